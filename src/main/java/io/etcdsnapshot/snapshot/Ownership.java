@@ -1,0 +1,31 @@
+package io.etcdsnapshot.snapshot;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Collection;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Tells this cluster's objects from those of another cluster that shares the bucket folder. */
+public final class Ownership {
+    /** Accepts the origins among {@code all} that are ours, or that bear no cluster's mark. */
+    public static Predicate<Origin> ours(Origin us, Collection<Origin> all) {
+        if (!us.clusterId().isEmpty()) {
+            return origin -> origin.clusterId().isEmpty() || origin.clusterId().equals(us.clusterId());
+        }
+        // The API server could not tell us our id, so we learn it from the objects that we evidently made.
+        Set<String> ids = all.stream()
+                .filter(origin -> isEvidently(us, origin))
+                .map(Origin::clusterId)
+                .collect(toSet());
+        return origin -> origin.clusterId().isEmpty() || ids.contains(origin.clusterId());
+    }
+
+    private static boolean isEvidently(Origin us, Origin origin) {
+        return us.tokenHash().isEmpty() || origin.tokenHash().isEmpty()
+                ? origin.node().equals(us.node())
+                : origin.tokenHash().equals(us.tokenHash());
+    }
+
+    private Ownership() {}
+}

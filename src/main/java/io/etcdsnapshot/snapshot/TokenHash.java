@@ -1,0 +1,21 @@
+package io.etcdsnapshot.snapshot;
+
+import io.etcdsnapshot.support.Digests;
+import io.etcdsnapshot.support.Secret;
+
+/** The short hash by which k3s and RKE2 name a server token. A snapshot restores only with its own token. */
+public final class TokenHash {
+    static final int LENGTH = 12;
+
+    public static String of(Secret token) {
+        String password = token.reveal().strip();
+        int caHashEnd = password.indexOf("::");
+        if (password.startsWith("K10") && caHashEnd >= 0) {
+            String userAndPassword = password.substring(caHashEnd + 2);
+            password = userAndPassword.substring(userAndPassword.indexOf(':') + 1);
+        }
+        return Digests.shortSha256(password, LENGTH);
+    }
+
+    private TokenHash() {}
+}
