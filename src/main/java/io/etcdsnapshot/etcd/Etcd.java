@@ -1,0 +1,182 @@
+package io.etcdsnapshot.etcd;
+
+import io.etcd.jetcd.api.AlarmRequest;
+import io.etcd.jetcd.api.AuthGrpc;
+import io.etcd.jetcd.api.AuthenticateRequest;
+import io.etcd.jetcd.api.ClusterGrpc;
+import io.etcd.jetcd.api.MaintenanceGrpc;
+import io.etcd.jetcd.api.MemberListRequest;
+import io.etcd.jetcd.api.StatusRequest;
+import io.etcd.jetcd.api.StatusResponse;
+import io.etcdsnapshot.node.Endpoint;
+import io.etcdsnapshot.node.EtcdAccess;
+import io.etcdsnapshot.support.Attempt;
+import io.etcdsnapshot.support.Causes;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Log;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.AbstractStub;
+import io.grpc.stub.MetadataUtils;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** A connection to one voting member of etcd. Every call on it has a deadline. */
+public final class Etcd implements AutoCloseable {
+    private final Endpoint endpoint;
+    private final EtcdAccess access;
+    private final ManagedChannel connection;
+    private final Channel channel;
+    private final MemberStatus status;
+
+    private Etcd(Endpoint endpoint, EtcdAccess access, ManagedChannel connection) {
+        this.endpoint = endpoint;
+        this.access = access;
+        this.connection = connection;
+        this.channel = access.login().map(this::logIn).orElse(connection);
+        StatusResponse reply = within(access.timeouts().dial(), MaintenanceGrpc.newBlockingStub(channel))
+                .status(StatusRequest.getDefaultInstance());
+        if (reply.getIsLearner()) {
+            throw Failure.of(
+                    "etcd at " + endpoint
+                            + " is a learner, whose copy may be incomplete; wait until it is promoted, or take the snapshot on another server");
+        }
+        this.status = new MemberStatus(
+                reply.getHeader().getMemberId(), reply.getVersion(), reply.getDbSize(), reply.getLeader() != 0);
+    }
+
+    /**
+     * Runs {@code work} on the first endpoint that answers. If that member fails it, the work starts afresh on the
+     * next, so the bytes of two members are never joined.
+     */
+    public static <T> T use(EtcdAccess access, Log log, Function<Etcd, T> work) {
+        var failures = new ArrayList<Failure>();
+        try (var channels = new Channels()) {
+            for (Endpoint endpoint : access.endpoints()) {
+                if (!failures.isEmpty() && !access.discovered()) {
+                    log.warn("Trying " + endpoint + ", because "
+                            + failures.getLast().sentence());
+                }
+                switch (Attempt.of(() -> connect(channels, endpoint, access))) {
+                    case Attempt.Failed<Etcd>(var failure) -> failures.add(failure);
+                    case Attempt.Succeeded<Etcd>(var etcd) -> {
+                        try (etcd) {
+                            log.debug("Connected to etcd " + etcd.status.version() + " at " + endpoint);
+                            return work.apply(etcd);
+                        } catch (MemberFailed e) {
+                            if (access.discovered()) {
+                                throw e.failure();
+                            }
+                            failures.add(e.failure());
+                        }
+                    }
+                }
+            }
+        }
+        // Of the ways to our own member, the first is the one that ought to have worked.
+        throw access.discovered() ? failures.getFirst() : failures.getLast();
+    }
+
+    private static Etcd connect(Channels channels, Endpoint endpoint, EtcdAccess access) {
+        var failures = new ArrayList<Failure>();
+        for (InetAddress address : resolve(endpoint)) {
+            ManagedChannel connection = channels.open(endpoint, access.tls(), address);
+            try {
+                return new Etcd(endpoint, access, connection);
+            } catch (StatusRuntimeException e) {
+                failures.add(Diagnosis.ofConnecting(e, endpoint, access));
+            } catch (Failure e) {
+                failures.add(e);
+            }
+            connection.shutdownNow();
+        }
+        throw failures.getFirst();
+    }
+
+    private static InetAddress[] resolve(Endpoint endpoint) {
+        try {
+            return InetAddress.getAllByName(endpoint.host());
+        } catch (UnknownHostException e) {
+            throw Failure.of(
+                    "the host of etcd at " + endpoint + " does not resolve; give its address with --endpoints", e);
+        }
+    }
+
+    private Channel logIn(EtcdAccess.Login login) {
+        var request = AuthenticateRequest.newBuilder()
+                .setName(login.user())
+                .setPassword(login.password().reveal())
+                .build();
+        try {
+            var headers = new Metadata();
+            headers.put(
+                    Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER),
+                    within(access.timeouts().dial(), AuthGrpc.newBlockingStub(connection))
+                            .authenticate(request)
+                            .getToken());
+            return ClientInterceptors.intercept(connection, MetadataUtils.newAttachHeadersInterceptor(headers));
+        } catch (StatusRuntimeException e) {
+            if (Causes.mention(e, "authentication is not enabled")) {
+                return connection;
+            }
+            throw e;
+        }
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    public MemberStatus status() {
+        return status;
+    }
+
+    public List<Member> members() {
+        return ask(
+                        ClusterGrpc.newBlockingStub(channel),
+                        stub -> stub.memberList(MemberListRequest.getDefaultInstance()))
+                .getMembersList()
+                .stream()
+                .map(member -> new Member(member.getID(), member.getName(), List.copyOf(member.getPeerURLsList())))
+                .toList();
+    }
+
+    /** The alarms that are raised, such as {@code NOSPACE}. */
+    public List<String> alarms() {
+        var request = AlarmRequest.newBuilder()
+                .setAction(AlarmRequest.AlarmAction.GET)
+                .build();
+        return ask(MaintenanceGrpc.newBlockingStub(channel), stub -> stub.alarm(request)).getAlarmsList().stream()
+                .map(alarm -> alarm.getAlarm().name())
+                .distinct()
+                .toList();
+    }
+
+    public SnapshotStream snapshot() {
+        return new SnapshotStream(channel, endpoint, access.timeouts().idle());
+    }
+
+    private <S extends AbstractStub<S>, R> R ask(S stub, Function<S, R> call) {
+        try {
+            return call.apply(within(access.timeouts().command(), stub));
+        } catch (StatusRuntimeException e) {
+            throw Diagnosis.ofCall(e.getStatus(), endpoint);
+        }
+    }
+
+    private static <S extends AbstractStub<S>> S within(Duration limit, S stub) {
+        return stub.withDeadlineAfter(limit);
+    }
+
+    @Override
+    public void close() {
+        connection.shutdownNow();
+    }
+}
