@@ -1,0 +1,93 @@
+package io.etcdsnapshot.store;
+
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Interrupted;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/**
+ * A snapshot file as an upload sees it: it grows, and in the end is either published or abandoned. The writer
+ * never waits for the readers, so a slow bucket cannot slow the stream from etcd.
+ */
+public final class GrowingFile {
+    private enum State {
+        GROWING,
+        PUBLISHED,
+        ABANDONED
+    }
+
+    private final long largestSize;
+    private Path path;
+    private long size;
+    private long nextWanted = Long.MAX_VALUE;
+    private State state = State.GROWING;
+
+    public GrowingFile(Path path, long largestSize) {
+        this.path = path;
+        this.largestSize = largestSize;
+    }
+
+    /** A file that was published long ago. */
+    public static GrowingFile whole(Path path, long size) {
+        var file = new GrowingFile(path, size);
+        file.grownTo(size);
+        file.published(path);
+        return file;
+    }
+
+    public long largestSize() {
+        return largestSize;
+    }
+
+    public synchronized void grownTo(long newSize) {
+        size = newSize;
+        if (size >= nextWanted) {
+            nextWanted = Long.MAX_VALUE;
+            notifyAll();
+        }
+    }
+
+    public synchronized void published(Path name) {
+        path = name;
+        state = State.PUBLISHED;
+        notifyAll();
+    }
+
+    public synchronized void abandonUnlessPublished() {
+        if (state == State.GROWING) {
+            state = State.ABANDONED;
+            notifyAll();
+        }
+    }
+
+    /** Waits until the file has {@code wanted} bytes or is published with fewer, and returns its size. */
+    public synchronized long await(long wanted) {
+        try {
+            while (state == State.GROWING && size < wanted) {
+                nextWanted = Math.min(nextWanted, wanted);
+                wait();
+            }
+        } catch (InterruptedException e) {
+            throw Interrupted.now();
+        }
+        requireNotAbandoned();
+        return size;
+    }
+
+    public long awaitPublished() {
+        return await(Long.MAX_VALUE);
+    }
+
+    /** Each reader gets a channel of its own, because cancelling a reader closes its channel. */
+    public synchronized FileChannel open() throws IOException {
+        requireNotAbandoned();
+        return FileChannel.open(path);
+    }
+
+    private void requireNotAbandoned() {
+        if (state == State.ABANDONED) {
+            throw Failure.of("the snapshot was not finished");
+        }
+    }
+}

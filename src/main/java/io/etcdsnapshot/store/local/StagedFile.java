@@ -1,0 +1,141 @@
+package io.etcdsnapshot.store.local;
+
+import static java.util.Objects.requireNonNull;
+
+import io.etcdsnapshot.platform.Descriptor;
+import io.etcdsnapshot.platform.PrivateFiles;
+import io.etcdsnapshot.snapshot.SnapshotNames;
+import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.support.Failure;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+
+/**
+ * A file that nobody sees until it is whole and on stable storage. It has no name before then, so a crash leaves
+ * nothing. Where the file system cannot do that it is a hidden {@code .part} file, which the next save sweeps.
+ */
+public final class StagedFile extends OutputStream {
+    /** How often the kernel is told to start writing, so that the last sync is short, and the room is checked. */
+    private static final long STRIDE = 4 << 20;
+
+    private final Path target;
+    private final Path directory;
+    private final Headroom headroom;
+    private final Optional<Descriptor> unnamed;
+    private final Path staged;
+    private final FileChannel channel;
+    private final GrowingFile growing;
+    private long size;
+    private long flushed;
+
+    /** @param largestSize what the file may grow to */
+    public static StagedFile create(Path target, long largestSize, Headroom headroom) {
+        Path directory = requireNonNull(target.getParent());
+        try {
+            return new StagedFile(target, largestSize, headroom, Descriptor.ofUnnamedFile(directory));
+        } catch (IOException e) {
+            throw Failure.cannot("write in", directory, e);
+        }
+    }
+
+    StagedFile(Path target, long largestSize, Headroom headroom, Optional<Descriptor> unnamed) throws IOException {
+        this.target = target;
+        this.directory = requireNonNull(target.getParent());
+        this.headroom = headroom;
+        this.unnamed = unnamed;
+        this.staged = unnamed.isPresent()
+                ? unnamed.get().path()
+                : PrivateFiles.create(directory.resolve("." + target.getFileName() + SnapshotNames.PART));
+        this.channel = FileChannel.open(staged, StandardOpenOption.WRITE);
+        this.growing = new GrowingFile(staged, largestSize);
+    }
+
+    public GrowingFile growing() {
+        return growing;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public void write(int b) {
+        write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+        try {
+            for (var rest = ByteBuffer.wrap(bytes, offset, length); rest.hasRemaining(); ) {
+                size += channel.write(rest);
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("write", target, e);
+        }
+        growing.grownTo(size);
+        if (size - flushed >= STRIDE) {
+            unnamed.ifPresent(file -> file.startWriteback(flushed, size - flushed));
+            flushed = size;
+            headroom.require(directory, 0);
+        }
+    }
+
+    /** Notes the token on the file itself, where it cannot be taken for a snapshot or outlive one. */
+    public void markWith(String tokenHash) {
+        TokenMark.write(staged, tokenHash);
+    }
+
+    /** Syncs the file and gives it its name. Returns false, and replaces nothing, if that name is taken. */
+    public boolean publish() {
+        try {
+            channel.force(true);
+            // No reader may open the staged path while the name changes.
+            synchronized (growing) {
+                link();
+                PrivateFiles.sync(directory);
+                growing.published(target);
+            }
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        } catch (IOException e) {
+            throw Failure.cannot("write", target, e);
+        }
+    }
+
+    private void link() throws IOException {
+        if (unnamed.isPresent()) {
+            unnamed.get().link(target);
+            return;
+        }
+        try {
+            Files.createLink(target, staged);
+        } catch (FileSystemException noHardLinksOrTaken) {
+            Files.move(staged, target); // This refuses a name that is taken, too.
+        }
+        Files.deleteIfExists(staged);
+    }
+
+    /** Discards the file, unless it was published. */
+    @Override
+    public void close() {
+        growing.abandonUnlessPublished();
+        try (channel) {
+            if (unnamed.isEmpty()) {
+                Files.deleteIfExists(staged);
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("remove", staged, e);
+        } finally {
+            unnamed.ifPresent(Descriptor::close);
+        }
+    }
+}

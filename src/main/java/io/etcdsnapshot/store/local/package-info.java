@@ -1,0 +1,5 @@
+/** Snapshots in a directory. */
+@NullMarked
+package io.etcdsnapshot.store.local;
+
+import org.jspecify.annotations.NullMarked;

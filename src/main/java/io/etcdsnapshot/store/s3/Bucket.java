@@ -1,0 +1,78 @@
+package io.etcdsnapshot.store.s3;
+
+import io.etcdsnapshot.support.Failure;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/**
+ * Where a bucket is, as configured. It holds no credentials, since it is copied into records.
+ *
+ * @param endpoint {@code host[:port]}
+ * @param ca paths or base64 texts of PEM certificates, separated by spaces
+ * @param lookup {@code dns}, {@code path}, or anything else for automatic
+ * @param insecure plain HTTP
+ */
+public record Bucket(
+        String endpoint,
+        String ca,
+        boolean skipVerify,
+        String name,
+        String lookup,
+        String region,
+        String folder,
+        boolean insecure) {
+    /** Moves a scheme out of the endpoint, which is how a server needs it spelled in a record. */
+    public Bucket {
+        if (endpoint.regionMatches(true, 0, "http://", 0, 7)) {
+            insecure = true;
+        } else if (endpoint.regionMatches(true, 0, "https://", 0, 8)) {
+            insecure = false;
+        }
+        endpoint = endpoint.replaceFirst("(?i)^https?://", "").replaceFirst("/$", "");
+    }
+
+    /** The start of every key: the folder as Go's {@code path.Join} cleans it, and a slash. */
+    public String keyPrefix() {
+        String clean = Path.of(folder).normalize().toString();
+        return clean.isEmpty() || clean.endsWith("/") ? clean : clean + "/";
+    }
+
+    public String locationPrefix() {
+        return "s3://" + name + "/" + keyPrefix();
+    }
+
+    URI uri() {
+        try {
+            var uri = new URI((insecure ? "http://" : "https://") + endpoint);
+            if (uri.getHost() != null
+                    && uri.getUserInfo() == null
+                    && uri.getPath().isEmpty()
+                    && uri.getQuery() == null
+                    && uri.getPort() <= 65535) {
+                return uri;
+            }
+        } catch (URISyntaxException _) {
+            // Reported below, without the text, which may hold a password.
+        }
+        throw Failure.of(
+                "--s3-endpoint must be a host with an optional port and scheme, such as minio.example.com:9000, with no path or user");
+    }
+
+    /** Whether the bucket's name goes in the host name instead of the path. */
+    boolean usesVirtualHost() {
+        String host = uri().getHost();
+        return switch (lookup.toLowerCase(Locale.ROOT)) {
+            case "dns" -> true;
+            case "path" -> false;
+            // A dot in the name would put the host outside the vendor's wildcard certificate.
+            default ->
+                host.contains("aliyun")
+                        || ((host.endsWith(".amazonaws.com")
+                                        || host.endsWith(".amazonaws.com.cn")
+                                        || host.equals("storage.googleapis.com"))
+                                && (insecure || !name.contains(".")));
+        };
+    }
+}

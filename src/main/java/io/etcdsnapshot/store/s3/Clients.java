@@ -1,0 +1,161 @@
+package io.etcdsnapshot.store.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.platform.Pem;
+import io.etcdsnapshot.platform.SmallFiles;
+import io.etcdsnapshot.platform.Trust;
+import io.etcdsnapshot.support.Failure;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
+import org.apache.hc.client5.http.ssl.NoopHostnameVerifier;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.ssl.SSLContexts;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.apache5.ProxyConfiguration;
+import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+
+/** Builds an S3 client that keeps to the part of the protocol which every store speaks. */
+final class Clients {
+    private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
+    private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
+    private static final int ATTEMPTS = 5;
+
+    static S3Client build(Bucket bucket, AwsCredentialsProvider credentials, Optional<URI> proxy, Host host) {
+        // Amazon's global name stands for the region's own host, as it does for a server.
+        boolean amazon = bucket.endpoint().equals(S3Settings.DEFAULT_ENDPOINT) && !bucket.insecure();
+        ProfileFile noProfile = ProfileFile.aggregator().build();
+        var client = S3Client.builder()
+                .httpClient(http(bucket, proxy, host))
+                .credentialsProvider(credentials)
+                .region(Region.of(bucket.region().isBlank() ? S3Settings.DEFAULT_REGION : bucket.region()))
+                .forcePathStyle(!bucket.usesVirtualHost())
+                .dualstackEnabled(amazon)
+                .fipsEnabled(false)
+                .disableS3ExpressSessionAuth(true)
+                // The mode "auto", which the environment could choose, asks the metadata service.
+                .defaultsMode(DefaultsMode.STANDARD)
+                // Trailing checksums need aws-chunked bodies, which some stores reject or keep as content.
+                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+                .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false).profileFile(noProfile))
+                .overrideConfiguration(overrides -> overrides
+                        .defaultProfileFile(noProfile)
+                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                .maxAttempts(ATTEMPTS)
+                                .build()));
+        return (amazon ? client : client.endpointOverride(bucket.uri())).build();
+    }
+
+    private static SdkHttpClient http(Bucket bucket, Optional<URI> proxy, Host host) {
+        boolean needsTls = !bucket.insecure()
+                || proxy.filter(url -> url.getScheme().equals("https")).isPresent();
+        return Apache5HttpClient.builder()
+                .connectionTimeout(CONNECT_LIMIT)
+                .socketTimeout(IDLE_LIMIT)
+                .useIdleConnectionReaper(false)
+                .proxyConfiguration(proxyConfiguration(proxy))
+                .tlsSocketStrategy(needsTls ? tls(bucket, host) : Clients::refuseTls)
+                .build();
+    }
+
+    /** Stands in over plain HTTP, so that no time goes into loading the system's certificates. */
+    private static SSLSocket refuseTls(Socket socket, String target, int port, Object attachment, Object context)
+            throws IOException {
+        throw new SSLException("this client was set up for plain HTTP");
+    }
+
+    private static TlsSocketStrategy tls(Bucket bucket, Host host) {
+        try {
+            if (bucket.skipVerify()) {
+                SSLContext credulous = SSLContexts.custom()
+                        .loadTrustMaterial(Trust.emptyStore(), (_, _) -> true)
+                        .build();
+                return new DefaultClientTlsStrategy(
+                        credulous, HostnameVerificationPolicy.CLIENT, NoopHostnameVerifier.INSTANCE);
+            }
+            var context = SSLContext.getInstance("TLS");
+            context.init(
+                    null,
+                    new TrustManager[] {
+                        bucket.ca().isBlank()
+                                ? Trust.system(host.environment())
+                                : Trust.only(authorities(bucket.ca(), host))
+                    },
+                    null);
+            // The JDK checks the host name during the handshake.
+            return new DefaultClientTlsStrategy(
+                    context, HostnameVerificationPolicy.BUILTIN, NoopHostnameVerifier.INSTANCE);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static List<X509Certificate> authorities(String ca, Host host) {
+        List<X509Certificate> found = ca.contains("-----BEGIN")
+                ? Pem.certificates(ca.getBytes(UTF_8))
+                : Stream.of(ca.strip().split(" +"))
+                        .flatMap(item ->
+                                fromBase64(item)
+                                        .orElseGet(() -> Pem.certificates(SmallFiles.read(host.absolute(item))))
+                                        .stream())
+                        .toList();
+        if (found.isEmpty()) {
+            throw Failure.of(
+                    "no certificates loaded from etcd-s3-endpoint-ca; give the path or the base64 text of a PEM file");
+        }
+        return found;
+    }
+
+    private static Optional<List<X509Certificate>> fromBase64(String item) {
+        try {
+            List<X509Certificate> found = Pem.certificates(Base64.getDecoder().decode(item.replaceAll("\\s", "")));
+            // A short path such as /etc/ssl/ca is valid base64 too.
+            return found.isEmpty() && item.length() < 256 ? Optional.empty() : Optional.of(found);
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static ProxyConfiguration proxyConfiguration(Optional<URI> proxy) {
+        var configuration =
+                ProxyConfiguration.builder().useSystemPropertyValues(false).useEnvironmentVariableValues(false);
+        proxy.ifPresent(url -> {
+            int port = url.getPort() > 0 ? url.getPort() : url.getScheme().equals("https") ? 443 : 80;
+            configuration.endpoint(URI.create(url.getScheme() + "://" + url.getHost() + ":" + port));
+            if (url.getUserInfo() != null) {
+                String[] login = url.getUserInfo().split(":", 2);
+                configuration
+                        .username(login[0])
+                        .password(login.length == 2 ? login[1] : "")
+                        .preemptiveBasicAuthenticationEnabled(true);
+            }
+        });
+        return configuration.build();
+    }
+
+    private Clients() {}
+}

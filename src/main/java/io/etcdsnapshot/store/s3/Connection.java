@@ -1,0 +1,160 @@
+package io.etcdsnapshot.store.s3;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.support.Causes;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.support.Log;
+import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.support.Task;
+import io.etcdsnapshot.support.Text;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.S3Client;
+
+/** Sends requests to one bucket, and words what goes wrong: the endpoint, the bucket, the cause and the way out. */
+final class Connection {
+    private final S3Settings settings;
+    private final Credentials credentials;
+    private final Optional<URI> proxy;
+    private final S3Client client;
+    /** Once the store has failed to answer, later requests fail at once instead of each waiting in turn. */
+    private volatile @Nullable Failure unreachable;
+
+    Connection(S3Settings settings, Host host, Log log) {
+        Bucket bucket = settings.bucket();
+        URI endpoint = bucket.uri();
+        if (!bucket.name().matches("[\\w.:-]+")) {
+            throw Failure.of(
+                    bucket.name().isEmpty()
+                            ? "s3 bucket name was not set; name the bucket at " + endpoint + " with --s3-bucket"
+                            : "\"" + bucket.name()
+                                    + "\" is not a bucket's name; give the bare name to --s3-bucket, and any path to --s3-folder");
+        }
+        this.settings = settings;
+        this.proxy = Proxies.choose(settings.proxy().reveal(), endpoint, host);
+        this.credentials = Credentials.find(settings.keys(), host, log);
+        this.client = Clients.build(bucket, credentials.provider(), proxy, host);
+    }
+
+    /** One step, within {@code --s3-timeout}. */
+    <T> T step(String action, Function<S3Client, T> requests) {
+        try (Task<T> task = Task.start(() -> send(action, requests))) {
+            return await(action, task);
+        }
+    }
+
+    <T> T await(String action, Task<T> task) {
+        return task.join(settings.timeout())
+                .orElseThrow(() -> markUnreachable(failure(
+                        "took more than " + Text.duration(settings.timeout()) + " to " + action
+                                + "; raise --s3-timeout if the link is merely slow",
+                        new TimeoutException())));
+    }
+
+    /** Requests with no overall limit, on the caller's thread. */
+    <T> T send(String action, Function<S3Client, T> requests) {
+        Failure known = unreachable;
+        if (known != null) {
+            throw known;
+        }
+        return sendAnyway(action, requests);
+    }
+
+    <T> T sendAnyway(String action, Function<S3Client, T> requests) {
+        try {
+            return requests.apply(client);
+        } catch (AwsServiceException e) {
+            throw failure(refusal(action, e), e);
+        } catch (SdkException | IllegalArgumentException e) {
+            Interrupted.check();
+            throw markUnreachable(failure(silence(e), e));
+        }
+    }
+
+    private Failure markUnreachable(Failure failure) {
+        unreachable = failure;
+        return failure;
+    }
+
+    Failure failure(String predicate, Throwable cause) {
+        Bucket bucket = settings.bucket();
+        String sentence = "S3 bucket " + bucket.name() + " at " + bucket.uri() + " " + predicate;
+        // The sentence may end up in a record, and a store's words may repeat a key.
+        for (Secret secret : settings.secrets()) {
+            sentence = secret.scrub(sentence);
+        }
+        return Failure.of(sentence, cause);
+    }
+
+    private String refusal(String action, AwsServiceException e) {
+        String code = requireNonNullElse(e.awsErrorDetails().errorCode(), "HTTP " + e.statusCode());
+        String said = requireNonNullElse(e.awsErrorDetails().errorMessage(), "no reason given")
+                .replaceFirst("\\.$", "");
+        Optional<String> region = e.awsErrorDetails()
+                .sdkHttpResponse()
+                .firstMatchingHeader("x-amz-bucket-region")
+                .or(() -> Pattern.compile("expecting '([\\w-]+)'")
+                        .matcher(said)
+                        .results()
+                        .map(found -> found.group(1))
+                        .findFirst());
+        String ours = settings.bucket().region();
+        return switch (code) {
+            case "NoSuchBucket" -> "does not exist (" + code + "); create it, or correct --s3-bucket";
+            case "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken" ->
+                "did not accept " + credentials.source() + " (" + code
+                        + "); check --s3-access-key, --s3-secret-key and --s3-session-token";
+            case "RequestTimeTooSkewed" -> "disagrees with this machine's clock (" + code + "); correct the clock";
+            case "AuthorizationHeaderMalformed",
+                    "PermanentRedirect",
+                    "InvalidRegion",
+                    "IllegalLocationConstraintException",
+                    "HTTP 301" ->
+                "is not in region " + ours + " (" + code + "); set --s3-region"
+                        + region.map(right -> " " + right).orElse(" to the bucket's region");
+            case "AccessDenied", "HTTP 403" ->
+                "denied the right to " + action + " (" + code + "); "
+                        + (credentials.isAnonymous()
+                                ? "no credentials were found, so give --s3-access-key and --s3-secret-key"
+                                : "grant it to " + credentials.source() + " for "
+                                        + settings.bucket().locationPrefix());
+            case "HTTP 407" ->
+                "is behind a proxy that refused our login (" + code
+                        + "); check the user and password in the proxy's URL";
+            default ->
+                "failed to " + action + " (" + code + ": " + said + "); "
+                        + (e.statusCode() >= 500 && e.statusCode() != 501
+                                ? "try again when the store is healthy"
+                                : "check the --s3 options, above all the scheme and --s3-region (now " + ours + ")");
+        };
+    }
+
+    private String silence(Throwable e) {
+        String through = proxy.map(
+                        url -> " through the proxy " + url.getHost() + (url.getPort() > 0 ? ":" + url.getPort() : ""))
+                .orElse("");
+        if (Causes.include(e, CertificateException.class) || Causes.include(e, SSLPeerUnverifiedException.class)) {
+            return "has a certificate that we do not trust (" + Causes.rootMessage(e)
+                    + "); name its CA with --s3-endpoint-ca, and use a host name that it carries";
+        } else if (Causes.mention(e, "unrecognized ssl message", "plaintext connection")) {
+            return "does not speak TLS; add --s3-insecure for plain HTTP";
+        } else if (Causes.include(e, UnknownHostException.class)) {
+            return "cannot be reached" + through
+                    + ", because a host name does not resolve; check --s3-endpoint and --s3-bucket-lookup-type";
+        }
+        String cause = Causes.mention(e, "connection refused") ? "connection refused" : Causes.rootMessage(e);
+        return "cannot be reached" + through + " (" + cause + "); check --s3-endpoint and that the store is up";
+    }
+}

@@ -1,0 +1,87 @@
+package io.etcdsnapshot.store.s3;
+
+import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.support.Log;
+import io.etcdsnapshot.support.Secret;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.ContainerCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.InstanceProfileCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
+import software.amazon.awssdk.profiles.ProfileFile;
+
+/**
+ * The first source that yields keys, in the order in which a server tries them. Later sources are never touched,
+ * so with static keys no metadata service is asked.
+ */
+record Credentials(String source, AwsCredentialsProvider provider) {
+    private static final String NOWHERE = "nowhere";
+
+    static Credentials find(S3Settings.Keys keys, Host host, Log log) {
+        if (keys.areGiven()) {
+            return new Credentials("the access key", StaticCredentialsProvider.create(of(keys)));
+        }
+        Path file = host.variable("AWS_SHARED_CREDENTIALS_FILE")
+                .map(host::absolute)
+                .orElse(host.home().resolve(".aws/credentials"));
+        return attempt(
+                        "the keys in " + file,
+                        () -> profile(file, host.variable("AWS_PROFILE").orElse("default")),
+                        log)
+                .or(() -> attempt("the web identity", WebIdentityTokenFileCredentialsProvider::create, log))
+                .or(() -> attempt("the container's role", ContainerCredentialsProvider::create, log))
+                .or(() -> attempt("the instance's role", InstanceProfileCredentialsProvider::create, log))
+                .orElseGet(() -> new Credentials(NOWHERE, AnonymousCredentialsProvider.create()));
+    }
+
+    boolean isAnonymous() {
+        return source.equals(NOWHERE);
+    }
+
+    private static AwsCredentials of(S3Settings.Keys keys) {
+        return keys.sessionToken().reveal().isEmpty()
+                ? AwsBasicCredentials.create(
+                        keys.access().reveal(), keys.secret().reveal())
+                : AwsSessionCredentials.create(
+                        keys.access().reveal(),
+                        keys.secret().reveal(),
+                        keys.sessionToken().reveal());
+    }
+
+    private static AwsCredentialsProvider profile(Path file, String name) {
+        return ProfileCredentialsProvider.builder()
+                .profileFile(ProfileFile.builder()
+                        .type(ProfileFile.Type.CREDENTIALS)
+                        .content(file)
+                        .build())
+                .profileName(name)
+                .build();
+    }
+
+    private static Optional<Credentials> attempt(String source, Supplier<AwsCredentialsProvider> candidate, Log log) {
+        try {
+            AwsCredentialsProvider provider = candidate.get();
+            AwsCredentials keys = provider.resolveCredentials();
+            log.conceal(new Secret(keys.accessKeyId()));
+            log.conceal(new Secret(keys.secretAccessKey()));
+            if (keys instanceof AwsSessionCredentials session) {
+                log.conceal(new Secret(session.sessionToken()));
+            }
+            return Optional.of(new Credentials(source, provider));
+        } catch (RuntimeException e) {
+            Interrupted.check();
+            // Only the type is logged: a parser's message may quote a line of keys.
+            log.debug("No S3 credentials from " + source + " (" + e.getClass().getSimpleName() + ")");
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.etcdsnapshot.store.s3;
+
+import io.etcdsnapshot.node.Distro;
+import io.etcdsnapshot.snapshot.Origin;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The user metadata by which a server marks its objects, such as {@code x-amz-meta-k3s-node-name}. */
+final class OriginHeaders {
+    static Map<String, String> of(Origin origin) {
+        var headers = new TreeMap<>(Map.of(
+                origin.distro() + "-node-name", origin.node(),
+                origin.distro() + "-cluster-id", origin.clusterId(),
+                origin.distro() + "-token-hash", origin.tokenHash()));
+        headers.values().removeIf(String::isEmpty);
+        return headers;
+    }
+
+    static Origin read(Map<String, String> userMetadata) {
+        var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+        headers.putAll(userMetadata);
+        return Stream.of(Distro.values())
+                .map(Distro::id)
+                .map(distro -> new Origin(
+                        distro,
+                        headers.getOrDefault(distro + "-node-name", ""),
+                        headers.getOrDefault(distro + "-cluster-id", ""),
+                        headers.getOrDefault(distro + "-token-hash", "")))
+                .filter(origin -> !of(origin).isEmpty())
+                .findFirst()
+                .orElse(Origin.UNKNOWN);
+    }
+
+    private OriginHeaders() {}
+}

@@ -1,0 +1,101 @@
+package io.etcdsnapshot.store.s3;
+
+import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.support.Text;
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Chooses a proxy by Go's rules, which is how the server beside us reads the same settings. */
+final class Proxies {
+    /** @param configured a URL for every request, {@code none}, or empty to follow the environment */
+    static Optional<URI> choose(String configured, URI target, Host host) {
+        if (configured.equalsIgnoreCase("none")) {
+            return Optional.empty();
+        } else if (!configured.isEmpty()) {
+            return Optional.of(parse(configured, "--s3-proxy"));
+        }
+        String name = target.getScheme().toUpperCase(Locale.ROOT) + "_PROXY";
+        return variable(host, name)
+                .filter(_ -> !isExempt(target, variable(host, "NO_PROXY").orElse("")))
+                .map(url -> parse(url.contains("://") ? url : "http://" + url, name));
+    }
+
+    private static Optional<String> variable(Host host, String name) {
+        return host.variable(name).or(() -> host.variable(name.toLowerCase(Locale.ROOT)));
+    }
+
+    private static URI parse(String url, String source) {
+        try {
+            var proxy = new URI(url);
+            if (proxy.getHost() != null && ("http".equals(proxy.getScheme()) || "https".equals(proxy.getScheme()))) {
+                return proxy;
+            }
+        } catch (URISyntaxException _) {
+            // Reported below, without the text, which may hold a password.
+        }
+        throw Failure.of(
+                source
+                        + " must be an http:// or https:// URL with a host, and with special characters in its password percent-encoded");
+    }
+
+    static Stream<Secret> passwordIn(String url) {
+        return Pattern.compile("//[^:]*:(.+)@").matcher(url).results().map(found -> new Secret(found.group(1)));
+    }
+
+    static boolean isExempt(URI target, String noProxy) {
+        String host = target.getHost().toLowerCase(Locale.ROOT);
+        int port = target.getPort() > 0 ? target.getPort() : target.getScheme().equals("https") ? 443 : 80;
+        Optional<InetAddress> address = literal(host);
+        return host.equals("localhost")
+                || address.filter(InetAddress::isLoopbackAddress).isPresent()
+                || Text.commaSeparated(noProxy.toLowerCase(Locale.ROOT)).stream()
+                        .anyMatch(entry -> covers(entry, host, port, address));
+    }
+
+    private static boolean covers(String entry, String host, int port, Optional<InetAddress> address) {
+        if (entry.equals("*")) {
+            return true;
+        } else if (entry.matches(".+/\\d{1,3}")) {
+            return address.filter(ip -> isInBlock(ip, entry)).isPresent();
+        }
+        String name = literal(entry).isPresent()
+                ? entry
+                : entry.replaceFirst(":" + port + "$", "").replaceFirst("^\\*\\.", ".");
+        if (address.isPresent()) {
+            return address.equals(literal(name));
+        }
+        return name.startsWith(".") ? host.endsWith(name) : host.equals(name) || host.endsWith("." + name);
+    }
+
+    private static boolean isInBlock(InetAddress address, String cidr) {
+        int slash = cidr.lastIndexOf('/');
+        byte[] bytes = address.getAddress();
+        int hostBits = bytes.length * Byte.SIZE - Integer.parseInt(cidr.substring(slash + 1));
+        return literal(cidr.substring(0, slash))
+                .map(InetAddress::getAddress)
+                .filter(block -> block.length == bytes.length
+                        && new BigInteger(1, block)
+                                        .xor(new BigInteger(1, bytes))
+                                        .bitLength()
+                                <= hostBits)
+                .isPresent();
+    }
+
+    private static Optional<InetAddress> literal(String text) {
+        try {
+            return Optional.of(InetAddress.ofLiteral(text));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Proxies() {}
+}

@@ -1,0 +1,32 @@
+package io.etcdsnapshot.store.s3;
+
+import io.etcdsnapshot.support.Secret;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * How to use a bucket. Text that was not set is empty.
+ *
+ * @param timeout the limit on each step; zero is none
+ */
+public record S3Settings(Bucket bucket, Keys keys, Secret proxy, Duration timeout, Writing writing) {
+    public static final String DEFAULT_ENDPOINT = "s3.amazonaws.com";
+    public static final String DEFAULT_REGION = "us-east-1";
+
+    public record Keys(Secret access, Secret secret, Secret sessionToken) {
+        boolean areGiven() {
+            return !access.reveal().isEmpty() && !secret.reveal().isEmpty();
+        }
+    }
+
+    /** What each new object asks for: server-side encryption, and a storage class. */
+    public record Writing(String encryption, String kmsKeyId, String storageClass) {}
+
+    public List<Secret> secrets() {
+        return Stream.concat(
+                        Stream.of(keys.access(), keys.secret(), keys.sessionToken()),
+                        Proxies.passwordIn(proxy.reveal()))
+                .toList();
+    }
+}
