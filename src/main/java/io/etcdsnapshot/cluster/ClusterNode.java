@@ -1,0 +1,41 @@
+package io.etcdsnapshot.cluster;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.snapshot.Storage;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A Node object.
+ *
+ * @param member the etcd member that it claims by annotation, or empty
+ * @param hostNames the names under which it may hold a lease
+ * @param reconciled the stores for which it bears a reconcile annotation
+ */
+public record ClusterNode(String name, String uid, String member, Set<String> hostNames, Set<Storage> reconciled) {
+    static ClusterNode read(JsonNode node, Vocabulary words) {
+        JsonNode metadata = node.path("metadata");
+        JsonNode annotations = metadata.path("annotations");
+        String name = metadata.path("name").asText();
+        return new ClusterNode(
+                name,
+                metadata.path("uid").asText(),
+                annotations.path(words.memberAnnotation()).asText(),
+                Stream.of(
+                                name,
+                                annotations
+                                        .path(words.program() + ".io/hostname")
+                                        .asText(name),
+                                metadata.path("labels")
+                                        .path("kubernetes.io/hostname")
+                                        .asText(name))
+                        .map(host -> host.toLowerCase(Locale.ROOT))
+                        .collect(toSet()),
+                Stream.of(Storage.values())
+                        .filter(storage -> annotations.has(words.reconciledAnnotation(storage)))
+                        .collect(toSet()));
+    }
+}

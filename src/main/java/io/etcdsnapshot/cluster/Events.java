@@ -1,0 +1,81 @@
+package io.etcdsnapshot.cluster;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.support.Digests;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.support.Log;
+import java.time.Clock;
+import java.time.temporal.ChronoUnit;
+
+/** Kubernetes Events, with a server's reasons and texts. They are a courtesy, so losing one fails nothing. */
+record Events(Cluster cluster, String node, Clock clock, Log log) {
+    void recorded(SnapshotRecord record, String uid) {
+        String where = record.file() + (record.error().isEmpty() ? " saved on " : " on ") + record.node();
+        record.error()
+                .ifPresentOrElse(
+                        message -> emit(
+                                about(record.name(), uid),
+                                "Warning",
+                                "ETCDSnapshotFailed",
+                                "Failed to save snapshot " + where + ": " + message),
+                        () -> emit(about(record.name(), uid), "Normal", "ETCDSnapshotCreated", "Snapshot " + where));
+    }
+
+    void deleted(StoredRecord record) {
+        emit(
+                about(record.name(), record.uid()),
+                "Normal",
+                "ETCDSnapshotDeleted",
+                "Snapshot " + record.content().file() + " deleted");
+    }
+
+    void retentionFailed(ClusterNode self, Storage storage, Failure failure) {
+        boolean local = storage == Storage.LOCAL;
+        emit(
+                reference("v1", "Node", self.name(), self.uid()),
+                "Warning",
+                "ETCDSnapshotRetentionFailed" + (local ? "Local" : "S3"),
+                "Failed to apply " + (local ? "local" : "S3") + " snapshot retention policy: " + failure.sentence());
+    }
+
+    private static ObjectNode about(String record, String uid) {
+        return reference(RecordJson.API_VERSION, RecordJson.KIND, record, uid);
+    }
+
+    private static ObjectNode reference(String apiVersion, String kind, String name, String uid) {
+        return Json.object()
+                .put("apiVersion", apiVersion)
+                .put("kind", kind)
+                .put("name", name)
+                .put("uid", uid);
+    }
+
+    private void emit(ObjectNode subject, String type, String reason, String message) {
+        String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+        ObjectNode event = Json.object()
+                .put("apiVersion", "v1")
+                .put("kind", "Event")
+                .put("type", type)
+                .put("reason", reason)
+                .put("message", message)
+                .put("firstTimestamp", now)
+                .put("lastTimestamp", now)
+                .put("count", 1);
+        event.putObject("metadata")
+                .put(
+                        "name",
+                        "etcd-snapshot."
+                                + Digests.shortSha256(subject.path("uid").asText() + reason + clock.instant(), 24));
+        event.putObject("source")
+                .put("component", cluster.words().program() + "-supervisor")
+                .put("host", node);
+        event.set("involvedObject", subject);
+        try {
+            cluster.api().create("/api/v1/namespaces/default/events", event);
+        } catch (Failure | KubeApi.Conflict | KubeApi.Rejected e) {
+            log.debug("Cannot emit the Event " + reason + ": " + e.getMessage());
+        }
+    }
+}

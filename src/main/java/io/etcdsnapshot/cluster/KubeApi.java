@@ -1,0 +1,184 @@
+package io.etcdsnapshot.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.platform.SmallFiles;
+import io.etcdsnapshot.support.Causes;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.support.Text;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import java.io.FileNotFoundException;
+import java.net.ConnectException;
+import java.net.URLEncoder;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests to the API server, as JSON trees. fabric8 reads the kubeconfig and carries the requests; its typed
+ * models are left out, since binding them takes longer than a small save.
+ */
+final class KubeApi implements AutoCloseable {
+    private static final Duration LIMIT = Duration.ofSeconds(5);
+    private static final int PAGE = 500;
+    static final String JSON = "application/json";
+    static final String METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
+
+    /** Someone else changed the object first, so what we read of it is out of date. */
+    static final class Conflict extends RuntimeException {}
+
+    private final String server;
+    private final HttpClient http;
+    /** After one request went unanswered the rest fail at once, so a hung server costs one wait. */
+    private volatile @Nullable Failure unreachable;
+
+    /** Reads this file alone: {@code $KUBECONFIG} and proxy variables may lead to another cluster. */
+    KubeApi(Path kubeconfig) {
+        String text = new String(SmallFiles.read(kubeconfig), UTF_8);
+        try {
+            Config config = Config.fromKubeconfig(kubeconfig.toFile());
+            if (config.getCurrentContext() == null || !text.contains("server")) {
+                throw Failure.of(
+                        kubeconfig + " names no current context with a server; give another with --kubeconfig");
+            }
+            config.setRequestRetryBackoffLimit(2);
+            config.setUserAgent("etcd-snapshot");
+            config.setHttp2Disable(true);
+            this.server = config.getMasterUrl().replaceFirst("/$", "");
+            this.http = new JdkHttpClientFactory().newBuilder(config).build();
+        } catch (Failure e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // A parser's message may quote a line with a key in it, so only a file's name is passed on.
+            Throwable root = Causes.chain(e).getLast();
+            String why = root instanceof FileNotFoundException || root instanceof FileSystemException
+                    ? Causes.message(root)
+                    : root.getClass().getSimpleName();
+            throw Failure.of(kubeconfig + " is not a usable kubeconfig (" + why + "); give another with --kubeconfig");
+        }
+    }
+
+    Optional<JsonNode> get(String path) {
+        return send("GET", path, JSON, null);
+    }
+
+    /** Every item, page by page. Empty if the server does not know the resource. */
+    <T> Optional<List<T>> list(String path, String form, Function<JsonNode, T> read) {
+        var items = new ArrayList<T>();
+        String next = "";
+        do {
+            Optional<JsonNode> page = send(
+                    "GET",
+                    path + "?limit=" + PAGE + (next.isEmpty() ? "" : "&continue=" + URLEncoder.encode(next, UTF_8)),
+                    form,
+                    null);
+            if (page.isEmpty()) {
+                return Optional.empty();
+            }
+            page.get().path("items").forEach(item -> items.add(read.apply(item)));
+            next = page.get().path("metadata").path("continue").asText();
+        } while (!next.isEmpty());
+        return Optional.of(items);
+    }
+
+    JsonNode create(String path, JsonNode object) {
+        return send("POST", path, JSON, object)
+                .orElseThrow(() -> Failure.of("the API server at " + server + " does not know " + path));
+    }
+
+    /** A JSON merge patch. Empty if the object has gone. */
+    Optional<JsonNode> patch(String path, JsonNode patch) {
+        return send("PATCH", path, JSON, patch);
+    }
+
+    /** Deletes the object only if it still is the one that we saw. */
+    Optional<JsonNode> delete(String path, String uid) {
+        ObjectNode options = Json.object().put("kind", "DeleteOptions").put("apiVersion", "v1");
+        options.putObject("preconditions").put("uid", uid);
+        return send("DELETE", path, JSON, options);
+    }
+
+    private Optional<JsonNode> send(String method, String path, String accept, @Nullable JsonNode body) {
+        var request = http.newHttpRequestBuilder().uri(server + path).header("Accept", accept);
+        if (body != null) {
+            request.method(method, method.equals("PATCH") ? "application/merge-patch+json" : JSON, Json.compact(body));
+        }
+        HttpResponse<byte[]> response = await(() -> http.sendAsync(request.build(), byte[].class));
+        JsonNode reply = Json.parse(requireNonNullElse(response.body(), new byte[0]));
+        if (response.isSuccessful() && reply.isObject()) {
+            return Optional.of(reply);
+        }
+        String said = reply.path("message").asText("HTTP " + response.code());
+        return switch (response.code()) {
+            case 404 -> Optional.empty();
+            case 409 -> throw new Conflict();
+            case 401, 403 ->
+                throw Failure.of(
+                        "the API server at " + server + " refused us (" + said + "); give an admin's --kubeconfig");
+            case 400, 413, 422 ->
+                throw new Rejected(Failure.of("the API server at " + server + " rejected a change (" + said + ")"));
+            default ->
+                throw markUnreachable(Failure.of("the API server at " + server + " is not healthy (" + said + ")"));
+        };
+    }
+
+    /** The server will not take this one object, but may well take the others. */
+    static final class Rejected extends RuntimeException {
+        final Failure failure;
+
+        Rejected(Failure failure) {
+            super(failure);
+            this.failure = failure;
+        }
+    }
+
+    private HttpResponse<byte[]> await(Supplier<CompletableFuture<HttpResponse<byte[]>>> request) {
+        Failure known = unreachable;
+        if (known != null) {
+            throw known;
+        }
+        try {
+            return request.get().get(LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw Interrupted.now();
+        } catch (TimeoutException e) {
+            throw markUnreachable(
+                    Failure.of("the API server at " + server + " did not answer within " + Text.duration(LIMIT), e));
+        } catch (ExecutionException e) {
+            String why = Causes.include(e, ConnectException.class) ? "no connection" : Causes.rootMessage(e);
+            throw markUnreachable(Failure.of("the API server at " + server + " cannot be reached (" + why + ")", e));
+        }
+    }
+
+    private Failure markUnreachable(Failure failure) {
+        unreachable = failure;
+        return failure;
+    }
+
+    String server() {
+        return server;
+    }
+
+    @Override
+    public void close() {
+        http.close();
+    }
+}
