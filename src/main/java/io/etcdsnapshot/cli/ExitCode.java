@@ -1,0 +1,37 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.support.Failure;
+
+/** How a command ended. Scripts rely on these numbers. */
+public enum ExitCode {
+    DONE(0, "done"),
+    FAILED(1, "failed"),
+    USAGE(2, "wrong usage or configuration; nothing was changed"),
+    PARTLY_DONE(3, "partly done, such as saved to disk but not to S3"),
+    TRY_LATER(75, "try again later: the lock is held, or the server is still starting"),
+    INTERRUPTED(130, "interrupted, and cleaned up (143 after SIGTERM)");
+
+    private final int code;
+    private final String meaning;
+
+    ExitCode(int code, String meaning) {
+        this.code = code;
+        this.meaning = meaning;
+    }
+
+    static ExitCode of(Failure failure) {
+        return switch (failure.kind()) {
+            case FAILED -> FAILED;
+            case USAGE -> USAGE;
+            case BUSY -> TRY_LATER;
+        };
+    }
+
+    public int code() {
+        return code;
+    }
+
+    public String meaning() {
+        return meaning;
+    }
+}

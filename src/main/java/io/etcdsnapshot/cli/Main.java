@@ -1,0 +1,53 @@
+package io.etcdsnapshot.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.node.Host;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** The process around {@link Cli}: its streams, its signals and its exit. */
+public final class Main {
+    /** How long an interrupted command has to clean up. */
+    private static final Duration GRACE = Duration.ofSeconds(10);
+
+    public static void main(String[] arguments) {
+        prepareRuntime();
+        Thread command = Thread.currentThread();
+        var finished = new CountDownLatch(1);
+        // After a signal the JVM runs this hook, and then exits with 130 or 143.
+        var onSignal = new Thread(() -> {
+            command.interrupt();
+            try {
+                var _ = finished.await(GRACE.toSeconds(), TimeUnit.SECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        Runtime.getRuntime().addShutdownHook(onSignal);
+
+        ExitCode exit = new Cli(Host.current(), Console.ofProcess()).run(List.of(arguments));
+        finished.countDown();
+        if (onSignal.getState() == Thread.State.NEW) {
+            // All is written and synced by now, so there is no reason to wait for any library's threads.
+            Runtime.getRuntime().halt(exit.code());
+        }
+    }
+
+    static void prepareRuntime() {
+        // Our console writes to the descriptors themselves. Whatever else would print is a library's noise.
+        var nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+        System.setOut(nowhere);
+        System.setErr(nowhere);
+        // Starting a client keeps a carrier thread busy. With one per core, it would hold up the others.
+        System.setProperty("jdk.virtualThreadScheduler.parallelism", "16");
+        System.setProperty("picocli.converters.excludes", "java.*");
+    }
+
+    private Main() {}
+}

@@ -1,0 +1,23 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.node.Host;
+import java.util.List;
+
+/**
+ * Runs several command lines, separated by {@code ;}, in one JVM. The build records such a run to make the AOT
+ * cache, which has to come from a single process.
+ */
+public final class Rehearsal {
+    public static void main(String[] arguments) {
+        Main.prepareRuntime();
+        int failed = 0;
+        for (String line : String.join("\0", arguments).split("\0;\0", -1)) {
+            ExitCode exit = new Cli(Host.current(), Console.ofProcess()).run(List.of(line.split("\0", -1)));
+            failed += exit == ExitCode.DONE ? 0 : 1;
+        }
+        System.exit(failed);
+    }
+
+    private Rehearsal() {}
+}

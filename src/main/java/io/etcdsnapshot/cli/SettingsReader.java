@@ -1,0 +1,85 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.cli.option.EtcdOptions;
+import io.etcdsnapshot.cli.option.Flag;
+import io.etcdsnapshot.cli.option.Options;
+import io.etcdsnapshot.cli.option.S3Options;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.cli.output.LogFile;
+import io.etcdsnapshot.node.DataDir;
+import io.etcdsnapshot.node.Distro;
+import io.etcdsnapshot.node.Endpoint;
+import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.node.KubeadmManifest;
+import io.etcdsnapshot.node.Node;
+import io.etcdsnapshot.node.NodeName;
+import io.etcdsnapshot.node.Setting;
+import io.etcdsnapshot.node.SnapshotDir;
+import io.etcdsnapshot.operation.Settings;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Quantity;
+import io.etcdsnapshot.support.Secret;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Resolves the options, once, into what the operations need. */
+record SettingsReader(Options options, Host host, Console console) {
+    Settings read() {
+        console.setLevels(options.isOn(Flag.DEBUG), options.isOn(Flag.QUIET));
+        Node node = node();
+        node.requireOutsideEtcd(Flag.DIR.spelling(), node.snapshotDir().path());
+        options.path(Flag.LOG)
+                .ifPresent(file -> console.redirect(
+                        LogFile.open(node.requireOutsideEtcd(Flag.LOG.spelling(), file), host.clock()),
+                        options.isOn(Flag.ALSO_LOG_TO_STDERR)));
+        requireLocalServer();
+
+        var etcd = new EtcdOptions(options, node);
+        Optional<Settings.S3> s3 = S3Options.read(options, console);
+        if (s3.isEmpty()
+                && node.snapshotDir().isDefault()
+                && Files.notExists(node.snapshotDir().path())) {
+            etcd.requireAddress(); // There is no etcd, no directory and no bucket to work with.
+        }
+        return new Settings(
+                host,
+                node,
+                etcd::access,
+                etcd.isDiscovered(),
+                s3,
+                options.path(Flag.KUBECONFIG),
+                !options.isOn(Flag.NO_RECORDS),
+                options.value(Flag.ETCD_TOKEN).map(Secret::new),
+                options.duration(Flag.WAIT),
+                new Headroom(options.parsed(Flag.MIN_FREE_SPACE, Quantity::parse, "a size such as 500Mi or 2Gi")));
+    }
+
+    private Node node() {
+        Distro distro = options.distro();
+        Optional<Path> dataDir = options.value(Flag.DATA_DIR)
+                .map(host::expanded)
+                .or(() -> switch (distro) {
+                    case K3S, RKE2 -> Optional.of(distro.defaultDataDir(host));
+                    case KUBEADM ->
+                        KubeadmManifest.read(options.kubeadmManifest()).map(KubeadmManifest::dataDir);
+                    case ETCD -> Optional.empty();
+                });
+        Optional<DataDir> server = dataDir.filter(_ -> distro.isRancher()).map(DataDir::new);
+        Setting name = NodeName.find(options.setting(Flag.NODE_NAME), server, options.config(), host);
+        return new Node(
+                distro, name.value(), dataDir, SnapshotDir.of(options.value(Flag.DIR), server, host), options.config());
+    }
+
+    private void requireLocalServer() {
+        options.value(Flag.ETCD_SERVER)
+                .filter(url ->
+                        Endpoint.parse(url, true).filter(Endpoint::isLoopback).isEmpty())
+                .ifPresent(url -> {
+                    throw Failure.usage(
+                            "--etcd-server " + Options.shown(Flag.ETCD_SERVER, url)
+                                    + " is not a loopback address, and this tool works only on the node that it runs on; run it on that server");
+                });
+    }
+}

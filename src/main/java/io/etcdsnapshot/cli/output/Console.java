@@ -1,0 +1,186 @@
+package io.etcdsnapshot.cli.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.etcdsnapshot.support.Causes;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Log;
+import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.support.Text;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The two output streams. Off a terminal, messages have the line format of {@code k3s etcd-snapshot}. */
+public final class Console implements Log {
+    private static final DateTimeFormatter RFC_3339 =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ssXXX", Locale.ROOT);
+
+    private final OutputStream stdout;
+    private final OutputStream stderr;
+    private final boolean terminal;
+    private final Clock clock;
+    private final ProgressBar bar = new ProgressBar();
+    private final Set<Secret> secrets = new HashSet<>();
+    private @Nullable OutputStream logFile;
+    private boolean copyToStderr;
+    private boolean debug;
+    private boolean quiet;
+
+    public Console(OutputStream stdout, OutputStream stderr, boolean terminal, Clock clock) {
+        this.stdout = stdout;
+        this.stderr = stderr;
+        this.terminal = terminal;
+        this.clock = clock;
+    }
+
+    public static Console ofProcess() {
+        return new Console(
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
+                isStderrATerminal(),
+                Clock.systemDefaultZone());
+    }
+
+    /** {@code System.console()} tells only of stdin and stdout. */
+    private static boolean isStderrATerminal() {
+        try {
+            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
+            return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty") || device.equals("/dev/console");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    public synchronized void setLevels(boolean debug, boolean quiet) {
+        this.debug = debug;
+        this.quiet = quiet;
+    }
+
+    /** Sends results and messages alike to a file, as {@code --log} does upstream. */
+    public synchronized void redirect(OutputStream file, boolean copyToStderr) {
+        this.logFile = file;
+        this.copyToStderr = copyToStderr;
+    }
+
+    @Override
+    public synchronized void conceal(Secret secret) {
+        secrets.add(secret);
+    }
+
+    /** Prints a result. */
+    public synchronized void print(String text) {
+        say(bar.erase());
+        try {
+            requireNonNullElse(logFile, stdout).write(text.getBytes(UTF_8));
+        } catch (IOException e) {
+            // A reader such as `head` may leave when it has seen enough.
+            if (!Causes.mention(e, "broken pipe")) {
+                throw Failure.cannot("write", "the result", e);
+            }
+        }
+        if (logFile != null && (copyToStderr || terminal)) {
+            say(text);
+        }
+    }
+
+    @Override
+    public synchronized void debug(String message) {
+        if (debug) {
+            message("debug", "Debug: ", scrub(message));
+        }
+    }
+
+    @Override
+    public synchronized void info(String message) {
+        if (!quiet) {
+            message("info", "", message);
+        }
+    }
+
+    @Override
+    public synchronized void warn(String message) {
+        message("warning", "Warning: ", message);
+    }
+
+    /** Trouble that the command went on past. */
+    public synchronized void error(Failure failure) {
+        message("error", "", "Error: " + failure.sentence());
+        trace(failure);
+    }
+
+    public synchronized void fatal(String sentence, Throwable cause) {
+        // Our own sentences hold no secret, and masking one that is also a word in a path would garble them.
+        message("fatal", "", "Error: " + (cause instanceof Failure ? sentence : scrub(sentence)));
+        trace(cause);
+    }
+
+    private void trace(Throwable cause) {
+        if (debug) {
+            var trace = new StringWriter();
+            cause.printStackTrace(new PrintWriter(trace));
+            scrub(trace.toString()).lines().forEach(line -> message("debug", "", line.replace("\t", "    ")));
+        }
+    }
+
+    private String scrub(String text) {
+        for (Secret secret : secrets) {
+            text = secret.scrub(text);
+        }
+        return text;
+    }
+
+    @Override
+    public void progress(String label, long done, long total) {
+        if (terminal) {
+            synchronized (this) {
+                say(quiet ? "" : bar.draw(label, done, total));
+            }
+        }
+    }
+
+    private void message(String level, String prefix, String text) {
+        String quoted = Text.printable(text.replace("\\", "\\\\").replace("\"", "\\\""));
+        String line = "time=\"" + timestamp(clock.instant(), clock.getZone()) + "\" level=" + level + " msg=\"" + quoted
+                + "\"\n";
+        boolean logged = logFile != null && write(logFile, line);
+        if (terminal) {
+            say(bar.erase() + prefix + Text.printable(text) + "\n");
+        } else if (!logged || copyToStderr) {
+            say(line);
+        }
+    }
+
+    private void say(String text) {
+        if (!text.isEmpty()) {
+            var _ = write(stderr, text); // A backup must not fail for want of a place to talk about it.
+        }
+    }
+
+    private static boolean write(OutputStream out, String text) {
+        try {
+            out.write(text.getBytes(UTF_8));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    public static String timestamp(Instant time, ZoneId zone) {
+        return RFC_3339.format(time.atZone(zone));
+    }
+}

@@ -1,0 +1,48 @@
+package io.etcdsnapshot.cli.output;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.util.StringQuotingChecker;
+import io.etcdsnapshot.support.Json;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
+
+/** YAML as Kubernetes' printer writes it: sorted keys, and quotes only on text that would read as something else. */
+final class YamlText {
+    private static final Pattern NOT_TEXT = Pattern.compile(
+            "(?i)|~|null|y|n|yes|no|on|off|true|false|[-+]?\\.(inf|nan)|[-+]?(0[xob][\\p{XDigit}_]+|\\.?\\d[\\d_:.]*(e[-+]?\\d+)?)|\\d{4}-\\d\\d?-\\d\\d?([T ].*)?");
+
+    private static final class Quoting extends StringQuotingChecker {
+        @Override
+        public boolean needToQuoteName(String name) {
+            return needToQuoteValue(name);
+        }
+
+        @Override
+        public boolean needToQuoteValue(String value) {
+            return NOT_TEXT.matcher(value).matches();
+        }
+    }
+
+    static String of(JsonNode tree) {
+        YAMLFactory factory = YAMLFactory.builder()
+                .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
+                .disable(YAMLGenerator.Feature.SPLIT_LINES)
+                .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)
+                .stringQuotingChecker(new Quoting())
+                .build();
+        var text = new StringWriter();
+        try (JsonGenerator out = factory.createGenerator(text)) {
+            Json.write(tree, out, true);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private YamlText() {}
+}

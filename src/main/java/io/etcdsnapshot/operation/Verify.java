@@ -1,0 +1,59 @@
+package io.etcdsnapshot.operation;
+
+import io.etcdsnapshot.snapshot.Snapshot;
+import io.etcdsnapshot.support.Attempt;
+import io.etcdsnapshot.support.Failure;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reads stored copies in full. It needs neither etcd nor the API server. */
+public final class Verify {
+    /**
+     * @param inspections a copy that could not be read counts as bad
+     * @param missing names that match no copy
+     * @param unlisted stores that could not be listed
+     */
+    public record Result(List<Inspection> inspections, List<Failure> missing, Collection<Failure> unlisted) {}
+
+    /** @param each told of each copy as soon as it is done */
+    public static Result run(
+            Resources resources, List<String> arguments, Catalog.Filter filter, Consumer<Inspection> each) {
+        List<Choice> choices = arguments.stream()
+                .map(argument -> Choice.of(argument, resources))
+                .distinct()
+                .toList();
+        Catalog catalog = Catalog.read(resources, filter);
+        var missing = new ArrayList<Failure>();
+        var inspections = new ArrayList<Inspection>();
+        for (Snapshot snapshot :
+                choices.isEmpty() ? catalog.snapshots() : Catalog.pick(choices, catalog.snapshots(), missing::add)) {
+            inspect(resources, snapshot, choices.isEmpty()).ifPresent(inspection -> {
+                inspections.add(inspection);
+                each.accept(inspection);
+                if (inspection instanceof Inspection.Sound sound) {
+                    sound.warnOfToken(resources);
+                }
+            });
+        }
+        return new Result(inspections, missing, catalog.failures().values());
+    }
+
+    /** @param mayBePruned whether a copy that has gone since the listing is passed over */
+    private static Optional<Inspection> inspect(Resources resources, Snapshot snapshot, boolean mayBePruned) {
+        try {
+            return Optional.of(Inspection.of(resources, snapshot, OutputStream.nullOutputStream(), "Verifying"));
+        } catch (Failure e) {
+            boolean gone = mayBePruned
+                    && !Attempt.of(() -> resources.store(snapshot.storage()).holds(snapshot.name()))
+                            .value()
+                            .orElse(true);
+            return gone ? Optional.empty() : Optional.of(new Inspection.Bad(snapshot, e.sentence()));
+        }
+    }
+
+    private Verify() {}
+}
