@@ -18,6 +18,7 @@
     <surefire.version>3.5.6</surefire.version>
     <!-- The oldest processor that the native image runs on. It gets AES and SHA instructions only from here. -->
     <native.march>haswell</native.march>
+    <boringssl.platform>linux-x86_64</boringssl.platform>
     <!-- The program that the end-to-end tests run. -->
     <program>${project.build.directory}/dist/bin/etcd-snapshot</program>
   </properties>
@@ -87,14 +88,14 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-tcnative-boringssl-static</artifactId>
-      <classifier>linux-x86_64</classifier>
+      <classifier>${boringssl.platform}</classifier>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-tcnative-boringssl-static</artifactId>
-      <classifier>linux-aarch_64</classifier>
-      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
 
     <dependency>
@@ -131,6 +132,7 @@
       <artifactId>apache5-client</artifactId>
     </dependency>
 
+    <!-- fabric8 loads every model that it finds, so its modules are named one by one, with the core model alone. -->
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
@@ -138,13 +140,35 @@
       <exclusions>
         <exclusion>
           <groupId>io.fabric8</groupId>
-          <artifactId>kubernetes-httpclient-vertx</artifactId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+      <version>${fabric8.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <version>${fabric8.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-core</artifactId>
       <version>${fabric8.version}</version>
     </dependency>
 
@@ -246,12 +270,13 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <program>${program}</program>
           </systemPropertyVariables>
           <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
         </configuration>
@@ -414,6 +439,7 @@
                     <arg>--enable-url-protocols=http,https</arg>
                     <!-- The kubeconfig parser looks up UTF-32. -->
                     <arg>-H:+AddAllCharsets</arg>
+                    <arg>-J--sun-misc-unsafe-memory-access=allow</arg>
                     <arg>-R:MaxHeapSize=1g</arg>
                     <arg>-R:MaxNewSize=32m</arg>
                     <!-- Netty's own options would initialise much of it at build time. -->
@@ -437,6 +463,7 @@
       </activation>
       <properties>
         <native.march>armv8-a+aes</native.march>
+        <boringssl.platform>linux-aarch_64</boringssl.platform>
       </properties>
     </profile>
   </profiles>

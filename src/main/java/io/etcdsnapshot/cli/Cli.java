@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.GoSyntax;
 import io.etcdsnapshot.cli.option.Options;
-import io.etcdsnapshot.cli.option.Parser;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.Format;
 import io.etcdsnapshot.node.Host;
@@ -16,7 +15,6 @@ import io.etcdsnapshot.support.Failure;
 import io.etcdsnapshot.support.Interrupted;
 import java.nio.file.InvalidPathException;
 import java.util.List;
-import java.util.Map;
 
 /** Runs one command line, and is the one place that turns an exception into an exit code. */
 public record Cli(Host host, Console console) {
@@ -31,6 +29,11 @@ public record Cli(Host host, Console console) {
             new DownloadCommand(),
             new StatusCommand(),
             new DoctorCommand());
+
+    static Cli ofProcess() {
+        Host host = Host.current();
+        return new Cli(host, Console.ofProcess(host.clock()));
+    }
 
     public ExitCode run(List<String> arguments) {
         try {
@@ -70,10 +73,10 @@ public record Cli(Host host, Console console) {
     }
 
     private ExitCode run(Command command, GoSyntax.Line line, List<String> operands) {
-        Map<Flag, String> given = Parser.parse(command.manual(), line);
+        command.manual().requireKnown(line.flags().keySet());
         // Trouble with the config file is worth a stack trace too.
-        console.setLevels("true".equals(given.get(Flag.DEBUG)), false);
-        Options options = Options.resolve(given, host);
+        console.setLevels(line.has(Flag.DEBUG), false);
+        Options options = Options.resolve(line.flags(), host);
         options.secrets().forEach(console::conceal);
         Settings settings = new SettingsReader(options, host, console).read();
         try (var resources = new Resources(settings, console)) {

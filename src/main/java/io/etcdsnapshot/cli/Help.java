@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.cli.option.Manual;
-import io.etcdsnapshot.cli.option.Parser;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -46,7 +45,7 @@ public final class Help {
                 .append(examples(manual.examples()));
         manual.flagsByGroup()
                 .forEach((group, flags) ->
-                        page.append('\n').append(group.heading()).append(":\n").append(Parser.describe(flags)));
+                        page.append('\n').append(group.heading()).append(":\n").append(OptionList.of(flags)));
         page.append("\nExit codes:\n");
         Stream.of(ExitCode.values()).forEach(exit -> page.append("  %-5d%s\n".formatted(exit.code(), exit.meaning())));
         return page.toString();

@@ -2,8 +2,7 @@ package io.etcdsnapshot.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.platform.ProcessEnd;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -18,6 +17,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         prepareRuntime();
+        var ending = new ProcessEnd();
         Thread command = Thread.currentThread();
         var finished = new CountDownLatch(1);
         // After a signal the JVM runs this hook, and then exits with 130 or 143.
@@ -31,11 +31,10 @@ public final class Main {
         });
         Runtime.getRuntime().addShutdownHook(onSignal);
 
-        ExitCode exit = new Cli(Host.current(), Console.ofProcess()).run(List.of(arguments));
+        ExitCode exit = Cli.ofProcess().run(List.of(arguments));
         finished.countDown();
         if (onSignal.getState() == Thread.State.NEW) {
-            // All is written and synced by now, so there is no reason to wait for any library's threads.
-            Runtime.getRuntime().halt(exit.code());
+            ending.now(exit.code());
         }
     }
 
@@ -46,7 +45,6 @@ public final class Main {
         System.setErr(nowhere);
         // Starting a client keeps a carrier thread busy. With one per core, it would hold up the others.
         System.setProperty("jdk.virtualThreadScheduler.parallelism", "16");
-        System.setProperty("picocli.converters.excludes", "java.*");
     }
 
     private Main() {}

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.node.Host;
 import java.util.List;
 
 /**
@@ -13,7 +11,7 @@ public final class Rehearsal {
         Main.prepareRuntime();
         int failed = 0;
         for (String line : String.join("\0", arguments).split("\0;\0", -1)) {
-            ExitCode exit = new Cli(Host.current(), Console.ofProcess()).run(List.of(line.split("\0", -1)));
+            ExitCode exit = Cli.ofProcess().run(List.of(line.split("\0", -1)));
             failed += exit == ExitCode.DONE ? 0 : 1;
         }
         System.exit(failed);

@@ -17,6 +17,7 @@ import io.etcdsnapshot.node.Setting;
 import io.etcdsnapshot.node.SnapshotDir;
 import io.etcdsnapshot.operation.Settings;
 import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.support.Attempt;
 import io.etcdsnapshot.support.Failure;
 import io.etcdsnapshot.support.Quantity;
 import io.etcdsnapshot.support.Secret;
@@ -30,10 +31,7 @@ record SettingsReader(Options options, Host host, Console console) {
         console.setLevels(options.isOn(Flag.DEBUG), options.isOn(Flag.QUIET));
         Node node = node();
         node.requireOutsideEtcd(Flag.DIR.spelling(), node.snapshotDir().path());
-        options.path(Flag.LOG)
-                .ifPresent(file -> console.redirect(
-                        LogFile.open(node.requireOutsideEtcd(Flag.LOG.spelling(), file), host.clock()),
-                        options.isOn(Flag.ALSO_LOG_TO_STDERR)));
+        options.path(Flag.LOG).ifPresent(file -> logTo(node.requireOutsideEtcd(Flag.LOG.spelling(), file)));
         requireLocalServer();
 
         var etcd = new EtcdOptions(options, node);
@@ -54,6 +52,13 @@ record SettingsReader(Options options, Host host, Console console) {
                 options.value(Flag.ETCD_TOKEN).map(Secret::new),
                 options.duration(Flag.WAIT),
                 new Headroom(options.parsed(Flag.MIN_FREE_SPACE, Quantity::parse, "a size such as 500Mi or 2Gi")));
+    }
+
+    /** The key is inherited from the server's config, and a full log disk must not cost a backup. */
+    private void logTo(Path file) {
+        boolean copy = options.isOn(Flag.ALSO_LOG_TO_STDERR);
+        Attempt.failureOf(() -> console.redirect(LogFile.open(file, host.clock()), copy))
+                .ifPresent(failure -> console.warn("Going on without --log: " + failure.sentence()));
     }
 
     private Node node() {

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.snapshot.Storage;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -14,8 +16,18 @@ import java.util.stream.Stream;
  * @param member the etcd member that it claims by annotation, or empty
  * @param hostNames the names under which it may hold a lease
  * @param reconciled the stores for which it bears a reconcile annotation
+ * @param retention the count among the arguments that its server was started with
  */
-public record ClusterNode(String name, String uid, String member, Set<String> hostNames, Set<Storage> reconciled) {
+public record ClusterNode(
+        String name,
+        String uid,
+        String member,
+        Set<String> hostNames,
+        Set<Storage> reconciled,
+        Optional<Integer> retention) {
+    private static final Pattern RETENTION_ARGUMENT =
+            Pattern.compile("\"--etcd-snapshot-retention(?:=|\", ?\")(-?\\d{1,9})\"");
+
     static ClusterNode read(JsonNode node, Vocabulary words) {
         JsonNode metadata = node.path("metadata");
         JsonNode annotations = metadata.path("annotations");
@@ -36,6 +48,13 @@ public record ClusterNode(String name, String uid, String member, Set<String> ho
                         .collect(toSet()),
                 Stream.of(Storage.values())
                         .filter(storage -> annotations.has(words.reconciledAnnotation(storage)))
-                        .collect(toSet()));
+                        .collect(toSet()),
+                RETENTION_ARGUMENT
+                        .matcher(annotations
+                                .path(words.program() + ".io/node-args")
+                                .asText())
+                        .results()
+                        .map(found -> Integer.valueOf(found.group(1)))
+                        .reduce((_, last) -> last));
     }
 }

@@ -10,7 +10,20 @@ import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 
 /** Kubernetes Events, with a server's reasons and texts. They are a courtesy, so losing one fails nothing. */
-record Events(Cluster cluster, String node, Clock clock, Log log) {
+final class Events {
+    private final Cluster cluster;
+    private final String node;
+    private final Clock clock;
+    private final Log log;
+    private volatile boolean refused;
+
+    Events(Cluster cluster, String node, Clock clock, Log log) {
+        this.cluster = cluster;
+        this.node = node;
+        this.clock = clock;
+        this.log = log;
+    }
+
     void recorded(SnapshotRecord record, String uid) {
         String where = record.file() + (record.error().isEmpty() ? " saved on " : " on ") + record.node();
         record.error()
@@ -53,6 +66,9 @@ record Events(Cluster cluster, String node, Clock clock, Log log) {
     }
 
     private void emit(ObjectNode subject, String type, String reason, String message) {
+        if (refused) {
+            return;
+        }
         String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
         ObjectNode event = Json.object()
                 .put("apiVersion", "v1")
@@ -75,7 +91,8 @@ record Events(Cluster cluster, String node, Clock clock, Log log) {
         try {
             cluster.api().create("/api/v1/namespaces/default/events", event);
         } catch (Failure | KubeApi.Conflict | KubeApi.Rejected e) {
-            log.debug("Cannot emit the Event " + reason + ": " + e.getMessage());
+            refused = true;
+            log.debug("Giving up on Events, at " + reason + ": " + e.getMessage());
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.platform.Pem;
 import io.etcdsnapshot.platform.SmallFiles;
 import io.etcdsnapshot.support.Causes;
 import io.etcdsnapshot.support.Failure;
@@ -17,13 +18,17 @@ import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.FileNotFoundException;
 import java.net.ConnectException;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.security.PrivateKey;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -59,10 +64,12 @@ final class KubeApi implements AutoCloseable {
                 throw Failure.of(
                         kubeconfig + " names no current context with a server; give another with --kubeconfig");
             }
+            // fabric8 takes every PKCS#8 key for RSA.
+            clientKey(config, kubeconfig).ifPresent(key -> config.setClientKeyAlgo(key.getAlgorithm()));
             config.setRequestRetryBackoffLimit(2);
             config.setUserAgent("etcd-snapshot");
             config.setHttp2Disable(true);
-            this.server = config.getMasterUrl().replaceFirst("/$", "");
+            this.server = URI.create(config.getMasterUrl()).toString().replaceFirst("/$", "");
             this.http = new JdkHttpClientFactory().newBuilder(config).build();
         } catch (Failure e) {
             throw e;
@@ -74,6 +81,17 @@ final class KubeApi implements AutoCloseable {
                     : root.getClass().getSimpleName();
             throw Failure.of(kubeconfig + " is not a usable kubeconfig (" + why + "); give another with --kubeconfig");
         }
+    }
+
+    private static Optional<PrivateKey> clientKey(Config config, Path kubeconfig) {
+        // The data is base64 in the file, and plain PEM when it comes from a credential plugin.
+        return Optional.ofNullable(config.getClientKeyData())
+                .map(data -> Pem.privateKey(
+                        data.contains("-----")
+                                ? data.getBytes(UTF_8)
+                                : Base64.getMimeDecoder().decode(data),
+                        kubeconfig))
+                .or(() -> Optional.ofNullable(config.getClientKeyFile()).map(file -> Pem.privateKey(Path.of(file))));
     }
 
     Optional<JsonNode> get(String path) {
@@ -127,6 +145,10 @@ final class KubeApi implements AutoCloseable {
             return Optional.of(reply);
         }
         String said = reply.path("message").asText("HTTP " + response.code());
+        if (method.equals("GET") && Set.of(400, 409, 413, 422).contains(response.code())) {
+            throw Failure.of("the API server at " + server + " rejected a read (" + said
+                    + "); check the address in the kubeconfig");
+        }
         return switch (response.code()) {
             case 404 -> Optional.empty();
             case 409 -> throw new Conflict();
@@ -135,8 +157,7 @@ final class KubeApi implements AutoCloseable {
                         "the API server at " + server + " refused us (" + said + "); give an admin's --kubeconfig");
             case 400, 413, 422 ->
                 throw new Rejected(Failure.of("the API server at " + server + " rejected a change (" + said + ")"));
-            default ->
-                throw markUnreachable(Failure.of("the API server at " + server + " is not healthy (" + said + ")"));
+            default -> throw Failure.of("the API server at " + server + " is not healthy (" + said + ")");
         };
     }
 
@@ -162,7 +183,7 @@ final class KubeApi implements AutoCloseable {
         } catch (TimeoutException e) {
             throw markUnreachable(
                     Failure.of("the API server at " + server + " did not answer within " + Text.duration(LIMIT), e));
-        } catch (ExecutionException e) {
+        } catch (ExecutionException | IllegalArgumentException e) {
             String why = Causes.include(e, ConnectException.class) ? "no connection" : Causes.rootMessage(e);
             throw markUnreachable(Failure.of("the API server at " + server + " cannot be reached (" + why + ")", e));
         }

@@ -1,35 +1,37 @@
 package io.etcdsnapshot.cluster;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.temporal.ChronoUnit;
-import java.time.Clock;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
-import io.etcdsnapshot.support.Failure;
-import java.util.HashSet;
-import io.etcdsnapshot.support.Interrupted;
-import io.etcdsnapshot.support.Json;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.etcdsnapshot.support.Log;
-import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.etcd.Member;
 import io.etcdsnapshot.node.Node;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.store.SnapshotStore;
+import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.support.Log;
+import io.etcdsnapshot.support.Task;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import io.etcdsnapshot.store.SnapshotStore;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import io.etcdsnapshot.support.Task;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Makes the cluster's records, and the ConfigMap, match what is on disk and in S3. */
 public final class Reconciler {
     private static final int ATTEMPTS = 9;
@@ -42,6 +44,8 @@ public final class Reconciler {
     public record Scope(List<SnapshotStore> stores, Optional<String> bucketPrefix, Supplier<List<Member>> members) {}
 
     /**
+     * What a reconcile changed.
+     *
      * @param entries the ConfigMap keys that changed
      * @param failures stores that could not be listed, and records that the API server would not take
      */
@@ -69,7 +73,8 @@ public final class Reconciler {
         ConfigMapEntries entries = cluster.entries();
         Survey survey = surveyor.survey(cluster.records(), entries, cluster.nodes(), clock.instant());
         List<Step> plan = survey.plan();
-        ConfigMapEntries next = entries.following(Step.applied(plan, survey.records(), survey.now()), survey.obsoleteKeys(plan, entries));
+        ConfigMapEntries next = entries.following(
+                Step.applied(plan, survey.records(), survey.now()), survey.obsoleteKeys(plan, entries));
         return new Result(plan, changes(entries, next).keySet(), surveyor.unlisted());
     }
 
@@ -81,7 +86,8 @@ public final class Reconciler {
                 return runOnce(scope, news, done, obsolete);
             } catch (KubeApi.Conflict e) {
                 if (attempt == ATTEMPTS) {
-                    throw Failure.of("other writers kept changing the snapshot records; run `etcd-snapshot reconcile` later");
+                    throw Failure.of(
+                            "other writers kept changing the snapshot records; run `etcd-snapshot reconcile` later");
                 }
                 // A random pause keeps nodes that run from the same cron line out of step.
                 Interrupted.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(10, 50L * attempt)));
@@ -103,32 +109,47 @@ public final class Reconciler {
         obsolete.addAll(survey.obsoleteKeys(plan, entries));
 
         List<Failure> rejections = follow(plan, done);
-        ConfigMapEntries next = entries.following(Step.applied(plan.stream().filter(Set.copyOf(done)::contains).toList(), records, survey.now()), obsolete);
+        ConfigMapEntries next = entries.following(
+                Step.applied(plan.stream().filter(Set.copyOf(done)::contains).toList(), records, survey.now()),
+                obsolete);
         Map<String, Optional<String>> changes = changes(entries, next);
         if (!changes.isEmpty()) {
             write(configMap, changes);
         }
-        nodes.stream().filter(candidate -> candidate.name().equals(node.name())).findFirst().ifPresent(self -> {
-            news.retentionFailures().forEach((storage, failure) -> events.retentionFailed(self, storage, failure));
-            if (surveyor.unlisted().isEmpty()) {
-                stamp(self, scope, !done.isEmpty());
-            }
-        });
-        return new Result(List.copyOf(done), changes.keySet(), Stream.concat(surveyor.unlisted().stream(), rejections.stream().limit(1)).toList());
+        nodes.stream()
+                .filter(candidate -> candidate.name().equals(node.name()))
+                .findFirst()
+                .ifPresent(self -> {
+                    news.retentionFailures()
+                            .forEach((storage, failure) -> events.retentionFailed(self, storage, failure));
+                    if (surveyor.unlisted().isEmpty()) {
+                        stamp(self, scope, !done.isEmpty());
+                    }
+                });
+        return new Result(
+                List.copyOf(done),
+                changes.keySet(),
+                Stream.concat(surveyor.unlisted().stream(), rejections.stream().limit(1))
+                        .toList());
     }
 
     /** Steps of one kind run side by side, and the kinds in the plan's order. */
     private List<Failure> follow(List<Step> plan, Queue<Step> done) {
         var rejections = new ConcurrentLinkedQueue<Failure>();
         var overtaken = new AtomicBoolean();
-        for (List<Step> steps : plan.stream().collect(groupingBy(Step::getClass, LinkedHashMap::new, Collectors.toList())).values()) {
+        for (List<Step> steps : plan.stream()
+                .collect(groupingBy(Step::getClass, LinkedHashMap::new, Collectors.toList()))
+                .values()) {
             // A misnamed record stays if its successor may be the one that was rejected.
             boolean allWritten = rejections.isEmpty();
-            List<Step> safe = steps.stream().filter(step -> allWritten || !(step instanceof Step.Remove(_, var reason) && reason == Step.Reason.MISNAMED)).toList();
+            List<Step> safe = steps.stream()
+                    .filter(step -> allWritten
+                            || !(step instanceof Step.Remove(var _, var reason) && reason == Step.Reason.MISNAMED))
+                    .toList();
             var _ = Task.map(safe, SnapshotStore.WIDTH, step -> {
                 try {
                     take(step);
- return done.add(step);
+                    return done.add(step);
                 } catch (KubeApi.Rejected e) {
                     return rejections.add(e.failure);
                 } catch (KubeApi.Conflict e) {
@@ -145,7 +166,13 @@ public final class Reconciler {
     private void take(Step step) {
         String path = Cluster.RECORDS + "/" + step.name();
         switch (step) {
-            case Step.Create(var wanted) -> events.recorded(wanted, api.create(Cluster.RECORDS, json.object(wanted, wanted.name())).path("metadata").path("uid").asText());
+            case Step.Create(var wanted) ->
+                events.recorded(
+                        wanted,
+                        api.create(Cluster.RECORDS, json.object(wanted, wanted.name()))
+                                .path("metadata")
+                                .path("uid")
+                                .asText());
             case Step.Correct(var record, var wanted) -> {
                 if (api.patch(path, json.correction(record, wanted)).isEmpty()) {
                     throw new KubeApi.Conflict();
@@ -170,7 +197,8 @@ public final class Reconciler {
             StoredRecord current = json.read(object);
             if (current.uid().equals(record.uid()) && current.awaitsController()) {
                 ObjectNode patch = patchOf(object);
-                patch.withObjectProperty("metadata").set("finalizers", Json.array(current.released().finalizers()));
+                patch.withObjectProperty("metadata")
+                        .set("finalizers", Json.array(current.released().finalizers()));
                 api.patch(path, patch).ifPresent(_ -> events.deleted(record));
             }
         });
@@ -180,7 +208,8 @@ public final class Reconciler {
     private static Map<String, Optional<String>> changes(ConfigMapEntries from, ConfigMapEntries to) {
         return Stream.concat(from.data().keySet().stream(), to.data().keySet().stream())
                 .filter(key -> !Objects.equals(from.data().get(key), to.data().get(key)))
-                .collect(toMap(key -> key, key -> Optional.ofNullable(to.data().get(key)), (same, _) -> same, TreeMap::new));
+                .collect(toMap(
+                        key -> key, key -> Optional.ofNullable(to.data().get(key)), (same, _) -> same, TreeMap::new));
     }
 
     private void write(Optional<JsonNode> configMap, Map<String, Optional<String>> changes) {
@@ -189,7 +218,10 @@ public final class Reconciler {
         ObjectNode data = body.putObject("data");
         changes.forEach((key, value) -> data.put(key, value.orElse(null)));
         if (configMap.isEmpty()) {
-            body.put("apiVersion", "v1").put("kind", "ConfigMap").putObject("metadata").put("name", name);
+            body.put("apiVersion", "v1")
+                    .put("kind", "ConfigMap")
+                    .putObject("metadata")
+                    .put("name", name);
             api.create(Cluster.CONFIG_MAPS, body);
         } else if (api.patch(Cluster.CONFIG_MAPS + "/" + name, body).isEmpty()) {
             throw new KubeApi.Conflict();
@@ -199,7 +231,10 @@ public final class Reconciler {
     /** The start of a patch that conflicts if the object has changed since it was read. */
     private static ObjectNode patchOf(JsonNode object) {
         ObjectNode patch = Json.object();
-        patch.putObject("metadata").put("resourceVersion", object.path("metadata").path("resourceVersion").asText());
+        patch.putObject("metadata")
+                .put(
+                        "resourceVersion",
+                        object.path("metadata").path("resourceVersion").asText());
         return patch;
     }
 
@@ -209,7 +244,9 @@ public final class Reconciler {
         ObjectNode annotations = patch.putObject("metadata").putObject("annotations");
         for (SnapshotStore store : scope.stores()) {
             if (changed || !self.reconciled().contains(store.storage())) {
-                annotations.put(cluster.words().reconciledAnnotation(store.storage()), clock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
+                annotations.put(
+                        cluster.words().reconciledAnnotation(store.storage()),
+                        clock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
             }
         }
         if (!annotations.isEmpty()) {

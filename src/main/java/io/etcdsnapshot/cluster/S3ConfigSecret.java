@@ -25,7 +25,11 @@ import java.util.function.Function;
  * @param retention overrides flags and files
  */
 public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
-    /** @param defaults supplies the timeout, and the options that a server's Secret has no key for */
+    /**
+     * Reads the Secret, and the CA ConfigMap that it may name.
+     *
+     * @param defaults supplies the timeout, and the options that a server's Secret has no key for
+     */
     public static S3ConfigSecret read(Cluster cluster, String name, S3Settings defaults, Log log) {
         JsonNode secret = cluster.secret(name)
                 .orElseThrow(() -> Failure.of("the Secret kube-system/" + name

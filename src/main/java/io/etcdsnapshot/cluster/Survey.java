@@ -1,18 +1,20 @@
 package io.etcdsnapshot.cluster;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.toSet;
+
+import io.etcdsnapshot.store.SnapshotStore;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.etcdsnapshot.store.SnapshotStore;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
+
 /**
  * All that was listed and looked up for one reconcile. The plan is a pure function of it.
  *
@@ -22,7 +24,15 @@ import static java.util.stream.Collectors.toSet;
  * @param departed nodes that have certainly left
  * @param bucketPrefix the start of locations in our bucket folder, if S3 is on
  */
-record Survey(String node, Instant now, List<StoredRecord> records, List<SnapshotRecord> wanted, Set<Claim> absent, Set<Claim> justDeleted, Set<String> departed, Optional<String> bucketPrefix) {
+record Survey(
+        String node,
+        Instant now,
+        List<StoredRecord> records,
+        List<SnapshotRecord> wanted,
+        Set<Claim> absent,
+        Set<Claim> justDeleted,
+        Set<String> departed,
+        Optional<String> bucketPrefix) {
     private static final Duration FAILURE_LIFE = Duration.ofHours(24);
     /** A store may list a new object late, so its uploader's record is trusted for a while. */
     private static final Duration S3_GRACE = Duration.ofMinutes(1);
@@ -34,10 +44,15 @@ record Survey(String node, Instant now, List<StoredRecord> records, List<Snapsho
         var surviving = new HashMap<String, StoredRecord>();
         var wantedByName = new LinkedHashMap<String, SnapshotRecord>();
         wanted.forEach(record -> wantedByName.putIfAbsent(record.name(), record));
-        Set<Claim> held = wanted.stream().filter(record -> record.error().isEmpty()).map(Claim::of).collect(toSet());
+        Set<Claim> held = wanted.stream()
+                .filter(record -> record.error().isEmpty())
+                .map(Claim::of)
+                .collect(toSet());
 
         for (StoredRecord record : records) {
-            boolean release = record.awaitsController() && (record.isStuck(now) || departed.contains(record.content().node()));
+            boolean release = record.awaitsController()
+                    && (record.isStuck(now)
+                            || departed.contains(record.content().node()));
             if (release) {
                 releases.add(new Step.Release(record));
             }
@@ -84,8 +99,11 @@ record Survey(String node, Instant now, List<StoredRecord> records, List<Snapsho
         } else if (justDeleted.contains(claim) && absent.contains(claim)) {
             return Optional.of(Step.Reason.FILE_GONE);
         } else if (record.content().error().isPresent()) {
-            boolean ours = inS3 ? isInOurFolder(claim.location()) : record.holder().equals(node);
-            return Optional.of(Step.Reason.FAILURE_EXPIRED).filter(_ -> ours && record.content().created().plus(FAILURE_LIFE).isBefore(now));
+            boolean ours =
+                    inS3 ? isInOurFolder(claim.location()) : record.holder().equals(node);
+            return Optional.of(Step.Reason.FAILURE_EXPIRED)
+                    .filter(_ -> ours
+                            && record.content().created().plus(FAILURE_LIFE).isBefore(now));
         } else if (inS3 && record.since().plus(S3_GRACE).isAfter(now)) {
             return Optional.empty();
         } else if (held.contains(claim)) {
@@ -95,17 +113,23 @@ record Survey(String node, Instant now, List<StoredRecord> records, List<Snapsho
     }
 
     private boolean isInOurFolder(String location) {
-        return bucketPrefix.filter(prefix -> location.isEmpty() || SnapshotStore.nameBehind(prefix, location).isPresent()).isPresent();
+        return bucketPrefix
+                .filter(prefix -> location.isEmpty()
+                        || SnapshotStore.nameBehind(prefix, location).isPresent())
+                .isPresent();
     }
 
     /** The ConfigMap keys that the plan makes obsolete, and those whose record and file went some other way. */
     Set<String> obsoleteKeys(List<Step> plan, ConfigMapEntries entries) {
-        Set<String> recorded = records.stream().map(record -> record.content().key()).collect(toSet());
+        Set<String> recorded =
+                records.stream().map(record -> record.content().key()).collect(toSet());
         Stream<String> orphans = entries.claims().entrySet().stream()
-                .filter(entry -> !recorded.contains(entry.getKey()) && (absent.contains(entry.getValue()) || departed.contains(entry.getValue().holder())))
+                .filter(entry -> !recorded.contains(entry.getKey())
+                        && (absent.contains(entry.getValue())
+                                || departed.contains(entry.getValue().holder())))
                 .map(Map.Entry::getKey);
         Stream<String> leaving = plan.stream().flatMap(step -> switch (step) {
-            case Step.Remove(var record, _) -> Stream.of(record.content().key());
+            case Step.Remove(var record, var _) -> Stream.of(record.content().key());
             case Step.Release(var record) -> Stream.of(record.content().key());
             case Step.Create _, Step.Correct _ -> Stream.empty();
         });

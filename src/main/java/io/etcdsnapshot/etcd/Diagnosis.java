@@ -15,6 +15,8 @@ import java.net.SocketException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLHandshakeException;
 
 /** Turns what gRPC reports into the sentence that an operator needs. */
 final class Diagnosis {
@@ -48,6 +50,11 @@ final class Diagnosis {
             return ofCall(error.getStatus(), endpoint).sentence();
         } else if (!endpoint.tls()) {
             return etcd + " closed the connection; if it expects TLS, use https:// with --cacert, --cert and --key";
+        }
+        if (Causes.chain(error).stream()
+                .flatMap(layer -> Stream.of(layer.getSuppressed()))
+                .anyMatch(SSLHandshakeException.class::isInstance)) {
+            return etcd + " hung up during the TLS handshake; if it does not speak TLS, use http:// in --endpoints";
         }
         // Under TLS 1.3 a refusal comes after the handshake, and often shows only as a closed connection.
         boolean alert = Causes.mention(

@@ -2,7 +2,7 @@ package io.etcdsnapshot.etcd;
 
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.SnapshotRequest;
-import io.etcd.jetcd.api.SnapshotResponse;
+import io.etcdsnapshot.etcd.Chunks.Chunk;
 import io.etcdsnapshot.node.Endpoint;
 import io.etcdsnapshot.snapshot.Checksum;
 import io.etcdsnapshot.snapshot.Damaged;
@@ -15,53 +15,51 @@ import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One snapshot on its way from etcd. The network thread decrypts and the caller's thread hashes and writes, with a
  * fixed number of messages between them, so memory does not grow with the database.
  */
 public final class SnapshotStream implements AutoCloseable {
-    /** etcd sends 32 KiB a message. */
     private static final int MESSAGES_AHEAD = 128;
-
-    private static final int BLOCK = 256 << 10;
-
-    private sealed interface Arrival {}
-
-    private record Chunk(SnapshotResponse message) implements Arrival {}
-
-    private record End(Status status) implements Arrival {}
+    /** The caller looks for messages this often. Waking it for each one would cost more than hashing it. */
+    private static final Duration NAP = Duration.ofMillis(2);
 
     private final Endpoint endpoint;
     private final Duration idleLimit;
-    private final ClientCall<SnapshotRequest, SnapshotResponse> call;
-    private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
-    private final SnapshotResponse first;
+    private final Chunks chunks = new Chunks();
+    private final Queue<Chunk> arrived = new ConcurrentLinkedQueue<>();
+    private final ClientCall<SnapshotRequest, Chunk> call;
+    private final Chunk first;
+    private final long size;
+    private volatile @Nullable Status end;
     private int taken;
 
     SnapshotStream(Channel channel, Endpoint endpoint, Duration idleLimit) {
         this.endpoint = endpoint;
         this.idleLimit = idleLimit;
-        call = channel.newCall(MaintenanceGrpc.getSnapshotMethod(), CallOptions.DEFAULT);
+        var method = MaintenanceGrpc.getSnapshotMethod();
+        call = channel.newCall(
+                method.toBuilder(method.getRequestMarshaller(), chunks).build(), CallOptions.DEFAULT);
         call.start(
                 new ClientCall.Listener<>() {
                     @Override
-                    public void onMessage(SnapshotResponse message) {
-                        arrivals.add(new Chunk(message));
+                    public void onMessage(Chunk chunk) {
+                        arrived.add(chunk);
                     }
 
                     @Override
                     public void onClose(Status status, Metadata trailers) {
-                        arrivals.add(new End(status));
+                        end = status;
                     }
                 },
                 new Metadata());
@@ -69,26 +67,27 @@ public final class SnapshotStream implements AutoCloseable {
         call.halfClose();
         call.request(MESSAGES_AHEAD);
         first = next().orElseThrow(() -> unusable("it is empty"));
+        size = first.blob().remaining() + first.remaining() + Checksum.LENGTH;
     }
 
     /** The size that etcd announced, with the checksum that follows the database. */
     public long size() {
-        return first.getBlob().size() + first.getRemainingBytes() + Checksum.LENGTH;
+        return size;
     }
 
     /** Writes the whole snapshot, and returns its checksum in hex only if that holds. */
     public String transferTo(OutputStream out, LongConsumer progress) throws IOException {
         var checksum = new Checksum(out);
-        var blocks = new BufferedOutputStream(checksum, BLOCK);
         long received = 0;
-        for (var message = Optional.of(first); message.isPresent(); message = next()) {
-            message.get().getBlob().writeTo(blocks);
-            received += message.get().getBlob().size();
+        for (var chunk = Optional.of(first); chunk.isPresent(); chunk = next()) {
+            ByteBuffer blob = chunk.get().blob();
+            checksum.write(blob.array(), blob.arrayOffset() + blob.position(), blob.remaining());
+            received += blob.remaining();
+            chunks.recycle(chunk.get());
             progress.accept(received);
         }
-        blocks.flush();
-        if (received < size()) {
-            throw unusable("it ended after " + received + " of " + size() + " bytes, before its checksum");
+        if (received < size) {
+            throw unusable("it ended after " + received + " of " + size + " bytes, before its checksum");
         }
         try {
             return checksum.verify();
@@ -97,24 +96,22 @@ public final class SnapshotStream implements AutoCloseable {
         }
     }
 
-    private Optional<SnapshotResponse> next() {
+    private Optional<Chunk> next() {
         if (++taken % (MESSAGES_AHEAD / 2) == 0) {
             call.request(MESSAGES_AHEAD / 2);
         }
-        try {
-            return switch (arrivals.poll(idleLimit.toNanos(), TimeUnit.NANOSECONDS)) {
-                case Chunk(var message) -> Optional.of(message);
-                case End(var status) when status.isOk() -> Optional.empty();
-                case End(var status) -> throw new MemberFailed(Diagnosis.ofCall(status, endpoint));
-                case null ->
-                    throw new MemberFailed(
-                            Failure.of(
-                                    "etcd at " + endpoint + " sent nothing for " + Text.duration(idleLimit)
-                                            + " in the middle of the snapshot; check that it is healthy, or raise --idle-timeout"));
-            };
-        } catch (InterruptedException e) {
-            throw Interrupted.now();
+        for (long start = System.nanoTime(); System.nanoTime() - start < idleLimit.toNanos(); Interrupted.sleep(NAP)) {
+            // Read first: every message arrives before the end does.
+            Status status = end;
+            Optional<Chunk> chunk = Optional.ofNullable(arrived.poll());
+            if (chunk.isPresent() || (status != null && status.isOk())) {
+                return chunk;
+            } else if (status != null) {
+                throw new MemberFailed(Diagnosis.ofCall(status, endpoint));
+            }
         }
+        throw new MemberFailed(Failure.of("etcd at " + endpoint + " sent nothing for " + Text.duration(idleLimit)
+                + " in the middle of the snapshot; check that it is healthy, or raise --idle-timeout"));
     }
 
     private MemberFailed unusable(String why) {

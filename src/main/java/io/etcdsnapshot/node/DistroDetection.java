@@ -17,6 +17,8 @@ public final class DistroDetection {
     private static final List<Distro> RANCHER = List.of(Distro.K3S, Distro.RKE2);
 
     /**
+     * Goes by the strongest clue that there is.
+     *
      * @param dataDir the data directory, if the command line or an explicit config file names one
      * @param configFile an explicit config file
      * @return empty if nothing on this machine runs an etcd that we know

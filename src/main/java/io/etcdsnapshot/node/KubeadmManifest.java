@@ -1,9 +1,8 @@
 package io.etcdsnapshot.node;
 
-import static java.util.Comparator.comparing;
-
 import io.etcdsnapshot.support.Failure;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +68,7 @@ public record KubeadmManifest(Path file, Map<String, String> flags, Map<Path, Pa
         Path inContainer = Path.of(flags.getOrDefault(flag, byDefault));
         return mounts.entrySet().stream()
                 .filter(mount -> inContainer.startsWith(mount.getKey()))
-                .max(comparing(mount -> mount.getKey().getNameCount()))
+                .max(Comparator.comparingInt(mount -> mount.getKey().getNameCount()))
                 .map(mount -> mount.getValue().resolve(mount.getKey().relativize(inContainer)))
                 .orElse(inContainer);
     }

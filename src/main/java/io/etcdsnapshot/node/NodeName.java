@@ -15,7 +15,11 @@ import java.util.regex.Pattern;
 public final class NodeName {
     private static final Pattern KUBELET = Pattern.compile("(?:^|,)CN=system:node:([^,]+)");
 
-    /** @param given the value of {@code --node-name}, its config key or its variable */
+    /**
+     * The name in lower case, and where it was found.
+     *
+     * @param given the value of {@code --node-name}, its config key or its variable
+     */
     public static Setting find(Optional<Setting> given, Optional<DataDir> data, ServerConfig config, Host host) {
         Optional<Setting> named = given.filter(setting -> !setting.value().isBlank());
         Setting found = named.filter(setting -> setting.origin().equals(Setting.COMMAND_LINE))

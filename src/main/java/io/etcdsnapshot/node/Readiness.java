@@ -20,19 +20,19 @@ public final class Readiness {
     public static Optional<String> missing(Node node, DataDir data) {
         node.requireDataDir();
         Path etcd = data.etcd();
-        if (!exists(etcd)) {
-            requireEmbeddedEtcd(node, data);
-            return Optional.of(etcd + " does not exist yet");
-        }
         if (exists(etcd.resolve("tombstone"))) {
             throw Failure.of("this node was removed from the etcd cluster (" + etcd.resolve("tombstone")
                     + " exists); take the snapshot on another server");
         }
-        if (data.memberName().isEmpty()) {
-            return Optional.of(etcd.resolve("name") + " is missing or empty");
-        }
         Path wal = etcd.resolve("member/wal");
-        return exists(wal) ? Optional.empty() : Optional.of(wal + " does not exist yet");
+        if (!exists(wal)) {
+            // Some releases make db/etcd/name even where etcd will never run.
+            requireEmbeddedEtcd(node, data);
+            return Optional.of(wal + " does not exist yet");
+        }
+        return data.memberName().isEmpty()
+                ? Optional.of(etcd.resolve("name") + " is missing or empty")
+                : Optional.empty();
     }
 
     private static void requireEmbeddedEtcd(Node node, DataDir data) {
@@ -52,7 +52,7 @@ public final class Readiness {
             throw Failure.of("this " + distro + " server keeps its data in SQLite, not etcd; copy "
                     + data.server().resolve("db") + " instead, or restart it with --cluster-init");
         } else if (!etcdIsComing && hasLongBeenUp(data)) {
-            throw Failure.of("this " + distro + " server has no embedded etcd (there is no " + data.etcd()
+            throw Failure.of("this " + distro + " server has no embedded etcd (there is no database in " + data.etcd()
                     + "); it uses an external datastore, or leaves etcd to other servers");
         }
     }
@@ -63,10 +63,10 @@ public final class Readiness {
         return !exists(data.server()) && exists(data.path().resolve("agent")) && !onlyImages;
     }
 
-    /** A server that is going to run etcd makes its directory within moments of making its certificates. */
+    /** A server that is going to run etcd fills its directory within moments of making it, or its certificates. */
     private static boolean hasLongBeenUp(DataDir data) {
         try {
-            return Files.getLastModifiedTime(data.etcdTls("server-ca.crt"))
+            return Files.getLastModifiedTime(exists(data.etcd()) ? data.etcd() : data.etcdTls("server-ca.crt"))
                     .toInstant()
                     .isBefore(Instant.now().minus(Duration.ofMinutes(15)));
         } catch (IOException e) {

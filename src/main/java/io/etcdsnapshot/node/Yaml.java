@@ -44,12 +44,23 @@ final class Yaml {
 
     /** The file's top-level mapping, or empty if there is no such file. */
     static Optional<Yaml> read(Path file) {
-        return SmallFiles.readIfPresent(file).map(bytes -> parse(file, decode(bytes)));
+        return SmallFiles.readIfPresent(file).map(bytes -> parse(file, withoutSeparatingTabs(decode(bytes))));
     }
 
     private static String decode(byte[] bytes) {
         boolean utf16 = bytes.length >= 2 && (bytes[0] ^ bytes[1]) == 1 && (bytes[0] & 0xfe) == 0xfe;
         return new String(bytes, utf16 ? StandardCharsets.UTF_16 : UTF_8);
+    }
+
+    /** A server's parser takes a tab wherever it only separates things. This one does not. */
+    private static String withoutSeparatingTabs(String text) {
+        if (text.indexOf('\t') < 0) {
+            return text;
+        }
+        return text.stripLeading().startsWith("{")
+                ? text.replace('\t', ' ')
+                : text.replaceAll("(?m)^([ -]*+[\\w.+-]++:)[ \\t]++", "$1 ")
+                        .replaceAll("(?m)([\"'\\]])[ \\t]++(?=#|$)", "$1 ");
     }
 
     private static Yaml parse(Path file, String text) {

@@ -32,7 +32,11 @@ public record Catalog(List<Storage> storages, List<Snapshot> snapshots, Map<Stor
         public static final Filter NONE = new Filter(Optional.empty(), Optional.empty());
     }
 
-    /** @throws Failure if the directory is all there is to list, and cannot be listed */
+    /**
+     * Lists each store that the filter allows.
+     *
+     * @throws Failure if the directory is all there is to list, and cannot be listed
+     */
     public static Catalog read(Resources resources, Filter filter) {
         Catalog catalog = readEach(resources, filter);
         if (catalog.storages().equals(List.of(Storage.LOCAL))

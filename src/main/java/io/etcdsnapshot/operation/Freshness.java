@@ -1,6 +1,7 @@
 package io.etcdsnapshot.operation;
 
 import io.etcdsnapshot.snapshot.Snapshot;
+import io.etcdsnapshot.snapshot.SnapshotNames;
 import io.etcdsnapshot.snapshot.Storage;
 import io.etcdsnapshot.support.Attempt;
 import io.etcdsnapshot.support.Failure;
@@ -12,7 +13,7 @@ import java.util.Optional;
 /**
  * How one store's backups stand.
  *
- * @param newest the newest that looks whole and is not dated in the future; nothing else makes a store fresh
+ * @param newest the newest that looks whole and has a past time in its name; nothing else makes a store fresh
  * @param failure why the store could not be read
  */
 public record Freshness(
@@ -37,7 +38,8 @@ public record Freshness(
                 .filter(snapshot -> snapshot.storage() == storage)
                 .toList();
         Attempt<Optional<Snapshot>> search = Attempt.of(() -> held.reversed().stream()
-                .filter(snapshot -> !snapshot.isFromTheFuture(now)
+                .filter(snapshot -> SnapshotNames.timeOf(snapshot.name()).isPresent()
+                        && !snapshot.isFromTheFuture(now)
                         && resources.store(storage).looksWhole(snapshot))
                 .findFirst());
         Optional<Snapshot> newest = search.value().flatMap(found -> found);

@@ -6,6 +6,7 @@ import io.etcdsnapshot.node.DirectoryLock;
 import io.etcdsnapshot.node.Patience;
 import io.etcdsnapshot.node.Readiness;
 import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.store.s3.UploadNotes;
 import io.etcdsnapshot.support.Attempt;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -27,7 +28,7 @@ final class Gate {
         try (var _ = lock(resources)) {
             work.accept(ledger);
             if (resources.usesS3() && !ledger.hasFailed(Storage.S3)) {
-                resources.uploadNotes().abortLeftovers();
+                Attempt.of(resources::uploadNotes).value().ifPresent(UploadNotes::abortLeftovers);
             }
             Reconcile.after(resources, ledger);
         }

@@ -15,7 +15,11 @@ import java.util.TreeSet;
 public sealed interface Inspection {
     Snapshot snapshot();
 
-    /** @param tokenHashes of the server tokens that can restore it; empty if it does not say */
+    /**
+     * A copy that would restore.
+     *
+     * @param tokenHashes of the server tokens that can restore it; empty if it does not say
+     */
     record Sound(Snapshot snapshot, String checksum, Origin origin, Set<String> tokenHashes) implements Inspection {
         public boolean needsAnotherToken(String today) {
             return !today.isEmpty() && !tokenHashes.isEmpty() && !tokenHashes.contains(today);
@@ -39,7 +43,12 @@ public sealed interface Inspection {
         }
     }
 
-    record Bad(Snapshot snapshot, String problem) implements Inspection {}
+    /**
+     * A copy that cannot be relied on.
+     *
+     * @param damaged false if it could not be read, so that it may be sound after all
+     */
+    record Bad(Snapshot snapshot, String problem, boolean damaged) implements Inspection {}
 
     /**
      * Reads the copy, unzipped, into {@code plain}.
@@ -64,7 +73,7 @@ public sealed interface Inspection {
                         origin,
                         origin.tokenHash().isEmpty() ? keys.tokenHashes() : Set.of(origin.tokenHash()));
             } catch (Damaged e) {
-                return new Bad(snapshot, Causes.message(e));
+                return new Bad(snapshot, Causes.message(e), true);
             }
         });
     }

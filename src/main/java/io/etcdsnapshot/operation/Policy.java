@@ -24,11 +24,17 @@ public record Policy(
     public static final int USUAL_COUNT = 5;
 
     public Retention local() {
-        return Retention.of(count.orElse(rules.isEmpty() ? defaultCount : 0), rules);
+        return retention(count, defaultCount);
     }
 
     public Retention s3() {
-        return Retention.of(s3Count.or(() -> count).orElse(rules.isEmpty() ? USUAL_COUNT : 0), rules);
+        return retention(s3Count.or(() -> count), USUAL_COUNT);
+    }
+
+    /** A count that is set below 1 turns pruning off, whatever rules there are. */
+    private Retention retention(Optional<Integer> set, int byDefault) {
+        return set.map(n -> Retention.of(n, n < 1 ? List.of() : rules))
+                .orElseGet(() -> Retention.of(rules.isEmpty() ? byDefault : 0, rules));
     }
 
     Retention in(Storage storage) {
@@ -37,6 +43,10 @@ public record Policy(
 
     Policy withS3Count(Optional<Integer> override) {
         return new Policy(series, count, override.or(() -> s3Count), defaultCount, rules, perNode);
+    }
+
+    Policy withDefaultCount(Optional<Integer> override) {
+        return new Policy(series, count, s3Count, override.orElse(defaultCount), rules, perNode);
     }
 
     Policy forSeries(String other) {

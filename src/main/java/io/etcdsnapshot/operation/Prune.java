@@ -12,9 +12,8 @@ import java.util.Set;
 public final class Prune {
     public static Outcome run(Resources resources, Policy policy, boolean dryRun) {
         return Gate.change(resources, dryRun, ledger -> {
-            apply(resources, ledger, Storage.LOCAL, policy, Set.of());
-            if (resources.usesS3()) {
-                apply(resources, ledger, Storage.S3, resources.completed(policy), Set.of());
+            for (Storage storage : resources.storages()) {
+                apply(resources, ledger, storage, resources.completed(policy, storage), Set.of());
             }
         });
     }

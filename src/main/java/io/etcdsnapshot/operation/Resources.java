@@ -1,7 +1,5 @@
 package io.etcdsnapshot.operation;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.etcdsnapshot.cluster.Cluster;
 import io.etcdsnapshot.cluster.ClusterNode;
 import io.etcdsnapshot.cluster.S3ConfigSecret;
@@ -28,7 +26,6 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -44,7 +41,8 @@ public final class Resources implements AutoCloseable {
      *
      * @param trouble why some of it is missing
      */
-    record ClusterFacts(String id, Map<String, String> extraMetadata, Set<String> nodes, Optional<Failure> trouble) {}
+    record ClusterFacts(
+            String id, Map<String, String> extraMetadata, List<ClusterNode> nodes, Optional<Failure> trouble) {}
 
     private final Settings settings;
     private final Log log;
@@ -96,9 +94,14 @@ public final class Resources implements AutoCloseable {
         return remote.get().store();
     }
 
-    /** The policy, with the S3 count of the Secret if that has one. */
-    Policy completed(Policy policy) {
-        return usesS3() ? policy.withS3Count(Attempt.of(remote::get).value().flatMap(Remote::retention)) : policy;
+    /** The policy for one store, with the counts that only the cluster knows: the server's own, and the Secret's. */
+    Policy completed(Policy policy, Storage storage) {
+        return storage == Storage.S3
+                ? policy.withS3Count(Attempt.of(remote::get).value().flatMap(Remote::retention))
+                : policy.withDefaultCount(facts().nodes().stream()
+                        .filter(self -> self.name().equals(node().name()))
+                        .findFirst()
+                        .flatMap(ClusterNode::retention));
     }
 
     private Remote openBucket() {
@@ -140,18 +143,17 @@ public final class Resources implements AutoCloseable {
     }
 
     ClusterFacts facts() {
-        return keepsRecords() ? facts.get() : new ClusterFacts("", Map.of(), Set.of(), Optional.empty());
+        return keepsRecords() ? facts.get() : new ClusterFacts("", Map.of(), List.of(), Optional.empty());
     }
 
     private ClusterFacts askCluster() {
         Attempt<Map<String, String>> metadata = Attempt.of(() -> cluster().extraMetadata());
         Attempt<String> id = Attempt.of(() -> usesS3() ? cluster().id() : "");
-        Attempt<Set<String>> nodes = Attempt.of(
-                () -> cluster().nodes().stream().map(ClusterNode::name).collect(toSet()));
+        Attempt<List<ClusterNode>> nodes = Attempt.of(() -> cluster().nodes());
         return new ClusterFacts(
                 id.value().orElse(""),
                 metadata.value().orElse(Map.of()),
-                nodes.value().orElse(Set.of()),
+                nodes.value().orElse(List.of()),
                 metadata.failure().or(id::failure));
     }
 
@@ -193,7 +195,7 @@ public final class Resources implements AutoCloseable {
     }
 
     UploadNotes uploadNotes() {
-        return s3().notesIn(node().uploadNotes());
+        return s3().notesIn(node().uploadNotes(), node().name());
     }
 
     @Override

@@ -33,7 +33,11 @@ public final class Save {
     /** Long enough for a cancelled upload to give up its parts. */
     private static final Duration ABORT_LIMIT = Duration.ofSeconds(7);
 
-    /** @param prune whether to prune both stores; without it, only S3, and only if its count was set */
+    /**
+     * What to save.
+     *
+     * @param prune whether to prune both stores; without it, only S3, and only if its count was set
+     */
     public record Request(Policy policy, boolean compress, boolean prune) {}
 
     private record Taken(Snapshot snapshot, Optional<Task<Snapshot>> upload) {}
@@ -65,7 +69,7 @@ public final class Save {
 
     private Outcome run() {
         local.create();
-        local.sweep(node(), resources.clock().instant());
+        local.sweep(request.policy().series(), node(), resources.clock().instant());
         switch (Attempt.of(() -> resources.askEtcd(this::takeUnderFreeName))) {
             case Attempt.Succeeded<Taken>(var taken) -> {
                 ledger.saved(taken.snapshot());
@@ -185,8 +189,8 @@ public final class Save {
 
     /** A store whose new copy failed keeps all its old ones. */
     private void prune() {
-        Policy policy = resources.completed(request.policy());
         for (Storage storage : resources.storages()) {
+            Policy policy = resources.completed(request.policy(), storage);
             boolean asked = request.prune()
                     || (storage == Storage.S3 && policy.s3Count().isPresent());
             if (asked && !ledger.hasFailed(storage)) {

@@ -29,6 +29,10 @@ public record Settings(
         Optional<Secret> token,
         Duration patience,
         Headroom headroom) {
-    /** @param secret the Secret that supplies the settings instead */
+    /**
+     * How to reach the bucket.
+     *
+     * @param secret the Secret that supplies the settings instead
+     */
     public record S3(S3Settings settings, Optional<String> secret) {}
 }

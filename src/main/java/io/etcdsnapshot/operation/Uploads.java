@@ -1,38 +1,50 @@
 package io.etcdsnapshot.operation;
 
-import java.util.ArrayList;
-import io.etcdsnapshot.support.Attempt;
-import io.etcdsnapshot.store.s3.Bucket;
-import io.etcdsnapshot.support.Failure;
+import static java.util.stream.Collectors.toMap;
+
+import io.etcdsnapshot.cluster.SnapshotRecord;
+import io.etcdsnapshot.snapshot.Retention;
+import io.etcdsnapshot.snapshot.Snapshot;
+import io.etcdsnapshot.snapshot.Storage;
 import io.etcdsnapshot.store.GrowingFile;
-import java.util.List;
 import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.s3.Bucket;
+import io.etcdsnapshot.store.s3.S3Store;
+import io.etcdsnapshot.store.s3.UploadNotes;
+import io.etcdsnapshot.support.Attempt;
+import io.etcdsnapshot.support.Failure;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.util.regex.Pattern;
-import io.etcdsnapshot.snapshot.Retention;
-import io.etcdsnapshot.store.s3.S3Store;
 import java.util.Set;
-import io.etcdsnapshot.snapshot.Snapshot;
-import io.etcdsnapshot.cluster.SnapshotRecord;
-import io.etcdsnapshot.snapshot.Storage;
-import java.util.function.Supplier;
 import java.util.TreeSet;
-import io.etcdsnapshot.store.s3.UploadNotes;
-import static java.util.stream.Collectors.toMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
 /** Sends local snapshots that the bucket lacks. */
 public final class Uploads {
-    /** @param arguments empty for all that retention would keep */
+    /**
+     * Uploads the named snapshots.
+     *
+     * @param arguments empty for all that retention would keep
+     */
     public static Outcome run(Resources resources, List<String> arguments, Policy policy, boolean dryRun) {
         if (!resources.usesS3()) {
             throw Failure.usage("upload needs S3, which is off; add --s3 and its options");
         }
-        List<Choice> choices = arguments.stream().map(argument -> Choice.of(argument, resources)).distinct().toList();
+        List<Choice> choices = arguments.stream()
+                .map(argument -> Choice.of(argument, resources))
+                .distinct()
+                .toList();
         return Gate.change(resources, dryRun, ledger -> {
             List<Snapshot> local = resources.local().list();
             List<Snapshot> chosen = choices.isEmpty() ? local : Catalog.pick(choices, local, ledger::failed);
-            switch (Attempt.of(() -> missing(resources, chosen, choices.isEmpty() ? Optional.of(resources.completed(policy)) : Optional.empty()))) {
+            switch (Attempt.of(() -> missing(
+                    resources,
+                    chosen,
+                    choices.isEmpty() ? Optional.of(resources.completed(policy, Storage.S3)) : Optional.empty()))) {
                 case Attempt.Failed<List<Snapshot>>(var failure) -> ledger.failed(Storage.S3, failure);
                 case Attempt.Succeeded<List<Snapshot>>(var missing) -> send(resources, ledger, missing);
             }
@@ -46,7 +58,10 @@ public final class Uploads {
         for (Snapshot snapshot : chosen) {
             Long size = sizes.get(snapshot.name());
             if (size != null && size != snapshot.size()) {
-                resources.log().warn("The bucket has another " + snapshot.name() + ", of a different size, which is left as it is; run `etcd-snapshot verify` on it.");
+                resources
+                        .log()
+                        .warn("The bucket has another " + snapshot.name()
+                                + ", of a different size, which is left as it is; run `etcd-snapshot verify` on it.");
             } else if (size == null && policy.isPresent() && !resources.local().looksWhole(snapshot)) {
                 resources.log().warn("Skipping " + snapshot.name() + ", which is not a whole snapshot.");
             } else if (size == null) {
@@ -63,9 +78,12 @@ public final class Uploads {
         Set<String> series = new TreeSet<>(Set.of(policy.series()));
         missing.forEach(snapshot -> series.add(snapshot.name().replaceFirst(ourEnding, "")));
         for (String name : series) {
-            for (Retention.Verdict verdict : new Verdicts(resources, resources.s3(), policy.forSeries(name)).on(stored, missing)) {
+            for (Retention.Verdict verdict :
+                    new Verdicts(resources, resources.s3(), policy.forSeries(name)).on(stored, missing)) {
                 if (!verdict.keep() && missing.remove(verdict.snapshot())) {
-                    resources.log().info("Skipping " + verdict.snapshot().name() + ", which is " + verdict.reason() + ".");
+                    resources
+                            .log()
+                            .info("Skipping " + verdict.snapshot().name() + ", which is " + verdict.reason() + ".");
                 }
             }
         }
@@ -78,7 +96,12 @@ public final class Uploads {
         }
         for (Snapshot snapshot : missing.reversed()) {
             if (ledger.isDryRun()) {
-                ledger.saved(new Snapshot(Storage.S3, snapshot.name(), resources.s3().location(snapshot.name()), snapshot.size(), snapshot.created()));
+                ledger.saved(new Snapshot(
+                        Storage.S3,
+                        snapshot.name(),
+                        resources.s3().location(snapshot.name()),
+                        snapshot.size(),
+                        snapshot.created()));
             } else if (!ledger.hasFailed(Storage.S3)) {
                 Attempt.failureOf(() -> send(resources, ledger, snapshot)).ifPresent(ledger::failed);
             }
@@ -87,25 +110,43 @@ public final class Uploads {
 
     private static void send(Resources resources, Ledger ledger, Snapshot snapshot) {
         LocalStore local = resources.local();
-        Inspection.Sound sound = switch (Inspection.of(resources, snapshot, OutputStream.nullOutputStream(), "Verifying")) {
+        Inspection.Sound sound = switch (Inspection.of(
+                resources, snapshot, OutputStream.nullOutputStream(), "Verifying")) {
             case Inspection.Sound good -> good;
-            case Inspection.Bad(_, var problem) -> throw Failure.of(snapshot.name() + " was not uploaded, because " + problem + "; delete it");
+            case Inspection.Bad bad ->
+                throw Failure.of(snapshot.name() + " was not uploaded, because " + bad.problem() + "; delete it");
         };
         String tokenHash = sound.likelyTokenHash(resources.tokenHash());
         Map<String, String> metadata = local.metadata(snapshot);
         GrowingFile file = GrowingFile.whole(local.path(snapshot.name()), snapshot.size());
         UploadNotes notes = resources.uploadNotes();
         notes.abortLeftovers(); // The new upload's note would replace that of a crashed one for the same name.
-        finish(resources, ledger, snapshot.name(), metadata, tokenHash, () -> resources.s3().put(snapshot.name(), file, resources.origin(tokenHash), metadata, notes));
+        finish(
+                resources,
+                ledger,
+                snapshot.name(),
+                metadata,
+                tokenHash,
+                () -> resources.s3().put(snapshot.name(), file, resources.origin(tokenHash), metadata, notes));
     }
 
     /** Waits for an upload, and books its record or its failure record. */
-    static void finish(Resources resources, Ledger ledger, String name, Map<String, String> metadata, String tokenHash, Supplier<Snapshot> upload) {
+    static void finish(
+            Resources resources,
+            Ledger ledger,
+            String name,
+            Map<String, String> metadata,
+            String tokenHash,
+            Supplier<Snapshot> upload) {
         Optional<S3Store> store = Attempt.of(resources::s3).value();
         store.ifPresent(s3 -> resources.log().info("Uploading snapshot to " + s3.location(name)));
         // A store that could not even be set up has no location, and a server records its node as "s3".
         String node = store.isPresent() ? resources.node().name() : SnapshotRecord.S3;
-        Optional<Bucket> bucket = store.map(S3Store::bucket).or(() -> resources.settings().s3().map(s3 -> s3.settings().bucket()));
+        Optional<Bucket> bucket = store.map(S3Store::bucket)
+                .or(() -> resources
+                        .settings()
+                        .s3()
+                        .map(s3 -> s3.settings().bucket().withoutLogin()));
         switch (Attempt.of(upload)) {
             case Attempt.Succeeded<Snapshot>(var object) -> {
                 ledger.saved(object);
@@ -113,7 +154,8 @@ public final class Uploads {
             }
             case Attempt.Failed<Snapshot>(var failure) -> {
                 ledger.failed(Storage.S3, failure);
-                ledger.record(SnapshotRecord.ofFailure(name, node, store.map(s3 -> s3.location(name)).orElse(""), bucket, metadata, failure));
+                ledger.record(SnapshotRecord.ofFailure(
+                        name, node, store.map(s3 -> s3.location(name)).orElse(""), bucket, metadata, failure));
             }
         }
     }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.operation;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.cluster.ClusterNode;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Retention;
@@ -39,7 +40,8 @@ final class Verdicts {
         this.store = store;
         this.policy = policy;
         this.retention = policy.in(store.storage());
-        this.knownNodes = new HashSet<>(resources.facts().nodes());
+        this.knownNodes = new HashSet<>(
+                resources.facts().nodes().stream().map(ClusterNode::name).toList());
         knownNodes.add(resources.node().name());
     }
 

@@ -13,13 +13,19 @@ import java.util.function.Consumer;
 /** Reads stored copies in full. It needs neither etcd nor the API server. */
 public final class Verify {
     /**
-     * @param inspections a copy that could not be read counts as bad
+     * What was found.
+     *
+     * @param inspections one for each copy
      * @param missing names that match no copy
      * @param unlisted stores that could not be listed
      */
     public record Result(List<Inspection> inspections, List<Failure> missing, Collection<Failure> unlisted) {}
 
-    /** @param each told of each copy as soon as it is done */
+    /**
+     * Inspects the named copies, or all of them.
+     *
+     * @param each told of each copy as soon as it is done
+     */
     public static Result run(
             Resources resources, List<String> arguments, Catalog.Filter filter, Consumer<Inspection> each) {
         List<Choice> choices = arguments.stream()
@@ -51,7 +57,7 @@ public final class Verify {
                     && !Attempt.of(() -> resources.store(snapshot.storage()).holds(snapshot.name()))
                             .value()
                             .orElse(true);
-            return gone ? Optional.empty() : Optional.of(new Inspection.Bad(snapshot, e.sentence()));
+            return gone ? Optional.empty() : Optional.of(new Inspection.Bad(snapshot, e.sentence(), false));
         }
     }
 

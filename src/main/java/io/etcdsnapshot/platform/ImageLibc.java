@@ -41,6 +41,11 @@ final class ImageLibc {
         return C.orErrno(C.close(fd));
     }
 
+    @Substitute
+    static void exit(int code) {
+        C.exit(code);
+    }
+
     /** The calls whose errno matters make no thread transition, which could overwrite it. */
     static final class C {
         @CFunction(transition = CFunction.Transition.NO_TRANSITION)
@@ -60,6 +65,9 @@ final class ImageLibc {
 
         @CFunction(value = "__errno_location", transition = CFunction.Transition.NO_TRANSITION)
         static native CIntPointer errno();
+
+        @CFunction("_exit")
+        static native void exit(int code);
 
         static int orErrno(int result) {
             return result < 0 ? -errno().read() : result;

@@ -57,6 +57,10 @@ final class Libc {
         return call("close", fd, 0, 0, 0, 0);
     }
 
+    static void exit(int code) {
+        call("_exit", code, 0, 0, 0, 0);
+    }
+
     private static int call(String name, long a, long b, long c, long d, long e) {
         MemorySegment function = Linker.nativeLinker().defaultLookup().findOrThrow(name);
         try (Arena arena = Arena.ofConfined()) {

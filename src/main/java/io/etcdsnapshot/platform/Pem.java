@@ -66,7 +66,12 @@ public final class Pem {
 
     /** A key in PKCS#8, PKCS#1 (RSA) or SEC1 (EC) form. Java reads only the first, so the others are wrapped in it. */
     public static PrivateKey privateKey(Path file) {
-        MatchResult block = BLOCK.matcher(new String(SmallFiles.read(file), ISO_8859_1))
+        return privateKey(SmallFiles.read(file), file);
+    }
+
+    /** The same, for a key that stands inside {@code file}. */
+    public static PrivateKey privateKey(byte[] pem, Path file) {
+        MatchResult block = BLOCK.matcher(new String(pem, ISO_8859_1))
                 .results()
                 .filter(candidate -> candidate.group(1).endsWith("PRIVATE KEY"))
                 .findFirst()

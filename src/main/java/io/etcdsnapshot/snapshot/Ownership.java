@@ -13,18 +13,15 @@ public final class Ownership {
         if (!us.clusterId().isEmpty()) {
             return origin -> origin.clusterId().isEmpty() || origin.clusterId().equals(us.clusterId());
         }
-        // The API server could not tell us our id, so we learn it from the objects that we evidently made.
+        // The API server could not tell us our id, so we learn it from what this node uploaded under this token.
         Set<String> ids = all.stream()
-                .filter(origin -> isEvidently(us, origin))
+                .filter(origin ->
+                        origin.node().equals(us.node()) && origin.tokenHash().equals(us.tokenHash()))
+                .filter(origin ->
+                        !origin.tokenHash().isEmpty() && !origin.clusterId().isEmpty())
                 .map(Origin::clusterId)
                 .collect(toSet());
-        return origin -> origin.clusterId().isEmpty() || ids.contains(origin.clusterId());
-    }
-
-    private static boolean isEvidently(Origin us, Origin origin) {
-        return us.tokenHash().isEmpty() || origin.tokenHash().isEmpty()
-                ? origin.node().equals(us.node())
-                : origin.tokenHash().equals(us.tokenHash());
+        return origin -> origin.clusterId().isEmpty() || ids.equals(Set.of(origin.clusterId()));
     }
 
     private Ownership() {}

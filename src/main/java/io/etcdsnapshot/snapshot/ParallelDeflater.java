@@ -15,7 +15,7 @@ import java.util.zip.Deflater;
  * joined, and each is primed with the end of the one before, so little compression is lost.
  */
 final class ParallelDeflater implements AutoCloseable {
-    private static final int LEVEL = 3;
+    private static final int LEVEL = 2;
     private static final int BLOCK = 512 << 10;
     private static final int WINDOW = 32 << 10;
     /** A last block with nothing in it. */

@@ -83,7 +83,7 @@ public record ZipDirectory(String name, int method, long crc, long deflatedSize,
             }
         }
         require(values[2] == 0);
-        String name = new String(in.array(), at + HEADER_LENGTH, nameLength, UTF_8);
+        String name = new String(in.array(), in.arrayOffset() + at + HEADER_LENGTH, nameLength, UTF_8);
         return new ZipDirectory(name, u16(in, at + 10), u32(in, at + 16), values[1], values[0]);
     }
 

@@ -135,7 +135,7 @@ public final class ZipWriter extends OutputStream {
     }
 
     private int emit(ByteBuffer bytes) throws IOException {
-        out.write(bytes.array(), 0, bytes.position());
+        out.write(bytes.array(), bytes.arrayOffset(), bytes.position());
         return bytes.position();
     }
 

@@ -187,14 +187,17 @@ public enum Flag {
     }
 
     private final Group group;
-    private final String names;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of makes an immutable list.
+    private final List<String> names;
+
     private final String label;
     private final String byDefault;
     private final String help;
 
     Flag(Group group, String names, String label, String byDefault, String help) {
         this.group = group;
-        this.names = names;
+        this.names = List.of(names.split(" "));
         this.label = label;
         this.byDefault = byDefault;
         this.help = help;
@@ -215,7 +218,7 @@ public enum Flag {
 
     /** Without dashes, the main one first. They are its config keys too. */
     public List<String> names() {
-        return List.of(names.split(" "));
+        return names;
     }
 
     public List<String> spellings() {

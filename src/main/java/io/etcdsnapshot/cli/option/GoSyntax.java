@@ -4,39 +4,38 @@ import io.etcdsnapshot.support.Failure;
 import io.etcdsnapshot.support.GoValues;
 import io.etcdsnapshot.support.Text;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Rewrites a command line from Go's flag syntax to one plain form. In Go, one dash is as good as two, a switch takes
- * a value only after {@code =}, and any other flag takes the next word whatever it looks like.
+ * Reads a command line as a Go program does: one dash is as good as two, a switch takes a value only after {@code =},
+ * and any other flag takes the next word whatever it looks like. picocli's parser differs on all three.
  */
 public final class GoSyntax {
-    public record Given(Flag flag, String value) {
-        /** The value may be a secret. */
+    /** The flags, wherever they stood, with the last value of each, and the other words in their order. */
+    public record Line(Map<Flag, String> flags, List<String> words) {
+        public boolean has(Flag flag) {
+            return "true".equals(flags.get(flag));
+        }
+
         @Override
         public String toString() {
-            return flag.spelling();
-        }
-    }
-
-    /** The flags, wherever they stood, and the other words in their order. */
-    public record Line(List<Given> flags, List<String> words) {
-        public boolean has(Flag flag) {
-            return flags.contains(new Given(flag, "true"));
+            return flags.keySet().toString(); // A value may be a secret.
         }
     }
 
     public static Line read(List<String> arguments) {
-        var flags = new ArrayList<Given>();
+        var flags = new EnumMap<Flag, String>(Flag.class);
         var words = new ArrayList<String>();
         for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
             String word = rest.next();
             if (word.equals("--")) {
                 rest.forEachRemaining(words::add);
             } else if (word.length() > 1 && word.startsWith("-")) {
-                flags.add(flag(word, rest));
+                readFlag(word, rest, flags);
             } else {
                 words.add(word);
             }
@@ -44,7 +43,7 @@ public final class GoSyntax {
         return new Line(flags, words);
     }
 
-    private static Given flag(String word, Iterator<String> rest) {
+    private static void readFlag(String word, Iterator<String> rest, Map<Flag, String> flags) {
         String[] parts = word.substring(word.startsWith("--") ? 2 : 1).split("=", 2);
         Flag flag = Flag.named(parts[0]).orElseThrow(() -> unknown(parts[0]));
         if (flag.isSwitch()) {
@@ -52,11 +51,12 @@ public final class GoSyntax {
                     || GoValues.bool(parts[1])
                             .orElseThrow(() ->
                                     Failure.usage(flag.spelling() + " takes true or false, not \"" + parts[1] + "\""));
-            return new Given(flag, String.valueOf(on));
+            flags.put(flag, String.valueOf(on));
         } else if (parts.length == 1 && !rest.hasNext()) {
             throw Failure.usage("flag needs an argument: " + flag.spelling() + " " + flag.label());
+        } else {
+            flags.put(flag, parts.length == 2 ? parts[1] : rest.next());
         }
-        return new Given(flag, parts.length == 2 ? parts[1] : rest.next());
     }
 
     /** Only the name is repeated, since a mistyped flag may carry a secret. */

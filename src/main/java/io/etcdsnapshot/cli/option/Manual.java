@@ -2,7 +2,9 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.etcdsnapshot.support.Failure;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -34,6 +36,15 @@ public record Manual(
         return Stream.of(Flag.values())
                 .filter(flag -> flag.group() != Flag.Group.COMMAND || own.contains(flag))
                 .toList();
+    }
+
+    public void requireKnown(Set<Flag> given) {
+        for (Flag flag : given) {
+            if (flag.group() == Flag.Group.COMMAND && !own.contains(flag)) {
+                throw Failure.usage(
+                        name() + " has no " + flag.spelling() + "; see `etcd-snapshot " + name() + " --help`");
+            }
+        }
     }
 
     /** By group, in the order of the help. */

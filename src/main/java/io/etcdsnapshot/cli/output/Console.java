@@ -20,9 +20,9 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The two output streams. Off a terminal, messages have the line format of {@code k3s etcd-snapshot}. */
@@ -35,7 +35,7 @@ public final class Console implements Log {
     private final boolean terminal;
     private final Clock clock;
     private final ProgressBar bar = new ProgressBar();
-    private final Set<Secret> secrets = new HashSet<>();
+    private final List<Secret> secrets = new ArrayList<>();
     private @Nullable OutputStream logFile;
     private boolean copyToStderr;
     private boolean debug;
@@ -48,12 +48,12 @@ public final class Console implements Log {
         this.clock = clock;
     }
 
-    public static Console ofProcess() {
+    public static Console ofProcess(Clock clock) {
         return new Console(
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
                 isStderrATerminal(),
-                Clock.systemDefaultZone());
+                clock);
     }
 
     /** {@code System.console()} tells only of stdin and stdout. */

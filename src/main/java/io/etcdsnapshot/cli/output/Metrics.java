@@ -10,7 +10,11 @@ import java.util.function.ToLongFunction;
 public final class Metrics {
     private record Gauge(String name, String help, ToLongFunction<Freshness> value) {}
 
-    /** @param series the {@code --name} that was asked for, or empty */
+    /**
+     * One sample of each gauge for each store.
+     *
+     * @param series the {@code --name} that was asked for, or empty
+     */
     public static String of(List<Freshness> stores, String series, Instant now) {
         List<Gauge> gauges = List.of(
                 new Gauge(

@@ -165,13 +165,14 @@ public final class LocalStore implements SnapshotStore {
     }
 
     /** Removes the hidden {@code .part} files that killed runs left. The caller holds this node's lock. */
-    public void sweep(String node, Instant now) {
+    public void sweep(String series, String node, Instant now) {
         for (String name : names()) {
             if (name.startsWith(".") && name.endsWith(SnapshotNames.PART)) {
                 String intended = name.substring(0, name.length() - SnapshotNames.PART.length());
                 // On a shared disk, another node's may still be growing.
                 boolean ours = SnapshotNames.timeOf(intended)
-                        .filter(time -> intended.contains("-" + node + "-" + time.getEpochSecond()))
+                        .filter(time -> SnapshotNames.withoutZip(intended)
+                                .equals("." + SnapshotNames.of(series, node, time, false)))
                         .isPresent();
                 boolean stale = path(name).toFile().lastModified()
                         < now.minus(ABANDONED_AFTER).toEpochMilli();

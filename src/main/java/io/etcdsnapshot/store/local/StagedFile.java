@@ -24,7 +24,7 @@ import java.util.Optional;
  */
 public final class StagedFile extends OutputStream {
     /** How often the kernel is told to start writing, so that the last sync is short, and the room is checked. */
-    private static final long STRIDE = 4 << 20;
+    private static final long STRIDE = 2 << 20;
 
     private final Path target;
     private final Path directory;
@@ -33,10 +33,16 @@ public final class StagedFile extends OutputStream {
     private final Path staged;
     private final FileChannel channel;
     private final GrowingFile growing;
+    // The JDK would copy a heap buffer into a direct one anyway, so gathering large writes here costs nothing.
+    private final ByteBuffer pending = ByteBuffer.allocateDirect(512 << 10);
     private long size;
     private long flushed;
 
-    /** @param largestSize what the file may grow to */
+    /**
+     * Starts a file that will be named {@code target}.
+     *
+     * @param largestSize what the file may grow to
+     */
     public static StagedFile create(Path target, long largestSize, Headroom headroom) {
         Path directory = requireNonNull(target.getParent());
         try {
@@ -63,7 +69,7 @@ public final class StagedFile extends OutputStream {
     }
 
     public long size() {
-        return size;
+        return size + pending.position();
     }
 
     @Override
@@ -73,10 +79,23 @@ public final class StagedFile extends OutputStream {
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
-        try {
-            for (var rest = ByteBuffer.wrap(bytes, offset, length); rest.hasRemaining(); ) {
-                size += channel.write(rest);
+        for (int end = offset + length; offset < end; ) {
+            int count = Math.min(end - offset, pending.remaining());
+            pending.put(bytes, offset, count);
+            offset += count;
+            if (!pending.hasRemaining()) {
+                flush();
             }
+        }
+    }
+
+    @Override
+    public void flush() {
+        try {
+            for (pending.flip(); pending.hasRemaining(); ) {
+                size += channel.write(pending);
+            }
+            pending.clear();
         } catch (IOException e) {
             throw Failure.cannot("write", target, e);
         }
@@ -95,6 +114,7 @@ public final class StagedFile extends OutputStream {
 
     /** Syncs the file and gives it its name. Returns false, and replaces nothing, if that name is taken. */
     public boolean publish() {
+        flush();
         try {
             channel.force(true);
             // No reader may open the staged path while the name changes.

@@ -43,6 +43,19 @@ public record Bucket(
         return "s3://" + name + "/" + keyPrefix();
     }
 
+    /** For the record of a failure, which may be that the endpoint was given with a user and password in it. */
+    public Bucket withoutLogin() {
+        return new Bucket(
+                endpoint.substring(endpoint.lastIndexOf('@') + 1),
+                ca,
+                skipVerify,
+                name,
+                lookup,
+                region,
+                folder,
+                insecure);
+    }
+
     URI uri() {
         try {
             var uri = new URI((insecure ? "http://" : "https://") + endpoint);

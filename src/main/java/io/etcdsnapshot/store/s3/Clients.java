@@ -64,6 +64,9 @@ final class Clients {
                 .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false).profileFile(noProfile))
                 .overrideConfiguration(overrides -> overrides
                         .defaultProfileFile(noProfile)
+                        // Without this the HTTP client offers an upgrade to TLS on plain GETs, which some proxies
+                        // refuse.
+                        .putHeader("Connection", "keep-alive")
                         .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                                 .maxAttempts(ATTEMPTS)
                                 .build()));

@@ -13,6 +13,7 @@ import io.etcdsnapshot.support.Text;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -25,6 +26,8 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** Sends requests to one bucket, and words what goes wrong: the endpoint, the bucket, the cause and the way out. */
 final class Connection {
+    private static final Duration CREDENTIALS_LIMIT = Duration.ofSeconds(30);
+
     private final S3Settings settings;
     private final Credentials credentials;
     private final Optional<URI> proxy;
@@ -44,7 +47,13 @@ final class Connection {
         }
         this.settings = settings;
         this.proxy = Proxies.choose(settings.proxy().reveal(), endpoint, host);
-        this.credentials = Credentials.find(settings.keys(), host, log);
+        try (Task<Credentials> search = Task.start(() -> Credentials.find(settings.keys(), host, log))) {
+            this.credentials = search.join(CREDENTIALS_LIMIT)
+                    .orElseThrow(
+                            () -> Failure.of(
+                                    "no answer came within " + Text.duration(CREDENTIALS_LIMIT)
+                                            + " from the source of the S3 credentials; check credential_process, or give --s3-access-key and --s3-secret-key"));
+        }
         this.client = Clients.build(bucket, credentials.provider(), proxy, host);
     }
 

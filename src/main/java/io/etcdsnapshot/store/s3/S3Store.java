@@ -84,11 +84,20 @@ public final class S3Store implements SnapshotStore {
 
     @Override
     public List<Snapshot> list() {
-        return objectsIn(folder).stream()
+        return objectsIn(listedFolder()).stream()
                 .map(this::snapshot)
                 .filter(found -> found.size() > 0 && SnapshotNames.isListed(found.name()))
                 .sorted(Snapshot.OLDEST_FIRST)
                 .toList();
+    }
+
+    /** Amazon keeps a key's leading slash. MinIO drops it, and then lists the key only without it. */
+    private String listedFolder() {
+        if (!folder.startsWith("/") || !objectsIn(folder).isEmpty()) {
+            return folder;
+        }
+        Optional<S3Object> twin = objectsIn(folder.substring(1)).stream().findFirst();
+        return twin.flatMap(object -> origin(snapshot(object))).isPresent() ? folder.substring(1) : folder;
     }
 
     private List<S3Object> objectsIn(String prefix) {
@@ -105,11 +114,12 @@ public final class S3Store implements SnapshotStore {
     /** By listing, not by HEAD, whose refusals have no body to say what is wrong. */
     @Override
     public Optional<Snapshot> find(String name) {
+        String key = listedFolder() + name;
         return connection
                 .step(
                         LIST,
                         s3 -> s3.listObjectsV2(request -> request.bucket(bucket)
-                                .prefix(folder + name)
+                                .prefix(key)
                                 .delimiter("/")
                                 .maxKeys(1)))
                 .contents()
@@ -147,7 +157,7 @@ public final class S3Store implements SnapshotStore {
     /** One listing tells this for all snapshots, which spares a request for each. */
     private synchronized boolean hasMetadata(Snapshot snapshot) {
         if (!metadataListed) {
-            objectsIn(folder + METADATA).stream()
+            objectsIn(listedFolder() + METADATA).stream()
                     .filter(object -> object.size() > 0)
                     .map(S3Store::nameOf)
                     .forEach(withMetadata::add);
@@ -292,8 +302,8 @@ public final class S3Store implements SnapshotStore {
         return text.isEmpty() ? null : text;
     }
 
-    public UploadNotes notesIn(Path directory) {
-        return new UploadNotes(directory, settings.bucket(), connection, log);
+    public UploadNotes notesIn(Path directory, String node) {
+        return new UploadNotes(directory, node, settings.bucket(), connection, log);
     }
 
     /** Tries each right on a small object where no server looks for snapshots. The value is why it is lacking. */

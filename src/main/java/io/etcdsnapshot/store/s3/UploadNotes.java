@@ -32,20 +32,22 @@ public final class UploadNotes {
     record Note(Path file, String key, String id) {}
 
     private final Path directory;
+    private final String node;
     private final Bucket bucket;
     private final Connection connection;
     private final Log log;
 
-    UploadNotes(Path directory, Bucket bucket, Connection connection, Log log) {
+    UploadNotes(Path directory, String node, Bucket bucket, Connection connection, Log log) {
+        this.node = node;
         this.directory = directory;
         this.bucket = bucket;
         this.connection = connection;
         this.log = log;
     }
 
-    /** The start of the names of this bucket's notes. Those for another bucket wait for a run that uses it. */
+    /** Nodes may share the directory. Notes for another bucket wait for a run that uses it. */
     private String stem() {
-        return "." + Digests.shortSha256(bucket.endpoint() + "/" + bucket.name(), 12) + "-";
+        return "." + Digests.shortSha256(node + "/" + bucket.endpoint() + "/" + bucket.name(), 12) + "-";
     }
 
     Note write(String key, String id) {
