@@ -1,0 +1,56 @@
+package io.etcdsnapshot;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.etcdsnapshot");
+    private static final List<String> TOP_DOWN = Stream.of(
+                    "cli", "operation", "cluster", "store", "etcd", "node", "snapshot", "platform", "support")
+            .map(name -> "io.etcdsnapshot." + name + "..")
+            .toList();
+
+    @Test
+    void importsPointDown() {
+        for (int i = 1; i < TOP_DOWN.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(TOP_DOWN.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(TOP_DOWN.subList(0, i).toArray(String[]::new))
+                    .check(MAIN);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "picocli,cli",
+        "io.fabric8,cluster",
+        "software.amazon,store.s3",
+        "org.apache.hc,store.s3",
+        "io.etcd,etcd",
+        "io.grpc,etcd",
+        "io.netty,etcd",
+        "java.lang.foreign,platform"
+    })
+    void eachLibraryStaysInOnePackage(String library, String home) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.etcdsnapshot." + home + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library + "..")
+                .check(MAIN);
+    }
+}

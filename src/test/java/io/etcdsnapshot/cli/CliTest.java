@@ -1,0 +1,192 @@
+package io.etcdsnapshot.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.cli.option.GoSyntax;
+import io.etcdsnapshot.cli.option.Manual;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.TestNode;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The whole program in this process, on a machine of the test's making. */
+class CliTest {
+    @TempDir
+    Path root;
+
+    private final Map<String, String> environment = new HashMap<>();
+
+    @BeforeEach
+    void installK3s() {
+        Programs.write(root.resolve("proc/sys/kernel/hostname"), "Host.Example\n");
+        Programs.write(root.resolve("var/lib/rancher/k3s/server/token"), "secret");
+    }
+
+    private Result run(String line) {
+        var out = new ByteArrayOutputStream();
+        var err = new ByteArrayOutputStream();
+        Clock clock = Clock.systemUTC();
+        ExitCode exit = new Cli(
+                        new Host(environment, root, root, root.resolve("home"), true, clock),
+                        new Console(out, err, false, clock))
+                .run(line.isEmpty() ? List.of() : List.of(line.split(" ")));
+        return new Result(exit.code(), out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /** No etcd is set up, so doctor fails before it opens any connection. It still shows the settings. */
+    private String setting(String flags, String name) {
+        return run("doctor -o json " + flags)
+                .json()
+                .path("settings")
+                .valueStream()
+                .filter(setting -> setting.path("name").asText().equals(name))
+                .map(setting -> setting.path("value").asText())
+                .findFirst()
+                .orElse("unset");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            frobnicate                          | No help topic for 'frobnicate'
+            save extra                          | does not take any arguments
+            save --s3 false                     | does not take any arguments
+            delete                              | no snapshots given for removal
+            list -o JSON                        | invalid output format: JSON
+            save --name a/b                     | cannot start a file name
+            save --name .hidden                 | cannot start a file name
+            prune --name=                       | cannot start a file name
+            save --node-name ../x               | may hold only
+            prune --snapshot-retention five     | a whole number
+            prune --keep-daily 0                | would keep nothing
+            prune --keep-within 7               | such as 36h
+            save --keep-daily 3                 | add --prune
+            save --dry-run                      | save has no --dry-run
+            save --s3-timeout 300               | with a unit
+            save --s3=maybe                     | true or false
+            save --dir                          | flag needs an argument
+            save --bucket b                     | did you mean --s3-bucket
+            save --s3-secret-kye=MARKER         | not defined: --s3-secret-kye
+            save --config absent.yaml           | does not exist
+            save -s https://u:MARKER@other:6443 | not a loopback address
+            save --endpoints ftp://u:MARKER@x   | for --endpoints
+            save --cert a                       | go together
+            save --user root                    | needs a password
+            list --distro k0s                   | one of k3s, rke2
+            list --store s3                     | S3, which is off
+            upload                              | S3, which is off
+            """)
+    void wrongUsageGetsOneSentenceAndChangesNothing(String line, String sentence) {
+        String before = TestNode.fingerprint(root);
+        assertThat(run(line).failed(2, sentence).neverSaid("MARKER").out()).isEmpty();
+        assertThat(TestNode.fingerprint(root)).isEqualTo(before);
+    }
+
+    @Test
+    void everyCommandsHelpHasAnExampleThatParses() {
+        assertThat(run("").succeeded().out())
+                .isEqualTo(run("etcd-snapshot --help").out())
+                .contains("Examples:");
+        assertThat(run("--version").out()).matches("etcd-snapshot \\d+\\.\\d+\\.\\d+\n");
+        for (Command command : Cli.COMMANDS) {
+            Manual manual = command.manual();
+            assertThat(run(manual.name() + " -h").succeeded().out())
+                    .isEqualTo(run("help " + manual.name()).out())
+                    .contains(manual.examples())
+                    .contains("Exit codes:");
+            assertThat(manual.examples())
+                    .isNotEmpty()
+                    .allSatisfy(example -> manual.requireKnown(
+                            GoSyntax.read(List.of(example.split(" "))).flags().keySet()));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-name x,x",
+        "--name=a=b,a=b",
+        "--name --s3,--s3",
+        "--name a --name b,b",
+        "--name @file,@file",
+        "--name ${HOME},${HOME}",
+        "--name \"q\",\"q\"",
+        "--name --,--"
+    })
+    void valuesAreReadAsGoReadsThem(String flags, String name) {
+        assertThat(setting(flags, "name")).isEqualTo(name);
+    }
+
+    @Test
+    void theCommandLineBeatsTheFileWhichBeatsTheEnvironment() {
+        assertThat(setting("-s https://127.0.0.1:6443", "node-name")).isEqualTo("host.example");
+        environment.putAll(Map.of("K3S_NODE_NAME", "variable", "RKE2_NODE_NAME", "not-ours"));
+        assertThat(setting("", "node-name")).isEqualTo("variable");
+
+        Programs.write(
+                root.resolve("etc/rancher/k3s/config.yaml"),
+                "node-name: file\nwith-node-id: true\netcd-snapshot-name: scheduled\netcd-snapshot-compress: yes");
+        Programs.write(root.resolve("etc/rancher/node/id"), "0a1b2c3d\n");
+        assertThat(setting("", "node-name")).isEqualTo("file-0a1b2c3d");
+        assertThat(setting("", "name")).isEqualTo("on-demand");
+        assertThat(setting("--node-name flag", "node-name")).isEqualTo("flag");
+        assertThat(setting("--snapshot-compress=F", "snapshot-compress")).isEqualTo("false");
+    }
+
+    @Test
+    void theConfigVariableBeatsTheFlag() {
+        environment.put(
+                "K3S_CONFIG_FILE",
+                Programs.write(root.resolve("a.yaml"), "name: variable").toString());
+        Programs.write(root.resolve("b.yaml"), "name: flag");
+        assertThat(setting("-c b.yaml", "name")).isEqualTo("variable");
+    }
+
+    @Test
+    void aBadValueInAFileIsNamedWithItsLine() {
+        Programs.write(root.resolve("etc/rancher/k3s/config.yaml.d/x.yaml"), "\netcd-snapshot-retention: five");
+        run("prune").failed(2, "five", "x.yaml line 2");
+    }
+
+    @Test
+    void theDataDirectoryTellsTheDistribution() {
+        Programs.write(root.resolve("home/data/agent/pod-manifests/etcd.yaml"), "");
+        Programs.write(root.resolve("var/lib/rancher/rke2/leftover"), "");
+        assertThat(setting("", "distro")).isEqualTo("k3s");
+        assertThat(setting("-d ~/data", "distro")).isEqualTo("rke2");
+    }
+
+    @Test
+    void aMachineWithNothingSaysSo() {
+        Programs.run("rm", "-r", root.resolve("var")).succeeded();
+        run("save").failed(2, "found no k3s, RKE2 or kubeadm");
+        run("list").failed(2, "found no k3s, RKE2 or kubeadm");
+    }
+
+    @Test
+    void aServerThatTakesNoSnapshotsPrunesNoneByDefault() {
+        Programs.write(root.resolve("etc/rancher/k3s/config.yaml"), "etcd-disable-snapshots: true");
+        run("prune").succeededCleanly().said("nothing is pruned");
+    }
+
+    @Test
+    void aFullLogIsRotatedAndOldCopiesGo() {
+        Path log = Programs.write(root.resolve("logs/s.log"), new byte[50 << 20]);
+        Programs.write(log.resolveSibling("s-2020-01-01T00-00-00.000.log.gz"), "");
+        run("list --log " + log).succeeded();
+
+        assertThat(log).hasContent("Name Location Size Created");
+        assertThat(TestNode.namesIn(log.getParent())).hasSize(2).noneMatch(name -> name.contains("2020"));
+    }
+}

@@ -1,0 +1,208 @@
+package io.etcdsnapshot.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.HttpProxy;
+import io.etcdsnapshot.testbed.Minio;
+import io.etcdsnapshot.testbed.Pki;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.TestBucket;
+import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Tool;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The ways to reach a bucket and to be known there. */
+class S3ConnectionIT {
+    private final TestNode node = TestNode.of(EtcdServer.small());
+    private final TestBucket bucket = Minio.plain().newBucket();
+    private final Tool tool = node.tool().with(bucket.flags());
+    private final Tool keyless = node.tool().with(bucket.flagsWithoutKeys());
+
+    @AutoClose
+    private final HttpProxy proxy = new HttpProxy(Minio.plain().url(), _ -> HttpProxy.PASS);
+
+    @Test
+    void aServersConfigKeysWork() {
+        node.configured("""
+                etcd-s3: yes
+                etcd-s3-endpoint: %s
+                etcd-s3-insecure: "true"
+                etcd-s3-bucket: %s
+                etcd-s3-folder: prod
+                etcd-s3-access-key: %s
+                etcd-s3-timeout: 1m30s
+                """.formatted(Minio.plain().url().substring(7), bucket.name(), Minio.USER));
+        String name = node.tool()
+                .withVariable("AWS_ACCESS_KEY_ID", "loses-to-the-file")
+                .withVariable("AWS_SECRET_ACCESS_KEY", Minio.PASSWORD)
+                .save();
+
+        assertThat(bucket.keys()).containsExactly(name);
+        assertThat(node.tool().run("list", "--etcd-s3=false").out()).hasLineCount(2);
+    }
+
+    @Test
+    void aPrivateCaIsTrustedOnlyWhenNamedOrSkipped() {
+        Tool secure = node.tool().with("list", Minio.overTls().newBucket().flags());
+        String wrongName = Minio.overTls().url().replace("127.0.0.1", "localhost");
+        String base64 = Base64.getEncoder()
+                .encodeToString(Programs.read(Pki.SHARED.ca()).getBytes(UTF_8));
+
+        secure.run("--s3-endpoint-ca=").failed(3, "certificate that we do not trust", "--s3-endpoint-ca");
+        secure.run("--s3-endpoint-ca", new Pki().ca() + " " + base64).succeededCleanly();
+        secure.withVariable("SSL_CERT_FILE", Pki.SHARED.ca())
+                .run("--s3-endpoint-ca=")
+                .succeededCleanly();
+        secure.run("--s3-endpoint-ca", node.config).failed(3, "no certificates loaded");
+        secure.run("--s3-endpoint", wrongName).failed(3, "certificate that we do not trust");
+        secure.run("--s3-endpoint", wrongName, "--s3-endpoint-ca=", "--s3-skip-ssl-verify")
+                .succeededCleanly();
+        secure.run("--s3-endpoint", Minio.plain().url().substring(7)).failed(3, "--s3-insecure");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "path,store.test,store.test/b-1",
+        "DNS,store.test,b-1.store.test/",
+        "auto,store.test,store.test/b-1",
+        "auto,127.0.0.1:9,127.0.0.1:9/b-1",
+        "auto,oss.aliyun.test,b-1.oss.aliyun.test/"
+    })
+    void theLookupTypeShapesTheRequest(String type, String endpoint, String expected) {
+        try (var recorder = new HttpProxy("", _ -> 403)) {
+            tool.run(
+                            "list",
+                            "--s3-proxy",
+                            recorder.url(),
+                            "--s3-endpoint",
+                            "http://" + endpoint,
+                            "--s3-bucket=b-1",
+                            "--s3-bucket-lookup-type",
+                            type,
+                            "--s3-session-token=a-token")
+                    .exited(3);
+            HttpProxy.Request request = recorder.requests().getFirst();
+            assertThat(request.header("Host") + request.uri().getPath()).isEqualTo(expected);
+            assertThat(request.header("X-Amz-Security-Token")).isEqualTo("a-token");
+        }
+    }
+
+    @Test
+    void theEnvironmentsProxyCarriesS3AndNothingElse() {
+        Tool proxied = Stream.of("HTTP_PROXY", "HTTPS_PROXY", "https_proxy", "ALL_PROXY")
+                .reduce(tool, (base, name) -> base.withVariable(name, proxy.url()), (_, last) -> last);
+        node.in(ApiServer.fresh());
+
+        proxied.withVariable("NO_PROXY", ".corp.test,127.0.0.0/8").save();
+        proxied.save("--s3-proxy=none");
+        assertThat(proxy.requests()).isEmpty();
+
+        proxied.withVariable("NO_PROXY", ".corp.test").save("--s3-endpoint", "http://minio.test");
+        assertThat(proxy.requests())
+                .isNotEmpty()
+                .allMatch(request -> request.header("Host").equals("minio.test"));
+        assertThat(bucket.keys()).hasSize(3);
+    }
+
+    @Test
+    void aProxyGetsItsPassword() {
+        String login = "Basic " + Base64.getEncoder().encodeToString("me:p@ss-MARKER".getBytes(UTF_8));
+        try (var guarded = new HttpProxy(
+                Minio.plain().url(),
+                request -> request.header("Proxy-Authorization").equals(login) ? HttpProxy.PASS : 407)) {
+            assertThat(tool.save("--s3-proxy", guarded.url().replace("//", "//me:p%40ss-MARKER@")))
+                    .isIn(bucket.keys());
+            tool.run("list", "--debug", "--s3-proxy", guarded.url().replace("//", "//me:wrong-MARKER@"))
+                    .failed(3, "proxy")
+                    .neverSaid("MARKER");
+        }
+    }
+
+    @Test
+    void theSharedCredentialsFileIsReadWithItsProcess() {
+        Path answer = Programs.write(
+                node.data.resolve("answer.json"),
+                "{\"Version\":1,\"AccessKeyId\":\"%s\",\"SecretAccessKey\":\"%s\"}"
+                        .formatted(Minio.USER, Minio.PASSWORD));
+        Programs.write(
+                node.data.resolve(".aws/credentials"),
+                "[default]\naws_access_key_id = %s\naws_secret_access_key = %s\n[other]\ncredential_process = cat %s\n"
+                        .formatted(Minio.USER, Minio.PASSWORD, answer));
+        Tool atHome = keyless.withVariable("HOME", node.data);
+
+        assertThat(List.of(
+                        atHome.save(),
+                        atHome.withVariable("AWS_PROFILE", "other").save()))
+                .isEqualTo(bucket.keys());
+    }
+
+    @Test
+    void theMetadataServiceIsAskedOnlyWithoutKeys() {
+        try (var silent = new HttpProxy("", _ -> {
+            Interrupted.sleep(Duration.ofMinutes(5));
+            return 500;
+        })) {
+            UnaryOperator<Tool> withStub = base -> base.withVariable("AWS_EC2_METADATA_SERVICE_ENDPOINT", silent.url())
+                    .withVariable("AWS_EC2_METADATA_DISABLED", "false")
+                    .withVariable("AWS_DEFAULTS_MODE", "auto");
+            withStub.apply(tool).save();
+            assertThat(silent.requests()).isEmpty();
+
+            withStub.apply(keyless).run("save").failed(3, "no credentials were found");
+            assertThat(silent.requests()).isNotEmpty();
+        }
+    }
+
+    @Test
+    void aContainersRoleAndAWebIdentityAreUsed() throws IOException {
+        HttpServer issuer = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 5);
+        String url = "http://127.0.0.1:" + issuer.getAddress().getPort();
+        issuer.createContext("/", exchange -> {
+            String reply = exchange.getRequestMethod().equals("GET") ? """
+                    {"AccessKeyId":"FROM-CONTAINER","SecretAccessKey":"s","Token":"t","Expiration":"2099-01-01T00:00:00Z"}""" : """
+                    <AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>
+                    <AccessKeyId>FROM-IDENTITY</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>
+                    <Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>""";
+            try (exchange) {
+                exchange.sendResponseHeaders(200, reply.length());
+                exchange.getResponseBody().write(reply.getBytes(UTF_8));
+            }
+        });
+        issuer.start();
+        try {
+            Tool container = keyless.with("list", "--s3-proxy", proxy.url())
+                    .withVariable("AWS_CONTAINER_CREDENTIALS_FULL_URI", url + "/role");
+            container.run().failed(3, "the container's role");
+            container
+                    .withVariable("AWS_WEB_IDENTITY_TOKEN_FILE", node.config)
+                    .withVariable("AWS_ROLE_ARN", "arn:aws:iam::000000000000:role/backup")
+                    .withVariable("AWS_REGION", "us-east-1")
+                    .withVariable("AWS_ENDPOINT_URL_STS", url)
+                    .run()
+                    .failed(3, "the web identity");
+
+            assertThat(proxy.requests())
+                    .map(request -> request.header("Authorization").replaceFirst(".*Credential=([^/]*).*", "$1"))
+                    .containsExactly("FROM-CONTAINER", "FROM-IDENTITY");
+        } finally {
+            issuer.stop(0);
+        }
+    }
+}

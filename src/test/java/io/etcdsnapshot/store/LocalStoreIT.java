@@ -1,0 +1,57 @@
+package io.etcdsnapshot.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.node.SnapshotDir;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.StagedFile;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.TestNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class LocalStoreIT extends StoreContract {
+    private final SnapshotDir dir =
+            new SnapshotDir(Programs.newDirectory().resolve("snapshots"), "/as/configured", true);
+
+    @Override
+    LocalStore store() {
+        return new LocalStore(dir);
+    }
+
+    @Override
+    void plant(String path, byte[] content) {
+        Programs.write(dir.path().resolve(path), content);
+    }
+
+    @Override
+    void plantMetadata(String name, String json) {
+        plant("../.metadata/" + name, json.getBytes(UTF_8));
+    }
+
+    @Override
+    void save(String name, byte[] content) {
+        store().create();
+        try (var file = StagedFile.create(store().path(name), content.length, new Headroom(Optional.of(0L)))) {
+            file.write(content, 0, content.length);
+            file.markWith(TestNode.TOKEN_HASH);
+            assertThat(file.publish()).isTrue();
+        }
+    }
+
+    @Test
+    void theSweepTakesOnlyPartFilesThatNobodyIsWriting() {
+        Stream.of(".a-n1-1700000000.zip.part", ".a-n2-1700000000.part", "a-n1-1700000000.part", ".notes.part")
+                .forEach(name -> plant(name, new byte[1]));
+        store().sweep("a", "n1", Instant.now());
+        assertThat(TestNode.namesIn(dir.path()))
+                .containsExactly(".a-n2-1700000000.part", ".notes.part", "a-n1-1700000000.part");
+        store().sweep("a", "n1", Instant.now().plus(Duration.ofHours(2)));
+        assertThat(TestNode.namesIn(dir.path())).containsExactly(".notes.part", "a-n1-1700000000.part");
+    }
+}

@@ -1,0 +1,160 @@
+package io.etcdsnapshot.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.support.Lazy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** A real etcd on loopback, by default over mutual TLS. */
+public final class EtcdServer implements AutoCloseable {
+    public static final String MEMBER = "n1-15686fed";
+
+    private static final Lazy<EtcdServer> SMALL = new Lazy<>(() -> start(MEMBER).withKeys());
+    private static final Lazy<EtcdServer> LARGE =
+            new Lazy<>(() -> start(MEMBER).withKeys().grownBy(40));
+
+    private final String member;
+    private final int port = Programs.freePort();
+    private final String peerUrl = "http://127.0.0.1:" + Programs.freePort();
+    private final boolean tls;
+    private final Programs.Running process;
+
+    /** Starts one, and does not wait for it. Later flags override earlier ones. */
+    public EtcdServer(String member, Path dataDir, boolean tls, Object... flags) {
+        this.member = member;
+        this.tls = tls;
+        Pki.Identity serving = Pki.SHARED.identity("/CN=etcd-server");
+        process = Programs.start(
+                Map.of("ETCD_UNSUPPORTED_ARCH", "arm64"),
+                Programs.words(
+                        "etcd",
+                        "--name=" + member,
+                        "--data-dir",
+                        dataDir,
+                        "--heartbeat-interval=20",
+                        "--election-timeout=100",
+                        "--listen-client-urls",
+                        url(),
+                        "--advertise-client-urls",
+                        url(),
+                        "--listen-peer-urls",
+                        peerUrl,
+                        "--initial-advertise-peer-urls",
+                        peerUrl,
+                        "--initial-cluster=" + member + "=" + peerUrl,
+                        tls
+                                ? List.of(
+                                        "--cert-file",
+                                        serving.certificate(),
+                                        "--key-file",
+                                        serving.key(),
+                                        "--trusted-ca-file",
+                                        Pki.SHARED.ca(),
+                                        "--client-cert-auth")
+                                : List.of(),
+                        List.of(flags)));
+    }
+
+    public static EtcdServer start(String member, Object... flags) {
+        return new EtcdServer(member, Programs.newDirectory(), true, flags).ready();
+    }
+
+    /** Shared by the tests that only read it. */
+    public static EtcdServer small() {
+        return SMALL.get();
+    }
+
+    /** As {@link #small}, with enough that does not compress for an upload of several parts. */
+    public static EtcdServer large() {
+        return LARGE.get();
+    }
+
+    /** Restores a snapshot with etcdctl, starts an etcd on the result, and returns what that serves. */
+    public static String keysRestoredFrom(Path snapshot) {
+        Path data = Programs.newDirectory().resolve("restored");
+        Programs.run("etcdctl", "snapshot", "restore", snapshot, "--data-dir", data)
+                .succeeded();
+        try (var restored = new EtcdServer("default", data, true).ready()) {
+            return restored.keys();
+        }
+    }
+
+    public EtcdServer ready() {
+        Programs.awaitServer(
+                process,
+                () -> process.errors().contains("ready to serve client requests")
+                        && ctl("endpoint", "status").exit() == 0);
+        return this;
+    }
+
+    public EtcdServer withKeys() {
+        IntStream.range(0, 5).forEach(i -> put("/registry/key-" + i, "value " + i + " of " + port));
+        return this;
+    }
+
+    public EtcdServer grownBy(int mebibytes) {
+        var random = new Random(mebibytes);
+        byte[] value = new byte[1 << 20];
+        for (int i = 0; i < mebibytes; i++) {
+            random.nextBytes(value);
+            Path file = Programs.write(Programs.SCRATCH.resolve("value-" + port), value);
+            Programs.run("sh", "-c", "exec \"$@\" <" + file, "sh", "etcdctl", flags(), "put", "/bulk/" + i)
+                    .succeeded();
+        }
+        return this;
+    }
+
+    public void put(String key, String value) {
+        ctl("put", key, value).succeeded();
+    }
+
+    public String keys() {
+        String keys = ctl("get", "--prefix", "/registry/").succeeded().out();
+        assertThat(keys).isNotEmpty();
+        return keys;
+    }
+
+    public Result ctl(Object... arguments) {
+        return Programs.run("etcdctl", flags(), List.of(arguments));
+    }
+
+    /** etcdctl's flags for it, which are ours as well. */
+    public List<Object> flags() {
+        Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
+        return Programs.words(
+                "--endpoints",
+                url(),
+                tls
+                        ? List.of("--cacert", Pki.SHARED.ca(), "--cert", client.certificate(), "--key", client.key())
+                        : List.of());
+    }
+
+    public String url() {
+        return (tls ? "https" : "http") + "://127.0.0.1:" + port;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String member() {
+        return member;
+    }
+
+    public String peerUrl() {
+        return peerUrl;
+    }
+
+    public Programs.Running process() {
+        return process;
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+}

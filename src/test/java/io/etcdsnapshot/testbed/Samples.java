@@ -1,0 +1,66 @@
+package io.etcdsnapshot.testbed;
+
+import io.etcdsnapshot.snapshot.SnapshotNames;
+import io.etcdsnapshot.support.Digests;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** Bytes that pass for a snapshot, for tests that never restore them. */
+public final class Samples {
+    /** The time in the names of old snapshots. */
+    public static final long LONG_AGO = 1_700_000_000;
+
+    public static byte[] snapshot(int pages) {
+        byte[] database = new byte[pages * 4096];
+        var random = new Random(pages);
+        for (int i = 0; i < database.length; i++) {
+            database[i] = (byte) ('a' + random.nextInt(8));
+        }
+        return withChecksum(database);
+    }
+
+    public static byte[] withChecksum(byte[] database) {
+        return ByteBuffer.allocate(database.length + 32)
+                .put(database)
+                .put(Digests.sha256().digest(database))
+                .array();
+    }
+
+    /** Zipped by the JDK, not by us. */
+    public static byte[] zipped(byte[] content, String... entries) {
+        return Programs.unchecked(() -> {
+            var bytes = new ByteArrayOutputStream();
+            try (var zip = new ZipOutputStream(bytes)) {
+                for (String entry : entries) {
+                    zip.putNextEntry(new ZipEntry(entry));
+                    zip.write(content);
+                }
+            }
+            return bytes.toByteArray();
+        });
+    }
+
+    public static byte[] contentFor(String name) {
+        return name.endsWith(".zip") ? zipped(snapshot(1), SnapshotNames.withoutZip(name)) : snapshot(1);
+    }
+
+    public static byte[] flipped(byte[] bytes, int at) {
+        byte[] copy = bytes.clone();
+        copy[at] ^= 0x10;
+        return copy;
+    }
+
+    /** So many names, a minute apart, oldest first. */
+    public static List<String> names(String seriesAndNode, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> seriesAndNode + "-" + (LONG_AGO + 60L * i))
+                .toList();
+    }
+
+    private Samples() {}
+}

@@ -1,0 +1,45 @@
+package io.etcdsnapshot.testbed;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The built program, with the flags and variables that every run of a test shares. */
+public record Tool(List<Object> launcher, List<Object> flags, Map<String, String> environment) {
+    public static final Path PROGRAM = Path.of(System.getProperty("program", "target/dist/bin/etcd-snapshot"))
+            .toAbsolutePath();
+    public static final Tool BARE = new Tool(List.of(), List.of(), Map.of());
+
+    public Tool with(Object... more) {
+        return new Tool(launcher, Programs.words(flags, List.of(more)), environment);
+    }
+
+    public Tool withVariable(String name, Object value) {
+        var all = new HashMap<>(environment);
+        all.put(name, value.toString());
+        return new Tool(launcher, flags, all);
+    }
+
+    public Tool under(Object... wrapper) {
+        return new Tool(Programs.words(wrapper), flags, environment);
+    }
+
+    /** Runs as root of a private mount namespace, after a shell script that mounts things. */
+    public Tool afterMounting(String script) {
+        return under("unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", script + "\nexec \"$@\"", "sh");
+    }
+
+    public Programs.Running start(Object... arguments) {
+        return Programs.start(environment, Programs.words(launcher, PROGRAM, flags, List.of(arguments)));
+    }
+
+    public Result run(Object... arguments) {
+        return start(arguments).finish();
+    }
+
+    /** Saves, and returns the snapshot's name. */
+    public String save(Object... arguments) {
+        return run("save", List.of(arguments)).succeededCleanly().saved();
+    }
+}
