@@ -1,0 +1,78 @@
+# Builds and tests the packages and the native binary for both architectures. For a tag, it drafts a release of them.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The older Ubuntu, because a native binary needs at least the glibc that it was linked against.
+        include:
+          - {arch: amd64, runner: ubuntu-22.04}
+          - {arch: arm64, runner: ubuntu-22.04-arm}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    env:
+      ARCH: ${{ matrix.arch }}
+    steps:
+      - uses: actions/checkout@v4
+      - name: Check that the tag is the project's version
+        if: github.ref_type == 'tag'
+        run: |
+          source scripts/lib/tools.sh
+          test "v$(project_version)" = "$GITHUB_REF_NAME"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+      - run: echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+      - uses: graalvm/setup-graalvm@v1
+        with:
+          distribution: graalvm-community
+          java-version: "25"
+          set-java-home: "false"
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: "25"
+          cache: maven
+
+      - name: Build and test the packages
+        run: scripts/test
+      - name: Build and test the native binary
+        run: |
+          source scripts/lib/tools.sh
+          need etcd etcdctl minio mc kube-apiserver kubectl
+          need_any strace
+          maven --activate-profiles native verify
+          name=etcd-snapshot-$(project_version)-linux-$ARCH-native
+          cp target/etcd-snapshot "target/packages/$name"
+          cd target/packages
+          sha256sum "$name" >>"SHA256SUMS-$ARCH"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-${{ matrix.arch }}
+          path: target/packages/
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: packages
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" packages/* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,166 @@
+# shellcheck shell=bash
+# A throwaway k3s-shaped server on loopback: a real etcd over mutual TLS, MinIO and kube-apiserver.
+# Everything lies under $SANDBOX, and goes when the script ends.
+
+NODE=server-1
+S3_USER=sandbox-user
+S3_PASSWORD=sandbox-password
+
+sandbox_create() {
+  need_any openssl
+  SANDBOX=$(mktemp -d "${TMPDIR:-/tmp}/etcd-snapshot.XXXXXX")
+  trap sandbox_destroy EXIT
+  trap 'exit 130' INT TERM
+  DATA=$SANDBOX/k3s
+  SRV=$DATA/server
+  TLS=$SRV/tls/etcd
+  CONFIG=$SANDBOX/config.yaml
+  mkdir -p "$TLS" "$SRV/cred" "$SRV/db/etcd" "$DATA/agent"
+
+  # Nothing here may reach a real cluster, bucket, proxy or metadata service.
+  unset "${!AWS_@}" "${!ETCDCTL_@}" "${!K3S_@}" "${!RKE2_@}" {HTTP,HTTPS,ALL}_PROXY {http,https,all}_proxy
+  export AWS_EC2_METADATA_DISABLED=true KUBECONFIG=$SRV/cred/admin.kubeconfig KUBECACHEDIR=$SANDBOX/kubectl
+
+  openssl ecparam -name prime256v1 -genkey -noout -out "$TLS/server-ca.key"
+  openssl req -x509 -key "$TLS/server-ca.key" -subj /CN=etcd-server-ca -days 365 -out "$TLS/server-ca.crt"
+  issue_certificate "$TLS/server-client" /CN=etcd-server
+  issue_certificate "$TLS/client" /CN=etcd-client
+  issue_certificate "$DATA/agent/client-kubelet" "/O=system:nodes/CN=system:node:$NODE"
+  printf 'K10%064d::server:sandbox-token\n' 0 >"$SRV/token"
+  printf '%s' "$NODE-15686fed" >"$SRV/db/etcd/name"
+  echo "data-dir: $DATA" >"$CONFIG"
+}
+
+sandbox_destroy() {
+  local pids
+  pids=$(jobs -p)
+  {
+    # shellcheck disable=SC2086 # One word for each process.
+    [[ -z $pids ]] || kill -KILL $pids || true
+    wait
+  } 2>/dev/null
+  rm -rf "$SANDBOX"
+}
+
+# As k3s writes them: a SEC1 key, and a leaf followed by its CA.
+issue_certificate() {
+  openssl ecparam -name prime256v1 -genkey -noout -out "$1.key"
+  openssl req -new -key "$1.key" -subj "$2" |
+    openssl x509 -req -CA "$TLS/server-ca.crt" -CAkey "$TLS/server-ca.key" -set_serial "$RANDOM$RANDOM" -days 365 \
+      -extfile <(printf 'subjectAltName=IP:127.0.0.1,DNS:localhost\nextendedKeyUsage=serverAuth,clientAuth\n') -out "$1.crt" 2>/dev/null
+  cat "$TLS/server-ca.crt" >>"$1.crt"
+}
+
+# Below the range from which the kernel picks ports for clients.
+free_port() {
+  local port
+  while port=$((10000 + SRANDOM % 20000)) && is_listening "$port"; do :; done
+  echo "$port"
+}
+
+is_listening() { (: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
+
+# await NAME COMMAND...: waits a minute at most for a server, whose log is $SANDBOX/NAME.log.
+await() {
+  local name=$1 deadline=$((SECONDS + 60))
+  shift
+  until "$@" >/dev/null 2>&1; do
+    ((SECONDS < deadline)) || die "$name did not start: $(tail -n 5 "$SANDBOX/$name.log")"
+    sleep 0.1
+  done
+}
+
+# The start functions can be called again after a kill, and then reuse their ports and data.
+start_etcd() {
+  ETCD_URL=${ETCD_URL:-https://127.0.0.1:$(free_port)}
+  PEER_URL=${PEER_URL:-http://127.0.0.1:$(free_port)}
+  ETCDCTL=(etcdctl --endpoints "$ETCD_URL" --cacert "$TLS/server-ca.crt" --cert "$TLS/client.crt" --key "$TLS/client.key")
+  cat >"$SRV/db/etcd/config" <<YAML
+name: $NODE-15686fed
+data-dir: $SRV/db/etcd
+listen-client-urls: $ETCD_URL
+advertise-client-urls: $ETCD_URL
+listen-peer-urls: $PEER_URL
+initial-advertise-peer-urls: $PEER_URL
+initial-cluster: $NODE-15686fed=$PEER_URL
+heartbeat-interval: 20
+election-timeout: 200
+quota-backend-bytes: 8589934592
+client-transport-security:
+  cert-file: $TLS/server-client.crt
+  key-file: $TLS/server-client.key
+  trusted-ca-file: $TLS/server-ca.crt
+  client-cert-auth: true
+YAML
+  # etcd 3.4 wants to be told that it may run on arm64.
+  ETCD_UNSUPPORTED_ARCH=arm64 etcd --config-file "$SRV/db/etcd/config" >>"$SANDBOX/etcd.log" 2>&1 &
+  # shellcheck disable=SC2034 # For scripts that kill it.
+  ETCD_PID=$!
+  await etcd "${ETCDCTL[@]}" endpoint health
+}
+
+start_minio() {
+  S3_PORT=${S3_PORT:-$(free_port)}
+  # shellcheck disable=SC2034 # For the scripts' commands.
+  S3_FLAGS=(--s3 --s3-endpoint "http://127.0.0.1:$S3_PORT" --s3-bucket backups --s3-folder demo --s3-access-key "$S3_USER" --s3-secret-key "$S3_PASSWORD")
+  mkdir -p "$SANDBOX/minio/backups"
+  MINIO_ROOT_USER=$S3_USER MINIO_ROOT_PASSWORD=$S3_PASSWORD MINIO_UPDATE=off MINIO_BROWSER=off \
+    minio server --quiet --address "127.0.0.1:$S3_PORT" --certs-dir "$SANDBOX/minio-certs" "$SANDBOX/minio" >>"$SANDBOX/minio.log" 2>&1 &
+  # shellcheck disable=SC2034 # For scripts that kill it.
+  MINIO_PID=$!
+  await minio minio_is_ready
+}
+
+minio_is_ready() (
+  exec 3<>"/dev/tcp/127.0.0.1/$S3_PORT"
+  printf 'GET /minio/health/cluster HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n' >&3
+  read -r reply <&3
+  [[ $reply == *" 200 "* ]]
+)
+
+start_apiserver() {
+  local port
+  port=$(free_port)
+  issue_certificate "$SRV/tls/client-admin" /O=system:masters/CN=system:admin
+  cat >"$KUBECONFIG" <<YAML
+apiVersion: v1
+kind: Config
+current-context: Default
+clusters:
+- name: local
+  cluster:
+    server: https://127.0.0.1:$port
+    certificate-authority: $TLS/server-ca.crt
+contexts:
+- name: Default
+  context: {cluster: local, user: user}
+users:
+- name: user
+  user:
+    client-certificate: $SRV/tls/client-admin.crt
+    client-key: $SRV/tls/client-admin.key
+YAML
+  kube-apiserver --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --secure-port "$port" --endpoint-reconciler-type none \
+    --etcd-servers "$ETCD_URL" --etcd-cafile "$TLS/server-ca.crt" --etcd-certfile "$TLS/client.crt" --etcd-keyfile "$TLS/client.key" \
+    --tls-cert-file "$TLS/server-client.crt" --tls-private-key-file "$TLS/server-client.key" --client-ca-file "$TLS/server-ca.crt" \
+    --service-account-issuer sandbox --service-account-key-file "$TLS/client.key" --service-account-signing-key-file "$TLS/client.key" \
+    --service-cluster-ip-range 10.43.0.0/16 --authorization-mode RBAC >>"$SANDBOX/apiserver.log" 2>&1 &
+  # shellcheck disable=SC2034 # For scripts that kill it.
+  APISERVER_PID=$!
+  await apiserver kubectl get --raw /readyz
+  kubectl create --filename "$ROOT/src/test/resources/etcdsnapshotfile-crd.yaml" --filename - >/dev/null <<YAML
+apiVersion: v1
+kind: Node
+metadata:
+  name: $NODE
+  labels: {node-role.kubernetes.io/etcd: "true"}
+  annotations: {etcd.k3s.cattle.io/node-name: $NODE-15686fed}
+YAML
+  await apiserver kubectl get etcdsnapshotfile
+}
+
+# Grows etcd's database to this many MiB, with objects that compress as a cluster's do.
+fill_etcd() {
+  "$JAVA_HOME/bin/java" --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
+    --class-path "$ROOT/target/etcd-snapshot.jar" "$ROOT/scripts/lib/Fill.java" "$ETCD_URL" "$TLS" "$1"
+}

@@ -1,0 +1,113 @@
+# shellcheck shell=bash
+# Finds the programs that the scripts need, and installs missing ones from conda-forge into a cache.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+CACHE=${ETCD_SNAPSHOT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/etcd-snapshot}
+
+say() { printf '%s\n' "$*" >&2; }
+die() {
+  say "${0##*/}: $*"
+  exit 1
+}
+
+# The pinned package that holds a program.
+package_of() {
+  case $1 in
+    java) echo openjdk=25.0.2 ;;
+    mvn) echo maven=3.9.16 ;;
+    etcd | etcdctl) echo etcd=3.4.16 ;;
+    kube-apiserver) echo kubernetes-server=1.34.3 ;;
+    kubectl) echo kubernetes-client=1.34.3 ;;
+    minio) echo minio-server=2025.01.20.14.49.07 ;;
+    mc) echo minio-client=2025.08.13.08.35.41 ;;
+    rclone) echo rclone=1.73.3 ;;
+    shellcheck) echo shellcheck=0.11.0 ;;
+    actionlint) echo actionlint=1.7.12 ;;
+    *) echo "$1" ;;
+  esac
+}
+
+# Prints the directory in which a program's package is installed. Fails if it cannot be installed.
+install_package() {
+  local package prefix installer
+  package=$(package_of "$1")
+  prefix=$CACHE/${package/=/-}
+  if [[ ! -e $prefix/.complete ]]; then
+    installer=$(type -P micromamba mamba conda | head -n 1) || true
+    [[ -n $installer ]] || return 1
+    say "Installing $package into $prefix"
+    mkdir -p "$CACHE"
+    rm -rf "$prefix"
+    "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$package" >&2 || return 1
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix"
+}
+
+# Links one program into a directory at the front of PATH, so that its package's other programs hide nothing.
+expose() {
+  mkdir -p "$CACHE/bin"
+  [[ $CACHE/bin/$1 -ef $2/bin/$1 ]] || ln -sf "$2/bin/$1" "$CACHE/bin/$1"
+  [[ $PATH == "$CACHE/bin:"* ]] || export PATH=$CACHE/bin:$PATH
+}
+
+# Provides programs at their pinned versions, or else from PATH. Fails, and says what to install, if one is lacking.
+provide() {
+  local program prefix missing=()
+  for program; do
+    if prefix=$(install_package "$program"); then
+      expose "$program" "$prefix"
+    elif ! type -P "$program" >/dev/null; then
+      missing+=("$program (conda-forge: $(package_of "$program"))")
+    fi
+  done
+  ((${#missing[@]} == 0)) && return
+  say "These programs are missing. Put them on PATH, or install micromamba, mamba or conda to have them fetched:"
+  printf '  %s\n' "${missing[@]}" >&2
+  return 1
+}
+
+need() { provide "$@" || exit 1; }
+
+# For ordinary programs, of which any version will do.
+need_any() {
+  local program
+  for program; do
+    type -P "$program" >/dev/null || need "$program"
+  done
+}
+
+is_jdk_25() { [[ -x $1/bin/javac ]] && grep -qs '^JAVA_VERSION="25[."]' "$1/release"; }
+
+# Sets JAVA_HOME to a JDK 25, whatever the machine's default is.
+need_jdk() {
+  local candidate on_path prefix
+  on_path=$(readlink -f "$(type -P javac)") || true
+  for candidate in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/* /opt/java/* "$HOME"/.sdkman/candidates/java/* "$HOME"/.jdks/*; do
+    if is_jdk_25 "$candidate"; then
+      export JAVA_HOME=$candidate
+      return
+    fi
+  done
+  prefix=$(install_package java) || die "a JDK 25 is missing; install one and set JAVA_HOME, or install micromamba, mamba or conda"
+  export JAVA_HOME=$prefix/lib/jvm
+}
+
+maven() {
+  need_jdk
+  need_any mvn
+  # Older Mavens make JDK 25 print warnings that say nothing about this project.
+  MAVEN_OPTS="--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --no-transfer-progress -Dstyle.color=never --file "$ROOT/pom.xml" "$@"
+}
+
+# The project's own version is the first one in the POM.
+project_version() { sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$ROOT/pom.xml"; }
+
+# Builds target/dist, unless it is whole and newer than all that goes into it.
+ensure_built() {
+  local stamp=$ROOT/target/dist.complete
+  if [[ ! -e $stamp || ! -d $ROOT/target/dist || -n $(cd "$ROOT" && find pom.xml README.md src/main packaging man completions docs scripts/build -newer "$stamp" -print -quit) ]]; then
+    "$ROOT/scripts/build" --no-packages
+  fi
+}
