@@ -54,7 +54,7 @@ issue_certificate() {
 # Below the range from which the kernel picks ports for clients.
 free_port() {
   local port
-  while port=$((10000 + SRANDOM % 20000)) && is_listening "$port"; do :; done
+  while port=$((10000 + RANDOM % 20000)) && is_listening "$port"; do :; done
   echo "$port"
 }
 

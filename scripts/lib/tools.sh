@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Finds the programs that the scripts need, and installs missing ones from conda-forge into a cache.
 
+unset CDPATH
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 CACHE=${ETCD_SNAPSHOT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/etcd-snapshot}
 
@@ -33,7 +34,7 @@ install_package() {
   package=$(package_of "$1")
   prefix=$CACHE/${package/=/-}
   if [[ ! -e $prefix/.complete ]]; then
-    installer=$(type -P micromamba mamba conda | head -n 1) || true
+    installer=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
     [[ -n $installer ]] || return 1
     say "Installing $package into $prefix"
     mkdir -p "$CACHE"
@@ -57,7 +58,8 @@ provide() {
   for program; do
     if prefix=$(install_package "$program"); then
       expose "$program" "$prefix"
-    elif ! type -P "$program" >/dev/null; then
+    # The mc on PATH is often Midnight Commander.
+    elif ! type -P "$program" >/dev/null || [[ $program == mc && $(mc --version) == *Midnight* ]]; then
       missing+=("$program (conda-forge: $(package_of "$program"))")
     fi
   done
@@ -104,10 +106,13 @@ maven() {
 # The project's own version is the first one in the POM.
 project_version() { sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$ROOT/pom.xml"; }
 
-# Builds target/dist, unless it is whole and newer than all that goes into it.
-ensure_built() {
+# Whether target/dist is whole, and newer than all that goes into it.
+is_built() {
   local stamp=$ROOT/target/dist.complete
-  if [[ ! -e $stamp || ! -d $ROOT/target/dist || -n $(cd "$ROOT" && find pom.xml README.md src/main packaging man completions docs scripts/build -newer "$stamp" -print -quit) ]]; then
-    "$ROOT/scripts/build" --no-packages
-  fi
+  [[ -e $stamp && -d $ROOT/target/dist ]] &&
+    [[ -z $(cd "$ROOT" && find pom.xml README.md src/main packaging man completions docs scripts/build -newer "$stamp" -print -quit) ]]
 }
+
+ensure_built() { is_built || "$ROOT/scripts/build" --no-packages; }
+
+need_bash_5() { ((BASH_VERSINFO[0] >= 5)) || die "this script needs bash 5 or later, for its clock"; }

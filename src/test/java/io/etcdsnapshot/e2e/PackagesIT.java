@@ -87,6 +87,15 @@ class PackagesIT {
     }
 
     @Test
+    void installingNeverReplacesWhatIsNoInstallation() {
+        Path snapshot = Programs.write(prefix.resolve("lib/etcd-snapshot/snapshots/precious"), "");
+        Programs.run(Path.of("scripts/install").toAbsolutePath(), "--prefix", prefix)
+                .exited(1)
+                .said("not an earlier installation");
+        assertThat(snapshot).exists();
+    }
+
+    @Test
     void aCacheThatDoesNotFitCostsOnlyTime() {
         Path lib = install("tar").resolve("lib/etcd-snapshot");
         List<Object> save = Programs.words(

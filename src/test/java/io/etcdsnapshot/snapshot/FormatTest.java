@@ -6,27 +6,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Random;
 import java.util.zip.ZipFile;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class FormatTest {
-    private static byte[] zip(byte[] content, int step, long announced) throws IOException {
+    static byte[] zip(byte[] content, int step, long announced) throws IOException {
         var bytes = new ByteArrayOutputStream();
         try (var zip = new ZipWriter(bytes, "entry", Instant.ofEpochSecond(Samples.LONG_AGO), announced)) {
             feed(zip, content, step);
@@ -39,12 +34,6 @@ class FormatTest {
         for (int at = 0; at < content.length; at += step) {
             out.write(content, at, Math.min(step, content.length - at));
         }
-    }
-
-    private static byte[] read(byte[] stored, boolean compressed) throws IOException {
-        var plain = new ByteArrayOutputStream();
-        SnapshotReader.read(new ByteArrayInputStream(stored), compressed, plain, _ -> {});
-        return plain.toByteArray();
     }
 
     @Property(seed = "1", tries = 100)
@@ -81,43 +70,6 @@ class FormatTest {
             assertThat(Arrays.equals(file.getInputStream(file.getEntry("entry")).readAllBytes(), content))
                     .isTrue();
         }
-    }
-
-    @Test
-    void aFlipThatPassesIsOneThatARestoreDoesNotMind() throws IOException {
-        byte[] snapshot = Samples.snapshot(1);
-        byte[] zip = zip(snapshot, 4096, snapshot.length);
-        int passed = 0;
-        for (int at = 0; at < zip.length; at++) {
-            byte[] flipped = Samples.flipped(zip, at);
-            try {
-                read(flipped, true);
-            } catch (Damaged e) {
-                continue;
-            }
-            passed++;
-            Path file = Programs.write(Programs.SCRATCH.resolve("flipped.zip"), flipped);
-            assertThat(Programs.run("sh", "-c", "unzip -p " + file + " | wc -c")
-                            .out()
-                            .strip())
-                    .as("byte %d", at)
-                    .isEqualTo("4128");
-        }
-        assertThat(passed).as("times, modes and version numbers").isLessThan(60);
-    }
-
-    @Test
-    void otherWritersZipsAreReadButOnlyWithOneEntry() throws IOException {
-        byte[] snapshot = Samples.snapshot(5);
-        Path plain = Programs.write(Programs.newDirectory().resolve("plain"), snapshot);
-        for (String option : List.of("-0", "-9", "-fz")) {
-            Programs.run("zip", "-j", option, plain + option + ".zip", plain).succeeded();
-            assertThat(read(Files.readAllBytes(Path.of(plain + option + ".zip")), true))
-                    .isEqualTo(snapshot);
-        }
-        assertThatThrownBy(() -> read(Samples.zipped(snapshot, "a", "b"), true)).hasMessageContaining("2 entries");
-        assertThatThrownBy(() -> read(snapshot, true)).isInstanceOf(Damaged.class);
-        assertThatThrownBy(() -> read(new byte[0], false)).isInstanceOf(Damaged.class);
     }
 
     @Property(seed = "3", tries = 80)
