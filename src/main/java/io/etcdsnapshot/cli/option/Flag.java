@@ -112,9 +112,9 @@ public enum Flag {
     ENDPOINTS(Group.ETCD, "endpoints", "URLS", "", "etcd's addresses, separated by commas and tried in turn."),
     CACERT(Group.ETCD, "cacert", "FILE", "", "The CA that signed etcd's certificate."),
     CERT(Group.ETCD, "cert", "FILE", "", "The client certificate."),
-    KEY(Group.ETCD, "key", "FILE", "", "Its private key: EC or RSA, in SEC1, PKCS#1 or PKCS#8 form."),
+    KEY(Group.ETCD, "key", "FILE", "", "The client's private key: EC or RSA, in SEC1, PKCS#1 or PKCS#8 form."),
     USER(Group.ETCD, "user", "NAME[:PASSWORD]", "", "An etcd user with the root role."),
-    PASSWORD(Group.ETCD, "password", "PASSWORD", "", "That user's password."),
+    PASSWORD(Group.ETCD, "password", "PASSWORD", "", "The password of --user."),
     INSECURE_SKIP_TLS_VERIFY(Group.ETCD, "insecure-skip-tls-verify", "", "", "Accept any certificate from etcd."),
     DIAL_TIMEOUT(Group.ETCD, "dial-timeout", "DURATION", "10s", "How long etcd may take to answer at first."),
     COMMAND_TIMEOUT(
@@ -148,9 +148,20 @@ public enum Flag {
             "Keep all that are within SPAN of the newest, such as 36h, 2w or 1y6m (m is months)."),
     KEEP_HOURLY(
             Group.COMMAND, "keep-hourly", "N", "", "Keep the last snapshot of each of the last N hours that have one."),
-    KEEP_DAILY(Group.COMMAND, "keep-daily", "N", "", "The same, for days."),
-    KEEP_WEEKLY(Group.COMMAND, "keep-weekly", "N", "", "The same, for weeks from Monday to Sunday."),
-    KEEP_MONTHLY(Group.COMMAND, "keep-monthly", "N", "", "The same, for months. Each N may be unlimited."),
+    KEEP_DAILY(
+            Group.COMMAND, "keep-daily", "N", "", "Keep the last snapshot of each of the last N days that have one."),
+    KEEP_WEEKLY(
+            Group.COMMAND,
+            "keep-weekly",
+            "N",
+            "",
+            "Keep the last snapshot of each of the last N weeks that have one. A week starts on Monday."),
+    KEEP_MONTHLY(
+            Group.COMMAND,
+            "keep-monthly",
+            "N",
+            "",
+            "Keep the last snapshot of each of the last N months that have one. Each N may be unlimited."),
     STORE(Group.COMMAND, "store", "local|s3", "", "Look in this store only."),
     TO(Group.COMMAND, "to", "PATH", ".", "A new file, or a directory to make one in."),
     MAX_AGE(
