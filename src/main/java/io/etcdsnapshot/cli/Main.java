@@ -45,6 +45,8 @@ public final class Main {
         System.setErr(nowhere);
         // Starting a client keeps a carrier thread busy. With one per core, it would hold up the others.
         System.setProperty("jdk.virtualThreadScheduler.parallelism", "16");
+        // TLS libraries wrap our keys in key stores that never leave memory, so stretching their passwords is waste.
+        System.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     }
 
     private Main() {}

@@ -77,11 +77,13 @@ public final class SnapshotStream implements AutoCloseable {
 
     /** Writes the whole snapshot, and returns its checksum in hex only if that holds. */
     public String transferTo(OutputStream out, LongConsumer progress) throws IOException {
-        var checksum = new Checksum(out);
+        var checksum = new Checksum();
         long received = 0;
         for (var chunk = Optional.of(first); chunk.isPresent(); chunk = next()) {
             ByteBuffer blob = chunk.get().blob();
-            checksum.write(blob.array(), blob.arrayOffset() + blob.position(), blob.remaining());
+            int offset = blob.arrayOffset() + blob.position();
+            checksum.update(blob.array(), offset, blob.remaining());
+            out.write(blob.array(), offset, blob.remaining());
             received += blob.remaining();
             chunks.recycle(chunk.get());
             progress.accept(received);

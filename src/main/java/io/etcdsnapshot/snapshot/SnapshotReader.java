@@ -1,12 +1,18 @@
 package io.etcdsnapshot.snapshot;
 
 import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.support.Task;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.LongConsumer;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -14,7 +20,8 @@ import java.util.zip.ZipInputStream;
 
 /** Reads a stored copy in one pass, and checks all that a restore would check. */
 public final class SnapshotReader {
-    private static final int BUFFER = 128 << 10;
+    private static final int BLOCK = 256 << 10;
+    private static final int BLOCKS_AHEAD = 8;
 
     /**
      * Writes the unzipped snapshot to {@code plain} and returns its checksum in hex.
@@ -25,26 +32,21 @@ public final class SnapshotReader {
     public static String read(InputStream stored, boolean compressed, OutputStream plain, LongConsumer progress)
             throws IOException {
         var source = new Source(stored, progress);
-        var checksum = new Checksum(plain);
-        if (compressed) {
-            unzip(source, checksum);
-        } else {
-            copy(source, checksum);
-        }
-        return checksum.verify();
+        return (compressed ? unzip(source, plain) : copy(source, plain)).verify();
     }
 
-    private static void unzip(Source source, OutputStream plain) throws IOException {
-        try (var zip = new ZipInputStream(new BufferedInputStream(source, BUFFER))) {
+    private static Checksum unzip(Source source, OutputStream plain) throws IOException {
+        try (var zip = new ZipInputStream(new BufferedInputStream(source, BLOCK))) {
             ZipEntry entry = zip.getNextEntry();
             if (entry == null) {
                 throw new Damaged("it does not start as a zip does");
             }
-            copy(zip, plain);
-            copy(source, OutputStream.nullOutputStream());
+            Checksum checksum = copy(zip, plain);
+            source.transferTo(OutputStream.nullOutputStream());
             if (!source.directory().describes(entry)) {
                 throw new Damaged("its zip directory does not match its content");
             }
+            return checksum;
         } catch (ZipException | IllegalArgumentException e) {
             throw new Damaged("its zip data is damaged (" + e.getMessage() + ")");
         } catch (EOFException e) {
@@ -52,10 +54,21 @@ public final class SnapshotReader {
         }
     }
 
-    private static void copy(InputStream in, OutputStream out) throws IOException {
-        byte[] buffer = new byte[BUFFER];
-        for (int count; (count = in.readNBytes(buffer, 0, BUFFER)) > 0; ) {
-            out.write(buffer, 0, count);
+    /** A second thread hashes, while this one reads, unzips and writes the blocks that follow. */
+    private static Checksum copy(InputStream in, OutputStream out) throws IOException {
+        var checksum = new Checksum();
+        Queue<Future<byte[]>> hashed = new ArrayDeque<>();
+        try (ExecutorService hasher = Executors.newSingleThreadExecutor()) {
+            while (true) {
+                byte[] block = hashed.size() < BLOCKS_AHEAD ? new byte[BLOCK] : Task.await(hashed.remove());
+                int count = in.readNBytes(block, 0, BLOCK);
+                if (count == 0) {
+                    hashed.forEach(Task::await);
+                    return checksum;
+                }
+                hashed.add(hasher.submit(() -> checksum.update(block, 0, count), block));
+                out.write(block, 0, count);
+            }
         }
     }
 

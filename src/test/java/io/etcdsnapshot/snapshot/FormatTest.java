@@ -41,10 +41,13 @@ class FormatTest {
             @ForAll @IntRange(min = 1, max = 5000) int step, @ForAll @IntRange(max = 4127) int flip)
             throws IOException {
         byte[] snapshot = Samples.snapshot(1);
-        var good = new Checksum(OutputStream.nullOutputStream());
-        var bad = new Checksum(OutputStream.nullOutputStream());
-        feed(good, snapshot, step);
-        feed(bad, Samples.flipped(snapshot, flip), step);
+        byte[] flipped = Samples.flipped(snapshot, flip);
+        var good = new Checksum();
+        var bad = new Checksum();
+        for (int at = 0; at < snapshot.length; at += step) {
+            good.update(snapshot, at, Math.min(step, snapshot.length - at));
+            bad.update(flipped, at, Math.min(step, snapshot.length - at));
+        }
 
         assertThat(good.verify()).isEqualTo(HexFormat.of().formatHex(snapshot, 4096, 4128));
         assertThatThrownBy(bad::verify).isInstanceOf(Damaged.class);
