@@ -3,6 +3,7 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.platform.ProcessEnd;
+import io.etcdsnapshot.platform.Trust;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -18,6 +19,9 @@ public final class Main {
     public static void main(String[] arguments) {
         prepareRuntime();
         var ending = new ProcessEnd();
+        if (List.of(arguments).contains("save")) {
+            Thread.ofPlatform().daemon().start(Trust::warmUp);
+        }
         Thread command = Thread.currentThread();
         var finished = new CountDownLatch(1);
         // After a signal the JVM runs this hook, and then exits with 130 or 143.

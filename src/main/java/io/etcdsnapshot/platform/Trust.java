@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -58,6 +59,20 @@ public final class Trust {
                 .orElse(List.of());
         try {
             return authorities.isEmpty() ? managerOf(null) : only(authorities);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /**
+     * Has the JDK work out its table for the P-256 curve, which the first handshake with a k3s certificate needs. That
+     * takes a cold JVM longer than a small snapshot does, so it pays to begin before anything else.
+     */
+    public static void warmUp() {
+        try {
+            var generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(256);
+            var _ = generator.generateKeyPair();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
