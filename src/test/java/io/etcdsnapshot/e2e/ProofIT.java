@@ -151,6 +151,7 @@ class ProofIT {
                 .contains(
                         "etcd_snapshot_stale{store=\"local\"} 0",
                         "etcd_snapshot_stale{store=\"s3\"} 1",
+                        "etcd_snapshot_files{store=\"s3\"} 3",
                         "etcd_snapshot_size_bytes{store=\"s3\"} 8355",
                         "etcd_snapshot_newest_timestamp_seconds{store=\"s3\"} 1700000060");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(metrics)))

@@ -21,7 +21,7 @@ public final class Metrics {
                         "store_up",
                         "Whether the store could be read.",
                         store -> store.failure().isEmpty() ? 1 : 0),
-                new Gauge("count", "Snapshots in the store.", Freshness::count),
+                new Gauge("files", "Snapshots in the store.", Freshness::count),
                 new Gauge("size_bytes", "Their total size.", Freshness::size),
                 new Gauge(
                         "newest_timestamp_seconds",
