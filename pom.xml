@@ -303,6 +303,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/etcd-snapshot.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
