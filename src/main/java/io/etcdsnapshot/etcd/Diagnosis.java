@@ -51,20 +51,26 @@ final class Diagnosis {
         } else if (!endpoint.tls()) {
             return etcd + " closed the connection; if it expects TLS, use https:// with --cacert, --cert and --key";
         }
-        if (Causes.chain(error).stream()
-                .flatMap(layer -> Stream.of(layer.getSuppressed()))
-                .anyMatch(SSLHandshakeException.class::isInstance)) {
-            return etcd + " hung up during the TLS handshake; if it does not speak TLS, use http:// in --endpoints";
-        }
         // Under TLS 1.3 a refusal comes after the handshake, and often shows only as a closed connection.
         boolean alert = Causes.mention(
                 error, "bad_certificate", "certificate_required", "unknown_ca", "certificate_expired", "decrypt_error");
+        if (!alert && duringHandshake(error)) {
+            return etcd + " hung up during the TLS handshake; if it does not speak TLS, use http:// in --endpoints";
+        }
         String refused = etcd + (alert ? " refused" : " closed the connection, and probably refused");
         return access.tls()
                 .identity()
                 .map(identity -> refused + " the client certificate " + identity.certificate()
                         + "; check that etcd's CA signed it, that it has not expired and that the key is its own")
                 .orElse(refused + " us for want of a client certificate; give one with --cert and --key");
+    }
+
+    private static boolean duringHandshake(Throwable error) {
+        // A reset leaves no TLS error behind, but gRPC then names the handler that was still negotiating.
+        return Causes.mention(error, "clienttlshandler")
+                || Causes.chain(error).stream()
+                        .flatMap(layer -> Stream.of(layer.getSuppressed()))
+                        .anyMatch(SSLHandshakeException.class::isInstance);
     }
 
     private static String whyNotTrusted(Throwable error, Endpoint endpoint, EtcdAccess.Tls tls) {

@@ -11,6 +11,9 @@ import io.etcdsnapshot.testbed.StubEtcd;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -186,6 +189,28 @@ class DiscoveryIT {
                     .failed(1, "did not answer within 2s");
         }
         assertThat(TestNode.namesIn(directory)).isEmpty();
+    }
+
+    /** A cleartext etcd answers a TLS greeting with a reset now and then; this listener always does. */
+    @Test
+    void aResetDuringTheHandshakeIsNotBlamedOnTheCertificate() throws IOException {
+        try (var listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+            Thread.startVirtualThread(() -> resetEachCaller(listener));
+            plain().with(etcd.flags())
+                    .run("save", "--endpoints", "https://127.0.0.1:" + listener.getLocalPort())
+                    .failed(1, "hung up during the TLS handshake");
+        }
+    }
+
+    private static void resetEachCaller(ServerSocket listener) {
+        while (!listener.isClosed()) {
+            try (Socket caller = listener.accept()) {
+                caller.getInputStream().skipNBytes(1);
+                caller.setSoLinger(true, 0);
+            } catch (IOException ignored) {
+                // The caller left first, or the test is over.
+            }
+        }
     }
 
     @Test
