@@ -1,6 +1,7 @@
 package io.etcdsnapshot.testbed;
 
 import io.etcdsnapshot.support.Lazy;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashMap;
@@ -105,6 +106,8 @@ public final class Minio implements AutoCloseable {
                 .lines()
                 .map(Path::of)
                 .filter(file -> file.getFileName().toString().matches("part\\.\\d+"))
+                // A part that was in flight can land after the abort, in an upload that no longer exists.
+                .filter(part -> Files.exists(part.getParent().resolveSibling("xl.meta")))
                 .toList();
     }
 
