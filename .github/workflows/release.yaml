@@ -50,7 +50,8 @@ jobs:
       - name: Build and test the native binary
         run: |
           source scripts/lib/tools.sh
-          need etcd etcdctl minio mc kube-apiserver kubectl
+          need_etcd
+          need minio mc kube-apiserver kubectl
           need_any strace
           maven --activate-profiles native verify
           name=etcd-snapshot-$(project_version)-linux-$ARCH-native

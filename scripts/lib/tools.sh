@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds the programs that the scripts need, and installs missing ones from conda-forge into a cache.
+# Finds the programs that the scripts need, and installs missing ones from conda-forge or Debian into a cache.
 
 unset CDPATH
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -44,6 +44,44 @@ install_package() {
   fi
   echo "$prefix"
 }
+
+# Prints the directory in which Debian 13's etcd 3.5 is unpacked, since conda-forge has only 3.4. It asks the mirror that
+# this machine uses, with lists of its own, so it needs no root and changes nothing else. Fails on anything but Debian.
+install_etcd_3_5() {
+  local prefix=$CACHE/etcd-3.5 codename mirror package
+  if [[ ! -e $prefix/.complete ]]; then
+    grep -qsx ID=debian /etc/os-release || return 1
+    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016 # This is apt's own notation.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $codename" 'Component: main' | head -n 1)
+    [[ -n $mirror ]] || return 1
+    say "Installing etcd 3.5 into $prefix"
+    rm -rf "$prefix" && mkdir -p "$prefix/apt/lists/partial"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$prefix/apt/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$prefix/apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$prefix/apt/lists"
+      -o "Dir::Cache=$prefix/apt" -o "APT::Sandbox::User=$(id -un)")
+    (cd "$prefix/apt" && "${apt[@]}" update && "${apt[@]}" download etcd-server etcd-client) >&2 || return 1
+    for package in "$prefix"/apt/*.deb; do dpkg --extract "$package" "$prefix" || return 1; done
+    "$prefix/usr/bin/etcd" --version >/dev/null || return 1
+    rm -r "$prefix/apt"
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix/usr"
+}
+
+# Provides etcd and etcdctl: 3.5, which is nearer to what clusters run, or else whatever there is.
+need_etcd() {
+  local prefix
+  if prefix=$(install_etcd_3_5); then
+    expose etcd "$prefix"
+    expose etcdctl "$prefix"
+  else
+    need etcd etcdctl
+    say "etcd 3.5 cannot be fetched here, so this run uses etcd $(etcd_version)."
+  fi
+}
+
+etcd_version() { etcd --version | sed -n 's/^etcd Version: //p'; }
 
 # Links one program into a directory at the front of PATH, so that its package's other programs hide nothing.
 expose() {

@@ -20,6 +20,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -131,6 +132,7 @@ class DiscoveryIT {
     }
 
     @Test
+    @Tag(EtcdServer.EVERY_VERSION)
     void plainEtcdTakesAUserAndPassword() {
         try (var guarded = new EtcdServer("guarded", Programs.newDirectory(), false).ready()) {
             guarded.ctl("user", "add", "root:pass:MARKER").succeeded();

@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** verify, download and status: the commands that show that backups will restore. */
@@ -86,6 +87,7 @@ class ProofIT {
     }
 
     @Test
+    @Tag(EtcdServer.EVERY_VERSION)
     void theDisasterDrillGetsEveryKeyBack() {
         var doomed = new TestNode("n1", "rke2").withCertificates();
         String keys;

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SaveIT {
@@ -25,6 +26,7 @@ class SaveIT {
     private final TestNode node = TestNode.of(etcd);
 
     @Test
+    @Tag(EtcdServer.EVERY_VERSION)
     void aPlainSnapshotIsPrivateAndRestores() throws IOException {
         Result result = node.tool().run("save").succeededCleanly();
 
@@ -40,6 +42,7 @@ class SaveIT {
     }
 
     @Test
+    @Tag(EtcdServer.EVERY_VERSION)
     void aZipHasOneBareEntryThatRestores() {
         TestNode large = TestNode.of(EtcdServer.large());
         String name = large.tool().save("--snapshot-compress", "--name", "nightly");

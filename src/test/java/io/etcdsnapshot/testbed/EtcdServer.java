@@ -13,6 +13,9 @@ import java.util.stream.IntStream;
 public final class EtcdServer implements AutoCloseable {
     public static final String MEMBER = "n1-15686fed";
 
+    /** The tag of the tests that {@code scripts/test} repeats on the oldest etcd that we support. */
+    public static final String EVERY_VERSION = "every-etcd";
+
     private static final Lazy<EtcdServer> SMALL = new Lazy<>(() -> start(MEMBER).withKeys());
     private static final Lazy<EtcdServer> LARGE =
             new Lazy<>(() -> start(MEMBER).withKeys().grownBy(40));
