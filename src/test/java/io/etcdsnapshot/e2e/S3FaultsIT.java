@@ -23,7 +23,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the bucket does, the local snapshot is taken and the exit code tells the truth. */
 class S3FaultsIT {
@@ -124,15 +123,17 @@ class S3FaultsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"TERM", "KILL"})
-    void partsGoUpMidStreamAndAreGivenUpAfterASignal(String signal) throws IOException {
+    @CsvSource({"INT,130", "TERM,143", "KILL,137"})
+    void partsGoUpMidStreamAndAreGivenUpAfterASignal(String signal, int exit) throws IOException {
         try (var relay = new Relay(EtcdServer.large().port()).holdingAfter(24 << 20)) {
-            Programs.Running save =
-                    node.listeningOn(relay.url()).tool().start("save", bucket.flags(), "--idle-timeout=2m");
+            Programs.Running save = node.listeningOn(relay.url())
+                    .tool()
+                    .takingSigint()
+                    .start("save", bucket.flags(), "--idle-timeout=2m");
             Programs.await("a part", () -> !minio.unfinishedParts().isEmpty());
-            save.signal(signal).finish().exited(signal.equals("TERM") ? 143 : 137);
+            save.signal(signal).finish().exited(exit);
         }
-        assertThat(minio.unfinishedParts().isEmpty()).isEqualTo(signal.equals("TERM"));
+        assertThat(minio.unfinishedParts().isEmpty()).isEqualTo(!signal.equals("KILL"));
         assertThat(bucket.keys()).isEmpty();
 
         node.listeningOn(EtcdServer.small().url());

@@ -35,14 +35,14 @@ class StreamFaultsIT {
 
     private Programs.Running saveUntilHeld(Relay relay, Object... flags) {
         node.listeningOn(relay.url());
-        Programs.Running save = tool.start("save", List.of(flags));
+        Programs.Running save = tool.takingSigint().start("save", List.of(flags));
         relay.awaitHold();
         Programs.await("the save to begin", () -> save.errors().contains("Saving etcd snapshot"));
         return save;
     }
 
     @ParameterizedTest
-    @CsvSource({"KILL,137,false", "TERM,143,false", "TERM,143,true"})
+    @CsvSource({"KILL,137,false", "TERM,143,false", "TERM,143,true", "INT,130,false", "INT,130,true"})
     void aSignalLeavesNothing(String signal, int exit, boolean compress) throws IOException {
         try (var relay = new Relay(EtcdServer.large().port()).holdingAfter(8 << 20)) {
             Programs.Running save = saveUntilHeld(relay, "--snapshot-compress=" + compress);

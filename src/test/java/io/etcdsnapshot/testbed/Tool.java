@@ -25,6 +25,11 @@ public record Tool(List<Object> launcher, List<Object> flags, Map<String, String
         return new Tool(Programs.words(wrapper), flags, environment);
     }
 
+    /** A suite that a shell started in the background has SIGINT ignored, and the program would inherit that. */
+    public Tool takingSigint() {
+        return under("env", "--default-signal=INT");
+    }
+
     /** Runs as root of a private mount namespace, after a shell script that mounts things. */
     public Tool afterMounting(String script) {
         return under("unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", script + "\nexec \"$@\"", "sh");
