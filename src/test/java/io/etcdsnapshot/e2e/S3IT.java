@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,6 +39,7 @@ class S3IT {
         "true,false,true",
         "true,true,true"
     })
+    @Tag(EtcdServer.EVERY_VERSION)
     void objectsComeBackByteForByteAndRestore(boolean tls, boolean compress, boolean multipart) {
         EtcdServer etcd = multipart ? EtcdServer.large() : EtcdServer.small();
         TestBucket target = tls ? Minio.overTls().newBucket() : bucket;
@@ -95,9 +97,16 @@ class S3IT {
         tool.run("prune", "--s3-retention=2", "--s3-retention-scope=node")
                 .succeededCleanly()
                 .said("scope node");
-        assertThat(bucket.keys()).hasSize(6);
+        assertThat(bucket.keys())
+                .containsExactly(
+                        "on-demand-a-1700000120",
+                        "on-demand-a-1700000180",
+                        "on-demand-b-1700000120",
+                        "on-demand-b-1700000180",
+                        "on-demand-c-1700000120",
+                        "on-demand-c-1700000180");
         tool.run("prune", "--s3-retention=2").succeededCleanly().said("scope cluster");
-        assertThat(bucket.keys()).hasSize(2).allMatch(key -> key.endsWith("1700000180"));
+        assertThat(bucket.keys()).containsExactly("on-demand-b-1700000180", "on-demand-c-1700000180");
     }
 
     @Test
@@ -106,13 +115,13 @@ class S3IT {
         bucket.holding(names);
         node.holding(names).configured("etcd-snapshot-retention: 15");
         tool.run("prune").succeededCleanly();
-        tool.save();
-        assertThat(bucket.keys()).hasSize(16);
+        String first = tool.save();
+        assertThat(bucket.keys()).hasSize(16).containsAll(names).contains(first);
 
         node.configured("etcd-s3-retention: 3");
-        tool.save();
-        assertThat(bucket.keys()).hasSize(3);
-        assertThat(node.files()).hasSize(17);
+        String second = tool.save();
+        assertThat(bucket.keys()).containsExactly(names.getLast(), first, second);
+        assertThat(node.files()).hasSize(17).containsAll(names).contains(first, second);
     }
 
     @Test
@@ -128,7 +137,14 @@ class S3IT {
 
         assertThat(tool.run("list").out()).hasLineCount(5).doesNotContain("1600000000", "1700009900");
         tool.run("prune", "--snapshot-retention=1", "--s3-folder", "prod//").succeededCleanly();
-        assertThat(bucket.keys()).hasSize(6).doesNotContain("on-demand-n1-1700000000");
+        assertThat(bucket.keys())
+                .containsExactly(
+                        "notes.txt",
+                        "old/on-demand-n1-1600000000",
+                        "on-demand-n1-1700000060.zip",
+                        "on-demand-n1-1700009000.zip",
+                        "on-demand-n1-1700009900",
+                        "prod-2/on-demand-n1-1600000000");
     }
 
     @Test
@@ -206,7 +222,9 @@ class S3IT {
 
         Programs.write(node.snapshots.resolve("rotten"), Samples.flipped(Samples.snapshot(1), 9));
         tool.run("upload", "rotten", "on-demand-n1-1700000000").failed(3, "rotten was not uploaded");
-        assertThat(bucket.keys()).hasSize(4).contains("on-demand-n1-1700000000");
+        assertThat(bucket.keys())
+                .containsExactly(
+                        "etcd-snapshot-n1-1700000000", "on-demand-n1-1700000000", "on-demand-n1-1700000120", missed);
     }
 
     @Test
