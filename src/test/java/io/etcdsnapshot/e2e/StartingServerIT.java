@@ -3,11 +3,14 @@ package io.etcdsnapshot.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.support.Task;
+import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Relay;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
@@ -16,16 +19,31 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A starting server respects no lock, so our safety lies in never touching its etcd directory. */
 class StartingServerIT {
-    private static final List<String> READERS =
-            List.of("list", "verify", "status", "doctor", "prune --dry-run", "download latest");
-    private static final List<String> WRITERS = List.of("prune", "delete absent", "reconcile", "upload");
+    private static final List<String> COMMANDS = List.of(
+            "upload",
+            "reconcile",
+            "list",
+            "verify",
+            "status --max-age=36500d",
+            "prune --dry-run",
+            "prune",
+            "delete absent");
+    private static final String OLD = "on-demand-n1-1700000000";
+
+    /** Runs every command but {@code save}, each to its end: there is a snapshot, a bucket and an API server. */
+    private static void runTheOthers(Tool tool) {
+        COMMANDS.forEach(command -> run(tool, command).succeeded());
+        tool.run("download", "latest", "--to", Programs.newDirectory()).succeeded();
+        assertThat(tool.run("doctor").neverSaid("unexpected").out())
+                .containsPattern("s3-put +ok")
+                .containsPattern("crd +ok");
+    }
 
     private static Result run(Tool tool, String command) {
         return tool.run(List.of(command.split(" ")));
@@ -34,7 +52,20 @@ class StartingServerIT {
     @Test
     void noCommandChangesAHalfBuiltDirectory() {
         var node = new TestNode("n1", "k3s").configured("cluster-init: true");
-        Tool tool = node.tool().with("--wait=0");
+        ApiServer api = ApiServer.fresh();
+        TestBucket bucket = Minio.plain().newBucket();
+        // Outside the data directory, which has to stay as it is.
+        Path snapshots = Programs.write(Programs.newDirectory().resolve("snapshots/" + OLD), Samples.contentFor(OLD))
+                .getParent();
+        Tool tool = node.tool()
+                .with(
+                        "--wait=0",
+                        "--node-name=n1",
+                        "--dir",
+                        snapshots,
+                        "--kubeconfig",
+                        api.kubeconfig(),
+                        bucket.flags());
         List<Runnable> stages = List.of(
                 () -> node.data.toFile().mkdirs(),
                 node::withCertificates,
@@ -48,17 +79,29 @@ class StartingServerIT {
             String before = TestNode.fingerprint(node.data);
 
             tool.run("save").failed(75, "etcd is not ready");
-            Stream.concat(READERS.stream(), WRITERS.stream())
-                    .forEach(command -> run(tool, command).neverSaid("unexpected"));
+            runTheOthers(tool);
             assertThat(TestNode.fingerprint(node.data)).isEqualTo(before);
+            assertThat(bucket.keys()).containsExactly(OLD);
+            assertThat(api.records("/spec/snapshotName")).containsExactly(OLD, OLD);
+
+            // So that upload and reconcile have work to do at the next stage too.
+            bucket.remove(OLD);
+            api.kubectl("delete", ApiServer.CRD, "--all").succeeded();
         }
     }
 
     @Test
     void aRealEtcdStartsUnderItsProperNameWhileEveryCommandRuns() {
-        var node = new TestNode("n1", "k3s").withCertificates().configured("cluster-init: true");
+        ApiServer api = ApiServer.fresh();
+        TestBucket bucket = Minio.plain().newBucket();
+        var node = new TestNode("n1", "k3s")
+                .withCertificates()
+                .configured("cluster-init: true")
+                .in(api)
+                .holding(List.of(OLD));
         Path traces = Programs.newDirectory();
         Tool traced = node.tool()
+                .with(bucket.flags())
                 .under(
                         "strace",
                         "-ff",
@@ -75,8 +118,7 @@ class StartingServerIT {
         var started = new AtomicBoolean();
         Task<Boolean> others = Task.start(() -> {
             do {
-                Stream.concat(READERS.stream(), WRITERS.stream())
-                        .forEach(command -> run(traced, command).neverSaid("unexpected"));
+                runTheOthers(traced);
             } while (!started.get());
             return true;
         });
@@ -91,7 +133,9 @@ class StartingServerIT {
             started.set(true);
             others.join();
 
-            assertThat(node.files()).containsExactly(save.finish().succeeded().saved());
+            String saved = save.finish().succeeded().saved();
+            assertThat(node.files()).containsExactly(OLD, saved).isEqualTo(bucket.keys());
+            assertThat(api.records("/spec/snapshotName")).containsExactly(OLD, saved, OLD, saved);
             assertThat(etcd.ctl("member", "list").out()).contains(", " + EtcdServer.MEMBER + ",");
         }
         List<String> calls =
