@@ -1,0 +1,98 @@
+package io.etcdsnapshot.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What a release stored still opens, and what it printed is still printed. The fixtures are that release's own work. */
+class CompatibilityIT {
+    private static final Path FIXTURES = Path.of("src/test/resources/format-1").toAbsolutePath();
+
+    @AutoClose
+    private final Installation installation = new Installation();
+
+    private final Tool tool = installation.tool();
+
+    @BeforeEach
+    void putBackWhatTheReleaseStored() throws IOException {
+        installation.loadFrom(FIXTURES);
+    }
+
+    @Test
+    void eachCommandPrintsWhatTheReleasePrinted() {
+        List<Transcript.Entry> released =
+                Transcript.read(FIXTURES.resolve("stdout.txt")).entries();
+        assertThat(released).hasSize(40);
+
+        for (Transcript.Entry then : released) {
+            assertThat(Transcript.Entry.run(tool, then.line())).isEqualTo(then);
+        }
+    }
+
+    @Test
+    void everyCopyRestores() {
+        List<String> locations = tool.run("list", "-o", "json").json().findValuesAsText("location");
+        assertThat(locations).hasSize(5);
+
+        for (String location : locations) {
+            Path file = Programs.newDirectory().resolve("db");
+            tool.run("download", location, "--to", file).succeededCleanly();
+            assertThat(EtcdServer.keysRestoredFrom(file)).isEqualTo("/registry/greeting\nwritten by a release\n");
+        }
+    }
+
+    @Test
+    void theRecordsNeedNoChangeAndWouldBeWrittenTheSameAgain() {
+        ApiServer api = installation.api;
+        Supplier<List<Object>> content = () -> List.of(
+                api.records("/metadata/name"),
+                api.get(ApiServer.CRD).findValues("spec"),
+                api.get(ApiServer.CRD).findValues("status"),
+                api.entries("k3s"));
+        List<Object> released = content.get();
+        assertThat(api.writesDuring(() -> tool.run("reconcile").succeededCleanly()))
+                .isEmpty();
+
+        api.kubectl("delete", ApiServer.CRD, "--all").succeeded();
+        api.kubectl("delete", "configmap", "k3s-etcd-snapshots").succeeded();
+        tool.run("reconcile").succeededCleanly();
+
+        assertThat(content.get()).isEqualTo(released);
+    }
+
+    /** These snapshots hold no bootstrap key, so only the marks and the headers can tell the token. */
+    @Test
+    void theTokenMarksAreRead() {
+        assertThat(tool.run("verify", "--etcd-token=rotated").succeeded().lines("warning"))
+                .hasSize(5)
+                .allMatch(line -> line.contains("another server token (hash " + TestNode.TOKEN_HASH));
+    }
+
+    @Test
+    void theUploadThatANoteNamesIsAborted() throws IOException {
+        Path note = installation.node.sidecar(
+                TestNode.namesIn(FIXTURES.resolve("sidecars")).getFirst());
+        String id = Json.parse(Files.readAllBytes(note)).path("uploadId").asText();
+
+        tool.run("delete", "absent").succeeded();
+
+        assertThat(installation.proxy.requests())
+                .filteredOn(request -> request.method().equals("DELETE"))
+                .map(request -> request.uri().getQuery())
+                .containsExactly("uploadId=" + id);
+        assertThat(note).doesNotExist();
+    }
+}
