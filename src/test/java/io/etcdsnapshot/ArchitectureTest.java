@@ -16,7 +16,21 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.etcdsnapshot");
     private static final List<String> TOP_DOWN = Stream.of(
-                    "cli", "operation", "cluster", "store", "etcd", "node", "snapshot", "platform", "support")
+                    "cli",
+                    "doctor",
+                    "backup",
+                    "records",
+                    "kube",
+                    "store",
+                    "distribution",
+                    "etcd",
+                    "format",
+                    "retention",
+                    "snapshot",
+                    "text",
+                    "tls",
+                    "os",
+                    "base")
             .map(name -> "io.etcdsnapshot." + name + "..")
             .toList();
 
@@ -36,13 +50,13 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "picocli,cli",
-        "io.fabric8,cluster",
+        "io.fabric8,kube",
         "software.amazon,store.s3",
         "org.apache.hc,store.s3",
         "io.etcd,etcd",
         "io.grpc,etcd",
         "io.netty,etcd",
-        "java.lang.foreign,platform"
+        "java.lang.foreign,os"
     })
     void eachLibraryStaysInOnePackage(String library, String home) {
         noClasses()

@@ -2,17 +2,17 @@ package io.etcdsnapshot.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.backup.Resources;
+import io.etcdsnapshot.backup.Settings;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.GoSyntax;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.cli.output.Format;
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.operation.Resources;
-import io.etcdsnapshot.operation.Settings;
-import io.etcdsnapshot.support.Causes;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.cli.output.OutputFormat;
+import io.etcdsnapshot.os.Host;
 import java.nio.file.InvalidPathException;
 import java.util.List;
 
@@ -81,7 +81,7 @@ public record Cli(Host host, Console console) {
         Settings settings = new SettingsReader(options, host, console).read();
         try (var resources = new Resources(settings, console)) {
             return command.run(
-                    new Invocation(operands, options, resources, console, Format.of(options.text(Flag.OUTPUT))));
+                    new Invocation(operands, options, resources, console, OutputFormat.of(options.text(Flag.OUTPUT))));
         }
     }
 

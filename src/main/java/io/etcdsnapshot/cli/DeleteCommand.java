@@ -1,10 +1,10 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Delete;
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
-import io.etcdsnapshot.operation.Delete;
-import io.etcdsnapshot.operation.Outcome;
-import io.etcdsnapshot.support.Failure;
 import java.util.List;
 
 final class DeleteCommand implements Command {

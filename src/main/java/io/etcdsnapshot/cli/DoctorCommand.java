@@ -1,14 +1,14 @@
 package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.node.Setting;
-import io.etcdsnapshot.operation.doctor.Doctor;
-import io.etcdsnapshot.operation.doctor.Finding;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Json;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.doctor.Doctor;
+import io.etcdsnapshot.doctor.Finding;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Setting;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Results;
-import io.etcdsnapshot.node.Distro;
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.operation.Download;
-import io.etcdsnapshot.snapshot.Snapshot;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Json;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.util.List;
 
@@ -45,7 +45,7 @@ final class DownloadCommand implements Command {
         }
         Download.Result result =
                 Download.run(call.resources(), call.operands().getFirst(), call.filter(), host.absolute(to));
-        Snapshot source = result.source().snapshot();
+        Copy source = result.source().snapshot();
         // On a bare machine, the object's own marks tell what took it.
         Distro distro = call.options().isDistroKnown()
                 ? call.options().distro()

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
 
 /** How a command ended. Scripts rely on these numbers. */
 public enum ExitCode {

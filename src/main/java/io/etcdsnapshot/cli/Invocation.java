@@ -1,26 +1,27 @@
 package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.backup.Catalog;
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.Policy;
+import io.etcdsnapshot.backup.Resources;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.option.RetentionOptions;
 import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.cli.output.Format;
+import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.operation.Catalog;
-import io.etcdsnapshot.operation.Outcome;
-import io.etcdsnapshot.operation.Policy;
-import io.etcdsnapshot.operation.Resources;
-import io.etcdsnapshot.snapshot.Snapshot;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Storage;
-import io.etcdsnapshot.support.Failure;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** One run of a command: what it was given, and the ways to report that the commands share. */
-public record Invocation(List<String> operands, Options options, Resources resources, Console console, Format format) {
+public record Invocation(
+        List<String> operands, Options options, Resources resources, Console console, OutputFormat format) {
     void requireNoOperands() {
         if (!operands.isEmpty()) {
             throw Failure.usage(
@@ -53,7 +54,7 @@ public record Invocation(List<String> operands, Options options, Resources resou
         return conclude(outcome.failures(), outcome.partly());
     }
 
-    static String actions(String action, List<Snapshot> snapshots) {
+    static String actions(String action, List<Copy> snapshots) {
         return Table.of(
                 List.of("Action", "Name", "Location"),
                 snapshots,

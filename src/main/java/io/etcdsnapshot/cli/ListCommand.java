@@ -1,13 +1,13 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Catalog;
+import io.etcdsnapshot.backup.Resources;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.cluster.RecordJson;
-import io.etcdsnapshot.cluster.Vocabulary;
-import io.etcdsnapshot.operation.Catalog;
-import io.etcdsnapshot.operation.Resources;
+import io.etcdsnapshot.kube.ServerNames;
+import io.etcdsnapshot.records.RecordJson;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ final class ListCommand implements Command {
                                 snapshot.location(),
                                 Long.toString(snapshot.size()),
                                 Console.timestamp(snapshot.created(), zone))),
-                () -> new RecordJson(new Vocabulary(resources.node().distro().program()))
+                () -> new RecordJson(new ServerNames(resources.node().distro().program()))
                         .list(catalog.describe(resources, failures::add)));
         return call.conclude(failures, catalog.isPartlyRead());
     }

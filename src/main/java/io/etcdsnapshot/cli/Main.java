@@ -2,8 +2,8 @@ package io.etcdsnapshot.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdsnapshot.platform.ProcessEnd;
-import io.etcdsnapshot.platform.Trust;
+import io.etcdsnapshot.os.ProcessEnd;
+import io.etcdsnapshot.tls.Trust;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Duration;

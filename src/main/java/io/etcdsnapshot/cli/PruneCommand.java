@@ -1,12 +1,12 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.Policy;
+import io.etcdsnapshot.backup.Prune;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.option.RetentionOptions;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.operation.Outcome;
-import io.etcdsnapshot.operation.Policy;
-import io.etcdsnapshot.operation.Prune;
 import java.util.List;
 
 final class PruneCommand implements Command {

@@ -3,14 +3,14 @@ package io.etcdsnapshot.cli;
 import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.Reconcile;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.cluster.Reconciler;
-import io.etcdsnapshot.cluster.Step;
-import io.etcdsnapshot.operation.Reconcile;
-import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.records.Reconciler;
+import io.etcdsnapshot.records.Step;
+import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -2,13 +2,13 @@ package io.etcdsnapshot.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Options;
-import io.etcdsnapshot.node.Distro;
-import io.etcdsnapshot.node.KubeadmManifest;
-import io.etcdsnapshot.node.Node;
-import io.etcdsnapshot.support.Attempt;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

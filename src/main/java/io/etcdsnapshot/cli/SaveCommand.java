@@ -1,12 +1,12 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Save;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.EtcdOptions;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.option.RetentionOptions;
-import io.etcdsnapshot.operation.Save;
-import io.etcdsnapshot.support.Failure;
 import java.util.List;
 
 final class SaveCommand implements Command {

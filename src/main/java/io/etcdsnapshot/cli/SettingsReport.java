@@ -2,17 +2,17 @@ package io.etcdsnapshot.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.backup.Resources;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.EtcdOptions;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Options;
-import io.etcdsnapshot.node.DataDir;
-import io.etcdsnapshot.node.Endpoint;
-import io.etcdsnapshot.node.Node;
-import io.etcdsnapshot.node.NodeName;
-import io.etcdsnapshot.node.Setting;
-import io.etcdsnapshot.operation.Resources;
-import io.etcdsnapshot.support.Attempt;
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.distribution.DataDir;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.NodeName;
+import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;

@@ -3,18 +3,18 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.backup.Freshness;
+import io.etcdsnapshot.backup.Resources;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Metrics;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.operation.Freshness;
-import io.etcdsnapshot.operation.Resources;
-import io.etcdsnapshot.platform.PrivateFiles;
-import io.etcdsnapshot.snapshot.Snapshot;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Json;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -97,7 +97,7 @@ final class StatusCommand implements Command {
                 Integer.toString(store.count()),
                 Text.bytes(store.size()).replace(" ", ""),
                 store.age().map(Text::duration).orElse("-"),
-                store.newest().map(Snapshot::name).orElse("-"));
+                store.newest().map(Copy::name).orElse("-"));
     }
 
     private static JsonNode json(Freshness store) {

@@ -1,10 +1,10 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.Uploads;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.option.RetentionOptions;
-import io.etcdsnapshot.operation.Outcome;
-import io.etcdsnapshot.operation.Uploads;
 import java.util.List;
 
 final class UploadCommand implements Command {

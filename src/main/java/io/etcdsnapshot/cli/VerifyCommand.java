@@ -2,16 +2,16 @@ package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.backup.Verify;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.cli.output.Format;
+import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
-import io.etcdsnapshot.operation.Inspection;
-import io.etcdsnapshot.operation.Verify;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Json;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -40,7 +40,7 @@ final class VerifyCommand implements Command {
                 call.resources(),
                 call.operands(),
                 call.filter(),
-                copy -> console.print(call.format() == Format.TABLE ? Text.printable(line(copy)) + "\n" : ""));
+                copy -> console.print(call.format() == OutputFormat.TABLE ? Text.printable(line(copy)) + "\n" : ""));
         List<Failure> failures = Stream.concat(result.unlisted().stream(), result.missing().stream())
                 .toList();
         String token = call.resources().tokenHash();
@@ -50,12 +50,12 @@ final class VerifyCommand implements Command {
                         Json.object().set("copies", Json.array(result.inspections(), copy -> json(copy, token))),
                         failures));
 
-        List<Inspection.Bad> bad = result.inspections().stream()
-                .filter(Inspection.Bad.class::isInstance)
-                .map(Inspection.Bad.class::cast)
+        List<Verification.Bad> bad = result.inspections().stream()
+                .filter(Verification.Bad.class::isInstance)
+                .map(Verification.Bad.class::cast)
                 .toList();
         if (!bad.isEmpty()) {
-            String cure = bad.stream().anyMatch(Inspection.Bad::damaged)
+            String cure = bad.stream().anyMatch(Verification.Bad::damaged)
                     ? "take a new snapshot, and delete those marked BAD by their location"
                     : "they could not be read, so try again";
             Failure verdict =
@@ -69,22 +69,22 @@ final class VerifyCommand implements Command {
                 failures, result.missing().isEmpty() && !result.inspections().isEmpty());
     }
 
-    private static String line(Inspection copy) {
+    private static String line(Verification copy) {
         return switch (copy) {
-            case Inspection.Sound _ -> "ok  " + copy.snapshot().location();
-            case Inspection.Bad(var snapshot, var problem, var damaged) ->
+            case Verification.Sound _ -> "ok  " + copy.snapshot().location();
+            case Verification.Bad(var snapshot, var problem, var damaged) ->
                 (damaged ? "BAD " : "ERR ") + snapshot.location() + ": " + problem;
         };
     }
 
-    private static JsonNode json(Inspection copy, String token) {
+    private static JsonNode json(Verification copy, String token) {
         ObjectNode json = Results.of(copy.snapshot());
         return switch (copy) {
-            case Inspection.Sound sound ->
+            case Verification.Sound sound ->
                 json.put("ok", true)
                         .put("checksum", sound.checksum())
                         .put("otherToken", sound.needsAnotherToken(token));
-            case Inspection.Bad bad ->
+            case Verification.Bad bad ->
                 json.put("ok", false).put("damaged", bad.damaged()).put("problem", bad.problem());
         };
     }

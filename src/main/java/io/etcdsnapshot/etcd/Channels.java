@@ -1,11 +1,9 @@
 package io.etcdsnapshot.etcd;
 
-import io.etcdsnapshot.node.Endpoint;
-import io.etcdsnapshot.node.EtcdAccess;
-import io.etcdsnapshot.platform.Pem;
-import io.etcdsnapshot.platform.Trust;
-import io.etcdsnapshot.support.Causes;
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.tls.Pem;
+import io.etcdsnapshot.tls.Trust;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;

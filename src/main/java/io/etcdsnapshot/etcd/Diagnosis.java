@@ -2,12 +2,10 @@ package io.etcdsnapshot.etcd;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.etcdsnapshot.node.Endpoint;
-import io.etcdsnapshot.node.EtcdAccess;
-import io.etcdsnapshot.support.Causes;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Interrupted;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.text.Text;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.netty.handler.ssl.NotSslRecordException;

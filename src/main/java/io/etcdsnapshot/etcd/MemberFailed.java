@@ -1,6 +1,6 @@
 package io.etcdsnapshot.etcd;
 
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
 
 /** A snapshot failed through the fault of one member, so that another may do better. It never leaves this package. */
 final class MemberFailed extends RuntimeException {

@@ -19,9 +19,9 @@ public record Series(String name, Set<String> knownNodes) {
     private static final Instant EARLIEST = Instant.ofEpochSecond(100_000_000);
 
     /** The snapshots of this series, by the node that took them. */
-    public SortedMap<String, List<Snapshot>> byNode(List<Snapshot> snapshots) {
-        var byNode = new TreeMap<String, List<Snapshot>>();
-        for (Snapshot snapshot : snapshots) {
+    public SortedMap<String, List<Copy>> byNode(List<Copy> snapshots) {
+        var byNode = new TreeMap<String, List<Copy>>();
+        for (Copy snapshot : snapshots) {
             nodeIn(snapshot.name())
                     .ifPresent(node ->
                             byNode.computeIfAbsent(node, _ -> new ArrayList<>()).add(snapshot));
@@ -32,10 +32,10 @@ public record Series(String name, Set<String> knownNodes) {
         return byNode;
     }
 
-    public List<Snapshot> among(List<Snapshot> snapshots) {
+    public List<Copy> among(List<Copy> snapshots) {
         return byNode(snapshots).values().stream()
                 .flatMap(List::stream)
-                .sorted(Snapshot.OLDEST_FIRST)
+                .sorted(Copy.OLDEST_FIRST)
                 .toList();
     }
 

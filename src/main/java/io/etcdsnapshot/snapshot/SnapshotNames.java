@@ -2,7 +2,7 @@ package io.etcdsnapshot.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
 import java.time.Instant;
 import java.util.Optional;
 

@@ -1,11 +1,11 @@
 package io.etcdsnapshot.snapshot;
 
-import io.etcdsnapshot.support.Digests;
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.base.Secret;
 
 /** The short hash by which k3s and RKE2 name a server token. A snapshot restores only with its own token. */
 public final class TokenHash {
-    static final int LENGTH = 12;
+    public static final int LENGTH = 12;
 
     public static String of(Secret token) {
         String password = token.reveal().strip();

@@ -1,4 +1,4 @@
-/** Values and pure rules: names, retention, the checksum and the zip format. */
+/** Values: the name of a snapshot, a copy of it, and who took it. */
 @NullMarked
 package io.etcdsnapshot.snapshot;
 

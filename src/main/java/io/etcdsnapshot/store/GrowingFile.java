@@ -1,7 +1,7 @@
 package io.etcdsnapshot.store;
 
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdsnapshot.cli.option.GoSyntax;
 import io.etcdsnapshot.cli.option.Manual;
 import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.TestNode;

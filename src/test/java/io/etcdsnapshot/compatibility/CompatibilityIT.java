@@ -2,12 +2,12 @@ package io.etcdsnapshot.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.support.Json;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
+import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.support.Digests;
-import io.etcdsnapshot.support.Quantity;
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
@@ -19,6 +18,7 @@ import io.etcdsnapshot.testbed.StubEtcd;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
+import io.etcdsnapshot.text.Quantity;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -2,7 +2,7 @@ package io.etcdsnapshot.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.support.Task;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.cli.option.Flag;
 import io.etcdsnapshot.cli.option.Manual;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;

@@ -2,7 +2,7 @@ package io.etcdsnapshot.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.base.Secret;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -27,8 +27,8 @@ class NamesTest {
         "daily-Keep Me-1700000000,false"
     })
     void aSeriesIsOnlyWhatIsCertainlyItsOwn(String name, boolean member) {
-        List<Snapshot> files = Stream.of(name, "daily-seen-1700000000")
-                .map(file -> Snapshot.found(Storage.LOCAL, file, "", 1, Instant.EPOCH))
+        List<Copy> files = Stream.of(name, "daily-seen-1700000000")
+                .map(file -> Copy.found(Storage.LOCAL, file, "", 1, Instant.EPOCH))
                 .toList();
         assertThat(new Series("daily", Set.of("n1", "n2", "us-n2")).among(files).contains(files.getFirst()))
                 .isEqualTo(member);

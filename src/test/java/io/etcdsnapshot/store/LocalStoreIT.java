@@ -3,7 +3,7 @@ package io.etcdsnapshot.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.node.SnapshotDir;
+import io.etcdsnapshot.distribution.SnapshotDir;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.StagedFile;

@@ -2,13 +2,13 @@ package io.etcdsnapshot.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.node.Host;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.store.s3.S3Store;
-import io.etcdsnapshot.support.Secret;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestBucket;

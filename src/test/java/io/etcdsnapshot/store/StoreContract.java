@@ -2,8 +2,8 @@ package io.etcdsnapshot.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.Snapshot;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.InputStream;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 abstract class StoreContract {
     private static final String NAME = "on-demand-n1-1700000000";
 
-    abstract SnapshotStore store();
+    abstract Store store();
 
     /** Puts content at a path in the store, by other means than ours. */
     abstract void plant(String path, byte[] content);
@@ -34,7 +34,7 @@ abstract class StoreContract {
         assertThat(store().list()).isEmpty();
         save(name, content);
 
-        Snapshot expected = new Snapshot(
+        Copy expected = new Copy(
                 store().storage(), name, store().prefix() + name, content.length, Instant.ofEpochSecond(1_700_000_000));
         assertThat(store().list()).containsExactly(expected);
         assertThat(store().find(name)).contains(expected);
@@ -52,7 +52,7 @@ abstract class StoreContract {
                         "c-n1-1700000000.part",
                         "below/d-n1-1700000000")
                 .forEach(path -> plant(path, new byte[1]));
-        assertThat(store().list()).map(Snapshot::name).containsExactly("b-n1-1700000100", "a-n1-1700000900", "undated");
+        assertThat(store().list()).map(Copy::name).containsExactly("b-n1-1700000100", "a-n1-1700000900", "undated");
         assertThat(store().holds(".hidden")).isTrue();
         assertThat(store().find("a-n1")).isEmpty();
         assertThat(store().find("below")).isEmpty();
@@ -62,8 +62,8 @@ abstract class StoreContract {
     void removalTakesTheMetadataAlongAndCanBeRepeated() {
         plant(NAME, Samples.snapshot(1));
         plantMetadata(NAME, "{\"foo\":\"bar\"}");
-        SnapshotStore store = store();
-        Snapshot snapshot = store.list().getFirst();
+        Store store = store();
+        Copy snapshot = store.list().getFirst();
         assertThat(store.metadata(snapshot)).isEqualTo(Map.of("foo", "bar"));
 
         store.remove(snapshot);
@@ -89,14 +89,14 @@ abstract class StoreContract {
         plant("cut.zip", Arrays.copyOf(zip, zip.length - 1));
         plant("other.zip", Samples.zipped(new byte[4096], "x"));
 
-        SnapshotStore store = store();
-        assertThat(store.list().stream().filter(store::looksWhole).map(Snapshot::name))
+        Store store = store();
+        assertThat(store.list().stream().filter(store::looksWhole).map(Copy::name))
                 .containsExactlyInAnyOrder("whole", "whole.zip");
     }
 
     @Test
     void onlyLocationsDirectlyInsideHaveAName() {
-        SnapshotStore store = store();
+        Store store = store();
         assertThat(store.nameAt(store.location(NAME))).contains(NAME);
         assertThat(Stream.of("../x", "below/x", "", "..").flatMap(path -> store.nameAt(store.prefix() + path).stream()))
                 .isEmpty();

@@ -2,7 +2,7 @@ package io.etcdsnapshot.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.support.Lazy;
+import io.etcdsnapshot.base.Lazy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.testbed;
 
-import io.etcdsnapshot.support.Lazy;
+import io.etcdsnapshot.base.Lazy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;

@@ -3,7 +3,7 @@ package io.etcdsnapshot.testbed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.base.Interrupted;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.testbed;
 
-import io.etcdsnapshot.support.Interrupted;
+import io.etcdsnapshot.base.Interrupted;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

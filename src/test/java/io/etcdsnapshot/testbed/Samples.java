@@ -1,7 +1,7 @@
 package io.etcdsnapshot.testbed;
 
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.support.Digests;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.support.Digests;
+import io.etcdsnapshot.base.Digests;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.testbed;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.text.Json;
 import java.nio.file.Path;
 import java.util.List;
 

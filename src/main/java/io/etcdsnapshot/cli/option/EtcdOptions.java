@@ -1,14 +1,14 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.node.Distro;
-import io.etcdsnapshot.node.Endpoint;
-import io.etcdsnapshot.node.EtcdAccess;
-import io.etcdsnapshot.node.KubeadmManifest;
-import io.etcdsnapshot.node.LocalEtcd;
-import io.etcdsnapshot.node.Node;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Secret;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.LocalEtcd;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

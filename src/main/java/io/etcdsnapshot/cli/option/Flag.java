@@ -2,7 +2,7 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.node.Distro;
+import io.etcdsnapshot.distribution.Distro;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

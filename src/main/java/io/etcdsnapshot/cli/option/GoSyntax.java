@@ -1,8 +1,8 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.GoValues;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.Iterator;

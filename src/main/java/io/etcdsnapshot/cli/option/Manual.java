@@ -2,7 +2,7 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;

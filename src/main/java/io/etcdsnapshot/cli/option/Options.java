@@ -1,14 +1,14 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.node.Distro;
-import io.etcdsnapshot.node.DistroDetection;
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.node.KubeadmManifest;
-import io.etcdsnapshot.node.ServerConfig;
-import io.etcdsnapshot.node.Setting;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.GoValues;
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.DistroDetection;
+import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

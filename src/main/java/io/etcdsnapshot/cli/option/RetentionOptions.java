@@ -1,10 +1,10 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.node.Node;
-import io.etcdsnapshot.operation.Policy;
-import io.etcdsnapshot.snapshot.KeepRule;
+import io.etcdsnapshot.backup.Policy;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.retention.KeepRule;
 import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.support.Failure;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -1,12 +1,12 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.operation.Settings;
+import io.etcdsnapshot.backup.Settings;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.GoValues;
-import io.etcdsnapshot.support.Log;
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.text.GoValues;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Locale;

@@ -3,11 +3,11 @@ package io.etcdsnapshot.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.etcdsnapshot.support.Causes;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Log;
-import io.etcdsnapshot.support.Secret;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -4,8 +4,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.etcdsnapshot.platform.PrivateFiles;
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.PrivateFiles;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
-import io.etcdsnapshot.operation.Freshness;
+import io.etcdsnapshot.backup.Freshness;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

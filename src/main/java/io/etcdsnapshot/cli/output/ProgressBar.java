@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.text.Text;
 
 /** One line on a terminal that is drawn over and over. It returns the text to send there, often none. */
 final class ProgressBar {

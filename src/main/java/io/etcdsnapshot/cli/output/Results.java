@@ -1,15 +1,15 @@
 package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.operation.Outcome;
-import io.etcdsnapshot.snapshot.Snapshot;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.text.Json;
 import java.util.Collection;
 
 /** The JSON that several commands' results share. Scripts rely on these keys. */
 public final class Results {
-    public static ObjectNode of(Snapshot snapshot) {
+    public static ObjectNode of(Copy snapshot) {
         return Json.object()
                 .put("name", snapshot.name())
                 .put("store", snapshot.storage().id())

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.store.local;
 
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.util.Optional;
 

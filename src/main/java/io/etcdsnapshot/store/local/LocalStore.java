@@ -5,18 +5,18 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.etcdsnapshot.node.SnapshotDir;
-import io.etcdsnapshot.platform.PrivateFiles;
-import io.etcdsnapshot.platform.SmallFiles;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.distribution.SnapshotDir;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.Snapshot;
 import io.etcdsnapshot.snapshot.SnapshotNames;
 import io.etcdsnapshot.snapshot.Storage;
-import io.etcdsnapshot.store.SnapshotStore;
-import io.etcdsnapshot.support.Attempt;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Interrupted;
-import io.etcdsnapshot.support.Json;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The snapshot directory, and the sidecars beside it. */
-public final class LocalStore implements SnapshotStore {
+public final class LocalStore implements Store {
     /** A {@code .part} file that has not grown for this long has no writer, on whichever node it began. */
     private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
 
@@ -87,15 +87,15 @@ public final class LocalStore implements SnapshotStore {
 
     @Override
     public Optional<String> nameAt(String location) {
-        return SnapshotStore.super.nameAt(location).or(() -> SnapshotStore.nameBehind(dir.path() + "/", location));
+        return Store.super.nameAt(location).or(() -> Store.nameBehind(dir.path() + "/", location));
     }
 
     @Override
-    public List<Snapshot> list() {
+    public List<Copy> list() {
         return names().stream()
                 .filter(SnapshotNames::isListed)
                 .flatMap(name -> stat(name).stream())
-                .sorted(Snapshot.OLDEST_FIRST)
+                .sorted(Copy.OLDEST_FIRST)
                 .toList();
     }
 
@@ -113,16 +113,16 @@ public final class LocalStore implements SnapshotStore {
     }
 
     @Override
-    public Optional<Snapshot> find(String name) {
+    public Optional<Copy> find(String name) {
         requireDirectory();
         return stat(name);
     }
 
-    private Optional<Snapshot> stat(String name) {
+    private Optional<Copy> stat(String name) {
         try {
             var file = Files.readAttributes(path(name), BasicFileAttributes.class);
             return file.isRegularFile()
-                    ? Optional.of(Snapshot.found(
+                    ? Optional.of(Copy.found(
                             Storage.LOCAL,
                             name,
                             location(name),
@@ -184,12 +184,12 @@ public final class LocalStore implements SnapshotStore {
     }
 
     @Override
-    public Optional<Origin> origin(Snapshot snapshot) {
+    public Optional<Origin> origin(Copy snapshot) {
         return stat(snapshot.name()).map(_ -> new Origin("", "", "", TokenMark.read(path(snapshot.name()))));
     }
 
     @Override
-    public Map<String, String> metadata(Snapshot snapshot) {
+    public Map<String, String> metadata(Copy snapshot) {
         // A snapshot is as good without its sidecar.
         return Attempt.of(() -> SmallFiles.read(sidecar(snapshot.name())))
                 .value()
@@ -219,7 +219,7 @@ public final class LocalStore implements SnapshotStore {
     }
 
     @Override
-    public <T> T read(Snapshot snapshot, Reader<T> reader) {
+    public <T> T read(Copy snapshot, Reader<T> reader) {
         try (InputStream content = Files.newInputStream(path(snapshot.name()))) {
             return reader.read(content);
         } catch (IOException e) {
@@ -228,8 +228,8 @@ public final class LocalStore implements SnapshotStore {
     }
 
     @Override
-    public boolean looksWhole(Snapshot snapshot) {
-        return SnapshotStore.looksWhole(snapshot, length -> {
+    public boolean looksWhole(Copy snapshot) {
+        return Store.looksWhole(snapshot, length -> {
             try (InputStream content = Files.newInputStream(path(snapshot.name()))) {
                 content.skipNBytes(snapshot.size() - length);
                 return content.readNBytes(length);
@@ -241,7 +241,7 @@ public final class LocalStore implements SnapshotStore {
     }
 
     @Override
-    public Removal remove(Snapshot snapshot) {
+    public Removal remove(Copy snapshot) {
         try {
             Files.deleteIfExists(path(snapshot.name()));
         } catch (IOException e) {

@@ -2,11 +2,11 @@ package io.etcdsnapshot.store.local;
 
 import static java.util.Objects.requireNonNull;
 
-import io.etcdsnapshot.platform.Descriptor;
-import io.etcdsnapshot.platform.PrivateFiles;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.Descriptor;
+import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.snapshot.SnapshotNames;
 import io.etcdsnapshot.store.GrowingFile;
-import io.etcdsnapshot.support.Failure;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;

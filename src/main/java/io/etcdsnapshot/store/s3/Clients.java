@@ -2,11 +2,11 @@ package io.etcdsnapshot.store.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.platform.Pem;
-import io.etcdsnapshot.platform.SmallFiles;
-import io.etcdsnapshot.platform.Trust;
-import io.etcdsnapshot.support.Failure;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.tls.Pem;
+import io.etcdsnapshot.tls.Trust;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

@@ -2,14 +2,14 @@ package io.etcdsnapshot.store.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.support.Causes;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Interrupted;
-import io.etcdsnapshot.support.Log;
-import io.etcdsnapshot.support.Secret;
-import io.etcdsnapshot.support.Task;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;

@@ -1,9 +1,9 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.support.Interrupted;
-import io.etcdsnapshot.support.Log;
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.os.Host;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;

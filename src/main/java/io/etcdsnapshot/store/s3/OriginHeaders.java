@@ -1,6 +1,6 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.node.Distro;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.snapshot.Origin;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,9 +1,9 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Secret;
-import io.etcdsnapshot.support.Text;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.URI;

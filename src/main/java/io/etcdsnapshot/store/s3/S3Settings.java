@@ -1,6 +1,6 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.support.Secret;
+import io.etcdsnapshot.base.Secret;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

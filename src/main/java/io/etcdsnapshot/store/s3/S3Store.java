@@ -3,21 +3,21 @@ package io.etcdsnapshot.store.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.etcdsnapshot.node.Host;
-import io.etcdsnapshot.platform.SmallFiles;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.Snapshot;
 import io.etcdsnapshot.snapshot.SnapshotNames;
 import io.etcdsnapshot.snapshot.Storage;
 import io.etcdsnapshot.store.GrowingFile;
-import io.etcdsnapshot.store.SnapshotStore;
-import io.etcdsnapshot.support.Attempt;
-import io.etcdsnapshot.support.Causes;
-import io.etcdsnapshot.support.Digests;
-import io.etcdsnapshot.support.Failure;
-import io.etcdsnapshot.support.Json;
-import io.etcdsnapshot.support.Log;
-import io.etcdsnapshot.support.Task;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** One folder of one bucket. Every request stays inside the folder, so credentials limited to it are enough. */
-public final class S3Store implements SnapshotStore {
+public final class S3Store implements Store {
     static final String PUT = "put objects (s3:PutObject)";
     private static final String GET = "get objects (s3:GetObject)";
     private static final String LIST = "list objects (s3:ListBucket)";
@@ -83,11 +83,11 @@ public final class S3Store implements SnapshotStore {
     }
 
     @Override
-    public List<Snapshot> list() {
+    public List<Copy> list() {
         return objectsIn(listedFolder()).stream()
                 .map(this::snapshot)
                 .filter(found -> found.size() > 0 && SnapshotNames.isListed(found.name()))
-                .sorted(Snapshot.OLDEST_FIRST)
+                .sorted(Copy.OLDEST_FIRST)
                 .toList();
     }
 
@@ -113,7 +113,7 @@ public final class S3Store implements SnapshotStore {
 
     /** By listing, not by HEAD, whose refusals have no body to say what is wrong. */
     @Override
-    public Optional<Snapshot> find(String name) {
+    public Optional<Copy> find(String name) {
         String key = listedFolder() + name;
         return connection
                 .step(
@@ -129,9 +129,9 @@ public final class S3Store implements SnapshotStore {
                 .findFirst();
     }
 
-    private Snapshot snapshot(S3Object object) {
+    private Copy snapshot(S3Object object) {
         String name = nameOf(object);
-        return Snapshot.found(Storage.S3, name, location(name), object.size(), object.lastModified());
+        return Copy.found(Storage.S3, name, location(name), object.size(), object.lastModified());
     }
 
     private static String nameOf(S3Object object) {
@@ -139,14 +139,14 @@ public final class S3Store implements SnapshotStore {
     }
 
     @Override
-    public Optional<Origin> origin(Snapshot snapshot) {
+    public Optional<Origin> origin(Copy snapshot) {
         return getIfPresent(s3 -> OriginHeaders.read(
                 s3.headObject(request -> request.bucket(bucket).key(folder + snapshot.name()))
                         .metadata()));
     }
 
     @Override
-    public Map<String, String> metadata(Snapshot snapshot) {
+    public Map<String, String> metadata(Copy snapshot) {
         return hasMetadata(snapshot)
                 ? getIfPresent(s3 -> Json.strings(
                                 Json.parse(range(s3, folder + METADATA + snapshot.name(), 0, SmallFiles.LIMIT))))
@@ -155,7 +155,7 @@ public final class S3Store implements SnapshotStore {
     }
 
     /** One listing tells this for all snapshots, which spares a request for each. */
-    private synchronized boolean hasMetadata(Snapshot snapshot) {
+    private synchronized boolean hasMetadata(Copy snapshot) {
         if (!metadataListed) {
             objectsIn(listedFolder() + METADATA).stream()
                     .filter(object -> object.size() > 0)
@@ -167,9 +167,9 @@ public final class S3Store implements SnapshotStore {
     }
 
     @Override
-    public boolean looksWhole(Snapshot snapshot) {
+    public boolean looksWhole(Copy snapshot) {
         try {
-            return SnapshotStore.looksWhole(
+            return Store.looksWhole(
                     snapshot,
                     length -> getIfPresent(s3 -> range(s3, folder + snapshot.name(), snapshot.size() - length, length))
                             .orElse(new byte[0]));
@@ -199,7 +199,7 @@ public final class S3Store implements SnapshotStore {
 
     /** A download that still moves has no overall limit. */
     @Override
-    public <T> T read(Snapshot snapshot, Reader<T> reader) {
+    public <T> T read(Copy snapshot, Reader<T> reader) {
         try (Task<T> task = Task.start(() -> {
             var content = connection.send(
                     GET, s3 -> s3.getObject(request -> request.bucket(bucket).key(folder + snapshot.name())));
@@ -219,7 +219,7 @@ public final class S3Store implements SnapshotStore {
 
     /** One object a request: stores disagree on the digest that a batch needs. */
     @Override
-    public Removal remove(Snapshot snapshot) {
+    public Removal remove(Copy snapshot) {
         Removal removal = delete(snapshot.name());
         Attempt.failureOf(() -> {
                     if (hasMetadata(snapshot)) {
@@ -249,7 +249,7 @@ public final class S3Store implements SnapshotStore {
      * Uploads a file while it grows. The object appears only once the file is published, and {@code --s3-timeout}
      * counts from then. On any failure or interrupt, the parts are given up.
      */
-    public Snapshot put(String name, GrowingFile file, Origin origin, Map<String, String> metadata, UploadNotes notes) {
+    public Copy put(String name, GrowingFile file, Origin origin, Map<String, String> metadata, UploadNotes notes) {
         PutObjectRequest object = request(
                         name, SnapshotNames.isCompressed(name) ? "application/zip" : "application/octet-stream", origin)
                 .toBuilder()
@@ -264,14 +264,14 @@ public final class S3Store implements SnapshotStore {
                 withMetadata.add(name);
             }
         };
-        try (var upload = new Upload(connection, object, file, notes);
+        try (var upload = new ObjectUpload(connection, object, file, notes);
                 Task<Long> task = Task.start(() -> upload.run(beforeItAppears))) {
             file.awaitPublished();
             long size = connection.await("take the upload", task);
             requireNonNull(metadataTrouble.get())
                     .ifPresent(failure ->
                             log.warn("The extra metadata of " + name + " is not in S3: " + failure.sentence()));
-            return Snapshot.found(Storage.S3, name, location(name), size, Instant.now());
+            return Copy.found(Storage.S3, name, location(name), size, Instant.now());
         }
     }
 

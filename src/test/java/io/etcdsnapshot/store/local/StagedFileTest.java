@@ -3,8 +3,8 @@ package io.etcdsnapshot.store.local;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.store.GrowingFile;
-import io.etcdsnapshot.support.Failure;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

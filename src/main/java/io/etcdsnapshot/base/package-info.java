@@ -1,0 +1,5 @@
+/** Failures, secrets and tasks. */
+@NullMarked
+package io.etcdsnapshot.base;
+
+import org.jspecify.annotations.NullMarked;

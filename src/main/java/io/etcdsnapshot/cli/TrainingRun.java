@@ -1,0 +1,21 @@
+package io.etcdsnapshot.cli;
+
+import java.util.List;
+
+/**
+ * Runs several command lines, separated by {@code ;}, in one JVM. The build records such a run to make the AOT
+ * cache, which has to come from a single process.
+ */
+public final class TrainingRun {
+    public static void main(String[] arguments) {
+        Main.prepareRuntime();
+        int failed = 0;
+        for (String line : String.join("\0", arguments).split("\0;\0", -1)) {
+            ExitCode exit = Cli.ofProcess().run(List.of(line.split("\0", -1)));
+            failed += exit == ExitCode.DONE ? 0 : 1;
+        }
+        System.exit(failed);
+    }
+
+    private TrainingRun() {}
+}

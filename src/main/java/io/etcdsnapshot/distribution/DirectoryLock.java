@@ -1,0 +1,51 @@
+package io.etcdsnapshot.distribution;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.Descriptor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * An exclusive {@code flock(2)} on a directory itself. It creates no file, dies with the process, and is the lock
+ * that {@code flock DIR …} takes in a shell. Java's {@code FileLock} is of another kind, which that does not see.
+ */
+public final class DirectoryLock implements AutoCloseable {
+    private final Descriptor directory;
+
+    private DirectoryLock(Descriptor directory) {
+        this.directory = directory;
+    }
+
+    public static DirectoryLock acquire(Path path, WaitLimit patience) {
+        while (true) {
+            Optional<DirectoryLock> lock = tryAcquire(path);
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+            patience.waitFor("the lock on " + path, "another process holds the lock on " + path);
+        }
+    }
+
+    private static Optional<DirectoryLock> tryAcquire(Path path) {
+        try {
+            Descriptor directory = Descriptor.ofDirectory(path);
+            boolean locked = false;
+            try {
+                locked = directory.tryLock();
+                return locked ? Optional.of(new DirectoryLock(directory)) : Optional.empty();
+            } finally {
+                if (!locked) {
+                    directory.close();
+                }
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("lock", path, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        directory.close();
+    }
+}

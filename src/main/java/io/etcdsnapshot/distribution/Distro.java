@@ -1,0 +1,47 @@
+package io.etcdsnapshot.distribution;
+
+import io.etcdsnapshot.os.Host;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What runs the etcd that we back up. */
+public enum Distro {
+    K3S,
+    RKE2,
+    KUBEADM,
+    ETCD;
+
+    public String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public static Optional<Distro> byId(String id) {
+        return Stream.of(values()).filter(distro -> distro.id().equals(id)).findFirst();
+    }
+
+    /** Whether it is k3s or RKE2, whose servers share one layout and take snapshots of their own. */
+    public boolean isRancher() {
+        return this == K3S || this == RKE2;
+    }
+
+    /** The word in the names of labels, annotations, ConfigMaps and leases. */
+    public String program() {
+        return this == RKE2 ? "rke2" : "k3s";
+    }
+
+    public Path defaultConfig(Host host) {
+        return host.system(isRancher() ? "/etc/rancher/" + id() + "/config.yaml" : "/etc/etcd-snapshot/config.yaml");
+    }
+
+    /** Where k3s or RKE2 keeps its data unless told otherwise. */
+    public Path defaultDataDir(Host host) {
+        Path rootless = host.home().resolve(".rancher/k3s");
+        // A user without a rootless server of their own has most likely forgotten sudo.
+        return this == K3S && !host.superuser() && Files.exists(rootless.resolve("server"))
+                ? rootless
+                : host.system("/var/lib/rancher/" + id());
+    }
+}

@@ -1,0 +1,101 @@
+package io.etcdsnapshot.distribution;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Setting;
+import io.etcdsnapshot.text.Yaml;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.stream.Stream;
+
+/** A config file and its drop-ins, merged as the server merges them. */
+public final class ServerConfig {
+    /** In the order of each key's last mention. */
+    private final SequencedMap<String, List<Yaml>> values = new LinkedHashMap<>();
+
+    private final List<Path> files = new ArrayList<>();
+
+    private ServerConfig() {}
+
+    public static ServerConfig empty() {
+        return new ServerConfig();
+    }
+
+    /** Reads {@code main}, then {@code main.d/*.yaml} by name. None of them has to exist. */
+    public static ServerConfig load(Path main) {
+        var config = new ServerConfig();
+        config.merge(main);
+        dropIns(Path.of(main + ".d")).forEach(config::merge);
+        return config;
+    }
+
+    private static List<Path> dropIns(Path directory) {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.filter(file -> file.toString().matches("(?is).*\\.ya?ml") && !Files.isDirectory(file))
+                    .sorted()
+                    .toList();
+        } catch (NoSuchFileException | NotDirectoryException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw Failure.cannot("read", directory, e);
+        }
+    }
+
+    private void merge(Path file) {
+        Yaml.read(file).ifPresent(document -> {
+            files.add(file);
+            document.entries()
+                    .forEach(entry -> merge(entry.getKey(), entry.getValue().items()));
+        });
+    }
+
+    private void merge(String spelling, List<Yaml> items) {
+        boolean append = spelling.endsWith("+");
+        String key = append ? spelling.substring(0, spelling.length() - 1) : spelling;
+        List<Yaml> merged = append ? values.getOrDefault(key, new ArrayList<>()) : new ArrayList<>();
+        merged.addAll(items);
+        values.putLast(key, merged);
+    }
+
+    /** The files that were there to read. */
+    public List<Path> files() {
+        return List.copyOf(files);
+    }
+
+    /** The last value given under any of these spellings. */
+    public Optional<Setting> last(List<String> keys) {
+        return values.reversed().keySet().stream()
+                .filter(keys::contains)
+                .flatMap(key -> all(key).reversed().stream())
+                .findFirst();
+    }
+
+    public List<Setting> all(String key) {
+        return values.getOrDefault(key, List.of()).stream()
+                .map(value -> {
+                    if (value.isCollection()) {
+                        throw Failure.usage(value.where() + ": " + key + " takes a plain value; put it in quotes");
+                    }
+                    return new Setting(value.text(), value.where());
+                })
+                .toList();
+    }
+
+    public boolean isSet(String key) {
+        return last(List.of(key)).filter(setting -> !setting.value().isEmpty()).isPresent();
+    }
+
+    public boolean isOn(String key) {
+        return last(List.of(key))
+                .flatMap(setting -> GoValues.bool(setting.value()))
+                .orElse(false);
+    }
+}

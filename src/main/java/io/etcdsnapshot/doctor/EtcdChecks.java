@@ -1,0 +1,162 @@
+package io.etcdsnapshot.doctor;
+
+import io.etcdsnapshot.backup.Resources;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.DataDir;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.Readiness;
+import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.etcd.Member;
+import io.etcdsnapshot.etcd.MemberStatus;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.tls.Pem;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** Is etcd there, well and reachable with certificates that will last? */
+final class EtcdChecks {
+    private static final Duration EXPIRY_NOTICE = Duration.ofDays(30);
+
+    private record Answer(
+            Endpoint endpoint, MemberStatus status, Attempt<List<Member>> members, Attempt<List<String>> alarms) {}
+
+    private final Resources resources;
+    private final Optional<DataDir> data;
+    private final Attempt<Answer> answer;
+
+    EtcdChecks(Resources resources) {
+        this.resources = resources;
+        this.data = resources.node().server().filter(_ -> resources.settings().discoversEtcd());
+        this.answer = Attempt.of(this::ask);
+    }
+
+    private Answer ask() {
+        data.flatMap(directory -> Readiness.missing(resources.node(), directory))
+                .ifPresent(missing -> {
+                    throw Failure.of("etcd is not ready (" + missing
+                            + "); wait for the server to finish starting, or read its log");
+                });
+        return resources.askEtcd(etcd ->
+                new Answer(etcd.endpoint(), etcd.status(), Attempt.of(etcd::members), Attempt.of(etcd::alarms)));
+    }
+
+    Optional<Long> databaseSize() {
+        return answer.value().map(found -> found.status().databaseSize());
+    }
+
+    List<Member> members() {
+        return answer.value().flatMap(found -> found.members().value()).orElse(List.of());
+    }
+
+    List<Finding> run() {
+        return List.of(
+                Finding.attempt("etcd", this::health),
+                ifAnswered("etcd-alarms", EtcdChecks::alarms),
+                Finding.attempt("certificates", this::certificates),
+                Finding.attempt("member-names", this::memberNames),
+                ifAnswered("peer-address", this::peerAddress));
+    }
+
+    private Finding ifAnswered(String check, BiFunction<String, Answer, Finding> body) {
+        return answer.value()
+                .map(found -> Finding.attempt(check, _ -> body.apply(check, found)))
+                .orElse(Finding.skip(check, "etcd did not answer"));
+    }
+
+    private Finding health(String check) {
+        Answer found = answer.orThrow();
+        String etcd = "etcd " + found.status().version() + " at " + found.endpoint();
+        return found.status().hasLeader()
+                ? Finding.ok(check, etcd + " holds " + Text.bytes(found.status().databaseSize()))
+                : Finding.fail(
+                        check,
+                        etcd + " has no leader, so its snapshots may be behind; bring a majority of the members back");
+    }
+
+    private static Finding alarms(String check, Answer answer) {
+        List<String> alarms = answer.alarms().orThrow();
+        String cure = alarms.contains("CORRUPT")
+                ? "replace the corrupt member, and do not trust its snapshots"
+                : "compact and defragment the database, then run `etcdctl alarm disarm`";
+        return Finding.of(
+                check,
+                alarms.stream()
+                        .map(alarm -> "etcd has raised the alarm " + alarm)
+                        .toList(),
+                cure,
+                "no alarm is raised");
+    }
+
+    private Finding certificates(String check) {
+        EtcdAccess.Tls tls = resources.settings().etcd().get().tls();
+        Stream<Path> serving =
+                data.map(directory -> directory.etcdTls("server-client.crt")).filter(Files::exists).stream();
+        Optional<Map.Entry<Path, Instant>> soonest = Stream.of(
+                        tls.ca().stream(), tls.identity().map(EtcdAccess.Identity::certificate).stream(), serving)
+                .flatMap(files -> files)
+                .map(file -> Map.entry(
+                        file, Pem.certificates(file).getFirst().getNotAfter().toInstant()))
+                .min(Map.Entry.comparingByValue());
+        if (soonest.isEmpty()) {
+            return Finding.skip(check, "no certificates are in use");
+        }
+        Path file = soonest.get().getKey();
+        Instant end = soonest.get().getValue();
+        Instant now = resources.clock().instant();
+        Distro distro = resources.node().distro();
+        String cure = distro.isRancher()
+                ? "restart the server, or run `" + distro.id() + " certificate rotate`"
+                : distro == Distro.KUBEADM ? "run `kubeadm certs renew all`" : "issue a new one";
+        if (end.isBefore(now)) {
+            return Finding.fail(check, file + " expired at " + end + "; " + cure);
+        }
+        return end.isBefore(now.plus(EXPIRY_NOTICE))
+                ? Finding.warn(check, file + " expires at " + end + "; " + cure)
+                : Finding.ok(check, "all are valid until " + end);
+    }
+
+    private Finding memberNames(String check) {
+        List<String> names = Stream.concat(
+                        members().stream().map(Member::name), data.flatMap(DataDir::memberName).stream())
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
+        if (names.isEmpty()) {
+            return Finding.skip(check, "no member's name is known");
+        }
+        return Finding.of(
+                check,
+                names.stream()
+                        .filter(name -> Member.hostPart(name).isEmpty())
+                        .map(name -> "the etcd member name " + name + " has an empty host part")
+                        .toList(),
+                "snapshots work, but older releases cannot match it to its Node, so remove that server from the cluster and join it again (on a lone server, run a cluster reset)",
+                "each member's name has a host part");
+    }
+
+    private Finding peerAddress(String check, Answer answer) {
+        if (!resources.settings().discoversEtcd()) {
+            return Finding.skip(check, "the member may be on another machine");
+        }
+        List<String> faults = answer.members().orThrow().stream()
+                .filter(member -> member.id() == answer.status().id())
+                .flatMap(member -> member.peerUrls().stream()
+                        .filter(url -> !Endpoint.parse(url, true)
+                                .flatMap(peer -> Host.hasAddress(peer.host()))
+                                .orElse(true))
+                        .map(url -> "the peer address " + url + " of member " + member.name()
+                                + " is no longer this machine's"))
+                .toList();
+        return Finding.of(check, faults, ClusterChecks.MOVED_CURE, "this member's peer address is this machine's");
+    }
+}

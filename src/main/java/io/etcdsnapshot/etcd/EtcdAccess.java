@@ -1,0 +1,25 @@
+package io.etcdsnapshot.etcd;
+
+import io.etcdsnapshot.base.Secret;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How to reach etcd.
+ *
+ * @param endpoints tried in turn
+ * @param discovered whether they are all ways to this node's own member, found without being told
+ */
+public record EtcdAccess(
+        List<Endpoint> endpoints, boolean discovered, Tls tls, Optional<Login> login, Timeouts timeouts) {
+    public record Tls(Optional<Path> ca, Optional<Identity> identity, boolean skipVerify) {}
+
+    public record Identity(Path certificate, Path key) {}
+
+    public record Login(String user, Secret password) {}
+
+    /** There is no limit on a whole snapshot: a slow stream that still moves is left to finish. */
+    public record Timeouts(Duration dial, Duration command, Duration idle) {}
+}

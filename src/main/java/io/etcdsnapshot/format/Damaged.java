@@ -1,0 +1,10 @@
+package io.etcdsnapshot.format;
+
+import java.io.IOException;
+
+/** The bytes are not a snapshot that etcd would restore. The message says what is wrong with them. */
+public final class Damaged extends IOException {
+    public Damaged(String what) {
+        super(what);
+    }
+}

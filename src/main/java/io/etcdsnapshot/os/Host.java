@@ -1,0 +1,71 @@
+package io.etcdsnapshot.os;
+
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the process knows of its surroundings.
+ *
+ * @param root where {@code /etc} and {@code /var} are found
+ */
+public record Host(
+        Map<String, String> environment, Path root, Path workingDirectory, Path home, boolean superuser, Clock clock) {
+    public static Host current() {
+        Map<String, String> environment = System.getenv();
+        return new Host(
+                environment,
+                Path.of("/"),
+                Path.of("").toAbsolutePath(),
+                Path.of(environment.getOrDefault("HOME", System.getProperty("user.home", "/"))),
+                "root".equals(System.getProperty("user.name")),
+                Clock.system(ZoneId.systemDefault()));
+    }
+
+    /** A variable that is set and not empty. */
+    public Optional<String> variable(String name) {
+        return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+    }
+
+    /** One of the system's well-known absolute paths. */
+    public Path system(String path) {
+        return root.resolve(path.substring(1));
+    }
+
+    /** A path as the operator gave it, made absolute without resolving links. */
+    public Path absolute(String path) {
+        return workingDirectory.resolve(path).normalize();
+    }
+
+    /** As {@link #absolute}, after the expansions that a server makes in its data directory. */
+    public Path expanded(String path) {
+        String withHome = path.replace("${HOME}", home.toString()).replace("$HOME", home.toString());
+        return absolute(withHome.equals("~") || withHome.startsWith("~/") ? home + withHome.substring(1) : withHome);
+    }
+
+    /** The kernel's name for this machine. It involves no name lookup, which could hang. */
+    public Optional<String> hostName() {
+        return SmallFiles.text(system("/proc/sys/kernel/hostname"));
+    }
+
+    /** Whether an IP address, given as a literal, belongs to this machine. Empty if it is a name. */
+    public static Optional<Boolean> hasAddress(String literal) {
+        try {
+            InetAddress address = InetAddress.ofLiteral(literal);
+            return Optional.of(address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null);
+        } catch (IllegalArgumentException | SocketException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The environment holds secrets. */
+    @Override
+    public String toString() {
+        return "Host[" + root + "]";
+    }
+}

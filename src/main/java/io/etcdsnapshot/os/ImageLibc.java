@@ -1,0 +1,80 @@
+package io.etcdsnapshot.os;
+
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import org.graalvm.nativeimage.c.function.CFunction;
+import org.graalvm.nativeimage.c.type.CCharPointer;
+import org.graalvm.nativeimage.c.type.CIntPointer;
+import org.graalvm.nativeimage.c.type.CTypeConversion;
+
+/** Takes the place of {@link Libc} in a native image, where the calls are linked directly. A JVM never loads it. */
+@TargetClass(Libc.class)
+@Substitute
+final class ImageLibc {
+    @Substitute
+    static int open(String path, int flags, int mode) {
+        try (var name = CTypeConversion.toCString(path)) {
+            return C.orErrno(C.open(name.get(), flags, mode));
+        }
+    }
+
+    @Substitute
+    static int linkat(int fromDirectory, String from, int toDirectory, String to, int flags) {
+        try (var source = CTypeConversion.toCString(from);
+                var target = CTypeConversion.toCString(to)) {
+            return C.orErrno(C.linkat(fromDirectory, source.get(), toDirectory, target.get(), flags));
+        }
+    }
+
+    @Substitute
+    static int flock(int fd, int operation) {
+        return C.orErrno(C.flock(fd, operation));
+    }
+
+    @Substitute
+    static int syncFileRange(int fd, long offset, long length, int flags) {
+        return C.orErrno(C.syncFileRange(fd, offset, length, flags));
+    }
+
+    @Substitute
+    static int close(int fd) {
+        return C.orErrno(C.close(fd));
+    }
+
+    @Substitute
+    static void exit(int code) {
+        C.exit(code);
+    }
+
+    /** The calls whose errno matters make no thread transition, which could overwrite it. */
+    static final class C {
+        @CFunction(transition = CFunction.Transition.NO_TRANSITION)
+        static native int open(CCharPointer path, int flags, int mode);
+
+        @CFunction(transition = CFunction.Transition.NO_TRANSITION)
+        static native int linkat(int fromDirectory, CCharPointer from, int toDirectory, CCharPointer to, int flags);
+
+        @CFunction(transition = CFunction.Transition.NO_TRANSITION)
+        static native int flock(int fd, int operation);
+
+        @CFunction("sync_file_range")
+        static native int syncFileRange(int fd, long offset, long length, int flags);
+
+        @CFunction
+        static native int close(int fd);
+
+        @CFunction(value = "__errno_location", transition = CFunction.Transition.NO_TRANSITION)
+        static native CIntPointer errno();
+
+        @CFunction("_exit")
+        static native void exit(int code);
+
+        static int orErrno(int result) {
+            return result < 0 ? -errno().read() : result;
+        }
+
+        private C() {}
+    }
+
+    private ImageLibc() {}
+}

@@ -1,0 +1,52 @@
+package io.etcdsnapshot.os;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** Files and directories that only their owner may read: a snapshot holds every Secret of its cluster. */
+public final class PrivateFiles {
+    public static Path create(Path file) throws IOException {
+        return Files.createFile(file, mode("rw-------"));
+    }
+
+    public static void createDirectories(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory, mode("rwx------"));
+            sync(requireNonNull(directory.getParent()));
+        }
+    }
+
+    /** Writes a small file whole and puts it on stable storage. A reader sees the old content or the new. */
+    public static void replace(Path file, byte[] content, String permissions) throws IOException {
+        Path draft = file.resolveSibling(".etcd-snapshot-" + Long.toHexString(System.nanoTime()) + ".tmp");
+        try {
+            Files.write(create(draft), content, StandardOpenOption.WRITE, StandardOpenOption.DSYNC);
+            Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(permissions));
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        sync(requireNonNull(file.toAbsolutePath().getParent()));
+    }
+
+    /** Puts a directory's entries on stable storage. */
+    public static void sync(Path directory) throws IOException {
+        try (var channel = FileChannel.open(directory)) {
+            channel.force(true);
+        }
+    }
+
+    private static FileAttribute<?> mode(String permissions) {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
+    }
+
+    private PrivateFiles() {}
+}

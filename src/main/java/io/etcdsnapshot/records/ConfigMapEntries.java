@@ -1,0 +1,138 @@
+package io.etcdsnapshot.records;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.snapshot.SnapshotNames;
+import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.store.s3.Bucket;
+import io.etcdsnapshot.text.Json;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The data of the ConfigMap from which Rancher takes snapshots' sizes. A server's controller derives it from the
+ * records, but only while one node holds the right leases; we derive the same text, whoever holds them.
+ */
+public record ConfigMapEntries(Map<String, String> data) {
+    private static final int SIZE_LIMIT = 1 << 20;
+    private static final Comparator<String> NEWEST_FIRST = Comparator.<String, Instant>comparing(
+                    key -> SnapshotNames.timeOf(key).orElse(Instant.EPOCH))
+            .thenComparing(key -> key)
+            .reversed();
+
+    /**
+     * The entries that go with these records. Only a record with extra metadata gets one.
+     *
+     * @param obsolete keys to drop, unless a record still calls for them
+     */
+    public ConfigMapEntries following(List<StoredRecord> records, Set<String> obsolete) {
+        var next = new HashMap<>(data);
+        next.keySet().removeAll(obsolete);
+        records.stream()
+                .filter(record -> record.deleted().isEmpty()
+                        && !record.content().metadata().isEmpty())
+                .sorted(comparing(StoredRecord::name))
+                .map(StoredRecord::content)
+                .collect(groupingBy(
+                        SnapshotRecord::key, Collectors.mapping(ConfigMapEntries::entry, Collectors.toList())))
+                // Two nodes can hold files of one name. The entry stays with whichever has it.
+                .forEach((key, entries) ->
+                        next.put(key, entries.contains(data.get(key)) ? data.get(key) : entries.getFirst()));
+        return new ConfigMapEntries(withinLimit(next));
+    }
+
+    private static Map<String, String> withinLimit(Map<String, String> data) {
+        ToLongFunction<String> size =
+                key -> key.length() + requireNonNull(data.get(key)).getBytes(UTF_8).length;
+        long total = data.keySet().stream().mapToLong(size).sum();
+        for (String key : data.keySet().stream()
+                .filter(ConfigMapEntries::isSnapshotKey)
+                .sorted(NEWEST_FIRST.reversed())
+                .toList()) {
+            if (total > SIZE_LIMIT) {
+                total -= size.applyAsLong(key);
+                data.remove(key);
+            }
+        }
+        return data;
+    }
+
+    private static boolean isSnapshotKey(String key) {
+        return Stream.of(Storage.values()).anyMatch(storage -> key.startsWith(storage.id() + "-"));
+    }
+
+    /** What each entry says about where its snapshot is. */
+    Map<String, CopyAddress> claims() {
+        return data.entrySet().stream()
+                .filter(entry -> isSnapshotKey(entry.getKey()))
+                .collect(toMap(Map.Entry::getKey, entry -> {
+                    JsonNode json = Json.parse(entry.getValue().getBytes(UTF_8));
+                    return new CopyAddress(
+                            json.path("nodeName").asText(),
+                            json.path("location").asText());
+                }));
+    }
+
+    /** A file that has lost its sidecar may still have its metadata here. */
+    SnapshotRecord lendMetadataTo(SnapshotRecord record) {
+        String entry = data.get(record.key());
+        if (entry == null || !record.metadata().isEmpty()) {
+            return record;
+        }
+        try {
+            return record.withMetadata(Json.strings(Json.parse(Base64.getDecoder()
+                    .decode(Json.parse(entry.getBytes(UTF_8)).path("metadata").asText()))));
+        } catch (IllegalArgumentException notBase64) {
+            return record;
+        }
+    }
+
+    static String entry(SnapshotRecord record) {
+        ObjectNode entry = Json.object().put("name", record.file());
+        Json.putUnlessEmpty(entry, "location", record.location());
+        entry.put("metadata", base64(Json.compact(Json.object(record.metadata()))));
+        record.error().ifPresent(message -> Json.putUnlessEmpty(entry, "message", base64(message)));
+        Json.putUnlessEmpty(entry, "nodeName", record.holder());
+        entry.put("createdAt", record.created().toString());
+        if (record.size() != 0) {
+            entry.put("size", record.size());
+        }
+        entry.put("status", record.error().isEmpty() ? "successful" : "failed");
+        record.bucket().ifPresent(bucket -> describe(bucket, entry.putObject("s3Config")));
+        return Json.compact(entry.put("compressed", SnapshotNames.isCompressed(record.file())));
+    }
+
+    private static void describe(Bucket bucket, ObjectNode s3) {
+        Json.putUnlessEmpty(s3, "bucket", bucket.name());
+        Json.putUnlessEmpty(s3, "bucketLookup", bucket.lookup());
+        Json.putUnlessEmpty(s3, "endpoint", bucket.endpoint());
+        Json.putUnlessEmpty(s3, "endpointCA", bucket.ca());
+        Json.putUnlessEmpty(s3, "folder", bucket.folder());
+        Json.putUnlessEmpty(s3, "region", bucket.region());
+        if (bucket.insecure()) {
+            s3.put("insecure", true);
+        }
+        if (bucket.skipVerify()) {
+            s3.put("skipSSLVerify", true);
+        }
+        s3.put("timeout", "0s");
+    }
+
+    private static String base64(String text) {
+        return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+    }
+}

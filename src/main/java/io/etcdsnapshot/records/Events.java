@@ -1,0 +1,100 @@
+package io.etcdsnapshot.records;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.kube.ClusterNode;
+import io.etcdsnapshot.kube.KubeApi;
+import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.text.Json;
+import java.time.Clock;
+import java.time.temporal.ChronoUnit;
+
+/** Kubernetes Events, with a server's reasons and texts. They are a courtesy, so losing one fails nothing. */
+final class Events {
+    private final Cluster cluster;
+    private final String node;
+    private final Clock clock;
+    private final Log log;
+    private volatile boolean refused;
+
+    Events(Cluster cluster, String node, Clock clock, Log log) {
+        this.cluster = cluster;
+        this.node = node;
+        this.clock = clock;
+        this.log = log;
+    }
+
+    void recorded(SnapshotRecord record, String uid) {
+        String where = record.file() + (record.error().isEmpty() ? " saved on " : " on ") + record.node();
+        record.error()
+                .ifPresentOrElse(
+                        message -> emit(
+                                about(record.name(), uid),
+                                "Warning",
+                                "ETCDSnapshotFailed",
+                                "Failed to save snapshot " + where + ": " + message),
+                        () -> emit(about(record.name(), uid), "Normal", "ETCDSnapshotCreated", "Snapshot " + where));
+    }
+
+    void deleted(StoredRecord record) {
+        emit(
+                about(record.name(), record.uid()),
+                "Normal",
+                "ETCDSnapshotDeleted",
+                "Snapshot " + record.content().file() + " deleted");
+    }
+
+    void retentionFailed(ClusterNode self, Storage storage, Failure failure) {
+        boolean local = storage == Storage.LOCAL;
+        emit(
+                reference("v1", "Node", self.name(), self.uid()),
+                "Warning",
+                "ETCDSnapshotRetentionFailed" + (local ? "Local" : "S3"),
+                "Failed to apply " + (local ? "local" : "S3") + " snapshot retention policy: " + failure.sentence());
+    }
+
+    private static ObjectNode about(String record, String uid) {
+        return reference(RecordJson.API_VERSION, RecordJson.KIND, record, uid);
+    }
+
+    private static ObjectNode reference(String apiVersion, String kind, String name, String uid) {
+        return Json.object()
+                .put("apiVersion", apiVersion)
+                .put("kind", kind)
+                .put("name", name)
+                .put("uid", uid);
+    }
+
+    private void emit(ObjectNode subject, String type, String reason, String message) {
+        if (refused) {
+            return;
+        }
+        String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+        ObjectNode event = Json.object()
+                .put("apiVersion", "v1")
+                .put("kind", "Event")
+                .put("type", type)
+                .put("reason", reason)
+                .put("message", message)
+                .put("firstTimestamp", now)
+                .put("lastTimestamp", now)
+                .put("count", 1);
+        event.putObject("metadata")
+                .put(
+                        "name",
+                        "etcd-snapshot."
+                                + Digests.shortSha256(subject.path("uid").asText() + reason + clock.instant(), 24));
+        event.putObject("source")
+                .put("component", cluster.names().program() + "-supervisor")
+                .put("host", node);
+        event.set("involvedObject", subject);
+        try {
+            cluster.api().create("/api/v1/namespaces/default/events", event);
+        } catch (Failure | KubeApi.Conflict | KubeApi.Rejected e) {
+            refused = true;
+            log.debug("Giving up on Events, at " + reason + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package io.etcdsnapshot.retention;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.etcdsnapshot.snapshot.Copy;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.Period;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** One reason to keep snapshots. A snapshot stays if any rule keeps it. */
+public sealed interface KeepRule {
+    /**
+     * Chooses among the eligible ones of {@code newestFirst}. It asks {@code eligible} only about those that it
+     * would choose, since the answer may cost a request.
+     */
+    Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone);
+
+    /** The rule as it is configured, such as {@code keep-daily=7}. */
+    String setting();
+
+    record Newest(int count) implements KeepRule {
+        @Override
+        public Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+            return newestFirst.stream()
+                    .filter(eligible)
+                    .limit(count)
+                    .collect(toMap(s -> s, _ -> count == 1 ? "the newest" : "among the newest " + count));
+        }
+
+        @Override
+        public String setting() {
+            return "retention=" + count;
+        }
+    }
+
+    /** As in restic, the span reaches back from the newest snapshot, so nothing ages out while backups fail. */
+    record Within(String text, Period days, Duration hours) implements KeepRule {
+        private static final Pattern PART = Pattern.compile("(\\d{1,5})([ymwdh])");
+
+        /** Reads restic's notation, such as {@code 1y6m2d12h}, where {@code m} is months. */
+        public static Optional<Within> parse(String text) {
+            if (text.length() > 30 || !PART.matcher(text).replaceAll("").isEmpty()) {
+                return Optional.empty();
+            }
+            Period days = Period.ZERO;
+            Duration hours = Duration.ZERO;
+            for (MatchResult part : PART.matcher(text).results().toList()) {
+                int count = Integer.parseInt(part.group(1));
+                switch (part.group(2)) {
+                    case "y" -> days = days.plusYears(count);
+                    case "m" -> days = days.plusMonths(count);
+                    case "w" -> days = days.plusDays(7L * count);
+                    case "d" -> days = days.plusDays(count);
+                    default -> hours = hours.plusHours(count);
+                }
+            }
+            return days.isZero() && hours.isZero() ? Optional.empty() : Optional.of(new Within(text, days, hours));
+        }
+
+        @Override
+        public Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+            Instant start = newestFirst.stream()
+                    .filter(eligible)
+                    .findFirst()
+                    .map(newest -> newest.created()
+                            .atZone(zone)
+                            .minus(days)
+                            .minus(hours)
+                            .toInstant())
+                    .orElse(Instant.MAX);
+            return newestFirst.stream()
+                    .filter(s -> s.created().isAfter(start))
+                    .collect(toMap(s -> s, _ -> "within " + text));
+        }
+
+        @Override
+        public String setting() {
+            return "keep-within=" + text;
+        }
+    }
+
+    /**
+     * The last snapshot of each of the last {@code count} periods that have one. As in restic, the oldest snapshot
+     * stays too while there are fewer such periods.
+     */
+    record Calendar(Cadence cadence, int count) implements KeepRule {
+        @Override
+        public Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+            var chosen = new HashMap<Copy, String>();
+            var periods = new HashSet<LocalDateTime>();
+            for (Copy snapshot : newestFirst) {
+                LocalDateTime period = cadence.periodOf(LocalDateTime.ofInstant(snapshot.created(), zone));
+                if (chosen.size() < count && !periods.contains(period) && eligible.test(snapshot)) {
+                    periods.add(period);
+                    chosen.put(snapshot, cadence.word());
+                }
+            }
+            if (chosen.size() < count) {
+                newestFirst.reversed().stream()
+                        .filter(eligible)
+                        .findFirst()
+                        .ifPresent(oldest -> chosen.putIfAbsent(oldest, "oldest " + cadence.word()));
+            }
+            return chosen;
+        }
+
+        @Override
+        public String setting() {
+            return "keep-" + cadence.word() + "="
+                    + (count == Integer.MAX_VALUE ? "unlimited" : Integer.toString(count));
+        }
+    }
+
+    enum Cadence {
+        HOURLY,
+        DAILY,
+        WEEKLY,
+        MONTHLY;
+
+        LocalDateTime periodOf(LocalDateTime time) {
+            return switch (this) {
+                case HOURLY -> time.truncatedTo(ChronoUnit.HOURS);
+                case DAILY -> time.truncatedTo(ChronoUnit.DAYS);
+                case WEEKLY -> time.truncatedTo(ChronoUnit.DAYS).with(DayOfWeek.MONDAY);
+                case MONTHLY -> time.truncatedTo(ChronoUnit.DAYS).withDayOfMonth(1);
+            };
+        }
+
+        String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

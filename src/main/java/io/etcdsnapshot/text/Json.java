@@ -1,0 +1,167 @@
+package io.etcdsnapshot.text;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * JSON trees, written byte for byte as Go writes them, because servers compare our text with their own. It uses
+ * Jackson's streaming layer only: an ObjectMapper takes longer to start than most commands take to run.
+ */
+public final class Json {
+    private static final JsonFactory FACTORY = new JsonFactoryBuilder()
+            .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
+            .build();
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    public static ObjectNode object() {
+        return NODES.objectNode();
+    }
+
+    /** An object with sorted keys, as Go writes a map. */
+    public static ObjectNode object(Map<String, String> map) {
+        ObjectNode object = object();
+        new TreeMap<>(map).forEach(object::put);
+        return object;
+    }
+
+    public static <T> ArrayNode array(List<T> items, Function<T, JsonNode> form) {
+        return NODES.arrayNode().addAll(items.stream().map(form).toList());
+    }
+
+    public static ArrayNode array(List<String> texts) {
+        return array(texts, NODES::textNode);
+    }
+
+    /** Go's {@code omitempty}. */
+    public static void putUnlessEmpty(ObjectNode object, String key, String value) {
+        if (!value.isEmpty()) {
+            object.put(key, value);
+        }
+    }
+
+    /** The text values of an object; empty for anything else. */
+    public static Map<String, String> strings(JsonNode object) {
+        return object.propertyStream()
+                .filter(property -> property.getValue().isTextual())
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey, property -> property.getValue().asText()));
+    }
+
+    /** The tree, or a missing node if {@code text} is not JSON. */
+    public static JsonNode parse(byte[] text) {
+        try (JsonParser parser = FACTORY.createParser(text)) {
+            return parser.nextToken() == null ? NODES.missingNode() : read(parser);
+        } catch (IOException e) {
+            return NODES.missingNode();
+        }
+    }
+
+    private static JsonNode read(JsonParser parser) throws IOException {
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> {
+                ObjectNode object = object();
+                while (parser.nextToken() != JsonToken.END_OBJECT) {
+                    String key = parser.currentName();
+                    parser.nextToken();
+                    object.set(key, read(parser));
+                }
+                yield object;
+            }
+            case START_ARRAY -> {
+                ArrayNode array = NODES.arrayNode();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    array.add(read(parser));
+                }
+                yield array;
+            }
+            case VALUE_STRING -> NODES.textNode(parser.getText());
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> NODES.numberNode(parser.getDecimalValue());
+            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
+            default -> NODES.nullNode();
+        };
+    }
+
+    public static String compact(JsonNode tree) {
+        return text(tree, false);
+    }
+
+    public static String indented(JsonNode tree) {
+        return text(tree, true) + "\n";
+    }
+
+    private static String text(JsonNode tree, boolean indented) {
+        var text = new StringWriter();
+        try (JsonGenerator out = FACTORY.createGenerator(text)) {
+            if (indented) {
+                var fourSpaces = new DefaultIndenter("    ", "\n");
+                out.setPrettyPrinter(new DefaultPrettyPrinter(Separators.createDefaultInstance()
+                                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                                .withObjectEmptySeparator("")
+                                .withArrayEmptySeparator(""))
+                        .withObjectIndenter(fourSpaces)
+                        .withArrayIndenter(fourSpaces));
+            }
+            write(tree, out, false);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        // Go escapes these five for the sake of HTML. They can only stand inside strings.
+        String escaped = text.toString();
+        for (char c : new char[] {'<', '>', '&', 0x2028, 0x2029}) {
+            escaped = escaped.replace(String.valueOf(c), "\\u" + HexFormat.of().toHexDigits(c));
+        }
+        return escaped;
+    }
+
+    /** Writes a tree in the generator's format, such as YAML. */
+    public static void write(JsonNode tree, JsonGenerator out, boolean sortKeys) throws IOException {
+        switch (tree.getNodeType()) {
+            case OBJECT -> {
+                out.writeStartObject();
+                var properties = new ArrayList<>(tree.properties());
+                if (sortKeys) {
+                    properties.sort(Map.Entry.comparingByKey());
+                }
+                for (var property : properties) {
+                    out.writeFieldName(property.getKey());
+                    write(property.getValue(), out, sortKeys);
+                }
+                out.writeEndObject();
+            }
+            case ARRAY -> {
+                out.writeStartArray();
+                for (JsonNode item : tree) {
+                    write(item, out, sortKeys);
+                }
+                out.writeEndArray();
+            }
+            case STRING -> out.writeString(tree.asText());
+            case NUMBER -> out.writeNumber(tree.decimalValue());
+            case BOOLEAN -> out.writeBoolean(tree.asBoolean());
+            default -> out.writeNull();
+        }
+    }
+
+    private Json() {}
+}

@@ -1,0 +1,84 @@
+package io.etcdsnapshot.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.Tool;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Our zips against Info-ZIP's programs, and theirs against our reader. */
+class ZipIT {
+    private static byte[] read(byte[] stored, boolean compressed) throws IOException {
+        var plain = new ByteArrayOutputStream();
+        SnapshotReader.read(new ByteArrayInputStream(stored), compressed, plain, _ -> {});
+        return plain.toByteArray();
+    }
+
+    @Test
+    void aFlipThatPassesIsOneThatARestoreDoesNotMind() throws IOException {
+        byte[] snapshot = Samples.snapshot(1);
+        byte[] zip = FormatTest.zip(snapshot, 4096, snapshot.length);
+        int passed = 0;
+        for (int at = 0; at < zip.length; at++) {
+            byte[] flipped = Samples.flipped(zip, at);
+            try {
+                read(flipped, true);
+            } catch (Damaged e) {
+                continue;
+            }
+            passed++;
+            Path file = Programs.write(Programs.SCRATCH.resolve("flipped.zip"), flipped);
+            assertThat(Programs.run("sh", "-c", "unzip -p " + file + " | wc -c")
+                            .out()
+                            .strip())
+                    .as("byte %d", at)
+                    .isEqualTo("4128");
+        }
+        assertThat(passed).as("times, modes and version numbers").isLessThan(60);
+    }
+
+    @Test
+    void otherWritersZipsAreReadButOnlyWithOneEntry() throws IOException {
+        byte[] snapshot = Samples.snapshot(5);
+        Path plain = Programs.write(Programs.newDirectory().resolve("plain"), snapshot);
+        for (String option : List.of("-0", "-9", "-fz")) {
+            Programs.run("zip", "-j", option, plain + option + ".zip", plain).succeeded();
+            assertThat(read(Files.readAllBytes(Path.of(plain + option + ".zip")), true))
+                    .isEqualTo(snapshot);
+        }
+        assertThatThrownBy(() -> read(Samples.zipped(snapshot, "a", "b"), true)).hasMessageContaining("2 entries");
+        assertThatThrownBy(() -> read(snapshot, true)).isInstanceOf(Damaged.class);
+        assertThatThrownBy(() -> read(new byte[0], false)).isInstanceOf(Damaged.class);
+    }
+
+    @Test
+    void aSnapshotPast4GiBIsZippedAndVerified() throws IOException {
+        Path file = Programs.newDirectory().resolve("huge.zip");
+        byte[] mebibyte = new byte[1 << 20];
+        long size = 4097L * mebibyte.length + Checksum.LENGTH;
+        MessageDigest digest = Digests.sha256();
+        try (OutputStream out = Files.newOutputStream(file);
+                var zip = new ZipWriter(out, "huge", Instant.now(), size)) {
+            for (int i = 0; i < 4097; i++) {
+                zip.write(mebibyte);
+                digest.update(mebibyte);
+            }
+            zip.write(digest.digest());
+            zip.finish();
+        }
+        assertThat(Programs.run("unzip", "-l", file).succeeded().out()).contains(size + " ");
+        Tool.BARE.run("verify", "--distro=etcd", "--dir", file.getParent()).succeededCleanly();
+    }
+}
