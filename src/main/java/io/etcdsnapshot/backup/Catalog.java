@@ -49,7 +49,7 @@ public record Catalog(List<Storage> storages, List<Copy> snapshots, Map<Storage,
     static Catalog readEach(Resources resources, Filter filter) {
         List<Storage> storages = filter.storage().map(List::of).orElseGet(resources::storages);
         if (!resources.storages().containsAll(storages)) {
-            throw Failure.usage("--store s3 needs S3, which is off; add --s3 and its options");
+            throw Failure.usage("--store s3 needs S3, which is off", "add --s3 and its options");
         }
         var snapshots = new ArrayList<Copy>();
         var failures = new EnumMap<Storage, Failure>(Storage.class);
@@ -95,8 +95,8 @@ public record Catalog(List<Storage> storages, List<Copy> snapshots, Map<Storage,
     static List<Copy> pick(List<SnapshotOperand> choices, List<Copy> snapshots, Consumer<Failure> unmatched) {
         choices.stream()
                 .filter(choice -> snapshots.stream().noneMatch(choice::matches))
-                .forEach(choice -> unmatched.accept(Failure.of(
-                        "there is no snapshot " + choice.name() + "; `etcd-snapshot list` shows the names")));
+                .forEach(choice -> unmatched.accept(
+                        Failure.of("there is no snapshot " + choice.name(), "`etcd-snapshot list` shows the names")));
         return snapshots.stream()
                 .filter(snapshot -> choices.stream().anyMatch(choice -> choice.matches(snapshot)))
                 .toList();

@@ -39,8 +39,8 @@ public final class Download {
         resources.node().requireOutsideEtcd("--to", to);
         if (Node.isInside(resources.local().directory(), to)) {
             throw Failure.usage(
-                    to
-                            + " is in the snapshot directory, where a server would take the file for a snapshot; choose another place with --to");
+                    to + " is in the snapshot directory, where a server would take the file for a snapshot",
+                    "choose another place with --to");
         }
         Optional<SnapshotOperand> choice =
                 argument.equals(LATEST) ? Optional.empty() : Optional.of(SnapshotOperand.of(argument, resources));
@@ -59,12 +59,14 @@ public final class Download {
         if (candidates.isEmpty()) {
             throw catalog.failures().values().stream()
                     .findFirst()
-                    .orElseGet(() -> Failure.of("there is no snapshot "
-                            + choice.map(named -> named.name() + " ").orElse("") + "in "
-                            + catalog.storages().stream()
-                                    .map(storage -> resources.store(storage).prefix())
-                                    .collect(joining(" or "))
-                            + "; check the options with `etcd-snapshot list`"));
+                    .orElseGet(() -> Failure.of(
+                            "there is no snapshot "
+                                    + choice.map(named -> named.name() + " ").orElse("") + "in "
+                                    + catalog.storages().stream()
+                                            .map(storage ->
+                                                    resources.store(storage).prefix())
+                                            .collect(joining(" or ")),
+                            "check the options with `etcd-snapshot list`"));
         }
         for (Copy snapshot : candidates) {
             try {
@@ -109,13 +111,13 @@ public final class Download {
     /** Empty if the copy is damaged. */
     private static Optional<Result> fetch(Resources resources, Copy snapshot, Path to, Collection<Failure> unlisted) {
         Path target = Files.isDirectory(to) ? to.resolve(SnapshotNames.withoutZip(snapshot.name())) : to;
-        Failure taken = Failure.usage(target + " exists already; remove it, or choose another place with --to");
+        Failure taken = Failure.usage(target + " exists already", "remove it, or choose another place with --to");
         if (Files.exists(target, NOFOLLOW_LINKS)) {
             throw taken;
         }
         if (SnapshotNames.isCompressed(target.toString())) {
             throw Failure.usage(
-                    "a server would try to unzip a file named " + target + "; choose a name without .zip for --to");
+                    "a server would try to unzip a file named " + target, "choose a name without .zip for --to");
         }
         Headroom headroom = resources.settings().headroom();
         try (var file = StagedFile.create(target, snapshot.size(), headroom)) {

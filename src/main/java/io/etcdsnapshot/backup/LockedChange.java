@@ -1,6 +1,7 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.DataDir;
 import io.etcdsnapshot.distribution.DirectoryLock;
 import io.etcdsnapshot.distribution.Readiness;
@@ -54,8 +55,8 @@ final class LockedChange {
         while (true) {
             Optional<String> obstacle = missing.get();
             if (obstacle.isEmpty() && starting) {
-                obstacle = Attempt.failureOf(() -> resources.askEtcd(Etcd::status))
-                        .map(failure -> failure.sentence().replaceFirst(";.*", ""));
+                obstacle =
+                        Attempt.failureOf(() -> resources.askEtcd(Etcd::status)).map(Failure::problem);
             }
             if (obstacle.isEmpty()) {
                 DirectoryLock lock = lock(resources, patience);

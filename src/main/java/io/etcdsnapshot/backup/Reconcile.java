@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class Reconcile {
     public static Reconciler.Result run(Resources resources, boolean dryRun) {
         if (!resources.settings().records()) {
-            throw Failure.usage("reconcile has nothing to do under --no-records; leave that out");
+            throw Failure.usage("reconcile has nothing to do under --no-records", "leave that out");
         }
         resources.local().requireDirectory();
         Attempt<List<Store>> stores = Attempt.of(

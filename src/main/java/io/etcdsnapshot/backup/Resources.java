@@ -105,15 +105,16 @@ public final class Resources implements AutoCloseable {
     }
 
     private Remote openBucket() {
-        Settings.S3 s3 = settings.s3().orElseThrow(() -> Failure.usage("S3 is off; add --s3 and its options"));
+        Settings.S3 s3 = settings.s3().orElseThrow(() -> Failure.usage("S3 is off", "add --s3 and its options"));
         if (s3.secret().isEmpty()) {
             return new Remote(new S3Store(s3.settings(), settings.host(), log), Optional.empty());
         }
         String name = s3.secret().get();
         Cluster source = Attempt.of(cluster::get)
                 .value()
-                .orElseThrow(() -> Failure.of("the S3 settings in the Secret " + name
-                        + " cannot be read without a kubeconfig; give --kubeconfig, or the --s3 options themselves"));
+                .orElseThrow(() -> Failure.of(
+                        "the S3 settings in the Secret " + name + " cannot be read without a kubeconfig",
+                        "give --kubeconfig, or the --s3 options themselves"));
         S3ConfigSecret secret = S3ConfigSecret.read(source, name, s3.settings(), log);
         return new Remote(new S3Store(secret.settings(), settings.host(), log), secret.retention());
     }
@@ -135,10 +136,12 @@ public final class Resources implements AutoCloseable {
     private Cluster connect() {
         return new Cluster(
                 kubeconfig()
-                        .orElseThrow(() -> Failure.of("there is no kubeconfig"
-                                + node().server()
-                                        .map(data -> " at " + data.kubeconfig())
-                                        .orElse("") + "; name one with --kubeconfig")),
+                        .orElseThrow(() -> Failure.of(
+                                "there is no kubeconfig"
+                                        + node().server()
+                                                .map(data -> " at " + data.kubeconfig())
+                                                .orElse(""),
+                                "name one with --kubeconfig")),
                 node().distro());
     }
 

@@ -20,13 +20,14 @@ record SnapshotOperand(String name, Optional<Storage> only) {
         }
         boolean remote = argument.startsWith("s3://");
         if (remote && !resources.usesS3()) {
-            throw Failure.usage(argument + " is in S3, which is off; add --s3 and its options");
+            throw Failure.usage(argument + " is in S3, which is off", "add --s3 and its options");
         }
         Store store = resources.store(remote ? Storage.S3 : Storage.LOCAL);
         return store.nameAt(argument)
                 .map(name -> new SnapshotOperand(name, Optional.of(store.storage())))
-                .orElseThrow(() -> Failure.usage("\"" + argument + "\" is not in " + store.prefix()
-                        + "; give a snapshot's name or location as `list` prints it"));
+                .orElseThrow(() -> Failure.usage(
+                        "\"" + argument + "\" is not in " + store.prefix(),
+                        "give a snapshot's name or location as `list` prints it"));
     }
 
     boolean covers(Storage storage) {

@@ -32,7 +32,7 @@ public final class Uploads {
      */
     public static Outcome run(Resources resources, List<String> arguments, Policy policy, boolean dryRun) {
         if (!resources.usesS3()) {
-            throw Failure.usage("upload needs S3, which is off; add --s3 and its options");
+            throw Failure.usage("upload needs S3, which is off", "add --s3 and its options");
         }
         List<SnapshotOperand> choices = arguments.stream()
                 .map(argument -> SnapshotOperand.of(argument, resources))
@@ -110,12 +110,12 @@ public final class Uploads {
 
     private static void send(Resources resources, ChangeLog ledger, Copy snapshot) {
         LocalStore local = resources.local();
-        Verification.Sound sound = switch (Verification.of(
-                resources, snapshot, OutputStream.nullOutputStream(), "Verifying")) {
-            case Verification.Sound good -> good;
-            case Verification.Bad bad ->
-                throw Failure.of(snapshot.name() + " was not uploaded, because " + bad.problem() + "; delete it");
-        };
+        Verification.Sound sound =
+                switch (Verification.of(resources, snapshot, OutputStream.nullOutputStream(), "Verifying")) {
+                    case Verification.Sound good -> good;
+                    case Verification.Bad bad ->
+                        throw Failure.of(snapshot.name() + " was not uploaded, because " + bad.problem(), "delete it");
+                };
         String tokenHash = sound.likelyTokenHash(resources.tokenHash());
         Map<String, String> metadata = local.metadata(snapshot);
         GrowingFile file = GrowingFile.whole(local.path(snapshot.name()), snapshot.size());

@@ -89,9 +89,11 @@ public record Cli(Host host, Console console) {
         return COMMANDS.stream()
                 .filter(command -> command.manual().names().contains(word))
                 .findFirst()
-                .orElseThrow(() -> Failure.usage("No help topic for '" + word + "'; the commands are "
-                        + COMMANDS.stream()
-                                .map(command -> command.manual().name())
-                                .collect(joining(", "))));
+                .orElseThrow(() -> Failure.usage(
+                        "No help topic for '" + word + "'",
+                        "the commands are "
+                                + COMMANDS.stream()
+                                        .map(command -> command.manual().name())
+                                        .collect(joining(", "))));
     }
 }

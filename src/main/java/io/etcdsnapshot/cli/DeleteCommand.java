@@ -25,7 +25,7 @@ final class DeleteCommand implements Command {
     @Override
     public ExitCode run(Invocation call) {
         if (call.operands().isEmpty()) {
-            throw Failure.usage("no snapshots given for removal; name them as `etcd-snapshot list` does");
+            throw Failure.usage("no snapshots given for removal", "name them as `etcd-snapshot list` does");
         }
         Outcome outcome = Delete.run(call.resources(), call.operands(), call.isDryRun());
         return call.report(outcome, () -> Invocation.actions("remove", outcome.deleted()));

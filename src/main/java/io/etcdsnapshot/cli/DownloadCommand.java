@@ -41,7 +41,7 @@ final class DownloadCommand implements Command {
         String to = call.options().text(Flag.TO);
         if (to.endsWith("/") && !Files.isDirectory(host.absolute(to))) {
             throw Failure.usage(
-                    "the directory " + to + " does not exist; create it, or choose another place with --to");
+                    "the directory " + to + " does not exist", "create it, or choose another place with --to");
         }
         Download.Result result =
                 Download.run(call.resources(), call.operands().getFirst(), call.filter(), host.absolute(to));

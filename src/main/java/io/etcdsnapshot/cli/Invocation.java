@@ -25,7 +25,7 @@ public record Invocation(
     void requireNoOperands() {
         if (!operands.isEmpty()) {
             throw Failure.usage(
-                    "this command does not take any arguments; a switch takes its value after =, as in --s3=false");
+                    "this command does not take any arguments", "a switch takes its value after =, as in --s3=false");
         }
     }
 

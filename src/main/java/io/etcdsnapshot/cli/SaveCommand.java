@@ -36,7 +36,7 @@ final class SaveCommand implements Command {
                 .filter(flag -> !prune && options.onCommandLine(flag).isPresent())
                 .findFirst()
                 .ifPresent(flag -> {
-                    throw Failure.usage(flag.spelling() + " applies only when pruning; add --prune");
+                    throw Failure.usage(flag.spelling() + " applies only when pruning", "add --prune");
                 });
         new EtcdOptions(options, call.resources().node()).requireAddress();
         return call.report(

@@ -84,7 +84,8 @@ record SettingsReader(Options options, Host host, Console console) {
                 .ifPresent(url -> {
                     throw Failure.usage(
                             "--etcd-server " + Options.shown(Flag.ETCD_SERVER, url)
-                                    + " is not a loopback address, and this tool works only on the node that it runs on; run it on that server");
+                                    + " is not a loopback address, and this tool works only on the node that it runs on",
+                            "run it on that server");
                 });
     }
 }

@@ -79,11 +79,12 @@ final class StatusCommand implements Command {
     }
 
     private static Failure stale(Freshness store, Duration maxAge) {
-        return Failure.of(store.age()
+        return Failure.of(
+                store.age()
                         .map(age -> "the newest snapshot in " + store.location() + " is stale: " + Text.duration(age)
                                 + " old, against a limit of " + Text.duration(maxAge))
-                        .orElse("there is no whole snapshot in " + store.location())
-                + "; check the schedule, and run `etcd-snapshot doctor`");
+                        .orElse("there is no whole snapshot in " + store.location()),
+                "check the schedule, and run `etcd-snapshot doctor`");
     }
 
     private static String word(Freshness store) {

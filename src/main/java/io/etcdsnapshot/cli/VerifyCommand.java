@@ -59,7 +59,7 @@ final class VerifyCommand implements Command {
                     ? "take a new snapshot, and delete those marked BAD by their location"
                     : "they could not be read, so try again";
             Failure verdict =
-                    Failure.of(bad.size() + " of " + result.inspections().size() + " copies failed the check; " + cure);
+                    Failure.of(bad.size() + " of " + result.inspections().size() + " copies failed the check", cure);
             return call.conclude(
                     Stream.concat(failures.stream(), Stream.of(verdict)).toList(), false);
         } else if (result.inspections().isEmpty() && failures.isEmpty()) {

@@ -75,8 +75,10 @@ public final class DistroDetection {
 
     private static Optional<Distro> only(List<Distro> candidates) {
         if (candidates.size() > 1) {
-            throw Failure.usage("this machine has traces of both "
-                    + candidates.stream().map(Distro::id).collect(joining(" and ")) + "; choose one with --distro");
+            throw Failure.usage(
+                    "this machine has traces of both "
+                            + candidates.stream().map(Distro::id).collect(joining(" and ")),
+                    "choose one with --distro");
         }
         return candidates.stream().findFirst();
     }

@@ -26,7 +26,7 @@ public record KubeadmManifest(Path file, Map<String, String> flags, Map<Path, Pa
                     .filter(candidate -> candidate.get("name").text().equals("etcd"))
                     .findFirst()
                     .orElseThrow(() -> Failure.usage(
-                            file + " has no container named etcd; name the right file with --etcd-manifest"));
+                            file + " has no container named etcd", "name the right file with --etcd-manifest"));
             return new KubeadmManifest(file, flags(container), mounts(container, spec.get("volumes")));
         });
     }

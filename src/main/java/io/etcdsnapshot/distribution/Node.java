@@ -30,8 +30,8 @@ public record Node(Distro distro, String name, Optional<Path> dataDir, SnapshotD
 
     public void requireDataDir() {
         server().map(DataDir::path).filter(Files::notExists).ifPresent(path -> {
-            throw Failure.of("there is no " + distro.id() + " data directory at " + path
-                    + "; name the right one with --data-dir");
+            throw Failure.of(
+                    "there is no " + distro.id() + " data directory at " + path, "name the right one with --data-dir");
         });
     }
 
@@ -41,8 +41,9 @@ public record Node(Distro distro, String name, Optional<Path> dataDir, SnapshotD
                 .or(() -> dataDir.map(data -> data.resolve("member")))
                 .filter(etcd -> isInside(etcd, path))
                 .ifPresent(etcd -> {
-                    throw Failure.usage(flag + " " + path + " lies inside etcd's own directory " + etcd
-                            + "; choose a place outside it");
+                    throw Failure.usage(
+                            flag + " " + path + " lies inside etcd's own directory " + etcd,
+                            "choose a place outside it");
                 });
         return path;
     }

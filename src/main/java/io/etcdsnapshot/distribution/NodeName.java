@@ -29,11 +29,13 @@ public final class NodeName {
                 .or(() -> data.flatMap(directory -> inCertificate(directory.kubeletCertificate())))
                 .or(() -> named.or(() -> host.hostName().map(name -> new Setting(name, "host name")))
                         .map(name -> withNodeId(name, data, config, host)))
-                .orElseThrow(() -> Failure.usage("this machine has no host name; name the node with --node-name"));
+                .orElseThrow(() -> Failure.usage("this machine has no host name", "name the node with --node-name"));
         String name = found.value().strip().toLowerCase(Locale.ROOT);
         if (!SnapshotNames.isNodeName(name)) {
-            throw Failure.usage("the node name \"" + name + "\" (" + found.origin()
-                    + ") may hold only letters, digits, dots, dashes and underscores; set it with --node-name");
+            throw Failure.usage(
+                    "the node name \"" + name + "\" (" + found.origin()
+                            + ") may hold only letters, digits, dots, dashes and underscores",
+                    "set it with --node-name");
         }
         return new Setting(name, found.origin());
     }

@@ -21,8 +21,9 @@ public final class Readiness {
         node.requireDataDir();
         Path etcd = data.etcd();
         if (exists(etcd.resolve("tombstone"))) {
-            throw Failure.of("this node was removed from the etcd cluster (" + etcd.resolve("tombstone")
-                    + " exists); take the snapshot on another server");
+            throw Failure.of(
+                    "this node was removed from the etcd cluster (" + etcd.resolve("tombstone") + " exists)",
+                    "take the snapshot on another server");
         }
         Path wal = etcd.resolve("member/wal");
         if (!exists(wal)) {
@@ -41,19 +42,22 @@ public final class Readiness {
         boolean etcdIsComing = node.distro() == Distro.RKE2 || config.isOn("cluster-init") || config.isSet("server");
         if (config.isSet("datastore-endpoint")) {
             throw Failure.of(
-                    "this " + distro
-                            + " server uses an external datastore (datastore-endpoint); back that up with its own tools, or with --distro etcd if it is an etcd");
+                    "this " + distro + " server uses an external datastore (datastore-endpoint)",
+                    "back that up with its own tools, or with --distro etcd if it is an etcd");
         } else if (config.isOn("disable-etcd")) {
             throw Failure.of(
-                    "this " + distro + " server runs no etcd (disable-etcd); take the snapshot on a server that does");
+                    "this " + distro + " server runs no etcd (disable-etcd)",
+                    "take the snapshot on a server that does");
         } else if (isAgent(data)) {
-            throw Failure.of("this node is a " + distro + " agent and runs no etcd; take the snapshot on a server");
+            throw Failure.of("this node is a " + distro + " agent and runs no etcd", "take the snapshot on a server");
         } else if (!etcdIsComing && exists(data.server().resolve("db/state.db"))) {
-            throw Failure.of("this " + distro + " server keeps its data in SQLite, not etcd; copy "
-                    + data.server().resolve("db") + " instead, or restart it with --cluster-init");
+            throw Failure.of(
+                    "this " + distro + " server keeps its data in SQLite, not etcd",
+                    "copy " + data.server().resolve("db") + " instead, or restart it with --cluster-init");
         } else if (!etcdIsComing && hasLongBeenUp(data)) {
-            throw Failure.of("this " + distro + " server has no embedded etcd (there is no database in " + data.etcd()
-                    + "); it uses an external datastore, or leaves etcd to other servers");
+            throw Failure.of(
+                    "this " + distro + " server has no embedded etcd (there is no database in " + data.etcd() + ")",
+                    "it uses an external datastore, or leaves etcd to other servers");
         }
     }
 

@@ -82,7 +82,7 @@ public final class ServerConfig {
         return values.getOrDefault(key, List.of()).stream()
                 .map(value -> {
                     if (value.isCollection()) {
-                        throw Failure.usage(value.where() + ": " + key + " takes a plain value; put it in quotes");
+                        throw Failure.usage(value.where() + ": " + key + " takes a plain value", "put it in quotes");
                     }
                     return new Setting(value.text(), value.where());
                 })

@@ -25,7 +25,7 @@ public final class WaitLimit {
     /** Pauses before the next look, or fails as busy once the time is up. */
     public void waitFor(String event, String obstacle) {
         if (System.nanoTime() - start >= limit.toNanos()) {
-            throw Failure.busy(obstacle + "; try again later, or raise --wait (now " + Text.duration(limit) + ")");
+            throw Failure.busy(obstacle, "try again later, or raise --wait (now " + Text.duration(limit) + ")");
         }
         if (announced.add(event)) {
             log.info("Waiting up to " + Text.duration(limit) + " for " + event + ".");

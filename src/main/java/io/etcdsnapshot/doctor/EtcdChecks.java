@@ -43,8 +43,9 @@ final class EtcdChecks {
     private Answer ask() {
         data.flatMap(directory -> Readiness.missing(resources.node(), directory))
                 .ifPresent(missing -> {
-                    throw Failure.of("etcd is not ready (" + missing
-                            + "); wait for the server to finish starting, or read its log");
+                    throw Failure.of(
+                            "etcd is not ready (" + missing + ")",
+                            "wait for the server to finish starting, or read its log");
                 });
         return resources.askEtcd(etcd ->
                 new Answer(etcd.endpoint(), etcd.status(), Attempt.of(etcd::members), Attempt.of(etcd::alarms)));

@@ -66,8 +66,8 @@ final class Channels implements AutoCloseable {
             return context.build();
         } catch (SSLException | IllegalArgumentException e) {
             throw Failure.of(
-                    "the client certificate and key for etcd cannot be used (" + Causes.rootMessage(e)
-                            + "); check --cert and --key",
+                    "the client certificate and key for etcd cannot be used (" + Causes.rootMessage(e) + ")",
+                    "check --cert and --key",
                     e);
         }
     }

@@ -9,9 +9,9 @@ import io.etcd.jetcd.api.MemberListRequest;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.StatusResponse;
 import io.etcdsnapshot.base.Attempt;
-import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Symptom;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
@@ -43,8 +43,8 @@ public final class Etcd implements AutoCloseable {
                 .status(StatusRequest.getDefaultInstance());
         if (reply.getIsLearner()) {
             throw Failure.of(
-                    "etcd at " + endpoint
-                            + " is a learner, whose copy may be incomplete; wait until it is promoted, or take the snapshot on another server");
+                    "etcd at " + endpoint + " is a learner, whose copy may be incomplete",
+                    "wait until it is promoted, or take the snapshot on another server");
         }
         this.status = new MemberStatus(
                 reply.getHeader().getMemberId(), reply.getVersion(), reply.getDbSize(), reply.getLeader() != 0);
@@ -103,7 +103,7 @@ public final class Etcd implements AutoCloseable {
             return InetAddress.getAllByName(endpoint.host());
         } catch (UnknownHostException e) {
             throw Failure.of(
-                    "the host of etcd at " + endpoint + " does not resolve; give its address with --endpoints", e);
+                    "the host of etcd at " + endpoint + " does not resolve", "give its address with --endpoints", e);
         }
     }
 
@@ -121,7 +121,7 @@ public final class Etcd implements AutoCloseable {
                             .getToken());
             return ClientInterceptors.intercept(connection, MetadataUtils.newAttachHeadersInterceptor(headers));
         } catch (StatusRuntimeException e) {
-            if (Causes.mention(e, "authentication is not enabled")) {
+            if (Symptom.ETCD_HAS_NO_LOGINS.shows(e)) {
                 return connection;
             }
             throw e;

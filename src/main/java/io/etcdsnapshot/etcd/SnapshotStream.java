@@ -111,13 +111,16 @@ public final class SnapshotStream implements AutoCloseable {
                 throw new MemberFailed(Diagnosis.ofCall(status, endpoint));
             }
         }
-        throw new MemberFailed(Failure.of("etcd at " + endpoint + " sent nothing for " + Text.duration(idleLimit)
-                + " in the middle of the snapshot; check that it is healthy, or raise --idle-timeout"));
+        throw new MemberFailed(Failure.of(
+                "etcd at " + endpoint + " sent nothing for " + Text.duration(idleLimit)
+                        + " in the middle of the snapshot",
+                "check that it is healthy, or raise --idle-timeout"));
     }
 
     private MemberFailed unusable(String why) {
-        return new MemberFailed(Failure.of("the snapshot from etcd at " + endpoint + " was discarded, because " + why
-                + "; try again, and check that member's disk if this repeats"));
+        return new MemberFailed(Failure.of(
+                "the snapshot from etcd at " + endpoint + " was discarded, because " + why,
+                "try again, and check that member's disk if this repeats"));
     }
 
     @Override

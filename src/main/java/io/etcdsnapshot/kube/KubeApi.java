@@ -63,7 +63,7 @@ public final class KubeApi implements AutoCloseable {
             Config config = Config.fromKubeconfig(kubeconfig.toFile());
             if (config.getCurrentContext() == null || !text.contains("server")) {
                 throw Failure.of(
-                        kubeconfig + " names no current context with a server; give another with --kubeconfig");
+                        kubeconfig + " names no current context with a server", "give another with --kubeconfig");
             }
             // fabric8 takes every PKCS#8 key for RSA.
             clientKey(config, kubeconfig).ifPresent(key -> config.setClientKeyAlgo(key.getAlgorithm()));
@@ -80,7 +80,8 @@ public final class KubeApi implements AutoCloseable {
             String why = root instanceof FileNotFoundException || root instanceof FileSystemException
                     ? Causes.message(root)
                     : root.getClass().getSimpleName();
-            throw Failure.of(kubeconfig + " is not a usable kubeconfig (" + why + "); give another with --kubeconfig");
+            throw Failure.of(
+                    kubeconfig + " is not a usable kubeconfig (" + why + ")", "give another with --kubeconfig");
         }
     }
 
@@ -147,15 +148,16 @@ public final class KubeApi implements AutoCloseable {
         }
         String said = reply.path("message").asText("HTTP " + response.code());
         if (method.equals("GET") && Set.of(400, 409, 413, 422).contains(response.code())) {
-            throw Failure.of("the API server at " + server + " rejected a read (" + said
-                    + "); check the address in the kubeconfig");
+            throw Failure.of(
+                    "the API server at " + server + " rejected a read (" + said + ")",
+                    "check the address in the kubeconfig");
         }
         return switch (response.code()) {
             case 404 -> Optional.empty();
             case 409 -> throw new Conflict();
             case 401, 403 ->
                 throw Failure.of(
-                        "the API server at " + server + " refused us (" + said + "); give an admin's --kubeconfig");
+                        "the API server at " + server + " refused us (" + said + ")", "give an admin's --kubeconfig");
             case 400, 413, 422 ->
                 throw new Rejected(Failure.of("the API server at " + server + " rejected a change (" + said + ")"));
             default -> throw Failure.of("the API server at " + server + " is not healthy (" + said + ")");

@@ -23,7 +23,7 @@ public final class SmallFiles {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] content = in.readNBytes(LIMIT + 1);
             if (content.length > LIMIT) {
-                throw Failure.usage(file + " is larger than the limit of 1 MiB; check that it is the right file");
+                throw Failure.usage(file + " is larger than the limit of 1 MiB", "check that it is the right file");
             }
             return Optional.of(content);
         } catch (NoSuchFileException e) {

@@ -71,10 +71,9 @@ public final class Cluster implements AutoCloseable {
 
     public List<StoredRecord> records() {
         return api.list(RECORDS, KubeApi.JSON, new RecordJson(names)::read)
-                .orElseThrow(
-                        () -> Failure.of(
-                                "the API server at " + server()
-                                        + " has no ETCDSnapshotFile CRD, which k3s and RKE2 install; pass --no-records if this cluster has none"));
+                .orElseThrow(() -> Failure.of(
+                        "the API server at " + server() + " has no ETCDSnapshotFile CRD, which k3s and RKE2 install",
+                        "pass --no-records if this cluster has none"));
     }
 
     public ConfigMapEntries entries() {

@@ -89,7 +89,7 @@ public final class Reconciler {
             } catch (KubeApi.Conflict e) {
                 if (attempt == ATTEMPTS) {
                     throw Failure.of(
-                            "other writers kept changing the snapshot records; run `etcd-snapshot reconcile` later");
+                            "other writers kept changing the snapshot records", "run `etcd-snapshot reconcile` later");
                 }
                 // A random pause keeps nodes that run from the same cron line out of step.
                 Interrupted.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(10, 50L * attempt)));

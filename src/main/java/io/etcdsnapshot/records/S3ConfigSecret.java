@@ -32,8 +32,9 @@ public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
      */
     public static S3ConfigSecret read(Cluster cluster, String name, S3Settings defaults, Log log) {
         JsonNode secret = cluster.secret(name)
-                .orElseThrow(() -> Failure.of("the Secret kube-system/" + name
-                        + " does not exist; create it, or correct --s3-config-secret"));
+                .orElseThrow(() -> Failure.of(
+                        "the Secret kube-system/" + name + " does not exist",
+                        "create it, or correct --s3-config-secret"));
         var data = new Data(name, decoded(secret.path("data")), log);
         var bucket = new Bucket(
                 data.text("endpoint", S3Settings.DEFAULT_ENDPOINT),

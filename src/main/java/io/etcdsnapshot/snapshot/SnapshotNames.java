@@ -25,13 +25,13 @@ public final class SnapshotNames {
     public static String requireSeries(String series, String node) {
         if (series.isEmpty() || series.startsWith(".") || !isBare(series)) {
             throw Failure.usage(
-                    "--name \"" + series
-                            + "\" cannot start a file name; it must not be empty, begin with a dot, or hold a slash or a control character");
+                    "--name \"" + series + "\" cannot start a file name",
+                    "it must not be empty, begin with a dot, or hold a slash or a control character");
         }
         int excess =
                 of(series, node, Instant.ofEpochSecond(Integer.MAX_VALUE), true).getBytes(UTF_8).length - LONGEST;
         if (excess > 0) {
-            throw Failure.usage("--name makes file names longer than " + LONGEST + " bytes; shorten it by " + excess);
+            throw Failure.usage("--name makes file names longer than " + LONGEST + " bytes", "shorten it by " + excess);
         }
         return series;
     }

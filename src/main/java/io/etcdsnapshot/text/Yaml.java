@@ -73,7 +73,7 @@ public final class Yaml {
             var top = new Yaml(file, composer.checkNode() ? composer.getNode() : null);
             if (!(top.node instanceof MappingNode)
                     && (top.node instanceof SequenceNode || !top.text().isEmpty())) {
-                throw Failure.usage(top.where() + " is not a `key: value` line; check for a missing colon or space");
+                throw Failure.usage(top.where() + " is not a `key: value` line", "check for a missing colon or space");
             }
             return top;
         } catch (MarkedYAMLException e) {

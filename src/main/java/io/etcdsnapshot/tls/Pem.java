@@ -41,7 +41,7 @@ public final class Pem {
     public static List<X509Certificate> certificates(Path file) {
         List<X509Certificate> found = certificates(SmallFiles.read(file));
         if (found.isEmpty()) {
-            throw Failure.of(file + " holds no PEM certificate; check that it is the right file");
+            throw Failure.of(file + " holds no PEM certificate", "check that it is the right file");
         }
         return found;
     }
@@ -76,9 +76,9 @@ public final class Pem {
                 .results()
                 .filter(candidate -> candidate.group(1).endsWith("PRIVATE KEY"))
                 .findFirst()
-                .orElseThrow(() -> Failure.of(file + " holds no PEM private key; check that it is the right file"));
+                .orElseThrow(() -> Failure.of(file + " holds no PEM private key", "check that it is the right file"));
         if (block.group().contains("ENCRYPTED PRIVATE KEY") || block.group().contains(",ENCRYPTED")) {
-            throw Failure.of(file + " is protected by a passphrase; decrypt it with `openssl pkey`");
+            throw Failure.of(file + " is protected by a passphrase", "decrypt it with `openssl pkey`");
         }
         try {
             byte[] der = Base64.getMimeDecoder().decode(block.group(2));

@@ -77,7 +77,7 @@ class DiscoveryIT {
     void aListenerThatTheCertificateDoesNotNameIsStillReached() {
         String url = "https://127.0.0.2:" + Programs.freePort();
         try (var odd = new EtcdServer("odd", directory, true, "--listen-client-urls", url)) {
-            Programs.await("etcd", () -> odd.process().errors().contains("serving client requests"));
+            Programs.await("etcd", () -> odd.process().errors().contains("serving client"));
             assertThat(node.listeningOn(url).tool().save()).isIn(node.files());
             node.tool().run("save", "--endpoints", url).failed(1, "not made out to 127.0.0.2");
         }

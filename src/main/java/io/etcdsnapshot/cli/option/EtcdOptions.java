@@ -31,7 +31,7 @@ public final class EtcdOptions {
         Optional<Path> certificate = options.path(Flag.CERT);
         Optional<Path> key = options.path(Flag.KEY);
         if (certificate.isPresent() != key.isPresent()) {
-            throw Failure.usage("--cert and --key go together; give both");
+            throw Failure.usage("--cert and --key go together", "give both");
         }
         this.identity = certificate.map(file -> new EtcdAccess.Identity(file, key.orElseThrow()));
         this.skipVerify = options.isOn(Flag.INSECURE_SKIP_TLS_VERIFY);
@@ -65,7 +65,7 @@ public final class EtcdOptions {
                         .filter(_ -> parts.length == 2)
                         .map(_ -> new EtcdAccess.Login(parts[0], new Secret(parts[1]))))
                 .orElseThrow(() ->
-                        Failure.usage("--user needs a password; give NAME:PASSWORD, --password or ETCDCTL_PASSWORD"));
+                        Failure.usage("--user needs a password", "give NAME:PASSWORD, --password or ETCDCTL_PASSWORD"));
     }
 
     private Duration limit(Flag flag) {
@@ -84,7 +84,8 @@ public final class EtcdOptions {
     public void requireAddress() {
         if (endpoints.isEmpty() && !options.isDistroKnown() && !prefersTls() && login.isEmpty()) {
             throw Failure.usage(
-                    "found no k3s, RKE2 or kubeadm on this machine; name the server's --data-dir, or give etcd's --endpoints");
+                    "found no k3s, RKE2 or kubeadm on this machine",
+                    "name the server's --data-dir, or give etcd's --endpoints");
         }
     }
 
@@ -95,8 +96,9 @@ public final class EtcdOptions {
         Optional<LocalEtcd> local =
                 KubeadmManifest.read(options.kubeadmManifest()).map(LocalEtcd::of);
         if (local.isEmpty() && endpoints.isEmpty()) {
-            throw Failure.of("there is no " + options.kubeadmManifest()
-                    + ", so kubeadm runs no etcd on this node; use a control-plane node, or give --endpoints");
+            throw Failure.of(
+                    "there is no " + options.kubeadmManifest() + ", so kubeadm runs no etcd on this node",
+                    "use a control-plane node, or give --endpoints");
         }
         return local;
     }

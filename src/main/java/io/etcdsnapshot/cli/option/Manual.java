@@ -41,8 +41,7 @@ public record Manual(
     public void requireKnown(Set<Flag> given) {
         for (Flag flag : given) {
             if (flag.group() == Flag.Group.COMMAND && !own.contains(flag)) {
-                throw Failure.usage(
-                        name() + " has no " + flag.spelling() + "; see `etcd-snapshot " + name() + " --help`");
+                throw Failure.usage(name() + " has no " + flag.spelling(), "see `etcd-snapshot " + name() + " --help`");
             }
         }
     }

@@ -56,8 +56,9 @@ public final class Options {
 
     private static ServerConfig load(Path file) {
         if (Files.notExists(file) || Files.isDirectory(file)) {
-            throw Failure.usage("the config file " + file
-                    + (Files.isDirectory(file) ? " is a directory" : " does not exist") + "; correct --config");
+            throw Failure.usage(
+                    "the config file " + file + (Files.isDirectory(file) ? " is a directory" : " does not exist"),
+                    "correct --config");
         }
         return ServerConfig.load(file);
     }
@@ -137,8 +138,10 @@ public final class Options {
     public <T> Optional<T> parsed(Flag flag, Function<String, Optional<T>> parser, String expected) {
         return setting(flag)
                 .map(setting -> parser.apply(setting.value())
-                        .orElseThrow(() -> Failure.usage("invalid value \"" + shown(flag, setting.value()) + "\" for "
-                                + flag.spelling() + " (" + setting.origin() + "); it takes " + expected)));
+                        .orElseThrow(() -> Failure.usage(
+                                "invalid value \"" + shown(flag, setting.value()) + "\" for " + flag.spelling() + " ("
+                                        + setting.origin() + ")",
+                                "it takes " + expected)));
     }
 
     /** A value with its secret part masked. */

@@ -35,7 +35,7 @@ public final class RetentionOptions {
         if (rules.isEmpty()
                 && options.count(Flag.RETENTION).isEmpty()
                 && KEEP.stream().anyMatch(flag -> options.setting(flag).isPresent())) {
-            throw Failure.usage("every --keep rule is 0, which would keep nothing; give a count of at least 1");
+            throw Failure.usage("every --keep rule is 0, which would keep nothing", "give a count of at least 1");
         }
         return new Policy(
                 SnapshotNames.requireSeries(options.text(Flag.NAME), node.name()),

@@ -3,10 +3,10 @@ package io.etcdsnapshot.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Log;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -89,7 +89,7 @@ public final class Console implements Log {
             requireNonNullElse(logFile, stdout).write(text.getBytes(UTF_8));
         } catch (IOException e) {
             // A reader such as `head` may leave when it has seen enough.
-            if (!Causes.mention(e, "broken pipe")) {
+            if (!Symptom.BROKEN_PIPE.shows(e)) {
                 throw Failure.cannot("write", "the result", e);
             }
         }

@@ -16,7 +16,7 @@ public enum OutputFormat {
             case "table", "" -> TABLE;
             case "json" -> JSON;
             case "yaml" -> YAML;
-            default -> throw Failure.usage("invalid output format: " + name + "; use table, json or yaml");
+            default -> throw Failure.usage("invalid output format: " + name, "use table, json or yaml");
         };
     }
 

@@ -19,10 +19,12 @@ public record Headroom(Optional<Long> configured) {
         long reserve = on(directory);
         // Some network file systems report no sizes at all.
         if (free - size < reserve && directory.toFile().getTotalSpace() > 0) {
-            throw Failure.of("not enough space in " + directory + ": " + Text.bytes(free) + " is free, "
-                    + (size > 0 ? "the snapshot needs " + Text.bytes(size) : "the snapshot is not finished")
-                    + ", and " + Text.bytes(reserve)
-                    + " must stay free (--min-free-space); prune, free some space or use another disk");
+            throw Failure.of(
+                    "not enough space in " + directory + ": " + Text.bytes(free) + " is free, "
+                            + (size > 0 ? "the snapshot needs " + Text.bytes(size) : "the snapshot is not finished")
+                            + ", and " + Text.bytes(reserve)
+                            + " must stay free (--min-free-space)",
+                    "prune, free some space or use another disk");
         }
     }
 }

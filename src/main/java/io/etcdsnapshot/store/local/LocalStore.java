@@ -70,8 +70,9 @@ public final class LocalStore implements Store {
 
     public void requireDirectory() {
         if (!dir.isDefault() && Files.notExists(dir.path())) {
-            throw Failure.of("the snapshot directory " + dir.path()
-                    + " does not exist; create it, or mount the share that holds it");
+            throw Failure.of(
+                    "the snapshot directory " + dir.path() + " does not exist",
+                    "create it, or mount the share that holds it");
         }
     }
 

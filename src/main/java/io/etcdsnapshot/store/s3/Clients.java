@@ -128,7 +128,8 @@ final class Clients {
                         .toList();
         if (found.isEmpty()) {
             throw Failure.of(
-                    "no certificates loaded from etcd-s3-endpoint-ca; give the path or the base64 text of a PEM file");
+                    "no certificates loaded from etcd-s3-endpoint-ca",
+                    "give the path or the base64 text of a PEM file");
         }
         return found;
     }

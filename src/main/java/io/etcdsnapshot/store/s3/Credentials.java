@@ -24,7 +24,6 @@ import software.amazon.awssdk.profiles.ProfileFile;
  * so with static keys no metadata service is asked.
  */
 record Credentials(String source, AwsCredentialsProvider provider) {
-    private static final String NOWHERE = "nowhere";
 
     static Credentials find(S3Settings.Keys keys, Host host, Log log) {
         if (keys.areGiven()) {
@@ -40,11 +39,11 @@ record Credentials(String source, AwsCredentialsProvider provider) {
                 .or(() -> attempt("the web identity", WebIdentityTokenFileCredentialsProvider::create, log))
                 .or(() -> attempt("the container's role", ContainerCredentialsProvider::create, log))
                 .or(() -> attempt("the instance's role", InstanceProfileCredentialsProvider::create, log))
-                .orElseGet(() -> new Credentials(NOWHERE, AnonymousCredentialsProvider.create()));
+                .orElseGet(() -> new Credentials("nowhere", AnonymousCredentialsProvider.create()));
     }
 
     boolean isAnonymous() {
-        return source.equals(NOWHERE);
+        return provider instanceof AnonymousCredentialsProvider;
     }
 
     private static AwsCredentials of(S3Settings.Keys keys) {

@@ -89,7 +89,8 @@ final class ObjectUpload implements AutoCloseable {
         long size = file.awaitPublished();
         if (size > parts.size() * partSize) {
             throw Failure.of(
-                    "the snapshot is larger than etcd announced, so it was not uploaded; send it with `etcd-snapshot upload`");
+                    "the snapshot is larger than etcd announced, so it was not uploaded",
+                    "send it with `etcd-snapshot upload`");
         }
         beforeItAppears.run();
         complete(id, parts, size);

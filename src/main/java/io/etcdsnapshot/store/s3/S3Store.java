@@ -207,7 +207,8 @@ public final class S3Store implements Store {
                 return reader.read(content);
             } catch (IOException | SdkException e) {
                 throw connection.failure(
-                        "broke off while sending " + snapshot.name() + " (" + Causes.rootMessage(e) + "); try again",
+                        "broke off while sending " + snapshot.name() + " (" + Causes.rootMessage(e) + ")",
+                        "try again",
                         e);
             } finally {
                 content.abort(); // Closing would read the rest.
