@@ -2,37 +2,42 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.records.RecentChanges;
-import io.etcdsnapshot.records.SnapshotRecord;
-import io.etcdsnapshot.retention.Retention;
+import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.Store;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Collects what one command does, for its {@link Outcome} and for the cluster's records. */
 final class ChangeLog {
-    private final Log log;
+    private final Reporter reporter;
     private final boolean dryRun;
     private final List<Copy> saved = new ArrayList<>();
     private final List<Copy> deleted = new ArrayList<>();
-    private final List<String> notFound = new ArrayList<>();
-    private final List<Retention.Verdict> verdicts = new ArrayList<>();
+    private final List<SnapshotName> notFound = new ArrayList<>();
+    private final List<Decision> decisions = new ArrayList<>();
     private final List<Failure> failures = new ArrayList<>();
-    private final List<SnapshotRecord> records = new ArrayList<>();
-    private final Map<Storage, Failure> retentionFailures = new EnumMap<>(Storage.class);
-    private final Set<Storage> failed = EnumSet.noneOf(Storage.class);
+    private final List<RecentChanges.Saved> marked = new ArrayList<>();
+    private final List<RecentChanges.NotSaved> notSaved = new ArrayList<>();
+    private final Map<StoreId, Failure> retentionFailures = new TreeMap<>();
+    private final Set<StoreId> failedStores = new HashSet<>();
     private boolean anyStoreDone;
 
-    ChangeLog(Log log, boolean dryRun) {
-        this.log = log;
+    ChangeLog(Reporter reporter, boolean dryRun) {
+        this.reporter = reporter;
         this.dryRun = dryRun;
     }
 
@@ -40,40 +45,59 @@ final class ChangeLog {
         return dryRun;
     }
 
-    void saved(Copy snapshot) {
-        saved.add(snapshot);
-        log.info(dryRun ? "Would save " + snapshot.location() : "Snapshot " + snapshot.name() + " saved.");
+    void saved(Copy copy, Marks marks) {
+        saved.add(copy);
+        marked.add(new RecentChanges.Saved(copy, marks));
+        reporter.report(new BackupEvent.Saved(copy));
     }
 
-    void deleted(Copy snapshot) {
-        deleted.add(snapshot);
-        if (!dryRun) {
-            log.info("Snapshot " + snapshot.name() + " deleted.");
+    void wouldSave(Copy copy) {
+        saved.add(copy);
+        reporter.report(new BackupEvent.WouldSave(copy));
+    }
+
+    /** The failure gets a record of its own. */
+    void notSaved(RecentChanges.NotSaved failure) {
+        notSaved.add(failure);
+        failed(failure.cause());
+    }
+
+    /** Waits for an upload, and notes how it ended. */
+    void upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
+        try {
+            reporter.report(new BackupEvent.Uploading(store.location(name)));
+            saved(upload.get(), marks);
+        } catch (Failure e) {
+            failedStores.add(store.id());
+            notSaved(new RecentChanges.NotSaved(store.id(), name, name.time().orElse(now), marks.metadata(), e));
         }
     }
 
-    void notFound(String name) {
+    void deleted(Copy copy) {
+        deleted.add(copy);
+        if (!dryRun) {
+            reporter.report(new BackupEvent.Deleted(copy));
+        }
+    }
+
+    void notFound(SnapshotName name) {
         notFound.add(name);
-        log.warn("Snapshot " + name + " not found.");
+        reporter.report(new BackupEvent.NotFound(name));
     }
 
-    void weighed(List<Retention.Verdict> decided) {
-        verdicts.addAll(decided);
+    void decided(List<Decision> more) {
+        decisions.addAll(more);
     }
 
-    void record(SnapshotRecord record) {
-        records.add(record);
-    }
-
-    /** Does one store's part of the work. A failure there does not stop the other store. */
-    Optional<Failure> in(Storage storage, Runnable work) {
+    /** Does one store's part of the work. A failure there does not stop the other stores. */
+    Optional<Failure> in(Store store, Runnable work) {
         Optional<Failure> failure = Attempt.failureOf(work);
-        failure.ifPresentOrElse(cause -> failed(storage, cause), () -> anyStoreDone = true);
+        failure.ifPresentOrElse(cause -> failed(store, cause), () -> anyStoreDone = true);
         return failure;
     }
 
-    void failed(Storage storage, Failure failure) {
-        failed.add(storage);
+    void failed(Store store, Failure failure) {
+        failedStores.add(store.id());
         failed(failure);
     }
 
@@ -83,22 +107,23 @@ final class ChangeLog {
         }
     }
 
-    void retentionFailed(Storage storage, Failure failure) {
-        retentionFailures.put(storage, failure);
+    void retentionFailed(Store store, Failure failure) {
+        retentionFailures.put(store.id(), failure);
     }
 
-    boolean hasFailed(Storage storage) {
-        return failed.contains(storage);
+    boolean hasFailed(Store store) {
+        return failedStores.contains(store.id());
     }
 
-    /** Whether nothing came of the work in this store, so that asking it again would only mean another wait. */
-    boolean gotNowhereIn(Storage storage) {
-        return hasFailed(storage)
-                && Stream.concat(saved.stream(), deleted.stream()).noneMatch(snapshot -> snapshot.storage() == storage);
-    }
-
-    RecentChanges news() {
-        return new RecentChanges(List.copyOf(records), List.copyOf(deleted), Map.copyOf(retentionFailures));
+    RecentChanges recent() {
+        var gotNowhere = new HashSet<>(failedStores);
+        Stream.concat(saved.stream(), deleted.stream()).map(Copy::store).forEach(gotNowhere::remove);
+        return new RecentChanges(
+                List.copyOf(marked),
+                List.copyOf(notSaved),
+                List.copyOf(deleted),
+                Map.copyOf(retentionFailures),
+                gotNowhere);
     }
 
     Outcome outcome() {
@@ -106,7 +131,7 @@ final class ChangeLog {
                 List.copyOf(saved),
                 List.copyOf(deleted),
                 List.copyOf(notFound),
-                List.copyOf(verdicts),
+                List.copyOf(decisions),
                 List.copyOf(failures),
                 anyStoreDone || !saved.isEmpty() || !deleted.isEmpty());
     }

@@ -1,50 +1,56 @@
 package io.etcdsnapshot.backup;
 
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Removes named snapshots from every store that has them. */
 public final class Delete {
-    public static Outcome run(Resources resources, List<String> arguments, boolean dryRun) {
-        // All are checked first, so one bad argument deletes nothing.
-        List<SnapshotOperand> choices = arguments.stream()
-                .map(argument -> SnapshotOperand.of(argument, resources))
-                .distinct()
-                .toList();
-        return LockedChange.change(resources, dryRun, ledger -> {
+    private final Stores stores;
+    private final ChangeFrame frame;
+    private final Reporter reporter;
+
+    public Delete(Stores stores, ChangeFrame frame, Reporter reporter) {
+        this.stores = stores;
+        this.frame = frame;
+        this.reporter = reporter;
+    }
+
+    public Outcome run(List<String> arguments, boolean dryRun) {
+        List<SnapshotOperand> operands = SnapshotOperand.parseAll(arguments, stores);
+        return frame.run(dryRun, changes -> {
             var found = new ArrayList<Copy>();
-            for (Storage storage : resources.storages()) {
-                List<String> names = choices.stream()
-                        .filter(choice -> choice.covers(storage))
+            for (Store store : stores.all()) {
+                List<SnapshotName> names = operands.stream()
+                        .filter(operand -> operand.covers(store.id()))
                         .map(SnapshotOperand::name)
                         .distinct()
                         .toList();
                 if (!names.isEmpty()) {
-                    ledger.in(storage, () -> {
-                        Store store = resources.store(storage);
-                        List<Copy> copies = Task.map(names, Store.WIDTH, store::find).stream()
+                    changes.in(store, () -> {
+                        List<Copy> copies = Task.map(names, store.parallelism(), store::find).stream()
                                 .flatMap(Optional::stream)
                                 .toList();
                         found.addAll(copies);
-                        Removals.remove(store, copies, ledger, resources.log());
+                        Removals.remove(store, copies, changes, reporter);
                     });
                 }
             }
-            for (SnapshotOperand choice : choices) {
+            for (SnapshotOperand operand : operands) {
                 // Where a store could not be asked, nobody knows whether it is there.
-                boolean searched =
-                        resources.storages().stream().filter(choice::covers).noneMatch(ledger::hasFailed);
-                if (searched && found.stream().noneMatch(choice::matches)) {
-                    ledger.notFound(choice.name());
+                boolean searched = stores.all().stream()
+                        .filter(store -> operand.covers(store.id()))
+                        .noneMatch(changes::hasFailed);
+                if (searched && found.stream().noneMatch(operand::matches)) {
+                    changes.notFound(operand.name());
                 }
             }
         });
     }
-
-    private Delete() {}
 }

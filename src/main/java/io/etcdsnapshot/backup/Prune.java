@@ -1,85 +1,94 @@
 package io.etcdsnapshot.backup;
 
-import io.etcdsnapshot.retention.Retention;
-import io.etcdsnapshot.snapshot.Storage;
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.retention.Decision;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.retention.Reason;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.text.Text;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
-/** Removes the snapshots that no rule keeps. */
+/** Removes the copies that no rule keeps. */
 public final class Prune {
-    public static Outcome run(Resources resources, Policy policy, boolean dryRun) {
-        return LockedChange.change(resources, dryRun, ledger -> {
-            for (Storage storage : resources.storages()) {
-                apply(resources, ledger, storage, resources.completed(policy, storage), Set.of());
+    private final List<Destination> destinations;
+    private final NodeIdentity self;
+    private final ChangeFrame frame;
+    private final Clock clock;
+    private final Reporter reporter;
+
+    public Prune(List<Destination> destinations, NodeIdentity self, ChangeFrame frame, Clock clock, Reporter reporter) {
+        this.destinations = destinations;
+        this.self = self;
+        this.frame = frame;
+        this.clock = clock;
+        this.reporter = reporter;
+    }
+
+    public Outcome run(boolean dryRun) {
+        return frame.run(dryRun, changes -> destinations.forEach(each -> prune(each, Set.of(), changes)));
+    }
+
+    /**
+     * Prunes under the lock of a save. A store whose new copy failed keeps all its old ones.
+     *
+     * @param asked whether to prune each store, or only those whose policy says so
+     */
+    void afterSave(SnapshotName saved, boolean asked, ChangeLog changes) {
+        for (Destination each : destinations) {
+            if (!changes.hasFailed(each.store())
+                    && (asked || each.policy().get().afterEachSave())) {
+                prune(each, Set.of(saved), changes);
             }
-        });
+        }
     }
 
     /** @param justSaved kept whatever the policy says, in case a wrong clock makes others look newer */
-    static void apply(Resources resources, ChangeLog ledger, Storage storage, Policy policy, Set<String> justSaved) {
-        ledger.in(storage, () -> {
-                    Store store = resources.store(storage);
-                    resources.log().info(announcement(resources, store, policy));
-                    List<Retention.Verdict> verdicts = new Verdicts(resources, store, policy)
-                            .on(store.list(), List.of()).stream()
-                                    .map(verdict -> !verdict.keep()
-                                                    && justSaved.contains(
-                                                            verdict.snapshot().name())
-                                            ? new Retention.Verdict(verdict.snapshot(), true, "just saved")
-                                            : verdict)
-                                    .toList();
-                    ledger.weighed(verdicts);
-                    warnOfUncounted(resources, verdicts);
-                    Removals.remove(
-                            store,
-                            verdicts.stream()
-                                    .filter(verdict -> !verdict.keep())
-                                    .map(Retention.Verdict::snapshot)
-                                    .toList(),
-                            ledger,
-                            resources.log());
-                })
-                .ifPresent(failure -> ledger.retentionFailed(storage, failure));
+    private void prune(Destination destination, Set<SnapshotName> justSaved, ChangeLog changes) {
+        Store store = destination.store();
+        Optional<Failure> failure = changes.in(store, () -> {
+            Policy policy = destination.policy().get();
+            reporter.report(new BackupEvent.Pruning(store, policy));
+            List<Decision> decisions = new RetentionCheck(store, policy, self, clock)
+                    .decide(store.list(), List.of()).stream()
+                            .map(decision -> !decision.keep()
+                                            && justSaved.contains(
+                                                    decision.copy().name())
+                                    ? new Decision(decision.copy(), Reason.Exempt.JUST_SAVED)
+                                    : decision)
+                            .toList();
+            changes.decided(decisions);
+            reportUncounted(decisions);
+            Removals.remove(
+                    store,
+                    decisions.stream()
+                            .filter(not(Decision::keep))
+                            .map(Decision::copy)
+                            .toList(),
+                    changes,
+                    reporter);
+        });
+        failure.ifPresent(cause -> changes.retentionFailed(store, cause));
     }
 
-    private static String announcement(Resources resources, Store store, Policy policy) {
-        Retention retention = policy.in(store.storage());
-        String applying = retention.isOff()
-                ? "Retention is below 1, so nothing is pruned of the "
-                : "Applying snapshot " + retention.settings() + " to ";
-        return store.storage() == Storage.LOCAL
-                ? applying + "local snapshots with prefix " + policy.series() + " in "
-                        + resources.local().directory()
-                : applying + "snapshots stored in " + store.location(policy.series())
-                        + (policy.perNode()
-                                ? " (scope node: counted for each node)"
-                                : " (scope cluster: all nodes share the count)");
-    }
-
-    private static void warnOfUncounted(Resources resources, List<Retention.Verdict> verdicts) {
-        Instant now = resources.clock().instant();
-        for (Retention.Verdict verdict : verdicts) {
-            if (verdict.snapshot().isFromTheFuture(now)) {
-                resources
-                        .log()
-                        .warn(verdict.snapshot().location()
-                                + " is dated in the future, so it is kept and not counted; check the clocks.");
+    private void reportUncounted(List<Decision> decisions) {
+        Instant now = clock.instant();
+        for (Decision decision : decisions) {
+            if (decision.copy().isFromTheFuture(now)) {
+                reporter.report(new BackupEvent.KeptFromTheFuture(decision.copy()));
             }
         }
-        long doubtful = verdicts.stream()
-                .filter(verdict -> verdict.reason().equals(Verdicts.MAYBE_FOREIGN))
+        long doubtful = decisions.stream()
+                .filter(decision -> decision.reasons().contains(Reason.Exempt.MAYBE_OTHER_CLUSTER))
                 .count();
         if (doubtful > 0) {
-            resources
-                    .log()
-                    .warn(
-                            "Keeping " + Text.count(doubtful, "object")
-                                    + " marked with a cluster id, because without the API server we cannot tell that it is ours.");
+            reporter.report(new BackupEvent.KeptOfUnknownCluster(doubtful));
         }
     }
-
-    private Prune() {}
 }

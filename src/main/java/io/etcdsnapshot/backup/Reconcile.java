@@ -2,75 +2,97 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.etcd.Etcd;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.records.Reconciler;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.s3.S3Store;
+import io.etcdsnapshot.store.Stores;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Brings the cluster's records up to date, on demand or after a change. */
-public final class Reconcile {
-    public static Reconciler.Result run(Resources resources, boolean dryRun) {
-        if (!resources.settings().records()) {
+public final class Reconcile implements RecordUpdate {
+    private final Reconciler reconciler;
+    private final Supplier<RecordKeeping> keeping;
+    private final Supplier<ClusterFacts> facts;
+    private final Stores stores;
+    private final NodeLock lock;
+    private final Reporter reporter;
+
+    public Reconcile(
+            Reconciler reconciler,
+            Supplier<RecordKeeping> keeping,
+            Supplier<ClusterFacts> facts,
+            Stores stores,
+            NodeLock lock,
+            Reporter reporter) {
+        this.reconciler = reconciler;
+        this.keeping = keeping;
+        this.facts = facts;
+        this.stores = stores;
+        this.lock = lock;
+        this.reporter = reporter;
+    }
+
+    public Reconciler.Result run(boolean dryRun) {
+        if (keeping.get() == RecordKeeping.TURNED_OFF) {
             throw Failure.usage("reconcile has nothing to do under --no-records", "leave that out");
         }
-        resources.local().requireDirectory();
-        Attempt<List<Store>> stores = Attempt.of(
-                () -> resources.storages().stream().map(resources::store).toList());
-        Reconciler.Scope scope = scope(resources, stores.value().orElse(List.of(resources.local())));
+        stores.local().requireDirectory();
+        Map<StoreId, Failure> unusable = unusableStores();
+        RecentChanges none = RecentChanges.NONE.alsoOutOfReach(unusable.keySet());
         Reconciler.Result result;
         if (dryRun) {
-            result = reconciler(resources).rehearse(scope);
+            result = reconciler.preview(none);
         } else {
-            try (var _ = LockedChange.lock(resources)) {
-                result = reconciler(resources).run(scope, RecentChanges.NONE);
+            try (var _ = lock.acquire()) {
+                result = reconciler.run(none);
             }
         }
         return new Reconciler.Result(
                 result.steps(),
                 result.entries(),
-                Stream.concat(stores.failure().stream(), result.failures().stream())
+                Stream.concat(unusable.values().stream(), result.failures().stream())
                         .toList());
     }
 
-    /** The job itself is done by now, so whatever goes wrong here is worth one warning and no more. */
-    static void after(Resources resources, ChangeLog ledger) {
-        if (!resources.keepsRecords()) {
-            resources.log().debug("Skipping the cluster's records: there is no kubeconfig, or --no-records is set");
+    /** Whatever goes wrong here is worth one warning and no more. */
+    @Override
+    public void after(RecentChanges changes, List<Failure> told) {
+        if (keeping.get() != RecordKeeping.ON) {
+            reporter.debug("Skipping the cluster's records: there is no kubeconfig, or --no-records is set");
             return;
         }
-        List<Store> stores = resources.storages().stream()
-                .filter(storage -> !ledger.gotNowhereIn(storage))
-                .flatMap(storage -> Attempt.of(() -> resources.store(storage)).value().stream())
-                .toList();
-        Attempt<Reconciler.Result> attempt =
-                Attempt.of(() -> reconciler(resources).run(scope(resources, stores), ledger.news()));
-        attempt.value()
-                .ifPresent(result -> result.steps()
-                        .forEach(step -> resources
-                                .log()
-                                .debug(step.getClass().getSimpleName() + " ETCDSnapshotFile " + step.name())));
-        attempt.failure()
-                .or(() -> attempt.value()
-                        .flatMap(result -> result.failures().stream().findFirst()))
-                .or(() -> resources.facts().trouble())
-                .filter(failure -> !ledger.outcome().failures().contains(failure))
-                .ifPresent(failure ->
-                        resources.log().warn("The ETCDSnapshotFile records may be out of date: " + failure.sentence()));
+        Map<StoreId, Failure> unusable = unusableStores();
+        unusable.forEach((store, why) -> reporter.debug("Skipping the records of " + store + ": " + why.sentence()));
+        var trouble = new ArrayList<Failure>();
+        try {
+            Reconciler.Result result = reconciler.run(changes.alsoOutOfReach(unusable.keySet()));
+            result.steps()
+                    .forEach(step ->
+                            reporter.debug(step.getClass().getSimpleName() + " ETCDSnapshotFile " + step.name()));
+            trouble.addAll(result.failures());
+        } catch (Failure e) {
+            trouble.add(e);
+        }
+        facts.get().trouble().ifPresent(trouble::add);
+        if (!trouble.isEmpty() && !told.contains(trouble.getFirst())) {
+            reporter.report(new BackupEvent.RecordsOutOfDate(trouble.getFirst()));
+        }
     }
 
-    private static Reconciler.Scope scope(Resources resources, List<Store> stores) {
-        Optional<String> bucketPrefix =
-                resources.usesS3() ? Attempt.of(resources::s3).value().map(S3Store::prefix) : Optional.empty();
-        return new Reconciler.Scope(stores, bucketPrefix, () -> resources.askEtcd(Etcd::members));
+    private Map<StoreId, Failure> unusableStores() {
+        var unusable = new TreeMap<StoreId, Failure>();
+        for (Store store : stores.all()) {
+            Attempt.of(store::prefix).failure().ifPresent(failure -> unusable.put(store.id(), failure));
+        }
+        return unusable;
     }
-
-    private static Reconciler reconciler(Resources resources) {
-        return new Reconciler(resources.cluster(), resources.node(), resources.clock(), resources.log());
-    }
-
-    private Reconcile() {}
 }

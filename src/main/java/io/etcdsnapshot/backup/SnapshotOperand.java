@@ -2,39 +2,65 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * A snapshot as the operator named it: by its name, which means each copy, or by the location of one.
  *
  * @param only the store that a location points into
  */
-record SnapshotOperand(String name, Optional<Storage> only) {
+record SnapshotOperand(SnapshotName name, Optional<StoreId> only) {
+    /** All are checked before any is used, so one bad argument changes nothing. */
+    static List<SnapshotOperand> parseAll(List<String> arguments, Stores stores) {
+        return arguments.stream()
+                .map(argument -> parse(argument, stores))
+                .distinct()
+                .toList();
+    }
+
     /** Refuses anything that leads out of the stores. */
-    static SnapshotOperand of(String argument, Resources resources) {
-        if (SnapshotNames.isBare(argument)) {
-            return new SnapshotOperand(argument, Optional.empty());
+    static SnapshotOperand parse(String argument, Stores stores) {
+        if (SnapshotName.isBare(argument)) {
+            return new SnapshotOperand(SnapshotName.parse(argument), Optional.empty());
         }
-        boolean remote = argument.startsWith("s3://");
-        if (remote && !resources.usesS3()) {
+        Optional<Store> ofScheme = stores.all().stream()
+                .filter(store -> argument.startsWith(store.scheme() + "://"))
+                .findFirst();
+        if (ofScheme.isEmpty() && argument.startsWith("s3://")) {
             throw Failure.usage(argument + " is in S3, which is off", "add --s3 and its options");
         }
-        Store store = resources.store(remote ? Storage.S3 : Storage.LOCAL);
+        Store store = ofScheme.orElse(stores.local());
         return store.nameAt(argument)
-                .map(name -> new SnapshotOperand(name, Optional.of(store.storage())))
+                .map(name -> new SnapshotOperand(name, Optional.of(store.id())))
                 .orElseThrow(() -> Failure.usage(
                         "\"" + argument + "\" is not in " + store.prefix(),
                         "give a snapshot's name or location as `list` prints it"));
     }
 
-    boolean covers(Storage storage) {
-        return only.isEmpty() || only.get() == storage;
+    /** The copies that the operands mean. Each operand that matches none is reported. */
+    static List<Copy> pick(List<SnapshotOperand> operands, List<Copy> copies, Consumer<Failure> unmatched) {
+        for (SnapshotOperand operand : operands) {
+            if (copies.stream().noneMatch(operand::matches)) {
+                unmatched.accept(
+                        Failure.of("there is no snapshot " + operand.name(), "`etcd-snapshot list` shows the names"));
+            }
+        }
+        return copies.stream()
+                .filter(copy -> operands.stream().anyMatch(operand -> operand.matches(copy)))
+                .toList();
     }
 
-    boolean matches(Copy snapshot) {
-        return covers(snapshot.storage()) && snapshot.name().equals(name);
+    boolean covers(StoreId store) {
+        return only.map(store::equals).orElse(true);
+    }
+
+    boolean matches(Copy copy) {
+        return covers(copy.store()) && copy.name().equals(name);
     }
 }

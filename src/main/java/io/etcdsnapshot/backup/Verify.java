@@ -1,13 +1,11 @@
 package io.etcdsnapshot.backup;
 
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.snapshot.Copy;
-import java.io.OutputStream;
+import io.etcdsnapshot.store.Stores;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Reads stored copies in full. It needs neither etcd nor the API server. */
@@ -15,51 +13,53 @@ public final class Verify {
     /**
      * What was found.
      *
-     * @param inspections one for each copy
      * @param missing names that match no copy
      * @param unlisted stores that could not be listed
      */
-    public record Result(List<Verification> inspections, List<Failure> missing, Collection<Failure> unlisted) {}
+    public record Result(List<Verification> copies, List<Failure> missing, List<Failure> unlisted) {}
+
+    private final Stores stores;
+    private final Listing listing;
+    private final Verifier verifier;
+    private final Reporter reporter;
+
+    public Verify(Stores stores, Listing listing, Verifier verifier, Reporter reporter) {
+        this.stores = stores;
+        this.listing = listing;
+        this.verifier = verifier;
+        this.reporter = reporter;
+    }
 
     /**
-     * Inspects the named copies, or all of them.
+     * Verifies the named copies, or all of them.
      *
      * @param each told of each copy as soon as it is done
      */
-    public static Result run(
-            Resources resources, List<String> arguments, Catalog.Filter filter, Consumer<Verification> each) {
-        List<SnapshotOperand> choices = arguments.stream()
-                .map(argument -> SnapshotOperand.of(argument, resources))
-                .distinct()
-                .toList();
-        Catalog catalog = Catalog.read(resources, filter);
+    public Result run(List<String> arguments, Catalog.Filter filter, Consumer<Verification> each) {
+        List<SnapshotOperand> operands = SnapshotOperand.parseAll(arguments, stores);
+        Catalog catalog = listing.run(filter);
         var missing = new ArrayList<Failure>();
-        var inspections = new ArrayList<Verification>();
-        for (Copy snapshot :
-                choices.isEmpty() ? catalog.snapshots() : Catalog.pick(choices, catalog.snapshots(), missing::add)) {
-            inspect(resources, snapshot, choices.isEmpty()).ifPresent(inspection -> {
-                inspections.add(inspection);
-                each.accept(inspection);
-                if (inspection instanceof Verification.Sound sound) {
-                    sound.warnOfToken(resources);
-                }
-            });
+        var verified = new ArrayList<Verification>();
+        for (Copy copy : operands.isEmpty()
+                ? catalog.copies()
+                : SnapshotOperand.pick(operands, catalog.copies(), missing::add)) {
+            Verification verification = verifier.verify(copy);
+            if (verification instanceof Verification.Unreadable && operands.isEmpty() && wasPruned(copy)) {
+                continue;
+            }
+            verified.add(verification);
+            each.accept(verification);
+            if (verification instanceof Verification.Good good) {
+                verifier.warnOfToken(good);
+            }
         }
-        return new Result(inspections, missing, catalog.failures().values());
+        return new Result(verified, missing, catalog.unlisted());
     }
 
-    /** @param mayBePruned whether a copy that has gone since the listing is passed over */
-    private static Optional<Verification> inspect(Resources resources, Copy snapshot, boolean mayBePruned) {
-        try {
-            return Optional.of(Verification.of(resources, snapshot, OutputStream.nullOutputStream(), "Verifying"));
-        } catch (Failure e) {
-            boolean gone = mayBePruned
-                    && !Attempt.of(() -> resources.store(snapshot.storage()).holds(snapshot.name()))
-                            .value()
-                            .orElse(true);
-            return gone ? Optional.empty() : Optional.of(new Verification.Bad(snapshot, e.sentence(), false));
-        }
+    private boolean wasPruned(Copy copy) {
+        return !reporter.attempt(
+                        "a second look for " + copy.name(),
+                        () -> stores.holding(copy).holds(copy.name()))
+                .orElse(true);
     }
-
-    private Verify() {}
 }

@@ -23,11 +23,13 @@ public final class Failure extends RuntimeException {
 
     private final Kind kind;
     private final String problem;
+    private final String advice;
 
     private Failure(Kind kind, String problem, String advice, @Nullable Throwable cause) {
         super(advice.isEmpty() ? problem : problem + "; " + advice, cause);
         this.kind = kind;
         this.problem = problem;
+        this.advice = advice;
     }
 
     public static Failure of(String problem) {
@@ -78,6 +80,11 @@ public final class Failure extends RuntimeException {
             case FileSystemException e when e.getReason() != null -> e.getReason();
             default -> Causes.message(cause);
         };
+    }
+
+    /** The same failure, with what it kept us from doing in front. */
+    public Failure within(String context) {
+        return new Failure(kind, context + ": " + problem, advice, this);
     }
 
     public Kind kind() {

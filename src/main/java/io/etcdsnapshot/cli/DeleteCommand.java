@@ -1,33 +1,42 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.backup.Delete;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.Flag;
-import io.etcdsnapshot.cli.option.Manual;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.output.Results;
 import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
-final class DeleteCommand implements Command {
-    @Override
-    public Manual manual() {
-        return new Manual(
-                List.of("delete"),
-                "NAME...",
-                "Remove the named snapshots.",
-                """
+@Command(
+        name = "delete",
+        header = "Remove the named snapshots.",
+        description = """
                 A name removes the snapshot from the disk, and from S3 if it is on. A location, as list prints it,
                 removes that one copy. A name that is not there gets a warning, and the exit code stays 0.
                 """,
-                List.of(Flag.DRY_RUN),
-                List.of("sudo etcd-snapshot delete on-demand-server-1-1700000000"));
+        footer = {"sudo etcd-snapshot delete on-demand-server-1-1700000000"})
+final class DeleteCommand implements Subcommand {
+    @Mixin
+    private final DryRunOption dryRun = new DryRunOption();
+
+    @Parameters(paramLabel = "NAME...")
+    private List<String> names = List.of();
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(Concern.LOCK, Concern.RECORDS);
     }
 
     @Override
-    public ExitCode run(Invocation call) {
-        if (call.operands().isEmpty()) {
+    public Conclusion run(Invocation call) {
+        if (names.isEmpty()) {
             throw Failure.usage("no snapshots given for removal", "name them as `etcd-snapshot list` does");
         }
-        Outcome outcome = Delete.run(call.resources(), call.operands(), call.isDryRun());
-        return call.report(outcome, () -> Invocation.actions("remove", outcome.deleted()));
+        Outcome outcome = call.wiring().delete().run(names, dryRun.isOn());
+        return call.report(outcome, dryRun.isOn(), () -> Results.actions("remove", outcome.deleted()));
     }
 }

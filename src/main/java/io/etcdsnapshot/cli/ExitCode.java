@@ -19,11 +19,14 @@ public enum ExitCode {
         this.meaning = meaning;
     }
 
-    static ExitCode of(Failure failure) {
-        return switch (failure.kind()) {
-            case FAILED -> FAILED;
-            case USAGE -> USAGE;
-            case BUSY -> TRY_LATER;
+    static ExitCode of(Conclusion conclusion) {
+        return switch (conclusion) {
+            case Conclusion.Done _ -> DONE;
+            case Conclusion.PartlyDone _ -> PARTLY_DONE;
+            case Conclusion.NotDone notDone when notDone.isAll(Failure.Kind.USAGE) -> USAGE;
+            case Conclusion.NotDone notDone when notDone.isAll(Failure.Kind.BUSY) -> TRY_LATER;
+            case Conclusion.NotDone _, Conclusion.FoundFaults _, Conclusion.Crashed _ -> FAILED;
+            case Conclusion.Signalled _ -> INTERRUPTED;
         };
     }
 

@@ -3,7 +3,6 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.os.ProcessEnd;
-import io.etcdsnapshot.tls.Trust;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -19,9 +18,7 @@ public final class Main {
     public static void main(String[] arguments) {
         prepareRuntime();
         var ending = new ProcessEnd();
-        if (List.of(arguments).contains("save")) {
-            Thread.ofPlatform().daemon().start(Trust::warmUp);
-        }
+
         Thread command = Thread.currentThread();
         var finished = new CountDownLatch(1);
         // After a signal the JVM runs this hook, and then exits with 130 or 143.
@@ -49,6 +46,8 @@ public final class Main {
         System.setErr(nowhere);
         // Starting a client keeps a carrier thread busy. With one per core, it would hold up the others.
         System.setProperty("jdk.virtualThreadScheduler.parallelism", "16");
+        // picocli would load the JDBC and time classes, to offer converters that we do not use.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         // TLS libraries wrap our keys in key stores that never leave memory, so stretching their passwords is waste.
         System.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     }

@@ -1,50 +1,69 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.backup.Outcome;
-import io.etcdsnapshot.backup.Policy;
-import io.etcdsnapshot.backup.Prune;
-import io.etcdsnapshot.cli.option.Flag;
-import io.etcdsnapshot.cli.option.Manual;
-import io.etcdsnapshot.cli.option.RetentionOptions;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.output.Reasons;
 import io.etcdsnapshot.cli.output.Table;
+import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.retention.Decision;
+import io.etcdsnapshot.snapshot.Copy;
 import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
-final class PruneCommand implements Command {
-    @Override
-    public Manual manual() {
-        return new Manual(
-                List.of("prune"),
-                "",
-                "Remove the snapshots that retention does not keep.",
-                """
+@Command(
+        name = "prune",
+        header = "Remove the snapshots that retention does not keep.",
+        description = """
                 Only files named PREFIX-NODE-UNIXTIME are weighed; the server's scheduled ones need
                 --name etcd-snapshot. A snapshot stays if any rule keeps it, and beside a --keep rule the count
                 applies only if it was set. The newest whole snapshot always stays.
                 """,
-                RetentionOptions.keepAnd(Flag.DRY_RUN),
-                List.of(
-                        "sudo etcd-snapshot prune --snapshot-retention 10",
-                        "sudo etcd-snapshot prune --keep-within 2d --keep-daily 14 --keep-monthly 12 --dry-run"));
+        footer = {
+            "sudo etcd-snapshot prune --snapshot-retention 10",
+            "sudo etcd-snapshot prune --keep-within 2d --keep-daily 14 --keep-monthly 12 --dry-run"
+        })
+final class PruneCommand implements Subcommand {
+    @Mixin
+    private final DryRunOption dryRun = new DryRunOption();
+
+    @Mixin
+    private final KeepOptions keep = new KeepOptions();
+
+    /** k3s takes arguments here, and ignores them. */
+    @Parameters(hidden = true)
+    private List<String> ignored = List.of();
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(Concern.SERIES, Concern.RETENTION, Concern.TOKEN, Concern.LOCK, Concern.RECORDS);
     }
 
     @Override
-    public ExitCode run(Invocation call) {
-        Policy policy = call.policy();
-        if (!call.operands().isEmpty()) {
+    public Conclusion run(Invocation call) {
+        RetentionSettings retention = call.retention(keep);
+        if (!ignored.isEmpty()) {
             call.console()
-                    .warn("Ignoring the arguments: prune chooses snapshots by --name, which is " + policy.series()
+                    .warn("Ignoring the arguments: prune chooses snapshots by --name, which is " + retention.series()
                             + ".");
         }
-        Outcome outcome = Prune.run(call.resources(), policy, call.isDryRun());
+        Outcome outcome = call.wiring().prune(retention).run(dryRun.isOn());
         return call.report(
                 outcome,
-                () -> Table.of(
-                        List.of("Action", "Name", "Store", "Reason"),
-                        outcome.verdicts(),
-                        verdict -> List.of(
-                                verdict.keep() ? "keep" : "remove",
-                                verdict.snapshot().name(),
-                                verdict.snapshot().storage().id(),
-                                verdict.reason())));
+                dryRun.isOn(),
+                () -> Table.of(List.of("Action", "Name", "Store", "Reason"), outcome.decisions(), PruneCommand::row));
+    }
+
+    private static List<String> row(Decision decision) {
+        Copy copy = decision.copy();
+        return List.of(
+                decision.keep() ? "keep" : "remove",
+                copy.name().toString(),
+                copy.store().text(),
+                Reasons.of(decision));
     }
 }

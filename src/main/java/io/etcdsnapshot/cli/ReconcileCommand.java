@@ -2,77 +2,77 @@ package io.etcdsnapshot.cli;
 
 import static java.util.Comparator.comparing;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.backup.Reconcile;
-import io.etcdsnapshot.cli.option.Flag;
-import io.etcdsnapshot.cli.option.Manual;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.Step;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-final class ReconcileCommand implements Command {
-    private record Row(String action, String name, String reason) {}
-
-    @Override
-    public Manual manual() {
-        return new Manual(
-                List.of("reconcile"),
-                "",
-                "Make the cluster's ETCDSnapshotFile records match the disk and S3.",
-                """
+@Command(
+        name = "reconcile",
+        header = "Make the cluster's ETCDSnapshotFile records match the disk and S3.",
+        description = """
                 It also updates the ConfigMap that Rancher reads, removes the records of nodes that have left, and
                 frees records that are stuck in deletion. It never touches a snapshot. The commands that change
                 snapshots do all this by themselves, but only warn if they cannot; this one exits 1.
                 """,
-                List.of(Flag.DRY_RUN),
-                List.of("sudo etcd-snapshot reconcile --dry-run"));
+        footer = {"sudo etcd-snapshot reconcile --dry-run"})
+final class ReconcileCommand implements Subcommand {
+    private record Row(String action, String name, String reason) {}
+
+    @Mixin
+    private final DryRunOption dryRun = new DryRunOption();
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(Concern.LOCK, Concern.RECORDS, Concern.ETCD);
     }
 
     @Override
-    public ExitCode run(Invocation call) {
-        call.requireNoOperands();
-        Reconciler.Result result = Reconcile.run(call.resources(), call.isDryRun());
-        List<Row> records = result.steps().stream()
-                .map(ReconcileCommand::row)
-                .sorted(comparing(Row::action).thenComparing(Row::name))
-                .toList();
+    public Conclusion run(Invocation call) {
+        Reconciler.Result result = call.wiring().reconcile().run(dryRun.isOn());
         List<Row> rows = Stream.concat(
-                        records.stream(),
+                        result.steps().stream()
+                                .map(ReconcileCommand::row)
+                                .sorted(comparing(Row::action).thenComparing(Row::name)),
                         result.entries().stream().map(key -> new Row("sync", key, "its ConfigMap entry differs")))
                 .toList();
-        call.print(
-                () -> rows.isEmpty()
-                        ? ""
-                        : Table.of(
-                                List.of("Action", "Name", "Reason"),
-                                rows,
-                                row -> List.of(row.action(), row.name(), row.reason())),
-                () -> {
-                    ObjectNode json = Json.object().put("dryRun", call.isDryRun());
-                    json.set(
-                            "changes",
-                            Json.array(
-                                    rows,
-                                    row -> Json.object()
-                                            .put("action", row.action())
-                                            .put("name", row.name())
-                                            .put("reason", row.reason())));
-                    return Results.withErrors(json, result.failures());
-                });
+        call.print(() -> table(rows), () -> Results.withErrors(json(rows), result.failures()));
         if (result.failures().isEmpty()) {
-            call.console()
-                    .info(
-                            rows.isEmpty()
-                                    ? "The records are up to date."
-                                    : call.isDryRun()
-                                            ? "This was a dry run; nothing was changed."
-                                            : "Reconciliation of ETCDSnapshotFile resources complete");
+            String done = dryRun.isOn()
+                    ? "This was a dry run; nothing was changed."
+                    : "Reconciliation of ETCDSnapshotFile resources complete";
+            call.console().info(rows.isEmpty() ? "The records are up to date." : done);
         }
-        return call.conclude(result.failures(), false);
+        return Conclusion.ofCheck(result.failures());
+    }
+
+    private static String table(List<Row> rows) {
+        return rows.isEmpty()
+                ? ""
+                : Table.of(
+                        List.of("Action", "Name", "Reason"),
+                        rows,
+                        row -> List.of(row.action(), row.name(), row.reason()));
+    }
+
+    private ObjectNode json(List<Row> rows) {
+        ArrayNode changes = Json.array(
+                rows,
+                row -> Json.object()
+                        .put("action", row.action())
+                        .put("name", row.name())
+                        .put("reason", row.reason()));
+        return Json.object().put("dryRun", dryRun.isOn()).set("changes", changes);
     }
 
     private static Row row(Step step) {

@@ -3,16 +3,15 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Freshness;
-import io.etcdsnapshot.backup.Resources;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.Flag;
-import io.etcdsnapshot.cli.option.Manual;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Metrics;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.os.PrivateFiles;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
@@ -21,52 +20,63 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-final class StatusCommand implements Command {
-    @Override
-    public Manual manual() {
-        return new Manual(
-                List.of("status"),
-                "",
-                "Show how fresh each store's snapshots are.",
-                """
+@Command(
+        name = "status",
+        header = "Show how fresh each store's snapshots are.",
+        description = """
                 It exits 1 if a store cannot be read, or has no whole snapshot younger than --max-age.
                 """,
-                List.of(Flag.MAX_AGE, Flag.METRICS_FILE, Flag.STORE),
-                List.of(
-                        "sudo etcd-snapshot status --max-age 13h",
-                        "sudo etcd-snapshot status --metrics-file /var/lib/node_exporter/etcd-snapshot.prom"));
+        footer = {
+            "sudo etcd-snapshot status --max-age 13h",
+            "sudo etcd-snapshot status --metrics-file /var/lib/node_exporter/etcd-snapshot.prom"
+        })
+final class StatusCommand implements Subcommand {
+    @Option(
+            names = "--max-age",
+            paramLabel = "DURATION",
+            defaultValue = "25h",
+            description = "A store is stale when its newest snapshot is older than this.")
+    private Duration maxAge = Duration.ZERO;
+
+    @Option(
+            names = "--metrics-file",
+            paramLabel = "FILE",
+            description = "Also write the result here, for node_exporter's textfile collector.")
+    private Optional<Path> metricsFile = Optional.empty();
+
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(Concern.SERIES);
     }
 
     @Override
-    public ExitCode run(Invocation call) {
-        call.requireNoOperands();
-        Resources resources = call.resources();
-        Duration maxAge = call.options().duration(Flag.MAX_AGE);
-        Optional<Path> metricsFile = call.options()
-                .path(Flag.METRICS_FILE)
-                .map(file -> resources.node().requireOutsideEtcd(Flag.METRICS_FILE.spelling(), file));
-        List<Freshness> stores = Freshness.of(resources, call.filter(), maxAge);
+    public Conclusion run(Invocation call) {
+        Optional<Path> metrics =
+                metricsFile.map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file));
+        Catalog.Filter filter = call.filter(store);
+        List<Freshness> stores = call.wiring().status().run(filter, maxAge);
 
         var failures = new ArrayList<Failure>();
         stores.stream()
                 .filter(Freshness::stale)
-                .forEach(store -> failures.add(store.failure().orElseGet(() -> stale(store, maxAge))));
-        metricsFile.ifPresent(file -> {
+                .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each))));
+        if (metrics.isPresent()) {
+            String text = Metrics.of(
+                    stores, filter.series().orElse(""), call.host().clock().instant());
             try {
-                // node_exporter does not run as root.
-                PrivateFiles.replace(
-                        file,
-                        Metrics.of(
-                                        stores,
-                                        call.filter().series().orElse(""),
-                                        resources.clock().instant())
-                                .getBytes(UTF_8),
-                        "rw-r--r--");
+                PrivateFiles.replace(metrics.get(), text.getBytes(UTF_8), "rw-r--r--"); // node_exporter is not root.
             } catch (IOException e) {
-                failures.add(Failure.cannot("write", file, e));
+                failures.add(Failure.cannot("write", metrics.get(), e));
             }
-        });
+        }
         call.print(
                 () -> Table.of(
                         List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusCommand::row),
@@ -75,16 +85,15 @@ final class StatusCommand implements Command {
                                 .put("maxAgeSeconds", maxAge.toSeconds())
                                 .set("stores", Json.array(stores, StatusCommand::json)),
                         failures));
-        return call.conclude(failures, false);
+        return Conclusion.ofCheck(failures);
     }
 
-    private static Failure stale(Freshness store, Duration maxAge) {
-        return Failure.of(
-                store.age()
-                        .map(age -> "the newest snapshot in " + store.location() + " is stale: " + Text.duration(age)
-                                + " old, against a limit of " + Text.duration(maxAge))
-                        .orElse("there is no whole snapshot in " + store.location()),
-                "check the schedule, and run `etcd-snapshot doctor`");
+    private Failure stale(Freshness store) {
+        String problem = store.age()
+                .map(age -> "the newest snapshot in " + store.location() + " is stale: " + Text.duration(age)
+                        + " old, against a limit of " + Text.duration(maxAge))
+                .orElse("there is no whole snapshot in " + store.location());
+        return Failure.of(problem, "check the schedule, and run `etcd-snapshot doctor`");
     }
 
     private static String word(Freshness store) {
@@ -93,17 +102,17 @@ final class StatusCommand implements Command {
 
     private static List<String> row(Freshness store) {
         return List.of(
-                store.storage().id(),
+                store.store().text(),
                 word(store),
                 Integer.toString(store.count()),
                 Text.bytes(store.size()).replace(" ", ""),
                 store.age().map(Text::duration).orElse("-"),
-                store.newest().map(Copy::name).orElse("-"));
+                store.newest().map(copy -> copy.name().toString()).orElse("-"));
     }
 
     private static JsonNode json(Freshness store) {
         return Json.object()
-                .put("store", store.storage().id())
+                .put("store", store.store().text())
                 .put("location", store.location())
                 .put("status", word(store))
                 .put("stale", store.stale())

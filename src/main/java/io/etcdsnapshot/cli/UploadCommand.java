@@ -1,32 +1,46 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.backup.Outcome;
-import io.etcdsnapshot.backup.Uploads;
-import io.etcdsnapshot.cli.option.Flag;
-import io.etcdsnapshot.cli.option.Manual;
-import io.etcdsnapshot.cli.option.RetentionOptions;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.output.Results;
 import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
-final class UploadCommand implements Command {
-    @Override
-    public Manual manual() {
-        return new Manual(
-                List.of("upload"),
-                "[NAME...]",
-                "Send local snapshots that the bucket lacks.",
-                """
+@Command(
+        name = "upload",
+        header = "Send local snapshots that the bucket lacks.",
+        description = """
                 Use it after an outage. Each file is verified first, and no object is replaced. Without names, it
                 sends all but those that retention would remove at once.
                 """,
-                RetentionOptions.keepAnd(Flag.DRY_RUN),
-                List.of(
-                        "sudo etcd-snapshot upload",
-                        "sudo etcd-snapshot upload --s3 --s3-bucket backups on-demand-server-1-1700000000"));
+        footer = {
+            "sudo etcd-snapshot upload",
+            "sudo etcd-snapshot upload --s3 --s3-bucket backups on-demand-server-1-1700000000"
+        })
+final class UploadCommand implements Subcommand {
+    @Mixin
+    private final DryRunOption dryRun = new DryRunOption();
+
+    @Mixin
+    private final KeepOptions keep = new KeepOptions();
+
+    @Parameters(paramLabel = "[NAME...]")
+    private List<String> names = List.of();
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(
+                Concern.SERIES, Concern.RETENTION, Concern.NEW_OBJECTS, Concern.TOKEN, Concern.LOCK, Concern.RECORDS);
     }
 
     @Override
-    public ExitCode run(Invocation call) {
-        Outcome outcome = Uploads.run(call.resources(), call.operands(), call.policy(), call.isDryRun());
-        return call.report(outcome, () -> Invocation.actions("upload", outcome.saved()));
+    public Conclusion run(Invocation call) {
+        Outcome outcome = call.wiring().upload(call.retention(keep)).run(names, dryRun.isOn());
+        return call.report(outcome, dryRun.isOn(), () -> Results.actions("upload", outcome.saved()));
     }
 }

@@ -1,4 +1,4 @@
-/** The command line: flags, one small class per command, output, exit codes and wiring. */
+/** The picocli tree, a class for each command, exit codes, and the one place that wires objects together. */
 @NullMarked
 package io.etcdsnapshot.cli;
 

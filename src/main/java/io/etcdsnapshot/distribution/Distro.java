@@ -1,13 +1,12 @@
 package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.os.Host;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What runs the etcd that we back up. */
+/** The name of a {@link Distribution}, as {@code --distro} takes it. */
 public enum Distro {
     K3S,
     RKE2,
@@ -36,12 +35,8 @@ public enum Distro {
         return host.system(isRancher() ? "/etc/rancher/" + id() + "/config.yaml" : "/etc/etcd-snapshot/config.yaml");
     }
 
-    /** Where k3s or RKE2 keeps its data unless told otherwise. */
-    public Path defaultDataDir(Host host) {
-        Path rootless = host.home().resolve(".rancher/k3s");
-        // A user without a rootless server of their own has most likely forgotten sudo.
-        return this == K3S && !host.superuser() && Files.exists(rootless.resolve("server"))
-                ? rootless
-                : host.system("/var/lib/rancher/" + id());
+    @Override
+    public String toString() {
+        return id();
     }
 }

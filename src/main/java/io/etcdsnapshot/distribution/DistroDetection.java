@@ -17,21 +17,16 @@ import java.util.stream.Stream;
 public final class DistroDetection {
     private static final List<Distro> RANCHER = List.of(Distro.K3S, Distro.RKE2);
 
-    /**
-     * Goes by the strongest clue that there is.
-     *
-     * @param dataDir the data directory, if the command line or an explicit config file names one
-     * @param configFile an explicit config file
-     * @return empty if nothing on this machine runs an etcd that we know
-     */
-    public static Optional<Distro> detect(
-            Host host, Optional<Path> dataDir, Optional<Path> configFile, Path kubeadmManifest) {
+    /** Goes by the strongest clue that there is. Empty if nothing on this machine runs an etcd that we know. */
+    public static Optional<Distro> detect(Host host, GivenPaths given) {
+        Optional<Path> dataDir = given.dataDir();
+        Path kubeadmManifest = given.kubeadmManifest();
         return dataDir.flatMap(directory -> ofDataDir(directory, kubeadmManifest))
                 .or(() -> only(rancher(
                         distro -> host.variable(distro.name() + "_DATA_DIR").isPresent()
                                 || host.variable(distro.name() + "_CONFIG_FILE").isPresent())))
-                .or(() -> configFile.flatMap(
-                        file -> only(rancher(distro -> file.endsWith(distro.id() + "/config.yaml")))))
+                .or(() -> given.configFile()
+                        .flatMap(file -> only(rancher(distro -> file.endsWith(distro.id() + "/config.yaml")))))
                 .or(() -> only(installed(host, kubeadmManifest))
                         .filter(distro -> dataDir.isEmpty() || distro.isRancher()))
                 // The layouts are the same, and a k3s server that is still starting has left no mark yet.
@@ -58,8 +53,8 @@ public final class DistroDetection {
 
     /** A server's data counts for more than a bare directory or a program, which an uninstall may have left. */
     private static List<Distro> installed(Host host, Path kubeadmManifest) {
-        var found = new ArrayList<>(
-                rancher(distro -> Files.exists(distro.defaultDataDir(host).resolve("server"))));
+        var found = new ArrayList<>(rancher(distro ->
+                Files.exists(RancherServer.defaultDataDir(distro, host).resolve("server"))));
         if (Files.exists(kubeadmManifest)) {
             found.add(Distro.KUBEADM);
         }

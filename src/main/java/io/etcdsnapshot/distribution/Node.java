@@ -1,55 +1,48 @@
 package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.store.local.SnapshotDir;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/**
- * This machine, as far as snapshots are concerned.
- *
- * @param dataDir the server's data directory on k3s and RKE2, etcd's own on kubeadm; plain etcd needs none
- */
-public record Node(Distro distro, String name, Optional<Path> dataDir, SnapshotDir snapshotDir, ServerConfig config) {
-    /** The k3s or RKE2 layout, on those distributions. */
-    public Optional<DataDir> server() {
-        return dataDir.filter(_ -> distro.isRancher()).map(DataDir::new);
+/** This machine, as far as snapshots are concerned. */
+public record Node(Distribution distribution, String name, SnapshotDir snapshotDir) {
+    public Distro distro() {
+        return distribution.distro();
     }
 
-    /** The directory whose lock a command holds while it changes anything. */
     public Path lockTarget() {
-        return dataDir.filter(path -> distro != Distro.ETCD && !Files.notExists(path))
-                .orElse(snapshotDir.path());
+        return distribution.lockTarget(snapshotDir);
     }
 
-    /** Where unfinished uploads are noted: out of a server's sight, and else in the one directory that is ours. */
     public Path uploadNotes() {
-        return distro.isRancher() ? snapshotDir.sidecars() : snapshotDir.path();
+        return distribution.uploadNotes(snapshotDir);
     }
 
-    public void requireDataDir() {
-        server().map(DataDir::path).filter(Files::notExists).ifPresent(path -> {
-            throw Failure.of(
-                    "there is no " + distro.id() + " data directory at " + path, "name the right one with --data-dir");
-        });
+    /** The default snapshot directory may be missing, but not the data directory that it would lie in. */
+    public void requirePlaceForSnapshots() {
+        if (snapshotDir.isDefault()) {
+            distribution.requireDataDir();
+        }
     }
 
     /** Refuses a path that we would write to, if it leads into etcd's own directory. */
     public Path requireOutsideEtcd(String flag, Path path) {
-        server().map(DataDir::etcd)
-                .or(() -> dataDir.map(data -> data.resolve("member")))
-                .filter(etcd -> isInside(etcd, path))
-                .ifPresent(etcd -> {
-                    throw Failure.usage(
-                            flag + " " + path + " lies inside etcd's own directory " + etcd,
-                            "choose a place outside it");
-                });
+        Optional<Path> etcd = distribution.etcdDir();
+        if (etcd.isPresent() && isInside(etcd.get(), path)) {
+            throw Failure.usage(
+                    flag + " " + path + " lies inside etcd's own directory " + etcd.get(), "choose a place outside it");
+        }
         return path;
     }
 
+    public boolean isInSnapshotDir(Path path) {
+        return isInside(snapshotDir.path(), path);
+    }
+
     /** Whether {@code path} is {@code directory} or lies below it, through whatever links. Neither has to exist. */
-    public static boolean isInside(Path directory, Path path) {
+    private static boolean isInside(Path directory, Path path) {
         return withLinksResolved(path).startsWith(withLinksResolved(directory));
     }
 

@@ -1,10 +1,10 @@
 package io.etcdsnapshot.distribution;
 
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.SmallFiles;
-import io.etcdsnapshot.snapshot.SnapshotNames;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.tls.Pem;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the name under which the cluster knows this node. It never comes from etcd's member name. */
-public final class NodeName {
+public record NodeName(Distribution distribution, ServerConfig config, Host host, Reporter reporter) {
     private static final Pattern KUBELET = Pattern.compile("(?:^|,)CN=system:node:([^,]+)");
 
     /**
@@ -22,41 +22,46 @@ public final class NodeName {
      *
      * @param given the value of {@code --node-name}, its config key or its variable
      */
-    public static Setting find(Optional<Setting> given, Optional<DataDir> data, ServerConfig config, Host host) {
+    public Setting find(Optional<Setting> given) {
         Optional<Setting> named = given.filter(setting -> !setting.value().isBlank());
-        Setting found = named.filter(setting -> setting.origin().equals(Setting.COMMAND_LINE))
+        Setting found = named.filter(Setting::onCommandLine)
                 // A name that is set only in the service's unit shows nowhere else.
-                .or(() -> data.flatMap(directory -> inCertificate(directory.kubeletCertificate())))
+                .or(this::inKubeletCertificate)
                 .or(() -> named.or(() -> host.hostName().map(name -> new Setting(name, "host name")))
-                        .map(name -> withNodeId(name, data, config, host)))
+                        .map(this::withNodeId))
                 .orElseThrow(() -> Failure.usage("this machine has no host name", "name the node with --node-name"));
         String name = found.value().strip().toLowerCase(Locale.ROOT);
-        if (!SnapshotNames.isNodeName(name)) {
+        if (!SnapshotName.isNodeName(name)) {
             throw Failure.usage(
                     "the node name \"" + name + "\" (" + found.origin()
                             + ") may hold only letters, digits, dots, dashes and underscores",
                     "set it with --node-name");
         }
-        return new Setting(name, found.origin());
+        return new Setting(name, found.origin(), found.onCommandLine());
     }
 
-    private static Optional<Setting> inCertificate(Path file) {
-        return Attempt.of(() -> Pem.certificates(file).getFirst())
-                .value()
+    private Optional<Setting> inKubeletCertificate() {
+        if (!(distribution instanceof RancherServer server)) {
+            return Optional.empty();
+        }
+        Path file = server.data().kubeletCertificate();
+        return reporter.attempt(
+                        "the kubelet's certificate",
+                        () -> Pem.certificates(file).getFirst())
                 .map(leaf -> KUBELET.matcher(leaf.getSubjectX500Principal().getName()))
                 .filter(Matcher::find)
                 .map(subject -> new Setting(subject.group(1), file.toString()));
     }
 
-    private static Setting withNodeId(Setting name, Optional<DataDir> data, ServerConfig config, Host host) {
+    private Setting withNodeId(Setting name) {
         if (!config.isOn("with-node-id")) {
             return name;
         }
-        return data.flatMap(directory -> SmallFiles.text(directory.path().resolve("agent/etc/rancher/node/id")))
-                .or(() -> SmallFiles.text(host.system("/etc/rancher/node/id")))
+        Optional<String> rootless = distribution instanceof RancherServer server
+                ? SmallFiles.text(server.data().path().resolve("agent/etc/rancher/node/id"))
+                : Optional.empty();
+        return rootless.or(() -> SmallFiles.text(host.system("/etc/rancher/node/id")))
                 .map(id -> new Setting(name.value() + "-" + id, name.origin() + ", with the node id"))
                 .orElse(name);
     }
-
-    private NodeName() {}
 }

@@ -11,14 +11,9 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** Tells from a k3s or RKE2 data directory whether there is an etcd to ask for a snapshot. It only looks. */
-public final class Readiness {
-    /**
-     * What a starting server has yet to make, or empty once etcd's directory is whole.
-     *
-     * @throws Failure if waiting would not help
-     */
-    public static Optional<String> missing(Node node, DataDir data) {
-        node.requireDataDir();
+record Readiness(Distro distro, DataDir data, ServerConfig config) {
+    /** See {@link Distribution#missingForEtcd}. */
+    Optional<String> missing(Instant now) {
         Path etcd = data.etcd();
         if (exists(etcd.resolve("tombstone"))) {
             throw Failure.of(
@@ -28,7 +23,7 @@ public final class Readiness {
         Path wal = etcd.resolve("member/wal");
         if (!exists(wal)) {
             // Some releases make db/etcd/name even where etcd will never run.
-            requireEmbeddedEtcd(node, data);
+            requireEmbeddedEtcd(now);
             return Optional.of(wal + " does not exist yet");
         }
         return data.memberName().isEmpty()
@@ -36,10 +31,8 @@ public final class Readiness {
                 : Optional.empty();
     }
 
-    private static void requireEmbeddedEtcd(Node node, DataDir data) {
-        ServerConfig config = node.config();
-        String distro = node.distro().id();
-        boolean etcdIsComing = node.distro() == Distro.RKE2 || config.isOn("cluster-init") || config.isSet("server");
+    private void requireEmbeddedEtcd(Instant now) {
+        boolean etcdIsComing = distro == Distro.RKE2 || config.isOn("cluster-init") || config.isSet("server");
         if (config.isSet("datastore-endpoint")) {
             throw Failure.of(
                     "this " + distro + " server uses an external datastore (datastore-endpoint)",
@@ -48,31 +41,31 @@ public final class Readiness {
             throw Failure.of(
                     "this " + distro + " server runs no etcd (disable-etcd)",
                     "take the snapshot on a server that does");
-        } else if (isAgent(data)) {
+        } else if (isAgent()) {
             throw Failure.of("this node is a " + distro + " agent and runs no etcd", "take the snapshot on a server");
         } else if (!etcdIsComing && exists(data.server().resolve("db/state.db"))) {
             throw Failure.of(
                     "this " + distro + " server keeps its data in SQLite, not etcd",
                     "copy " + data.server().resolve("db") + " instead, or restart it with --cluster-init");
-        } else if (!etcdIsComing && hasLongBeenUp(data)) {
+        } else if (!etcdIsComing && hasLongBeenUp(now)) {
             throw Failure.of(
                     "this " + distro + " server has no embedded etcd (there is no database in " + data.etcd() + ")",
                     "it uses an external datastore, or leaves etcd to other servers");
         }
     }
 
-    private static boolean isAgent(DataDir data) {
+    private boolean isAgent() {
         // An air-gapped server has agent/images before its first start.
         boolean onlyImages = exists(data.path().resolve("agent/images")) && !exists(data.kubeletCertificate());
         return !exists(data.server()) && exists(data.path().resolve("agent")) && !onlyImages;
     }
 
     /** A server that is going to run etcd fills its directory within moments of making it, or its certificates. */
-    private static boolean hasLongBeenUp(DataDir data) {
+    private boolean hasLongBeenUp(Instant now) {
         try {
             return Files.getLastModifiedTime(exists(data.etcd()) ? data.etcd() : data.etcdTls("server-ca.crt"))
                     .toInstant()
-                    .isBefore(Instant.now().minus(Duration.ofMinutes(15)));
+                    .isBefore(now.minus(Duration.ofMinutes(15)));
         } catch (IOException e) {
             return false;
         }
@@ -89,6 +82,4 @@ public final class Readiness {
             throw Failure.cannot("read", path, e);
         }
     }
-
-    private Readiness() {}
 }

@@ -3,18 +3,20 @@ package io.etcdsnapshot.doctor;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.backup.Reconcile;
-import io.etcdsnapshot.backup.Resources;
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.Member;
+import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.Membership;
 import io.etcdsnapshot.kube.ServerNames;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.records.Cluster;
 import io.etcdsnapshot.records.Reconciler;
+import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.Step;
 import io.etcdsnapshot.records.StoredRecord;
 import io.etcdsnapshot.text.Text;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,30 +26,31 @@ import java.util.Locale;
 import java.util.Set;
 
 /** The faults that keep good snapshots out of the cluster's records, and so out of Rancher's sight. */
-record ClusterChecks(Resources resources, List<Member> members) {
+public record ClusterChecks(
+        RecordKeeping keeping, String node, Cluster cluster, RecordApi api, Reconcile reconcile, Clock clock) {
     static final String MOVED_CURE =
             "give the node its old address back and make that static, or run `etcdctl member update` with the new one (on a lone server, run a cluster reset)";
 
-    List<Finding> run() {
-        if (!resources.keepsRecords()) {
-            return List.of(Finding.skip(
-                    "api",
-                    resources.settings().records()
-                            ? "there is no kubeconfig, so no records are kept"
-                            : "--no-records is set"));
-        }
-        Attempt<Membership> attempt =
-                Attempt.of(() -> new Membership(resources.cluster().nodes(), members));
+    List<Finding> run(List<Member> members) {
+        return switch (keeping) {
+            case ON -> examine(members);
+            case NO_KUBECONFIG -> List.of(Finding.skip("api", "there is no kubeconfig, so no records are kept"));
+            case TURNED_OFF -> List.of(Finding.skip("api", "--no-records is set"));
+        };
+    }
+
+    private List<Finding> examine(List<Member> members) {
+        Attempt<Membership> attempt = Attempt.of(() -> new Membership(cluster.nodes(), members));
         if (attempt instanceof Attempt.Failed<Membership>(var failure)) {
             return List.of(Finding.fail("api", failure.sentence()));
         }
         Membership membership = attempt.orThrow();
-        Cluster cluster = resources.cluster();
-        Attempt<List<StoredRecord>> records = Attempt.of(cluster::records);
+
+        Attempt<List<StoredRecord>> records = Attempt.of(api::records);
         var findings = new ArrayList<>(List.of(
                 Finding.ok(
                         "api",
-                        cluster.server() + " answers, and has "
+                        cluster.api().server() + " answers, and has "
                                 + Text.count(membership.nodes().size(), "Node")),
                 Finding.attempt(
                         "crd",
@@ -65,13 +68,13 @@ record ClusterChecks(Resources resources, List<Member> members) {
     }
 
     private Finding addresses(String check, Membership membership) {
-        if (members.isEmpty()) {
+        if (membership.members().isEmpty()) {
             return Finding.skip(check, "etcd did not answer");
         }
         var faults = new ArrayList<String>();
-        for (Member member : members) {
-            membership.nodeOf(member).ifPresent(node -> {
-                List<String> addresses = resources.cluster().addressesOf(node);
+        for (Member member : membership.members()) {
+            membership.nodeOf(member).ifPresent(its -> {
+                List<String> addresses = cluster.addressesOf(its);
                 List<String> peers = member.peerUrls().stream()
                         .flatMap(url -> Endpoint.parse(url, true).stream())
                         .map(Endpoint::host)
@@ -79,7 +82,7 @@ record ClusterChecks(Resources resources, List<Member> members) {
                         .toList();
                 if (!addresses.isEmpty() && !peers.isEmpty() && Collections.disjoint(addresses, peers)) {
                     faults.add("the peer address " + String.join(",", member.peerUrls()) + " of member " + member.name()
-                            + " is no longer that of its node " + node.name() + " (" + String.join(", ", addresses)
+                            + " is no longer that of its node " + its.name() + " (" + String.join(", ", addresses)
                             + ")");
                 }
             });
@@ -89,18 +92,15 @@ record ClusterChecks(Resources resources, List<Member> members) {
 
     private Finding leases(String check, Membership membership) {
         var holders = new LinkedHashMap<String, String>();
-        for (String lease : resources.cluster().names().leases()) {
-            resources
-                    .cluster()
-                    .holderOf(lease)
-                    .ifPresent(holder -> holders.put(lease, holder.toLowerCase(Locale.ROOT)));
+        for (String lease : cluster.names().leases()) {
+            cluster.holderOf(lease).ifPresent(holder -> holders.put(lease, holder.toLowerCase(Locale.ROOT)));
         }
         var faults = new ArrayList<String>();
         holders.forEach((lease, holder) -> {
-            boolean present = holder.equals(resources.node().name())
+            boolean present = holder.equals(node)
                     || membership.agentlessHosts().contains(holder)
                     || membership.nodes().stream()
-                            .anyMatch(node -> node.hostNames().contains(holder));
+                            .anyMatch(other -> other.hostNames().contains(holder));
             if (!present) {
                 faults.add("the lease " + lease + " is held by " + holder + ", which is absent from the cluster");
             }
@@ -122,7 +122,7 @@ record ClusterChecks(Resources resources, List<Member> members) {
     }
 
     private Finding finalizers(List<StoredRecord> records) {
-        Instant now = resources.clock().instant();
+        Instant now = clock.instant();
         List<String> stuck = records.stream()
                 .filter(record -> record.isStuck(now))
                 .map(StoredRecord::name)
@@ -136,9 +136,9 @@ record ClusterChecks(Resources resources, List<Member> members) {
     }
 
     private Finding configMap(String check) {
-        String name = resources.cluster().names().snapshotsConfigMap();
-        Reconciler.Result plan = Reconcile.run(resources, true);
-        Set<String> present = resources.cluster().entries().data().keySet();
+        String name = cluster.names().snapshotsConfigMap();
+        Reconciler.Result plan = reconcile.run(true);
+        Set<String> present = api.entries().data().keySet();
         List<String> missing =
                 plan.entries().stream().filter(key -> !present.contains(key)).toList();
         List<String> unrecorded = plan.steps().stream()

@@ -1,25 +1,22 @@
 package io.etcdsnapshot.doctor;
 
-import io.etcdsnapshot.backup.Resources;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.distribution.Distribution;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs every check. It changes nothing but one probe object in the bucket, which it removes again. */
-public final class Doctor {
-    public static List<Finding> examine(Resources resources) {
-        var etcd = new EtcdChecks(resources);
-        var stores = new StoreChecks(resources);
-        try (Task<List<Finding>> bucket = Task.start(stores::bucket)) {
-            var findings = new ArrayList<>(etcd.run());
-            findings.add(EtcdArgs.check(resources.node()));
+/** Runs every check. It changes nothing but one probe object in each remote store, which it removes again. */
+public record Doctor(EtcdChecks etcd, Distribution distribution, StoreChecks stores, ClusterChecks cluster) {
+    public List<Finding> examine() {
+        try (Task<List<Finding>> remote = Task.start(stores::remote)) {
+            EtcdChecks.Report report = etcd.run();
+            var findings = new ArrayList<>(report.findings());
+            findings.add(EtcdArgs.check(distribution));
             findings.add(stores.directory());
-            findings.add(stores.space(etcd.databaseSize()));
-            findings.addAll(bucket.join());
-            findings.addAll(new ClusterChecks(resources, etcd.members()).run());
+            findings.add(stores.space(report.databaseSize()));
+            findings.addAll(remote.join());
+            findings.addAll(cluster.run(report.members()));
             return findings;
         }
     }
-
-    private Doctor() {}
 }

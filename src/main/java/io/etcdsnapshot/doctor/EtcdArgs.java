@@ -3,7 +3,8 @@ package io.etcdsnapshot.doctor;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.distribution.DataDir;
-import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.Distribution;
+import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
@@ -21,17 +22,18 @@ final class EtcdArgs {
             "advertise-client-urls",
             "listen-client-urls");
 
-    static Finding check(Node node) {
+    static Finding check(Distribution distribution) {
         return Finding.attempt(
                 "etcd-arg",
-                check -> node.server()
-                        .map(data -> check(check, node, data))
-                        .orElse(Finding.skip(check, "only k3s and RKE2 have etcd-arg")));
+                check -> distribution instanceof RancherServer server
+                        ? check(check, server)
+                        : Finding.skip(check, "only k3s and RKE2 have etcd-arg"));
     }
 
-    private static Finding check(String check, Node node, DataDir data) {
+    private static Finding check(String check, RancherServer server) {
+        DataDir data = server.data();
         var overrides = new LinkedHashMap<String, Setting>();
-        for (Setting argument : node.config().all("etcd-arg")) {
+        for (Setting argument : server.config().all("etcd-arg")) {
             String[] parts = argument.value().replaceFirst("^-+", "").split("=", 2);
             if (GENERATED.contains(parts[0]) && parts.length == 2) {
                 overrides.put(parts[0], new Setting(parts[1], argument.origin()));
@@ -54,7 +56,7 @@ final class EtcdArgs {
             String keys = overrides.entrySet().stream()
                     .map(entry -> entry.getKey() + " (" + entry.getValue().origin() + ")")
                     .collect(joining(", "));
-            faults.add("etcd-arg overrides " + keys + ", which " + node.distro().id() + " does not support");
+            faults.add("etcd-arg overrides " + keys + ", which " + server.distro() + " does not support");
         }
         return Finding.of(
                 check,

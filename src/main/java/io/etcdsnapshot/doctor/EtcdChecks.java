@@ -1,13 +1,17 @@
 package io.etcdsnapshot.doctor;
 
-import io.etcdsnapshot.backup.Resources;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.distribution.DataDir;
-import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.distribution.Readiness;
+import io.etcdsnapshot.distribution.Kubeadm;
+import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.etcd.Alarm;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.Member;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.os.Host;
@@ -15,6 +19,7 @@ import io.etcdsnapshot.text.Text;
 import io.etcdsnapshot.tls.Pem;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,58 +29,65 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Is etcd there, well and reachable with certificates that will last? */
-final class EtcdChecks {
+public final class EtcdChecks {
     private static final Duration EXPIRY_NOTICE = Duration.ofDays(30);
 
     private record Answer(
-            Endpoint endpoint, MemberStatus status, Attempt<List<Member>> members, Attempt<List<String>> alarms) {}
+            Endpoint endpoint, MemberStatus status, Attempt<List<Member>> members, Attempt<List<Alarm>> alarms) {}
 
-    private final Resources resources;
-    private final Optional<DataDir> data;
-    private final Attempt<Answer> answer;
+    /** The findings, and what etcd told that other checks need. */
+    record Report(List<Finding> findings, Optional<Long> databaseSize, List<Member> members) {}
 
-    EtcdChecks(Resources resources) {
-        this.resources = resources;
-        this.data = resources.node().server().filter(_ -> resources.settings().discoversEtcd());
-        this.answer = Attempt.of(this::ask);
+    private final EtcdSettings settings;
+    private final EtcdClient client;
+    private final Clock clock;
+    private final Reporter reporter;
+
+    public EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, Reporter reporter) {
+        this.settings = settings;
+        this.client = client;
+        this.clock = clock;
+        this.reporter = reporter;
+    }
+
+    Report run() {
+        Attempt<Answer> attempt = Attempt.of(this::ask);
+        Optional<Answer> answer = attempt.value();
+        List<Member> members = answer.flatMap(found -> reporter.attempt("etcd's members", found.members()::orThrow))
+                .orElse(List.of());
+        List<Finding> findings = List.of(
+                Finding.attempt("etcd", check -> health(check, attempt.orThrow())),
+                ifAnswered("etcd-alarms", answer, EtcdChecks::alarms),
+                Finding.attempt("certificates", this::certificates),
+                Finding.attempt("member-names", check -> memberNames(check, members)),
+                ifAnswered("peer-address", answer, this::peerAddress));
+        return new Report(findings, answer.map(found -> found.status().databaseSize()), members);
     }
 
     private Answer ask() {
-        data.flatMap(directory -> Readiness.missing(resources.node(), directory))
-                .ifPresent(missing -> {
-                    throw Failure.of(
-                            "etcd is not ready (" + missing + ")",
-                            "wait for the server to finish starting, or read its log");
-                });
-        return resources.askEtcd(etcd ->
+        Optional<String> missing = settings.missing(clock.instant());
+        if (missing.isPresent()) {
+            throw Failure.of(
+                    "etcd is not ready (" + missing.get() + ")",
+                    "wait for the server to finish starting, or read its log");
+        }
+        return client.use(etcd ->
                 new Answer(etcd.endpoint(), etcd.status(), Attempt.of(etcd::members), Attempt.of(etcd::alarms)));
     }
 
-    Optional<Long> databaseSize() {
-        return answer.value().map(found -> found.status().databaseSize());
+    /** The server's directory, if its etcd is the one that we ask. */
+    private Optional<DataDir> data() {
+        return settings.isDiscovered() && settings.distribution() instanceof RancherServer server
+                ? Optional.of(server.data())
+                : Optional.empty();
     }
 
-    List<Member> members() {
-        return answer.value().flatMap(found -> found.members().value()).orElse(List.of());
-    }
-
-    List<Finding> run() {
-        return List.of(
-                Finding.attempt("etcd", this::health),
-                ifAnswered("etcd-alarms", EtcdChecks::alarms),
-                Finding.attempt("certificates", this::certificates),
-                Finding.attempt("member-names", this::memberNames),
-                ifAnswered("peer-address", this::peerAddress));
-    }
-
-    private Finding ifAnswered(String check, BiFunction<String, Answer, Finding> body) {
-        return answer.value()
-                .map(found -> Finding.attempt(check, _ -> body.apply(check, found)))
+    private static Finding ifAnswered(String check, Optional<Answer> answer, BiFunction<String, Answer, Finding> body) {
+        return answer.map(found -> Finding.attempt(check, _ -> body.apply(check, found)))
                 .orElse(Finding.skip(check, "etcd did not answer"));
     }
 
-    private Finding health(String check) {
-        Answer found = answer.orThrow();
+    private static Finding health(String check, Answer found) {
         String etcd = "etcd " + found.status().version() + " at " + found.endpoint();
         return found.status().hasLeader()
                 ? Finding.ok(check, etcd + " holds " + Text.bytes(found.status().databaseSize()))
@@ -85,8 +97,8 @@ final class EtcdChecks {
     }
 
     private static Finding alarms(String check, Answer answer) {
-        List<String> alarms = answer.alarms().orThrow();
-        String cure = alarms.contains("CORRUPT")
+        List<Alarm> alarms = answer.alarms().orThrow();
+        String cure = alarms.contains(Alarm.CORRUPT)
                 ? "replace the corrupt member, and do not trust its snapshots"
                 : "compact and defragment the database, then run `etcdctl alarm disarm`";
         return Finding.of(
@@ -99,9 +111,9 @@ final class EtcdChecks {
     }
 
     private Finding certificates(String check) {
-        EtcdAccess.Tls tls = resources.settings().etcd().get().tls();
+        EtcdAccess.Tls tls = settings.access(reporter).tls();
         Stream<Path> serving =
-                data.map(directory -> directory.etcdTls("server-client.crt")).filter(Files::exists).stream();
+                data().map(directory -> directory.etcdTls("server-client.crt")).filter(Files::exists).stream();
         Optional<Map.Entry<Path, Instant>> soonest = Stream.of(
                         tls.ca().stream(), tls.identity().map(EtcdAccess.Identity::certificate).stream(), serving)
                 .flatMap(files -> files)
@@ -113,11 +125,12 @@ final class EtcdChecks {
         }
         Path file = soonest.get().getKey();
         Instant end = soonest.get().getValue();
-        Instant now = resources.clock().instant();
-        Distro distro = resources.node().distro();
-        String cure = distro.isRancher()
-                ? "restart the server, or run `" + distro.id() + " certificate rotate`"
-                : distro == Distro.KUBEADM ? "run `kubeadm certs renew all`" : "issue a new one";
+        Instant now = clock.instant();
+        String cure = switch (settings.distribution()) {
+            case RancherServer server -> "restart the server, or run `" + server.distro() + " certificate rotate`";
+            case Kubeadm _ -> "run `kubeadm certs renew all`";
+            case PlainEtcd _ -> "issue a new one";
+        };
         if (end.isBefore(now)) {
             return Finding.fail(check, file + " expired at " + end + "; " + cure);
         }
@@ -126,9 +139,9 @@ final class EtcdChecks {
                 : Finding.ok(check, "all are valid until " + end);
     }
 
-    private Finding memberNames(String check) {
+    private Finding memberNames(String check, List<Member> members) {
         List<String> names = Stream.concat(
-                        members().stream().map(Member::name), data.flatMap(DataDir::memberName).stream())
+                        members.stream().map(Member::name), data().flatMap(DataDir::memberName).stream())
                 .filter(name -> !name.isEmpty())
                 .distinct()
                 .toList();
@@ -146,7 +159,7 @@ final class EtcdChecks {
     }
 
     private Finding peerAddress(String check, Answer answer) {
-        if (!resources.settings().discoversEtcd()) {
+        if (!settings.isDiscovered()) {
             return Finding.skip(check, "the member may be on another machine");
         }
         List<String> faults = answer.members().orThrow().stream()

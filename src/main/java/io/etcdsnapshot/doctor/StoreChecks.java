@@ -2,21 +2,25 @@ package io.etcdsnapshot.doctor;
 
 import static java.util.Objects.requireNonNull;
 
-import io.etcdsnapshot.backup.Resources;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.store.s3.S3Store;
+import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Can each store take a snapshot? */
-record StoreChecks(Resources resources) {
+public record StoreChecks(Stores stores, Headroom headroom) {
     Finding directory() {
         return Finding.attempt("directory", check -> {
-            int count = resources.local().list().size();
-            Path directory = resources.local().directory();
+            int count = stores.local().list().size();
+            Path directory = stores.local().directory();
             return Files.isWritable(nearestExisting())
                     ? Finding.ok(check, directory + " is writable and holds " + Text.count(count, "snapshot"))
                     : Finding.fail(check, directory + " is not writable; run this command with sudo, or remount it");
@@ -26,7 +30,7 @@ record StoreChecks(Resources resources) {
     Finding space(Optional<Long> databaseSize) {
         return Finding.attempt("free-space", check -> {
             Path directory = nearestExisting();
-            resources.settings().headroom().require(directory, databaseSize.orElse(1L));
+            headroom.require(directory, databaseSize.orElse(1L));
             String free = Text.bytes(directory.toFile().getUsableSpace()) + " is free";
             return Finding.ok(
                     check,
@@ -39,26 +43,35 @@ record StoreChecks(Resources resources) {
 
     /** The default directory is made by the first save. */
     private Path nearestExisting() {
-        Path path = resources.local().directory();
+        Path path = stores.local().directory();
         while (Files.notExists(path)) {
             path = requireNonNull(path.getParent());
         }
         return path;
     }
 
-    List<Finding> bucket() {
-        if (!resources.usesS3()) {
+    List<Finding> remote() {
+        if (stores.remote().isEmpty()) {
             return List.of(Finding.skip("s3", "S3 is off"));
         }
+        return stores.remote().stream().flatMap(store -> rights(store).stream()).toList();
+    }
+
+    private static List<Finding> rights(RemoteStore store) {
         try {
-            S3Store s3 = resources.s3();
-            return s3.probeRights(resources.node().name()).entrySet().stream()
-                    .map(right -> right.getValue()
-                            .map(failure -> Finding.fail("s3-" + right.getKey(), failure.sentence()))
-                            .orElse(Finding.ok("s3-" + right.getKey(), "allowed in " + s3.prefix())))
-                    .toList();
+            Map<RemoteStore.Right, Failure> lacking = store.lackingRights();
+            var findings = new ArrayList<Finding>();
+            for (RemoteStore.Right right : RemoteStore.Right.values()) {
+                String check = store.id() + "-" + right.name().toLowerCase(Locale.ROOT);
+                Failure failure = lacking.get(right);
+                findings.add(
+                        failure == null
+                                ? Finding.ok(check, "allowed in " + store.prefix())
+                                : Finding.fail(check, failure.sentence()));
+            }
+            return findings;
         } catch (Failure e) {
-            return List.of(Finding.fail("s3", e.sentence()));
+            return List.of(Finding.fail(store.id().text(), e.sentence()));
         }
     }
 }

@@ -7,4 +7,8 @@ public final class Damaged extends IOException {
     public Damaged(String what) {
         super(what);
     }
+
+    public Damaged(String what, Throwable cause) {
+        super(what, cause);
+    }
 }

@@ -10,9 +10,9 @@ import java.util.zip.ZipEntry;
  * What the directory at the end of a zip says of its only entry. A server's restore goes by this directory, and
  * it can be read from a bucket with one small request.
  */
-public record ZipDirectory(String name, int method, long crc, long deflatedSize, long size) {
+record ZipDirectory(String name, int method, long crc, long deflatedSize, long size) {
     /** How much of a file's end is searched. It allows for a zip comment of a few KiB. */
-    public static final int TAIL = 8 << 10;
+    static final int TAIL = 8 << 10;
 
     static final int ENTRY_HEADER = 0x04034b50;
     static final int DATA_DESCRIPTOR = 0x08074b50;
@@ -30,7 +30,7 @@ public record ZipDirectory(String name, int method, long crc, long deflatedSize,
     private static final String BROKEN = "its zip directory is damaged";
 
     /** Reads the directory from the last bytes of a file of {@code fileSize} bytes. */
-    public static ZipDirectory read(byte[] tail, long fileSize) throws Damaged {
+    static ZipDirectory read(byte[] tail, long fileSize) throws Damaged {
         ByteBuffer in = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN);
         long tailStart = fileSize - tail.length;
         try {

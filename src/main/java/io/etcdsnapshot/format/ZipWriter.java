@@ -16,7 +16,7 @@ import java.util.zip.ZipEntry;
  * Writes a zip as a server does: one deflated entry with mode 0600. It only ever appends, so the start of the file
  * can be uploaded while the end is being made. The JDK's writer can neither set a mode nor use several cores.
  */
-public final class ZipWriter extends OutputStream {
+final class ZipWriter extends OutputStream {
     private static final int SIZES_FOLLOW_DATA = 1 << 3;
     private static final int UTF8_NAME = 1 << 11;
     private static final int MADE_ON_UNIX = 3 << 8;
@@ -33,7 +33,7 @@ public final class ZipWriter extends OutputStream {
     private long size;
 
     /** The header comes first, so {@code expectedSize} must settle whether the sizes need ZIP64. */
-    public ZipWriter(OutputStream out, String name, Instant time, long expectedSize) throws IOException {
+    ZipWriter(OutputStream out, String name, Instant time, long expectedSize) throws IOException {
         this.out = out;
         this.name = name.getBytes(UTF_8);
         this.time = time;
@@ -45,7 +45,7 @@ public final class ZipWriter extends OutputStream {
     }
 
     /** What {@code size} bytes can grow to if they do not compress at all. */
-    public static long largestSizeFor(long size) {
+    static long largestSizeFor(long size) {
         return size + size / 1000 + 4096;
     }
 
@@ -61,7 +61,7 @@ public final class ZipWriter extends OutputStream {
         deflater.write(bytes, offset, length);
     }
 
-    public void finish() throws IOException {
+    void finish() throws IOException {
         long deflated = deflater.finish();
         int checksum = (int) crc.getValue();
 

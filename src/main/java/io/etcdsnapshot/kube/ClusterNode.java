@@ -3,7 +3,7 @@ package io.etcdsnapshot.kube;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.StoreId;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -23,12 +23,12 @@ public record ClusterNode(
         String uid,
         String member,
         Set<String> hostNames,
-        Set<Storage> reconciled,
+        Set<StoreId> reconciled,
         Optional<Integer> retention) {
     private static final Pattern RETENTION_ARGUMENT =
             Pattern.compile("\"--etcd-snapshot-retention(?:=|\", ?\")(-?\\d{1,9})\"");
 
-    public static ClusterNode read(JsonNode node, ServerNames names) {
+    static ClusterNode read(JsonNode node, ServerNames names) {
         JsonNode metadata = node.path("metadata");
         JsonNode annotations = metadata.path("annotations");
         String name = metadata.path("name").asText();
@@ -46,7 +46,7 @@ public record ClusterNode(
                                         .asText(name))
                         .map(host -> host.toLowerCase(Locale.ROOT))
                         .collect(toSet()),
-                Stream.of(Storage.values())
+                ServerNames.STORES.stream()
                         .filter(storage -> annotations.has(names.reconciledAnnotation(storage)))
                         .collect(toSet()),
                 RETENTION_ARGUMENT

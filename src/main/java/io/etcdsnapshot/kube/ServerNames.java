@@ -1,12 +1,15 @@
 package io.etcdsnapshot.kube;
 
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.StoreId;
 import java.util.List;
 
 /** The names that k3s and RKE2 spell with their own program's name. */
 public record ServerNames(String program) {
     /** This one is the same on both. */
     public static final String FINALIZER = "wrangler.cattle.io/managed-etcd-snapshots-controller";
+
+    /** The stores that a server knows of. */
+    public static final List<StoreId> STORES = List.of(StoreId.LOCAL, StoreId.S3);
 
     public String storageLabel() {
         return key("snapshot-storage-node");
@@ -16,19 +19,19 @@ public record ServerNames(String program) {
         return key("snapshot-token-hash");
     }
 
-    public String memberAnnotation() {
+    String memberAnnotation() {
         return key("node-name");
     }
 
-    public String reconciledAnnotation(Storage storage) {
-        return key(storage.id() + "-snapshots-timestamp");
+    public String reconciledAnnotation(StoreId store) {
+        return key(store + "-snapshots-timestamp");
     }
 
     public String snapshotsConfigMap() {
         return program + "-etcd-snapshots";
     }
 
-    public String extraMetadataConfigMap() {
+    String extraMetadataConfigMap() {
         return program + "-etcd-snapshot-extra-metadata";
     }
 

@@ -8,8 +8,9 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.kube.ServerNames;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.text.Json;
 import java.time.Instant;
@@ -18,7 +19,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,9 +34,22 @@ import java.util.stream.Stream;
 public record ConfigMapEntries(Map<String, String> data) {
     private static final int SIZE_LIMIT = 1 << 20;
     private static final Comparator<String> NEWEST_FIRST = Comparator.<String, Instant>comparing(
-                    key -> SnapshotNames.timeOf(key).orElse(Instant.EPOCH))
+                    key -> SnapshotName.parse(key).time().orElse(Instant.EPOCH))
             .thenComparing(key -> key)
             .reversed();
+
+    static ConfigMapEntries in(Optional<JsonNode> configMap) {
+        return new ConfigMapEntries(
+                configMap.map(map -> Json.strings(map.path("data"))).orElse(Map.of()));
+    }
+
+    /** The keys whose value differs in {@code next}. An empty value is a removal. */
+    Map<String, Optional<String>> changesTo(ConfigMapEntries next) {
+        return Stream.concat(data.keySet().stream(), next.data.keySet().stream())
+                .filter(key -> !Objects.equals(data.get(key), next.data.get(key)))
+                .collect(toMap(
+                        key -> key, key -> Optional.ofNullable(next.data.get(key)), (same, _) -> same, TreeMap::new));
+    }
 
     /**
      * The entries that go with these records. Only a record with extra metadata gets one.
@@ -72,11 +89,11 @@ public record ConfigMapEntries(Map<String, String> data) {
     }
 
     private static boolean isSnapshotKey(String key) {
-        return Stream.of(Storage.values()).anyMatch(storage -> key.startsWith(storage.id() + "-"));
+        return ServerNames.STORES.stream().anyMatch(store -> key.startsWith(store + "-"));
     }
 
     /** What each entry says about where its snapshot is. */
-    Map<String, CopyAddress> claims() {
+    Map<String, CopyAddress> addresses() {
         return data.entrySet().stream()
                 .filter(entry -> isSnapshotKey(entry.getKey()))
                 .collect(toMap(Map.Entry::getKey, entry -> {
@@ -113,7 +130,8 @@ public record ConfigMapEntries(Map<String, String> data) {
         }
         entry.put("status", record.error().isEmpty() ? "successful" : "failed");
         record.bucket().ifPresent(bucket -> describe(bucket, entry.putObject("s3Config")));
-        return Json.compact(entry.put("compressed", SnapshotNames.isCompressed(record.file())));
+        return Json.compact(entry.put(
+                "compressed", SnapshotName.parse(record.file()).suffixes().contains(Suffix.ZIP)));
     }
 
     private static void describe(Bucket bucket, ObjectNode s3) {

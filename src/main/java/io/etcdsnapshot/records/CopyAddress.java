@@ -1,6 +1,6 @@
 package io.etcdsnapshot.records;
 
-/** The statement, by a record or a ConfigMap entry, that a node or the bucket holds a snapshot at some location. */
+/** Where a record or a ConfigMap entry says that a copy is: which node or bucket holds it, and at what location. */
 record CopyAddress(String holder, String location) {
     static CopyAddress of(StoredRecord record) {
         return new CopyAddress(record.holder(), record.content().location());

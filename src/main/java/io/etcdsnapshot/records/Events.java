@@ -3,10 +3,11 @@ package io.etcdsnapshot.records;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.kube.KubeApi;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
@@ -16,14 +17,14 @@ final class Events {
     private final Cluster cluster;
     private final String node;
     private final Clock clock;
-    private final Log log;
+    private final Reporter reporter;
     private volatile boolean refused;
 
-    Events(Cluster cluster, String node, Clock clock, Log log) {
+    Events(Cluster cluster, String node, Clock clock, Reporter reporter) {
         this.cluster = cluster;
         this.node = node;
         this.clock = clock;
-        this.log = log;
+        this.reporter = reporter;
     }
 
     void recorded(SnapshotRecord record, String uid) {
@@ -46,8 +47,8 @@ final class Events {
                 "Snapshot " + record.content().file() + " deleted");
     }
 
-    void retentionFailed(ClusterNode self, Storage storage, Failure failure) {
-        boolean local = storage == Storage.LOCAL;
+    void retentionFailed(ClusterNode self, StoreId store, Failure failure) {
+        boolean local = store.equals(StoreId.LOCAL);
         emit(
                 reference("v1", "Node", self.name(), self.uid()),
                 "Warning",
@@ -94,7 +95,7 @@ final class Events {
             cluster.api().create("/api/v1/namespaces/default/events", event);
         } catch (Failure | KubeApi.Conflict | KubeApi.Rejected e) {
             refused = true;
-            log.debug("Giving up on Events, at " + reason + ": " + e.getMessage());
+            reporter.debug("Giving up on Events, at " + reason + ": " + e.getMessage());
         }
     }
 }

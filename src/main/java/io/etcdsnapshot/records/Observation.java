@@ -19,8 +19,8 @@ import java.util.stream.Stream;
  * All that was listed and looked up for one reconcile. The plan is a pure function of it.
  *
  * @param wanted a record for each snapshot that this node can see, and for each failure of this run
- * @param absent claims on our stores whose file was not listed and, looked up again, is not there
- * @param justDeleted claims whose file this same run deleted
+ * @param absent addresses in our stores whose file was not listed and, looked up again, is not there
+ * @param justDeleted addresses whose file this same run deleted
  * @param departed nodes that have certainly left
  * @param bucketPrefix the start of locations in our bucket folder, if S3 is on
  */
@@ -92,24 +92,23 @@ record Observation(
     }
 
     private Optional<Step.Reason> reasonToRemove(StoredRecord record, Set<CopyAddress> held) {
-        CopyAddress claim = CopyAddress.of(record);
+        CopyAddress address = CopyAddress.of(record);
         boolean inS3 = record.holder().equals(SnapshotRecord.S3);
         if (!inS3 && departed.contains(record.holder())) {
             return Optional.of(Step.Reason.NODE_LEFT);
-        } else if (justDeleted.contains(claim) && absent.contains(claim)) {
+        } else if (justDeleted.contains(address) && absent.contains(address)) {
             return Optional.of(Step.Reason.FILE_GONE);
         } else if (record.content().error().isPresent()) {
             boolean ours =
-                    inS3 ? isInOurFolder(claim.location()) : record.holder().equals(node);
-            return Optional.of(Step.Reason.FAILURE_EXPIRED)
-                    .filter(_ -> ours
-                            && record.content().created().plus(FAILURE_LIFE).isBefore(now));
+                    inS3 ? isInOurFolder(address.location()) : record.holder().equals(node);
+            boolean expired = record.content().created().plus(FAILURE_LIFE).isBefore(now);
+            return ours && expired ? Optional.of(Step.Reason.FAILURE_EXPIRED) : Optional.empty();
         } else if (inS3 && record.since().plus(S3_GRACE).isAfter(now)) {
             return Optional.empty();
-        } else if (held.contains(claim)) {
+        } else if (held.contains(address)) {
             return Optional.of(Step.Reason.MISNAMED);
         }
-        return Optional.of(Step.Reason.FILE_GONE).filter(_ -> absent.contains(claim));
+        return absent.contains(address) ? Optional.of(Step.Reason.FILE_GONE) : Optional.empty();
     }
 
     private boolean isInOurFolder(String location) {
@@ -123,7 +122,7 @@ record Observation(
     Set<String> obsoleteKeys(List<Step> plan, ConfigMapEntries entries) {
         Set<String> recorded =
                 records.stream().map(record -> record.content().key()).collect(toSet());
-        Stream<String> orphans = entries.claims().entrySet().stream()
+        Stream<String> orphans = entries.addresses().entrySet().stream()
                 .filter(entry -> !recorded.contains(entry.getKey())
                         && (absent.contains(entry.getValue())
                                 || departed.contains(entry.getValue().holder())))

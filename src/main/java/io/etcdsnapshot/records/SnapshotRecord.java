@@ -1,15 +1,10 @@
 package io.etcdsnapshot.records;
 
 import io.etcdsnapshot.base.Digests;
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.snapshot.Storage;
-import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.s3.Bucket;
-import io.etcdsnapshot.store.s3.S3Store;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
@@ -43,61 +38,45 @@ public record SnapshotRecord(
     private static final Pattern NOT_IN_KEY = Pattern.compile("[^-._a-zA-Z0-9]");
     private static final int LONGEST_STEM = 240;
 
-    public static SnapshotRecord of(
-            Copy snapshot, String node, Optional<Bucket> bucket, Map<String, String> metadata, String tokenHash) {
+    static SnapshotRecord of(
+            Copy copy, String node, Optional<Bucket> bucket, Map<String, String> metadata, String tokenHash) {
         return new SnapshotRecord(
-                snapshot.name(),
+                copy.name().toString(),
                 node,
-                snapshot.location(),
+                copy.location(),
                 bucket,
-                snapshot.size(),
-                snapshot.created(),
+                copy.size(),
+                copy.created(),
                 metadata,
                 tokenHash,
                 Optional.empty());
     }
 
-    /** Describes a listed snapshot as a server on {@code node} would on finding it. Empty if it has just gone. */
-    public static Optional<SnapshotRecord> discover(Store store, Copy snapshot, Node node) {
-        if (!(store instanceof S3Store s3)) {
-            return Optional.of(of(snapshot, node.name(), Optional.empty(), store.metadata(snapshot), ""));
-        }
-        return s3.origin(snapshot).map(found -> {
-            // A server reads only the headers that bear its own program's name.
-            Origin origin = !node.distro().isRancher()
-                            || found.distro().equals(node.distro().id())
-                    ? found
-                    : Origin.UNKNOWN;
-            return of(
-                    snapshot,
-                    origin.node().isEmpty() ? S3 : origin.node(),
-                    Optional.of(s3.bucket()),
-                    s3.metadata(snapshot),
-                    origin.tokenHash());
-        });
+    static SnapshotRecord of(RecentChanges.Saved saved, String node, Optional<Bucket> bucket) {
+        return of(
+                saved.copy(),
+                node,
+                bucket,
+                saved.marks().metadata(),
+                saved.marks().origin().tokenHash());
     }
 
-    public static SnapshotRecord ofFailure(
-            String file,
-            String node,
-            String location,
-            Optional<Bucket> bucket,
-            Map<String, String> metadata,
-            Failure failure) {
+    static SnapshotRecord ofFailure(
+            RecentChanges.NotSaved failure, String node, String location, Optional<Bucket> bucket) {
         return new SnapshotRecord(
-                file,
+                failure.name().toString(),
                 node,
                 location,
                 bucket,
                 0,
-                SnapshotNames.timeOf(file).orElseGet(() -> Instant.now().truncatedTo(ChronoUnit.SECONDS)),
-                metadata,
+                failure.time().truncatedTo(ChronoUnit.SECONDS),
+                failure.metadata(),
                 "",
-                Optional.of(failure.sentence()));
+                Optional.of(failure.cause().sentence()));
     }
 
-    public Storage storage() {
-        return bucket.isPresent() ? Storage.S3 : Storage.LOCAL;
+    public StoreId store() {
+        return bucket.isPresent() ? StoreId.S3 : StoreId.LOCAL;
     }
 
     /** The value of the storage label. */
@@ -109,15 +88,19 @@ public record SnapshotRecord(
     public String name() {
         String stem = file.toLowerCase(Locale.ROOT);
         if (stem.length() > LONGEST_STEM || !Stream.of(stem.split("\\.", -1)).allMatch(DNS_LABEL.asMatchPredicate())) {
-            stem = SnapshotNames.of(
-                    "etcd-snapshot", node.replaceFirst("\\..*", ""), created, SnapshotNames.isCompressed(file));
+            stem = SnapshotName.of(
+                            "etcd-snapshot",
+                            node.replaceFirst("\\..*", ""),
+                            created,
+                            SnapshotName.parse(file).suffixes())
+                    .toString();
         }
-        return storage().id() + "-" + stem + "-" + Digests.shortSha256(node + location, 6);
+        return store() + "-" + stem + "-" + Digests.shortSha256(node + location, 6);
     }
 
     /** Its key in the ConfigMap, which is also its name in the output of {@code list}. */
     public String key() {
-        return storage().id() + "-" + NOT_IN_KEY.matcher(file).replaceAll("_");
+        return store() + "-" + NOT_IN_KEY.matcher(file).replaceAll("_");
     }
 
     SnapshotRecord withMetadata(Map<String, String> other) {

@@ -13,7 +13,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -26,23 +25,15 @@ public sealed interface KeepRule {
      * Chooses among the eligible ones of {@code newestFirst}. It asks {@code eligible} only about those that it
      * would choose, since the answer may cost a request.
      */
-    Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone);
-
-    /** The rule as it is configured, such as {@code keep-daily=7}. */
-    String setting();
+    Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone);
 
     record Newest(int count) implements KeepRule {
         @Override
-        public Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+        public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
             return newestFirst.stream()
                     .filter(eligible)
                     .limit(count)
-                    .collect(toMap(s -> s, _ -> count == 1 ? "the newest" : "among the newest " + count));
-        }
-
-        @Override
-        public String setting() {
-            return "retention=" + count;
+                    .collect(toMap(s -> s, _ -> new Reason.ChosenBy(this)));
         }
     }
 
@@ -71,7 +62,7 @@ public sealed interface KeepRule {
         }
 
         @Override
-        public Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+        public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
             Instant start = newestFirst.stream()
                     .filter(eligible)
                     .findFirst()
@@ -83,12 +74,7 @@ public sealed interface KeepRule {
                     .orElse(Instant.MAX);
             return newestFirst.stream()
                     .filter(s -> s.created().isAfter(start))
-                    .collect(toMap(s -> s, _ -> "within " + text));
-        }
-
-        @Override
-        public String setting() {
-            return "keep-within=" + text;
+                    .collect(toMap(s -> s, _ -> new Reason.ChosenBy(this)));
         }
     }
 
@@ -97,30 +83,26 @@ public sealed interface KeepRule {
      * stays too while there are fewer such periods.
      */
     record Calendar(Cadence cadence, int count) implements KeepRule {
+        public static final int UNLIMITED = Integer.MAX_VALUE;
+
         @Override
-        public Map<Copy, String> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
-            var chosen = new HashMap<Copy, String>();
+        public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+            var chosen = new HashMap<Copy, Reason>();
             var periods = new HashSet<LocalDateTime>();
-            for (Copy snapshot : newestFirst) {
-                LocalDateTime period = cadence.periodOf(LocalDateTime.ofInstant(snapshot.created(), zone));
-                if (chosen.size() < count && !periods.contains(period) && eligible.test(snapshot)) {
+            for (Copy copy : newestFirst) {
+                LocalDateTime period = cadence.periodOf(LocalDateTime.ofInstant(copy.created(), zone));
+                if (chosen.size() < count && !periods.contains(period) && eligible.test(copy)) {
                     periods.add(period);
-                    chosen.put(snapshot, cadence.word());
+                    chosen.put(copy, new Reason.ChosenBy(this));
                 }
             }
             if (chosen.size() < count) {
                 newestFirst.reversed().stream()
                         .filter(eligible)
                         .findFirst()
-                        .ifPresent(oldest -> chosen.putIfAbsent(oldest, "oldest " + cadence.word()));
+                        .ifPresent(oldest -> chosen.putIfAbsent(oldest, new Reason.Oldest(cadence)));
             }
             return chosen;
-        }
-
-        @Override
-        public String setting() {
-            return "keep-" + cadence.word() + "="
-                    + (count == Integer.MAX_VALUE ? "unlimited" : Integer.toString(count));
         }
     }
 
@@ -137,10 +119,6 @@ public sealed interface KeepRule {
                 case WEEKLY -> time.truncatedTo(ChronoUnit.DAYS).with(DayOfWeek.MONDAY);
                 case MONTHLY -> time.truncatedTo(ChronoUnit.DAYS).withDayOfMonth(1);
             };
-        }
-
-        String word() {
-            return name().toLowerCase(Locale.ROOT);
         }
     }
 }

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.retention;
 
-import static java.util.stream.Collectors.joining;
-
 import io.etcdsnapshot.snapshot.Copy;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -12,10 +10,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Which snapshots stay. Without any rule, pruning is off and all of them do. */
+/** Which copies stay. Without any rule, pruning is off and all of them do. */
 public record Retention(List<KeepRule> rules) {
-    public record Verdict(Copy snapshot, boolean keep, String reason) {}
-
     /** A count below 1 is no rule. */
     public static Retention of(int count, List<KeepRule> others) {
         Stream<KeepRule> byCount = count < 1 ? Stream.empty() : Stream.of(new KeepRule.Newest(count));
@@ -26,28 +22,24 @@ public record Retention(List<KeepRule> rules) {
         return rules.isEmpty();
     }
 
-    public String settings() {
-        return rules.stream().map(KeepRule::setting).collect(joining(" "));
-    }
-
     /**
-     * Decides for each snapshot, oldest first. Every rule runs twice: over all snapshots, so that a file which is
-     * still being written stays, and over those that look whole, so that damaged files never push out good ones.
+     * Decides for each copy, oldest first. Every rule runs twice: over all copies, so that a file which is still being
+     * written stays, and over those that look whole, so that damaged files never push out good ones.
      */
-    public List<Verdict> decide(List<Copy> snapshots, Predicate<Copy> looksWhole, ZonedDateTime now) {
-        List<Copy> oldestFirst = snapshots.stream().sorted(Copy.OLDEST_FIRST).toList();
-        var reasons = new HashMap<Copy, List<String>>();
-        BiConsumer<Copy, String> keep = (snapshot, why) ->
-                reasons.computeIfAbsent(snapshot, _ -> new ArrayList<>()).add(why);
+    public List<Decision> decide(List<Copy> copies, Predicate<Copy> looksWhole, ZonedDateTime now) {
+        List<Copy> oldestFirst = copies.stream().sorted(Copy.OLDEST_FIRST).toList();
+        var reasons = new HashMap<Copy, List<Reason>>();
+        BiConsumer<Copy, Reason> keep = (copy, why) ->
+                reasons.computeIfAbsent(copy, _ -> new ArrayList<>()).add(why);
 
         var dated = new ArrayList<Copy>();
-        for (Copy snapshot : oldestFirst.reversed()) {
+        for (Copy copy : oldestFirst.reversed()) {
             if (isOff()) {
-                keep.accept(snapshot, "pruning is off");
-            } else if (snapshot.isFromTheFuture(now.toInstant())) {
-                keep.accept(snapshot, "dated in the future");
+                keep.accept(copy, Reason.Exempt.PRUNING_IS_OFF);
+            } else if (copy.isFromTheFuture(now.toInstant())) {
+                keep.accept(copy, Reason.Exempt.FROM_THE_FUTURE);
             } else {
-                dated.add(snapshot);
+                dated.add(copy);
             }
         }
         for (KeepRule rule : rules) {
@@ -56,21 +48,16 @@ public record Retention(List<KeepRule> rules) {
         if (reasons.size() < oldestFirst.size()) {
             Set<Copy> keptAnyway = Set.copyOf(reasons.keySet());
             for (KeepRule rule : rules) {
-                rule.choose(dated, looksWhole, now.getZone()).forEach((snapshot, why) -> {
-                    if (!keptAnyway.contains(snapshot)) {
-                        keep.accept(snapshot, why + " if damaged ones are not counted");
+                rule.choose(dated, looksWhole, now.getZone()).forEach((copy, why) -> {
+                    if (!keptAnyway.contains(copy)) {
+                        keep.accept(copy, new Reason.AmongWhole(why));
                     }
                 });
             }
         }
-        String surplus = "beyond " + settings();
+        List<Reason> surplus = List.of(new Reason.Beyond(this));
         return oldestFirst.stream()
-                .map(snapshot -> {
-                    List<String> why = reasons.get(snapshot);
-                    return why == null
-                            ? new Verdict(snapshot, false, surplus)
-                            : new Verdict(snapshot, true, String.join(", ", why));
-                })
+                .map(copy -> new Decision(copy, reasons.getOrDefault(copy, surplus)))
                 .toList();
     }
 }

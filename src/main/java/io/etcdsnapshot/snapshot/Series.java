@@ -19,12 +19,12 @@ public record Series(String name, Set<String> knownNodes) {
     private static final Instant EARLIEST = Instant.ofEpochSecond(100_000_000);
 
     /** The snapshots of this series, by the node that took them. */
-    public SortedMap<String, List<Copy>> byNode(List<Copy> snapshots) {
+    public SortedMap<String, List<Copy>> byNode(List<Copy> copies) {
         var byNode = new TreeMap<String, List<Copy>>();
-        for (Copy snapshot : snapshots) {
-            nodeIn(snapshot.name())
+        for (Copy copy : copies) {
+            nodeIn(copy.name())
                     .ifPresent(node ->
-                            byNode.computeIfAbsent(node, _ -> new ArrayList<>()).add(snapshot));
+                            byNode.computeIfAbsent(node, _ -> new ArrayList<>()).add(copy));
         }
         var heardOf = new HashSet<>(knownNodes);
         heardOf.addAll(byNode.keySet());
@@ -32,22 +32,15 @@ public record Series(String name, Set<String> knownNodes) {
         return byNode;
     }
 
-    public List<Copy> among(List<Copy> snapshots) {
-        return byNode(snapshots).values().stream()
+    public List<Copy> among(List<Copy> copies) {
+        return byNode(copies).values().stream()
                 .flatMap(List::stream)
                 .sorted(Copy.OLDEST_FIRST)
                 .toList();
     }
 
-    private Optional<String> nodeIn(String file) {
-        int start = name.length() + 1;
-        int end = file.lastIndexOf('-');
-        if (!file.startsWith(name + "-")
-                || end <= start
-                || SnapshotNames.timeOf(file).filter(EARLIEST::isBefore).isEmpty()) {
-            return Optional.empty();
-        }
-        return Optional.of(file.substring(start, end)).filter(SnapshotNames::isNodeName);
+    private Optional<String> nodeIn(SnapshotName file) {
+        return file.time().filter(EARLIEST::isBefore).isPresent() ? file.nodeIn(name) : Optional.empty();
     }
 
     private static boolean endsInOneOf(Set<String> nodes, String text) {

@@ -1,92 +1,84 @@
 package io.etcdsnapshot.store;
 
-import io.etcdsnapshot.format.Checksum;
-import io.etcdsnapshot.format.Damaged;
-import io.etcdsnapshot.format.ZipDirectory;
+import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.snapshot.Storage;
-import java.io.IOException;
-import java.io.InputStream;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntFunction;
 
-/** A directory or a bucket folder. Every method throws {@link Failure} when the store cannot answer. */
+/** A place that keeps snapshots. Every method throws {@link Failure} when the store cannot answer. */
 public interface Store {
-    /** How many requests are worth having under way at once. */
-    int WIDTH = 8;
-
-    @FunctionalInterface
-    interface Reader<T> {
-        T read(InputStream content) throws IOException;
-    }
-
     enum Removal {
         FREED,
-        /** The bucket keeps versions, so the bytes are still there and still paid for. */
+        /** The store keeps versions, so the bytes are still there and still paid for. */
         HIDDEN
     }
 
-    Storage storage();
+    StoreId id();
 
-    /** The start of every location here, ending in a slash. */
+    /** The scheme of its locations, such as {@code file}. */
+    String scheme();
+
+    /** The start of every location here, ending in a slash. It fails if the store's settings are unusable. */
     String prefix();
 
-    /** The snapshots directly in the store, oldest first. */
+    /** Whether other nodes, and perhaps other clusters, keep their copies here too. */
+    boolean isShared();
+
+    /** How many requests are worth having under way at once. */
+    int parallelism();
+
+    /** The copies directly in the store, oldest first. Whatever was remembered of the store is forgotten. */
     List<Copy> list();
 
     /** Looks one name up afresh, even one that {@link #list} hides. */
-    Optional<Copy> find(String name);
+    Optional<Copy> find(SnapshotName name);
 
     /** Who took it, or empty if it has gone since it was listed. */
-    Optional<Origin> origin(Copy snapshot);
+    Optional<Origin> origin(Copy copy);
 
     /** The extra metadata that was stored beside it. */
-    Map<String, String> metadata(Copy snapshot);
+    Map<String, String> metadata(Copy copy);
 
-    <T> T read(Copy snapshot, Reader<T> reader);
+    <T> T read(Copy copy, Format.Reader<T> reader);
 
-    /** Removes it and its metadata. One that has gone already is no error. */
-    Removal remove(Copy snapshot);
+    /** Reads part of a copy. There are fewer bytes if the copy ends sooner, and none if it has gone. */
+    byte[] readRange(Copy copy, long offset, int length);
 
-    /** A cheap guess, by etcd's size rule or the zip directory. Only reading it all is proof. */
-    boolean looksWhole(Copy snapshot);
+    /**
+     * Stores a file, which may still be growing, under a name that the caller has found to be free. The copy appears
+     * whole and with its marks, and only once the file is published. A failure or an interrupt leaves no copy.
+     */
+    Copy put(SnapshotName name, GrowingFile content, Marks marks);
+
+    /** Removes a copy and its metadata. One that has gone already is no error. */
+    Removal remove(Copy copy);
+
+    /** A cheap guess. Only reading it all is proof. */
+    default boolean looksWhole(Copy copy) {
+        return Format.of(copy.name()).looksWhole(copy.size(), (offset, length) -> readRange(copy, offset, length));
+    }
 
     /** Whether a server that lists this store would find the name. */
-    default boolean holds(String name) {
+    default boolean holds(SnapshotName name) {
         return find(name).isPresent();
     }
 
-    default String location(String name) {
+    default String location(SnapshotName name) {
         return prefix() + name;
     }
 
     /** The name in a location, if that lies directly in this store. */
-    default Optional<String> nameAt(String location) {
+    default Optional<SnapshotName> nameAt(String location) {
         return nameBehind(prefix(), location);
     }
 
-    static Optional<String> nameBehind(String prefix, String location) {
-        return Optional.of(location)
-                .filter(text -> text.startsWith(prefix))
-                .map(text -> text.substring(prefix.length()))
-                .filter(SnapshotNames::isBare);
-    }
-
-    /** The rule behind {@link #looksWhole}, given a way to fetch so many of the last bytes. */
-    static boolean looksWhole(Copy snapshot, IntFunction<byte[]> tail) {
-        if (!snapshot.compressed() || snapshot.size() == 0) {
-            return Checksum.isPlausibleSize(snapshot.size());
-        }
-        try {
-            byte[] end = tail.apply((int) Math.min(snapshot.size(), ZipDirectory.TAIL));
-            return Checksum.isPlausibleSize(
-                    ZipDirectory.read(end, snapshot.size()).size());
-        } catch (Damaged e) {
-            return false;
-        }
+    static Optional<SnapshotName> nameBehind(String prefix, String location) {
+        String name = location.startsWith(prefix) ? location.substring(prefix.length()) : "";
+        return SnapshotName.isBare(name) ? Optional.of(SnapshotName.parse(name)) : Optional.empty();
     }
 }

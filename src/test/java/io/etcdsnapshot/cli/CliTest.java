@@ -3,8 +3,7 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.cli.option.GoSyntax;
-import io.etcdsnapshot.cli.option.Manual;
+import io.etcdsnapshot.cli.manual.Manual;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.testbed.Programs;
@@ -100,16 +99,18 @@ class CliTest {
                 .isEqualTo(run("etcd-snapshot --help").out())
                 .contains("Examples:");
         assertThat(run("--version").out()).matches("etcd-snapshot \\d+\\.\\d+\\.\\d+\n");
-        for (Command command : Cli.COMMANDS) {
-            Manual manual = command.manual();
+        for (Manual.Page manual : CommandTree.whole().manual().commands()) {
             assertThat(run(manual.name() + " -h").succeeded().out())
                     .isEqualTo(run("help " + manual.name()).out())
                     .contains(manual.examples())
                     .contains("Exit codes:");
             assertThat(manual.examples())
                     .isNotEmpty()
-                    .allSatisfy(example -> manual.requireKnown(
-                            GoSyntax.read(List.of(example.split(" "))).flags().keySet()));
+                    .allSatisfy(example -> assertThat(RequestParser.parse(
+                                    List.of(example.replace("sudo ", "").split(" "))))
+                            .isInstanceOfSatisfying(
+                                    Request.Run.class,
+                                    parsed -> assertThat(parsed.strays()).isFalse()));
         }
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.Tool;
@@ -22,7 +23,8 @@ import org.junit.jupiter.api.Test;
 class ZipIT {
     private static byte[] read(byte[] stored, boolean compressed) throws IOException {
         var plain = new ByteArrayOutputStream();
-        SnapshotReader.read(new ByteArrayInputStream(stored), compressed, plain, _ -> {});
+        Format.of(SnapshotName.parse(compressed ? "a.zip" : "a"))
+                .read(new ByteArrayInputStream(stored), plain, _ -> {});
         return plain.toByteArray();
     }
 

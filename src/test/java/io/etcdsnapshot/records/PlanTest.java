@@ -26,7 +26,7 @@ class PlanTest {
             List.of("file:///ours/", "file:///other/", "s3://b/ours/", "s3://b/other/");
 
     record World(List<StoredRecord> records, List<SnapshotRecord> files) {
-        Observation survey() {
+        Observation observation() {
             Set<CopyAddress> present = files.stream().map(CopyAddress::of).collect(toSet());
             Set<CopyAddress> absent = records.stream()
                     .map(CopyAddress::of)
@@ -101,21 +101,21 @@ class PlanTest {
 
     @Property(seed = "1", tries = 500)
     void oneRunConverges(@ForAll("worlds") World world) {
-        List<Step> plan = world.survey().plan();
+        List<Step> plan = world.observation().plan();
         World next = world.after(plan);
         var before = new ConfigMapEntries(Map.of("theirs", "kept")).following(world.records(), Set.of());
         ConfigMapEntries entries =
-                before.following(next.records(), world.survey().obsoleteKeys(plan, before));
+                before.following(next.records(), world.observation().obsoleteKeys(plan, before));
 
-        assertThat(next.survey().plan()).isEmpty();
-        assertThat(entries.following(next.records(), next.survey().obsoleteKeys(List.of(), entries)))
+        assertThat(next.observation().plan()).isEmpty();
+        assertThat(entries.following(next.records(), next.observation().obsoleteKeys(List.of(), entries)))
                 .isEqualTo(entries);
         assertThat(entries.data()).containsEntry("theirs", "kept");
     }
 
     @Property(seed = "2", tries = 500)
     void everyFileEndsUpWithATrueRecord(@ForAll("worlds") World world) {
-        List<StoredRecord> after = world.after(world.survey().plan()).records();
+        List<StoredRecord> after = world.after(world.observation().plan()).records();
         assertThat(world.files())
                 .allSatisfy(file -> assertThat(after)
                         .anyMatch(record -> record.name().equals(file.name())
@@ -138,7 +138,7 @@ class PlanTest {
                         record.deleted().isPresent() && record.finalizers().contains("example.com/other"))
                 .toList();
 
-        List<StoredRecord> after = world.after(world.survey().plan()).records();
+        List<StoredRecord> after = world.after(world.observation().plan()).records();
         assertThat(after).containsAll(theirs);
         assertThat(after)
                 .map(StoredRecord::name)

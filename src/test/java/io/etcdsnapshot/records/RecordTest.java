@@ -9,7 +9,8 @@ import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.kube.Membership;
 import io.etcdsnapshot.kube.ServerNames;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Quantity;
@@ -29,7 +30,7 @@ class RecordTest {
     private static SnapshotRecord record(
             String node, String file, String location, boolean s3, Map<String, String> metadata) {
         return SnapshotRecord.of(
-                Copy.found(Storage.LOCAL, file, location, 10_068_000, Instant.EPOCH),
+                Copy.found(StoreId.LOCAL, SnapshotName.parse(file), location, 10_068_000, Instant.EPOCH),
                 node,
                 Optional.of(BUCKET).filter(_ -> s3),
                 metadata,
@@ -74,7 +75,15 @@ class RecordTest {
                 "s3Config":{"bucket":"b","bucketLookup":"path","endpoint":"minio.test:9000","endpointCA":"Q0E=","folder":"prod/",\
                 "region":"eu","skipSSLVerify":true,"timeout":"0s"},"compressed":true}""");
         assertThat(ConfigMapEntries.entry(SnapshotRecord.ofFailure(
-                        "a-n1-1700000000", "n1", "", Optional.empty(), Map.of("foo", "bar"), Failure.of("no"))))
+                        new RecentChanges.NotSaved(
+                                StoreId.LOCAL,
+                                SnapshotName.parse("a-n1-1700000000"),
+                                Instant.ofEpochSecond(1_700_000_000),
+                                Map.of("foo", "bar"),
+                                Failure.of("no")),
+                        "n1",
+                        "",
+                        Optional.empty())))
                 .isEqualTo("""
                 {"name":"a-n1-1700000000","metadata":"eyJmb28iOiJiYXIifQ==","message":"bm8=","nodeName":"n1",\
                 "createdAt":"2023-11-14T22:13:20Z","status":"failed","compressed":false}""");

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.SnapshotNames;
-import io.etcdsnapshot.snapshot.Storage;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
@@ -33,13 +33,14 @@ class RetentionTest {
     }
 
     private static Copy at(Instant time, boolean whole) {
-        return Copy.found(Storage.LOCAL, SnapshotNames.of("a", "n1", time, false), "", whole ? 4128 : 7, Instant.EPOCH);
+        return Copy.found(
+                StoreId.LOCAL, SnapshotName.of("a", "n1", time, List.of()), "", whole ? 4128 : 7, Instant.EPOCH);
     }
 
     private static List<Copy> kept(Retention retention, List<Copy> snapshots) {
         return retention.decide(snapshots, RetentionTest::isWhole, NOW).stream()
-                .filter(Retention.Verdict::keep)
-                .map(Retention.Verdict::snapshot)
+                .filter(Decision::keep)
+                .map(Decision::copy)
                 .toList();
     }
 
@@ -115,11 +116,11 @@ class RetentionTest {
     }
 
     @Property(seed = "5", tries = 200)
-    void everySnapshotGetsOneVerdictWithAReason(
+    void everySnapshotGetsOneDecisionWithAReason(
             @ForAll("histories") List<Copy> history, @ForAll("policies") Retention retention) {
         assertThat(retention.decide(history, RetentionTest::isWhole, NOW))
-                .allMatch(verdict -> !verdict.reason().isBlank())
-                .map(Retention.Verdict::snapshot)
+                .allMatch(decision -> !decision.reasons().isEmpty())
+                .map(Decision::copy)
                 .containsExactlyInAnyOrderElementsOf(history);
     }
 

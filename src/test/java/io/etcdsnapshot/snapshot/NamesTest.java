@@ -8,6 +8,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.From;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,7 +34,7 @@ class NamesTest {
     })
     void aSeriesIsOnlyWhatIsCertainlyItsOwn(String name, boolean member) {
         List<Copy> files = Stream.of(name, "daily-seen-1700000000")
-                .map(file -> Copy.found(Storage.LOCAL, file, "", 1, Instant.EPOCH))
+                .map(file -> Copy.found(StoreId.LOCAL, SnapshotName.parse(file), "", 1, Instant.EPOCH))
                 .toList();
         assertThat(new Series("daily", Set.of("n1", "n2", "us-n2")).among(files).contains(files.getFirst()))
                 .isEqualTo(member);
@@ -45,7 +51,7 @@ class NamesTest {
         "a-999999999999999999,"
     })
     void theTimeIsWhatFollowsTheLastDash(String name, Long seconds) {
-        assertThat(SnapshotNames.timeOf(name))
+        assertThat(SnapshotName.parse(name).time())
                 .isEqualTo(Optional.ofNullable(seconds).map(Instant::ofEpochSecond));
     }
 
@@ -53,5 +59,17 @@ class NamesTest {
     @CsvSource({"secret,2bb80d537b1d", "' K10abc::server:secret\n',2bb80d537b1d", "test,9f86d081884c"})
     void theTokenHashIsThatOfThePassword(String token, String hash) {
         assertThat(TokenHash.of(new Secret(token))).isEqualTo(hash);
+    }
+
+    @Property(seed = "1", tries = 300)
+    void anyNameSurvivesParsing(@ForAll List<@From("pieces") String> pieces) {
+        String text = String.join("", pieces);
+
+        assertThat(SnapshotName.parse(text)).hasToString(text);
+    }
+
+    @Provide
+    Arbitrary<String> pieces() {
+        return Arbitraries.of("a", "-", ".", ".zip", ".part", "17", "é");
     }
 }

@@ -3,11 +3,11 @@ package io.etcdsnapshot.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.distribution.SnapshotDir;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
-import io.etcdsnapshot.store.local.StagedFile;
+import io.etcdsnapshot.store.local.SnapshotDir;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.TestNode;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,9 +19,11 @@ class LocalStoreIT extends StoreContract {
     private final SnapshotDir dir =
             new SnapshotDir(Programs.newDirectory().resolve("snapshots"), "/as/configured", true);
 
+    private final LocalStore store = new LocalStore(dir, new Headroom(Optional.of(0L)), new Reports());
+
     @Override
     LocalStore store() {
-        return new LocalStore(dir);
+        return store;
     }
 
     @Override
@@ -32,16 +34,6 @@ class LocalStoreIT extends StoreContract {
     @Override
     void plantMetadata(String name, String json) {
         plant("../.metadata/" + name, json.getBytes(UTF_8));
-    }
-
-    @Override
-    void save(String name, byte[] content) {
-        store().create();
-        try (var file = StagedFile.create(store().path(name), content.length, new Headroom(Optional.of(0L)))) {
-            file.write(content, 0, content.length);
-            file.markWith(TestNode.TOKEN_HASH);
-            assertThat(file.publish()).isTrue();
-        }
     }
 
     @Test

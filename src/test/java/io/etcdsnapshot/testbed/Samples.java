@@ -1,7 +1,6 @@
 package io.etcdsnapshot.testbed;
 
 import io.etcdsnapshot.base.Digests;
-import io.etcdsnapshot.snapshot.SnapshotNames;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -46,7 +45,7 @@ public final class Samples {
     }
 
     public static byte[] contentFor(String name) {
-        return name.endsWith(".zip") ? zipped(snapshot(1), SnapshotNames.withoutZip(name)) : snapshot(1);
+        return name.endsWith(".zip") ? zipped(snapshot(1), name.replace(".zip", "")) : snapshot(1);
     }
 
     public static byte[] flipped(byte[] bytes, int at) {

@@ -2,10 +2,9 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.distribution.KubeadmManifest;
-import io.etcdsnapshot.distribution.LocalEtcd;
-import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.text.Text;
@@ -13,109 +12,114 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
-/** How to reach etcd: what discovery finds, under what the etcdctl flags say. */
+/** etcdctl's flags. */
+@Affects(Concern.ETCD)
 public final class EtcdOptions {
-    private final Options options;
-    private final Node node;
-    private final Optional<EtcdAccess.Identity> identity;
-    private final Optional<List<Endpoint>> endpoints;
-    private final Optional<EtcdAccess.Login> login;
-    private final EtcdAccess.Timeouts timeouts;
-    private final boolean skipVerify;
+    @Option(
+            names = "--endpoints",
+            paramLabel = "URLS",
+            converter = Urls.class,
+            description = "etcd's addresses, separated by commas and tried in turn.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_ENDPOINTS", masked = Source.Masked.LOGIN_IN_URL)
+    private Optional<String> endpoints = Optional.empty();
 
-    /** Checks the flags at once. Discovery waits for {@link #access}. */
-    public EtcdOptions(Options options, Node node) {
-        this.options = options;
-        this.node = node;
-        Optional<Path> certificate = options.path(Flag.CERT);
-        Optional<Path> key = options.path(Flag.KEY);
+    @Option(names = "--cacert", paramLabel = "FILE", description = "The CA that signed etcd's certificate.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_CACERT")
+    private Optional<Path> ca = Optional.empty();
+
+    @Option(names = "--cert", paramLabel = "FILE", description = "The client certificate.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_CERT")
+    private Optional<Path> certificate = Optional.empty();
+
+    @Option(
+            names = "--key",
+            paramLabel = "FILE",
+            description = "The client's private key: EC or RSA, in SEC1, PKCS#1 or PKCS#8 form.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_KEY")
+    private Optional<Path> key = Optional.empty();
+
+    @Option(names = "--user", paramLabel = "NAME[:PASSWORD]", description = "An etcd user with the root role.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_USER", masked = Source.Masked.AFTER_COLON)
+    private Optional<String> user = Optional.empty();
+
+    @Option(names = "--password", paramLabel = "PASSWORD", description = "The password of --user.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_PASSWORD")
+    private Optional<Secret> password = Optional.empty();
+
+    @Option(names = "--insecure-skip-tls-verify", description = "Accept any certificate from etcd.")
+    @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_INSECURE_SKIP_TLS_VERIFY")
+    private boolean skipVerify;
+
+    @Option(
+            names = "--dial-timeout",
+            paramLabel = "DURATION",
+            defaultValue = "10s",
+            description = "How long etcd may take to answer at first.")
+    @Source(variables = "ETCDCTL_DIAL_TIMEOUT")
+    private Duration dial = Duration.ZERO;
+
+    @Option(
+            names = "--command-timeout",
+            paramLabel = "DURATION",
+            defaultValue = "5s",
+            description = "The limit on each short request. It does not limit the snapshot.")
+    @Source(variables = "ETCDCTL_COMMAND_TIMEOUT")
+    private Duration command = Duration.ZERO;
+
+    @Option(
+            names = "--idle-timeout",
+            paramLabel = "DURATION",
+            defaultValue = "20s",
+            description = "How long etcd may send nothing in the middle of a snapshot.")
+    private Duration idle = Duration.ZERO;
+
+    EtcdSettings settings(Distribution distribution) {
         if (certificate.isPresent() != key.isPresent()) {
             throw Failure.usage("--cert and --key go together", "give both");
         }
-        this.identity = certificate.map(file -> new EtcdAccess.Identity(file, key.orElseThrow()));
-        this.skipVerify = options.isOn(Flag.INSECURE_SKIP_TLS_VERIFY);
-        this.endpoints = options.parsed(
-                Flag.ENDPOINTS, this::endpoints, "URLs such as https://127.0.0.1:2379, separated by commas");
-        this.login = options.value(Flag.USER).map(this::login);
-        this.timeouts = new EtcdAccess.Timeouts(
-                limit(Flag.DIAL_TIMEOUT), limit(Flag.COMMAND_TIMEOUT), limit(Flag.IDLE_TIMEOUT));
+        return new EtcdSettings(
+                distribution,
+                endpoints.map(Text::commaSeparated).orElse(List.of()),
+                new EtcdAccess.Tls(
+                        ca, certificate.map(file -> new EtcdAccess.Identity(file, key.orElseThrow())), skipVerify),
+                user.map(this::login),
+                new EtcdAccess.Timeouts(
+                        limit("--dial-timeout", dial),
+                        limit("--command-timeout", command),
+                        limit("--idle-timeout", idle)));
     }
 
-    private Optional<List<Endpoint>> endpoints(String list) {
-        List<String> urls = Text.commaSeparated(list);
-        List<Endpoint> parsed = urls.stream()
-                .flatMap(url -> Endpoint.parse(url, prefersTls()).stream())
-                .toList();
-        return Optional.of(parsed).filter(_ -> !urls.isEmpty() && parsed.size() == urls.size());
+    private EtcdAccess.Login login(String name) {
+        if (password.isPresent()) {
+            return new EtcdAccess.Login(name, password.get());
+        }
+        String[] parts = name.split(":", 2);
+        if (parts.length < 2) {
+            throw Failure.usage("--user needs a password", "give NAME:PASSWORD, --password or ETCDCTL_PASSWORD");
+        }
+        return new EtcdAccess.Login(parts[0], new Secret(parts[1]));
     }
 
-    private boolean prefersTls() {
-        return node.distro() != Distro.ETCD
-                || identity.isPresent()
-                || skipVerify
-                || options.value(Flag.CACERT).isPresent();
-    }
-
-    private EtcdAccess.Login login(String user) {
-        String[] parts = user.split(":", 2);
-        return options.value(Flag.PASSWORD)
-                .map(password -> new EtcdAccess.Login(user, new Secret(password)))
-                .or(() -> Optional.of(parts)
-                        .filter(_ -> parts.length == 2)
-                        .map(_ -> new EtcdAccess.Login(parts[0], new Secret(parts[1]))))
-                .orElseThrow(() ->
-                        Failure.usage("--user needs a password", "give NAME:PASSWORD, --password or ETCDCTL_PASSWORD"));
-    }
-
-    private Duration limit(Flag flag) {
-        Duration limit = options.duration(flag);
+    private static Duration limit(String flag, Duration limit) {
         if (limit.isZero()) {
-            throw Failure.usage(flag.spelling() + " must be more than 0");
+            throw Failure.usage(flag + " must be more than 0");
         }
         return limit;
     }
 
-    public boolean isDiscovered() {
-        return endpoints.isEmpty() && node.distro() != Distro.ETCD;
-    }
-
-    /** Refuses to guess at an address on a machine where nothing is known to run etcd. */
-    public void requireAddress() {
-        if (endpoints.isEmpty() && !options.isDistroKnown() && !prefersTls() && login.isEmpty()) {
-            throw Failure.usage(
-                    "found no k3s, RKE2 or kubeadm on this machine",
-                    "name the server's --data-dir, or give etcd's --endpoints");
+    /** Only checks them: whether a bare host means TLS depends on other options. */
+    static final class Urls implements Conversions.Converter<String> {
+        @Override
+        public String convert(String list) {
+            List<String> urls = Text.commaSeparated(list);
+            if (urls.isEmpty()
+                    || urls.stream().anyMatch(url -> Endpoint.parse(url, true).isEmpty())) {
+                throw new TypeConversionException("URLs such as https://127.0.0.1:2379, separated by commas");
+            }
+            return list;
         }
-    }
-
-    public Optional<LocalEtcd> discover() {
-        if (node.distro() != Distro.KUBEADM) {
-            return node.server().map(LocalEtcd::of);
-        }
-        Optional<LocalEtcd> local =
-                KubeadmManifest.read(options.kubeadmManifest()).map(LocalEtcd::of);
-        if (local.isEmpty() && endpoints.isEmpty()) {
-            throw Failure.of(
-                    "there is no " + options.kubeadmManifest() + ", so kubeadm runs no etcd on this node",
-                    "use a control-plane node, or give --endpoints");
-        }
-        return local;
-    }
-
-    public EtcdAccess access() {
-        requireAddress();
-        Optional<LocalEtcd> local = discover();
-        return new EtcdAccess(
-                endpoints
-                        .or(() -> local.map(LocalEtcd::endpoints))
-                        .orElse(List.of(new Endpoint(prefersTls(), Endpoint.LOOPBACK, Endpoint.DEFAULT_PORT))),
-                isDiscovered(),
-                new EtcdAccess.Tls(
-                        options.path(Flag.CACERT).or(() -> local.map(LocalEtcd::ca)),
-                        identity.or(() -> local.map(LocalEtcd::identity)),
-                        skipVerify),
-                login,
-                timeouts);
     }
 }

@@ -2,166 +2,89 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.distribution.DistroDetection;
-import io.etcdsnapshot.distribution.KubeadmManifest;
-import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.config.Resolver;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Setting;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.Set;
+import picocli.CommandLine.TypeConversionException;
 
-/** The value of each flag: from the command line, else the config file, else the environment, else its default. */
+/** The options of the running command, each bound to the value that the {@link Resolver} finds for it. */
 public final class Options {
-    private final Map<Flag, String> commandLine;
+    private final List<OptionInfo> all;
+    private final Set<Concern> concerns;
+    private final Resolver resolver;
     private final Host host;
-    private final Optional<Distro> found;
-    private final ServerConfig config;
 
-    private Options(Map<Flag, String> commandLine, Host host, Optional<Distro> found, ServerConfig config) {
-        this.commandLine = commandLine;
+    Options(List<OptionInfo> all, Set<Concern> concerns, Resolver resolver, Host host) {
+        this.all = all;
+        this.concerns = concerns;
+        this.resolver = resolver;
         this.host = host;
-        this.found = found;
-        this.config = config;
     }
 
-    /** The distribution decides which config file and variables apply, so an explicit file is read first for clues. */
-    public static Options resolve(Map<Flag, String> commandLine, Host host) {
-        Optional<Path> explicit = Optional.ofNullable(commandLine.get(Flag.CONFIG))
-                .filter(path -> !path.isEmpty())
-                .map(host::absolute);
-        var clues = new Options(
-                commandLine, host, Optional.empty(), explicit.map(Options::load).orElseGet(ServerConfig::empty));
-        Optional<Distro> found = clues.choice(Flag.DISTRO)
-                .flatMap(Distro::byId)
-                .or(() -> DistroDetection.detect(
-                        host, clues.value(Flag.DATA_DIR).map(host::expanded), explicit, clues.kubeadmManifest()));
-
-        Distro distro = found.orElse(Distro.ETCD);
-        // As for a server, the variable beats the flag.
-        ServerConfig config = Flag.CONFIG
-                .variable(distro)
-                .flatMap(host::variable)
-                .map(path -> ServerConfig.load(host.absolute(path)))
-                .orElseGet(() -> explicit.isPresent() ? clues.config : ServerConfig.load(distro.defaultConfig(host)));
-        return new Options(commandLine, host, found, config);
-    }
-
-    private static ServerConfig load(Path file) {
-        if (Files.notExists(file) || Files.isDirectory(file)) {
-            throw Failure.usage(
-                    "the config file " + file + (Files.isDirectory(file) ? " is a directory" : " does not exist"),
-                    "correct --config");
+    /** Fills the fields that a mixin or a command itself declares. A value that does not convert is refused. */
+    public <T> T fill(T owner) {
+        for (OptionInfo option : declaredBy(owner)) {
+            if (option.affects(concerns) || !option.concern().orElseThrow().isCheckedOnlyWhenUsed()) {
+                option.spec().setValue(valueOf(option));
+            }
         }
-        return ServerConfig.load(file);
+        return owner;
     }
 
-    /** Plain etcd, if nothing else was named or found. */
-    public Distro distro() {
-        return found.orElse(Distro.ETCD);
+    /** An {@code Optional} field tells whether the option was set, so its default is left to the code that reads it. */
+    private Object valueOf(OptionInfo option) {
+        Optional<Setting> setting = setting(option);
+        if (setting.isEmpty()) {
+            return option.spec().typeInfo().isOptional()
+                    ? Optional.empty()
+                    : Conversions.convert(option, option.byDefault(), host);
+        }
+        try {
+            return Conversions.convert(option, setting.get().value(), host);
+        } catch (TypeConversionException e) {
+            throw Failure.usage(
+                    "invalid value \"" + option.shown(setting.get().value()) + "\" for " + option.spelling() + " ("
+                            + setting.get().origin() + ")",
+                    "it takes " + e.getMessage());
+        }
     }
 
-    public boolean isDistroKnown() {
-        return found.isPresent();
+    /** The text and its origin, unless the option is left at its default. */
+    Optional<Setting> setting(OptionInfo option) {
+        return resolver.find(option.key());
     }
 
-    public ServerConfig config() {
-        return config;
+    boolean differsFromDefault(OptionInfo option) {
+        return !valueOf(option).equals(Conversions.convert(option, option.byDefault(), host));
     }
 
-    public Path kubeadmManifest() {
-        return path(Flag.ETCD_MANIFEST).orElse(host.system(KubeadmManifest.DEFAULT_PATH));
-    }
-
-    /** The value and its origin, unless the flag is left at its default. */
-    public Optional<Setting> setting(Flag flag) {
-        return onCommandLine(flag)
-                .map(value -> new Setting(value, Setting.COMMAND_LINE))
-                .or(() -> flag.isConfigKeyOn(distro()) ? config.last(flag.names()) : Optional.empty())
-                .or(() -> flag.variable(distro())
-                        .flatMap(name -> host.variable(name).map(value -> new Setting(value, "$" + name))));
-    }
-
-    public Optional<String> onCommandLine(Flag flag) {
-        return Optional.ofNullable(commandLine.get(flag));
-    }
-
-    /** A value that was set and is not empty. */
-    public Optional<String> value(Flag flag) {
-        return setting(flag).map(Setting::value).filter(value -> !value.isEmpty());
-    }
-
-    public String text(Flag flag) {
-        return setting(flag).map(Setting::value).orElse(flag.byDefault());
-    }
-
-    public Optional<Path> path(Flag flag) {
-        return value(flag).map(host::absolute);
-    }
-
-    public boolean isOn(Flag flag) {
-        return parsed(flag, GoValues::bool, "true or false").orElse(false);
-    }
-
-    public Optional<Integer> count(Flag flag) {
-        return parsed(
-                flag,
-                text -> GoValues.integer(text).map(number -> Math.clamp(number, Integer.MIN_VALUE, Integer.MAX_VALUE)),
-                "a whole number");
-    }
-
-    public Duration duration(Flag flag) {
-        return parsed(flag, GoValues::duration, "a duration with a unit, such as 90s, 5m or 1h30m")
-                .or(() -> GoValues.duration(flag.byDefault()))
+    OptionInfo named(String spelling) {
+        return all.stream()
+                .filter(option -> option.spelling().equals(spelling))
+                .findFirst()
                 .orElseThrow();
     }
 
-    /** One of the flag's choices, in the table's spelling. */
-    public Optional<String> choice(Flag flag) {
-        return value(flag)
-                .flatMap(_ -> parsed(
-                        flag,
-                        text -> flag.choices().stream()
-                                .filter(text::equalsIgnoreCase)
-                                .findFirst(),
-                        "one of " + String.join(", ", flag.choices())));
+    List<OptionInfo> declaredBy(Object owner) {
+        return all.stream().filter(option -> option.owner().isInstance(owner)).toList();
     }
 
-    /** Empty if the flag is not set. A value that does not parse is refused, with its origin. */
-    public <T> Optional<T> parsed(Flag flag, Function<String, Optional<T>> parser, String expected) {
-        return setting(flag)
-                .map(setting -> parser.apply(setting.value())
-                        .orElseThrow(() -> Failure.usage(
-                                "invalid value \"" + shown(flag, setting.value()) + "\" for " + flag.spelling() + " ("
-                                        + setting.origin() + ")",
-                                "it takes " + expected)));
+    /** Those of a mixin's options that the command line sets. */
+    public List<OptionInfo> onCommandLine(Object mixin) {
+        return declaredBy(mixin).stream()
+                .filter(option -> setting(option).filter(Setting::onCommandLine).isPresent())
+                .toList();
     }
 
-    /** A value with its secret part masked. */
-    public static String shown(Flag flag, String value) {
-        if (flag.isSecret()) {
-            return value.isEmpty() ? value : Secret.MASK;
-        }
-        return switch (flag) {
-            case USER -> value.replaceFirst("(?s):.*", ":" + Secret.MASK);
-            case S3_PROXY, S3_ENDPOINT, ENDPOINTS, ETCD_SERVER ->
-                value.replaceFirst("(?s)^(\\w+://)?.*@", "$1" + Secret.MASK + "@");
-            default -> value;
-        };
-    }
-
-    public List<Secret> secrets() {
-        return Stream.of(Flag.values())
-                .filter(Flag::isSecret)
-                .flatMap(flag -> value(flag).stream())
-                .map(Secret::new)
+    /** Every secret that is set, whether this command uses it or not. */
+    List<Secret> secrets() {
+        return all.stream()
+                .filter(OptionInfo::isSecret)
+                .flatMap(option -> setting(option).stream())
+                .map(setting -> new Secret(setting.value()))
                 .toList();
     }
 }

@@ -1,93 +1,76 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.backup.Settings;
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Log;
-import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.store.s3.Bucket;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.ConfigEvent;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.store.s3.S3Settings;
-import io.etcdsnapshot.text.GoValues;
 import java.time.Duration;
-import java.util.EnumSet;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-/** The S3 flags. */
+/** Whether S3 is used, and how. The options of the two mixins within are read only when it is. */
 public final class S3Options {
-    /** The options that a config Secret can be combined with. */
-    private static final Set<Flag> BESIDE_A_SECRET = EnumSet.of(
-            Flag.S3,
-            Flag.S3_CONFIG_SECRET,
-            Flag.S3_RETENTION,
-            Flag.S3_RETENTION_SCOPE,
-            Flag.S3_SSE,
-            Flag.S3_SSE_KMS_KEY_ID,
-            Flag.S3_STORAGE_CLASS);
+    @Option(
+            names = {"--s3", "--etcd-s3"},
+            description = "Use S3 as well as the disk. No other flag turns it on.")
+    private boolean on;
+
+    @Mixin
+    private final BucketOptions bucket = new BucketOptions();
+
+    @Option(
+            names = {"--s3-config-secret", "--etcd-s3-config-secret"},
+            paramLabel = "NAME",
+            description = "Take the S3 options from this Secret in kube-system.")
+    private Optional<String> secret = Optional.empty();
+
+    @Option(
+            names = {"--s3-timeout", "--etcd-s3-timeout"},
+            paramLabel = "DURATION",
+            defaultValue = "5m",
+            description = "The limit on each upload, listing or delete. 0 is none.")
+    private Duration timeout = Duration.ZERO;
+
+    @Option(
+            names = {"--s3-retention", "--etcd-s3-retention"},
+            paramLabel = "N",
+            description =
+                    "How many objects pruning keeps; --snapshot-retention when absent. If set, save prunes S3 too.")
+    @Affects(Concern.RETENTION)
+    Optional<Integer> retention = Optional.empty();
+
+    @Option(
+            names = {"--s3-retention-scope", "--etcd-s3-retention-scope"},
+            paramLabel = "cluster|node",
+            defaultValue = "cluster",
+            description = "Whether all nodes share the count, or each has its own.")
+    @Affects(Concern.RETENTION)
+    Optional<Policy.Scope> retentionScope = Optional.empty();
+
+    @Mixin
+    private final NewObjectOptions newObjects = new NewObjectOptions();
 
     /** Empty if S3 is off. */
-    public static Optional<Settings.S3> read(Options options, Log log) {
-        Duration timeout = options.duration(Flag.S3_TIMEOUT);
-        if (!options.isOn(Flag.S3)) {
+    Optional<Settings.S3> settings(Options options, Reporter reporter) {
+        if (!on) {
             return Optional.empty();
         }
-        var bucket = new Bucket(
-                options.value(Flag.S3_ENDPOINT).orElse(S3Settings.DEFAULT_ENDPOINT),
-                options.text(Flag.S3_ENDPOINT_CA),
-                options.isOn(Flag.S3_SKIP_SSL_VERIFY),
-                options.text(Flag.S3_BUCKET),
-                options.text(Flag.S3_BUCKET_LOOKUP_TYPE),
-                options.text(Flag.S3_REGION),
-                options.text(Flag.S3_FOLDER),
-                options.isOn(Flag.S3_INSECURE));
-        Function<Flag, Secret> secret = flag -> new Secret(options.text(flag));
-        var keys = new S3Settings.Keys(
-                secret.apply(Flag.S3_ACCESS_KEY),
-                secret.apply(Flag.S3_SECRET_KEY),
-                secret.apply(Flag.S3_SESSION_TOKEN));
-        var settings = new S3Settings(bucket, keys, secret.apply(Flag.S3_PROXY), timeout, writing(options));
-        return Optional.of(new Settings.S3(
-                settings, options.value(Flag.S3_CONFIG_SECRET).filter(name -> standsAlone(options, name, log))));
-    }
-
-    private static S3Settings.Writing writing(Options options) {
-        String keyId = headerValue(options, Flag.S3_SSE_KMS_KEY_ID);
-        String encryption = options.choice(Flag.S3_SSE).orElse(keyId.isEmpty() ? "" : "aws:kms");
-        if (!keyId.isEmpty() && !encryption.startsWith("aws:kms")) {
-            throw Failure.usage("--s3-sse-kms-key-id goes with --s3-sse aws:kms, not " + encryption);
+        S3Settings settings =
+                options.fill(bucket).settings(timeout, options.fill(newObjects).writing());
+        if (secret.isEmpty()) {
+            return Optional.of(new Settings.S3(settings, Optional.empty()));
         }
-        return new S3Settings.Writing(
-                encryption, keyId, headerValue(options, Flag.S3_STORAGE_CLASS).toUpperCase(Locale.ROOT));
-    }
-
-    private static String headerValue(Options options, Flag flag) {
-        return options.parsed(
-                        flag,
-                        text -> Optional.of(text).filter(_ -> text.matches("\\p{Graph}*")),
-                        "one word of plain ASCII")
-                .orElse("");
-    }
-
-    /** As for a server, the Secret is all or nothing. */
-    private static boolean standsAlone(Options options, String secret, Log log) {
-        Optional<Flag> other = Stream.of(Flag.values())
-                .filter(flag -> flag.group() == Flag.Group.S3
-                        && !BESIDE_A_SECRET.contains(flag)
-                        && differsFromDefault(options, flag))
+        Optional<OptionInfo> beside = Stream.concat(
+                        options.declaredBy(bucket).stream(), Stream.of(options.named("--s3-timeout")))
+                .filter(options::differsFromDefault)
                 .findFirst();
-        other.ifPresent(flag -> log.warn("Ignoring the S3 config Secret " + secret + ", because " + flag.spelling()
-                + " is set too (" + options.setting(flag).orElseThrow().origin() + ")."));
-        return other.isEmpty();
+        beside.ifPresent(option -> reporter.report(new ConfigEvent.SecretIgnored(
+                secret.get(),
+                option.spelling(),
+                options.setting(option).orElseThrow().origin())));
+        return Optional.of(new Settings.S3(settings, beside.isEmpty() ? secret : Optional.empty()));
     }
-
-    private static boolean differsFromDefault(Options options, Flag flag) {
-        if (flag == Flag.S3_TIMEOUT) {
-            return !GoValues.duration(flag.byDefault()).equals(Optional.of(options.duration(flag)));
-        }
-        return flag.isSwitch() ? options.isOn(flag) : !options.text(flag).equals(flag.byDefault());
-    }
-
-    private S3Options() {}
 }

@@ -1,4 +1,4 @@
-/** Flags, and how their values are found: the command line, then the config file, then the environment. */
+/** The option mixins, Go's rules for flags, and the binding of each option to its resolved value. */
 @NullMarked
 package io.etcdsnapshot.cli.option;
 

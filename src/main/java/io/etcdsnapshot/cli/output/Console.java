@@ -3,8 +3,9 @@ package io.etcdsnapshot.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.text.Text;
@@ -26,7 +27,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The two output streams. Off a terminal, messages have the line format of {@code k3s etcd-snapshot}. */
-public final class Console implements Log {
+public final class Console implements Reporter {
     private static final DateTimeFormatter RFC_3339 =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ssXXX", Locale.ROOT);
 
@@ -82,6 +83,11 @@ public final class Console implements Log {
         secrets.add(secret);
     }
 
+    @Override
+    public void report(Event event) {
+        new Messages(this).tell(event);
+    }
+
     /** Prints a result. */
     public synchronized void print(String text) {
         say(bar.erase());
@@ -105,14 +111,12 @@ public final class Console implements Log {
         }
     }
 
-    @Override
     public synchronized void info(String message) {
         if (!quiet) {
             message("info", "", message);
         }
     }
 
-    @Override
     public synchronized void warn(String message) {
         message("warning", "Warning: ", message);
     }
@@ -123,9 +127,15 @@ public final class Console implements Log {
         trace(failure);
     }
 
-    public synchronized void fatal(String sentence, Throwable cause) {
+    public synchronized void fatal(Failure failure) {
         // Our own sentences hold no secret, and masking one that is also a word in a path would garble them.
-        message("fatal", "", "Error: " + (cause instanceof Failure ? sentence : scrub(sentence)));
+        message("fatal", "", "Error: " + failure.sentence());
+        trace(failure);
+    }
+
+    /** Something that ended the command and is no {@link Failure}. The sentence may quote a library. */
+    public synchronized void fatal(String sentence, Throwable cause) {
+        message("fatal", "", "Error: " + scrub(sentence));
         trace(cause);
     }
 
@@ -144,8 +154,7 @@ public final class Console implements Log {
         return text;
     }
 
-    @Override
-    public void progress(String label, long done, long total) {
+    void progress(String label, long done, long total) {
         if (terminal) {
             synchronized (this) {
                 say(quiet ? "" : bar.draw(label, done, total));

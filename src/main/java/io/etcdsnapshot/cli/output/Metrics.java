@@ -46,8 +46,8 @@ public final class Metrics {
         for (Gauge gauge : gauges) {
             String metric = "etcd_snapshot_" + gauge.name();
             text.append("# HELP " + metric + " " + gauge.help() + "\n# TYPE " + metric + " gauge\n");
-            stores.forEach(store -> text.append(metric + "{store=\""
-                    + store.storage().id() + "\"" + name + "} " + gauge.value().applyAsLong(store) + "\n"));
+            stores.forEach(store -> text.append(metric + "{store=\"" + store.store() + "\"" + name + "} "
+                    + gauge.value().applyAsLong(store) + "\n"));
         }
         return text.toString();
     }

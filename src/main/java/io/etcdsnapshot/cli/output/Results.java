@@ -4,38 +4,50 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.text.Json;
 import java.util.Collection;
+import java.util.List;
 
-/** The JSON that several commands' results share. Scripts rely on these keys. */
+/** What several commands' results share. Scripts rely on these keys and columns. */
 public final class Results {
-    public static ObjectNode of(Copy snapshot) {
+    public static ObjectNode of(Copy copy) {
         return Json.object()
-                .put("name", snapshot.name())
-                .put("store", snapshot.storage().id())
-                .put("location", snapshot.location())
-                .put("size", snapshot.size())
-                .put("created", snapshot.created().toString());
+                .put("name", copy.name().toString())
+                .put("store", copy.store().text())
+                .put("location", copy.location())
+                .put("size", copy.size())
+                .put("created", copy.created().toString());
     }
 
     public static ObjectNode of(Outcome outcome, boolean dryRun) {
         ObjectNode result = Json.object().put("dryRun", dryRun);
         result.set("saved", Json.array(outcome.saved(), Results::of));
         result.set("deleted", Json.array(outcome.deleted(), Results::of));
-        result.set("notFound", Json.array(outcome.notFound()));
+        result.set(
+                "notFound",
+                Json.array(
+                        outcome.notFound().stream().map(SnapshotName::toString).toList()));
         result.set(
                 "retention",
                 Json.array(
-                        outcome.verdicts(),
-                        verdict -> of(verdict.snapshot())
-                                .put("keep", verdict.keep())
-                                .put("reason", verdict.reason())));
+                        outcome.decisions(),
+                        decision ->
+                                of(decision.copy()).put("keep", decision.keep()).put("reason", Reasons.of(decision))));
         return withErrors(result, outcome.failures());
     }
 
     public static ObjectNode withErrors(ObjectNode result, Collection<Failure> failures) {
         return result.set(
                 "errors", Json.array(failures.stream().map(Failure::sentence).toList()));
+    }
+
+    /** What a dry run would do to these copies. */
+    public static String actions(String action, List<Copy> copies) {
+        return Table.of(
+                List.of("Action", "Name", "Location"),
+                copies,
+                copy -> List.of(action, copy.name().toString(), copy.location()));
     }
 
     private Results() {}

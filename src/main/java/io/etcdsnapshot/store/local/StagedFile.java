@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.PrivateFiles;
-import io.etcdsnapshot.snapshot.SnapshotNames;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.GrowingFile;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -59,7 +59,7 @@ public final class StagedFile extends OutputStream {
         this.unnamed = unnamed;
         this.staged = unnamed.isPresent()
                 ? unnamed.get().path()
-                : PrivateFiles.create(directory.resolve("." + target.getFileName() + SnapshotNames.PART));
+                : PrivateFiles.create(directory.resolve("." + target.getFileName() + SnapshotName.PART));
         this.channel = FileChannel.open(staged, StandardOpenOption.WRITE);
         this.growing = new GrowingFile(staged, largestSize);
     }
@@ -108,7 +108,7 @@ public final class StagedFile extends OutputStream {
     }
 
     /** Notes the token on the file itself, where it cannot be taken for a snapshot or outlive one. */
-    public void markWith(String tokenHash) {
+    void markWith(String tokenHash) {
         TokenMark.write(staged, tokenHash);
     }
 

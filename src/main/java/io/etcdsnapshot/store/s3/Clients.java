@@ -31,7 +31,6 @@ import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
-import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
@@ -49,7 +48,8 @@ final class Clients {
         boolean amazon = bucket.endpoint().equals(S3Settings.DEFAULT_ENDPOINT) && !bucket.insecure();
         ProfileFile noProfile = ProfileFile.aggregator().build();
         var client = S3Client.builder()
-                .httpClient(http(bucket, proxy, host))
+                // The client closes an HTTP client only if it built that itself.
+                .httpClientBuilder(http(bucket, proxy, host))
                 .credentialsProvider(credentials)
                 .region(Region.of(bucket.region().isBlank() ? S3Settings.DEFAULT_REGION : bucket.region()))
                 .forcePathStyle(!bucket.usesVirtualHost())
@@ -73,7 +73,7 @@ final class Clients {
         return (amazon ? client : client.endpointOverride(bucket.uri())).build();
     }
 
-    private static SdkHttpClient http(Bucket bucket, Optional<URI> proxy, Host host) {
+    private static Apache5HttpClient.Builder http(Bucket bucket, Optional<URI> proxy, Host host) {
         boolean needsTls = !bucket.insecure()
                 || proxy.filter(url -> url.getScheme().equals("https")).isPresent();
         return Apache5HttpClient.builder()
@@ -81,8 +81,7 @@ final class Clients {
                 .socketTimeout(IDLE_LIMIT)
                 .useIdleConnectionReaper(false)
                 .proxyConfiguration(proxyConfiguration(proxy))
-                .tlsSocketStrategy(needsTls ? tls(bucket, host) : Clients::refuseTls)
-                .build();
+                .tlsSocketStrategy(needsTls ? tls(bucket, host) : Clients::refuseTls);
     }
 
     /** Stands in over plain HTTP, so that no time goes into loading the system's certificates. */

@@ -6,7 +6,7 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.CircuitBreaker;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
-import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.base.Task;
@@ -26,7 +26,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** Sends requests to one bucket, and words what goes wrong: the endpoint, the bucket, the cause and the way out. */
-final class Connection {
+final class Connection implements AutoCloseable {
     private static final Duration CREDENTIALS_LIMIT = Duration.ofSeconds(30);
 
     private final S3Settings settings;
@@ -35,7 +35,8 @@ final class Connection {
     private final S3Client client;
     private final CircuitBreaker breaker;
 
-    Connection(S3Settings settings, Host host, Log log) {
+    Connection(S3Settings settings, Host host, Reporter reporter) {
+        settings.secrets().forEach(reporter::conceal);
         Bucket bucket = settings.bucket();
         URI endpoint = bucket.uri();
         if (!bucket.name().matches("[\\w.:-]+")) {
@@ -48,7 +49,7 @@ final class Connection {
         this.settings = settings;
         this.breaker = new CircuitBreaker(host.clock());
         this.proxy = Proxies.choose(settings.proxy().reveal(), endpoint, host);
-        try (Task<Credentials> search = Task.start(() -> Credentials.find(settings.keys(), host, log))) {
+        try (Task<Credentials> search = Task.start(() -> Credentials.find(settings.keys(), host, reporter))) {
             this.credentials = search.join(CREDENTIALS_LIMIT)
                     .orElseThrow(() -> Failure.of(
                             "no answer came within " + Text.duration(CREDENTIALS_LIMIT)
@@ -56,6 +57,10 @@ final class Connection {
                             "check credential_process, or give --s3-access-key and --s3-secret-key"));
         }
         this.client = Clients.build(bucket, credentials.provider(), proxy, host);
+    }
+
+    S3Settings settings() {
+        return settings;
     }
 
     /** One step, within {@code --s3-timeout}. */
@@ -180,5 +185,10 @@ final class Connection {
         String cause = Symptom.CONNECTION_REFUSED.shows(e) ? "connection refused" : Causes.rootMessage(e);
         return failure(
                 "cannot be reached" + through + " (" + cause + ")", "check --s3-endpoint and that the store is up", e);
+    }
+
+    @Override
+    public void close() {
+        client.close();
     }
 }

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Interrupted;
-import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ import software.amazon.awssdk.profiles.ProfileFile;
  */
 record Credentials(String source, AwsCredentialsProvider provider) {
 
-    static Credentials find(S3Settings.Keys keys, Host host, Log log) {
+    static Credentials find(S3Settings.Keys keys, Host host, Reporter reporter) {
         if (keys.areGiven()) {
             return new Credentials("the access key", StaticCredentialsProvider.create(of(keys)));
         }
@@ -35,10 +35,10 @@ record Credentials(String source, AwsCredentialsProvider provider) {
         return attempt(
                         "the keys in " + file,
                         () -> profile(file, host.variable("AWS_PROFILE").orElse("default")),
-                        log)
-                .or(() -> attempt("the web identity", WebIdentityTokenFileCredentialsProvider::create, log))
-                .or(() -> attempt("the container's role", ContainerCredentialsProvider::create, log))
-                .or(() -> attempt("the instance's role", InstanceProfileCredentialsProvider::create, log))
+                        reporter)
+                .or(() -> attempt("the web identity", WebIdentityTokenFileCredentialsProvider::create, reporter))
+                .or(() -> attempt("the container's role", ContainerCredentialsProvider::create, reporter))
+                .or(() -> attempt("the instance's role", InstanceProfileCredentialsProvider::create, reporter))
                 .orElseGet(() -> new Credentials("nowhere", AnonymousCredentialsProvider.create()));
     }
 
@@ -66,20 +66,22 @@ record Credentials(String source, AwsCredentialsProvider provider) {
                 .build();
     }
 
-    private static Optional<Credentials> attempt(String source, Supplier<AwsCredentialsProvider> candidate, Log log) {
+    private static Optional<Credentials> attempt(
+            String source, Supplier<AwsCredentialsProvider> candidate, Reporter reporter) {
         try {
             AwsCredentialsProvider provider = candidate.get();
             AwsCredentials keys = provider.resolveCredentials();
-            log.conceal(new Secret(keys.accessKeyId()));
-            log.conceal(new Secret(keys.secretAccessKey()));
+            reporter.conceal(new Secret(keys.accessKeyId()));
+            reporter.conceal(new Secret(keys.secretAccessKey()));
             if (keys instanceof AwsSessionCredentials session) {
-                log.conceal(new Secret(session.sessionToken()));
+                reporter.conceal(new Secret(session.sessionToken()));
             }
             return Optional.of(new Credentials(source, provider));
         } catch (RuntimeException e) {
             Interrupted.check();
             // Only the type is logged: a parser's message may quote a line of keys.
-            log.debug("No S3 credentials from " + source + " (" + e.getClass().getSimpleName() + ")");
+            reporter.debug(
+                    "No S3 credentials from " + source + " (" + e.getClass().getSimpleName() + ")");
             return Optional.empty();
         }
     }

@@ -1,13 +1,14 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.snapshot.Origin;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** The user metadata by which a server marks its objects, such as {@code x-amz-meta-k3s-node-name}. */
 final class OriginHeaders {
+    private static final List<String> PROGRAMS = List.of("k3s", "rke2", "kubeadm", "etcd");
+
     static Map<String, String> of(Origin origin) {
         var headers = new TreeMap<>(Map.of(
                 origin.distro() + "-node-name", origin.node(),
@@ -20,8 +21,7 @@ final class OriginHeaders {
     static Origin read(Map<String, String> userMetadata) {
         var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
         headers.putAll(userMetadata);
-        return Stream.of(Distro.values())
-                .map(Distro::id)
+        return PROGRAMS.stream()
                 .map(distro -> new Origin(
                         distro,
                         headers.getOrDefault(distro + "-node-name", ""),

@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Log;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.SmallFiles;
@@ -24,7 +23,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
  * A small file for each multipart upload under way, so that a later run can abort what a crash left. Asking the
  * bucket would not do: MinIO lists uploads only by their exact key, and other nodes' are none of our business.
  */
-public final class UploadNotes {
+final class UploadNotes {
     private static final String SUFFIX = ".upload";
     private static final Duration ABORT_LIMIT = Duration.ofSeconds(5);
 
@@ -35,14 +34,14 @@ public final class UploadNotes {
     private final String node;
     private final Bucket bucket;
     private final Connection connection;
-    private final Log log;
+    private final Reporter reporter;
 
-    UploadNotes(Path directory, String node, Bucket bucket, Connection connection, Log log) {
+    UploadNotes(Path directory, String node, Bucket bucket, Connection connection, Reporter reporter) {
         this.node = node;
         this.directory = directory;
         this.bucket = bucket;
         this.connection = connection;
-        this.log = log;
+        this.reporter = reporter;
     }
 
     /** Nodes may share the directory. Notes for another bucket wait for a run that uses it. */
@@ -60,7 +59,7 @@ public final class UploadNotes {
                             .getBytes(UTF_8),
                     "rw-------");
         } catch (IOException e) {
-            log.debug("Cannot note the upload in " + directory + ": " + e);
+            reporter.debug("Cannot note the upload in " + directory + ": " + e);
         }
         return note;
     }
@@ -70,13 +69,12 @@ public final class UploadNotes {
     }
 
     /** Aborts the uploads of runs that are over. The caller holds the lock, and has begun no upload of its own. */
-    public void abortLeftovers() {
+    void abortLeftovers() {
         String stem = stem();
         for (String name : requireNonNullElse(directory.toFile().list(), new String[0])) {
             if (name.startsWith(stem) && name.endsWith(SUFFIX)) {
                 Path file = directory.resolve(name);
-                JsonNode json = Attempt.of(() -> Json.parse(SmallFiles.read(file)))
-                        .value()
+                JsonNode json = reporter.attempt("an upload's note", () -> Json.parse(SmallFiles.read(file)))
                         .orElse(Json.object());
                 var note = new Note(
                         file, json.path("key").asText(), json.path("uploadId").asText());
@@ -98,7 +96,7 @@ public final class UploadNotes {
                 return true;
             }
         } catch (Failure e) {
-            log.debug("Cannot abort the upload of " + note.key() + ": " + e.sentence());
+            reporter.debug("Cannot abort the upload of " + note.key() + ": " + e.sentence());
             if (note.id().isEmpty() && e.getCause() instanceof S3Exception refusal && refusal.statusCode() < 500) {
                 forget(note); // We may never look for it, and most likely it was never begun.
                 return true;

@@ -1,0 +1,17 @@
+package io.etcdsnapshot.backup;
+
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.snapshot.Origin;
+import java.util.function.Supplier;
+
+/**
+ * Who this node is, which is what marks its copies as its own.
+ *
+ * @param tokenHash of today's server token, or empty if that is unknown
+ */
+public record NodeIdentity(Distro distro, String name, Supplier<String> tokenHash, Supplier<ClusterFacts> cluster) {
+    Origin origin(String tokenHash) {
+        return new Origin(distro.id(), name, cluster.get().id(), tokenHash);
+    }
+}

@@ -1,0 +1,25 @@
+package io.etcdsnapshot.base;
+
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Where work in progress says what it is doing. Results are returned, not reported. */
+public interface Reporter {
+    void report(Event event);
+
+    /** A detail for {@code --debug}, which no script or test relies on. */
+    void debug(String detail);
+
+    /** Keeps a secret that turned up along the way out of everything printed from now on. */
+    void conceal(Secret secret);
+
+    /** Tries a step that the work can do without. If it fails, {@code --debug} shows why. */
+    default <T> Optional<T> attempt(String wanted, Supplier<T> step) {
+        try {
+            return Optional.of(step.get());
+        } catch (Failure e) {
+            debug("Going on without " + wanted + ": " + e.sentence());
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.manual.Manual;
+import io.etcdsnapshot.cli.option.GoRules;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.SharedOptions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The picocli tree. A command is added only when it is needed, because building all of them would slow each one. */
+public final class CommandTree {
+    private final List<Subcommand> commands = List.of(
+            new SaveCommand(),
+            new ListCommand(),
+            new PruneCommand(),
+            new DeleteCommand(),
+            new UploadCommand(),
+            new ReconcileCommand(),
+            new VerifyCommand(),
+            new DownloadCommand(),
+            new StatusCommand(),
+            new DoctorCommand());
+
+    private final GoRules rules = new GoRules();
+    private final RootCommand program = new RootCommand();
+    private final CommandLine root = rules.build(program, ScopeType.INHERIT);
+
+    public static CommandTree whole() {
+        var tree = new CommandTree();
+        tree.commands.forEach(tree::add);
+        return tree;
+    }
+
+    /** The command with this name or alias. */
+    Optional<Subcommand> find(String word) {
+        return commands.stream()
+                .filter(command -> nameOf(command).equals(word)
+                        || List.of(annotationOf(command).aliases()).contains(word))
+                .findFirst();
+    }
+
+    List<String> names() {
+        return commands.stream().map(CommandTree::nameOf).toList();
+    }
+
+    private static String nameOf(Subcommand command) {
+        return annotationOf(command).name();
+    }
+
+    private static Command annotationOf(Subcommand command) {
+        return command.getClass().getAnnotation(Command.class);
+    }
+
+    CommandSpec add(Subcommand command) {
+        CommandLine line = rules.build(command, ScopeType.LOCAL);
+        root.addSubcommand(line);
+        return line.getCommandSpec();
+    }
+
+    /** Has picocli parse the arguments, and returns those that it had no place for. */
+    List<String> parse(List<String> arguments) {
+        try {
+            return root.parseArgs(arguments.toArray(String[]::new))
+                    .asCommandLineList()
+                    .getLast()
+                    .getUnmatchedArguments();
+        } catch (ParameterException e) {
+            throw e.getCause() instanceof Failure failure ? failure : e;
+        }
+    }
+
+    /** The flags that were parsed, by their main name. */
+    Map<String, String> flags() {
+        return rules.flags();
+    }
+
+    SharedOptions shared() {
+        return program.shared;
+    }
+
+    /** The shared options, then those of the commands that have been added, each once. */
+    List<OptionInfo> options() {
+        var byName = new LinkedHashMap<String, OptionInfo>();
+        Stream.concat(Stream.of(root), root.getSubcommands().values().stream())
+                .flatMap(line -> OptionInfo.allOf(line.getCommandSpec()).stream())
+                .forEach(option -> byName.putIfAbsent(option.name(), option));
+        return List.copyOf(byName.values());
+    }
+
+    /** The manual of the commands that have been added. */
+    public Manual manual() {
+        return Manual.of(root.getCommandSpec(), spec -> ((Subcommand) spec.userObject()).concerns());
+    }
+}

@@ -1,0 +1,16 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.cli.option.Concern;
+import java.util.Set;
+
+/** One command of the tree. Its {@code header} is its summary, and its {@code footer} holds its examples. */
+interface Subcommand {
+    /** These decide which of the shared options its help shows. */
+    Set<Concern> concerns();
+
+    /** Begins slow work that needs no settings, as soon as it is known that this command will run. */
+    default void warmUp() {}
+
+    /** The command's own options and operands are in its fields by now. */
+    Conclusion run(Invocation call);
+}

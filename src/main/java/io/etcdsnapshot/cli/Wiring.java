@@ -1,0 +1,220 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.backup.ChangeFrame;
+import io.etcdsnapshot.backup.Delete;
+import io.etcdsnapshot.backup.Destination;
+import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.backup.Listing;
+import io.etcdsnapshot.backup.NodeIdentity;
+import io.etcdsnapshot.backup.NodeLock;
+import io.etcdsnapshot.backup.Prune;
+import io.etcdsnapshot.backup.Reconcile;
+import io.etcdsnapshot.backup.Save;
+import io.etcdsnapshot.backup.StatusCheck;
+import io.etcdsnapshot.backup.Upload;
+import io.etcdsnapshot.backup.Verifier;
+import io.etcdsnapshot.backup.Verify;
+import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.config.S3ConfigSecret;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.doctor.ClusterChecks;
+import io.etcdsnapshot.doctor.Doctor;
+import io.etcdsnapshot.doctor.EtcdChecks;
+import io.etcdsnapshot.doctor.StoreChecks;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.kube.Cluster;
+import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.kube.KubeApi;
+import io.etcdsnapshot.kube.ServerNames;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.records.Reconciler;
+import io.etcdsnapshot.records.RecordApi;
+import io.etcdsnapshot.records.RecordedStore;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.s3.S3Settings;
+import io.etcdsnapshot.store.s3.S3Store;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The one place that puts objects together. It builds a command's operation from the settings, and owns the clients,
+ * which connect only when they are first used. Nothing below {@code cli} knows of it.
+ */
+final class Wiring implements AutoCloseable {
+    private final Settings settings;
+    private final Node node;
+    private final Host host;
+    private final Clock clock;
+    private final Reporter reporter;
+
+    private final KubeApi api;
+    private final Cluster cluster;
+    private final Lazy<ClusterFacts> facts;
+    private final Optional<Lazy<S3ConfigSecret>> secret;
+    private final Optional<S3Store> s3;
+    private final Stores stores;
+
+    Wiring(Settings settings, Host host, Reporter reporter) {
+        this.settings = settings;
+        this.node = settings.node();
+        this.host = host;
+        this.clock = host.clock();
+        this.reporter = reporter;
+
+        this.api = new KubeApi(settings.kubeconfig(), clock);
+        this.cluster = new Cluster(api, new ServerNames(node.distro().program()));
+        this.facts = new Lazy<>(() -> ClusterFacts.ask(cluster, settings.s3().isPresent(), reporter));
+        this.secret = settings.s3().flatMap(given -> given.secret().map(name -> configSecret(name, given.settings())));
+        this.s3 = settings.s3().map(given -> bucket(given.settings()));
+        this.stores = new Stores(
+                new LocalStore(node.snapshotDir(), settings.headroom(), reporter),
+                s3.<List<RemoteStore>>map(List::of).orElse(List.of()));
+    }
+
+    Save save(RetentionSettings retention) {
+        return new Save(
+                etcd(),
+                () -> settings.etcd().missing(clock.instant()),
+                stores,
+                self(),
+                lock(),
+                prune(retention),
+                reconcile(),
+                clock,
+                reporter);
+    }
+
+    Listing listing() {
+        return new Listing(stores, node);
+    }
+
+    Prune prune(RetentionSettings retention) {
+        var local = new Destination(stores.local(), () -> retention.onDisk(facts().retentionOn(node.name())));
+        return new Prune(
+                Stream.concat(Stream.of(local), remote(retention).stream()).toList(), self(), frame(), clock, reporter);
+    }
+
+    Delete delete() {
+        return new Delete(stores, frame(), reporter);
+    }
+
+    Upload upload(RetentionSettings retention) {
+        return new Upload(stores, remote(retention), self(), verifier(), frame(), clock, reporter);
+    }
+
+    Reconcile reconcile() {
+        var reconciler = new Reconciler(
+                recordApi(), node.name(), recordedStores(), () -> etcd().use(EtcdConnection::members), clock, reporter);
+        return new Reconcile(reconciler, settings::recordKeeping, this::facts, stores, lock(), reporter);
+    }
+
+    Verify verify() {
+        return new Verify(stores, listing(), verifier(), reporter);
+    }
+
+    Download download() {
+        return new Download(stores, listing(), verifier(), node, settings.headroom(), clock, reporter);
+    }
+
+    StatusCheck status() {
+        return new StatusCheck(listing(), clock);
+    }
+
+    Doctor doctor() {
+        return new Doctor(
+                new EtcdChecks(settings.etcd(), etcd(), clock, reporter),
+                node.distribution(),
+                new StoreChecks(stores, settings.headroom()),
+                new ClusterChecks(settings.recordKeeping(), node.name(), cluster, recordApi(), reconcile(), clock));
+    }
+
+    /** The stores that a server knows of. */
+    List<RecordedStore> recordedStores() {
+        Optional<RecordedStore> bucket = s3.map(store -> new RecordedStore.InBucket(
+                store,
+                node.name(),
+                node.distro(),
+                store::bucket,
+                settings.s3().orElseThrow().settings().bucket()));
+        return Stream.concat(Stream.of(new RecordedStore.OnDisk(stores.local(), node.name())), bucket.stream())
+                .toList();
+    }
+
+    private Lazy<S3ConfigSecret> configSecret(String name, S3Settings defaults) {
+        return new Lazy<>(
+                () -> S3ConfigSecret.read(cluster, settings.kubeconfig(), name, defaults, reporter), _ -> {}, clock);
+    }
+
+    private S3Store bucket(S3Settings given) {
+        return new S3Store(
+                StoreId.S3,
+                () -> secret.map(Lazy::get).map(S3ConfigSecret::settings).orElse(given),
+                node.name(),
+                node.uploadNotes(),
+                host,
+                reporter);
+    }
+
+    private List<Destination> remote(RetentionSettings retention) {
+        Supplier<Policy> policy =
+                () -> retention.inS3(secret.flatMap(read -> reporter.attempt("the Secret's count", read))
+                        .flatMap(S3ConfigSecret::retention));
+        return s3.map(store -> new Destination(store, policy)).stream().toList();
+    }
+
+    private EtcdClient etcd() {
+        return new EtcdClient(() -> settings.etcd().access(reporter), host, reporter);
+    }
+
+    private RecordApi recordApi() {
+        return new RecordApi(cluster, node.name(), clock, reporter);
+    }
+
+    private NodeIdentity self() {
+        return new NodeIdentity(node.distro(), node.name(), () -> settings.tokenHash(reporter), this::facts);
+    }
+
+    private ClusterFacts facts() {
+        return settings.recordKeeping() == RecordKeeping.ON ? facts.get() : ClusterFacts.NONE;
+    }
+
+    private Verifier verifier() {
+        return new Verifier(stores, () -> settings.tokenHash(reporter), reporter);
+    }
+
+    private ChangeFrame frame() {
+        return new ChangeFrame(lock(), stores.remote(), reconcile(), reporter);
+    }
+
+    private NodeLock lock() {
+        return new NodeLock(node, stores.local(), settings.waitLimit(), this::startClients, reporter);
+    }
+
+    /** Each starts on a thread of its own, so they come up side by side. */
+    private void startClients() {
+        if (settings.recordKeeping() == RecordKeeping.ON) {
+            var _ = facts.start();
+        }
+        s3.ifPresent(S3Store::warmUp);
+    }
+
+    @Override
+    public void close() {
+        s3.ifPresent(S3Store::close);
+        secret.ifPresent(Lazy::close);
+        facts.close();
+        api.close();
+    }
+}

@@ -1,0 +1,88 @@
+package io.etcdsnapshot.cli.manual;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.cli.ExitCode;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.Section;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** What {@code --help} and {@code --version} print. */
+public final class HelpPages {
+    public static String overview(Manual manual) {
+        Manual.Page program = manual.program();
+        String commands = manual.commands().stream()
+                .map(command -> "  %-11s%s\n".formatted(command.name(), command.summary()))
+                .collect(joining());
+        return introduction(program) + "\nCommands:\n" + commands + examples(program)
+                + "\nRun `etcd-snapshot COMMAND --help` for a command's options.\n";
+    }
+
+    public static String of(Manual.Page command) {
+        var page = new StringBuilder(introduction(command)).append(examples(command));
+        command.sections()
+                .forEach((section, options) -> page.append('\n')
+                        .append(section.heading())
+                        .append(":\n")
+                        .append(optionList(options)));
+        page.append("\nExit codes:\n");
+        for (ExitCode exit : ExitCode.values()) {
+            page.append("  %-5d%s\n".formatted(exit.code(), exit.meaning()));
+        }
+        return page.toString();
+    }
+
+    private static String introduction(Manual.Page page) {
+        List<String> aliases = page.names().subList(1, page.names().size());
+        return "Usage: " + page.synopsis() + "\n"
+                + (aliases.isEmpty() ? "" : "Aliases: " + String.join(", ", aliases) + "\n") + "\n" + page.summary()
+                + "\n\n" + page.description();
+    }
+
+    private static String examples(Manual.Page page) {
+        return page.examples().stream().map(example -> "  " + example + "\n").collect(joining("", "\nExamples:\n", ""));
+    }
+
+    private static String optionList(List<OptionInfo> options) {
+        CommandSpec spec = CommandSpec.create().interpolateVariables(false);
+        spec.usageMessage().width(100).longOptionsMaxWidth(30).sortOptions(false);
+        spec.parser().separator(" ");
+        options.forEach(option -> spec.addOption(forShow(option)));
+        return new CommandLine.Help(spec, CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF)).optionList();
+    }
+
+    /** A second long name would make the page twice as wide. */
+    private static OptionSpec forShow(OptionInfo option) {
+        List<String> aliases = option.spellings().stream()
+                .skip(1)
+                .filter(name -> name.startsWith("--"))
+                .toList();
+        String also = aliases.isEmpty() || Section.of(option) == Section.S3 ? "" : " Also " + aliases.getFirst() + ".";
+        return OptionSpec.builder(option.spellings().stream()
+                        .filter(not(aliases::contains))
+                        .toArray(String[]::new))
+                .type(option.isSwitch() ? boolean.class : String.class)
+                .paramLabel(option.label())
+                .description(option.description() + also)
+                .build();
+    }
+
+    public static String version() {
+        try (InputStream text = requireNonNull(HelpPages.class.getResourceAsStream("/etcd-snapshot.version"))) {
+            return new String(text.readAllBytes(), UTF_8).strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private HelpPages() {}
+}

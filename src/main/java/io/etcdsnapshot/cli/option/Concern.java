@@ -1,0 +1,19 @@
+package io.etcdsnapshot.cli.option;
+
+/** A part of the work that some commands do, and that has options of its own. */
+public enum Concern {
+    SERIES,
+    COMPRESSION,
+    RETENTION,
+    FREE_SPACE,
+    NEW_OBJECTS,
+    TOKEN,
+    LOCK,
+    RECORDS,
+    ETCD;
+
+    /** A mistake in the server's own schedule must not keep anyone from listing or downloading its snapshots. */
+    boolean isCheckedOnlyWhenUsed() {
+        return this == COMPRESSION || this == RETENTION;
+    }
+}

@@ -1,0 +1,103 @@
+package io.etcdsnapshot.cli.option;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.retention.KeepRule;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The rules that keep snapshots by the calendar. */
+public final class KeepOptions {
+    @Option(
+            names = "--keep-within",
+            paramLabel = "SPAN",
+            converter = Span.class,
+            description = "Keep all that are within SPAN of the newest, such as 36h, 2w or 1y6m (m is months).")
+    private Optional<KeepRule.Within> within = Optional.empty();
+
+    @Option(
+            names = "--keep-hourly",
+            paramLabel = "N",
+            converter = Periods.class,
+            description = "Keep the last snapshot of each of the last N hours that have one.")
+    private Optional<Integer> hourly = Optional.empty();
+
+    @Option(
+            names = "--keep-daily",
+            paramLabel = "N",
+            converter = Periods.class,
+            description = "Keep the last snapshot of each of the last N days that have one.")
+    private Optional<Integer> daily = Optional.empty();
+
+    @Option(
+            names = "--keep-weekly",
+            paramLabel = "N",
+            converter = Periods.class,
+            description = "Keep the last snapshot of each of the last N weeks that have one. A week starts on Monday.")
+    private Optional<Integer> weekly = Optional.empty();
+
+    @Option(
+            names = "--keep-monthly",
+            paramLabel = "N",
+            converter = Periods.class,
+            description = "Keep the last snapshot of each of the last N months that have one. Each N may be unlimited.")
+    private Optional<Integer> monthly = Optional.empty();
+
+    /** These rules, with the counts among the shared options. */
+    public RetentionSettings retention(SharedOptions shared, Settings settings) {
+        var rules = new ArrayList<KeepRule>();
+        within.ifPresent(rules::add);
+        calendar(KeepRule.Cadence.HOURLY, hourly).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.DAILY, daily).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.WEEKLY, weekly).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.MONTHLY, monthly).ifPresent(rules::add);
+
+        // `--keep-daily 0` alone must not fall back on the usual count, and remove what nobody asked it to.
+        Optional<Integer> count = shared.snapshot.retention;
+        if (rules.isEmpty()
+                && count.isEmpty()
+                && Stream.of(hourly, daily, weekly, monthly).anyMatch(Optional::isPresent)) {
+            throw Failure.usage("every --keep rule is 0, which would keep nothing", "give a count of at least 1");
+        }
+        return new RetentionSettings(
+                SnapshotName.requireSeries(
+                        shared.snapshot.series, settings.node().name()),
+                count,
+                shared.s3.retention,
+                // A server that takes no snapshots of its own has a retention of 0, and prune inherits that.
+                settings.config().isOn("etcd-disable-snapshots") ? 0 : RetentionSettings.USUAL_COUNT,
+                List.copyOf(rules),
+                shared.s3.retentionScope.orElse(Policy.Scope.CLUSTER));
+    }
+
+    private static Optional<KeepRule> calendar(KeepRule.Cadence cadence, Optional<Integer> periods) {
+        return periods.filter(count -> count > 0).map(count -> new KeepRule.Calendar(cadence, count));
+    }
+
+    static final class Span implements Conversions.Converter<KeepRule.Within> {
+        @Override
+        public KeepRule.Within convert(String text) {
+            return Conversions.require(
+                    KeepRule.Within.parse(text), "years, months, weeks, days and hours, such as 36h, 2w or 1y6m");
+        }
+    }
+
+    static final class Periods implements Conversions.Converter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (text.equals("unlimited") || text.equals("-1")) {
+                return KeepRule.Calendar.UNLIMITED;
+            } else if (!text.matches("\\d{1,9}")) {
+                throw new TypeConversionException("a count, or unlimited");
+            }
+            return Integer.valueOf(text);
+        }
+    }
+}

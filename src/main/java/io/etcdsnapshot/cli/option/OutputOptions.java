@@ -1,0 +1,63 @@
+package io.etcdsnapshot.cli.option;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.output.OutputFormat;
+import io.etcdsnapshot.config.InFile;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** What is printed, and where. */
+public final class OutputOptions {
+    @Option(
+            names = {"--output", "-o"},
+            paramLabel = "table|json|yaml",
+            defaultValue = "table",
+            converter = FormatName.class,
+            description = "The form of the result on stdout.")
+    @Source(file = InFile.NEVER)
+    OutputFormat format = OutputFormat.TABLE;
+
+    @Option(
+            names = {"--quiet", "-q"},
+            description = "Print no messages but warnings and errors.")
+    boolean quiet;
+
+    @Option(names = "--debug", description = "Print details and stack traces.")
+    @Source(variables = {"K3S_DEBUG", "RKE2_DEBUG"})
+    boolean debug;
+
+    @Option(
+            names = {"--log", "-l"},
+            paramLabel = "FILE",
+            description = "Append all output, results included, to this file instead.")
+    Optional<Path> log = Optional.empty();
+
+    @Option(names = "--alsologtostderr", description = "With --log, copy the output to stderr.")
+    boolean alsoLogToStderr;
+
+    @Option(
+            names = {"--help", "-h"},
+            description = "Show this help.")
+    @Source(file = InFile.NEVER)
+    boolean help;
+
+    @Option(
+            names = {"--version", "-v"},
+            description = "Show the version.")
+    @Source(file = InFile.NEVER)
+    boolean version;
+
+    /** As in k3s, the case matters. */
+    static final class FormatName implements Conversions.Converter<OutputFormat> {
+        @Override
+        public OutputFormat convert(String name) {
+            return switch (name) {
+                case "table", "" -> OutputFormat.TABLE;
+                case "json" -> OutputFormat.JSON;
+                case "yaml" -> OutputFormat.YAML;
+                default -> throw Failure.usage("invalid output format: " + name, "use table, json or yaml");
+            };
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.etcdsnapshot.cli.option;
+
+import java.util.Map;
+
+/** The headings under which help lists options, the most used first. */
+public enum Section {
+    COMMON("Options"),
+    OUTPUT("Output options"),
+    S3("S3 options"),
+    NODE("Node options"),
+    ETCD("etcd options (discovered on k3s, RKE2 and kubeadm)");
+
+    private static final Map<Class<?>, Section> BY_MIXIN = Map.of(
+            OutputOptions.class,
+            OUTPUT,
+            S3Options.class,
+            S3,
+            BucketOptions.class,
+            S3,
+            NewObjectOptions.class,
+            S3,
+            DistroOption.class,
+            NODE,
+            NodeOptions.class,
+            NODE,
+            EtcdOptions.class,
+            ETCD);
+
+    private final String heading;
+
+    Section(String heading) {
+        this.heading = heading;
+    }
+
+    public static Section of(OptionInfo option) {
+        return BY_MIXIN.getOrDefault(option.owner(), COMMON);
+    }
+
+    public String heading() {
+        return heading;
+    }
+}

@@ -1,0 +1,126 @@
+package io.etcdsnapshot.cli.option;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.cli.output.LogFile;
+import io.etcdsnapshot.config.ConfigEvent;
+import io.etcdsnapshot.config.ConfigFiles;
+import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.config.Resolver;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.distribution.Distribution;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.DistroDetection;
+import io.etcdsnapshot.distribution.GivenPaths;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.NodeName;
+import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.kube.Kubeconfig;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.text.Setting;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Resolves the shared options, once, into the settings of a command. It also sets the console up as they say. */
+public final class SettingsReader {
+    /** @param options for those of the command's own */
+    public record Resolved(Settings settings, Options options) {}
+
+    private final SharedOptions shared;
+    private final List<OptionInfo> accepted;
+    private final Set<Concern> concerns;
+    private final Map<String, String> flags;
+    private final Host host;
+    private final Console console;
+
+    /** @param accepted all the options of the command that runs */
+    public SettingsReader(
+            SharedOptions shared,
+            List<OptionInfo> accepted,
+            Set<Concern> concerns,
+            Map<String, String> flags,
+            Host host,
+            Console console) {
+        this.shared = shared;
+        this.accepted = accepted;
+        this.concerns = concerns;
+        this.flags = flags;
+        this.host = host;
+        this.console = console;
+    }
+
+    public Resolved read() {
+        // The distribution decides which file and variables apply, so a file that is named is read first, for clues.
+        Optional<ServerConfig> named = Optional.ofNullable(flags.get("config"))
+                .filter(not(String::isEmpty))
+                .map(host::absolute)
+                .map(ConfigFiles::named);
+        Options clues = options(Distro.ETCD, named.orElseGet(ServerConfig::empty));
+        Optional<Distro> found = clues.fill(shared.distro)
+                .distro
+                .or(() -> DistroDetection.detect(host, clues.fill(shared.node).paths(host)));
+
+        Distro distro = found.orElse(Distro.ETCD);
+        ServerConfig config = ConfigFiles.of(distro, named, host);
+        Options options = options(distro, config);
+        options.secrets().forEach(console::conceal);
+        return new Resolved(settings(found, config, options), options);
+    }
+
+    private Options options(Distro distro, ServerConfig config) {
+        return new Options(accepted, concerns, new Resolver(flags, distro, config, host), host);
+    }
+
+    private Settings settings(Optional<Distro> distro, ServerConfig config, Options options) {
+        OutputOptions output = options.fill(shared.output);
+        console.setLevels(output.debug, output.quiet);
+
+        NodeOptions given = options.fill(shared.node);
+        GivenPaths paths = given.paths(host);
+        Distribution distribution = distro.map(known -> Distribution.of(known, paths, config, host))
+                .orElseGet(() -> new PlainEtcd(paths.dataDir(), true));
+        Setting name =
+                new NodeName(distribution, config, host, console).find(options.setting(options.named("--node-name")));
+        var node = new Node(distribution, name.value(), distribution.snapshotDir(given.dir, host));
+        node.requireOutsideEtcd("--dir", node.snapshotDir().path());
+        output.log.ifPresent(file -> logTo(node.requireOutsideEtcd("--log", file), output.alsoLogToStderr));
+        given.requireLocalServer(options);
+
+        EtcdSettings etcd = options.fill(shared.etcd).settings(distribution);
+        Optional<Settings.S3> s3 = options.fill(shared.s3).settings(options, console);
+        if (s3.isEmpty()
+                && node.snapshotDir().isDefault()
+                && Files.notExists(node.snapshotDir().path())) {
+            etcd.requireAddress(); // There is no etcd, no directory and no bucket to work with.
+        }
+        return new Settings(
+                node,
+                name,
+                paths,
+                config,
+                etcd,
+                s3,
+                new Kubeconfig(given.kubeconfig, distribution.kubeconfig()),
+                !given.noRecords,
+                given.token,
+                given.waitLimit,
+                new Headroom(options.fill(shared.snapshot).minFreeSpace));
+    }
+
+    /** The key is inherited from the server's config, and a full log disk must not cost a backup. */
+    private void logTo(Path file, boolean copyToStderr) {
+        try {
+            console.redirect(LogFile.open(file, host.clock()), copyToStderr);
+        } catch (Failure e) {
+            console.report(new ConfigEvent.LogFileUnusable(e));
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.etcdsnapshot.cli.option;
+
+import io.etcdsnapshot.cli.output.OutputFormat;
+import picocli.CommandLine.Mixin;
+
+/** The options that every command accepts, as those of {@code k3s etcd-snapshot} do. */
+public final class SharedOptions {
+    @Mixin
+    final DistroOption distro = new DistroOption();
+
+    @Mixin
+    final NodeOptions node = new NodeOptions();
+
+    @Mixin
+    final SnapshotOptions snapshot = new SnapshotOptions();
+
+    @Mixin
+    final S3Options s3 = new S3Options();
+
+    @Mixin
+    final EtcdOptions etcd = new EtcdOptions();
+
+    @Mixin
+    final OutputOptions output = new OutputOptions();
+
+    public SnapshotOptions snapshot() {
+        return snapshot;
+    }
+
+    public OutputFormat format() {
+        return output.format;
+    }
+}

@@ -1,0 +1,53 @@
+package io.etcdsnapshot.cli.output;
+
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.retention.Decision;
+import io.etcdsnapshot.retention.KeepRule;
+import io.etcdsnapshot.retention.Reason;
+import io.etcdsnapshot.retention.Retention;
+import java.util.Locale;
+
+/** Retention's rules and reasons in words. The reasons are part of what {@code prune} prints. */
+public final class Reasons {
+    public static String of(Decision decision) {
+        return decision.reasons().stream().map(Reasons::of).collect(joining(", "));
+    }
+
+    private static String of(Reason reason) {
+        return switch (reason) {
+            case Reason.ChosenBy(KeepRule.Newest(int count)) -> count == 1 ? "the newest" : "among the newest " + count;
+            case Reason.ChosenBy(KeepRule.Within within) -> "within " + within.text();
+            case Reason.ChosenBy(KeepRule.Calendar calendar) -> of(calendar.cadence());
+            case Reason.Oldest(var cadence) -> "oldest " + of(cadence);
+            case Reason.AmongWhole(var inner) -> of(inner) + " if damaged ones are not counted";
+            case Reason.Beyond(var retention) -> "beyond " + rules(retention);
+            case Reason.Exempt.PRUNING_IS_OFF -> "pruning is off";
+            case Reason.Exempt.FROM_THE_FUTURE -> "dated in the future";
+            case Reason.Exempt.JUST_SAVED -> "just saved";
+            case Reason.Exempt.OTHER_CLUSTER -> "another cluster's";
+            case Reason.Exempt.MAYBE_OTHER_CLUSTER -> "marked by a cluster that may not be this one";
+        };
+    }
+
+    /** The rules as they are configured, such as {@code retention=5 keep-daily=7}. */
+    static String rules(Retention retention) {
+        return retention.rules().stream().map(Reasons::setting).collect(joining(" "));
+    }
+
+    private static String setting(KeepRule rule) {
+        return switch (rule) {
+            case KeepRule.Newest(int count) -> "retention=" + count;
+            case KeepRule.Within within -> "keep-within=" + within.text();
+            case KeepRule.Calendar(var cadence, int count) ->
+                "keep-" + of(cadence) + "="
+                        + (count == KeepRule.Calendar.UNLIMITED ? "unlimited" : Integer.toString(count));
+        };
+    }
+
+    private static String of(KeepRule.Cadence cadence) {
+        return cadence.name().toLowerCase(Locale.ROOT);
+    }
+
+    private Reasons() {}
+}

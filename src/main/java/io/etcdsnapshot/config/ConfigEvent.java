@@ -1,0 +1,16 @@
+package io.etcdsnapshot.config;
+
+import io.etcdsnapshot.base.Event;
+import io.etcdsnapshot.base.Failure;
+
+/** A setting that is not used as it was given. */
+public sealed interface ConfigEvent extends Event {
+    /** As for a server, the Secret is all or nothing, and {@code flag} is set beside it. */
+    record SecretIgnored(String secret, String flag, String origin) implements ConfigEvent {}
+
+    record SecretKeyUnreadable(String secret, String key) implements ConfigEvent {}
+
+    record CaConfigMapMissing(String configMap) implements ConfigEvent {}
+
+    record LogFileUnusable(Failure cause) implements ConfigEvent {}
+}

@@ -1,0 +1,80 @@
+package io.etcdsnapshot.config;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.distribution.Distribution;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.GivenPaths;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.kube.Kubeconfig;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.TokenHash;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.s3.S3Settings;
+import io.etcdsnapshot.text.Setting;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What every command is configured with, resolved once.
+ *
+ * @param nodeName with where it was found
+ * @param s3 empty if S3 is off
+ * @param records false under {@code --no-records}
+ * @param token the server token, if the operator gave it
+ * @param waitLimit how long to wait for the lock, or for a starting server
+ */
+public record Settings(
+        Node node,
+        Setting nodeName,
+        GivenPaths paths,
+        ServerConfig config,
+        EtcdSettings etcd,
+        Optional<S3> s3,
+        Kubeconfig kubeconfig,
+        boolean records,
+        Optional<Secret> token,
+        Duration waitLimit,
+        Headroom headroom) {
+    /**
+     * How to reach the bucket.
+     *
+     * @param secret the Secret that supplies the settings instead
+     */
+    public record S3(S3Settings settings, Optional<String> secret) {}
+
+    /** It is worked out each time, because a starting server has not written its kubeconfig yet. */
+    public RecordKeeping recordKeeping() {
+        if (!records) {
+            return RecordKeeping.TURNED_OFF;
+        }
+        return kubeconfig.find().isPresent() ? RecordKeeping.ON : RecordKeeping.NO_KUBECONFIG;
+    }
+
+    /** The hash of today's server token, or empty if it is unknown. */
+    public String tokenHash(Reporter reporter) {
+        return token.or(() -> node.distribution().token(reporter))
+                // A machine that is about to be restored has the token only in its config.
+                .or(() -> reporter.attempt("the token in the config", () -> config.last(List.of("token")))
+                        .flatMap(found -> found)
+                        .map(Setting::value)
+                        .filter(not(String::isEmpty))
+                        .map(Secret::new))
+                .map(TokenHash::of)
+                .orElse("");
+    }
+
+    /** What would restore a snapshot here. On a bare machine, the copy's own marks tell what took it. */
+    public Distribution restorerOf(Origin origin, Host host) {
+        if (node.distribution() instanceof PlainEtcd plain && plain.assumed()) {
+            return Distribution.of(Distro.byId(origin.distro()).orElse(Distro.ETCD), paths, config, host);
+        }
+        return node.distribution();
+    }
+}

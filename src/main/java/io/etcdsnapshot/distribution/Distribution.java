@@ -1,0 +1,86 @@
+package io.etcdsnapshot.distribution;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.store.local.SnapshotDir;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What runs etcd on this node, and so where things are. It only ever reads. */
+public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
+    static Distribution of(Distro distro, GivenPaths given, ServerConfig config, Host host) {
+        return switch (distro) {
+            case K3S, RKE2 ->
+                new RancherServer(
+                        distro,
+                        new DataDir(given.dataDir().orElseGet(() -> RancherServer.defaultDataDir(distro, host))),
+                        given,
+                        config);
+            case KUBEADM -> Kubeadm.of(given);
+            case ETCD -> new PlainEtcd(given.dataDir(), false);
+        };
+    }
+
+    Distro distro();
+
+    /** The server's data directory on k3s and RKE2, and etcd's own elsewhere. It is not always known. */
+    Optional<Path> dataDir();
+
+    /** Refuses if a data directory that has to be there is not. */
+    default void requireDataDir() {}
+
+    /** The directory under which we never write, create or lock anything. */
+    default Optional<Path> etcdDir() {
+        return dataDir().map(data -> data.resolve("member"));
+    }
+
+    default SnapshotDir snapshotDir(Optional<String> configured, Host host) {
+        Path standard = host.system("/var/lib/etcd-snapshot/snapshots");
+        Path path = configured.map(host::absolute).orElse(standard);
+        return new SnapshotDir(path, path.toString(), path.equals(standard));
+    }
+
+    /** The directory whose lock a command holds while it changes anything. */
+    default Path lockTarget(SnapshotDir snapshots) {
+        return dataDir().filter(not(Files::notExists)).orElse(snapshots.path());
+    }
+
+    /** Where unfinished uploads are noted. */
+    default Path uploadNotes(SnapshotDir snapshots) {
+        return snapshots.path();
+    }
+
+    /** Where it writes a kubeconfig that we may use without being told to. */
+    default Optional<Path> kubeconfig() {
+        return Optional.empty();
+    }
+
+    /** The token that a restore of today's snapshots would need. */
+    default Optional<Secret> token(Reporter reporter) {
+        return Optional.empty();
+    }
+
+    /**
+     * This node's etcd, as it is set up now.
+     *
+     * @param required whether there is no other way to etcd, so that finding none is a failure
+     */
+    Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter);
+
+    /**
+     * What a starting server has yet to make, or empty once there is an etcd to ask.
+     *
+     * @throws Failure if waiting would not help
+     */
+    default Optional<String> missingForEtcd(Instant now) {
+        return Optional.empty();
+    }
+
+    /** How the operator restores a plain snapshot file. */
+    RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter);
+}

@@ -1,0 +1,34 @@
+package io.etcdsnapshot.distribution;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.store.local.SnapshotDir;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * An etcd of which we know only what the operator tells us.
+ *
+ * @param assumed whether it stands here only because nothing was named or found
+ */
+public record PlainEtcd(Optional<Path> dataDir, boolean assumed) implements Distribution {
+    @Override
+    public Distro distro() {
+        return Distro.ETCD;
+    }
+
+    @Override
+    public Path lockTarget(SnapshotDir snapshots) {
+        return snapshots.path();
+    }
+
+    @Override
+    public Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter) {
+        return Optional.empty();
+    }
+
+    @Override
+    public RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter) {
+        return RestoreRecipe.NewDataDir.of(snapshot, dataDir, List.of());
+    }
+}

@@ -1,0 +1,105 @@
+package io.etcdsnapshot.distribution;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.text.Setting;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A k3s or RKE2 server. The two share one layout, and take snapshots of their own. */
+public record RancherServer(Distro distro, DataDir data, GivenPaths given, ServerConfig config)
+        implements Distribution {
+    static Path defaultDataDir(Distro distro, Host host) {
+        Path rootless = host.home().resolve(".rancher/k3s");
+        // A user without a rootless server of their own has most likely forgotten sudo.
+        return distro == Distro.K3S && !host.superuser() && Files.exists(rootless.resolve("server"))
+                ? rootless
+                : host.system("/var/lib/rancher/" + distro.id());
+    }
+
+    @Override
+    public Optional<Path> dataDir() {
+        return Optional.of(data.path());
+    }
+
+    @Override
+    public void requireDataDir() {
+        if (Files.notExists(data.path())) {
+            throw Failure.of(
+                    "there is no " + distro.id() + " data directory at " + data.path(),
+                    "name the right one with --data-dir");
+        }
+    }
+
+    @Override
+    public Optional<Path> etcdDir() {
+        return Optional.of(data.etcd());
+    }
+
+    /** A relative path starts at the server's own directory, and stays relative in locations. */
+    @Override
+    public SnapshotDir snapshotDir(Optional<String> configured, Host host) {
+        Path spelled = configured.map(Path::of).orElse(data.snapshots()).normalize();
+        Path path = data.server().resolve(spelled).normalize();
+        return new SnapshotDir(path, spelled.toString(), path.equals(data.snapshots()));
+    }
+
+    /** The server would take a note in the snapshot directory for a snapshot. */
+    @Override
+    public Path uploadNotes(SnapshotDir snapshots) {
+        return snapshots.sidecars();
+    }
+
+    @Override
+    public Optional<Path> kubeconfig() {
+        return Optional.of(data.kubeconfig());
+    }
+
+    @Override
+    public Optional<Secret> token(Reporter reporter) {
+        return reporter.attempt("the token file", () -> SmallFiles.text(data.tokenFile()))
+                .flatMap(text -> text)
+                .map(Secret::new);
+    }
+
+    @Override
+    public Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter) {
+        // The server rewrites this file at each start. A torn one must not cost a snapshot.
+        Setting urls = reporter.attempt("etcd's config", () -> data.etcdSetting("listen-client-urls"))
+                .flatMap(found -> found)
+                .orElse(Setting.byDefault(""));
+        return Optional.of(LocalEtcd.of(
+                urls,
+                data.etcdTls("server-ca.crt"),
+                LocalEtcd.identityAt(data.etcdTls("client")),
+                LocalEtcd.identityAt(data.etcdTls("server-client"))));
+    }
+
+    @Override
+    public Optional<String> missingForEtcd(Instant now) {
+        requireDataDir();
+        return new Readiness(distro, data, config).missing(now);
+    }
+
+    @Override
+    public RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter) {
+        // With S3 on in its config, a server would look for the path in the bucket.
+        var command = new ArrayList<>(List.of(
+                distro.id(),
+                "server",
+                "--cluster-reset",
+                "--cluster-reset-restore-path=" + snapshot,
+                "--etcd-s3=false"));
+        given.dataDir().ifPresent(path -> command.add("--data-dir=" + path));
+        given.configFile().ifPresent(file -> command.add("--config=" + file));
+        return new RestoreRecipe.ClusterReset(distro, List.copyOf(command));
+    }
+}

@@ -1,0 +1,145 @@
+package io.etcdsnapshot.etcd;
+
+import io.etcd.jetcd.api.AlarmRequest;
+import io.etcd.jetcd.api.AuthGrpc;
+import io.etcd.jetcd.api.AuthenticateRequest;
+import io.etcd.jetcd.api.ClusterGrpc;
+import io.etcd.jetcd.api.MaintenanceGrpc;
+import io.etcd.jetcd.api.MemberListRequest;
+import io.etcd.jetcd.api.StatusRequest;
+import io.etcd.jetcd.api.StatusResponse;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Symptom;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.AbstractStub;
+import io.grpc.stub.MetadataUtils;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** A connection to one voting member of etcd. Every call on it has a deadline. */
+public final class EtcdConnection implements AutoCloseable {
+    private final Endpoint endpoint;
+    private final EtcdAccess access;
+    private final ManagedChannel connection;
+    private final Channel channel;
+    private final MemberStatus status;
+
+    private EtcdConnection(Endpoint endpoint, EtcdAccess access, ManagedChannel connection) {
+        this.endpoint = endpoint;
+        this.access = access;
+        this.connection = connection;
+        this.channel = access.login().map(this::logIn).orElse(connection);
+        StatusResponse reply = within(access.timeouts().dial(), MaintenanceGrpc.newBlockingStub(channel))
+                .status(StatusRequest.getDefaultInstance());
+        if (reply.getIsLearner()) {
+            throw Failure.of(
+                    "etcd at " + endpoint + " is a learner, whose copy may be incomplete",
+                    "wait until it is promoted, or take the snapshot on another server");
+        }
+        this.status = new MemberStatus(
+                reply.getHeader().getMemberId(), reply.getVersion(), reply.getDbSize(), reply.getLeader() != 0);
+    }
+
+    static EtcdConnection open(GrpcChannels channels, Endpoint endpoint, EtcdAccess access) {
+        var failures = new ArrayList<Failure>();
+        for (InetAddress address : resolve(endpoint)) {
+            ManagedChannel connection = channels.open(endpoint, access.tls(), address);
+            try {
+                return new EtcdConnection(endpoint, access, connection);
+            } catch (StatusRuntimeException e) {
+                failures.add(Diagnosis.ofConnecting(e, endpoint, access));
+            } catch (Failure e) {
+                failures.add(e);
+            }
+            connection.shutdownNow();
+        }
+        throw failures.getFirst();
+    }
+
+    private static InetAddress[] resolve(Endpoint endpoint) {
+        try {
+            return InetAddress.getAllByName(endpoint.host());
+        } catch (UnknownHostException e) {
+            throw Failure.of(
+                    "the host of etcd at " + endpoint + " does not resolve", "give its address with --endpoints", e);
+        }
+    }
+
+    private Channel logIn(EtcdAccess.Login login) {
+        var request = AuthenticateRequest.newBuilder()
+                .setName(login.user())
+                .setPassword(login.password().reveal())
+                .build();
+        try {
+            var headers = new Metadata();
+            headers.put(
+                    Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER),
+                    within(access.timeouts().dial(), AuthGrpc.newBlockingStub(connection))
+                            .authenticate(request)
+                            .getToken());
+            return ClientInterceptors.intercept(connection, MetadataUtils.newAttachHeadersInterceptor(headers));
+        } catch (StatusRuntimeException e) {
+            if (Symptom.ETCD_HAS_NO_LOGINS.shows(e)) {
+                return connection;
+            }
+            throw e;
+        }
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    public MemberStatus status() {
+        return status;
+    }
+
+    public List<Member> members() {
+        return ask(
+                        ClusterGrpc.newBlockingStub(channel),
+                        stub -> stub.memberList(MemberListRequest.getDefaultInstance()))
+                .getMembersList()
+                .stream()
+                .map(member -> new Member(member.getID(), member.getName(), List.copyOf(member.getPeerURLsList())))
+                .toList();
+    }
+
+    public List<Alarm> alarms() {
+        var request = AlarmRequest.newBuilder()
+                .setAction(AlarmRequest.AlarmAction.GET)
+                .build();
+        return ask(MaintenanceGrpc.newBlockingStub(channel), stub -> stub.alarm(request)).getAlarmsList().stream()
+                .map(alarm -> Alarm.of(alarm.getAlarmValue()))
+                .distinct()
+                .toList();
+    }
+
+    public SnapshotStream snapshot() {
+        return new SnapshotStream(channel, endpoint, access.timeouts().idle());
+    }
+
+    private <S extends AbstractStub<S>, R> R ask(S stub, Function<S, R> call) {
+        try {
+            return call.apply(within(access.timeouts().command(), stub));
+        } catch (StatusRuntimeException e) {
+            throw Diagnosis.ofCall(e.getStatus(), endpoint);
+        }
+    }
+
+    private static <S extends AbstractStub<S>> S within(Duration limit, S stub) {
+        return stub.withDeadlineAfter(limit);
+    }
+
+    @Override
+    public void close() {
+        connection.shutdownNow();
+    }
+}

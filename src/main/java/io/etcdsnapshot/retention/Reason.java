@@ -1,0 +1,25 @@
+package io.etcdsnapshot.retention;
+
+/** Why a copy stays, or goes. */
+public sealed interface Reason {
+    record ChosenBy(KeepRule rule) implements Reason {}
+
+    /** The oldest copy stays while a calendar rule has periods to spare. */
+    record Oldest(KeepRule.Cadence cadence) implements Reason {}
+
+    /** The reason holds only once damaged copies are left out of the count. */
+    record AmongWhole(Reason reason) implements Reason {}
+
+    /** No rule keeps it. This is the only reason for which a copy goes. */
+    record Beyond(Retention retention) implements Reason {}
+
+    /** The copy stays without being weighed. */
+    enum Exempt implements Reason {
+        PRUNING_IS_OFF,
+        FROM_THE_FUTURE,
+        JUST_SAVED,
+        OTHER_CLUSTER,
+        /** It bears a cluster's id, and we could not find out our own. */
+        MAYBE_OTHER_CLUSTER
+    }
+}

@@ -1,0 +1,46 @@
+package io.etcdsnapshot.text;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** Finds what a mistyped word may have meant. */
+public final class Spelling {
+    /** The known words that are a slip of the finger away, or else those that hold the word. */
+    public static List<String> similar(String word, List<String> known) {
+        String typed = word.toLowerCase(Locale.ROOT);
+        int tolerance = typed.length() < 3 ? 0 : typed.length() < 6 ? 1 : 2;
+        for (int slips = 0; slips <= tolerance; slips++) {
+            int allowed = slips;
+            List<String> near = known.stream()
+                    .filter(candidate -> isWithin(allowed, typed, candidate))
+                    .toList();
+            if (!near.isEmpty()) {
+                return near;
+            }
+        }
+        return known.stream()
+                .filter(candidate -> tolerance > 0 && candidate.contains(typed))
+                .toList();
+    }
+
+    /** A slip is a letter that is added, missing or wrong, or two that are swapped. */
+    private static boolean isWithin(int slips, String typed, String known) {
+        if (slips < 0 || Math.abs(typed.length() - known.length()) > slips) {
+            return false;
+        }
+        int same = Arrays.mismatch(typed.toCharArray(), known.toCharArray());
+        if (same < 0 || same == typed.length() || same == known.length()) {
+            return true;
+        }
+        String a = typed.substring(same);
+        String b = known.substring(same);
+        boolean swapped = a.length() > 1 && b.length() > 1 && a.charAt(0) == b.charAt(1) && a.charAt(1) == b.charAt(0);
+        return isWithin(slips - 1, a.substring(1), b)
+                || isWithin(slips - 1, a, b.substring(1))
+                || isWithin(slips - 1, a.substring(1), b.substring(1))
+                || (swapped && isWithin(slips - 1, a.substring(2), b.substring(2)));
+    }
+
+    private Spelling() {}
+}

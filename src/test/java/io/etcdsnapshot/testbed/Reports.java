@@ -1,0 +1,35 @@
+package io.etcdsnapshot.testbed;
+
+import io.etcdsnapshot.base.Event;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Keeps what the code under test reports. */
+public final class Reports implements Reporter {
+    private final Queue<Event> events = new ConcurrentLinkedQueue<>();
+    private final Queue<String> details = new ConcurrentLinkedQueue<>();
+
+    @Override
+    public void report(Event event) {
+        events.add(event);
+    }
+
+    @Override
+    public void debug(String detail) {
+        details.add(detail);
+    }
+
+    @Override
+    public void conceal(Secret secret) {}
+
+    public <E extends Event> List<E> of(Class<E> type) {
+        return events.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    public List<String> details() {
+        return List.copyOf(details);
+    }
+}
