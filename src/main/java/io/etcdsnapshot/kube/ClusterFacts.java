@@ -16,7 +16,11 @@ public record ClusterFacts(
         String id, Map<String, String> extraMetadata, List<ClusterNode> nodes, Optional<Failure> trouble) {
     public static final ClusterFacts NONE = new ClusterFacts("", Map.of(), List.of(), Optional.empty());
 
-    /** @param withId whether there is a shared store, which alone needs the id */
+    /**
+     * Asks for each fact, whatever became of the others.
+     *
+     * @param withId whether there is a shared store, which alone needs the id
+     */
     public static ClusterFacts ask(Cluster cluster, boolean withId, Reporter reporter) {
         Attempt<Map<String, String>> metadata = Attempt.of(cluster::extraMetadata);
         Attempt<String> id = Attempt.of(() -> withId ? cluster.id() : "");
