@@ -48,7 +48,7 @@ public final class Upload {
         this.reporter = reporter;
     }
 
-    /** @param arguments empty for all that retention would keep */
+    /** Sends the named snapshots, or without names all that retention would keep. */
     public Outcome run(List<String> arguments, boolean dryRun) {
         if (destinations.isEmpty()) {
             throw Failure.usage("upload needs S3, which is off", "add --s3 and its options");

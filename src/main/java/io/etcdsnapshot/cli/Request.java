@@ -11,6 +11,6 @@ sealed interface Request {
 
     record ShowHelp(Manual.Page page) implements Request {}
 
-    /** @param strays whether there are operands that the command has no place for */
+    /** A command to run. {@code strays} says that there are operands which it has no place for. */
     record Run(Subcommand command, CommandSpec spec, CommandTree tree, boolean strays) implements Request {}
 }

@@ -22,12 +22,12 @@ public record RetentionSettings(
         Policy.Scope s3Scope) {
     public static final int USUAL_COUNT = 5;
 
-    /** @param serversCount the count that this node's server was started with */
+    /** The count that this node's server was started with takes the place of the default. */
     public Policy onDisk(Optional<Integer> serversCount) {
         return new Policy(series, retention(count, serversCount.orElse(defaultCount)), Policy.Scope.CLUSTER, false);
     }
 
-    /** @param secretsCount the count in the config Secret, which overrides flags and files */
+    /** The count in the config Secret overrides flags and files. */
     public Policy inS3(Optional<Integer> secretsCount) {
         Optional<Integer> own = secretsCount.or(() -> s3Count);
         return new Policy(series, retention(own.or(() -> count), USUAL_COUNT), s3Scope, own.isPresent());

@@ -31,7 +31,7 @@ import java.util.Set;
 
 /** Resolves the shared options, once, into the settings of a command. It also sets the console up as they say. */
 public final class SettingsReader {
-    /** @param options for those of the command's own */
+    /** The settings, and the resolver's values for the command's own options. */
     public record Resolved(Settings settings, Options options) {}
 
     private final SharedOptions shared;

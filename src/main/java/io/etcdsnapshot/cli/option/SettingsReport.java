@@ -19,7 +19,7 @@ import java.util.function.BiConsumer;
 
 /** Each setting that is in force and where it came from, with secrets masked. */
 public record SettingsReport(Options options, Settings settings, Reporter reporter) {
-    /** @param every the options of all commands, since the config file may set any of them */
+    /** Takes the options of every command, since the config file may set any of them. */
     public List<Map.Entry<String, Setting>> rows(List<OptionInfo> every) {
         Map<String, Setting> resolved = resolved();
         Map<String, Setting> discovered = discovered();
