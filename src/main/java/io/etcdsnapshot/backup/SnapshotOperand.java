@@ -1,5 +1,7 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.stream.Collectors.joining;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -29,18 +31,23 @@ record SnapshotOperand(SnapshotName name, Optional<StoreId> only) {
         if (SnapshotName.isBare(argument)) {
             return new SnapshotOperand(SnapshotName.parse(argument), Optional.empty());
         }
-        Optional<Store> ofScheme = stores.all().stream()
+        List<Store> ofScheme = stores.all().stream()
                 .filter(store -> argument.startsWith(store.scheme() + "://"))
-                .findFirst();
+                .toList();
         if (ofScheme.isEmpty() && argument.startsWith("s3://")) {
             throw Failure.usage(argument + " is in S3, which is off", "add --s3 and its options");
         }
-        Store store = ofScheme.orElse(stores.local());
-        return store.nameAt(argument)
-                .map(name -> new SnapshotOperand(name, Optional.of(store.id())))
-                .orElseThrow(() -> Failure.usage(
-                        "\"" + argument + "\" is not in " + store.prefix(),
-                        "give a snapshot's name or location as `list` prints it"));
+        List<Store> candidates = ofScheme.isEmpty() ? List.of(stores.local()) : ofScheme;
+        for (Store store : candidates) {
+            Optional<SnapshotName> name = store.nameAt(argument);
+            if (name.isPresent()) {
+                return new SnapshotOperand(name.get(), Optional.of(store.id()));
+            }
+        }
+        throw Failure.usage(
+                "\"" + argument + "\" is not in "
+                        + candidates.stream().map(Store::prefix).collect(joining(" or ")),
+                "give a snapshot's name or location as `list` prints it");
     }
 
     /** The copies that the operands mean. Each operand that matches none is reported. */

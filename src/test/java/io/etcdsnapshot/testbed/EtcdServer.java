@@ -2,7 +2,15 @@ package io.etcdsnapshot.testbed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcd.jetcd.api.AlarmRequest;
+import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.tls.Pem;
+import io.grpc.ManagedChannel;
+import io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.NettyChannelBuilder;
+import io.netty.handler.ssl.SslContext;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -113,6 +121,29 @@ public final class EtcdServer implements AutoCloseable {
 
     public void put(String key, String value) {
         ctl("put", key, value).succeeded();
+    }
+
+    /** etcdctl cannot raise an alarm, so this asks over gRPC, as a member that found the fault would. */
+    public void raiseCorruptAlarm() {
+        Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
+        SslContext context = Programs.unchecked(() -> GrpcSslContexts.forClient()
+                .trustManager(Pem.certificates(Pki.SHARED.ca()))
+                .keyManager(Pem.privateKey(client.key()), Pem.certificates(client.certificate()))
+                .build());
+        ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress("127.0.0.1", port))
+                .sslContext(context)
+                .build();
+        try {
+            var _ = MaintenanceGrpc.newBlockingStub(channel)
+                    .alarm(AlarmRequest.newBuilder()
+                            .setAction(AlarmRequest.AlarmAction.ACTIVATE)
+                            .setMemberID(1)
+                            .setAlarmValue(2)
+                            .build());
+        } finally {
+            channel.shutdownNow();
+        }
+        assertThat(ctl("alarm", "list").out()).contains("CORRUPT");
     }
 
     public String keys() {

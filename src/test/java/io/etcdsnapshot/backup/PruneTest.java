@@ -1,0 +1,137 @@
+package io.etcdsnapshot.backup;
+
+import static io.etcdsnapshot.backup.Workbench.OURS;
+import static io.etcdsnapshot.backup.Workbench.hoursAgo;
+import static io.etcdsnapshot.backup.Workbench.keeping;
+import static io.etcdsnapshot.backup.Workbench.locations;
+import static io.etcdsnapshot.backup.Workbench.under;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.records.RecentChanges;
+import io.etcdsnapshot.retention.KeepRule;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.retention.Reason;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class PruneTest {
+    private final Workbench bench = new Workbench();
+
+    private Outcome prune(Policy policy, boolean dryRun) {
+        return bench.prune(under(policy, bench.stores.all())).run(dryRun);
+    }
+
+    @Test
+    void eachStoreFollowsItsOwnPolicy() {
+        bench.everywhere(hoursAgo(3), hoursAgo(2), hoursAgo(1));
+
+        Outcome outcome = bench.prune(List.of(
+                        new Destination(bench.stores.local(), () -> keeping(1)),
+                        new Destination(bench.s3, () -> keeping(2)),
+                        new Destination(bench.vault, () -> keeping(0))))
+                .run(false);
+
+        assertThat(bench.files()).containsExactly(hoursAgo(1));
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
+        assertThat(bench.vault.names()).containsExactly(hoursAgo(3), hoursAgo(2), hoursAgo(1));
+        assertThat(locations(outcome.deleted()))
+                .containsExactly(
+                        "file:///snapshots/" + hoursAgo(3),
+                        "file:///snapshots/" + hoursAgo(2),
+                        "memory://s3/" + hoursAgo(3));
+        assertThat(bench.recorded)
+                .singleElement()
+                .extracting(RecentChanges::deleted)
+                .isEqualTo(outcome.deleted());
+    }
+
+    @Test
+    void aDryRunDecidesTheSameAndChangesNothing() {
+        bench.everywhere(hoursAgo(2), hoursAgo(1));
+
+        Outcome planned = prune(keeping(1), true);
+
+        assertThat(List.of(bench.files(), bench.s3.names(), bench.vault.names()))
+                .containsOnly(List.of(hoursAgo(2), hoursAgo(1)));
+        assertThat(bench.recorded).isEmpty();
+        assertThat(bench.reports.of(BackupEvent.Deleted.class)).isEmpty();
+        assertThat(prune(keeping(1), false)).isEqualTo(planned);
+    }
+
+    @Test
+    void aStoreThatFailsCostsNoOther() {
+        bench.everywhere(hoursAgo(2), hoursAgo(1));
+        bench.s3.denying(RemoteStore.Right.DELETE);
+
+        Outcome outcome = prune(keeping(1), false);
+
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
+        assertThat(List.of(bench.files(), bench.vault.names())).containsOnly(List.of(hoursAgo(1)));
+        assertThat(outcome.partly()).isTrue();
+        assertThat(outcome.failures())
+                .map(Failure::sentence)
+                .containsExactly("could not delete " + hoursAgo(2) + ": s3 denies DELETE");
+        assertThat(bench.recorded.getFirst().retentionFailures()).containsOnlyKeys(StoreId.S3);
+        assertThat(bench.recorded.getFirst().outOfReach()).containsExactly(StoreId.S3);
+    }
+
+    @Test
+    void nothingGoesFromAStoreThatWillNotSayWhoseItsCopiesAre() {
+        bench.s3.holding(List.of(hoursAgo(2), hoursAgo(1))).denying(RemoteStore.Right.GET);
+
+        assertThat(prune(keeping(1), false).failures()).hasSize(1);
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
+    }
+
+    @Test
+    void eachCopyThatStaysHasItsReason() {
+        bench.s3
+                .holding(List.of(hoursAgo(5)), new Origin("etcd", "n1", "theirs", ""))
+                .holding(List.of(hoursAgo(4), hoursAgo(3), hoursAgo(-2)), OURS)
+                .plant(hoursAgo(1), new byte[7]);
+        var newest = new Reason.ChosenBy(new KeepRule.Newest(1));
+
+        assertThat(prune(keeping(1), false).decisions())
+                .map(decision -> Map.entry(
+                        decision.copy().name().toString(), decision.reasons().getFirst()))
+                .containsExactly(
+                        Map.entry(hoursAgo(5), Reason.Exempt.OTHER_CLUSTER),
+                        Map.entry(hoursAgo(4), new Reason.Beyond(keeping(1).retention())),
+                        Map.entry(hoursAgo(3), new Reason.AmongWhole(newest)),
+                        Map.entry(hoursAgo(1), newest),
+                        Map.entry(hoursAgo(-2), Reason.Exempt.FROM_THE_FUTURE));
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(5), hoursAgo(3), hoursAgo(1), hoursAgo(-2));
+    }
+
+    @Test
+    void withoutOurClusterIdAMarkedCopyIsKept() {
+        bench.facts = ClusterFacts.NONE;
+        bench.s3.holding(List.of(hoursAgo(3), hoursAgo(2)), new Origin("etcd", "n2", "ours", ""));
+
+        prune(keeping(1), false);
+
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(3), hoursAgo(2));
+        assertThat(bench.reports.of(BackupEvent.KeptOfUnknownCluster.class))
+                .containsExactly(new BackupEvent.KeptOfUnknownCluster(2));
+    }
+
+    @Test
+    void aHeldLockIsBusyAndNothingGoes() {
+        bench.everywhere(hoursAgo(2), hoursAgo(1));
+
+        try (var _ = DirectoryLock.tryAcquire(bench.node.lockTarget()).orElseThrow()) {
+            assertThatThrownBy(() -> prune(keeping(1), false))
+                    .isInstanceOfSatisfying(
+                            Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.BUSY));
+        }
+        assertThat(bench.files()).containsExactly(hoursAgo(2), hoursAgo(1));
+    }
+}

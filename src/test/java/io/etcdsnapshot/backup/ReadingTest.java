@@ -1,0 +1,131 @@
+package io.etcdsnapshot.backup;
+
+import static io.etcdsnapshot.backup.Workbench.hoursAgo;
+import static io.etcdsnapshot.backup.Workbench.locations;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.TestNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** The operations that only read: list, status, verify and download. */
+class ReadingTest {
+    private static final byte[] ROTTEN = Samples.flipped(Samples.snapshot(1), 9);
+
+    private final Workbench bench = new Workbench();
+    private final Path to = Programs.newDirectory();
+    private final Verify verify = new Verify(bench.stores, bench.listing, bench.verifier, bench.reports);
+    private final Download download = new Download(
+            bench.stores, bench.listing, bench.verifier, bench.node, bench.headroom, bench.clock, bench.reports);
+
+    private List<Freshness> status() {
+        return new StatusCheck(bench.listing, bench.clock).run(Catalog.Filter.NONE, Duration.ofHours(2));
+    }
+
+    @Test
+    void aListingIsOldestFirstAndGoesOnPastAStoreThatFails() {
+        bench.everywhere(hoursAgo(1), "b-n1-1700000000");
+        bench.s3.denying(RemoteStore.Right.LIST);
+
+        Catalog catalog = bench.listing.run(Catalog.Filter.NONE);
+
+        assertThat(locations(catalog.copies()))
+                .containsExactly(
+                        "file:///snapshots/b-n1-1700000000",
+                        "memory://vault/b-n1-1700000000",
+                        "file:///snapshots/" + hoursAgo(1),
+                        "memory://vault/" + hoursAgo(1));
+        assertThat(catalog.failures()).containsOnlyKeys(StoreId.S3);
+        assertThat(locations(bench.listing
+                        .run(new Catalog.Filter(Optional.of("a"), Optional.of(bench.vault.id())))
+                        .copies()))
+                .containsExactly("memory://vault/" + hoursAgo(1));
+    }
+
+    @Test
+    void aStoreTurnsStaleOneSecondPastTheLimit() {
+        bench.everywhere(hoursAgo(2));
+        assertThat(status()).hasSize(3).noneMatch(Freshness::stale);
+
+        bench.clock.advance(Duration.ofSeconds(1));
+
+        assertThat(status())
+                .allMatch(Freshness::stale)
+                .map(Freshness::age)
+                .containsOnly(Optional.of(Duration.ofSeconds(7201)));
+    }
+
+    @Test
+    void onlyAWholeCopyWithAPastTimeMakesAStoreFresh() {
+        bench.onDisk(hoursAgo(9), hoursAgo(-2), "undated");
+        bench.onDisk(hoursAgo(1), new byte[7]);
+
+        Freshness local = status().getFirst();
+
+        assertThat(local.newest().map(copy -> copy.name().toString())).contains(hoursAgo(9));
+        assertThat(local.stale()).isTrue();
+    }
+
+    @Test
+    void verifyTellsDamagedFromUnreadable() {
+        bench.everywhere("x");
+        bench.s3.plant("x", ROTTEN);
+        bench.vault.denying(RemoteStore.Right.GET);
+
+        assertThat(verify.run(List.of(), Catalog.Filter.NONE, _ -> {}).copies())
+                .hasExactlyElementsOfTypes(
+                        Verification.Good.class, Verification.Damaged.class, Verification.Unreadable.class);
+    }
+
+    @Test
+    void aCopyThatIsPrunedDuringAVerifyIsNoFault() {
+        bench.onDisk(hoursAgo(2), hoursAgo(1));
+        Consumer<Verification> pruneTheNext = _ -> Programs.unchecked(
+                () -> Files.deleteIfExists(bench.stores.local().directory().resolve(hoursAgo(1))));
+
+        assertThat(verify.run(List.of(), Catalog.Filter.NONE, pruneTheNext).copies())
+                .hasExactlyElementsOfTypes(Verification.Good.class);
+    }
+
+    @Test
+    void latestIsTheNewestGoodCopyInAnyStore() {
+        bench.onDisk(hoursAgo(3), hoursAgo(-2));
+        bench.s3.plant(hoursAgo(1), ROTTEN);
+        bench.vault.holding(List.of(hoursAgo(2) + ".zip"));
+
+        Download.Result result = download.run("latest", Catalog.Filter.NONE, to);
+
+        assertThat(result.source().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
+        assertThat(TestNode.namesIn(to)).containsExactly(hoursAgo(2));
+        assertThat(result.file()).hasBinaryContent(Samples.snapshot(1));
+        assertThat(bench.reports.of(BackupEvent.PassedOver.class)).hasSize(1);
+        assertThat(bench.reports.of(BackupEvent.NotTakenAsLatest.class)).hasSize(1);
+    }
+
+    @Test
+    void onlyItsTwinStandsInForACopyThatCannotBeRead() {
+        bench.onDisk(hoursAgo(2));
+        bench.s3.holding(List.of(hoursAgo(1))).denying(RemoteStore.Right.GET);
+        assertThatThrownBy(() -> download.run("latest", Catalog.Filter.NONE, to))
+                .hasMessage("s3 denies GET");
+        assertThat(to).isEmptyDirectory();
+
+        bench.vault.holding(List.of(hoursAgo(1)));
+
+        assertThat(download.run("latest", Catalog.Filter.NONE, to)
+                        .source()
+                        .copy()
+                        .location())
+                .isEqualTo("memory://vault/" + hoursAgo(1));
+    }
+}

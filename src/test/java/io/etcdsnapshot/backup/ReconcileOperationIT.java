@@ -1,0 +1,138 @@
+package io.etcdsnapshot.backup;
+
+import static io.etcdsnapshot.backup.Workbench.NOW;
+import static io.etcdsnapshot.backup.Workbench.OURS;
+import static io.etcdsnapshot.backup.Workbench.hoursAgo;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.doctor.ClusterChecks;
+import io.etcdsnapshot.doctor.Doctor;
+import io.etcdsnapshot.doctor.EtcdChecks;
+import io.etcdsnapshot.doctor.Finding;
+import io.etcdsnapshot.doctor.StoreChecks;
+import io.etcdsnapshot.kube.Cluster;
+import io.etcdsnapshot.kube.KubeApi;
+import io.etcdsnapshot.kube.Kubeconfig;
+import io.etcdsnapshot.kube.ServerNames;
+import io.etcdsnapshot.records.RecentChanges;
+import io.etcdsnapshot.records.Reconciler;
+import io.etcdsnapshot.records.RecordApi;
+import io.etcdsnapshot.records.RecordedStore;
+import io.etcdsnapshot.records.Step;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.s3.Bucket;
+import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.TestClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** reconcile and doctor in this process, against a real API server. */
+class ReconcileOperationIT {
+    private static final Bucket BUCKET = new Bucket("s3.test", "", false, "b", "", "", "", false);
+
+    private final Workbench bench = new Workbench();
+    private final ApiServer server = ApiServer.fresh().withNode("n1", EtcdServer.MEMBER);
+
+    @AutoClose
+    private final KubeApi api =
+            new KubeApi(new Kubeconfig(Optional.of(server.kubeconfig()), Optional.empty()), bench.clock);
+
+    private final Cluster cluster = new Cluster(api, new ServerNames("k3s"));
+    private final RecordApi records = new RecordApi(cluster, "n1", bench.clock, bench.reports);
+    private final List<RecordedStore> recorded = List.of(
+            new RecordedStore.OnDisk(bench.stores.local(), "n1"),
+            new RecordedStore.InBucket(bench.s3, "n1", Distro.ETCD, () -> BUCKET, BUCKET));
+    private final Reconcile reconcile = new Reconcile(
+            new Reconciler(records, "n1", recorded, List::of, bench.clock, bench.reports),
+            () -> RecordKeeping.ON,
+            () -> bench.facts,
+            bench.stores,
+            bench.lock,
+            bench.reports);
+
+    private Map<String, Finding> doctorsTrouble(String etcdUrl) {
+        EtcdSettings etcd = bench.etcdAt(etcdUrl);
+        var doctor = new Doctor(
+                new EtcdChecks(etcd, bench.client(etcd), new TestClock(Instant.now()), bench.reports),
+                bench.node.distribution(),
+                new StoreChecks(bench.stores, bench.headroom),
+                new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));
+        return doctor.examine().stream()
+                .filter(finding -> finding.status() == Finding.Status.FAIL || finding.status() == Finding.Status.WARN)
+                .collect(toMap(Finding::check, finding -> finding));
+    }
+
+    @Test
+    void onlyTheStoresThatAServerKnowsGetRecords() {
+        bench.everywhere(hoursAgo(1));
+
+        assertThat(reconcile.run(true).steps()).hasExactlyElementsOfTypes(Step.Create.class, Step.Create.class);
+        assertThat(server.records()).isEmpty();
+        reconcile.run(false);
+
+        assertThat(server.records("/spec/location"))
+                .containsExactly("file:///snapshots/" + hoursAgo(1), "memory://s3/" + hoursAgo(1));
+        assertThat(reconcile.run(false).steps()).isEmpty();
+    }
+
+    @Test
+    void aFailuresRecordLastsExactlyADay() {
+        var failure = new RecentChanges.NotSaved(
+                StoreId.LOCAL, SnapshotName.parse(hoursAgo(0)), NOW, Map.of(), Failure.of("no"));
+        reconcile.after(new RecentChanges(List.of(), List.of(failure), List.of(), Map.of(), Set.of()), List.of());
+
+        bench.clock.advance(Duration.ofDays(1));
+        reconcile.run(false);
+        assertThat(server.records("/status/error/message")).containsExactly("no");
+
+        bench.clock.advance(Duration.ofSeconds(1));
+        reconcile.run(false);
+        assertThat(server.records()).isEmpty();
+    }
+
+    @Test
+    void aStoreThatCannotBeListedKeepsItsRecordsAndCostsOneWarning() {
+        bench.s3.holding(List.of(hoursAgo(1)), OURS);
+        reconcile.run(false);
+        bench.s3.denying(RemoteStore.Right.LIST);
+
+        reconcile.after(RecentChanges.NONE, List.of());
+
+        assertThat(server.records("/spec/location")).containsExactly("memory://s3/" + hoursAgo(1));
+        assertThat(bench.reports.of(BackupEvent.RecordsOutOfDate.class))
+                .map(event -> event.cause().sentence())
+                .containsExactly("s3 denies LIST");
+    }
+
+    @Test
+    void doctorChecksEachRightInEachStore() {
+        bench.onDisk(hoursAgo(1));
+        bench.vault.denying(RemoteStore.Right.DELETE);
+
+        assertThat(doctorsTrouble(EtcdServer.small().url())).containsOnlyKeys("vault-delete", "configmap");
+    }
+
+    @Test
+    void doctorNamesACorruptAlarm() {
+        try (var etcd = EtcdServer.start(EtcdServer.MEMBER)) {
+            etcd.raiseCorruptAlarm();
+
+            assertThat(doctorsTrouble(etcd.url()).get("etcd-alarms").detail())
+                    .contains("the alarm CORRUPT", "replace the corrupt member");
+        }
+    }
+}

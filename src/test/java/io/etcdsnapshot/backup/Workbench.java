@@ -1,0 +1,138 @@
+package io.etcdsnapshot.backup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.records.RecentChanges;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.retention.Retention;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.testbed.MemoryStore;
+import io.etcdsnapshot.testbed.Pki;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Reports;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.TestClock;
+import io.etcdsnapshot.testbed.TestNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The operations of node n1, put together by hand: its directory, two stores in memory, and a clock that stands still. */
+final class Workbench {
+    static final Instant NOW = Instant.ofEpochSecond(1_800_000_000);
+    static final Origin OURS = new Origin("etcd", "n1", "ours", TestNode.TOKEN_HASH);
+
+    final TestClock clock = new TestClock(NOW);
+    final Reports reports = new Reports();
+    final Path directory = Programs.newDirectory();
+    final Host host = new Host(Map.of(), directory, directory, directory, false, clock);
+    final Headroom headroom = new Headroom(Optional.of(0L));
+    final Node node = new Node(
+            new PlainEtcd(Optional.empty(), false),
+            "n1",
+            new SnapshotDir(directory.resolve("snapshots"), "/snapshots", true));
+
+    final MemoryStore s3 = new MemoryStore(StoreId.S3, clock);
+    final MemoryStore vault = new MemoryStore(new StoreId("vault"), clock);
+    final Stores stores = new Stores(new LocalStore(node.snapshotDir(), headroom, reports), List.of(s3, vault));
+
+    /** What each operation handed on for the cluster's records. */
+    final List<RecentChanges> recorded = new ArrayList<>();
+
+    ClusterFacts facts = new ClusterFacts("ours", Map.of("foo", "bar"), List.of(), Optional.empty());
+
+    final NodeIdentity self = new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts);
+    final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
+    final RecordUpdate records = (changes, _) -> recorded.add(changes);
+    final ChangeFrame frame = new ChangeFrame(lock, stores.remote(), records, reports);
+    final Listing listing = new Listing(stores, node);
+    final Verifier verifier = new Verifier(stores, self.tokenHash(), reports);
+
+    Workbench() {
+        Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
+                .as("the lock, which a change has to hold")
+                .isEmpty();
+        s3.checkBeforeEachChange(lockIsHeld);
+        vault.checkBeforeEachChange(lockIsHeld);
+    }
+
+    static Policy keeping(int count) {
+        return new Policy("a", Retention.of(count, List.of()), Policy.Scope.CLUSTER, false);
+    }
+
+    static List<Destination> under(Policy policy, List<? extends Store> stores) {
+        return stores.stream()
+                .map(store -> new Destination(store, () -> policy))
+                .toList();
+    }
+
+    /** The name of a snapshot in the series {@code a}, taken on n1 so many hours ago. */
+    static String hoursAgo(int hours) {
+        return "a-n1-" + NOW.minus(Duration.ofHours(hours)).getEpochSecond();
+    }
+
+    static List<String> locations(List<Copy> copies) {
+        return copies.stream().map(Copy::location).toList();
+    }
+
+    Prune prune(List<Destination> destinations) {
+        return new Prune(destinations, self, frame, clock, reports);
+    }
+
+    void onDisk(String... names) {
+        Stream.of(names).forEach(name -> onDisk(name, Samples.contentFor(name)));
+    }
+
+    void onDisk(String name, byte[] content) {
+        Programs.write(stores.local().directory().resolve(name), content);
+    }
+
+    void everywhere(String... names) {
+        onDisk(names);
+        s3.holding(List.of(names), OURS);
+        vault.holding(List.of(names), OURS);
+    }
+
+    List<String> files() {
+        return TestNode.namesIn(stores.local().directory());
+    }
+
+    EtcdSettings etcdAt(String url) {
+        Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
+        Duration limit = Duration.ofMinutes(1);
+        return new EtcdSettings(
+                node.distribution(),
+                List.of(url),
+                new EtcdAccess.Tls(
+                        Optional.of(Pki.SHARED.ca()),
+                        Optional.of(new EtcdAccess.Identity(client.certificate(), client.key())),
+                        false),
+                Optional.empty(),
+                new EtcdAccess.Timeouts(limit, limit, limit));
+    }
+
+    EtcdClient client(EtcdSettings etcd) {
+        return new EtcdClient(() -> etcd.access(reports), host, reports);
+    }
+}
