@@ -1,16 +1,21 @@
 package io.etcdsnapshot.records;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.kube.ServerNames;
 import io.etcdsnapshot.store.s3.Bucket;
+import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.Programs;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -18,7 +23,10 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
-/** Properties of the reconcile plan, over worlds in which node n1 sees its directory and one bucket folder. */
+/**
+ * Properties of the reconcile plan, over worlds in which node n1 sees its directory and one bucket folder. The plan is
+ * judged by a model of the API server and of a server's naming, which shares no code with the planner.
+ */
 class PlanTest {
     private static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
     private static final Bucket BUCKET = new Bucket("h", "", false, "b", "", "", "ours", false);
@@ -27,22 +35,111 @@ class PlanTest {
 
     record World(List<StoredRecord> records, List<SnapshotRecord> files) {
         Observation observation() {
-            Set<CopyAddress> present = files.stream().map(CopyAddress::of).collect(toSet());
             Set<CopyAddress> absent = records.stream()
-                    .map(CopyAddress::of)
-                    .filter(claim -> isVisible(claim) && !present.contains(claim))
+                    .filter(record -> isVisible(record)
+                            && files.stream()
+                                    .noneMatch(file -> file.location()
+                                            .equals(record.content().location())))
+                    .map(record ->
+                            new CopyAddress(record.holder(), record.content().location()))
                     .collect(toSet());
             return new Observation(
                     "n1", NOW, records, files, absent, Set.of(), Set.of("left"), Optional.of("s3://b/ours/"));
         }
 
         World after(List<Step> plan) {
-            return new World(Step.applied(plan, records, NOW), files);
+            var objects = new TreeMap<String, StoredRecord>();
+            records.forEach(record -> objects.put(record.name(), record));
+            plan.forEach(step -> take(step, objects));
+            return new World(List.copyOf(objects.values()), files);
         }
     }
 
-    private static boolean isVisible(CopyAddress claim) {
-        return claim.location().contains("/ours/") && Set.of("n1", "s3").contains(claim.holder());
+    /** As the API server would, with no controller at work. A step that it would refuse fails the test. */
+    private static void take(Step step, Map<String, StoredRecord> objects) {
+        switch (step) {
+            case Step.Create(var wanted) ->
+                assertThat(objects.put(
+                                nameOf(wanted),
+                                new StoredRecord(
+                                        nameOf(wanted),
+                                        "new",
+                                        labelOf(wanted),
+                                        wanted,
+                                        NOW,
+                                        Optional.empty(),
+                                        List.of())))
+                        .as("the object whose name is taken")
+                        .isNull();
+            case Step.Correct(var record, var wanted) -> {
+                assertThat(objects).containsEntry(record.name(), record);
+                // A merge patch leaves the fields that it does not mention.
+                Map<String, String> metadata =
+                        wanted.metadata().isEmpty() ? record.content().metadata() : wanted.metadata();
+                var content = new SnapshotRecord(
+                        wanted.file(),
+                        wanted.node(),
+                        wanted.location(),
+                        wanted.bucket(),
+                        wanted.size(),
+                        wanted.created(),
+                        metadata,
+                        wanted.tokenHash(),
+                        wanted.error());
+                objects.put(
+                        record.name(),
+                        new StoredRecord(
+                                record.name(),
+                                record.uid(),
+                                labelOf(wanted),
+                                content,
+                                record.since(),
+                                record.deleted(),
+                                record.finalizers()));
+            }
+            case Step.Remove(var record, var reason) -> delete(record, reason == Step.Reason.NODE_LEFT, objects);
+            case Step.Release(var record) -> {
+                assertThat(record.deleted())
+                        .as("the deletion that lets a finalizer go")
+                        .isPresent();
+                delete(record, true, objects);
+            }
+        }
+    }
+
+    private static void delete(StoredRecord record, boolean release, Map<String, StoredRecord> objects) {
+        assertThat(objects.remove(record.name())).isEqualTo(record);
+        List<String> left = record.finalizers().stream()
+                .filter(name -> !release || !name.equals(ApiServer.FINALIZER))
+                .toList();
+        if (!left.isEmpty()) {
+            objects.put(
+                    record.name(),
+                    new StoredRecord(
+                            record.name(),
+                            record.uid(),
+                            record.holder(),
+                            record.content(),
+                            record.since(),
+                            Optional.of(record.deleted().orElse(NOW)),
+                            left));
+        }
+    }
+
+    private static String labelOf(SnapshotRecord content) {
+        return content.location().startsWith("s3:") ? "s3" : content.node();
+    }
+
+    private static String nameOf(SnapshotRecord content) {
+        byte[] digest = Programs.unchecked(() -> MessageDigest.getInstance("SHA-256"))
+                .digest((content.node() + content.location()).getBytes(UTF_8));
+        return (content.location().startsWith("s3:") ? "s3-" : "local-") + content.file() + "-"
+                + HexFormat.of().formatHex(digest, 0, 3);
+    }
+
+    private static boolean isVisible(StoredRecord record) {
+        return record.content().location().contains("/ours/")
+                && Set.of("n1", "s3").contains(record.holder());
     }
 
     private static Arbitrary<SnapshotRecord> contents(
@@ -73,7 +170,7 @@ class PlanTest {
     @Provide
     Arbitrary<World> worlds() {
         Arbitrary<Instant> times = Arbitraries.of(NOW.minusSeconds(10), NOW.minusSeconds(600));
-        Arbitrary<List<String>> finalizers = Arbitraries.of(ServerNames.FINALIZER, "example.com/other")
+        Arbitrary<List<String>> finalizers = Arbitraries.of(ApiServer.FINALIZER, "example.com/other")
                 .list()
                 .uniqueElements()
                 .ofMaxSize(2);
@@ -84,9 +181,9 @@ class PlanTest {
                         times.optional(0.3),
                         finalizers)
                 .as((content, suffix, since, deleted, held) -> new StoredRecord(
-                        content.name() + suffix,
+                        nameOf(content) + suffix,
                         "uid",
-                        content.holder(),
+                        labelOf(content),
                         content,
                         since,
                         deleted.filter(_ -> !held.isEmpty()),
@@ -107,7 +204,13 @@ class PlanTest {
         ConfigMapEntries entries =
                 before.following(next.records(), world.observation().obsoleteKeys(plan, before));
 
-        assertThat(next.observation().plan()).isEmpty();
+        // No controller is at work here, so a departed node's record that was just deleted is still held.
+        List<Step> second = next.observation().plan();
+        assertThat(second)
+                .allMatch(step -> step instanceof Step.Release(var record)
+                        && record.deleted().equals(Optional.of(NOW))
+                        && record.content().node().equals("left"));
+        assertThat(next.after(second).observation().plan()).isEmpty();
         assertThat(entries.following(next.records(), next.observation().obsoleteKeys(List.of(), entries)))
                 .isEqualTo(entries);
         assertThat(entries.data()).containsEntry("theirs", "kept");
@@ -118,7 +221,7 @@ class PlanTest {
         List<StoredRecord> after = world.after(world.observation().plan()).records();
         assertThat(world.files())
                 .allSatisfy(file -> assertThat(after)
-                        .anyMatch(record -> record.name().equals(file.name())
+                        .anyMatch(record -> record.name().equals(nameOf(file))
                                 && (record.deleted().isPresent()
                                         || (record.content().size() == file.size()
                                                 && record.content().error().isEmpty()))));
@@ -128,7 +231,7 @@ class PlanTest {
     void whatIsNotOursIsNeverTouched(@ForAll("worlds") World world) {
         List<StoredRecord> theirs = world.records().stream()
                 .filter(record -> record.deleted().isEmpty()
-                        && !isVisible(CopyAddress.of(record))
+                        && !isVisible(record)
                         && !record.holder().equals("left"))
                 .filter(record -> !(record.holder().equals("n1")
                         && record.content().error().isPresent()))
@@ -143,5 +246,27 @@ class PlanTest {
         assertThat(after)
                 .map(StoredRecord::name)
                 .containsAll(heldByOthers.stream().map(StoredRecord::name).toList());
+    }
+
+    @Property(seed = "4", tries = 500)
+    void noRecordOfOursOutlivesItsFileOrItsNode(@ForAll("worlds") World world) {
+        Set<String> locations =
+                world.files().stream().map(SnapshotRecord::location).collect(toSet());
+
+        List<StoredRecord> standing = world.after(world.observation().plan()).records().stream()
+                .filter(record -> record.deleted().isEmpty())
+                .toList();
+
+        assertThat(standing).noneMatch(record -> record.holder().equals("left"));
+        assertThat(standing).filteredOn(PlanTest::isVisible).allSatisfy(record -> {
+            boolean failure = record.content().error().isPresent();
+            boolean recentFailure = failure && record.content().created().isAfter(NOW.minus(Duration.ofDays(1)));
+            boolean youngObject =
+                    !failure && record.holder().equals("s3") && record.since().isAfter(NOW.minusSeconds(60));
+            assertThat(recentFailure
+                            || youngObject
+                            || (!failure && locations.contains(record.content().location())))
+                    .isTrue();
+        });
     }
 }
