@@ -1,11 +1,19 @@
 package io.etcdsnapshot;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.etcdsnapshot.base.Event;
+import io.etcdsnapshot.os.Host;
+import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +59,8 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "picocli,cli",
+        "org.yaml,text",
+        "com.google.protobuf,etcd",
         "io.fabric8,kube",
         "software.amazon,store.s3",
         "org.apache.hc,store.s3",
@@ -67,5 +77,37 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")
                 .check(MAIN);
+    }
+
+    @Test
+    void everyPackageHasItsPlaceInTheOrder() {
+        classes().should().resideInAnyPackage(TOP_DOWN.toArray(String[]::new)).check(MAIN);
+    }
+
+    @Test
+    void theClockAndTheEnvironmentArePassedIn() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Host.class)
+                .should()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(System.class, "getenv")
+                .orShould()
+                .callMethod(System.class, "getenv", String.class)
+                .check(MAIN);
+    }
+
+    /** The root of the events cannot be sealed across packages, so no compiler sees a family that has no words. */
+    @Test
+    void everyFamilyOfEventsHasItsWords() {
+        JavaClass event = MAIN.get(Event.class);
+        Set<String> worded = MAIN.get("io.etcdsnapshot.cli.output.Messages").getDirectDependenciesFromSelf().stream()
+                .map(dependency -> dependency.getTargetClass().getName())
+                .collect(toSet());
+
+        assertThat(event.getSubclasses()).isNotEmpty().map(JavaClass::getName).isSubsetOf(worded);
     }
 }
