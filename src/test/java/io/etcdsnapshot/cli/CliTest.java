@@ -15,11 +15,13 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The whole program in this process, on a machine of the test's making. */
 class CliTest {
@@ -59,7 +61,18 @@ class CliTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            frobnicate                          | No help topic for 'frobnicate'
+            frobnicate                          | No help topic for 'frobnicate'; the commands are save, list
+            lsit                                | did you mean list?
+            help prnue                          | did you mean prune?
+            --s3-secret-kye MARKER save         | not defined: --s3-secret-kye; did you mean --s3-secret-key?
+            delete --s3-secret-kye MARKER       | not defined: --s3-secret-kye
+            save --s3-secret-keyMARKER          | not defined: --s3-secret-key...
+            save -tMARKER                       | put a space or = after -t
+            save --etcd-s3-bukcet b             | did you mean --s3-bucket?
+            prune -5                            | not defined: -5
+            delete x -qv                        | not defined: -qv
+            --keep-daily 3 list                 | list has no --keep-daily
+            list --wait 5                       | with a unit
             save extra                          | does not take any arguments
             save --s3 false                     | does not take any arguments
             delete                              | no snapshots given for removal
@@ -189,5 +202,86 @@ class CliTest {
 
         assertThat(log).hasContent("Name Location Size Created");
         assertThat(TestNode.namesIn(log.getParent())).hasSize(2).noneMatch(name -> name.contains("2020"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "--dry-run prune",
+                "-keep-daily 3 etcd-snapshot --dry-run=T prune",
+                "--name list prune",
+                "--c= --q -- prune",
+                "prune ignored",
+                "ls ignored",
+                "delete -- --s3 -5",
+                "delete list delete -",
+                "list --snapshot-retention= --s3-sse=none --snapshot-compress --endpoints x:1 -t x"
+            })
+    void whatTheFirstReleaseAcceptedIsStillAccepted(String line) {
+        run(line).succeeded();
+    }
+
+    /** Each line of the file has a command, or a star for all of them, and a flag from that release's man pages. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "save",
+                "list",
+                "prune",
+                "delete",
+                "upload",
+                "reconcile",
+                "verify",
+                "download",
+                "status",
+                "doctor"
+            })
+    void eachFlagOfTheFirstReleaseIsAcceptedWithOneDashOrTwo(String command) {
+        List<String> flags = Programs.read(Path.of("src/test/resources/format-1/flags.txt"))
+                .lines()
+                .map(line -> line.split(" ", 2))
+                .filter(words -> words[0].equals("*") || words[0].equals(command))
+                .flatMap(words -> Stream.of("-" + words[1] + "=false", "--" + words[1] + "=false"))
+                .toList();
+
+        assertThat(flags).contains("--etcd-s3=false");
+        assertThat(RequestParser.parse(
+                        Stream.concat(flags.stream(), Stream.of(command)).toList()))
+                .isInstanceOf(Request.Run.class);
+    }
+
+    @Test
+    void helpShowsOnlyTheFlagsThatAffectItsCommandWithTheCommonOnesFirst() {
+        assertThat(run("list --help").out())
+                .containsSubsequence("--name PREFIX", "--store local", "--output", "--s3-bucket NAME", "--data-dir")
+                .doesNotContain(
+                        "--snapshot-compress", "--endpoints", "--wait", "--s3-sse", "retention", "--etcd-server");
+        assertThat(run("save --help").out())
+                .containsSubsequence(
+                        "--snapshot-compress ", "--keep-daily N", "--s3-sse", "--wait", "--endpoints URLS");
+    }
+
+    @Test
+    void aBadValueForTheServersScheduleDoesNotStopAListing() {
+        Programs.write(
+                root.resolve("etc/rancher/k3s/config.yaml"),
+                "etcd-snapshot-retention: five\netcd-snapshot-compress: maybe\netcd-s3-insecure: maybe");
+
+        run("list").succeededCleanly();
+    }
+
+    @Test
+    void aUsageErrorInsideSaveExitsTwo() {
+        Path manifest = Programs.write(root.resolve("etcd.yaml"), "spec: {containers: [{name: other}]}");
+
+        run("save --distro kubeadm --data-dir data --etcd-manifest " + manifest)
+                .failed(2, "has no container named etcd");
+    }
+
+    @Test
+    void debugTellsWhyADefaultWasTaken() {
+        Programs.write(root.resolve("var/lib/rancher/k3s/agent/client-kubelet.crt"), "torn");
+
+        run("list --debug").succeeded().said("Going on without the kubelet's certificate", "holds no PEM certificate");
     }
 }
