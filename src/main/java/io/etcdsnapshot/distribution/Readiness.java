@@ -62,12 +62,13 @@ record Readiness(Distro distro, DataDir data, ServerConfig config) {
 
     /** A server that is going to run etcd fills its directory within moments of making it, or its certificates. */
     private boolean hasLongBeenUp(Instant now) {
+        Path made = exists(data.etcd()) ? data.etcd() : data.etcdTls("server-ca.crt");
         try {
-            return Files.getLastModifiedTime(exists(data.etcd()) ? data.etcd() : data.etcdTls("server-ca.crt"))
-                    .toInstant()
-                    .isBefore(now.minus(Duration.ofMinutes(15)));
-        } catch (IOException e) {
+            return Files.getLastModifiedTime(made).toInstant().isBefore(now.minus(Duration.ofMinutes(15)));
+        } catch (NoSuchFileException e) {
             return false;
+        } catch (IOException e) {
+            throw Failure.cannot("read", made, e);
         }
     }
 

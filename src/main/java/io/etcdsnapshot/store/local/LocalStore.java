@@ -189,7 +189,7 @@ public final class LocalStore implements Store {
 
     @Override
     public Optional<Origin> origin(Copy copy) {
-        return stat(copy.name()).map(_ -> new Origin("", "", "", TokenMark.read(path(copy.name()))));
+        return stat(copy.name()).map(_ -> new Origin("", "", "", TokenMark.read(path(copy.name()), reporter)));
     }
 
     @Override
@@ -243,7 +243,7 @@ public final class LocalStore implements Store {
     /** Makes a staged file a copy. Empty, with nothing replaced, if the name has been taken since. */
     public Optional<Copy> publish(StagedFile file, SnapshotName name, Marks marks) {
         if (!marks.origin().tokenHash().isEmpty()) {
-            file.markWith(marks.origin().tokenHash());
+            file.markWith(marks.origin().tokenHash(), reporter);
         }
         try {
             // The sidecar goes first: a server that sees the snapshot records it at once, and never looks again.

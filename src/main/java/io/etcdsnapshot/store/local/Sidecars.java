@@ -7,7 +7,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.store.ExtraMetadata;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,14 +17,14 @@ record Sidecars(Path directory, Reporter reporter) {
     Map<String, String> read(SnapshotName name) {
         return reporter.attempt("the sidecar of " + name, () -> SmallFiles.readIfPresent(path(name)))
                 .flatMap(found -> found)
-                .map(json -> Json.strings(Json.parse(json)))
+                .map(json -> ExtraMetadata.parse(json, name, reporter))
                 .orElse(Map.of());
     }
 
     void write(SnapshotName name, Map<String, String> metadata) {
         try {
             PrivateFiles.createDirectories(directory);
-            PrivateFiles.replace(path(name), Json.compact(Json.object(metadata)).getBytes(UTF_8), "rwx------");
+            PrivateFiles.replace(path(name), ExtraMetadata.format(metadata).getBytes(UTF_8), "rwx------");
         } catch (IOException e) {
             throw Failure.cannot("write", path(name), e);
         }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.store.local;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -108,8 +109,8 @@ public final class StagedFile extends OutputStream {
     }
 
     /** Notes the token on the file itself, where it cannot be taken for a snapshot or outlive one. */
-    void markWith(String tokenHash) {
-        TokenMark.write(staged, tokenHash);
+    void markWith(String tokenHash, Reporter reporter) {
+        TokenMark.write(staged, tokenHash, reporter);
     }
 
     /** Syncs the file and gives it its name. Returns false, and replaces nothing, if that name is taken. */

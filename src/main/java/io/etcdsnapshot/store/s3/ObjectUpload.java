@@ -58,7 +58,7 @@ final class ObjectUpload implements AutoCloseable {
         beforeItAppears.run();
         return send(0, size, (md5, body) -> {
             connection.send(
-                    S3Store.PUT,
+                    Folder.PUT,
                     s3 -> s3.putObject(object.toBuilder().contentMD5(md5).build(), body));
             return size;
         });
@@ -68,7 +68,7 @@ final class ObjectUpload implements AutoCloseable {
         unfinished = notes.write(object.key(), "");
         String id = connection
                 .send(
-                        S3Store.PUT,
+                        Folder.PUT,
                         s3 -> s3.createMultipartUpload(request -> request.bucket(object.bucket())
                                 .key(object.key())
                                 .contentType(object.contentType())
@@ -111,7 +111,7 @@ final class ObjectUpload implements AutoCloseable {
                 length,
                 (md5, body) -> connection
                         .send(
-                                S3Store.PUT,
+                                Folder.PUT,
                                 s3 -> s3.uploadPart(
                                         request -> request.bucket(object.bucket())
                                                 .key(object.key())
@@ -124,7 +124,7 @@ final class ObjectUpload implements AutoCloseable {
     }
 
     private void complete(String id, List<CompletedPart> parts, long size) {
-        connection.send(S3Store.PUT, s3 -> {
+        connection.send(Folder.PUT, s3 -> {
             try {
                 return s3.completeMultipartUpload(request -> request.bucket(object.bucket())
                         .key(object.key())

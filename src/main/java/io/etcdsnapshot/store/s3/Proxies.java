@@ -23,9 +23,10 @@ final class Proxies {
             return Optional.of(parse(configured, "--s3-proxy"));
         }
         String name = target.getScheme().toUpperCase(Locale.ROOT) + "_PROXY";
-        return variable(host, name)
-                .filter(_ -> !isExempt(target, variable(host, "NO_PROXY").orElse("")))
-                .map(url -> parse(url.contains("://") ? url : "http://" + url, name));
+        if (isExempt(target, variable(host, "NO_PROXY").orElse(""))) {
+            return Optional.empty();
+        }
+        return variable(host, name).map(url -> parse(url.contains("://") ? url : "http://" + url, name));
     }
 
     private static Optional<String> variable(Host host, String name) {

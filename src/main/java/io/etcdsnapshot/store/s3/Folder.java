@@ -1,0 +1,184 @@
+package io.etcdsnapshot.store.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.store.Store;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** The requests about the objects in one folder of a bucket. A path starts at the folder, and no request leaves it. */
+final class Folder {
+    static final String PUT = "put objects (s3:PutObject)";
+    private static final String GET = "get objects (s3:GetObject)";
+    private static final String LIST = "list objects (s3:ListBucket)";
+    private static final String DELETE = "delete objects (s3:DeleteObject)";
+    private static final int RANGE_NOT_SATISFIABLE = 416;
+
+    private final Connection connection;
+    private final String bucket;
+    private final String prefix;
+
+    Folder(Connection connection) {
+        this.connection = connection;
+        this.bucket = connection.settings().bucket().name();
+        this.prefix = connection.settings().bucket().keyPrefix();
+    }
+
+    static String nameOf(S3Object object) {
+        return object.key().substring(object.key().lastIndexOf('/') + 1);
+    }
+
+    /** The objects directly in a subfolder, which is empty for the folder itself. */
+    List<S3Object> list(String subfolder) {
+        return objectsIn(listedPrefix() + subfolder);
+    }
+
+    /** Amazon keeps a key's leading slash. MinIO drops it, and then lists the key only without it. */
+    private String listedPrefix() {
+        if (!prefix.startsWith("/") || !objectsIn(prefix).isEmpty()) {
+            return prefix;
+        }
+        Optional<S3Object> twin = objectsIn(prefix.substring(1)).stream().findFirst();
+        return twin.flatMap(object -> headers(nameOf(object))).isPresent() ? prefix.substring(1) : prefix;
+    }
+
+    private List<S3Object> objectsIn(String start) {
+        return connection.step(LIST, s3 -> {
+            var objects = new ArrayList<S3Object>();
+            for (ListObjectsV2Response page : s3.listObjectsV2Paginator(
+                    request -> request.bucket(bucket).prefix(start).delimiter("/"))) {
+                objects.addAll(page.contents());
+            }
+            return objects;
+        });
+    }
+
+    /** By listing, not by HEAD, whose refusals have no body to say what is wrong. */
+    Optional<S3Object> find(String name) {
+        String key = listedPrefix() + name;
+        ListObjectsV2Response first = connection.step(
+                LIST,
+                s3 -> s3.listObjectsV2(request ->
+                        request.bucket(bucket).prefix(key).delimiter("/").maxKeys(1)));
+        return first.contents().stream()
+                .filter(object -> nameOf(object).equals(name))
+                .findFirst();
+    }
+
+    /** An object's user metadata, or empty if it is not there. */
+    Optional<Map<String, String>> headers(String path) {
+        return getIfPresent(
+                s3 -> s3.headObject(request -> request.bucket(bucket).key(prefix + path))
+                        .metadata());
+    }
+
+    /** There are no bytes if the object is not there, or ends before the offset. */
+    byte[] range(String path, long offset, int length) {
+        String range = "bytes=" + offset + "-" + (offset + length - 1);
+        return getIfPresent(s3 -> s3.getObjectAsBytes(request ->
+                                request.bucket(bucket).key(prefix + path).range(range))
+                        .asByteArray())
+                .orElse(new byte[0]);
+    }
+
+    private <T> Optional<T> getIfPresent(Function<S3Client, T> request) {
+        return connection.step(GET, s3 -> {
+            try {
+                return Optional.of(request.apply(s3));
+            } catch (S3Exception e) {
+                if (e instanceof NoSuchKeyException || e.statusCode() == RANGE_NOT_SATISFIABLE) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** A download that still moves has no overall limit. */
+    <T> T read(String path, Format.Reader<T> reader) {
+        try (Task<T> task = Task.start(() -> {
+            var content = connection.send(
+                    GET, s3 -> s3.getObject(request -> request.bucket(bucket).key(prefix + path)));
+            try {
+                return reader.read(content);
+            } catch (IOException | SdkException e) {
+                throw connection.failure(
+                        "broke off while sending " + path + " (" + Causes.rootMessage(e) + ")", "try again", e);
+            } finally {
+                content.abort(); // Closing would read the rest.
+            }
+        })) {
+            return task.join();
+        }
+    }
+
+    /** One object a request: stores disagree on the digest that a batch needs. */
+    Store.Removal delete(String path) {
+        return connection.step(DELETE, s3 -> {
+            try {
+                Boolean marker = s3.deleteObject(
+                                request -> request.bucket(bucket).key(prefix + path))
+                        .deleteMarker();
+                return Boolean.TRUE.equals(marker) ? Store.Removal.HIDDEN : Store.Removal.FREED;
+            } catch (NoSuchKeyException e) {
+                return Store.Removal.FREED;
+            }
+        });
+    }
+
+    void putJson(String path, String json, Origin origin) {
+        byte[] body = json.getBytes(UTF_8);
+        String digest = Base64.getEncoder().encodeToString(Digests.md5().digest(body));
+        PutObjectRequest object =
+                newObject(path, "application/json", origin).contentMD5(digest).build();
+        connection.step(PUT, s3 -> s3.putObject(object, RequestBody.fromBytes(body)));
+    }
+
+    /** Sends parts while the file grows, and returns its size. {@code --s3-timeout} counts from when it is published. */
+    long upload(SnapshotName name, GrowingFile content, Origin origin, UploadNotes notes, Runnable beforeItAppears) {
+        PutObjectRequest object = newObject(name.toString(), Format.of(name).mediaType(), origin)
+                .storageClass(nullIfEmpty(connection.settings().writing().storageClass()))
+                .build();
+        try (var upload = new ObjectUpload(connection, object, content, notes);
+                Task<Long> task = Task.start(() -> upload.run(beforeItAppears))) {
+            content.awaitPublished();
+            return connection.await("take the upload", task);
+        }
+    }
+
+    private PutObjectRequest.Builder newObject(String path, String contentType, Origin origin) {
+        S3Settings.Writing writing = connection.settings().writing();
+        return PutObjectRequest.builder()
+                .bucket(bucket)
+                .key(prefix + path)
+                .contentType(contentType)
+                .metadata(OriginHeaders.of(origin))
+                .serverSideEncryption(nullIfEmpty(writing.encryption()))
+                .ssekmsKeyId(nullIfEmpty(writing.kmsKeyId()));
+    }
+
+    private static @Nullable String nullIfEmpty(String text) {
+        return text.isEmpty() ? null : text;
+    }
+}
