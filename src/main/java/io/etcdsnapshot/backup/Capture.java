@@ -25,7 +25,7 @@ import java.util.function.LongConsumer;
 /** Streams one snapshot from a member of etcd into a new local file, which the uploads read as it grows. */
 final class Capture {
     /** @param uploads still under way; the caller closes them */
-    record Taken(Copy copy, Marks marks, Uploads uploads) {}
+    record Taken(Copy copy, Marks marks, ParallelUploads uploads) {}
 
     private final Save.Request request;
     private final LocalStore local;
@@ -77,7 +77,7 @@ final class Capture {
             local.requireRoom(format.smallestSize(stream.size()));
             reporter.report(new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint()));
             try (StagedFile file = local.stage(name, format.largestSize(stream.size()))) {
-                var uploads = new Uploads(remote, name, file.growing(), this::marks);
+                var uploads = new ParallelUploads(remote, name, file.growing(), this::marks);
                 Optional<Copy> copy = Optional.empty();
                 try {
                     write(stream, format, file);

@@ -13,18 +13,18 @@ import java.util.Optional;
 /** Removes named snapshots from every store that has them. */
 public final class Delete {
     private final Stores stores;
-    private final ChangeFrame frame;
+    private final LockedChange change;
     private final Reporter reporter;
 
-    public Delete(Stores stores, ChangeFrame frame, Reporter reporter) {
+    public Delete(Stores stores, LockedChange change, Reporter reporter) {
         this.stores = stores;
-        this.frame = frame;
+        this.change = change;
         this.reporter = reporter;
     }
 
     public Outcome run(List<String> arguments, boolean dryRun) {
         List<SnapshotOperand> operands = SnapshotOperand.parseAll(arguments, stores);
-        return frame.run(dryRun, changes -> {
+        return change.run(dryRun, changes -> {
             var found = new ArrayList<Copy>();
             for (Store store : stores.all()) {
                 List<SnapshotName> names = operands.stream()

@@ -34,7 +34,7 @@ public final class Download {
 
     private final Stores stores;
     private final Listing listing;
-    private final Verifier verifier;
+    private final CopyChecker checker;
     private final Node node;
     private final Headroom headroom;
     private final Clock clock;
@@ -43,14 +43,14 @@ public final class Download {
     public Download(
             Stores stores,
             Listing listing,
-            Verifier verifier,
+            CopyChecker checker,
             Node node,
             Headroom headroom,
             Clock clock,
             Reporter reporter) {
         this.stores = stores;
         this.listing = listing;
-        this.verifier = verifier;
+        this.checker = checker;
         this.node = node;
         this.headroom = headroom;
         this.clock = clock;
@@ -155,7 +155,7 @@ public final class Download {
         }
         try (var file = StagedFile.create(target, copy.size(), headroom)) {
             headroom.require(requireNonNull(target.getParent()), copy.size());
-            return switch (verifier.read(copy, file, BackupEvent.Transfer.DOWNLOADING)) {
+            return switch (checker.read(copy, file, BackupEvent.Transfer.DOWNLOADING)) {
                 case Verification.Unreadable(var _, var cause) -> throw cause;
                 case Verification.Damaged damaged -> {
                     reporter.report(new BackupEvent.PassedOver(damaged));
@@ -165,7 +165,7 @@ public final class Download {
                     if (!file.publish()) {
                         throw taken;
                     }
-                    verifier.warnOfToken(good);
+                    checker.warnOfToken(good);
                     yield Optional.of(new Result(good, target, file.size(), unlisted));
                 }
             };

@@ -19,20 +19,21 @@ import java.util.Set;
 public final class Prune {
     private final List<Destination> destinations;
     private final NodeIdentity self;
-    private final ChangeFrame frame;
+    private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
 
-    public Prune(List<Destination> destinations, NodeIdentity self, ChangeFrame frame, Clock clock, Reporter reporter) {
+    public Prune(
+            List<Destination> destinations, NodeIdentity self, LockedChange change, Clock clock, Reporter reporter) {
         this.destinations = destinations;
         this.self = self;
-        this.frame = frame;
+        this.change = change;
         this.clock = clock;
         this.reporter = reporter;
     }
 
     public Outcome run(boolean dryRun) {
-        return frame.run(dryRun, changes -> destinations.forEach(each -> prune(each, Set.of(), changes)));
+        return change.run(dryRun, changes -> destinations.forEach(each -> prune(each, Set.of(), changes)));
     }
 
     /**

@@ -63,12 +63,9 @@ public final class Save {
             var capture = new Capture(request, stores, self, clock, reporter);
             switch (Attempt.of(() -> save(capture, changes))) {
                 case Attempt.Succeeded<SnapshotName>(var name) -> prune.afterSave(name, request.prune(), changes);
+                // Wrong usage changes nothing, and that goes for the records too.
                 case Attempt.Failed<SnapshotName>(var failure)
-                when failure.kind() == Failure.Kind.USAGE -> {
-                    // Exit code 2 says that nothing was changed, and that goes for the records too.
-                    changes.failed(failure);
-                    return changes.outcome();
-                }
+                when failure.kind() == Failure.Kind.USAGE -> throw failure;
                 case Attempt.Failed<SnapshotName>(var failure) ->
                     changes.notSaved(notSaved(capture.name().plain(), failure));
             }
@@ -81,7 +78,7 @@ public final class Save {
     private SnapshotName save(Capture capture, ChangeLog changes) {
         Capture.Taken taken = etcd.use(capture::takeUnderFreeName);
         SnapshotName name = taken.copy().name();
-        try (Uploads uploads = taken.uploads()) {
+        try (ParallelUploads uploads = taken.uploads()) {
             changes.saved(taken.copy(), taken.marks());
             uploads.forEach((store, upload) -> changes.upload(store, name, taken.marks(), clock.instant(), upload));
         }

@@ -25,8 +25,8 @@ public final class Upload {
     private final Stores stores;
     private final List<Destination> destinations;
     private final NodeIdentity self;
-    private final Verifier verifier;
-    private final ChangeFrame frame;
+    private final CopyChecker checker;
+    private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
 
@@ -35,15 +35,15 @@ public final class Upload {
             Stores stores,
             List<Destination> destinations,
             NodeIdentity self,
-            Verifier verifier,
-            ChangeFrame frame,
+            CopyChecker checker,
+            LockedChange change,
             Clock clock,
             Reporter reporter) {
         this.stores = stores;
         this.destinations = destinations;
         this.self = self;
-        this.verifier = verifier;
-        this.frame = frame;
+        this.checker = checker;
+        this.change = change;
         this.clock = clock;
         this.reporter = reporter;
     }
@@ -54,7 +54,7 @@ public final class Upload {
             throw Failure.usage("upload needs S3, which is off", "add --s3 and its options");
         }
         List<SnapshotOperand> operands = SnapshotOperand.parseAll(arguments, stores);
-        return frame.run(dryRun, changes -> {
+        return change.run(dryRun, changes -> {
             List<Copy> local = stores.local().list();
             List<Copy> chosen = operands.isEmpty() ? local : SnapshotOperand.pick(operands, local, changes::failed);
             for (Destination destination : destinations) {
@@ -120,7 +120,7 @@ public final class Upload {
     }
 
     private void send(Copy copy, Store store, ChangeLog changes) {
-        Verification.Good good = switch (verifier.verify(copy)) {
+        Verification.Good good = switch (checker.verify(copy)) {
             case Verification.Good verified -> verified;
             case Verification.Damaged(var _, var problem) ->
                 throw Failure.of(copy.name() + " was not uploaded, because " + problem, "delete it");

@@ -20,13 +20,13 @@ public final class Verify {
 
     private final Stores stores;
     private final Listing listing;
-    private final Verifier verifier;
+    private final CopyChecker checker;
     private final Reporter reporter;
 
-    public Verify(Stores stores, Listing listing, Verifier verifier, Reporter reporter) {
+    public Verify(Stores stores, Listing listing, CopyChecker checker, Reporter reporter) {
         this.stores = stores;
         this.listing = listing;
-        this.verifier = verifier;
+        this.checker = checker;
         this.reporter = reporter;
     }
 
@@ -43,14 +43,14 @@ public final class Verify {
         for (Copy copy : operands.isEmpty()
                 ? catalog.copies()
                 : SnapshotOperand.pick(operands, catalog.copies(), missing::add)) {
-            Verification verification = verifier.verify(copy);
+            Verification verification = checker.verify(copy);
             if (verification instanceof Verification.Unreadable && operands.isEmpty() && wasPruned(copy)) {
                 continue;
             }
             verified.add(verification);
             each.accept(verification);
             if (verification instanceof Verification.Good good) {
-                verifier.warnOfToken(good);
+                checker.warnOfToken(good);
             }
         }
         return new Result(verified, missing, catalog.unlisted());

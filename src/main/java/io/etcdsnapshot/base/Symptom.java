@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /**
  * Trouble that the kernel, a TLS library or etcd tells apart only in words, with no type or code of its own. This is the
- * one place that reads such words. Our own failures are never read.
+ * one place that branches on such words. Our own failures are never read.
  */
 public enum Symptom {
     BROKEN_PIPE("broken pipe"),

@@ -39,10 +39,10 @@ public record Cli(Host host, Console console) {
         } catch (Interrupted e) {
             return new Conclusion.Signalled(e);
         } catch (Failure e) {
-            return new Conclusion.NotDone(List.of(e));
+            return new Conclusion.Stopped(e);
         } catch (InvalidPathException e) {
-            return new Conclusion.NotDone(
-                    List.of(Failure.usage("a path holds a character that no file name can (" + e.getReason() + ")")));
+            return new Conclusion.Stopped(
+                    Failure.usage("a path holds a character that no file name can (" + e.getReason() + ")"));
         } catch (RuntimeException | Error e) {
             return new Conclusion.Crashed(e);
         }
@@ -76,8 +76,8 @@ public record Cli(Host host, Console console) {
         switch (conclusion) {
             case Conclusion.Done() -> {}
             case Conclusion.PartlyDone(var failures) -> failures.forEach(console::error);
-            case Conclusion.NotDone(var failures) -> failures.forEach(console::fatal);
-            case Conclusion.FoundFaults(var faults) -> faults.forEach(console::fatal);
+            case Conclusion.Failed(var failures) -> failures.forEach(console::fatal);
+            case Conclusion.Stopped(var failure) -> console.fatal(failure);
             case Conclusion.Signalled(var cause) ->
                 console.fatal("interrupted; nothing unfinished was left as a snapshot", cause);
             case Conclusion.Crashed(var cause) ->

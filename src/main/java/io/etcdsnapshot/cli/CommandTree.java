@@ -30,12 +30,17 @@ public final class CommandTree {
             new StatusCommand(),
             new DoctorCommand());
 
-    private final GoRules rules = new GoRules();
     private final RootCommand program = new RootCommand();
-    private final CommandLine root = rules.build(program, ScopeType.INHERIT);
+    private final GoRules rules;
+    private final CommandLine root;
+
+    CommandTree(OtherWords others) {
+        this.rules = new GoRules(others);
+        this.root = rules.build(program, ScopeType.INHERIT);
+    }
 
     public static CommandTree whole() {
-        var tree = new CommandTree();
+        var tree = new CommandTree(new OtherWords());
         tree.commands.forEach(tree::add);
         return tree;
     }
@@ -66,13 +71,9 @@ public final class CommandTree {
         return line.getCommandSpec();
     }
 
-    /** Has picocli parse the arguments, and returns those that it had no place for. */
-    List<String> parse(List<String> arguments) {
+    void parse(List<String> arguments) {
         try {
-            return root.parseArgs(arguments.toArray(String[]::new))
-                    .asCommandLineList()
-                    .getLast()
-                    .getUnmatchedArguments();
+            var _ = root.parseArgs(arguments.toArray(String[]::new));
         } catch (ParameterException e) {
             throw e.getCause() instanceof Failure failure ? failure : e;
         }

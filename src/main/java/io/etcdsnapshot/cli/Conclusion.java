@@ -6,30 +6,27 @@ import java.util.List;
 
 /** How a command ended. {@link ExitCode#of} turns it into a number. */
 sealed interface Conclusion {
-    /** Of a command that does something, which may succeed in part. */
-    static Conclusion ofWork(List<Failure> failures, boolean partlyDone) {
+    static Conclusion of(List<Failure> failures, boolean partlyDone) {
         if (failures.isEmpty()) {
             return new Done();
         }
-        return partlyDone ? new PartlyDone(failures) : new NotDone(failures);
+        return partlyDone ? new PartlyDone(failures) : new Failed(failures);
     }
 
     /** Of a command whose answer is yes or no. */
     static Conclusion ofCheck(List<Failure> faults) {
-        return faults.isEmpty() ? new Done() : new FoundFaults(faults);
+        return of(faults, false);
     }
 
     record Done() implements Conclusion {}
 
     record PartlyDone(List<Failure> failures) implements Conclusion {}
 
-    record NotDone(List<Failure> failures) implements Conclusion {
-        boolean isAll(Failure.Kind kind) {
-            return failures.stream().allMatch(failure -> failure.kind() == kind);
-        }
-    }
+    /** It ran to its end, and did not succeed. */
+    record Failed(List<Failure> failures) implements Conclusion {}
 
-    record FoundFaults(List<Failure> faults) implements Conclusion {}
+    /** A failure ended it before it had a result. */
+    record Stopped(Failure failure) implements Conclusion {}
 
     record Signalled(Interrupted cause) implements Conclusion {}
 

@@ -76,7 +76,7 @@ final class DownloadCommand implements Subcommand {
                         + Text.bytes(result.size()) + ").");
         call.console().info(preparation(recipe, source.todaysTokenHash().isEmpty()));
         call.print(() -> restore + "\n", () -> json(result, restore));
-        return Conclusion.ofWork(result.unlisted(), true);
+        return Conclusion.of(result.unlisted(), true);
     }
 
     private static String preparation(RestoreRecipe recipe, boolean tokenUnknown) {

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.base.Failure;
-
 /** How a command ended. Scripts rely on these numbers. */
 public enum ExitCode {
     DONE(0, "done"),
@@ -23,9 +21,13 @@ public enum ExitCode {
         return switch (conclusion) {
             case Conclusion.Done _ -> DONE;
             case Conclusion.PartlyDone _ -> PARTLY_DONE;
-            case Conclusion.NotDone notDone when notDone.isAll(Failure.Kind.USAGE) -> USAGE;
-            case Conclusion.NotDone notDone when notDone.isAll(Failure.Kind.BUSY) -> TRY_LATER;
-            case Conclusion.NotDone _, Conclusion.FoundFaults _, Conclusion.Crashed _ -> FAILED;
+            case Conclusion.Failed _, Conclusion.Crashed _ -> FAILED;
+            case Conclusion.Stopped(var failure) ->
+                switch (failure.kind()) {
+                    case FAILED -> FAILED;
+                    case USAGE -> USAGE;
+                    case BUSY -> TRY_LATER;
+                };
             case Conclusion.Signalled _ -> INTERRUPTED;
         };
     }

@@ -40,6 +40,6 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
     /** The messages have told what was done, so there is a table only for what a dry run would do. */
     Conclusion report(Outcome outcome, boolean dryRun, Supplier<String> dryRunTable) {
         print(() -> dryRun ? dryRunTable.get() : "", () -> Results.of(outcome, dryRun));
-        return Conclusion.ofWork(outcome.failures(), outcome.partly());
+        return Conclusion.of(outcome.failures(), outcome.partly());
     }
 }

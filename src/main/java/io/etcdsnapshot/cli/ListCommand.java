@@ -55,6 +55,6 @@ final class ListCommand implements Subcommand {
                 () -> new RecordJson(
                                 new ServerNames(call.settings().node().distro().program()))
                         .list(catalog.describe(call.wiring().recordedStores(), failures::add)));
-        return Conclusion.ofWork(failures, catalog.isPartlyRead());
+        return Conclusion.of(failures, catalog.isPartlyRead());
     }
 }

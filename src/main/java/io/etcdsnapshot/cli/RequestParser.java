@@ -1,21 +1,20 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.OptionInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** Finds the command in a line, builds that branch of the tree, and has picocli parse the line with it. */
+/** Has picocli parse a line as far as its command, builds that branch of the tree, and has picocli parse the rest. */
 final class RequestParser {
-    private final CommandTree tree = new CommandTree();
-    private final List<String> arguments;
+    private final OtherWords others = new OtherWords();
+    private final CommandTree tree = new CommandTree(others);
+    private List<String> unread;
 
     private RequestParser(List<String> arguments) {
-        this.arguments = new ArrayList<>(arguments);
+        this.unread = arguments;
     }
 
     static Request parse(List<String> arguments) {
@@ -26,23 +25,29 @@ final class RequestParser {
         // A script may still say `etcd-snapshot` after the name of k3s that we stand in for.
         String word = RootCommand.NAME;
         while (word.equals(RootCommand.NAME)) {
-            word = takeWord().orElse("help");
+            word = nextWord().orElse("help");
         }
         Optional<Subcommand> command = tree.find(word);
         return command.isPresent() ? ofCommand(command.get()) : ofOtherWord(word);
     }
 
+    private Optional<String> nextWord() {
+        others.stopAtNextWord();
+        tree.parse(unread);
+        unread = others.takeUnread();
+        return others.takeWords().stream().findFirst();
+    }
+
     private Request ofCommand(Subcommand command) {
         command.warmUp();
         CommandSpec spec = tree.add(command);
-        // Flags may stand before their command, and picocli wants them behind it.
-        arguments.addFirst(spec.name());
-        List<String> unmatched = tree.parse(arguments);
-        // picocli takes a word such as -5 for an operand.
-        Stream<String> operands =
-                spec.positionalParameters().stream().flatMap(parameter -> parameter.originalStringValues().stream());
-        List<OptionInfo> foreign =
-                flagsAmong(Stream.concat(unmatched.stream(), operands).toList());
+        // The command's own flags may have stood before it, where the tree did not know them yet.
+        var line = new ArrayList<>(List.of(spec.name()));
+        others.takeFlags().forEach(flag -> line.addAll(flag.arguments()));
+        line.addAll(unread);
+        tree.parse(line);
+
+        List<OtherWords.Flag> foreign = others.takeFlags();
         if (isOn("version")) {
             return new Request.ShowVersion();
         } else if (isOn("help")) {
@@ -52,13 +57,15 @@ final class RequestParser {
                     spec.name() + " has no " + foreign.getFirst().spelling(),
                     "see `etcd-snapshot " + spec.name() + " --help`");
         }
-        return new Request.Run(command, spec, tree, !unmatched.isEmpty());
+        List<String> operands = others.takeWords();
+        ArgSpec parameter = spec.positionalParameters().getFirst();
+        parameter.setValue(operands);
+        return new Request.Run(command, spec, tree, !operands.isEmpty() && parameter.userObject() == null);
     }
 
     private Request ofOtherWord(String word) {
-        boolean help = word.equals("help") || word.equals("h");
-        Optional<String> topic = help ? takeWord() : Optional.of(word);
-        var _ = flagsAmong(tree.parse(arguments));
+        Optional<String> topic = word.equals("help") || word.equals("h") ? nextWord() : Optional.of(word);
+        tree.parse(unread);
         if (isOn("version") || word.equals("version")) {
             return new Request.ShowVersion();
         } else if (topic.isEmpty()) {
@@ -70,47 +77,5 @@ final class RequestParser {
 
     private boolean isOn(String name) {
         return Boolean.parseBoolean(tree.flags().get(name));
-    }
-
-    /** Removes the first argument that is neither a flag nor a flag's value. */
-    private Optional<String> takeWord() {
-        int at = 0;
-        while (at < arguments.size() && isFlag(arguments.get(at))) {
-            String flag = arguments.get(at++);
-            if (flag.equals("--")) {
-                break;
-            } else if (!optionFor(flag).isSwitch() && !flag.contains("=")) {
-                at++;
-            }
-        }
-        return at < arguments.size() ? Optional.of(arguments.remove(at)) : Optional.empty();
-    }
-
-    /** The options of other commands among words that picocli took for no flag. Any other flag is refused. */
-    private List<OptionInfo> flagsAmong(List<String> words) {
-        int end = arguments.indexOf("--");
-        Set<String> literal = end < 0 ? Set.of() : Set.copyOf(arguments.subList(end + 1, arguments.size()));
-        return words.stream()
-                .filter(word -> isFlag(word) && !literal.contains(word))
-                .map(this::optionFor)
-                .toList();
-    }
-
-    private static boolean isFlag(String word) {
-        return word.length() > 1 && word.startsWith("-");
-    }
-
-    private OptionInfo optionFor(String flag) {
-        String spelling = flag.split("=", 2)[0];
-        return among(tree.options(), spelling).orElseGet(() -> {
-            List<OptionInfo> every = CommandTree.whole().options();
-            return among(every, spelling).orElseThrow(() -> Mistakes.unknownFlag(flag, every));
-        });
-    }
-
-    private static Optional<OptionInfo> among(List<OptionInfo> options, String spelling) {
-        return options.stream()
-                .filter(option -> List.of(option.spec().names()).contains(spelling))
-                .findFirst();
     }
 }

@@ -61,7 +61,7 @@ final class VerifyCommand implements Subcommand {
         } else if (result.copies().isEmpty() && failures.isEmpty()) {
             call.console().warn("There are no snapshots to verify.");
         }
-        return Conclusion.ofWork(
+        return Conclusion.of(
                 failures, result.missing().isEmpty() && !result.copies().isEmpty());
     }
 

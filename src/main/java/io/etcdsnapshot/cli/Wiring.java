@@ -1,10 +1,11 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.backup.ChangeFrame;
+import io.etcdsnapshot.backup.CopyChecker;
 import io.etcdsnapshot.backup.Delete;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.backup.Listing;
+import io.etcdsnapshot.backup.LockedChange;
 import io.etcdsnapshot.backup.NodeIdentity;
 import io.etcdsnapshot.backup.NodeLock;
 import io.etcdsnapshot.backup.Prune;
@@ -12,7 +13,6 @@ import io.etcdsnapshot.backup.Reconcile;
 import io.etcdsnapshot.backup.Save;
 import io.etcdsnapshot.backup.StatusCheck;
 import io.etcdsnapshot.backup.Upload;
-import io.etcdsnapshot.backup.Verifier;
 import io.etcdsnapshot.backup.Verify;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
@@ -103,15 +103,19 @@ final class Wiring implements AutoCloseable {
     Prune prune(RetentionSettings retention) {
         var local = new Destination(stores.local(), () -> retention.onDisk(facts().retentionOn(node.name())));
         return new Prune(
-                Stream.concat(Stream.of(local), remote(retention).stream()).toList(), self(), frame(), clock, reporter);
+                Stream.concat(Stream.of(local), remote(retention).stream()).toList(),
+                self(),
+                change(),
+                clock,
+                reporter);
     }
 
     Delete delete() {
-        return new Delete(stores, frame(), reporter);
+        return new Delete(stores, change(), reporter);
     }
 
     Upload upload(RetentionSettings retention) {
-        return new Upload(stores, remote(retention), self(), verifier(), frame(), clock, reporter);
+        return new Upload(stores, remote(retention), self(), checker(), change(), clock, reporter);
     }
 
     Reconcile reconcile() {
@@ -121,11 +125,11 @@ final class Wiring implements AutoCloseable {
     }
 
     Verify verify() {
-        return new Verify(stores, listing(), verifier(), reporter);
+        return new Verify(stores, listing(), checker(), reporter);
     }
 
     Download download() {
-        return new Download(stores, listing(), verifier(), node, settings.headroom(), clock, reporter);
+        return new Download(stores, listing(), checker(), node, settings.headroom(), clock, reporter);
     }
 
     StatusCheck status() {
@@ -168,9 +172,7 @@ final class Wiring implements AutoCloseable {
     }
 
     private List<Destination> remote(RetentionSettings retention) {
-        Supplier<Policy> policy =
-                () -> retention.inS3(secret.flatMap(read -> reporter.attempt("the Secret's count", read))
-                        .flatMap(S3ConfigSecret::retention));
+        Supplier<Policy> policy = () -> retention.inS3(secret.map(Lazy::get).flatMap(S3ConfigSecret::retention));
         return s3.map(store -> new Destination(store, policy)).stream().toList();
     }
 
@@ -190,12 +192,12 @@ final class Wiring implements AutoCloseable {
         return settings.recordKeeping() == RecordKeeping.ON ? facts.get() : ClusterFacts.NONE;
     }
 
-    private Verifier verifier() {
-        return new Verifier(stores, () -> settings.tokenHash(reporter), reporter);
+    private CopyChecker checker() {
+        return new CopyChecker(stores, () -> settings.tokenHash(reporter), reporter);
     }
 
-    private ChangeFrame frame() {
-        return new ChangeFrame(lock(), stores.remote(), reconcile(), reporter);
+    private LockedChange change() {
+        return new LockedChange(lock(), stores.remote(), reconcile(), reporter);
     }
 
     private NodeLock lock() {

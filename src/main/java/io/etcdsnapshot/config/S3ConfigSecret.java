@@ -39,7 +39,7 @@ public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
                     "the S3 settings in the Secret " + name + " cannot be read without a kubeconfig",
                     "give --kubeconfig, or the --s3 options themselves");
         }
-        JsonNode secret = cluster.secret(name)
+        JsonNode secret = fetch(cluster, name)
                 .orElseThrow(() -> Failure.of(
                         "the Secret kube-system/" + name + " does not exist",
                         "create it, or correct --s3-config-secret"));
@@ -67,6 +67,14 @@ public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
                         text -> Optional.of(text)
                                 .filter(digits -> digits.matches("[-+]?\\d{1,9}"))
                                 .map(Integer::valueOf)));
+    }
+
+    private static Optional<JsonNode> fetch(Cluster cluster, String name) {
+        try {
+            return cluster.secret(name);
+        } catch (Failure e) {
+            throw e.within("the S3 settings in the Secret " + name + " cannot be read");
+        }
     }
 
     /** Each PEM text in base64, joined by spaces, which is how a server records them. */

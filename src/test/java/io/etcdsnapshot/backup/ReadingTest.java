@@ -24,9 +24,9 @@ class ReadingTest {
 
     private final Workbench bench = new Workbench();
     private final Path to = Programs.newDirectory();
-    private final Verify verify = new Verify(bench.stores, bench.listing, bench.verifier, bench.reports);
+    private final Verify verify = new Verify(bench.stores, bench.listing, bench.checker, bench.reports);
     private final Download download = new Download(
-            bench.stores, bench.listing, bench.verifier, bench.node, bench.headroom, bench.clock, bench.reports);
+            bench.stores, bench.listing, bench.checker, bench.node, bench.headroom, bench.clock, bench.reports);
 
     private List<Freshness> status() {
         return new StatusCheck(bench.listing, bench.clock).run(Catalog.Filter.NONE, Duration.ofHours(2));

@@ -18,8 +18,8 @@ class UploadTest {
             bench.stores,
             under(keeping(2), bench.stores.remote()),
             bench.self,
-            bench.verifier,
-            bench.frame,
+            bench.checker,
+            bench.change,
             bench.clock,
             bench.reports);
 

@@ -65,9 +65,9 @@ final class Workbench {
     final NodeIdentity self = new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts);
     final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
     final RecordUpdate records = (changes, _) -> recorded.add(changes);
-    final ChangeFrame frame = new ChangeFrame(lock, stores.remote(), records, reports);
+    final LockedChange change = new LockedChange(lock, stores.remote(), records, reports);
     final Listing listing = new Listing(stores, node);
-    final Verifier verifier = new Verifier(stores, self.tokenHash(), reports);
+    final CopyChecker checker = new CopyChecker(stores, self.tokenHash(), reports);
 
     Workbench() {
         Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
@@ -97,7 +97,7 @@ final class Workbench {
     }
 
     Prune prune(List<Destination> destinations) {
-        return new Prune(destinations, self, frame, clock, reports);
+        return new Prune(destinations, self, change, clock, reports);
     }
 
     void onDisk(String... names) {

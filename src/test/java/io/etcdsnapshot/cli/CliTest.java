@@ -73,6 +73,11 @@ class CliTest {
             delete x -qv                        | not defined: -qv
             --keep-daily 3 list                 | list has no --keep-daily
             list --wait 5                       | with a unit
+            list --to -MARKER                   | list has no --to
+            verify -5 -MARKER                   | not defined: -5
+            delete --name -- -5                 | not defined: -5
+            list --to --help                    | list has no --to
+            --store                             | flag needs an argument
             save extra                          | does not take any arguments
             save --s3 false                     | does not take any arguments
             delete                              | no snapshots given for removal
@@ -283,5 +288,29 @@ class CliTest {
         Programs.write(root.resolve("var/lib/rancher/k3s/agent/client-kubelet.crt"), "torn");
 
         run("list --debug").succeeded().said("Going on without the kubelet's certificate", "holds no PEM certificate");
+    }
+
+    @Test
+    void aFileThatTheVariableOverridesGivesOnlyClues() {
+        environment.put(
+                "K3S_CONFIG_FILE", Programs.write(root.resolve("a.yaml"), "").toString());
+        Programs.write(root.resolve("b.yaml"), "wait: 5");
+
+        run("list -c b.yaml").succeededCleanly();
+    }
+
+    @Test
+    void aUsageErrorGoesToTheLog() {
+        run("list --log log -o bad").exited(2);
+
+        assertThat(root.resolve("log")).content().contains("invalid output format");
+    }
+
+    @Test
+    void aStoreThatCannotBeSetUpIsAFailureOfTheWorkAndNotOfUsage() {
+        Path huge = Programs.write(root.resolve("kubeconfig"), new byte[2 << 20]);
+
+        run("list --store s3 --s3 --s3-config-secret x --kubeconfig " + huge)
+                .failed(1, "the Secret x", "limit of 1 MiB");
     }
 }

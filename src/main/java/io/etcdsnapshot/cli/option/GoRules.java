@@ -3,6 +3,7 @@ package io.etcdsnapshot.cli.option;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.text.GoValues;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Stack;
 import java.util.stream.Stream;
@@ -11,14 +12,22 @@ import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ScopeType;
 
 /**
  * Has picocli read flags as a Go program does: one dash is as good as two, the last value wins, a switch takes a value
  * only after {@code =}, and any other flag takes the next word whatever it looks like.
  */
+@SuppressWarnings("JdkObsolete") // The stack is picocli's.
 public final class GoRules implements IParameterPreprocessor {
     private final Map<String, String> flags = new HashMap<>();
+    private final IParameterPreprocessor operands;
+
+    /** @param operands gets each argument that is no option of its command, {@code --} included */
+    public GoRules(IParameterPreprocessor operands) {
+        this.operands = operands;
+    }
 
     /**
      * Builds one command of the tree.
@@ -31,9 +40,8 @@ public final class GoRules implements IParameterPreprocessor {
                 .setExpandAtFiles(false)
                 .setInterpolateVariables(false)
                 .setTrimQuotes(false)
-
-                // picocli's own message would repeat the value of an unknown flag, which may be a secret.
-                .setUnmatchedArgumentsAllowed(true);
+                .setUnmatchedOptionsArePositionalParams(true)
+                .setEndOfOptionsDelimiter("\0");
         CommandSpec spec = line.getCommandSpec();
         for (OptionInfo option : OptionInfo.allOf(spec)) {
             String[] spellings = option.names().stream()
@@ -48,6 +56,14 @@ public final class GoRules implements IParameterPreprocessor {
                     .preprocessor(this)
                     .build());
         }
+        PositionalParamSpec.Builder parameter =
+                PositionalParamSpec.builder().type(List.class).hidden(true);
+        for (PositionalParamSpec declared : List.copyOf(spec.positionalParameters())) {
+            parameter = declared.toBuilder();
+            spec.remove(declared);
+        }
+        spec.addPositional(
+                parameter.index("*").arity("*").preprocessor(operands).build());
         return line;
     }
 
@@ -57,7 +73,6 @@ public final class GoRules implements IParameterPreprocessor {
     }
 
     @Override
-    @SuppressWarnings("JdkObsolete") // The stack is picocli's.
     public boolean preprocess(Stack<String> rest, CommandSpec command, ArgSpec spec, Map<String, Object> info) {
         var option = new OptionInfo((OptionSpec) spec);
         if (option.isSwitch()) {
@@ -65,11 +80,17 @@ public final class GoRules implements IParameterPreprocessor {
             boolean on = GoValues.bool(text)
                     .orElseThrow(() -> Failure.usage(option.spelling() + " takes true or false, not \"" + text + "\""));
             flags.put(option.name(), String.valueOf(on));
-        } else if (rest.isEmpty()) {
-            throw Failure.usage("flag needs an argument: " + option.spelling() + " " + option.label());
         } else {
-            flags.put(option.name(), rest.pop());
+            flags.put(option.name(), valueOf(option, rest));
         }
         return true;
+    }
+
+    /** Takes the next argument as an option's value. */
+    public static String valueOf(OptionInfo option, Stack<String> rest) {
+        if (rest.isEmpty()) {
+            throw Failure.usage("flag needs an argument: " + option.spelling() + " " + option.label());
+        }
+        return rest.pop();
     }
 }

@@ -34,6 +34,14 @@ public final class Options {
         return owner;
     }
 
+    /** Fills a few fields ahead of their mixin's others, whose mistakes are not to be reported yet. */
+    void fillEarly(String... spellings) {
+        for (String spelling : spellings) {
+            OptionInfo option = named(spelling);
+            option.spec().setValue(valueOf(option));
+        }
+    }
+
     /** An {@code Optional} field tells whether the option was set, so its default is left to the code that reads it. */
     private Object valueOf(OptionInfo option) {
         Optional<Setting> setting = setting(option);

@@ -64,9 +64,8 @@ public final class SettingsReader {
                 .map(host::absolute)
                 .map(ConfigFiles::named);
         Options clues = options(Distro.ETCD, named.orElseGet(ServerConfig::empty));
-        Optional<Distro> found = clues.fill(shared.distro)
-                .distro
-                .or(() -> DistroDetection.detect(host, clues.fill(shared.node).paths(host)));
+        clues.fillEarly("--distro", "--config", "--data-dir", "--etcd-manifest");
+        Optional<Distro> found = shared.distro.distro.or(() -> DistroDetection.detect(host, shared.node.paths(host)));
 
         Distro distro = found.orElse(Distro.ETCD);
         ServerConfig config = ConfigFiles.of(distro, named, host);
@@ -80,7 +79,8 @@ public final class SettingsReader {
     }
 
     private Settings settings(Optional<Distro> distro, ServerConfig config, Options options) {
-        OutputOptions output = options.fill(shared.output);
+        OutputOptions output = shared.output;
+        options.fillEarly("--debug", "--quiet", "--log", "--alsologtostderr");
         console.setLevels(output.debug, output.quiet);
 
         NodeOptions given = options.fill(shared.node);
@@ -92,6 +92,7 @@ public final class SettingsReader {
         var node = new Node(distribution, name.value(), distribution.snapshotDir(given.dir, host));
         node.requireOutsideEtcd("--dir", node.snapshotDir().path());
         output.log.ifPresent(file -> logTo(node.requireOutsideEtcd("--log", file), output.alsoLogToStderr));
+        options.fill(output);
         given.requireLocalServer(options);
 
         EtcdSettings etcd = options.fill(shared.etcd).settings(distribution);

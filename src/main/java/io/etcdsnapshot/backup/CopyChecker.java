@@ -16,12 +16,12 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** Reads one copy in full, from any store. */
-public final class Verifier {
+public final class CopyChecker {
     private final Stores stores;
     private final Supplier<String> tokenHash;
     private final Reporter reporter;
 
-    public Verifier(Stores stores, Supplier<String> tokenHash, Reporter reporter) {
+    public CopyChecker(Stores stores, Supplier<String> tokenHash, Reporter reporter) {
         this.stores = stores;
         this.tokenHash = tokenHash;
         this.reporter = reporter;

@@ -15,13 +15,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** One growing file on its way to several stores, side by side. */
-final class Uploads implements AutoCloseable {
+final class ParallelUploads implements AutoCloseable {
     /** Long enough for a cancelled upload to give up its parts. */
     private static final Duration ABORT_LIMIT = Duration.ofSeconds(7);
 
     private final Map<Store, Task<Copy>> tasks = new LinkedHashMap<>();
 
-    Uploads(List<RemoteStore> stores, SnapshotName name, GrowingFile file, Supplier<Marks> marks) {
+    ParallelUploads(List<RemoteStore> stores, SnapshotName name, GrowingFile file, Supplier<Marks> marks) {
         for (Store store : stores) {
             tasks.put(store, Task.start(() -> store.put(name, file, marks.get())));
         }

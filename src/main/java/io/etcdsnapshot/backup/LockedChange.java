@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** What {@code prune}, {@code delete} and {@code upload} do around their own work. */
-public final class ChangeFrame {
+public final class LockedChange {
     private final NodeLock lock;
     private final List<RemoteStore> remote;
     private final RecordUpdate records;
     private final Reporter reporter;
 
-    public ChangeFrame(NodeLock lock, List<RemoteStore> remote, RecordUpdate records, Reporter reporter) {
+    public LockedChange(NodeLock lock, List<RemoteStore> remote, RecordUpdate records, Reporter reporter) {
         this.lock = lock;
         this.remote = remote;
         this.records = records;
