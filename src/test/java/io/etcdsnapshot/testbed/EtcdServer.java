@@ -10,6 +10,7 @@ import io.grpc.ManagedChannel;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.netty.handler.ssl.SslContext;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -130,7 +131,8 @@ public final class EtcdServer implements AutoCloseable {
                 .trustManager(Pem.certificates(Pki.SHARED.ca()))
                 .keyManager(Pem.privateKey(client.key()), Pem.certificates(client.certificate()))
                 .build());
-        ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress("127.0.0.1", port))
+        ManagedChannel channel = NettyChannelBuilder.forAddress(
+                        new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port))
                 .sslContext(context)
                 .build();
         try {

@@ -29,6 +29,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
  * an upload that replaces a copy, or a question about another store's copy.
  */
 public final class MemoryStore implements RemoteStore {
+    @SuppressWarnings("ArrayRecordComponent") // Items are never compared.
     private record Item(byte[] content, Marks marks) {}
 
     private static final Marks UNMARKED = new Marks(Origin.UNKNOWN, Map.of());
