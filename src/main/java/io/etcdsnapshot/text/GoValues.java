@@ -2,7 +2,6 @@ package io.etcdsnapshot.text;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
@@ -12,7 +11,11 @@ import java.util.regex.Pattern;
 
 /** Reads values as Go programs spell them, since that is how operators' flags and files are written. */
 public final class GoValues {
-    private static final Pattern DURATION_PART = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h|d)");
+    private static final Pattern DURATION_PART =
+            Pattern.compile("(?=\\.?\\d)(\\d*+)(\\.\\d*)?(ns|us|µs|μs|ms|s|m|h|d)");
+    /** About 146 years, so that two durations can be added. */
+    private static final long MOST_NANOS = Long.MAX_VALUE / 2;
+
     private static final Pattern INTEGER = Pattern.compile("([-+]?)(0[xX]|0[oO]|0[bB]|0(?=.))?(\\p{XDigit}+)");
 
     public static Optional<Boolean> bool(String text) {
@@ -47,20 +50,33 @@ public final class GoValues {
         if (text.equals("0")) {
             return Optional.of(Duration.ZERO);
         }
-        BigDecimal nanos = BigDecimal.ZERO;
+        // Not a BigDecimal, whose class takes 20 ms to start. Each command reads a duration.
+        long nanos = 0;
         Matcher part = DURATION_PART.matcher(text);
         int end = 0;
         do {
             if (!part.region(end, text.length()).lookingAt()) {
                 return Optional.empty();
             }
-            nanos = nanos.add(new BigDecimal(part.group(1))
-                    .multiply(BigDecimal.valueOf(unit(part.group(2)).toNanos(1))));
+            TimeUnit unit = unit(part.group(3));
+            long whole = unit.toNanos(integerOrLargest(part.group(1)));
+            long fraction =
+                    part.group(2) == null ? 0 : Math.round(Double.parseDouble("0" + part.group(2)) * unit.toNanos(1));
+            if (whole > MOST_NANOS - nanos - fraction) {
+                return Optional.empty();
+            }
+            nanos += whole + fraction;
             end = part.end();
         } while (end < text.length());
-        return nanos.toBigInteger().bitLength() < 63
-                ? Optional.of(Duration.ofNanos(nanos.longValue()))
-                : Optional.empty();
+        return Optional.of(Duration.ofNanos(nanos));
+    }
+
+    private static long integerOrLargest(String digits) {
+        try {
+            return Long.parseLong("0" + digits);
+        } catch (NumberFormatException tooLarge) {
+            return Long.MAX_VALUE;
+        }
     }
 
     private static TimeUnit unit(String suffix) {
