@@ -5,36 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.etcdsnapshot.os.ProcessEnd;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 
-/** The process around {@link Cli}: its streams, its signals and its exit. */
+/** The process around {@link Cli}: its streams and its exit. */
 public final class Main {
-    /** How long an interrupted command has to clean up. */
-    private static final Duration GRACE = Duration.ofSeconds(10);
-
+    // Whatever is used here, TrainingRun must use too: one class outside the AOT cache costs the opening of the jar.
     public static void main(String[] arguments) {
         prepareRuntime();
         var ending = new ProcessEnd();
-
-        Thread command = Thread.currentThread();
-        var finished = new CountDownLatch(1);
-        // After a signal the JVM runs this hook, and then exits with 130 or 143.
-        var onSignal = new Thread(() -> {
-            command.interrupt();
-            try {
-                var _ = finished.await(GRACE.toSeconds(), TimeUnit.SECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
-        });
-        Runtime.getRuntime().addShutdownHook(onSignal);
-
+        var signals = Signals.interrupting(Thread.currentThread());
         ExitCode exit = Cli.ofProcess().run(List.of(arguments));
-        finished.countDown();
-        if (onSignal.getState() == Thread.State.NEW) {
+        if (signals.finishUnsignalled()) {
             ending.now(exit.code());
         }
     }

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.os.ProcessEnd;
 import java.util.List;
 
 /**
@@ -9,12 +10,17 @@ import java.util.List;
 public final class TrainingRun {
     public static void main(String[] arguments) {
         Main.prepareRuntime();
+        var _ = new ProcessEnd();
+        var signals = Signals.interrupting(Thread.currentThread());
         int failed = 0;
         for (String line : String.join("\0", arguments).split("\0;\0", -1)) {
             ExitCode exit = Cli.ofProcess().run(List.of(line.split("\0", -1)));
             failed += exit == ExitCode.DONE ? 0 : 1;
         }
-        System.exit(failed);
+        if (signals.finishUnsignalled()) {
+            // Only an orderly exit writes the recording.
+            System.exit(failed);
+        }
     }
 
     private TrainingRun() {}
