@@ -22,6 +22,7 @@ final class OtherWords implements IParameterPreprocessor {
     private final List<String> words = new ArrayList<>();
     private final List<Flag> flags = new ArrayList<>();
     private final List<String> unread = new ArrayList<>();
+    private List<OptionInfo> everyOption = List.of();
     private boolean stopping;
 
     /** Ends the coming parse at its first word, and leaves what follows unread. */
@@ -73,16 +74,23 @@ final class OtherWords implements IParameterPreprocessor {
         return word.length() > 1 && word.startsWith("-");
     }
 
-    private static Flag flag(Stack<String> rest) {
+    private Flag flag(Stack<String> rest) {
         String flag = rest.pop();
         String[] parts = flag.split("=", 2);
-        List<OptionInfo> every = CommandTree.whole().options();
-        OptionInfo option = every.stream()
+        OptionInfo option = everyOption().stream()
                 .filter(known -> List.of(known.spec().names()).contains(parts[0]))
                 .findFirst()
-                .orElseThrow(() -> Mistakes.unknownFlag(flag, every));
+                .orElseThrow(() -> Mistakes.unknownFlag(flag, everyOption()));
         return new Flag(
                 option.spelling(),
                 option.isSwitch() || parts.length == 2 ? List.of(flag) : List.of(flag, GoRules.valueOf(option, rest)));
+    }
+
+    /** The whole tree is slow to build, and most lines never need it. */
+    private List<OptionInfo> everyOption() {
+        if (everyOption.isEmpty()) {
+            everyOption = CommandTree.whole().options();
+        }
+        return everyOption;
     }
 }
