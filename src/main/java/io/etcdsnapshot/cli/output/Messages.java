@@ -41,7 +41,7 @@ record Messages(Console console) {
         switch (event) {
             case BackupEvent backup -> tell(backup);
             case StoreEvent store -> console.warn(of(store));
-            case ConfigEvent config -> console.warn(of(config));
+            case ConfigEvent config -> console.warn(ConfigMessages.of(config));
             case TryingNextEndpoint(var next, var cause) ->
                 console.warn("Trying " + next + ", because " + cause.sentence());
             default -> throw new IllegalArgumentException("there are no words for " + event.getClass());
@@ -139,18 +139,6 @@ record Messages(Console console) {
                 location + " is stored without its extra metadata: " + cause.sentence();
             case StoreEvent.MetadataNotRemoved(var location, var cause) ->
                 "The metadata of " + location + " may be left: " + cause.sentence();
-        };
-    }
-
-    private static String of(ConfigEvent event) {
-        return switch (event) {
-            case ConfigEvent.SecretIgnored(var secret, var flag, var origin) ->
-                "Ignoring the S3 config Secret " + secret + ", because " + flag + " is set too (" + origin + ").";
-            case ConfigEvent.SecretKeyUnreadable(var secret, var key) ->
-                "Ignoring " + key + " in the Secret kube-system/" + secret + ", because its value cannot be read.";
-            case ConfigEvent.CaConfigMapMissing(var name) ->
-                "The ConfigMap kube-system/" + name + ", which should hold the S3 CA, does not exist.";
-            case ConfigEvent.LogFileUnusable(var cause) -> "Going on without --log: " + cause.sentence();
         };
     }
 }
