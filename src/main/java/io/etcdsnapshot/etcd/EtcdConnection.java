@@ -1,14 +1,18 @@
 package io.etcdsnapshot.etcd;
 
+import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.AlarmRequest;
 import io.etcd.jetcd.api.AuthGrpc;
 import io.etcd.jetcd.api.AuthenticateRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
+import io.etcd.jetcd.api.KVGrpc;
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.MemberListRequest;
+import io.etcd.jetcd.api.RangeRequest;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.StatusResponse;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -45,7 +49,11 @@ public final class EtcdConnection implements AutoCloseable {
                     "wait until it is promoted, or take the snapshot on another server");
         }
         this.status = new MemberStatus(
-                reply.getHeader().getMemberId(), reply.getVersion(), reply.getDbSize(), reply.getLeader() != 0);
+                reply.getHeader().getMemberId(),
+                reply.getVersion(),
+                reply.getHeader().getRevision(),
+                reply.getDbSize(),
+                reply.getLeader() != 0);
     }
 
     static EtcdConnection open(GrpcChannels channels, Endpoint endpoint, EtcdAccess access) {
@@ -120,6 +128,32 @@ public final class EtcdConnection implements AutoCloseable {
                 .map(alarm -> Alarm.of(alarm.getAlarmValue()))
                 .distinct()
                 .toList();
+    }
+
+    /**
+     * Whether the member has a leader, and has applied all that the cluster has committed. A member that was cut off a
+     * moment ago still names a leader, so only a linearizable read is proof.
+     */
+    boolean isCurrent() {
+        var anyKey = RangeRequest.newBuilder()
+                .setKey(ByteString.copyFromUtf8("health"))
+                .setCountOnly(true)
+                .build();
+        var failAtOnce = new Metadata();
+        failAtOnce.put(Metadata.Key.of("hasleader", Metadata.ASCII_STRING_MARSHALLER), "true");
+        try {
+            var _ = within(access.timeouts().command(), KVGrpc.newBlockingStub(channel))
+                    .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(failAtOnce))
+                    .range(anyKey);
+            return true;
+        } catch (StatusRuntimeException e) {
+            Interrupted.check();
+            return switch (e.getStatus().getCode()) {
+                case UNAVAILABLE, DEADLINE_EXCEEDED, UNKNOWN -> false;
+                // A refusal, such as for want of a right, says nothing against the member.
+                default -> status.hasLeader();
+            };
+        }
     }
 
     public SnapshotStream snapshot() {
