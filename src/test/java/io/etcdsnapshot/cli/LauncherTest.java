@@ -41,7 +41,8 @@ class LauncherTest {
         "list --s3 --s3=false,local",
         "verify -- --s3,local",
         "list -etcd-s3,full",
-        "--s3=1 status,full",
+        "--s3=1 verify,full",
+        "status --s3=false,full",
         "--name list save,full",
         "delete list,full"
     })
