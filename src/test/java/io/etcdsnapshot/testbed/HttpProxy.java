@@ -1,11 +1,10 @@
 package io.etcdsnapshot.testbed;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -13,10 +12,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /** A proxy that records requests, lets a test refuse or delay some, and passes the rest to one loopback server. */
@@ -36,6 +37,36 @@ public final class HttpProxy implements AutoCloseable {
         public boolean isPart() {
             return uri.toString().contains("partNumber=");
         }
+
+        /** Whether this is the request that makes an object appear. */
+        public boolean creates() {
+            return method.equals("PUT")
+                    ? !isPart()
+                    : method.equals("POST") && uri.toString().contains("uploadId=");
+        }
+    }
+
+    /** @param body one character for each byte */
+    public record Reply(int status, Map<String, List<String>> headers, String body) {
+        public static Reply of(int status, String body) {
+            return new Reply(status, Map.of(), body);
+        }
+
+        public static Reply error(int status, String code, String message) {
+            return of(
+                    status,
+                    "<?xml version=\"1.0\"?>\n<Error><Code>%s</Code><Message>%s</Message></Error>"
+                            .formatted(code, message));
+        }
+
+        public Reply withBody(String other) {
+            return new Reply(status, headers, other);
+        }
+    }
+
+    /** Makes up a reply, or gets the server's and perhaps changes it. An exception closes the connection. */
+    public interface Script {
+        Reply answer(Request request, Supplier<Reply> server);
     }
 
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
@@ -49,6 +80,13 @@ public final class HttpProxy implements AutoCloseable {
 
     /** @param rule gives the status with which to refuse a request, or {@link #PASS} */
     public HttpProxy(String target, ToIntFunction<Request> rule) {
+        this(target, (request, server) -> {
+            int refusal = rule.applyAsInt(request);
+            return refusal == PASS ? server.get() : Reply.of(refusal, "");
+        });
+    }
+
+    public HttpProxy(String target, Script script) {
         server.setExecutor(threads);
         server.createContext("/", exchange -> {
             try (exchange) {
@@ -56,18 +94,19 @@ public final class HttpProxy implements AutoCloseable {
                         exchange.getRequestMethod(), exchange.getRequestURI(), exchange.getRequestHeaders());
                 byte[] body = exchange.getRequestBody().readAllBytes();
                 requests.add(request);
-                int refusal = rule.applyAsInt(request);
-                if (refusal == PASS) {
-                    forward(target, request, body, exchange);
-                } else {
-                    exchange.sendResponseHeaders(refusal, -1);
-                }
+                Reply reply = script.answer(request, () -> forward(target, request, body));
+                exchange.getResponseHeaders().putAll(reply.headers());
+                exchange.getResponseHeaders().remove("Transfer-Encoding");
+                exchange.sendResponseHeaders(
+                        reply.status(),
+                        reply.body().isEmpty() ? -1 : reply.body().length());
+                exchange.getResponseBody().write(reply.body().getBytes(ISO_8859_1));
             }
         });
         server.start();
     }
 
-    private void forward(String target, Request request, byte[] body, HttpExchange exchange) throws IOException {
+    private Reply forward(String target, Request request, byte[] body) {
         String query = request.uri().getRawQuery();
         var onward = HttpRequest.newBuilder(
                         URI.create(target + request.uri().getRawPath() + (query == null ? "" : "?" + query)))
@@ -79,10 +118,7 @@ public final class HttpProxy implements AutoCloseable {
         });
         HttpResponse<byte[]> response =
                 Programs.unchecked(() -> client.send(onward.build(), HttpResponse.BodyHandlers.ofByteArray()));
-        exchange.getResponseHeaders().putAll(response.headers().map());
-        exchange.getResponseHeaders().remove("Transfer-Encoding");
-        exchange.sendResponseHeaders(response.statusCode(), response.body().length == 0 ? -1 : response.body().length);
-        exchange.getResponseBody().write(response.body());
+        return new Reply(response.statusCode(), response.headers().map(), new String(response.body(), ISO_8859_1));
     }
 
     public List<Request> requests() {

@@ -36,6 +36,7 @@ import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Builds an S3 client that keeps to the part of the protocol which every store speaks. */
 final class Clients {
@@ -69,6 +70,8 @@ final class Clients {
                         .putHeader("Connection", "keep-alive")
                         .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                                 .maxAttempts(ATTEMPTS)
+                                .retryOnException(e -> e instanceof S3Exception refusal
+                                        && Connection.codeOf(refusal).equals(Creation.CONFLICT))
                                 .build()));
         return (amazon ? client : client.endpointOverride(bucket.uri())).build();
     }

@@ -111,8 +111,12 @@ final class Connection implements AutoCloseable {
         return text;
     }
 
+    static String codeOf(AwsServiceException e) {
+        return requireNonNullElse(e.awsErrorDetails().errorCode(), "HTTP " + e.statusCode());
+    }
+
     private Failure refusal(String action, AwsServiceException e) {
-        String code = requireNonNullElse(e.awsErrorDetails().errorCode(), "HTTP " + e.statusCode());
+        String code = codeOf(e);
         String said = requireNonNullElse(e.awsErrorDetails().errorMessage(), "no reason given")
                 .replaceFirst("\\.$", "");
         Optional<String> region = e.awsErrorDetails()

@@ -10,9 +10,11 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -149,13 +151,32 @@ final class Folder {
 
     void putJson(String path, String json, Origin origin) {
         byte[] body = json.getBytes(UTF_8);
-        String digest = Base64.getEncoder().encodeToString(Digests.md5().digest(body));
-        PutObjectRequest object =
-                newObject(path, "application/json", origin).contentMD5(digest).build();
-        connection.step(PUT, s3 -> s3.putObject(object, RequestBody.fromBytes(body)));
+        connection.step(PUT, s3 -> s3.putObject(jsonObject(path, body, origin), RequestBody.fromBytes(body)));
     }
 
-    /** Sends parts while the file grows, and returns its size. {@code --s3-timeout} counts from when it is published. */
+    /** As {@link #putJson}, but returns false, and changes nothing, if the path is taken. */
+    boolean createJson(String path, String json, Origin origin) {
+        byte[] body = json.getBytes(UTF_8);
+        PutObjectRequest object = jsonObject(path, body, origin);
+        String etag = HexFormat.of().formatHex(Digests.md5().digest(body));
+        var creation = new Creation(object, body.length, etag, () -> new ByteArrayInputStream(body));
+        return connection.step(
+                PUT,
+                s3 -> creation.attempt(
+                        s3,
+                        condition -> s3.putObject(
+                                object.toBuilder().ifNoneMatch(condition).build(), RequestBody.fromBytes(body))));
+    }
+
+    private PutObjectRequest jsonObject(String path, byte[] body, Origin origin) {
+        String digest = Base64.getEncoder().encodeToString(Digests.md5().digest(body));
+        return newObject(path, "application/json", origin).contentMD5(digest).build();
+    }
+
+    /**
+     * Sends parts while the file grows, and returns its size. {@code --s3-timeout} counts from when it is published. It
+     * fails, and gives up its parts, if the name is taken or {@code beforeItAppears} fails.
+     */
     long upload(SnapshotName name, GrowingFile content, Origin origin, UploadNotes notes, Runnable beforeItAppears) {
         PutObjectRequest object = newObject(name.toString(), Format.of(name).mediaType(), origin)
                 .storageClass(nullIfEmpty(connection.settings().writing().storageClass()))

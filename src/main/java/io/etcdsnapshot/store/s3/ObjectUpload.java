@@ -12,18 +12,20 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
-import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
  * One file on its way to a bucket. Parts are read back from the file as it grows, so they take no memory, and each
@@ -33,6 +35,12 @@ final class ObjectUpload implements AutoCloseable {
     private static final long SMALLEST_PART = 16 << 20;
     private static final int MOST_PARTS = 10_000;
     private static final int PARTS_AT_ONCE = 4;
+
+    private record Part(CompletedPart receipt, String md5) {}
+
+    private interface Reading<T> {
+        T from(FileChannel channel) throws IOException;
+    }
 
     private final Connection connection;
     private final PutObjectRequest object;
@@ -56,10 +64,18 @@ final class ObjectUpload implements AutoCloseable {
         }
         long size = file.awaitPublished();
         beforeItAppears.run();
-        return send(0, size, (md5, body) -> {
-            connection.send(
-                    Folder.PUT,
-                    s3 -> s3.putObject(object.toBuilder().contentMD5(md5).build(), body));
+        return reading(channel -> {
+            byte[] md5 = md5(channel, 0, size);
+            create(
+                    channel,
+                    size,
+                    HexFormat.of().formatHex(md5),
+                    (s3, condition) -> s3.putObject(
+                            object.toBuilder()
+                                    .contentMD5(base64(md5))
+                                    .ifNoneMatch(condition)
+                                    .build(),
+                            body(channel, 0, size)));
             return size;
         });
     }
@@ -83,7 +99,7 @@ final class ObjectUpload implements AutoCloseable {
         List<Integer> numbers = IntStream.rangeClosed(1, (int) Math.ceilDiv(file.largestSize(), partSize))
                 .boxed()
                 .toList();
-        List<CompletedPart> parts = Task.map(numbers, PARTS_AT_ONCE, number -> part(id, number)).stream()
+        List<Part> parts = Task.map(numbers, PARTS_AT_ONCE, number -> part(id, number)).stream()
                 .flatMap(Optional::stream)
                 .toList();
         long size = file.awaitPublished();
@@ -100,63 +116,82 @@ final class ObjectUpload implements AutoCloseable {
     }
 
     /** Empty if the file ends before this part, as a zip does. */
-    private Optional<CompletedPart> part(String id, int number) {
+    private Optional<Part> part(String id, int number) {
         long offset = (number - 1) * partSize;
         long length = Math.min(partSize, file.await(offset + partSize) - offset);
         if (length <= 0) {
             return Optional.empty();
         }
-        String tag = send(
-                offset,
-                length,
-                (md5, body) -> connection
-                        .send(
-                                Folder.PUT,
-                                s3 -> s3.uploadPart(
-                                        request -> request.bucket(object.bucket())
-                                                .key(object.key())
-                                                .uploadId(id)
-                                                .partNumber(number)
-                                                .contentMD5(md5),
-                                        body))
-                        .eTag());
-        return Optional.of(CompletedPart.builder().partNumber(number).eTag(tag).build());
-    }
-
-    private void complete(String id, List<CompletedPart> parts, long size) {
-        connection.send(Folder.PUT, s3 -> {
-            try {
-                return s3.completeMultipartUpload(request -> request.bucket(object.bucket())
-                        .key(object.key())
-                        .uploadId(id)
-                        .multipartUpload(upload -> upload.parts(parts)));
-            } catch (S3Exception e) {
-                // If the answer to a first attempt was lost, the retry finds the upload gone and the object there.
-                if (UploadNotes.isGone(e)
-                        && s3.headObject(request ->
-                                                request.bucket(object.bucket()).key(object.key()))
-                                        .contentLength()
-                                == size) {
-                    return e;
-                }
-                throw e;
-            }
+        return reading(channel -> {
+            String md5 = base64(md5(channel, offset, length));
+            String tag = connection.send(
+                    Folder.PUT,
+                    s3 -> s3.uploadPart(
+                                    request -> request.bucket(object.bucket())
+                                            .key(object.key())
+                                            .uploadId(id)
+                                            .partNumber(number)
+                                            .contentMD5(md5),
+                                    body(channel, offset, length))
+                            .eTag());
+            return Optional.of(new Part(
+                    CompletedPart.builder().partNumber(number).eTag(tag).build(), md5));
         });
     }
 
-    private <T> T send(long offset, long length, BiFunction<String, RequestBody, T> request) {
+    private void complete(String id, List<Part> parts, long size) {
+        MessageDigest ofDigests = Digests.md5();
+        parts.forEach(part -> ofDigests.update(Base64.getDecoder().decode(part.md5())));
+        String etag = HexFormat.of().formatHex(ofDigests.digest()) + "-" + parts.size();
+        List<CompletedPart> receipts = parts.stream().map(Part::receipt).toList();
+        reading(channel -> {
+            create(
+                    channel,
+                    size,
+                    etag,
+                    (s3, condition) -> s3.completeMultipartUpload(request -> request.bucket(object.bucket())
+                            .key(object.key())
+                            .uploadId(id)
+                            .ifNoneMatch(condition)
+                            .multipartUpload(upload -> upload.parts(receipts))));
+            return size;
+        });
+    }
+
+    private void create(FileChannel channel, long size, String etag, BiConsumer<S3Client, @Nullable String> request) {
+        var creation = new Creation(object, size, etag, () -> new Slice(channel, 0, size));
+        if (!connection.send(Folder.PUT, s3 -> creation.attempt(s3, condition -> request.accept(s3, condition)))) {
+            throw connection.failure(
+                    "already has another snapshot named " + object.key() + ", which is left as it is",
+                    "give each cluster its own --s3-folder",
+                    new FileAlreadyExistsException(object.key()));
+        }
+    }
+
+    private <T> T reading(Reading<T> reading) {
         try (FileChannel channel = file.open()) {
-            MessageDigest md5 = Digests.md5();
-            new Slice(channel, offset, offset + length)
-                    .transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), md5));
-            RequestBody body = RequestBody.fromContentProvider(
-                    () -> new BufferedInputStream(new Slice(channel, offset, offset + length), 64 << 10),
-                    length,
-                    object.contentType());
-            return request.apply(Base64.getEncoder().encodeToString(md5.digest()), body);
+            return reading.from(channel);
         } catch (IOException e) {
             throw Failure.cannot("read", "the local snapshot", e);
         }
+    }
+
+    private RequestBody body(FileChannel channel, long offset, long length) {
+        return RequestBody.fromContentProvider(
+                () -> new BufferedInputStream(new Slice(channel, offset, offset + length), 64 << 10),
+                length,
+                object.contentType());
+    }
+
+    private static byte[] md5(FileChannel channel, long offset, long length) throws IOException {
+        MessageDigest md5 = Digests.md5();
+        new Slice(channel, offset, offset + length)
+                .transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), md5));
+        return md5.digest();
+    }
+
+    private static String base64(byte[] digest) {
+        return Base64.getEncoder().encodeToString(digest);
     }
 
     /** Gives up the parts, unless the upload was completed. */
