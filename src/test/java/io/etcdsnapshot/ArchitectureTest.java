@@ -33,6 +33,7 @@ class ArchitectureTest {
                     "distribution",
                     "store",
                     "etcd",
+                    "database",
                     "format",
                     "retention",
                     "snapshot",

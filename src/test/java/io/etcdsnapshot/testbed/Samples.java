@@ -9,18 +9,19 @@ import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** Bytes that pass for a snapshot, for tests that never restore them. */
+/** Made-up snapshots, for tests that never restore them. */
 public final class Samples {
     /** The time in the names of old snapshots. */
     public static final long LONG_AGO = 1_700_000_000;
 
-    public static byte[] snapshot(int pages) {
-        byte[] database = new byte[pages * 4096];
-        var random = new Random(pages);
-        for (int i = 0; i < database.length; i++) {
-            database[i] = (byte) ('a' + random.nextInt(8));
+    /** A sound snapshot of one key, whose database has so many times 4,096 bytes. */
+    public static byte[] snapshot(int blocks) {
+        byte[] value = new byte[blocks * 4096 - 3 * BoltFile.PAGE - 100];
+        var random = new Random(blocks);
+        for (int i = 0; i < value.length; i++) {
+            value[i] = (byte) ('a' + random.nextInt(8));
         }
-        return withChecksum(database);
+        return new BoltFile().put("/key", value).snapshot();
     }
 
     public static byte[] withChecksum(byte[] database) {

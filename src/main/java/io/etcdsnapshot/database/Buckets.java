@@ -1,0 +1,159 @@
+package io.etcdsnapshot.database;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.text.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+
+/** Reads every row of every bucket, as etcd would have to at its start, and gathers the {@link Contents}. */
+final class Buckets {
+    /** A cluster has a handful. */
+    private static final int MOST_MEMBERS = 100;
+
+    private final Tree tree;
+    private final History history;
+    private final List<Contents.Member> members = new ArrayList<>();
+    private final Set<Alarm> alarms = EnumSet.noneOf(Alarm.class);
+    private boolean hasKeys;
+    private boolean hasMeta;
+    private long compacted;
+    private long rows;
+
+    Buckets(Tree tree, LastRows lastRows) {
+        this.tree = tree;
+        this.history = new History(lastRows);
+    }
+
+    static String text(byte[] key) {
+        return new String(key, ISO_8859_1);
+    }
+
+    Contents read() throws IOException {
+        tree.forEachBucket(this::bucket);
+        tree.checkFreelist();
+        if (!hasKeys || !hasMeta) {
+            throw new Damaged("its database has no " + (hasKeys ? "meta" : "key") + " bucket, so it is not etcd's");
+        }
+        history.requireCompleteAfter(compacted);
+        return new Contents(
+                Math.max(history.lastRevision(), compacted),
+                compacted,
+                history.liveKeys(),
+                rows,
+                List.copyOf(members),
+                Set.copyOf(alarms),
+                history.landmarks().clusterId(),
+                history.landmarks().tokenHashes());
+    }
+
+    private void bucket(Row bucket) throws IOException {
+        String name = text(bucket.key());
+        hasKeys |= name.equals("key");
+        hasMeta |= name.equals("meta");
+        switch (name) {
+            case "key" -> rows(bucket, history::add);
+            case "meta" -> rows(bucket, this::meta);
+            case "members" -> rows(bucket, this::member);
+            case "members_removed" -> rows(bucket, Buckets::memberId);
+            case "alarm" -> rows(bucket, this::alarm);
+            case "lease" -> rows(bucket, Buckets::lease);
+            case "authUsers", "authRoles" -> rows(bucket, Buckets::named);
+            default ->
+                tree.forEachRow(bucket, row -> {
+                    rows++;
+                    anything(row);
+                });
+        }
+    }
+
+    private void rows(Row bucket, Tree.Visitor reader) throws IOException {
+        tree.forEachRow(bucket, row -> {
+            rows++;
+            row.require(!row.isBucket(), "holds a bucket where a row belongs");
+            try {
+                reader.visit(row);
+            } catch (Fields.Malformed e) {
+                throw Tree.damaged(row.page(), "holds a row of the " + text(bucket.key()) + " bucket that is garbled");
+            }
+        });
+    }
+
+    private void anything(Row row) throws IOException {
+        if (row.isBucket()) {
+            tree.forEachRow(row, this::anything);
+        }
+    }
+
+    private void meta(Row row) throws IOException {
+        Slice value = row.value();
+        switch (text(row.key())) {
+            case "scheduledCompactRev", "finishedCompactRev" -> {
+                row.require(
+                        value.isSmall() && Change.isRevision(value.bytes()),
+                        "holds a compaction mark that is no revision");
+                compacted = Math.max(compacted, ByteBuffer.wrap(value.bytes()).getLong());
+            }
+            case "consistent_index", "term" ->
+                row.require(value.length() == Long.BYTES, "holds a raft position that is no number");
+            case "confState" -> json(row, "holds a list of voters that is garbled");
+            default -> {}
+        }
+    }
+
+    private void member(Row row) throws IOException {
+        long id = memberId(row);
+        JsonNode member = json(row, "holds a member that is garbled");
+        if (members.size() < MOST_MEMBERS) {
+            members.add(new Contents.Member(
+                    id,
+                    member.path("name").asText(""),
+                    member.path("peerURLs").valueStream().map(JsonNode::asText).toList()));
+        }
+    }
+
+    private static long memberId(Row row) throws Damaged {
+        String id = text(row.key());
+        row.require(
+                id.length() <= 16 && id.chars().allMatch(HexFormat::isHexDigit), "holds a member's id that is garbled");
+        return HexFormat.fromHexDigitsToLong(id);
+    }
+
+    private static JsonNode json(Row row, String otherwise) throws IOException {
+        row.require(row.value().isSmall(), otherwise);
+        JsonNode json = Json.parse(row.value().bytes());
+        row.require(json.isObject(), otherwise);
+        return json;
+    }
+
+    /** All of an alarm is in its key, which lies right before the value. */
+    private void alarm(Row row) throws IOException {
+        for (var fields = new Fields(row.value().part(-row.key().length, row.key().length)); fields.next(); ) {
+            if (fields.number() == 2) {
+                alarms.add(Alarm.of(fields.integer()));
+            }
+        }
+    }
+
+    private static void lease(Row row) throws IOException {
+        long id = 0;
+        for (var fields = new Fields(row.value()); fields.next(); ) {
+            id = fields.number() == 1 ? fields.integer() : id;
+        }
+        row.require(
+                row.key().length == Long.BYTES && ByteBuffer.wrap(row.key()).getLong() == id,
+                "holds a lease under another's id");
+    }
+
+    /** A user or a role. */
+    private static void named(Row row) throws IOException {
+        row.require(Fields.find(row.value(), 1).isPresent(), "holds a user or a role with no name");
+    }
+}

@@ -1,0 +1,111 @@
+package io.etcdsnapshot.database;
+
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.format.Checksum;
+import io.etcdsnapshot.format.Damaged;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Optional;
+
+/**
+ * etcd's database in a file. bbolt keeps no checksum of its pages, so a check finds any damage to their structure, but
+ * not a changed byte inside a key's value.
+ *
+ * @param size of the file
+ * @param sealed whether it is a snapshot, which ends in a checksum, and not a member's own file
+ */
+public record Database(Source source, long size, boolean sealed) {
+    /** How much a check does. */
+    public enum Depth {
+        PAGES,
+        /** Also reads every value. */
+        HASHES
+    }
+
+    /** A tebibyte of the usual pages. The check takes a bit of memory for each. */
+    private static final long MOST_PAGES = 1 << 28;
+
+    private static final int NEWEST_MAJOR = 3;
+    private static final int NEWEST_MINOR = 6;
+
+    public static Database inSnapshot(Source source, long size) {
+        return new Database(source, Math.max(0, size - Checksum.LENGTH), true);
+    }
+
+    /**
+     * Checks every page and row that can be reached.
+     *
+     * @throws IOException only if the file cannot be read
+     */
+    public Examination examine(Depth depth) throws IOException {
+        var file = new Window(source);
+        Meta.Pair metas = Meta.Pair.read(file, size);
+        if (metas.current().isEmpty()) {
+            return Meta.newerVersion(file, size)
+                    .<Examination>map(version -> tooNew("bbolt " + version, Optional.empty()))
+                    .orElse(new Examination.Broken("it is no etcd database: neither page 0 nor page 1 is a meta page"));
+        }
+        Meta meta = metas.current().get();
+        try {
+            // A member's own file may have been cut off in the middle of writing one. etcd writes a snapshot's afresh.
+            if (sealed) {
+                metas.requireBoth();
+            }
+            meta.requireWithin(size);
+            return meta.pages() > MOST_PAGES
+                    ? new Examination.Unchecked("it has more than " + MOST_PAGES + " of them")
+                    : examine(meta, depth);
+        } catch (Damaged e) {
+            return new Examination.Broken(Causes.message(e));
+        }
+    }
+
+    private Examination examine(Meta meta, Depth depth) throws IOException {
+        Optional<String> newer = newerStorage(meta).map(version -> "etcd " + version);
+        var lastRows = new LastRows(LastRows.MOST_SLOTS);
+        Contents contents;
+        try {
+            contents = new Buckets(new Tree(source, meta), lastRows).read();
+        } catch (Damaged e) {
+            return tooNew(newer.orElseThrow(() -> e), Optional.empty());
+        }
+        if (newer.isPresent()) {
+            return tooNew(newer.get(), Optional.of(contents));
+        }
+        return new Examination.Sound(
+                contents,
+                depth == Depth.HASHES
+                        ? Optional.of(Hashes.of(new Tree(source, meta), contents, lastRows))
+                        : Optional.empty());
+    }
+
+    /** From 3.6 on, etcd notes the version of its rows' format. */
+    private Optional<String> newerStorage(Meta meta) throws IOException {
+        var tree = new Tree(source, meta);
+        var noted = new ArrayList<String>();
+        tree.forEachBucket(bucket -> {
+            if (Buckets.text(bucket.key()).equals("meta")) {
+                tree.forEachRow(bucket, row -> {
+                    if (Buckets.text(row.key()).equals("storageVersion")
+                            && row.value().length() < 20) {
+                        noted.add(Buckets.text(row.value().bytes()));
+                    }
+                });
+            }
+        });
+        return noted.stream().filter(Database::isNewer).findFirst();
+    }
+
+    private static boolean isNewer(String version) {
+        if (!version.matches("\\d{1,4}\\.\\d{1,4}\\.\\d+")) {
+            return false;
+        }
+        String[] parts = version.split("\\.", -1);
+        int major = Integer.parseInt(parts[0]);
+        return major > NEWEST_MAJOR || (major == NEWEST_MAJOR && Integer.parseInt(parts[1]) > NEWEST_MINOR);
+    }
+
+    private static Examination tooNew(String format, Optional<Contents> guess) {
+        return new Examination.Unchecked("its format, that of " + format + ", is newer than this release knows", guess);
+    }
+}

@@ -1,0 +1,26 @@
+package io.etcdsnapshot.database;
+
+import java.util.Optional;
+
+/** What a check of the pages showed. Each text is a clause that can follow "because". */
+public sealed interface Examination {
+    /** @param hashes if they were asked for */
+    record Sound(Contents read, Optional<Hashes> hashes) implements Examination {}
+
+    record Broken(String problem) implements Examination {}
+
+    /** @param guess what the database holds if it is read as an older format */
+    record Unchecked(String why, Optional<Contents> guess) implements Examination {
+        public Unchecked(String why) {
+            this(why, Optional.empty());
+        }
+    }
+
+    default Optional<Contents> contents() {
+        return switch (this) {
+            case Sound sound -> Optional.of(sound.read());
+            case Broken _ -> Optional.empty();
+            case Unchecked unchecked -> unchecked.guess();
+        };
+    }
+}

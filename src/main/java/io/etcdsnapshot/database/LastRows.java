@@ -1,0 +1,150 @@
+package io.etcdsnapshot.database;
+
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The last row of each key, in 12 bytes a key: a key is known by a 64-bit hash. When the table is as large as it may get,
+ * it keeps a random half of the keys, then a quarter, and so on, and its count becomes an estimate.
+ */
+final class LastRows {
+    /** 48 MiB, for three million keys. */
+    static final int MOST_SLOTS = 1 << 22;
+
+    private static final int DELETED = -1;
+
+    /** With a seed that nobody knows, no choice of keys can make them collide. */
+    private final long seed = ThreadLocalRandom.current().nextLong();
+
+    private final int mostSlots;
+
+    /** Zero marks a free slot. */
+    private long[] hashes = new long[256];
+
+    private int[] rows = new int[hashes.length];
+    private int used;
+    private int live;
+
+    /** One key in 2 to this power is kept. */
+    private int thinning;
+
+    LastRows(int mostSlots) {
+        this.mostSlots = mostSlots;
+    }
+
+    void put(Slice key, long row) throws IOException {
+        set(hash(key), number(row));
+    }
+
+    void delete(Slice key) throws IOException {
+        set(hash(key), DELETED);
+    }
+
+    boolean isExact() {
+        return thinning == 0;
+    }
+
+    long liveKeys() {
+        return (long) live << thinning;
+    }
+
+    /** Whether this row holds the key's value at the end. It needs {@link #isExact}. */
+    boolean isLive(Slice key, long row) throws IOException {
+        long hash = hash(key);
+        int slot = slotOf(hash);
+        return hashes[slot] == hash && rows[slot] == number(row);
+    }
+
+    private static int number(long row) {
+        return (int) row & Integer.MAX_VALUE;
+    }
+
+    private void set(long hash, int row) {
+        insert(hash, row);
+        if (used > hashes.length / 4 * 3) {
+            if (hashes.length < mostSlots) {
+                grow();
+            } else {
+                thin();
+            }
+        }
+    }
+
+    private void insert(long hash, int row) {
+        if (Long.numberOfLeadingZeros(hash) < thinning) {
+            return;
+        }
+        int slot = slotOf(hash);
+        if (hashes[slot] != 0) {
+            remove(slot);
+        }
+        hashes[slot] = hash;
+        rows[slot] = row;
+        used++;
+        live += row == DELETED ? 0 : 1;
+    }
+
+    private void remove(int slot) {
+        hashes[slot] = 0;
+        used--;
+        live -= rows[slot] == DELETED ? 0 : 1;
+    }
+
+    private int slotOf(long hash) {
+        int mask = hashes.length - 1;
+        int slot = (int) hash & mask;
+        while (hashes[slot] != 0 && hashes[slot] != hash) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
+    private void grow() {
+        long[] oldHashes = hashes;
+        int[] oldRows = rows;
+        hashes = new long[2 * oldHashes.length];
+        rows = new int[hashes.length];
+        used = 0;
+        live = 0;
+        for (int slot = 0; slot < oldHashes.length; slot++) {
+            if (oldHashes[slot] != 0) {
+                insert(oldHashes[slot], oldRows[slot]);
+            }
+        }
+    }
+
+    /** In place. It starts behind a free slot, so that each run of neighbours is sorted out from its beginning. */
+    private void thin() {
+        thinning++;
+        int free = slotOf(0);
+        for (int i = 1; i < hashes.length; i++) {
+            int slot = (free + i) & (hashes.length - 1);
+            long hash = hashes[slot];
+            if (hash != 0) {
+                remove(slot);
+                insert(hash, rows[slot]);
+            }
+        }
+    }
+
+    private long hash(Slice key) throws IOException {
+        long hash = mix(seed + key.length());
+        long at = key.offset();
+        for (; at + Long.BYTES <= key.end(); at += Long.BYTES) {
+            hash = mix(hash ^ key.window().u64(at));
+        }
+        long tail = 0;
+        for (; at < key.end(); at++) {
+            tail = tail << Byte.SIZE | key.window().u8(at);
+        }
+        hash = mix(hash ^ tail);
+        return hash == 0 ? 1 : hash;
+    }
+
+    /** Lets each bit change about half of the others. */
+    private static long mix(long bits) {
+        bits = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L;
+        bits = (bits ^ bits >>> 29) * 0x9E3779B97F4A7C15L;
+        return bits ^ bits >>> 32;
+    }
+}
