@@ -2,7 +2,6 @@ package io.etcdsnapshot.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
@@ -15,16 +14,14 @@ import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.text.Json;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -33,10 +30,6 @@ import java.util.stream.Stream;
  */
 public record ConfigMapEntries(Map<String, String> data) {
     private static final int SIZE_LIMIT = 1 << 20;
-    private static final Comparator<String> NEWEST_FIRST = Comparator.<String, Instant>comparing(
-                    key -> SnapshotName.parse(key).time().orElse(Instant.EPOCH))
-            .thenComparing(key -> key)
-            .reversed();
 
     static ConfigMapEntries in(Optional<JsonNode> configMap) {
         return new ConfigMapEntries(
@@ -57,35 +50,59 @@ public record ConfigMapEntries(Map<String, String> data) {
      * @param obsolete keys to drop, unless a record still calls for them
      */
     public ConfigMapEntries following(List<StoredRecord> records, Set<String> obsolete) {
-        var next = new HashMap<>(data);
-        next.keySet().removeAll(obsolete);
-        records.stream()
+        Map<String, List<StoredRecord>> described = records.stream()
                 .filter(record -> record.deleted().isEmpty()
                         && !record.content().metadata().isEmpty())
-                .sorted(comparing(StoredRecord::name))
-                .map(StoredRecord::content)
-                .collect(groupingBy(
-                        SnapshotRecord::key, Collectors.mapping(ConfigMapEntries::entry, Collectors.toList())))
-                // Two nodes can hold files of one name. The entry stays with whichever has it.
-                .forEach((key, entries) ->
-                        next.put(key, entries.contains(data.get(key)) ? data.get(key) : entries.getFirst()));
-        return new ConfigMapEntries(withinLimit(next));
-    }
-
-    private static Map<String, String> withinLimit(Map<String, String> data) {
-        ToLongFunction<String> size =
-                key -> key.length() + requireNonNull(data.get(key)).getBytes(UTF_8).length;
-        long total = data.keySet().stream().mapToLong(size).sum();
-        for (String key : data.keySet().stream()
-                .filter(ConfigMapEntries::isSnapshotKey)
-                .sorted(NEWEST_FIRST.reversed())
-                .toList()) {
-            if (total > SIZE_LIMIT) {
-                total -= size.applyAsLong(key);
-                data.remove(key);
+                .collect(groupingBy(record -> record.content().key()));
+        var next = new HashMap<String, String>();
+        var keys = new HashSet<>(described.keySet());
+        long total = 0;
+        for (Map.Entry<String, String> present : data.entrySet()) {
+            String key = present.getKey();
+            if (obsolete.contains(key)) {
+                continue;
+            } else if (isSnapshotKey(key)) {
+                keys.add(key);
+            } else {
+                next.put(key, present.getValue());
+                total += size(key, present.getValue());
             }
         }
-        return data;
+        var encoded = new HashMap<Map<String, String>, String>();
+        // Only a few hundred entries fit, so the text of the older ones is never made.
+        for (String key : newestFirst(keys)) {
+            String entry = entryFor(key, described.getOrDefault(key, List.of()), encoded);
+            total += size(key, entry);
+            if (total > SIZE_LIMIT) {
+                break;
+            }
+            next.put(key, entry);
+        }
+        return new ConfigMapEntries(next);
+    }
+
+    /** Two nodes can hold files of one name. The entry stays with whichever has it. */
+    private String entryFor(String key, List<StoredRecord> records, Map<Map<String, String>, String> encoded) {
+        List<String> entries = records.stream()
+                .sorted(comparing(StoredRecord::name))
+                .map(StoredRecord::content)
+                .map(record -> entry(record, encoded.computeIfAbsent(record.metadata(), ConfigMapEntries::encode)))
+                .toList();
+        String present = data.getOrDefault(key, "");
+        return entries.isEmpty() || entries.contains(present) ? present : entries.getFirst();
+    }
+
+    private static List<String> newestFirst(Set<String> keys) {
+        record Dated(Instant time, String key) {}
+        return keys.stream()
+                .map(key -> new Dated(SnapshotName.parse(key).time().orElse(Instant.EPOCH), key))
+                .sorted(comparing(Dated::time).thenComparing(Dated::key).reversed())
+                .map(Dated::key)
+                .toList();
+    }
+
+    private static int size(String key, String entry) {
+        return key.length() + entry.getBytes(UTF_8).length;
     }
 
     private static boolean isSnapshotKey(String key) {
@@ -106,8 +123,8 @@ public record ConfigMapEntries(Map<String, String> data) {
 
     /** A file that has lost its sidecar may still have its metadata here. */
     SnapshotRecord lendMetadataTo(SnapshotRecord record) {
-        String entry = data.get(record.key());
-        if (entry == null || !record.metadata().isEmpty()) {
+        String entry = record.metadata().isEmpty() && !data.isEmpty() ? data.get(record.key()) : null;
+        if (entry == null) {
             return record;
         }
         try {
@@ -119,9 +136,17 @@ public record ConfigMapEntries(Map<String, String> data) {
     }
 
     static String entry(SnapshotRecord record) {
+        return entry(record, encode(record.metadata()));
+    }
+
+    private static String encode(Map<String, String> metadata) {
+        return base64(Json.compact(Json.object(metadata)));
+    }
+
+    private static String entry(SnapshotRecord record, String metadata) {
         ObjectNode entry = Json.object().put("name", record.file());
         Json.putUnlessEmpty(entry, "location", record.location());
-        entry.put("metadata", base64(Json.compact(Json.object(record.metadata()))));
+        entry.put("metadata", metadata);
         record.error().ifPresent(message -> Json.putUnlessEmpty(entry, "message", base64(message)));
         Json.putUnlessEmpty(entry, "nodeName", record.holder());
         entry.put("createdAt", record.created().toString());

@@ -120,18 +120,24 @@ record Observation(
 
     /** The ConfigMap keys that the plan makes obsolete, and those whose record and file went some other way. */
     Set<String> obsoleteKeys(List<Step> plan, ConfigMapEntries entries) {
-        Set<String> recorded =
-                records.stream().map(record -> record.content().key()).collect(toSet());
-        Stream<String> orphans = entries.addresses().entrySet().stream()
-                .filter(entry -> !recorded.contains(entry.getKey())
-                        && (absent.contains(entry.getValue())
-                                || departed.contains(entry.getValue().holder())))
-                .map(Map.Entry::getKey);
         Stream<String> leaving = plan.stream().flatMap(step -> switch (step) {
             case Step.Remove(var record, var _) -> Stream.of(record.content().key());
             case Step.Release(var record) -> Stream.of(record.content().key());
             case Step.Create _, Step.Correct _ -> Stream.empty();
         });
-        return Stream.concat(orphans, leaving).collect(toSet());
+        return Stream.concat(orphans(entries), leaving).collect(toSet());
+    }
+
+    private Stream<String> orphans(ConfigMapEntries entries) {
+        if (absent.isEmpty() && departed.isEmpty()) {
+            return Stream.empty();
+        }
+        Set<String> recorded =
+                records.stream().map(record -> record.content().key()).collect(toSet());
+        return entries.addresses().entrySet().stream()
+                .filter(entry -> !recorded.contains(entry.getKey())
+                        && (absent.contains(entry.getValue())
+                                || departed.contains(entry.getValue().holder())))
+                .map(Map.Entry::getKey);
     }
 }

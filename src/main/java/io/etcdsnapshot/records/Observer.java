@@ -16,6 +16,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -70,22 +71,23 @@ final class Observer {
 
     /** The records must have been read first: a listing older than they are would condemn another node's new one. */
     Observation observe(List<StoredRecord> records, ConfigMapEntries entries, List<ClusterNode> nodes, Instant now) {
+        Collection<CopyAddress> inEntries = entries.addresses().values();
         Set<CopyAddress> addresses = Stream.concat(
                         records.stream()
                                 .filter(record -> record.content().error().isEmpty())
                                 .map(CopyAddress::of),
-                        entries.addresses().values().stream())
+                        inEntries.stream())
                 .collect(toSet());
         for (RecordedStore store : toList) {
             Attempt.failureOf(() -> list(store, records, addresses, entries)).ifPresent(unlisted::add);
         }
-        // What this run saved is recorded even where its credentials may not list. It never outranks a listing.
-        Set<String> names = wanted.stream().map(SnapshotRecord::name).collect(toSet());
+        // What this run saved is recorded even where its credentials may not list. It comes last, and so never outranks
+        // a listing.
         fresh.stream()
-                .filter(record -> !names.contains(record.name()) && !justDeleted.contains(CopyAddress.of(record)))
+                .filter(record -> !justDeleted.contains(CopyAddress.of(record)))
                 .forEach(wanted::add);
         return new Observation(
-                node, now, records, wanted, absent, justDeleted, departed(records, entries, nodes), bucketPrefix);
+                node, now, records, wanted, absent, justDeleted, departed(records, inEntries, nodes), bucketPrefix);
     }
 
     /** The stores that it tried to list. */
@@ -102,13 +104,16 @@ final class Observer {
             RecordedStore recorded, List<StoredRecord> records, Set<CopyAddress> addresses, ConfigMapEntries entries) {
         Store store = recorded.store();
         List<Copy> listed = store.list();
+        var pool = new MetadataPool();
         Map<String, SnapshotRecord> known = known(recorded, records);
         List<Optional<SnapshotRecord>> described = Task.map(
                 listed,
                 store.parallelism(),
                 copy -> Optional.ofNullable(known.get(copy.location()))
                         .filter(record -> record.size() == copy.size())
-                        .or(() -> recorded.discover(copy).map(entries::lendMetadataTo)));
+                        .or(() -> recorded.discover(copy)
+                                .map(entries::lendMetadataTo)
+                                .map(found -> found.withMetadata(pool.shared(found.metadata())))));
 
         Set<String> locations = listed.stream().map(Copy::location).collect(toSet());
         List<CopyAddress> doubtful = addresses.stream()
@@ -148,14 +153,15 @@ final class Observer {
     }
 
     /** etcd is asked for its members only if some record names a node that has no Node object. */
-    private Set<String> departed(List<StoredRecord> records, ConfigMapEntries entries, List<ClusterNode> nodes) {
+    private Set<String> departed(
+            List<StoredRecord> records, Collection<CopyAddress> inEntries, List<ClusterNode> nodes) {
         var withoutMembers = new Membership(nodes, List.of());
         List<String> strangers = Stream.concat(
                         records.stream()
                                 .map(record -> record.awaitsController()
                                         ? record.content().node()
                                         : record.holder()),
-                        entries.addresses().values().stream().map(CopyAddress::holder))
+                        inEntries.stream().map(CopyAddress::holder))
                 .distinct()
                 .filter(name -> !name.isEmpty() && !name.equals(SnapshotRecord.S3) && !withoutMembers.hasNode(name))
                 .toList();

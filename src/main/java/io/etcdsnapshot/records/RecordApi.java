@@ -34,7 +34,8 @@ public final class RecordApi {
     }
 
     public List<StoredRecord> records() {
-        return api.list(RECORDS, KubeApi.JSON, json::read)
+        var pool = new MetadataPool();
+        return api.list(RECORDS, KubeApi.JSON, item -> json.read(item, pool))
                 .orElseThrow(() -> Failure.of(
                         "the API server at " + api.server()
                                 + " has no ETCDSnapshotFile CRD, which k3s and RKE2 install",

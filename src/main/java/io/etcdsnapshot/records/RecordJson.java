@@ -6,8 +6,11 @@ import io.etcdsnapshot.kube.ServerNames;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Quantity;
+import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -84,6 +87,10 @@ public record RecordJson(ServerNames names) {
     }
 
     StoredRecord read(JsonNode object) {
+        return read(object, new MetadataPool());
+    }
+
+    StoredRecord read(JsonNode object, MetadataPool pool) {
         JsonNode metadata = object.path("metadata");
         JsonNode spec = object.path("spec");
         JsonNode status = object.path("status");
@@ -97,11 +104,13 @@ public record RecordJson(ServerNames names) {
                 time(status.path("error").path("time"))
                         .or(() -> time(status.path("creationTime")))
                         .orElse(since),
-                Json.strings(spec.path("metadata")),
+                pool.shared(Json.strings(spec.path("metadata"))),
                 metadata.path("annotations").path(names.tokenAnnotation()).asText(),
                 status.has("error")
                         ? Optional.of(status.path("error").path("message").asText("etcd snapshot failed"))
                         : Optional.empty());
+        var finalizers = new ArrayList<String>();
+        metadata.path("finalizers").forEach(finalizer -> finalizers.add(finalizer.asText()));
         return new StoredRecord(
                 metadata.path("name").asText(),
                 metadata.path("uid").asText(),
@@ -109,7 +118,7 @@ public record RecordJson(ServerNames names) {
                 content,
                 since,
                 time(metadata.path("deletionTimestamp")),
-                metadata.path("finalizers").valueStream().map(JsonNode::asText).toList());
+                List.copyOf(finalizers));
     }
 
     private static Bucket bucket(JsonNode s3) {
@@ -126,9 +135,24 @@ public record RecordJson(ServerNames names) {
 
     private static Optional<Instant> time(JsonNode text) {
         try {
-            return text.isTextual() ? Optional.of(Instant.parse(text.asText())) : Optional.empty();
-        } catch (DateTimeParseException e) {
+            return text.isTextual() ? Optional.of(instant(text.asText())) : Optional.empty();
+        } catch (DateTimeException | NumberFormatException e) {
             return Optional.empty();
         }
+    }
+
+    /** The general parser is slow to warm up, and the API server writes every time in one form. */
+    private static Instant instant(String text) {
+        if (text.length() != "2006-01-02T15:04:05Z".length() || !text.endsWith("Z")) {
+            return Instant.parse(text);
+        }
+        return LocalDateTime.of(
+                        Integer.parseInt(text, 0, 4, 10),
+                        Integer.parseInt(text, 5, 7, 10),
+                        Integer.parseInt(text, 8, 10, 10),
+                        Integer.parseInt(text, 11, 13, 10),
+                        Integer.parseInt(text, 14, 16, 10),
+                        Integer.parseInt(text, 17, 19, 10))
+                .toInstant(ZoneOffset.UTC);
     }
 }

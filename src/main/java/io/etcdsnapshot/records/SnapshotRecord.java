@@ -10,8 +10,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The content of an ETCDSnapshotFile object.
@@ -34,8 +32,6 @@ public record SnapshotRecord(
     /** The storage label of every S3 record, and the node of one whose uploader is unknown. */
     public static final String S3 = "s3";
 
-    private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?");
-    private static final Pattern NOT_IN_KEY = Pattern.compile("[^-._a-zA-Z0-9]");
     private static final int LONGEST_STEM = 240;
 
     static SnapshotRecord of(
@@ -87,7 +83,7 @@ public record SnapshotRecord(
     /** The object's name. A server deletes a record that has any other. */
     public String name() {
         String stem = file.toLowerCase(Locale.ROOT);
-        if (stem.length() > LONGEST_STEM || !Stream.of(stem.split("\\.", -1)).allMatch(DNS_LABEL.asMatchPredicate())) {
+        if (stem.length() > LONGEST_STEM || !isDnsName(stem)) {
             stem = SnapshotName.of(
                             "etcd-snapshot",
                             node.replaceFirst("\\..*", ""),
@@ -100,7 +96,30 @@ public record SnapshotRecord(
 
     /** Its key in the ConfigMap, which is also its name in the output of {@code list}. */
     public String key() {
-        return store() + "-" + NOT_IN_KEY.matcher(file).replaceAll("_");
+        var key = new StringBuilder().append(store()).append('-');
+        for (int i = 0; i < file.length(); i = file.offsetByCodePoints(i, 1)) {
+            char c = file.charAt(i);
+            key.append(c == '-' || c == '.' || (c < 128 && Character.isLetterOrDigit(c)) ? c : '_');
+        }
+        return key.toString();
+    }
+
+    /** A pattern would say this in one line, but takes much of a save's time beside thousands of records. */
+    private static boolean isDnsName(String text) {
+        char previous = '.';
+        for (int i = 0; i <= text.length(); i++) {
+            char c = i < text.length() ? text.charAt(i) : '.';
+            boolean fits = switch (c) {
+                case '.' -> previous != '.' && previous != '-';
+                case '-' -> previous != '.';
+                default -> (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+            };
+            if (!fits) {
+                return false;
+            }
+            previous = c;
+        }
+        return true;
     }
 
     SnapshotRecord withMetadata(Map<String, String> other) {

@@ -58,6 +58,24 @@ class RecordTest {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "a.b-c.0,true,a.b-c.0",
+        "a--b,true,a--b",
+        "-a,false,-a",
+        "a-,false,a-",
+        "a-.b,false,a-.b",
+        "a.-b,false,a.-b",
+        "a..b,false,a..b",
+        "a.,false,a.",
+        "A_b é😀,false,A_b___"
+    })
+    void onlyADnsNameIsKeptInTheNameAndEachOddCharacterIsOneUnderscoreInTheKey(String file, boolean kept, String key) {
+        SnapshotRecord record = record("n1", file, "", false, Map.of());
+        assertThat(record.name()).startsWith(kept ? "local-" + file + "-" : "local-etcd-snapshot-n1-");
+        assertThat(record.key()).isEqualTo("local-" + key);
+    }
+
+    @ParameterizedTest
     @CsvSource({"2355232,2355232", "10068000,10068k", "2000000,2M", "0,0"})
     void sizesAreCanonicalQuantities(long size, String text) {
         assertThat(Quantity.format(size)).isEqualTo(text);
