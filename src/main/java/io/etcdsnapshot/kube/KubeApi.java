@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.text.Json;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Requests to the API server, as JSON trees. The client is set up for the first of them. */
 public final class KubeApi implements AutoCloseable {
-
+    private static final Duration PLUGIN_LIMIT = Duration.ofSeconds(10);
+    private static final Duration SETUP_LIMIT = Duration.ofSeconds(30);
     private static final int PAGE = 500;
+    private static final int LISTINGS = 3;
+    private static final int GONE = 410;
+
     public static final String JSON = "application/json";
     public static final String METADATA_ONLY =
             "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
@@ -27,11 +32,19 @@ public final class KubeApi implements AutoCloseable {
     /** Someone else changed the object first, so what we read of it is out of date. */
     public static final class Conflict extends RuntimeException {}
 
+    private final CredentialPlugins plugins;
     private final Lazy<KubeConnection> connection;
 
     public KubeApi(Kubeconfig kubeconfig, InstantSource clock) {
-        this.connection =
-                new Lazy<>(() -> new KubeConnection(kubeconfig.require(), clock), KubeConnection::close, clock);
+        this(kubeconfig, clock, PLUGIN_LIMIT, SETUP_LIMIT);
+    }
+
+    KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration pluginLimit, Duration setupLimit) {
+        this.plugins = new CredentialPlugins(pluginLimit);
+        this.connection = new Lazy<>(
+                () -> KubeConnection.open(new KubeconfigReader(kubeconfig.require(), plugins, clock), setupLimit),
+                KubeConnection::close,
+                clock);
     }
 
     public Optional<JsonNode> get(String path) {
@@ -42,19 +55,31 @@ public final class KubeApi implements AutoCloseable {
     public <T> Optional<List<T>> list(String path, String form, Function<JsonNode, T> read) {
         var items = new ArrayList<T>();
         String next = "";
-        do {
-            Optional<JsonNode> page = send(
-                    "GET",
-                    path + "?limit=" + PAGE + (next.isEmpty() ? "" : "&continue=" + URLEncoder.encode(next, UTF_8)),
-                    form,
-                    null);
+        for (int listings = 1; ; ) {
+            String query = "?limit=" + PAGE + (next.isEmpty() ? "" : "&continue=" + URLEncoder.encode(next, UTF_8));
+            KubeConnection.Reply reply = connection.get().send("GET", path + query, form, null);
+            if (reply.code() == GONE) {
+                // etcd has compacted the revision of the earlier pages, so no later page would match them.
+                if (listings++ == LISTINGS) {
+                    throw Failure.of(
+                            "the API server at " + server() + " let " + LISTINGS + " listings of " + path
+                                    + " expire before their end (HTTP 410)",
+                            "try again later");
+                }
+                items.clear();
+                next = "";
+                continue;
+            }
+            Optional<JsonNode> page = bodyOf("GET", reply);
             if (page.isEmpty()) {
                 return Optional.empty();
             }
             page.get().path("items").forEach(item -> items.add(read.apply(item)));
             next = page.get().path("metadata").path("continue").asText();
-        } while (!next.isEmpty());
-        return Optional.of(items);
+            if (next.isEmpty()) {
+                return Optional.of(items);
+            }
+        }
     }
 
     public JsonNode create(String path, JsonNode object) {
@@ -75,7 +100,10 @@ public final class KubeApi implements AutoCloseable {
     }
 
     private Optional<JsonNode> send(String method, String path, String accept, @Nullable JsonNode body) {
-        KubeConnection.Reply response = connection.get().send(method, path, accept, body);
+        return bodyOf(method, connection.get().send(method, path, accept, body));
+    }
+
+    private Optional<JsonNode> bodyOf(String method, KubeConnection.Reply response) {
         JsonNode reply = response.body();
         if (response.code() / 100 == 2 && reply.isObject()) {
             return Optional.of(reply);
@@ -115,5 +143,6 @@ public final class KubeApi implements AutoCloseable {
     @Override
     public void close() {
         connection.close();
+        plugins.close();
     }
 }

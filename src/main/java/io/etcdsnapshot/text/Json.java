@@ -13,16 +13,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * JSON trees, written byte for byte as Go writes them, because servers compare our text with their own. It uses
@@ -62,36 +65,47 @@ public final class Json {
 
     /** The text values of an object; empty for anything else. */
     public static Map<String, String> strings(JsonNode object) {
-        return object.propertyStream()
-                .filter(property -> property.getValue().isTextual())
-                .collect(Collectors.toUnmodifiableMap(
-                        Map.Entry::getKey, property -> property.getValue().asText()));
+        var strings = new HashMap<String, String>();
+        for (Map.Entry<String, JsonNode> property : object.properties()) {
+            if (property.getValue().isTextual()) {
+                strings.put(property.getKey(), property.getValue().asText());
+            }
+        }
+        return Map.copyOf(strings);
     }
 
     /** The tree, or a missing node if {@code text} is not JSON. */
     public static JsonNode parse(byte[] text) {
+        return parseWithoutArrays(null, new ByteArrayInputStream(text));
+    }
+
+    /** As {@link #parse}, but passes over each array that stands under this key. */
+    public static JsonNode parseWithoutArrays(@Nullable String unwanted, InputStream text) {
         try (JsonParser parser = FACTORY.createParser(text)) {
-            return parser.nextToken() == null ? NODES.missingNode() : read(parser);
+            return parser.nextToken() == null ? NODES.missingNode() : read(parser, unwanted);
         } catch (IOException e) {
             return NODES.missingNode();
         }
     }
 
-    private static JsonNode read(JsonParser parser) throws IOException {
+    private static JsonNode read(JsonParser parser, @Nullable String unwanted) throws IOException {
         return switch (parser.currentToken()) {
             case START_OBJECT -> {
                 ObjectNode object = object();
                 while (parser.nextToken() != JsonToken.END_OBJECT) {
                     String key = parser.currentName();
-                    parser.nextToken();
-                    object.set(key, read(parser));
+                    if (parser.nextToken() == JsonToken.START_ARRAY && key.equals(unwanted)) {
+                        parser.skipChildren();
+                    } else {
+                        object.set(key, read(parser, unwanted));
+                    }
                 }
                 yield object;
             }
             case START_ARRAY -> {
                 ArrayNode array = NODES.arrayNode();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    array.add(read(parser));
+                    array.add(read(parser, unwanted));
                 }
                 yield array;
             }
