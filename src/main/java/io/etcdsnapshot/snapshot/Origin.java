@@ -8,4 +8,9 @@ package io.etcdsnapshot.snapshot;
  */
 public record Origin(String distro, String node, String clusterId, String tokenHash) {
     public static final Origin UNKNOWN = new Origin("", "", "", "");
+
+    /** With a cluster id from a better source, if that has one. */
+    public Origin withCluster(String id) {
+        return id.isEmpty() ? this : new Origin(distro, node, id, tokenHash);
+    }
 }

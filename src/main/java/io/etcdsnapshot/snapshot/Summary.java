@@ -1,0 +1,50 @@
+package io.etcdsnapshot.snapshot;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What was known of a copy when it was stored. It holds no key's name or value. Text that is unknown is empty.
+ *
+ * @param member the id of the etcd member that sent it, in hex
+ * @param state absent if the pages could not be read
+ * @param pagesChecked false if there was no room to do it, or their format was too new
+ * @param suspicions none for a good copy
+ */
+public record Summary(
+        Origin origin,
+        String member,
+        String etcdVersion,
+        Optional<State> state,
+        boolean pagesChecked,
+        Fingerprint fingerprint,
+        List<Suspicion> suspicions) {
+
+    /** @param keys the live ones */
+    public record State(long revision, long keys) {}
+
+    /** Stands for one that is there but cannot be read. It may have said anything, so its copy is not called good. */
+    public static Summary illegible(String why) {
+        return new Summary(
+                Origin.UNKNOWN,
+                "",
+                "",
+                Optional.empty(),
+                false,
+                Fingerprint.UNKNOWN,
+                List.of(new Suspicion(Suspicion.Kind.UNKNOWN, why)));
+    }
+
+    public boolean isLegible() {
+        return !fingerprint.equals(Fingerprint.UNKNOWN);
+    }
+
+    /** As far as can be told without reading the copy. */
+    public boolean describes(Copy copy) {
+        return fingerprint.stored().size() == copy.size();
+    }
+
+    public Summary withOrigin(Origin other) {
+        return new Summary(other, member, etcdVersion, state, pagesChecked, fingerprint, suspicions);
+    }
+}

@@ -1,0 +1,104 @@
+package io.etcdsnapshot.store;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.text.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A summary as it is stored. Later releases may add keys; they raise the version only if we would misjudge the copy. */
+public final class SummaryJson {
+    /** Ends the name of a summary's file or object. */
+    public static final String SUFFIX = ".summary";
+
+    /** Far more than any summary takes. */
+    public static final int LARGEST = 64 << 10;
+
+    private static final int VERSION = 1;
+
+    public static ObjectNode of(Summary summary) {
+        ObjectNode json = Json.object().put("version", VERSION);
+        Json.putUnlessEmpty(json, "clusterId", summary.origin().clusterId());
+        Json.putUnlessEmpty(json, "distro", summary.origin().distro());
+        Json.putUnlessEmpty(json, "node", summary.origin().node());
+        Json.putUnlessEmpty(json, "tokenHash", summary.origin().tokenHash());
+        Json.putUnlessEmpty(json, "member", summary.member());
+        Json.putUnlessEmpty(json, "etcdVersion", summary.etcdVersion());
+        summary.state()
+                .ifPresent(state -> json.put("revision", state.revision()).put("keys", state.keys()));
+        json.put("pagesChecked", summary.pagesChecked());
+        json.set("database", of(summary.fingerprint().database()));
+        json.set("stored", of(summary.fingerprint().stored()));
+        return json.set("suspect", of(summary.suspicions()));
+    }
+
+    public static ArrayNode of(List<Suspicion> suspicions) {
+        return Json.array(
+                suspicions,
+                each -> Json.object().put("reason", word(each.kind())).put("detail", each.why()));
+    }
+
+    private static JsonNode of(Fingerprint.Digest digest) {
+        return Json.object().put("sha256", digest.sha256()).put("size", digest.size());
+    }
+
+    private static String word(Suspicion.Kind kind) {
+        return kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public static Summary read(JsonNode json) {
+        var fingerprint = new Fingerprint(digest(json.path("database")), digest(json.path("stored")));
+        long version = json.path("version").asLong();
+        if (version > VERSION) {
+            return Summary.illegible("its summary is of version " + version + ", which only a later release can read");
+        } else if (version != VERSION
+                || !json.path("suspect").isArray()
+                || !isSound(fingerprint.database())
+                || !isSound(fingerprint.stored())) {
+            return Summary.illegible("its summary is garbled");
+        }
+        return new Summary(
+                new Origin(text(json, "distro"), text(json, "node"), text(json, "clusterId"), text(json, "tokenHash")),
+                text(json, "member"),
+                text(json, "etcdVersion"),
+                json.path("revision").isNumber() && json.path("keys").isNumber()
+                        ? Optional.of(new Summary.State(
+                                json.path("revision").asLong(),
+                                json.path("keys").asLong()))
+                        : Optional.empty(),
+                json.path("pagesChecked").asBoolean(),
+                fingerprint,
+                json.path("suspect").valueStream().map(SummaryJson::suspicion).toList());
+    }
+
+    private static String text(JsonNode json, String key) {
+        return json.path(key).asText("");
+    }
+
+    private static Fingerprint.Digest digest(JsonNode json) {
+        return new Fingerprint.Digest(text(json, "sha256"), json.path("size").asLong(-1));
+    }
+
+    private static boolean isSound(Fingerprint.Digest digest) {
+        return digest.sha256().length() == 64 && digest.size() >= 0;
+    }
+
+    private static Suspicion suspicion(JsonNode json) {
+        String reason = text(json, "reason");
+        return new Suspicion(
+                Stream.of(Suspicion.Kind.values())
+                        .filter(kind -> word(kind).equals(reason))
+                        .findFirst()
+                        .orElse(Suspicion.Kind.UNKNOWN),
+                json.path("detail").asText("its summary says so"));
+    }
+
+    private SummaryJson() {}
+}
