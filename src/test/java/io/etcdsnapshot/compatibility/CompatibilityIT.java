@@ -38,7 +38,8 @@ class CompatibilityIT {
         assertThat(released).hasSize(40);
 
         for (Transcript.Entry then : released) {
-            assertThat(Transcript.Entry.run(tool, then.line())).isEqualTo(then);
+            assertThat(Transcript.Entry.run(tool, then.line()).withoutKeysAddedSince(then))
+                    .isEqualTo(then);
         }
     }
 

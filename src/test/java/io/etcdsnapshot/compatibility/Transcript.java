@@ -2,12 +2,15 @@ package io.etcdsnapshot.compatibility;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Tool;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Command lines with their stdout and exit codes, in a text file that reads as a terminal session. */
 record Transcript(List<Entry> entries) {
@@ -17,6 +20,12 @@ record Transcript(List<Entry> entries) {
         static Entry run(Tool tool, String line) {
             Result result = tool.run(List.of(line.split(" ")));
             return new Entry(line, steady(line, result.out()), result.exit());
+        }
+
+        /** A new key breaks no script, so an object that only gained some counts as unchanged. */
+        Entry withoutKeysAddedSince(Entry then) {
+            boolean isObject = line.contains(" -o ") && !out.isEmpty() && !then.out.isEmpty();
+            return isObject && hasGrown(tree(then.out), tree(out)) ? new Entry(line, then.out, exit) : this;
         }
     }
 
@@ -33,6 +42,26 @@ record Transcript(List<Entry> entries) {
                 entries.stream()
                         .map(entry -> "$ " + entry.line() + "\n" + entry.out() + "[exit " + entry.exit() + "]\n")
                         .collect(joining("\n")));
+    }
+
+    private static JsonNode tree(String jsonOrYaml) {
+        return Programs.unchecked(() -> new YAMLMapper().readTree(jsonOrYaml));
+    }
+
+    private static boolean hasGrown(JsonNode then, JsonNode now) {
+        return !then.equals(now) && holds(then, now);
+    }
+
+    private static boolean holds(JsonNode then, JsonNode now) {
+        if (then.isObject()) {
+            return now.isObject()
+                    && then.propertyStream().allMatch(key -> holds(key.getValue(), now.path(key.getKey())));
+        } else if (then.isArray()) {
+            return now.isArray()
+                    && now.size() == then.size()
+                    && IntStream.range(0, then.size()).allMatch(i -> holds(then.get(i), now.get(i)));
+        }
+        return then.equals(now);
     }
 
     /** Masks what depends on the time of the run, or on its ports. */
