@@ -105,7 +105,9 @@ class ArchitectureTest {
     @Test
     void everyFamilyOfEventsHasItsWords() {
         JavaClass event = MAIN.get(Event.class);
-        Set<String> worded = MAIN.get("io.etcdsnapshot.cli.output.Messages").getDirectDependenciesFromSelf().stream()
+        Set<String> worded = MAIN.stream()
+                .filter(each -> each.getName().matches("io\\.etcdsnapshot\\.cli\\.output\\.\\w*Messages"))
+                .flatMap(each -> each.getDirectDependenciesFromSelf().stream())
                 .map(dependency -> dependency.getTargetClass().getName())
                 .collect(toSet());
 

@@ -7,10 +7,12 @@ import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
+import java.util.List;
+import java.util.Optional;
 
 /** What an operation tells of itself while it runs. */
 public sealed interface BackupEvent extends Event {
@@ -40,11 +42,16 @@ public sealed interface BackupEvent extends Event {
     /** The store has another file of this name, which an upload does not replace. */
     record NameTaken(Copy other) implements BackupEvent {}
 
-    record SkippedAsNotWhole(Copy copy) implements BackupEvent {}
+    record SkippedAsBad(Copy copy, String why) implements BackupEvent {}
 
     record SkippedAsSurplus(Decision decision) implements BackupEvent {}
 
     record Pruning(Store store, Policy policy) implements BackupEvent {}
+
+    record NotPruned(Store store, Failure cause) implements BackupEvent {}
+
+    /** Their names start as the series' do, and retention leaves them alone. */
+    record OutsideTheSeries(String series, List<Copy> copies) implements BackupEvent {}
 
     record KeptFromTheFuture(Copy copy) implements BackupEvent {}
 
@@ -59,11 +66,6 @@ public sealed interface BackupEvent extends Event {
 
     record RecordsOutOfDate(Failure cause) implements BackupEvent {}
 
-    record NeedsAnotherToken(Copy copy, Set<String> hashes, String todays) implements BackupEvent {}
-
-    record NotTakenAsLatest(Copy fromTheFuture) implements BackupEvent {}
-
-    record PassedOver(Verification.Damaged copy) implements BackupEvent {}
-
-    record TryingOtherCopy(Copy next, Failure cause) implements BackupEvent {}
+    /** A snapshot was made of a member's own file. */
+    record Rescued(Copy from, Optional<Summary.State> state) implements BackupEvent {}
 }

@@ -1,18 +1,27 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.local.LocalStore;
-import io.etcdsnapshot.store.local.StagedFile;
+import io.etcdsnapshot.store.local.ScratchSpace;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -20,28 +29,52 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** Streams one snapshot from a member of etcd into a new local file, which the uploads read as it grows. */
-final class Capture {
-    /** @param uploads still under way; the caller closes them */
-    record Taken(Copy copy, Marks marks, ParallelUploads uploads) {}
+/** Gets the best snapshot that the members will give, and makes it a local copy. A suspect one is held while others are tried. */
+final class Capture implements AutoCloseable {
+    /**
+     * A snapshot that is on stable storage.
+     *
+     * @param name that of its uploads, which the local copy may have had to give up
+     * @param uploads under way until the capture is closed
+     */
+    record Taken(Copy copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
+
+    private record Judged(Draft draft, Summary summary, List<Caution> warnings) {
+        /** The higher, the worse. */
+        int rank() {
+            return summary.suspicions().stream()
+                    .mapToInt(each -> each.kind().ordinal())
+                    .max()
+                    .orElse(-1);
+        }
+    }
 
     private final Save.Request request;
-    private final LocalStore local;
-    private final List<RemoteStore> remote;
+    private final Stores stores;
+    private final ScratchSpace scratch;
     private final NodeIdentity self;
     private final String tokenHash;
+    private final BaselineSearch baselines;
     private final Clock clock;
     private final Reporter reporter;
     private SnapshotName name;
+    private @Nullable Judged best;
 
-    Capture(Save.Request request, Stores stores, NodeIdentity self, Clock clock, Reporter reporter) {
+    Capture(
+            Save.Request request,
+            Stores stores,
+            CopyChecker checker,
+            NodeIdentity self,
+            Clock clock,
+            Reporter reporter) {
         this.request = request;
-        this.local = stores.local();
-        this.remote = stores.remote();
+        this.stores = stores;
+        this.scratch = checker.scratch();
         this.self = self;
         this.tokenHash = self.tokenHash().get();
+        this.baselines = new BaselineSearch(request.series(), self.name(), stores, checker, clock.instant(), reporter);
         this.clock = clock;
         this.reporter = reporter;
         this.name = nameForNow();
@@ -52,13 +85,114 @@ final class Capture {
         return name;
     }
 
-    Taken takeUnderFreeName(EtcdConnection etcd) {
+    Taken from(EtcdClient etcd) {
         while (true) {
-            name = nameForNow();
-            // The server takes no lock, so it may still take the name while we stream.
-            Optional<Taken> taken = local.isTaken(name) ? Optional.empty() : take(etcd);
-            if (taken.isPresent()) {
-                return taken.get();
+            try {
+                etcd.offerEachMember(this::tryMember);
+            } catch (Failure e) {
+                if (best == null) {
+                    throw e;
+                }
+                reporter.debug("Keeping the snapshot that we have: " + e.sentence());
+            }
+            Judged chosen = requireNonNull(best);
+            Draft draft = chosen.draft();
+            var marks =
+                    new Marks(chosen.summary().origin(), self.cluster().get().extraMetadata());
+            ParallelUploads uploads = draft.uploads();
+            Optional<Copy> copy = stores.local().publish(draft.file(), draft.name(), marks, chosen.summary());
+            if (copy.isPresent()) {
+                chosen.warnings().forEach(reporter::report);
+                return new Taken(copy.get(), draft.name(), marks, chosen.summary(), uploads);
+            }
+            // The server takes no lock, and took the name while we streamed.
+            discardBest();
+        }
+    }
+
+    private Optional<Failure> tryMember(EtcdConnection etcd, boolean current) {
+        if (best != null) {
+            if (!current && best.rank() <= Suspicion.Kind.NO_LEADER.ordinal()) {
+                return Optional.empty();
+            }
+            best.draft().callOffUploads();
+        }
+        Judged next = take(etcd, current);
+        if (best == null || next.rank() < best.rank()) {
+            discardBest();
+            best = next;
+        } else {
+            next.draft().close();
+        }
+        return Optional.of(next.summary().suspicions())
+                .filter(not(List::isEmpty))
+                .map(suspicions -> Failure.of(
+                        "the snapshot from " + etcd.endpoint() + " is suspect: " + Suspicion.clause(suspicions)));
+    }
+
+    private Judged take(EtcdConnection etcd, boolean current) {
+        LocalStore local = stores.local();
+        name = freeName();
+        Format format = Format.of(name);
+        try (SnapshotStream stream = etcd.snapshot()) {
+            // The room is checked again as the file grows.
+            local.requireRoom(format.smallestSize(stream.size()));
+            reporter.report(new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint()));
+
+            var draft =
+                    new Draft(name, local.stage(name, format.largestSize(stream.size())), stores.remote(), this::marks);
+            boolean kept = false;
+            try {
+                Judged judged = judge(draft, draft.receive(stream, scratch, reporter), etcd, current);
+                kept = true;
+                return judged;
+            } catch (IOException e) {
+                throw Failure.cannot("write", local.path(name), e);
+            } finally {
+                if (!kept) {
+                    draft.close();
+                }
+            }
+        }
+    }
+
+    private Judged judge(Draft draft, Draft.Received received, EtcdConnection etcd, boolean current) {
+        Examination examination = received.examination();
+        Optional<Contents> contents = examination.contents();
+        reporter.debug("The snapshot matches its checksum, "
+                + received.fingerprint().database().sha256());
+        Origin origin = self.origin(tokenHash)
+                .withCluster(contents.map(Contents::clusterId).orElse(""));
+        List<Alarm> alarms = contents.isPresent() || !current
+                ? List.of()
+                : reporter.attempt(
+                                "etcd's alarms",
+                                () -> etcd.alarms().stream()
+                                        .map(a -> Alarm.valueOf(a.name()))
+                                        .toList())
+                        .orElse(List.of());
+        Baseline baseline = contents.isPresent()
+                ? baselines.find(
+                        origin.clusterId(), received.fingerprint().stored().size())
+                : new Baseline.None();
+        var judgement = Judgement.of(draft.name(), current, examination, alarms, baseline, request.accept());
+        var summary = new Summary(
+                origin,
+                Long.toHexString(etcd.status().id()),
+                etcd.status().version(),
+                contents.map(read -> new Summary.State(read.revision(), read.keys())),
+                !(examination instanceof Examination.Unchecked),
+                received.fingerprint(),
+                judgement.suspicions());
+        return new Judged(draft, summary, judgement.warnings());
+    }
+
+    private SnapshotName freeName() {
+        while (true) {
+            SnapshotName next = nameForNow();
+            if (!stores.local().isTaken(next)
+                    && (best == null || !best.draft().name().equals(next))) {
+                return next;
             }
             Interrupted.sleep(Duration.ofMillis(50));
         }
@@ -69,43 +203,22 @@ final class Capture {
         return SnapshotName.of(request.series(), self.name(), nearestSecond, request.suffixes());
     }
 
-    /** Empty if the name turned out to be taken. */
-    private Optional<Taken> take(EtcdConnection etcd) {
-        Format format = Format.of(name);
-        try (SnapshotStream stream = etcd.snapshot()) {
-            // The room is checked again as the file grows.
-            local.requireRoom(format.smallestSize(stream.size()));
-            reporter.report(new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint()));
-            try (StagedFile file = local.stage(name, format.largestSize(stream.size()))) {
-                var uploads = new ParallelUploads(remote, name, file.growing(), this::marks);
-                Optional<Copy> copy = Optional.empty();
-                try {
-                    write(stream, format, file);
-                    copy = local.publish(file, name, marks());
-                } finally {
-                    if (copy.isEmpty()) {
-                        uploads.close();
-                    }
-                }
-                return copy.map(published -> new Taken(published, marks(), uploads));
-            }
-        }
-    }
-
-    private void write(SnapshotStream stream, Format format, StagedFile file) {
-        long size = stream.size();
-        LongConsumer progress =
-                done -> reporter.report(new BackupEvent.Progress(BackupEvent.Transfer.SAVING, done, size));
-        try {
-            String checksum = format.write(file, size, out -> stream.transferTo(out, progress));
-            reporter.debug("The snapshot matches its checksum, " + checksum);
-        } catch (IOException e) {
-            throw Failure.cannot("write", local.path(name), e);
-        }
-    }
-
-    /** This waits for the API server, so it is left until the stream has begun. */
+    /** An upload needs these before the snapshot can be read. They wait for the API server, so the stream begins first. */
     private Marks marks() {
         return new Marks(self.origin(tokenHash), self.cluster().get().extraMetadata());
+    }
+
+    private void discardBest() {
+        if (best != null) {
+            best.draft().close();
+            best = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        try (baselines) {
+            discardBest();
+        }
     }
 }

@@ -7,7 +7,9 @@ import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.records.SnapshotRecord;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,6 +40,20 @@ public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, 
 
     List<Copy> in(Store store) {
         return copies.stream().filter(copy -> copy.store().equals(store.id())).toList();
+    }
+
+    /** With what their summaries say, which for a bucket takes a request for each object. */
+    public List<Standing> standings(Consumer<Failure> trouble) {
+        var standings = new HashMap<Copy, Standing>();
+        for (Store store : stores) {
+            Attempt.failureOf(() -> Task.map(in(store), store.parallelism(), copy -> Standing.of(store, copy))
+                            .forEach(standing -> standings.put(standing.copy(), standing)))
+                    .ifPresent(trouble);
+        }
+        return copies.stream()
+                .map(copy ->
+                        standings.getOrDefault(copy, new Standing(copy, Optional.empty(), "", new Verdict.Good(false))))
+                .toList();
     }
 
     /** As records, which for a bucket takes a request for each object. */

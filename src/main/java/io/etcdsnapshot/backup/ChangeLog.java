@@ -1,5 +1,7 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.Comparator.comparing;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
@@ -9,9 +11,11 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +38,7 @@ final class ChangeLog {
     private final List<RecentChanges.NotSaved> notSaved = new ArrayList<>();
     private final Map<StoreId, Failure> retentionFailures = new TreeMap<>();
     private final Set<StoreId> failedStores = new HashSet<>();
+    private Optional<RecentChanges.Suspect> suspect = Optional.empty();
     private boolean anyStoreDone;
 
     ChangeLog(Reporter reporter, boolean dryRun) {
@@ -49,6 +54,24 @@ final class ChangeLog {
         saved.add(copy);
         marked.add(new RecentChanges.Saved(copy, marks));
         reporter.report(new BackupEvent.Saved(copy));
+    }
+
+    /** The snapshot stays, and the command has not fully succeeded. */
+    void suspect(SnapshotName name, List<Suspicion> suspicions) {
+        suspect = Optional.of(new RecentChanges.Suspect(name, suspicions));
+        Suspicion.Kind worst =
+                Collections.max(suspicions, comparing(Suspicion::kind)).kind();
+        failed(Failure.of(
+                "snapshot " + name + " is suspect, because " + Suspicion.clause(suspicions),
+                "it is kept, but does not count as a backup, so "
+                        + switch (worst) {
+                            case SHRUNK ->
+                                "restore the cluster if its data is lost, or save with --accept if the keys were meant to go";
+                            case NO_LEADER -> "bring the other members back, or save on one that has a leader";
+                            case CORRUPT_ALARM ->
+                                "replace the member that `etcdctl alarm list` names, and disarm the alarm";
+                            case DAMAGED_PAGES, MISMATCH, UNKNOWN -> "save on another member, and replace this one";
+                        }));
     }
 
     void wouldSave(Copy copy) {
@@ -111,6 +134,11 @@ final class ChangeLog {
         retentionFailures.put(store.id(), failure);
     }
 
+    /** The copy that this command gave the store. */
+    Optional<Copy> savedIn(Store store) {
+        return saved.stream().filter(copy -> copy.store().equals(store.id())).findFirst();
+    }
+
     boolean hasFailed(Store store) {
         return failedStores.contains(store.id());
     }
@@ -123,7 +151,8 @@ final class ChangeLog {
                 List.copyOf(notSaved),
                 List.copyOf(deleted),
                 Map.copyOf(retentionFailures),
-                gotNowhere);
+                gotNowhere,
+                suspect);
     }
 
     Outcome outcome() {
@@ -132,6 +161,7 @@ final class ChangeLog {
                 List.copyOf(deleted),
                 List.copyOf(notFound),
                 List.copyOf(decisions),
+                suspect.map(RecentChanges.Suspect::suspicions).orElse(List.of()),
                 List.copyOf(failures),
                 anyStoreDone || !saved.isEmpty() || !deleted.isEmpty());
     }

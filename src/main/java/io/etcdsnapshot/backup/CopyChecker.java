@@ -1,63 +1,219 @@
 package io.etcdsnapshot.backup;
 
+import io.etcdsnapshot.backup.BackupEvent.Transfer;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.format.BootstrapKeys;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.MemberFile;
+import io.etcdsnapshot.database.Source;
+import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.ScratchFile;
+import io.etcdsnapshot.store.local.ScratchSpace;
+import io.etcdsnapshot.store.local.StagedFile;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
-/** Reads one copy in full, from any store. */
-public final class CopyChecker {
-    private final Stores stores;
-    private final Supplier<String> tokenHash;
-    private final Reporter reporter;
+/** Reads one copy in full, from any store, and checks its encoding, its checksum, its pages and its summary. */
+public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Reporter reporter) {
+    /** Carries the failure of the place that a copy is written to past the handling of the copy's own. */
+    private static final class TargetFailed extends RuntimeException {
+        private final Failure failure;
 
-    public CopyChecker(Stores stores, Supplier<String> tokenHash, Reporter reporter) {
-        this.stores = stores;
-        this.tokenHash = tokenHash;
-        this.reporter = reporter;
+        TargetFailed(Failure failure) {
+            super(failure);
+            this.failure = failure;
+        }
     }
 
-    Verification verify(Copy copy) {
-        return read(copy, OutputStream.nullOutputStream(), BackupEvent.Transfer.VERIFYING);
-    }
-
-    /** Decodes the copy into {@code plain}, which gets bad bytes unless the copy is good. */
-    Verification read(Copy copy, OutputStream plain, BackupEvent.Transfer transfer) {
-        Store store = stores.holding(copy);
-        String today = tokenHash.get();
-        LongConsumer progress = done -> reporter.report(new BackupEvent.Progress(transfer, done, copy.size()));
+    /** A plain file is checked where it lies, and any other copy in a scratch file. */
+    Verification verify(Store store, Copy copy, Database.Depth depth) {
+        Format format = Format.of(copy.name());
+        Optional<Path> file = store.file(copy).filter(_ -> format.isPlain());
         try {
-            Origin origin = store.origin(copy).orElse(Origin.UNKNOWN);
-            boolean marked = !origin.tokenHash().isEmpty();
-            return store.read(copy, content -> {
-                var keys = new BootstrapKeys(plain);
-                try {
-                    String checksum =
-                            Format.of(copy.name()).read(content, marked || today.isEmpty() ? plain : keys, progress);
-                    return new Verification.Good(
-                            copy, checksum, origin, marked ? Set.of(origin.tokenHash()) : keys.tokenHashes(), today);
-                } catch (Damaged e) {
-                    return new Verification.Damaged(copy, Causes.message(e));
+            if (file.isPresent()) {
+                boolean sealed = Checksum.isPlausibleSize(copy.size());
+                try (Task<Examination> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
+                    return !sealed && memberFile(store, copy).isPresent()
+                            ? unsealed(copy, pages.join())
+                            : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
                 }
-            });
+            }
+            long size = format.contentSize(copy.size(), (offset, length) -> store.readRange(copy, offset, length))
+                    .orElse(0);
+            try (ScratchFile plain = scratch.open(size, reporter)) {
+                Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
+                return read instanceof Verification.Intact intact && wasSealed(intact)
+                        ? new Verification.Unsealed(copy, intact.examination())
+                        : read;
+            }
         } catch (Failure e) {
             return new Verification.Unreadable(copy, e);
         }
     }
 
-    void warnOfToken(Verification.Good good) {
-        if (good.needsAnotherToken()) {
-            reporter.report(new BackupEvent.NeedsAnotherToken(good.copy(), good.tokenHashes(), good.todaysTokenHash()));
+    /**
+     * Decodes the copy into a file, which gets bad bytes unless the copy is intact. A member's own file is sealed on the way.
+     *
+     * @throws Failure if that file cannot be written
+     */
+    Verification decode(Store store, Copy copy, StagedFile into) {
+        return decode(store, copy, into, () -> {
+            writing(into::flush);
+            return PageCheck.of(into, Database.Depth.PAGES);
+        });
+    }
+
+    /** As above, into a stream that cannot be read back, of a copy whose pages have been examined already. */
+    Verification decode(Store store, Copy copy, OutputStream into, Supplier<Examination> pages) {
+        var target = new FilterOutputStream(into) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                writing(() -> {
+                    try {
+                        into.write(bytes, offset, length);
+                    } catch (IOException e) {
+                        throw Failure.cannot("write", "the snapshot", e);
+                    }
+                });
+            }
+        };
+        try {
+            return check(store, copy, target, pages, Transfer.DOWNLOADING);
+        } catch (TargetFailed e) {
+            throw e.failure;
+        } catch (Failure e) {
+            return new Verification.Unreadable(copy, e);
+        }
+    }
+
+    private static void writing(Runnable write) {
+        try {
+            write.run();
+        } catch (Failure e) {
+            throw new TargetFailed(e);
+        }
+    }
+
+    /** Whether the checksum is one that we added, to a member's own file. */
+    static boolean wasSealed(Verification.Intact intact) {
+        return Format.of(intact.copy().name()).isPlain()
+                && !Checksum.isPlausibleSize(intact.copy().size());
+    }
+
+    private static Verification unsealed(Copy copy, Examination examination) {
+        return examination instanceof Examination.Broken(var problem)
+                ? new Verification.Damaged(copy, problem)
+                : new Verification.Unsealed(copy, examination);
+    }
+
+    /** A copy that has a summary was stored with a checksum, so without one it is cut short. */
+    private static Optional<MemberFile> memberFile(Store store, Copy copy) {
+        if (!Format.of(copy.name()).isPlain() || store.summary(copy).isPresent()) {
+            return Optional.empty();
+        }
+        Source ranges = (into, position) -> {
+            byte[] bytes = store.readRange(copy, position, into.remaining());
+            into.put(bytes);
+            return bytes.length;
+        };
+        try {
+            return MemberFile.recognise(ranges, copy.size());
+        } catch (IOException e) {
+            throw Failure.cannot("read", copy.location(), e);
+        }
+    }
+
+    private Verification check(
+            Store store, Copy copy, OutputStream plain, Supplier<Examination> pages, Transfer transfer) {
+        LongConsumer progress = done -> reporter.report(new BackupEvent.Progress(transfer, done, copy.size()));
+        Optional<Summary> summary = store.summary(copy);
+        Origin origin = store.takenBy(copy);
+        Optional<MemberFile> member = memberFile(store, copy);
+        return store.read(copy, content -> {
+            try {
+                Fingerprint fingerprint = member.isPresent()
+                        ? seal(member.get(), copy, content, plain)
+                        : Format.of(copy.name()).read(content, plain, progress);
+                return switch (pages.get()) {
+                    case Examination.Broken(var problem) -> new Verification.Damaged(copy, problem);
+                    case Examination examination -> intact(copy, origin, summary, fingerprint, examination);
+                };
+            } catch (Damaged e) {
+                // Where the checksum only says that something is wrong, the pages may tell what.
+
+                return new Verification.Damaged(
+                        copy,
+                        e instanceof Checksum.Mismatch && pages.get() instanceof Examination.Broken(var problem)
+                                ? Causes.message(e) + ", and " + problem
+                                : Causes.message(e));
+            }
+        });
+    }
+
+    private static Fingerprint seal(MemberFile member, Copy copy, InputStream content, OutputStream plain)
+            throws IOException {
+        Fingerprint fingerprint = member.seal(content, plain);
+        if (member.hasChanged()) {
+            throw Failure.of(
+                    "etcd wrote to " + copy.location() + " while it was being read",
+                    "stop that member first, or take a snapshot of it with `etcd-snapshot save`");
+        }
+        return fingerprint;
+    }
+
+    private Verification intact(
+            Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, Examination examination) {
+        Optional<Contents> contents = examination.contents();
+        Optional<Summary> own = stored.filter(summary -> summary.fingerprint().equals(fingerprint));
+        var suspicions = new LinkedHashSet<Suspicion>();
+        stored.ifPresent(summary -> suspicions.addAll(
+                own.isPresent() || !summary.isLegible() ? summary.suspicions() : List.of(Suspicion.MISMATCH)));
+        suspicions.addAll(Judgement.suspicionsIn(examination));
+        var summary = new Summary(
+                marked.withCluster(contents.map(Contents::clusterId).orElse("")),
+                own.map(Summary::member).orElse(""),
+                own.map(Summary::etcdVersion).orElse(""),
+                contents.map(read -> new Summary.State(read.revision(), read.keys()))
+                        .or(() -> own.flatMap(Summary::state)),
+                examination instanceof Examination.Sound
+                        || own.map(Summary::pagesChecked).orElse(false),
+                fingerprint,
+                List.copyOf(suspicions));
+        Set<String> tokenHashes = marked.tokenHash().isEmpty()
+                ? contents.map(Contents::tokenHashes).orElse(Set.of())
+                : Set.of(marked.tokenHash());
+        return new Verification.Intact(copy, summary, examination, tokenHashes, tokenHash.get());
+    }
+
+    /** Tells of what does not make a copy bad, but matters to whoever restores it. */
+    void warnOf(Verification.Intact intact) {
+        if (intact.examination() instanceof Examination.Unchecked unchecked) {
+            reporter.report(new Caution.PagesNotChecked(intact.copy().location(), unchecked.why()));
+        }
+        if (intact.needsAnotherToken()) {
+            reporter.report(
+                    new Caution.NeedsAnotherToken(intact.copy(), intact.tokenHashes(), intact.todaysTokenHash()));
         }
     }
 }

@@ -23,13 +23,13 @@ public final class Delete {
     }
 
     public Outcome run(List<String> arguments, boolean dryRun) {
-        List<SnapshotOperand> operands = SnapshotOperand.parseAll(arguments, stores);
+        List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);
         return change.run(dryRun, changes -> {
             var found = new ArrayList<Copy>();
             for (Store store : stores.all()) {
                 List<SnapshotName> names = operands.stream()
                         .filter(operand -> operand.covers(store.id()))
-                        .map(SnapshotOperand::name)
+                        .map(SnapshotOperand.Stored::name)
                         .distinct()
                         .toList();
                 if (!names.isEmpty()) {
@@ -42,7 +42,7 @@ public final class Delete {
                     });
                 }
             }
-            for (SnapshotOperand operand : operands) {
+            for (SnapshotOperand.Stored operand : operands) {
                 // Where a store could not be asked, nobody knows whether it is there.
                 boolean searched = stores.all().stream()
                         .filter(store -> operand.covers(store.id()))

@@ -10,7 +10,7 @@ import java.util.Optional;
  * How one store's backups stand.
  *
  * @param location empty if the store's settings are unusable
- * @param newest the newest that looks whole and has a past time in its name; nothing else makes a store fresh
+ * @param newest the newest good one of this cluster that has a past time in its name; nothing else makes a store fresh
  * @param failure why the store could not be read
  */
 public record Freshness(

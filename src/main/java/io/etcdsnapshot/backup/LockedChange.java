@@ -2,22 +2,43 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
-import java.util.List;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import java.time.Clock;
 import java.util.function.Consumer;
 
-/** What {@code prune}, {@code delete} and {@code upload} do around their own work. */
+/** What the commands that change snapshots do around their own work. */
 public final class LockedChange {
     private final NodeLock lock;
-    private final List<RemoteStore> remote;
+    private final Stores stores;
+    private final OwnCluster own;
     private final RecordUpdate records;
+    private final Clock clock;
     private final Reporter reporter;
 
-    public LockedChange(NodeLock lock, List<RemoteStore> remote, RecordUpdate records, Reporter reporter) {
+    public LockedChange(
+            NodeLock lock, Stores stores, OwnCluster own, RecordUpdate records, Clock clock, Reporter reporter) {
         this.lock = lock;
-        this.remote = remote;
+        this.stores = stores;
+        this.own = own;
         this.records = records;
+        this.clock = clock;
         this.reporter = reporter;
+    }
+
+    /** Tidies up after a change, and brings the records up to date. The caller holds the lock. */
+    void finish(ChangeLog changes) {
+        var orphans = new Orphans(own::origin, clock.instant());
+        for (Store store : stores.all()) {
+            if (!changes.hasFailed(store)) {
+                Attempt.failureOf(() -> store.sweepSummaries(orphans))
+                        .ifPresent(failure ->
+                                reporter.debug("Cannot look for left-over summaries: " + failure.sentence()));
+            }
+        }
+        records.after(changes.recent(), changes.outcome().failures());
     }
 
     /** Runs {@code work} under the lock, then brings the records up to date. A dry run only reads, so does neither. */
@@ -30,14 +51,14 @@ public final class LockedChange {
         }
         try (var _ = lock.acquire()) {
             work.accept(changes);
-            for (RemoteStore store : remote) {
+            for (RemoteStore store : stores.remote()) {
                 if (!changes.hasFailed(store)) {
                     Attempt.failureOf(store::abortLeftovers)
                             .ifPresent(failure ->
                                     reporter.debug("Cannot look for crashed uploads: " + failure.sentence()));
                 }
             }
-            records.after(changes.recent(), changes.outcome().failures());
+            finish(changes);
         }
         return changes.outcome();
     }

@@ -1,17 +1,20 @@
 package io.etcdsnapshot.backup;
 
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
-import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.store.Store;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -19,21 +22,28 @@ import java.util.Set;
 public final class Prune {
     private final List<Destination> destinations;
     private final NodeIdentity self;
+    private final OwnCluster own;
     private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
 
     public Prune(
-            List<Destination> destinations, NodeIdentity self, LockedChange change, Clock clock, Reporter reporter) {
+            List<Destination> destinations,
+            NodeIdentity self,
+            OwnCluster own,
+            LockedChange change,
+            Clock clock,
+            Reporter reporter) {
         this.destinations = destinations;
         this.self = self;
+        this.own = own;
         this.change = change;
         this.clock = clock;
         this.reporter = reporter;
     }
 
     public Outcome run(boolean dryRun) {
-        return change.run(dryRun, changes -> destinations.forEach(each -> prune(each, Set.of(), changes)));
+        return change.run(dryRun, changes -> destinations.forEach(each -> prune(each, changes)));
     }
 
     /**
@@ -41,29 +51,36 @@ public final class Prune {
      *
      * @param asked whether to prune each store, or only those whose policy says so
      */
-    void afterSave(SnapshotName saved, boolean asked, ChangeLog changes) {
+    void afterSave(Origin saved, boolean asked, ChangeLog changes) {
+        own.learn(saved.clusterId());
         for (Destination each : destinations) {
             if (!changes.hasFailed(each.store())
                     && (asked || each.policy().get().afterEachSave())) {
-                prune(each, Set.of(saved), changes);
+                prune(each, changes);
             }
         }
     }
 
-    /** @param justSaved kept whatever the policy says, in case a wrong clock makes others look newer */
-    private void prune(Destination destination, Set<SnapshotName> justSaved, ChangeLog changes) {
+    private void prune(Destination destination, ChangeLog changes) {
         Store store = destination.store();
         Optional<Failure> failure = changes.in(store, () -> {
             Policy policy = destination.policy().get();
+            if (policy.doubt().isPresent()) {
+                reporter.report(new BackupEvent.NotPruned(store, policy.doubt().get()));
+                return;
+            }
             reporter.report(new BackupEvent.Pruning(store, policy));
-            List<Decision> decisions = new RetentionCheck(store, policy, self, clock)
-                    .decide(store.list(), List.of()).stream()
-                            .map(decision -> !decision.keep()
-                                            && justSaved.contains(
-                                                    decision.copy().name())
+            List<Copy> listed = store.list();
+            Optional<Copy> justSaved = changes.savedIn(store);
+            justSaved.ifPresent(copy -> requireListed(copy, listed));
+            // It stays whatever the policy says, in case a wrong clock makes others look newer.
+            List<Decision> decisions = new RetentionCheck(store, policy, self, own, clock)
+                    .decide(listed, Map.of()).stream()
+                            .map(decision -> !decision.keep() && justSaved.equals(Optional.of(decision.copy()))
                                     ? new Decision(decision.copy(), Reason.Exempt.JUST_SAVED)
                                     : decision)
                             .toList();
+            reportOutsiders(policy.series(), listed, decisions);
             changes.decided(decisions);
             reportUncounted(decisions);
             Removals.remove(
@@ -76,6 +93,26 @@ public final class Prune {
                     reporter);
         });
         failure.ifPresent(cause -> changes.retentionFailed(store, cause));
+    }
+
+    /** A store can say that it took an upload and not have it. */
+    private static void requireListed(Copy saved, List<Copy> listed) {
+        if (listed.stream().noneMatch(copy -> copy.name().equals(saved.name()) && copy.size() == saved.size())) {
+            throw Failure.of(
+                    "the store does not list " + saved.location() + " as it was just saved, so nothing there is pruned",
+                    "check it with `etcd-snapshot verify`");
+        }
+    }
+
+    /** k3s would prune these too, so an operator who comes from there may expect us to. */
+    private void reportOutsiders(String series, List<Copy> listed, List<Decision> decisions) {
+        Set<Copy> weighed = decisions.stream().map(Decision::copy).collect(toSet());
+        List<Copy> outsiders = listed.stream()
+                .filter(copy -> copy.name().toString().startsWith(series) && !weighed.contains(copy))
+                .toList();
+        if (!outsiders.isEmpty()) {
+            reporter.report(new BackupEvent.OutsideTheSeries(series, outsiders));
+        }
     }
 
     private void reportUncounted(List<Decision> decisions) {

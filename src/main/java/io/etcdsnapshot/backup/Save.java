@@ -7,6 +7,7 @@ import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
 import java.util.List;
@@ -20,16 +21,18 @@ public final class Save {
      *
      * @param suffixes those of the codecs to apply
      * @param prune whether to prune every store afterwards, and not only those whose policy says so
+     * @param accept whether a loss of most keys was meant
      */
-    public record Request(String series, List<Suffix> suffixes, boolean prune) {}
+    public record Request(String series, List<Suffix> suffixes, boolean prune, boolean accept) {}
 
     private final EtcdClient etcd;
     private final Supplier<Optional<String>> missingForEtcd;
     private final Stores stores;
+    private final CopyChecker checker;
     private final NodeIdentity self;
     private final NodeLock lock;
     private final Prune prune;
-    private final RecordUpdate records;
+    private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
 
@@ -38,19 +41,21 @@ public final class Save {
             EtcdClient etcd,
             Supplier<Optional<String>> missingForEtcd,
             Stores stores,
+            CopyChecker checker,
             NodeIdentity self,
             NodeLock lock,
             Prune prune,
-            RecordUpdate records,
+            LockedChange change,
             Clock clock,
             Reporter reporter) {
         this.etcd = etcd;
         this.missingForEtcd = missingForEtcd;
         this.stores = stores;
+        this.checker = checker;
         this.self = self;
         this.lock = lock;
         this.prune = prune;
-        this.records = records;
+        this.change = change;
         this.clock = clock;
         this.reporter = reporter;
     }
@@ -60,29 +65,35 @@ public final class Save {
             stores.local().create();
             stores.local().sweep(request.series(), self.name(), clock.instant());
             var changes = new ChangeLog(reporter, false);
-            var capture = new Capture(request, stores, self, clock, reporter);
-            switch (Attempt.of(() -> save(capture, changes))) {
-                case Attempt.Succeeded<SnapshotName>(var name) -> prune.afterSave(name, request.prune(), changes);
-                // Wrong usage changes nothing, and that goes for the records too.
-                case Attempt.Failed<SnapshotName>(var failure)
-                when failure.kind() == Failure.Kind.USAGE -> throw failure;
-                case Attempt.Failed<SnapshotName>(var failure) ->
-                    changes.notSaved(notSaved(capture.name().plain(), failure));
-            }
-            records.after(changes.recent(), changes.outcome().failures());
+            save(request, changes).ifPresent(taken -> prune.afterSave(taken.origin(), request.prune(), changes));
+            change.finish(changes);
             return changes.outcome();
         }
     }
 
-    /** Fails only if there is no local copy. */
-    private SnapshotName save(Capture capture, ChangeLog changes) {
-        Capture.Taken taken = etcd.use(capture::takeUnderFreeName);
-        SnapshotName name = taken.copy().name();
-        try (ParallelUploads uploads = taken.uploads()) {
-            changes.saved(taken.copy(), taken.marks());
-            uploads.forEach((store, upload) -> changes.upload(store, name, taken.marks(), clock.instant(), upload));
+    /** Empty if there is no local copy. */
+    private Optional<Summary> save(Request request, ChangeLog changes) {
+        try (var capture = new Capture(request, stores, checker, self, clock, reporter)) {
+            switch (Attempt.of(() -> capture.from(etcd))) {
+                case Attempt.Succeeded<Capture.Taken>(var taken) -> {
+                    changes.saved(taken.copy(), taken.marks());
+                    if (!taken.summary().suspicions().isEmpty()) {
+                        changes.suspect(taken.copy().name(), taken.summary().suspicions());
+                    }
+                    taken.uploads()
+                            .forEach((store, upload) ->
+                                    changes.upload(store, taken.name(), taken.marks(), clock.instant(), upload));
+                    return Optional.of(taken.summary());
+                }
+                // Wrong usage changes nothing, and that goes for the records too.
+                case Attempt.Failed<Capture.Taken>(var failure)
+                when failure.kind() == Failure.Kind.USAGE -> throw failure;
+                case Attempt.Failed<Capture.Taken>(var failure) -> {
+                    changes.notSaved(notSaved(capture.name().plain(), failure));
+                    return Optional.empty();
+                }
+            }
         }
-        return name;
     }
 
     private RecentChanges.NotSaved notSaved(SnapshotName name, Failure cause) {

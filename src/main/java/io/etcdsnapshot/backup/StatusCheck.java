@@ -1,36 +1,78 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
-/** Finds how fresh each store's copies are. */
+/** Finds how fresh this cluster's copies are in each store. */
 public final class StatusCheck {
     private final Listing listing;
+    private final Stores stores;
+    private final OwnCluster own;
     private final Clock clock;
+    private final Reporter reporter;
 
-    public StatusCheck(Listing listing, Clock clock) {
+    public StatusCheck(Listing listing, Stores stores, OwnCluster own, Clock clock, Reporter reporter) {
         this.listing = listing;
+        this.stores = stores;
+        this.own = own;
         this.clock = clock;
+        this.reporter = reporter;
     }
 
-    public List<Freshness> run(Catalog.Filter filter, Duration maxAge) {
-        Catalog catalog = listing.ofEach(filter);
+    public List<Freshness> run(Wanted wanted, Duration maxAge) {
+        Catalog catalog = listing.ofEach(wanted.filter());
         Instant now = clock.instant();
-        return catalog.stores().stream()
-                .map(store -> of(store, catalog, now, maxAge))
-                .toList();
+        // Only a copy that bears an id raises the question of whose it is.
+        try (var ours = new Lazy<>(() -> clusterIn(catalog, wanted))) {
+            return catalog.stores().stream()
+                    .map(store -> of(store, catalog, ours, now, maxAge))
+                    .toList();
+        }
     }
 
-    private static Freshness of(Store store, Catalog catalog, Instant now, Duration maxAge) {
+    /** The id, or the start of it, whose copies count. It is empty if none does. */
+    private String clusterIn(Catalog catalog, Wanted wanted) {
+        if (wanted.cluster().isEmpty() && !own.id().isEmpty()) {
+            return own.id();
+        }
+        Clusters clusters = Clusters.of(catalog.copies(), stores, reporter);
+        if (wanted.cluster().isPresent()) {
+            return clusters.named(wanted.cluster().get());
+        }
+        Collection<Origin> origins = clusters.origins().values();
+        String inferred = own.id(origins);
+        if (!inferred.isEmpty()) {
+            return inferred;
+        } else if (clusters.newest().size() > 1) {
+            throw clusters.undecided("there are snapshots of several clusters, and nothing tells which is this node's");
+        }
+        // A machine that only watches has no cluster of its own. One with another token has, and this is not it.
+        Origin us = own.us();
+        return origins.stream()
+                .filter(origin -> !origin.clusterId().isEmpty() && Ownership.mayShareToken(us, origin))
+                .map(Origin::clusterId)
+                .findFirst()
+                .orElse("");
+    }
+
+    private static Freshness of(Store store, Catalog catalog, Supplier<String> ours, Instant now, Duration maxAge) {
         List<Copy> held = catalog.in(store);
         Attempt<Optional<Copy>> search = Attempt.of(() -> held.reversed().stream()
-                .filter(copy -> copy.name().time().isPresent() && !copy.isFromTheFuture(now) && store.looksWhole(copy))
+                .filter(copy -> copy.name().time().isPresent() && !copy.isFromTheFuture(now))
+                .filter(copy -> store.verdict(copy).isGood() && isOurs(store.takenBy(copy), ours))
                 .findFirst());
         Optional<Copy> newest = search.value().flatMap(found -> found);
         Optional<Duration> age = newest.map(copy -> Duration.ofSeconds(
@@ -47,5 +89,9 @@ public final class StatusCheck {
                 Optional.ofNullable(catalog.failures().get(store.id()))
                         .or(search::failure)
                         .or(location::failure));
+    }
+
+    private static boolean isOurs(Origin origin, Supplier<String> ours) {
+        return origin.clusterId().isEmpty() || origin.clusterId().equals(ours.get());
     }
 }

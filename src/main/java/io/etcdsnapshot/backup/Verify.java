@@ -1,11 +1,17 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Reads stored copies in full. It needs neither etcd nor the API server. */
@@ -13,19 +19,26 @@ public final class Verify {
     /**
      * What was found.
      *
-     * @param missing names that match no copy
+     * @param excused archived copies, unless the operator asked for a snapshot that has no other
+     * @param missing operands that match no copy
      * @param unlisted stores that could not be listed
      */
-    public record Result(List<Verification> copies, List<Failure> missing, List<Failure> unlisted) {}
+    public record Result(
+            List<Verification> copies, Set<Verification> excused, List<Failure> missing, List<Failure> unlisted) {
+        public List<Verification> failed() {
+            return copies.stream()
+                    .filter(copy ->
+                            !(copy instanceof Verification.Intact intact && intact.isGood()) && !excused.contains(copy))
+                    .toList();
+        }
+    }
 
-    private final Stores stores;
-    private final Listing listing;
+    private final Finder finder;
     private final CopyChecker checker;
     private final Reporter reporter;
 
-    public Verify(Stores stores, Listing listing, CopyChecker checker, Reporter reporter) {
-        this.stores = stores;
-        this.listing = listing;
+    public Verify(Finder finder, CopyChecker checker, Reporter reporter) {
+        this.finder = finder;
         this.checker = checker;
         this.reporter = reporter;
     }
@@ -35,31 +48,76 @@ public final class Verify {
      *
      * @param each told of each copy as soon as it is done
      */
-    public Result run(List<String> arguments, Catalog.Filter filter, Consumer<Verification> each) {
-        List<SnapshotOperand> operands = SnapshotOperand.parseAll(arguments, stores);
-        Catalog catalog = listing.run(filter);
+    public Result run(List<String> arguments, Wanted wanted, Database.Depth depth, Consumer<Verification> each) {
+        Finder.Search search = finder.search(arguments, wanted);
         var missing = new ArrayList<Failure>();
         var verified = new ArrayList<Verification>();
-        for (Copy copy : operands.isEmpty()
-                ? catalog.copies()
-                : SnapshotOperand.pick(operands, catalog.copies(), missing::add)) {
-            Verification verification = checker.verify(copy);
-            if (verification instanceof Verification.Unreadable && operands.isEmpty() && wasPruned(copy)) {
+        for (Finder.Found found : arguments.isEmpty() ? search.all().copies() : named(search, missing::add)) {
+            Verification verification = checker.verify(found.store(), found.copy(), depth);
+            if (verification instanceof Verification.Unreadable && arguments.isEmpty() && wasPruned(found)) {
                 continue;
             }
             verified.add(verification);
             each.accept(verification);
-            if (verification instanceof Verification.Good good) {
-                checker.warnOfToken(good);
+            if (verification instanceof Verification.Intact intact) {
+                checker.warnOf(intact);
             }
         }
-        return new Result(verified, missing, catalog.unlisted());
+        return new Result(verified, excused(verified, arguments.isEmpty()), missing, search.unlisted());
     }
 
-    private boolean wasPruned(Copy copy) {
+    private static Set<Verification> excused(List<Verification> verified, boolean all) {
+        Set<SnapshotName> read = verified.stream()
+                .filter(Verification.Intact.class::isInstance)
+                .map(each -> each.copy().name())
+                .collect(toSet());
+        return verified.stream()
+                .filter(each -> each instanceof Verification.Unreadable unreadable && unreadable.isArchived())
+                .filter(each -> all || read.contains(each.copy().name()))
+                .collect(toSet());
+    }
+
+    /** In the order of {@code list}. */
+    private List<Finder.Found> named(Finder.Search search, Consumer<Failure> unmatched) {
+        var found = new LinkedHashMap<Copy, Finder.Found>();
+        for (SnapshotOperand operand : search.operands()) {
+            try {
+                copiesOf(operand, search).forEach(each -> found.put(each.copy(), each));
+            } catch (Failure e) {
+                if (e.kind() == Failure.Kind.USAGE) {
+                    throw e;
+                }
+                unmatched.accept(e);
+            }
+        }
+        return found.values().stream()
+                .sorted(comparing(Finder.Found::copy, Copy.OLDEST_FIRST))
+                .toList();
+    }
+
+    /** {@code latest} is the newest that is believed good. If it proves bad, that is what the operator wants to hear. */
+    private List<Finder.Found> copiesOf(SnapshotOperand operand, Finder.Search search) {
+        var opener = new Opener(search, reporter);
+        Finder.Choice choice = search.each(operand);
+        if (choice.copies().isEmpty()) {
+            throw operand instanceof SnapshotOperand.Stored stored ? stored.notFound() : opener.nothingFor(operand);
+        } else if (!(operand instanceof SnapshotOperand.Latest)) {
+            return choice.copies();
+        }
+        for (Finder.Found newest : choice.copies()) {
+            if (!opener.isKnownBad(newest, choice)) {
+                return choice.copies().stream()
+                        .filter(twin -> twin.copy().name().equals(newest.copy().name()))
+                        .toList();
+            }
+        }
+        throw Opener.noneGood();
+    }
+
+    private boolean wasPruned(Finder.Found found) {
+        SnapshotName name = found.copy().name();
         return !reporter.attempt(
-                        "a second look for " + copy.name(),
-                        () -> stores.holding(copy).holds(copy.name()))
+                        "a second look for " + name, () -> found.store().holds(name))
                 .orElse(true);
     }
 }

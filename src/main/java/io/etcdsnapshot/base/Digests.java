@@ -16,6 +16,15 @@ public final class Digests {
         return named("MD5");
     }
 
+    /** One that goes on from where this one is. */
+    public static MessageDigest copyOf(MessageDigest digest) {
+        try {
+            return (MessageDigest) digest.clone();
+        } catch (CloneNotSupportedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     /** The first {@code length} hex characters of the SHA-256 of {@code text}. */
     public static String shortSha256(String text, int length) {
         return HexFormat.of().formatHex(sha256().digest(text.getBytes(UTF_8))).substring(0, length);

@@ -6,13 +6,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.AtOption;
+import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.distribution.RestoreRecipe;
+import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
@@ -29,25 +35,33 @@ import picocli.CommandLine.Parameters;
         header = "Make a verified, unzipped copy of a snapshot, and print the restore command.",
         description = """
                 This is the safe first step of a restore, since a server moves its database aside before it checks a
-                snapshot. The name latest means the newest good one. It never overwrites a file, and on a bare machine
+                snapshot. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one. Given a
+                member's own snap/db, it makes a snapshot of that. It never overwrites a file, and on a bare machine
                 it needs only the S3 options.
                 """,
         footer = {
             "sudo etcd-snapshot download latest --to /root",
+            "sudo etcd-snapshot download latest --at 14:00 --to - | ssh backup-host 'cat > snapshot.db'",
             "etcd-snapshot download latest --s3 --s3-bucket backups --s3-folder prod"
         })
 final class DownloadCommand implements Subcommand {
     @Option(
             names = "--to",
             paramLabel = "PATH",
-            description = "A new file, or a directory to make one in. The working directory when absent.")
+            description = "A new file, a directory to make one in, or - for stdout. The working directory when absent.")
     @Source(file = InFile.NEVER)
     private String to = "";
 
     @Mixin
     private final StoreOption store = new StoreOption();
 
-    @Parameters(paramLabel = "NAME|latest")
+    @Mixin
+    private final ClusterOption cluster = new ClusterOption();
+
+    @Mixin
+    private final AtOption at = new AtOption();
+
+    @Parameters(paramLabel = "SNAPSHOT")
     private List<String> names = List.of();
 
     @Override
@@ -58,25 +72,53 @@ final class DownloadCommand implements Subcommand {
     @Override
     public Conclusion run(Invocation call) {
         if (names.size() != 1) {
-            throw Failure.usage("download takes one snapshot's name or location, or latest");
+            throw Failure.usage("download takes one snapshot's name, location or path, or latest");
         }
+        Wanted wanted = call.wanted(store, cluster, at);
+        return to.equals("-") ? toStdout(wanted, call) : toFile(wanted, call);
+    }
+
+    private Conclusion toStdout(Wanted wanted, Invocation call) {
+        if (call.shared().format() != OutputFormat.TABLE) {
+            throw Failure.usage("--to - leaves no room on stdout for --output", "leave one of them out");
+        } else if (Console.isStdoutATerminal()) {
+            throw Failure.usage("--to - would write the snapshot to this terminal", "send stdout to a pipe or a file");
+        }
+        Download.Result result = call.wiring()
+                .download()
+                .run(names.getFirst(), wanted, call.console().stdout());
+        call.console().info(written(result, "stdout"));
+        return Conclusion.of(result.unlisted(), true);
+    }
+
+    private Conclusion toFile(Wanted wanted, Invocation call) {
         Path target = call.host().absolute(to);
         if (to.endsWith("/") && !Files.isDirectory(target)) {
             throw Failure.usage(
                     "the directory " + to + " does not exist", "create it, or choose another place with --to");
         }
-        Download.Result result = call.wiring().download().run(names.getFirst(), call.filter(store), target);
-
-        Verification.Good source = result.source();
-        RestoreRecipe recipe =
-                call.settings().restorerOf(source.origin(), call.host()).restoreRecipe(result.file(), call.console());
+        Download.Result result = call.wiring().download().run(names.getFirst(), wanted, target);
+        Verification.Intact source = result.source();
+        Path file = result.file().orElseThrow();
+        RestoreRecipe recipe = call.settings()
+                .restorerOf(source.summary().origin(), call.host())
+                .restoreRecipe(file, call.console());
         String restore = recipe.command().stream().map(Text::shellWord).collect(joining(" "));
-        call.console()
-                .info("Verified " + source.copy().location() + " and wrote it to " + result.file() + " ("
-                        + Text.bytes(result.size()) + ").");
+
+        call.console().info(written(result, file.toString()));
         call.console().info(preparation(recipe, source.todaysTokenHash().isEmpty()));
-        call.print(() -> restore + "\n", () -> json(result, restore));
+        call.print(() -> restore + "\n", () -> json(result, file, restore));
         return Conclusion.of(result.unlisted(), true);
+    }
+
+    private static String written(Download.Result result, String where) {
+        String state = result.source()
+                .summary()
+                .state()
+                .map(known -> ", revision " + known.revision() + ", " + Text.count(known.keys(), "key"))
+                .orElse("");
+        return "Verified " + result.source().copy().location() + " and wrote it to " + where + " ("
+                + Text.bytes(result.size()) + state + ").";
     }
 
     private static String preparation(RestoreRecipe recipe, boolean tokenUnknown) {
@@ -90,12 +132,13 @@ final class DownloadCommand implements Subcommand {
         };
     }
 
-    private static JsonNode json(Download.Result result, String restore) {
+    private static JsonNode json(Download.Result result, Path file, String restore) {
         ObjectNode json = Json.object()
-                .put("path", result.file().toString())
+                .put("path", file.toString())
                 .put("size", result.size())
                 .put("checksum", result.source().checksum())
-                .put("restoreCommand", restore);
+                .put("restoreCommand", restore)
+                .set("suspect", SummaryJson.of(result.source().summary().suspicions()));
         return Results.withErrors(json.set("source", Results.of(result.source().copy())), result.unlisted());
     }
 }

@@ -3,6 +3,9 @@ package io.etcdsnapshot.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.cli.option.AtOption;
+import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.option.SharedOptions;
@@ -24,6 +27,10 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
 
     Catalog.Filter filter(StoreOption store) {
         return new Catalog.Filter(shared.snapshot().narrowing(options), store.id());
+    }
+
+    Wanted wanted(StoreOption store, ClusterOption cluster, AtOption at) {
+        return new Wanted(filter(store), cluster.id(), at.time(options, host.clock()));
     }
 
     void print(Supplier<String> table, Supplier<JsonNode> tree) {

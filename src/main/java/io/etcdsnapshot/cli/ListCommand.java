@@ -1,18 +1,25 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.backup.Catalog;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
+import io.etcdsnapshot.cli.output.WideList;
+import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.kube.ServerNames;
 import io.etcdsnapshot.records.RecordJson;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -23,8 +30,15 @@ import picocli.CommandLine.Parameters;
                 The oldest comes first, and a snapshot in both stores has two rows. If S3 cannot be listed, the local
                 rows are still printed and the exit code is 3.
                 """,
-        footer = {"sudo etcd-snapshot list", "sudo etcd-snapshot list --name etcd-snapshot --store local -o json"})
+        footer = {"sudo etcd-snapshot list --wide", "sudo etcd-snapshot list --name etcd-snapshot --store local -o json"
+        })
 final class ListCommand implements Subcommand {
+    @Option(
+            names = "--wide",
+            description = "Also show each copy's age, revision, keys, cluster and verdict, from its summary.")
+    @Source(file = InFile.NEVER)
+    private boolean wide;
+
     @Mixin
     private final StoreOption store = new StoreOption();
 
@@ -42,6 +56,17 @@ final class ListCommand implements Subcommand {
     public Conclusion run(Invocation call) {
         Catalog catalog = call.wiring().listing().run(call.filter(store));
         var failures = new ArrayList<>(catalog.unlisted());
+        if (wide) {
+            var view =
+                    new WideList(catalog.standings(failures::add), call.host().clock());
+            call.print(view::table, () -> Results.withErrors(view.json(), failures));
+        } else {
+            printAsAServerWould(catalog, call, failures::add);
+        }
+        return Conclusion.of(failures, catalog.isPartlyRead());
+    }
+
+    private static void printAsAServerWould(Catalog catalog, Invocation call, Consumer<Failure> trouble) {
         ZoneId zone = call.host().clock().getZone();
         call.print(
                 () -> Table.of(
@@ -54,7 +79,6 @@ final class ListCommand implements Subcommand {
                                 Console.timestamp(copy.created(), zone))),
                 () -> new RecordJson(
                                 new ServerNames(call.settings().node().distro().program()))
-                        .list(catalog.describe(call.wiring().recordedStores(), failures::add)));
-        return Conclusion.of(failures, catalog.isPartlyRead());
+                        .list(catalog.describe(call.wiring().recordedStores(), trouble)));
     }
 }

@@ -21,7 +21,8 @@ import picocli.CommandLine.Option;
         header = "Take a snapshot, and upload it if S3 is on.",
         description = """
                 The file is named PREFIX-NODE-UNIXTIME, and appears only when it is whole, matches its checksum and
-                is on stable storage. If S3 fails, the local copy is still taken and the exit code is 3.
+                is on stable storage. Its pages are checked too. If S3 fails, or the snapshot is suspect, the local copy
+                is still taken and the exit code is 3.
                 """,
         footer = {
             "sudo etcd-snapshot save",
@@ -32,6 +33,12 @@ final class SaveCommand implements Subcommand {
     @Option(names = "--prune", description = "After saving, prune each store that got its copy.")
     @Source(file = InFile.NEVER)
     private boolean prune;
+
+    @Option(
+            names = "--accept",
+            description = "Count the snapshot as good even if most keys have gone since the last one.")
+    @Source(file = InFile.NEVER)
+    private boolean accept;
 
     @Mixin
     private final KeepOptions keep = new KeepOptions();
@@ -55,7 +62,7 @@ final class SaveCommand implements Subcommand {
         call.settings().etcd().requireAddress();
         RetentionSettings retention = call.retention(keep);
         var request =
-                new Save.Request(retention.series(), call.shared().snapshot().suffixes(), prune);
+                new Save.Request(retention.series(), call.shared().snapshot().suffixes(), prune, accept);
         return call.report(call.wiring().save(retention).run(request), false, () -> "");
     }
 }

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Freshness;
+import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Metrics;
@@ -29,7 +31,7 @@ import picocli.CommandLine.Option;
         name = "status",
         header = "Show how fresh each store's snapshots are.",
         description = """
-                It exits 1 if a store cannot be read, or has no whole snapshot younger than --max-age.
+                It exits 1 if a store cannot be read, or has no good snapshot of this cluster younger than --max-age.
                 """,
         footer = {
             "sudo etcd-snapshot status --max-age 13h",
@@ -52,6 +54,9 @@ final class StatusCommand implements Subcommand {
     @Mixin
     private final StoreOption store = new StoreOption();
 
+    @Mixin
+    private final ClusterOption cluster = new ClusterOption();
+
     @Override
     public Set<Concern> concerns() {
         return Set.of(Concern.SERIES);
@@ -62,7 +67,7 @@ final class StatusCommand implements Subcommand {
         Optional<Path> metrics =
                 metricsFile.map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file));
         Catalog.Filter filter = call.filter(store);
-        List<Freshness> stores = call.wiring().status().run(filter, maxAge);
+        List<Freshness> stores = call.wiring().status().run(new Wanted(filter, cluster.id(), Optional.empty()), maxAge);
 
         var failures = new ArrayList<Failure>();
         stores.stream()
@@ -90,10 +95,11 @@ final class StatusCommand implements Subcommand {
 
     private Failure stale(Freshness store) {
         String problem = store.age()
-                .map(age -> "the newest snapshot in " + store.location() + " is stale: " + Text.duration(age)
+                .map(age -> "the newest good snapshot in " + store.location() + " is stale: " + Text.duration(age)
                         + " old, against a limit of " + Text.duration(maxAge))
-                .orElse("there is no whole snapshot in " + store.location());
-        return Failure.of(problem, "check the schedule, and run `etcd-snapshot doctor`");
+                .orElse("there is no good snapshot of this cluster in " + store.location());
+        return Failure.of(
+                problem, "check the schedule, and run `etcd-snapshot list --wide` and `etcd-snapshot doctor`");
     }
 
     private static String word(Freshness store) {

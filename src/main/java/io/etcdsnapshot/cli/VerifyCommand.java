@@ -1,15 +1,16 @@
 package io.etcdsnapshot.cli;
 
-import static java.util.function.Predicate.not;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Verify;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.AtOption;
+import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
+import io.etcdsnapshot.cli.output.Verifications;
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.text.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,16 +23,26 @@ import picocli.CommandLine.Parameters;
         name = "verify",
         header = "Read stored snapshots in full, and check that they would restore.",
         description = """
-                It checks the zip and the SHA-256 checksum of each copy, all of them by default, and exits 1 if any is
-                bad. It warns of a snapshot that needs another server token than today's. It works with etcd and the
-                API server down.
+                It checks the zip, the SHA-256 checksum, every page and the summary of each copy, all of them by
+                default, and exits 1 if any is damaged or suspect. SNAPSHOT is a name, a location, a file's path or
+                latest. It works with etcd and the API server down.
                 """,
-        footer = {"sudo etcd-snapshot verify", "sudo etcd-snapshot verify --store s3 on-demand-server-1-1700000000"})
+        footer = {
+            "sudo etcd-snapshot verify",
+            "sudo etcd-snapshot verify --store s3 latest",
+            "etcd-snapshot verify ./copied.db -o json"
+        })
 final class VerifyCommand implements Subcommand {
     @Mixin
     private final StoreOption store = new StoreOption();
 
-    @Parameters(paramLabel = "[NAME...]")
+    @Mixin
+    private final ClusterOption cluster = new ClusterOption();
+
+    @Mixin
+    private final AtOption at = new AtOption();
+
+    @Parameters(paramLabel = "[SNAPSHOT...]")
     private List<String> names = List.of();
 
     @Override
@@ -41,23 +52,28 @@ final class VerifyCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        Verify.Result result = call.wiring().verify().run(names, call.filter(store), copy -> call.printRow(line(copy)));
+        // Only the JSON and YAML forms have the hashes, which take a second walk over the pages.
+        Database.Depth depth =
+                call.shared().format() == OutputFormat.TABLE ? Database.Depth.PAGES : Database.Depth.HASHES;
+        Verify.Result result = call.wiring()
+                .verify()
+                .run(names, call.wanted(store, cluster, at), depth, copy -> call.printRow(Verifications.line(copy)));
         var failures = new ArrayList<>(result.unlisted());
         failures.addAll(result.missing());
         call.print(
                 () -> "",
                 () -> Results.withErrors(
-                        Json.object().set("copies", Json.array(result.copies(), VerifyCommand::json)), failures));
+                        Json.object().set("copies", Json.array(result.copies(), Verifications::json)), failures));
 
-        List<Verification> bad = result.copies().stream()
-                .filter(not(Verification.Good.class::isInstance))
-                .toList();
+        List<Verification> bad = result.failed();
         if (!bad.isEmpty()) {
-            String cure = bad.stream().anyMatch(Verification.Damaged.class::isInstance)
-                    ? "take a new snapshot, and delete those marked BAD by their location"
-                    : "they could not be read, so try again";
-            failures.add(Failure.of(bad.size() + " of " + result.copies().size() + " copies failed the check", cure));
+            failures.add(
+                    Failure.of(bad.size() + " of " + result.copies().size() + " copies failed the check", cure(bad)));
             return Conclusion.ofCheck(failures);
+        } else if (!result.excused().isEmpty()) {
+            call.console()
+                    .warn(result.excused().size() + " of " + result.copies().size()
+                            + " copies are archived, and were not checked.");
         } else if (result.copies().isEmpty() && failures.isEmpty()) {
             call.console().warn("There are no snapshots to verify.");
         }
@@ -65,22 +81,18 @@ final class VerifyCommand implements Subcommand {
                 failures, result.missing().isEmpty() && !result.copies().isEmpty());
     }
 
-    private static String line(Verification verification) {
-        return switch (verification) {
-            case Verification.Good good -> "ok  " + good.copy().location();
-            case Verification.Damaged(var copy, var problem) -> "BAD " + copy.location() + ": " + problem;
-            case Verification.Unreadable(var copy, var cause) -> "ERR " + copy.location() + ": " + cause.sentence();
-        };
-    }
-
-    private static JsonNode json(Verification verification) {
-        ObjectNode json = Results.of(verification.copy()).put("ok", verification instanceof Verification.Good);
-        return switch (verification) {
-            case Verification.Good good ->
-                json.put("checksum", good.checksum()).put("otherToken", good.needsAnotherToken());
-            case Verification.Damaged damaged -> json.put("damaged", true).put("problem", damaged.problem());
+    private static String cure(List<Verification> bad) {
+        if (bad.stream().anyMatch(Verification.Damaged.class::isInstance)) {
+            return "take a new snapshot, and delete those marked BAD by their location";
+        }
+        return switch (bad.getFirst()) {
+            case Verification.Unsealed _ -> "`etcd-snapshot download` makes a snapshot of a member's database";
             case Verification.Unreadable unreadable ->
-                json.put("damaged", false).put("problem", unreadable.cause().sentence());
+                unreadable.isArchived()
+                        ? "have the store bring them back first"
+                        : "they could not be read, so try again";
+            case Verification.Intact _, Verification.Damaged _ ->
+                "a suspect copy restores, but may not hold the cluster's state; delete it once you have a good one";
         };
     }
 }

@@ -4,10 +4,12 @@ import io.etcdsnapshot.backup.CopyChecker;
 import io.etcdsnapshot.backup.Delete;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.backup.Finder;
 import io.etcdsnapshot.backup.Listing;
 import io.etcdsnapshot.backup.LockedChange;
 import io.etcdsnapshot.backup.NodeIdentity;
 import io.etcdsnapshot.backup.NodeLock;
+import io.etcdsnapshot.backup.OwnCluster;
 import io.etcdsnapshot.backup.Prune;
 import io.etcdsnapshot.backup.Reconcile;
 import io.etcdsnapshot.backup.Save;
@@ -40,6 +42,8 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.ScratchSpace;
+import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.store.s3.S3Store;
 import java.time.Clock;
@@ -65,6 +69,7 @@ final class Wiring implements AutoCloseable {
     private final Optional<Lazy<S3ConfigSecret>> secret;
     private final Optional<S3Store> s3;
     private final Stores stores;
+    private final OwnCluster own;
 
     Wiring(Settings settings, Host host, Reporter reporter) {
         this.settings = settings;
@@ -79,8 +84,14 @@ final class Wiring implements AutoCloseable {
         this.secret = settings.s3().flatMap(given -> given.secret().map(name -> configSecret(name, given.settings())));
         this.s3 = settings.s3().map(given -> bucket(given.settings()));
         this.stores = new Stores(
-                new LocalStore(node.snapshotDir(), settings.headroom(), reporter),
+                new LocalStore(
+                        StoreId.LOCAL,
+                        node.snapshotDir(),
+                        node.distro().isRancher() ? Summaries.Place.BESIDE_THE_SIDECARS : Summaries.Place.HIDDEN,
+                        settings.headroom(),
+                        reporter),
                 s3.<List<RemoteStore>>map(List::of).orElse(List.of()));
+        this.own = new OwnCluster(self(), stores.local(), reporter);
     }
 
     Save save(RetentionSettings retention) {
@@ -88,10 +99,11 @@ final class Wiring implements AutoCloseable {
                 etcd(),
                 () -> settings.etcd().missing(clock.instant()),
                 stores,
+                checker(),
                 self(),
                 lock(),
                 prune(retention),
-                reconcile(),
+                change(),
                 clock,
                 reporter);
     }
@@ -101,10 +113,11 @@ final class Wiring implements AutoCloseable {
     }
 
     Prune prune(RetentionSettings retention) {
-        var local = new Destination(stores.local(), () -> retention.onDisk(facts().retentionOn(node.name())));
+        var local = new Destination(stores.local(), () -> retention.onDisk(this::serversCount));
         return new Prune(
                 Stream.concat(Stream.of(local), remote(retention).stream()).toList(),
                 self(),
+                own,
                 change(),
                 clock,
                 reporter);
@@ -115,25 +128,31 @@ final class Wiring implements AutoCloseable {
     }
 
     Upload upload(RetentionSettings retention) {
-        return new Upload(stores, remote(retention), self(), checker(), change(), clock, reporter);
+        return new Upload(stores, remote(retention), self(), own, checker(), change(), clock, reporter);
     }
 
     Reconcile reconcile() {
         var reconciler = new Reconciler(
-                recordApi(), node.name(), recordedStores(), () -> etcd().use(EtcdConnection::members), clock, reporter);
+                recordApi(),
+                node.name(),
+                recordedStores(),
+                () -> facts.get().id(),
+                () -> etcd().use(EtcdConnection::members),
+                clock,
+                reporter);
         return new Reconcile(reconciler, settings::recordKeeping, this::facts, stores, lock(), reporter);
     }
 
     Verify verify() {
-        return new Verify(stores, listing(), checker(), reporter);
+        return new Verify(finder(), checker(), reporter);
     }
 
     Download download() {
-        return new Download(stores, listing(), checker(), node, settings.headroom(), clock, reporter);
+        return new Download(finder(), checker(), node, settings.headroom(), reporter);
     }
 
     StatusCheck status() {
-        return new StatusCheck(listing(), clock);
+        return new StatusCheck(listing(), stores, own, clock, reporter);
     }
 
     Doctor doctor() {
@@ -172,8 +191,18 @@ final class Wiring implements AutoCloseable {
     }
 
     private List<Destination> remote(RetentionSettings retention) {
-        Supplier<Policy> policy = () -> retention.inS3(secret.map(Lazy::get).flatMap(S3ConfigSecret::retention));
+        Supplier<Policy> policy =
+                () -> retention.inS3(secret.map(Lazy::get).flatMap(S3ConfigSecret::retention), this::serversCount);
         return s3.map(store -> new Destination(store, policy)).stream().toList();
+    }
+
+    /** Only k3s and RKE2 have such a count, so only there does it matter that the API server is down. */
+    private Optional<Integer> serversCount() {
+        return node.distro().isRancher() ? facts().retentionOn(node.name()) : Optional.empty();
+    }
+
+    private Finder finder() {
+        return new Finder(stores, listing(), own, host, reporter);
     }
 
     private EtcdClient etcd() {
@@ -193,11 +222,14 @@ final class Wiring implements AutoCloseable {
     }
 
     private CopyChecker checker() {
-        return new CopyChecker(stores, () -> settings.tokenHash(reporter), reporter);
+        return new CopyChecker(
+                ScratchSpace.of(stores.local().directory(), settings.headroom(), host),
+                () -> settings.tokenHash(reporter),
+                reporter);
     }
 
     private LockedChange change() {
-        return new LockedChange(lock(), stores.remote(), reconcile(), reporter);
+        return new LockedChange(lock(), stores, own, reconcile(), clock, reporter);
     }
 
     private NodeLock lock() {

@@ -1,10 +1,12 @@
 package io.etcdsnapshot.config;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.retention.KeepRule;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Retention;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The retention that is configured. Two more counts are known only to the cluster, and complete it.
@@ -22,20 +24,33 @@ public record RetentionSettings(
         Policy.Scope s3Scope) {
     public static final int USUAL_COUNT = 5;
 
-    /** The count that this node's server was started with takes the place of the default. */
-    public Policy onDisk(Optional<Integer> serversCount) {
-        return new Policy(series, retention(count, serversCount.orElse(defaultCount)), Policy.Scope.CLUSTER, false);
+    /**
+     * The count that this node's server was started with takes the place of the default.
+     *
+     * @param serversCount fails if there is an API server that cannot tell us now
+     */
+    public Policy onDisk(Supplier<Optional<Integer>> serversCount) {
+        return policy(count, serversCount, defaultCount, Policy.Scope.CLUSTER, false);
     }
 
     /** The count in the config Secret overrides flags and files. */
-    public Policy inS3(Optional<Integer> secretsCount) {
+    public Policy inS3(Optional<Integer> secretsCount, Supplier<Optional<Integer>> serversCount) {
         Optional<Integer> own = secretsCount.or(() -> s3Count);
-        return new Policy(series, retention(own.or(() -> count), USUAL_COUNT), s3Scope, own.isPresent());
+        return policy(own.or(() -> count), serversCount, USUAL_COUNT, s3Scope, own.isPresent());
     }
 
-    /** A count that is set below 1 turns pruning off, whatever rules there are. */
-    private Retention retention(Optional<Integer> set, int byDefault) {
-        return set.map(n -> Retention.of(n, n < 1 ? List.of() : rules))
-                .orElseGet(() -> Retention.of(rules.isEmpty() ? byDefault : 0, rules));
+    private Policy policy(
+            Optional<Integer> set,
+            Supplier<Optional<Integer>> serversCount,
+            int byDefault,
+            Policy.Scope scope,
+            boolean afterEachSave) {
+        if (set.isPresent() || !rules.isEmpty()) {
+            // A count that is set below 1 turns pruning off, whatever rules there are.
+            boolean off = set.filter(n -> n < 1).isPresent();
+            return new Policy(series, Retention.of(set.orElse(0), off ? List.of() : rules), scope, afterEachSave);
+        }
+        Attempt<Integer> asked = Attempt.of(() -> serversCount.get().orElse(byDefault));
+        return new Policy(series, Retention.of(asked.value().orElse(0), rules), scope, afterEachSave, asked.failure());
     }
 }

@@ -2,6 +2,7 @@ package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -38,11 +39,11 @@ public final class MemberFile {
     }
 
     /**
-     * Writes the snapshot that etcd would send of this file, and returns its checksum in hex.
+     * Writes the snapshot that etcd would send of this file.
      *
      * @param content the file from its start
      */
-    public String seal(InputStream content, OutputStream snapshot) throws IOException {
+    public Fingerprint seal(InputStream content, OutputStream snapshot) throws IOException {
         var out = new DigestOutputStream(snapshot, Digests.sha256());
         byte[] page = new Window(source).bytes((long) meta.page() * meta.pageSize(), meta.pageSize());
         for (int number = 0; number < 2; number++) {
@@ -58,9 +59,13 @@ public final class MemberFile {
             }
             out.write(block, 0, count);
         }
-        byte[] checksum = out.getMessageDigest().digest();
-        snapshot.write(checksum);
-        return HexFormat.of().formatHex(checksum);
+        byte[] checksum = Digests.copyOf(out.getMessageDigest()).digest();
+        out.write(checksum);
+        long length = meta.pages() * meta.pageSize();
+        return new Fingerprint(
+                new Fingerprint.Digest(HexFormat.of().formatHex(checksum), length),
+                new Fingerprint.Digest(
+                        HexFormat.of().formatHex(out.getMessageDigest().digest()), length + checksum.length));
     }
 
     /** Whether etcd has written to it since it was recognised. What was read meanwhile is then of no single moment. */

@@ -1,10 +1,9 @@
 package io.etcdsnapshot.etcd;
 
-import io.etcdsnapshot.base.Attempt;
-import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
 import java.util.ArrayList;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -21,38 +20,28 @@ public final class EtcdClient {
         this.reporter = reporter;
     }
 
-    /**
-     * Runs {@code work} on the first endpoint that answers. If that member fails it, the work starts afresh on the
-     * next, so the bytes of two members are never joined.
-     */
+    /** Runs {@code work} on the first endpoint that answers. */
     public <T> T use(Function<EtcdConnection, T> work) {
+        var result = new ArrayList<T>();
+        offer(
+                (etcd, _) -> {
+                    result.add(work.apply(etcd));
+                    return Optional.empty();
+                },
+                false);
+        return result.getFirst();
+    }
+
+    /** Offers the members that have a leader first. If none will do, it waits out an election, and then offers the rest. */
+    public void offerEachMember(Offer offer) {
+        offer(offer, true);
+    }
+
+    private void offer(Offer offer, boolean needsLeader) {
         EtcdAccess way = access.get();
-        var failures = new ArrayList<Failure>();
-        try (var channels = new GrpcChannels(host)) {
-            for (Endpoint endpoint : way.endpoints()) {
-                if (!failures.isEmpty() && !way.discovered()) {
-                    reporter.report(new TryingNextEndpoint(endpoint, failures.getLast()));
-                }
-                switch (Attempt.of(() -> EtcdConnection.open(channels, endpoint, way))) {
-                    case Attempt.Failed<EtcdConnection>(var failure) -> {
-                        reporter.debug("Cannot use " + endpoint + ": " + failure.sentence());
-                        failures.add(failure);
-                    }
-                    case Attempt.Succeeded<EtcdConnection>(var etcd) -> {
-                        try (etcd) {
-                            reporter.debug("Connected to etcd " + etcd.status().version() + " at " + endpoint);
-                            return work.apply(etcd);
-                        } catch (MemberFailed e) {
-                            if (way.discovered()) {
-                                throw e.failure();
-                            }
-                            failures.add(e.failure());
-                        }
-                    }
-                }
-            }
+        try (var channels = new GrpcChannels(host);
+                var round = new Round(channels, way, reporter)) {
+            round.run(offer, needsLeader);
         }
-        // Of the ways to our own member, the first is the one that ought to have worked.
-        throw way.discovered() ? failures.getFirst() : failures.getLast();
     }
 }

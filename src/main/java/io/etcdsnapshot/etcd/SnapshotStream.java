@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.etcd.Chunks.Chunk;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.text.Text;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -74,8 +75,8 @@ public final class SnapshotStream implements AutoCloseable {
         return size;
     }
 
-    /** Writes the whole snapshot, and returns its checksum in hex only if that holds. */
-    public String transferTo(OutputStream out, LongConsumer progress) throws IOException {
+    /** Writes the whole snapshot, and returns only if its checksum holds. */
+    public Fingerprint transferTo(OutputStream out, LongConsumer progress) throws IOException {
         var checksum = new Checksum();
         long received = 0;
         for (var chunk = Optional.of(first); chunk.isPresent(); chunk = next()) {

@@ -2,6 +2,7 @@ package io.etcdsnapshot.format;
 
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,6 +27,13 @@ public final class Checksum {
     private final byte[] tail = new byte[LENGTH];
     private int held;
     private long size;
+
+    /** The snapshot has all its bytes, and some are wrong. */
+    public static final class Mismatch extends Damaged {
+        private Mismatch() {
+            super("its content does not match its SHA-256 checksum");
+        }
+    }
 
     public static boolean isPlausibleSize(long size) {
         return size > LENGTH && size % PAGE_MULTIPLE == LENGTH;
@@ -60,15 +68,17 @@ public final class Checksum {
         size += length;
     }
 
-    /** Checks all that has passed, and returns its checksum in hex. */
-    public String verify() throws Damaged {
+    /** Checks all that has passed, and returns its fingerprint as a plain file. */
+    public Fingerprint verify() throws Damaged {
         if (!isPlausibleSize(size)) {
             throw new Damaged(
                     "its " + size + " bytes do not end in a checksum, so it is cut short or is no etcd snapshot");
         }
-        if (!MessageDigest.isEqual(digest.digest(), tail)) {
-            throw new Damaged("its content does not match its SHA-256 checksum");
+        if (!MessageDigest.isEqual(Digests.copyOf(digest).digest(), tail)) {
+            throw new Mismatch();
         }
-        return HexFormat.of().formatHex(tail);
+        return new Fingerprint(
+                new Fingerprint.Digest(HexFormat.of().formatHex(tail), size - LENGTH),
+                new Fingerprint.Digest(HexFormat.of().formatHex(digest.digest(tail)), size));
     }
 }

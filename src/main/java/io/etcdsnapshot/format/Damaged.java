@@ -3,7 +3,7 @@ package io.etcdsnapshot.format;
 import java.io.IOException;
 
 /** The bytes are not a snapshot that etcd would restore. The message says what is wrong with them. */
-public final class Damaged extends IOException {
+public sealed class Damaged extends IOException permits Checksum.Mismatch {
     public Damaged(String what) {
         super(what);
     }

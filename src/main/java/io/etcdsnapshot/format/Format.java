@@ -1,11 +1,17 @@
 package io.etcdsnapshot.format;
 
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.security.MessageDigest;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 
 /** How one copy is stored: etcd's bytes with their checksum, inside the chain of codecs that its name's suffixes list. */
@@ -56,57 +62,96 @@ public final class Format {
         return size;
     }
 
-    /** Encodes the {@code size} bytes that {@code snapshot} writes. */
-    public <T> T write(OutputStream stored, long size, Writer<T> snapshot) throws IOException {
-        Writer<T> chain = snapshot;
+    /** Whether the stored bytes are etcd's own. */
+    public boolean isPlain() {
+        return codecs.isEmpty();
+    }
+
+    /** Encodes the {@code size} bytes that {@code snapshot} writes and checks. */
+    public Fingerprint write(OutputStream stored, long size, Writer<Fingerprint> snapshot) throws IOException {
+        Writer<Fingerprint> chain = snapshot;
         for (Codec codec : codecs) {
-            Writer<T> inner = chain;
+            Writer<Fingerprint> inner = chain;
             long innerSize = size;
             chain = out -> codec.encode(out, name, innerSize, inner);
             size = codec.largestSize(size);
         }
-        return chain.write(stored);
+        var tally = new Tally();
+        return tally.of(chain.write(isPlain() ? stored : new Tee(stored, tally)));
     }
 
     /**
-     * Decodes a copy into {@code plain}, checks all that a restore would check, and returns the checksum in hex.
+     * Decodes a copy into {@code plain}, and checks its encoding and its checksum.
      *
      * @param progress told how many stored bytes have been read
-     * @throws Damaged if the copy would not restore; {@code plain} has then been given bad bytes
+     * @throws Damaged if either is broken; {@code plain} has then been given bad bytes
      */
-    public String read(InputStream stored, OutputStream plain, LongConsumer progress) throws IOException {
+    public Fingerprint read(InputStream stored, OutputStream plain, LongConsumer progress) throws IOException {
         Reader<Checksum> chain = in -> Checksum.ofTransfer(in, plain);
         for (Codec codec : codecs) {
             Reader<Checksum> inner = chain;
             chain = in -> codec.decode(in, inner);
         }
-        return chain.read(new Progress(stored, progress)).verify();
+        var tally = new Tally();
+        return tally.of(chain.read(new Progress(stored, isPlain() ? Optional.empty() : Optional.of(tally), progress))
+                .verify());
+    }
+
+    /** The size of the snapshot inside, as its encoding states it. */
+    public OptionalLong contentSize(long storedSize, Ranges stored) {
+        try {
+            return OptionalLong.of(
+                    isPlain() || storedSize == 0 ? storedSize : codecs.getLast().contentSize(storedSize, stored));
+        } catch (Damaged e) {
+            return OptionalLong.empty();
+        }
     }
 
     /** A cheap guess, by etcd's rule for a snapshot's size. Only reading it all is proof. */
     public boolean looksWhole(long storedSize, Ranges stored) {
-        try {
-            return Checksum.isPlausibleSize(
-                    codecs.isEmpty() || storedSize == 0
-                            ? storedSize
-                            : codecs.getLast().contentSize(storedSize, stored));
-        } catch (Damaged e) {
-            return false;
+        return Checksum.isPlausibleSize(contentSize(storedSize, stored).orElse(0));
+    }
+
+    /** Hashes encoded bytes. Plain ones need no second pass, since their checksum has all but done it. */
+    private final class Tally extends OutputStream {
+        private final MessageDigest digest = Digests.sha256();
+        private long size;
+
+        @Override
+        public void write(int b) {
+            write(new byte[] {(byte) b}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            digest.update(bytes, offset, length);
+            size += length;
+        }
+
+        Fingerprint of(Fingerprint plain) {
+            return isPlain()
+                    ? plain
+                    : new Fingerprint(
+                            plain.database(),
+                            new Fingerprint.Digest(HexFormat.of().formatHex(digest.digest()), size));
         }
     }
 
     private static final class Progress extends WatchedInput {
+        private final Optional<Tally> tally;
         private final LongConsumer listener;
         private long done;
 
-        Progress(InputStream in, LongConsumer listener) {
+        Progress(InputStream in, Optional<Tally> tally, LongConsumer listener) {
             super(in);
+            this.tally = tally;
             this.listener = listener;
         }
 
         @Override
         void passed(byte[] bytes, int offset, int count) {
             Interrupted.check();
+            tally.ifPresent(hash -> hash.write(bytes, offset, count));
             done += count;
             listener.accept(done);
         }

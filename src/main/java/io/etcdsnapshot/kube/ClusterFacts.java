@@ -13,27 +13,40 @@ import java.util.Optional;
  * @param trouble why the id or the metadata is missing
  */
 public record ClusterFacts(
-        String id, Map<String, String> extraMetadata, List<ClusterNode> nodes, Optional<Failure> trouble) {
-    public static final ClusterFacts NONE = new ClusterFacts("", Map.of(), List.of(), Optional.empty());
+        String id, Map<String, String> extraMetadata, Attempt<List<ClusterNode>> listed, Optional<Failure> trouble) {
+    public static final ClusterFacts NONE =
+            new ClusterFacts("", Map.of(), new Attempt.Succeeded<>(List.of()), Optional.empty());
 
     /**
      * Asks for each fact, whatever became of the others.
      *
-     * @param withId whether there is a shared store, which alone needs the id
+     * @param needsId whether there are objects to mark, which is done before the snapshot can tell its own id
      */
-    public static ClusterFacts ask(Cluster cluster, boolean withId, Reporter reporter) {
+    public static ClusterFacts ask(Cluster cluster, boolean needsId, Reporter reporter) {
         Attempt<Map<String, String>> metadata = Attempt.of(cluster::extraMetadata);
-        Attempt<String> id = Attempt.of(() -> withId ? cluster.id() : "");
+        Attempt<String> id = Attempt.of(cluster::id);
+        Attempt<List<ClusterNode>> nodes = Attempt.of(cluster::nodes);
+        nodes.failure()
+                .ifPresent(failure -> reporter.debug("Going on without the cluster's Nodes: " + failure.sentence()));
         return new ClusterFacts(
                 id.value().orElse(""),
                 metadata.value().orElse(Map.of()),
-                reporter.attempt("the cluster's Nodes", cluster::nodes).orElse(List.of()),
-                metadata.failure().or(id::failure));
+                nodes,
+                metadata.failure().or(() -> needsId ? id.failure() : Optional.empty()));
     }
 
-    /** The retention count among the arguments that a node's server was started with. */
+    /** None if they could not be listed. */
+    public List<ClusterNode> nodes() {
+        return listed.value().orElse(List.of());
+    }
+
+    /**
+     * The retention count among the arguments that a node's server was started with.
+     *
+     * @throws Failure if the Nodes could not be listed
+     */
     public Optional<Integer> retentionOn(String node) {
-        return nodes.stream()
+        return listed.orThrow().stream()
                 .filter(found -> found.name().equals(node))
                 .findFirst()
                 .flatMap(ClusterNode::retention);

@@ -8,6 +8,7 @@ import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Json;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
@@ -54,6 +55,15 @@ final class Events {
                 "Warning",
                 "ETCDSnapshotRetentionFailed" + (local ? "Local" : "S3"),
                 "Failed to apply " + (local ? "local" : "S3") + " snapshot retention policy: " + failure.sentence());
+    }
+
+    /** This reason is ours alone. It is about the Node, since the trouble outlasts the snapshot's record. */
+    void suspect(ClusterNode self, RecentChanges.Suspect suspect) {
+        emit(
+                reference("v1", "Node", self.name(), self.uid()),
+                "Warning",
+                "ETCDSnapshotSuspect",
+                "Snapshot " + suspect.name() + " is suspect, because " + Suspicion.clause(suspect.suspicions()));
     }
 
     private static ObjectNode about(String record, String uid) {

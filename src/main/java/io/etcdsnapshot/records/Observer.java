@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 /** Gathers one {@link Observation}. It changes nothing. */
 final class Observer {
     private final String node;
+    private final Supplier<String> clusterId;
     private final Supplier<List<Member>> members;
     private final Reporter reporter;
 
@@ -41,8 +42,9 @@ final class Observer {
     private final Set<CopyAddress> absent = new HashSet<>();
     private Optional<String> bucketPrefix = Optional.empty();
 
-    Observer(String node, Supplier<List<Member>> members, Reporter reporter) {
+    Observer(String node, Supplier<String> clusterId, Supplier<List<Member>> members, Reporter reporter) {
         this.node = node;
+        this.clusterId = clusterId;
         this.members = members;
         this.reporter = reporter;
     }
@@ -111,7 +113,7 @@ final class Observer {
                 store.parallelism(),
                 copy -> Optional.ofNullable(known.get(copy.location()))
                         .filter(record -> record.size() == copy.size())
-                        .or(() -> recorded.discover(copy)
+                        .or(() -> discover(recorded, copy, addresses)
                                 .map(entries::lendMetadataTo)
                                 .map(found -> found.withMetadata(pool.shared(found.metadata())))));
 
@@ -127,6 +129,18 @@ final class Observer {
 
         described.forEach(record -> record.ifPresent(wanted::add));
         gone.forEach(address -> address.ifPresent(absent::add));
+    }
+
+    /** Another cluster's copy gets no record from us. One that a server has recorded keeps it, or the two would fight. */
+    private Optional<SnapshotRecord> discover(RecordedStore recorded, Copy copy, Set<CopyAddress> onRecord) {
+        if (!onRecord.contains(new CopyAddress(recorded.holder(), copy.location()))) {
+            String its = recorded.store().takenBy(copy).clusterId();
+            if (!its.isEmpty() && !clusterId.get().isEmpty() && !its.equals(clusterId.get())) {
+                reporter.debug("Not recording " + copy.location() + ", which is of cluster " + its);
+                return Optional.empty();
+            }
+        }
+        return recorded.discover(copy);
     }
 
     private boolean isGone(Store store, CopyAddress address) {

@@ -7,9 +7,11 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suspicion;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -23,10 +25,14 @@ public record RecentChanges(
         List<NotSaved> notSaved,
         List<Copy> deleted,
         Map<StoreId, Failure> retentionFailures,
-        Set<StoreId> outOfReach) {
-    public static final RecentChanges NONE = new RecentChanges(List.of(), List.of(), List.of(), Map.of(), Set.of());
+        Set<StoreId> outOfReach,
+        Optional<Suspect> suspect) {
+    public static final RecentChanges NONE =
+            new RecentChanges(List.of(), List.of(), List.of(), Map.of(), Set.of(), Optional.empty());
 
     public record Saved(Copy copy, Marks marks) {}
+
+    public record Suspect(SnapshotName name, List<Suspicion> suspicions) {}
 
     public record NotSaved(
             StoreId store, SnapshotName name, Instant time, Map<String, String> metadata, Failure cause) {}
@@ -37,6 +43,7 @@ public record RecentChanges(
                 notSaved,
                 deleted,
                 retentionFailures,
-                Stream.concat(outOfReach.stream(), more.stream()).collect(toSet()));
+                Stream.concat(outOfReach.stream(), more.stream()).collect(toSet()),
+                suspect);
     }
 }

@@ -42,20 +42,24 @@ public final class Reconciler {
     private final RecordApi api;
     private final String node;
     private final List<RecordedStore> stores;
+    private final Supplier<String> clusterId;
     private final Supplier<List<Member>> members;
     private final Clock clock;
     private final Reporter reporter;
 
+    /** @param clusterId of the cluster that keeps the records, or empty if it will not say */
     public Reconciler(
             RecordApi api,
             String node,
             List<RecordedStore> stores,
+            Supplier<String> clusterId,
             Supplier<List<Member>> members,
             Clock clock,
             Reporter reporter) {
         this.api = api;
         this.node = node;
         this.stores = stores;
+        this.clusterId = clusterId;
         this.members = members;
         this.clock = clock;
         this.reporter = reporter;
@@ -115,6 +119,7 @@ public final class Reconciler {
         for (ClusterNode self : nodes) {
             if (self.name().equals(node)) {
                 changes.retentionFailures().forEach((store, failure) -> api.retentionFailed(self, store, failure));
+                changes.suspect().ifPresent(suspect -> api.suspect(self, suspect));
                 stamp(self, observer, !done.isEmpty());
             }
         }
@@ -126,7 +131,7 @@ public final class Reconciler {
     }
 
     private Observer observer(RecentChanges changes) {
-        var observer = new Observer(node, members, reporter);
+        var observer = new Observer(node, clusterId, members, reporter);
         stores.forEach(store -> observer.include(store, changes));
         return observer;
     }

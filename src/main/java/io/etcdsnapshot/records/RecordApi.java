@@ -127,6 +127,10 @@ public final class RecordApi {
         events.retentionFailed(self, store, failure);
     }
 
+    void suspect(ClusterNode self, RecentChanges.Suspect suspect) {
+        events.suspect(self, suspect);
+    }
+
     /** Notes on the Node that these stores were reconciled just now. */
     void stamp(ClusterNode self, List<StoreId> stores) {
         if (stores.isEmpty()) {

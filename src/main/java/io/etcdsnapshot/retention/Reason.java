@@ -7,7 +7,7 @@ public sealed interface Reason {
     /** The oldest copy stays while a calendar rule has periods to spare. */
     record Oldest(KeepRule.Cadence cadence) implements Reason {}
 
-    /** The reason holds only once damaged copies are left out of the count. */
+    /** The reason holds only once damaged and suspect copies are left out of the count. */
     record AmongWhole(Reason reason) implements Reason {}
 
     /** No rule keeps it. This is the only reason for which a copy goes. */
@@ -18,6 +18,10 @@ public sealed interface Reason {
         PRUNING_IS_OFF,
         FROM_THE_FUTURE,
         JUST_SAVED,
+        LINK,
+        LINKED_TO,
+        /** Its summary cannot be read, so it may be good, or another cluster's. */
+        SUMMARY_ILLEGIBLE,
         OTHER_CLUSTER,
         /** It bears a cluster's id, and we could not find out our own. */
         MAYBE_OTHER_CLUSTER

@@ -24,9 +24,9 @@ public record Retention(List<KeepRule> rules) {
 
     /**
      * Decides for each copy, oldest first. Every rule runs twice: over all copies, so that a file which is still being
-     * written stays, and over those that look whole, so that damaged files never push out good ones.
+     * written stays, and over the good ones, so that a damaged or suspect copy never pushes one of them out.
      */
-    public List<Decision> decide(List<Copy> copies, Predicate<Copy> looksWhole, ZonedDateTime now) {
+    public List<Decision> decide(List<Copy> copies, Predicate<Copy> isGood, ZonedDateTime now) {
         List<Copy> oldestFirst = copies.stream().sorted(Copy.OLDEST_FIRST).toList();
         var reasons = new HashMap<Copy, List<Reason>>();
         BiConsumer<Copy, Reason> keep = (copy, why) ->
@@ -48,7 +48,7 @@ public record Retention(List<KeepRule> rules) {
         if (reasons.size() < oldestFirst.size()) {
             Set<Copy> keptAnyway = Set.copyOf(reasons.keySet());
             for (KeepRule rule : rules) {
-                rule.choose(dated, looksWhole, now.getZone()).forEach((copy, why) -> {
+                rule.choose(dated, isGood, now.getZone()).forEach((copy, why) -> {
                     if (!keptAnyway.contains(copy)) {
                         keep.accept(copy, new Reason.AmongWhole(why));
                     }

@@ -42,7 +42,7 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
 
     /** Refuses a {@code --name} whose files would lie elsewhere, be hidden or be impossible to create. */
     public static String requireSeries(String series, String node) {
-        if (series.startsWith(".") || !isBare(series)) {
+        if (series.startsWith(".") || !isFileName(series) || series.chars().anyMatch(Character::isISOControl)) {
             throw Failure.usage(
                     "--name \"" + series + "\" cannot start a file name",
                     "it must not be empty, begin with a dot, or hold a slash or a control character");
@@ -56,11 +56,8 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
     }
 
     /** Whether a name stays in the directory or folder that it is joined to. */
-    public static boolean isBare(String name) {
-        return !name.isEmpty()
-                && !name.equals(".")
-                && !name.equals("..")
-                && name.chars().noneMatch(c -> c == '/' || Character.isISOControl(c));
+    public static boolean isFileName(String name) {
+        return !name.isEmpty() && !name.equals(".") && !name.equals("..") && !name.contains("/");
     }
 
     public static boolean isNodeName(String text) {
@@ -99,16 +96,8 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
                 : Optional.empty();
     }
 
-    /** The node, if this is a name in {@code series}. */
-    public Optional<String> nodeIn(String series) {
-        String head = seriesAndNode();
-        return time().isPresent() && head.startsWith(series + "-")
-                ? Optional.of(head.substring(series.length() + 1)).filter(SnapshotName::isNodeName)
-                : Optional.empty();
-    }
-
     /** Both may hold dashes, so it takes one of them to find the other. */
-    private String seriesAndNode() {
+    public String seriesAndNode() {
         return stem.substring(0, Math.max(0, stem.lastIndexOf('-')));
     }
 

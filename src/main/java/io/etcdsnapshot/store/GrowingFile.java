@@ -1,10 +1,14 @@
 package io.etcdsnapshot.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.snapshot.Summary;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A snapshot file as an upload sees it: it grows, and in the end is either published or abandoned. The writer
@@ -22,6 +26,7 @@ public final class GrowingFile {
     private long size;
     private long nextWanted = Long.MAX_VALUE;
     private State state = State.GROWING;
+    private @Nullable Summary summary;
 
     public GrowingFile(Path path, long largestSize) {
         this.path = path;
@@ -29,9 +34,11 @@ public final class GrowingFile {
     }
 
     /** A file that was published long ago. */
-    public static GrowingFile whole(Path path, long size) {
+    public static GrowingFile whole(Path path, Summary summary) {
+        long size = summary.fingerprint().stored().size();
         var file = new GrowingFile(path, size);
         file.grownTo(size);
+        file.describeAs(summary);
         file.published(path);
         return file;
     }
@@ -46,6 +53,17 @@ public final class GrowingFile {
             nextWanted = Long.MAX_VALUE;
             notifyAll();
         }
+    }
+
+    /** It must be told before the file is published. */
+    public synchronized void describeAs(Summary found) {
+        summary = found;
+    }
+
+    /** What the file turned out to hold. It waits until the file is published. */
+    public synchronized Summary summary() {
+        awaitPublished();
+        return requireNonNull(summary);
     }
 
     public synchronized void published(Path name) {

@@ -6,6 +6,10 @@ import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,9 +30,6 @@ public interface Store {
     /** The start of every location here, ending in a slash. It fails if the store's settings are unusable. */
     String prefix();
 
-    /** Whether other nodes, and perhaps other clusters, keep their copies here too. */
-    boolean isShared();
-
     /** How many requests are worth having under way at once. */
     int parallelism();
 
@@ -38,11 +39,14 @@ public interface Store {
     /** Looks one name up afresh, even one that {@link #list} hides. */
     Optional<Copy> find(SnapshotName name);
 
-    /** Who took it, or empty if it has gone since it was listed. */
+    /** Who took it, by the marks on the copy itself. Empty if it has gone since it was listed. */
     Optional<Origin> origin(Copy copy);
 
     /** The extra metadata that was stored beside it. */
     Map<String, String> metadata(Copy copy);
+
+    /** Empty for a copy that has none, such as a server's. */
+    Optional<Summary> summary(Copy copy);
 
     <T> T read(Copy copy, Format.Reader<T> reader);
 
@@ -50,13 +54,45 @@ public interface Store {
     byte[] readRange(Copy copy, long offset, int length);
 
     /**
-     * Stores a file, which may still be growing, under a name that the caller has found to be free. The copy appears
-     * whole and with its marks, and only once the file is published. A failure or an interrupt leaves no copy.
+     * Stores a file, which may still be growing, and fails rather than replace another copy. It appears whole, with its
+     * marks and its summary, and only once the file is published. A failure or an interrupt leaves no copy.
      */
     Copy put(SnapshotName name, GrowingFile content, Marks marks);
 
-    /** Removes a copy and its metadata. One that has gone already is no error. */
+    /** Removes a copy, then its metadata and its summary. One that has gone already is no error. */
     Removal remove(Copy copy);
+
+    /** Removes the summaries of copies that have gone some other way, such as by a server's pruning. */
+    void sweepSummaries(Orphans orphans);
+
+    /** The copy's file, if it can be read at random as it lies. */
+    default Optional<Path> file(Copy copy) {
+        return Optional.empty();
+    }
+
+    /** Where a copy of the last listing leads, if it is only a link. */
+    default Optional<Path> linkTarget(Copy copy) {
+        return Optional.empty();
+    }
+
+    /** Who took it and of which cluster, by the best account that there is. */
+    default Origin takenBy(Copy copy) {
+        return summary(copy)
+                .filter(summary -> summary.describes(copy))
+                .map(Summary::origin)
+                .or(() -> origin(copy))
+                .orElse(Origin.UNKNOWN);
+    }
+
+    default Verdict verdict(Copy copy) {
+        // Such a link would lend an old snapshot a new date.
+        Optional<Path> target =
+                linkTarget(copy).filter(file -> !file.endsWith(copy.name().toString()));
+        return target.isPresent()
+                ? new Verdict.Suspect(
+                        List.of(new Suspicion(Suspicion.Kind.MISMATCH, "it is only a link to " + target.get())))
+                : Verdict.of(copy, looksWhole(copy), summary(copy));
+    }
 
     /** A cheap guess. Only reading it all is proof. */
     default boolean looksWhole(Copy copy) {
@@ -79,6 +115,6 @@ public interface Store {
 
     static Optional<SnapshotName> nameBehind(String prefix, String location) {
         String name = location.startsWith(prefix) ? location.substring(prefix.length()) : "";
-        return SnapshotName.isBare(name) ? Optional.of(SnapshotName.parse(name)) : Optional.empty();
+        return SnapshotName.isFileName(name) ? Optional.of(SnapshotName.parse(name)) : Optional.empty();
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DeleteTest {
     private final Workbench bench = new Workbench();
-    private final Delete delete = new Delete(bench.stores, bench.change, bench.reports);
+    private final Delete delete = bench.delete();
 
     @BeforeEach
     void twoSnapshotsInEachStore() {

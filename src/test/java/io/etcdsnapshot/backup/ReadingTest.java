@@ -5,6 +5,7 @@ import static io.etcdsnapshot.backup.Workbench.locations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.Programs;
@@ -24,12 +25,11 @@ class ReadingTest {
 
     private final Workbench bench = new Workbench();
     private final Path to = Programs.newDirectory();
-    private final Verify verify = new Verify(bench.stores, bench.listing, bench.checker, bench.reports);
-    private final Download download = new Download(
-            bench.stores, bench.listing, bench.checker, bench.node, bench.headroom, bench.clock, bench.reports);
+    private final Verify verify = bench.verify();
+    private final Download download = bench.download();
 
     private List<Freshness> status() {
-        return new StatusCheck(bench.listing, bench.clock).run(Catalog.Filter.NONE, Duration.ofHours(2));
+        return bench.status(Wanted.ANY, Duration.ofHours(2));
     }
 
     @Test
@@ -82,9 +82,10 @@ class ReadingTest {
         bench.s3.plant("x", ROTTEN);
         bench.vault.denying(RemoteStore.Right.GET);
 
-        assertThat(verify.run(List.of(), Catalog.Filter.NONE, _ -> {}).copies())
+        assertThat(verify.run(List.of(), Wanted.ANY, Database.Depth.PAGES, _ -> {})
+                        .copies())
                 .hasExactlyElementsOfTypes(
-                        Verification.Good.class, Verification.Damaged.class, Verification.Unreadable.class);
+                        Verification.Intact.class, Verification.Damaged.class, Verification.Unreadable.class);
     }
 
     @Test
@@ -93,8 +94,9 @@ class ReadingTest {
         Consumer<Verification> pruneTheNext = _ -> Programs.unchecked(
                 () -> Files.deleteIfExists(bench.stores.local().directory().resolve(hoursAgo(1))));
 
-        assertThat(verify.run(List.of(), Catalog.Filter.NONE, pruneTheNext).copies())
-                .hasExactlyElementsOfTypes(Verification.Good.class);
+        assertThat(verify.run(List.of(), Wanted.ANY, Database.Depth.PAGES, pruneTheNext)
+                        .copies())
+                .hasExactlyElementsOfTypes(Verification.Intact.class);
     }
 
     @Test
@@ -103,29 +105,25 @@ class ReadingTest {
         bench.s3.plant(hoursAgo(1), ROTTEN);
         bench.vault.holding(List.of(hoursAgo(2) + ".zip"));
 
-        Download.Result result = download.run("latest", Catalog.Filter.NONE, to);
+        Download.Result result = download.run("latest", Wanted.ANY, to);
 
         assertThat(result.source().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
         assertThat(TestNode.namesIn(to)).containsExactly(hoursAgo(2));
-        assertThat(result.file()).hasBinaryContent(Samples.snapshot(1));
-        assertThat(bench.reports.of(BackupEvent.PassedOver.class)).hasSize(1);
-        assertThat(bench.reports.of(BackupEvent.NotTakenAsLatest.class)).hasSize(1);
+        assertThat(result.file().orElseThrow()).hasBinaryContent(Samples.snapshot(1));
+        assertThat(bench.reports.of(Caution.PassedOver.class)).hasSize(1);
+        assertThat(bench.reports.of(Caution.NotTakenAsLatest.class)).hasSize(1);
     }
 
     @Test
     void onlyItsTwinStandsInForACopyThatCannotBeRead() {
         bench.onDisk(hoursAgo(2));
         bench.s3.holding(List.of(hoursAgo(1))).denying(RemoteStore.Right.GET);
-        assertThatThrownBy(() -> download.run("latest", Catalog.Filter.NONE, to))
-                .hasMessage("s3 denies GET");
+        assertThatThrownBy(() -> download.run("latest", Wanted.ANY, to)).hasMessage("s3 denies GET");
         assertThat(to).isEmptyDirectory();
 
         bench.vault.holding(List.of(hoursAgo(1)));
 
-        assertThat(download.run("latest", Catalog.Filter.NONE, to)
-                        .source()
-                        .copy()
-                        .location())
+        assertThat(download.run("latest", Wanted.ANY, to).source().copy().location())
                 .isEqualTo("memory://vault/" + hoursAgo(1));
     }
 }

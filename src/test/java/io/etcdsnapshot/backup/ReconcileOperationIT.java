@@ -57,7 +57,7 @@ class ReconcileOperationIT {
             new RecordedStore.OnDisk(bench.stores.local(), "n1"),
             new RecordedStore.InBucket(bench.s3, "n1", Distro.ETCD, () -> BUCKET, BUCKET));
     private final Reconcile reconcile = new Reconcile(
-            new Reconciler(records, "n1", recorded, List::of, bench.clock, bench.reports),
+            new Reconciler(records, "n1", recorded, () -> bench.facts.id(), List::of, bench.clock, bench.reports),
             () -> RecordKeeping.ON,
             () -> bench.facts,
             bench.stores,
@@ -93,7 +93,9 @@ class ReconcileOperationIT {
     void aFailuresRecordLastsExactlyADay() {
         var failure = new RecentChanges.NotSaved(
                 StoreId.LOCAL, SnapshotName.parse(hoursAgo(0)), NOW, Map.of(), Failure.of("no"));
-        reconcile.after(new RecentChanges(List.of(), List.of(failure), List.of(), Map.of(), Set.of()), List.of());
+        reconcile.after(
+                new RecentChanges(List.of(), List.of(failure), List.of(), Map.of(), Set.of(), Optional.empty()),
+                List.of());
 
         bench.clock.advance(Duration.ofDays(1));
         reconcile.run(false);

@@ -21,7 +21,6 @@ import io.etcdsnapshot.testbed.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** The save operation in this process, against a real etcd. */
@@ -33,17 +32,7 @@ class SaveOperationIT {
     private List<Destination> destinations = under(keeping(1), bench.stores.all());
 
     private Outcome save(boolean prune, Suffix... suffixes) {
-        return new Save(
-                        bench.client(etcd),
-                        Optional::empty,
-                        bench.stores,
-                        bench.self,
-                        bench.lock,
-                        bench.prune(destinations),
-                        bench.records,
-                        bench.clock,
-                        bench.reports)
-                .run(new Save.Request("a", List.of(suffixes), prune));
+        return bench.save(etcd, destinations).run(new Save.Request("a", List.of(suffixes), prune, false));
     }
 
     @Test

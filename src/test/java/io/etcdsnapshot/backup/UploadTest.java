@@ -14,14 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class UploadTest {
     private final Workbench bench = new Workbench();
-    private final Upload upload = new Upload(
-            bench.stores,
-            under(keeping(2), bench.stores.remote()),
-            bench.self,
-            bench.checker,
-            bench.change,
-            bench.clock,
-            bench.reports);
+    private final Upload upload = bench.upload(under(keeping(2), bench.stores.remote()));
 
     @Test
     void eachStoreGetsWhatItLacksAndRetentionWouldKeep() {

@@ -2,7 +2,9 @@ package io.etcdsnapshot.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.distribution.PlainEtcd;
@@ -19,9 +21,12 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.ScratchSpace;
 import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.testbed.MemoryStore;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
@@ -55,19 +60,22 @@ final class Workbench {
 
     final MemoryStore s3 = new MemoryStore(StoreId.S3, clock);
     final MemoryStore vault = new MemoryStore(new StoreId("vault"), clock);
-    final Stores stores = new Stores(new LocalStore(node.snapshotDir(), headroom, reports), List.of(s3, vault));
+    final Stores stores = new Stores(
+            new LocalStore(StoreId.LOCAL, node.snapshotDir(), Summaries.Place.HIDDEN, headroom, reports),
+            List.of(s3, vault));
 
     /** What each operation handed on for the cluster's records. */
     final List<RecentChanges> recorded = new ArrayList<>();
 
-    ClusterFacts facts = new ClusterFacts("ours", Map.of("foo", "bar"), List.of(), Optional.empty());
+    ClusterFacts facts =
+            new ClusterFacts("ours", Map.of("foo", "bar"), new Attempt.Succeeded<>(List.of()), Optional.empty());
 
     final NodeIdentity self = new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts);
     final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
     final RecordUpdate records = (changes, _) -> recorded.add(changes);
-    final LockedChange change = new LockedChange(lock, stores.remote(), records, reports);
     final Listing listing = new Listing(stores, node);
-    final CopyChecker checker = new CopyChecker(stores, self.tokenHash(), reports);
+    final CopyChecker checker =
+            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self.tokenHash(), reports);
 
     Workbench() {
         Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
@@ -96,8 +104,53 @@ final class Workbench {
         return copies.stream().map(Copy::location).toList();
     }
 
+    /** Each operation learns its cluster afresh, as each run of the program does. */
+    private OwnCluster own() {
+        return new OwnCluster(self, stores.local(), reports);
+    }
+
+    private LockedChange change(OwnCluster own) {
+        return new LockedChange(lock, stores, own, records, clock, reports);
+    }
+
+    private Finder finder() {
+        return new Finder(stores, listing, own(), host, reports);
+    }
+
+    Save save(EtcdSettings etcd, List<Destination> destinations) {
+        OwnCluster own = own();
+        var prune = new Prune(destinations, self, own, change(own), clock, reports);
+        return new Save(client(etcd), Optional::empty, stores, checker, self, lock, prune, change(own), clock, reports);
+    }
+
     Prune prune(List<Destination> destinations) {
-        return new Prune(destinations, self, change, clock, reports);
+        OwnCluster own = own();
+        return new Prune(destinations, self, own, change(own), clock, reports);
+    }
+
+    Delete delete() {
+        return new Delete(stores, change(own()), reports);
+    }
+
+    Upload upload(List<Destination> destinations) {
+        OwnCluster own = own();
+        return new Upload(stores, destinations, self, own, checker, change(own), clock, reports);
+    }
+
+    Verify.Result verify(Wanted wanted, String... arguments) {
+        return verify().run(List.of(arguments), wanted, Database.Depth.PAGES, _ -> {});
+    }
+
+    Verify verify() {
+        return new Verify(finder(), checker, reports);
+    }
+
+    Download download() {
+        return new Download(finder(), checker, node, headroom, reports);
+    }
+
+    List<Freshness> status(Wanted wanted, Duration maxAge) {
+        return new StatusCheck(listing, stores, own(), clock, reports).run(wanted, maxAge);
     }
 
     void onDisk(String... names) {
@@ -114,16 +167,19 @@ final class Workbench {
         vault.holding(List.of(names), OURS);
     }
 
+    /** All that the directory holds, but for summaries. */
     List<String> files() {
-        return TestNode.namesIn(stores.local().directory());
+        return TestNode.namesIn(stores.local().directory()).stream()
+                .filter(name -> !name.endsWith(SummaryJson.SUFFIX))
+                .toList();
     }
 
-    EtcdSettings etcdAt(String url) {
+    EtcdSettings etcdAt(String... urls) {
         Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
         Duration limit = Duration.ofMinutes(1);
         return new EtcdSettings(
                 node.distribution(),
-                List.of(url),
+                List.of(urls),
                 new EtcdAccess.Tls(
                         Optional.of(Pki.SHARED.ca()),
                         Optional.of(new EtcdAccess.Identity(client.certificate(), client.key())),

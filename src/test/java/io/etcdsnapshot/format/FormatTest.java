@@ -1,6 +1,5 @@
 package io.etcdsnapshot.format;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,7 +10,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Random;
 import java.util.zip.ZipFile;
 import net.jqwik.api.ForAll;
@@ -49,7 +47,7 @@ class FormatTest {
             bad.update(flipped, at, Math.min(step, snapshot.length - at));
         }
 
-        assertThat(good.verify()).isEqualTo(HexFormat.of().formatHex(snapshot, 4096, 4128));
+        assertThat(good.verify()).isEqualTo(Samples.fingerprint(snapshot, snapshot));
         assertThatThrownBy(bad::verify).isInstanceOf(Damaged.class);
     }
 
@@ -73,17 +71,6 @@ class FormatTest {
             assertThat(Arrays.equals(file.getInputStream(file.getEntry("entry")).readAllBytes(), content))
                     .isTrue();
         }
-    }
-
-    @Property(seed = "3", tries = 80)
-    void aBootstrapKeyIsFoundAcrossAnyCut(@ForAll @IntRange(min = 1, max = 80) int step) throws IOException {
-        var keys = new BootstrapKeys(OutputStream.nullOutputStream());
-        feed(
-                keys,
-                "\n\027/bootstrap/2bb80d537b1d /bootstrap/000000000000 \n\027/bootstrap/not-hex-here \n\027/bootstrap/9f86d081884c"
-                        .getBytes(US_ASCII),
-                step);
-        assertThat(keys.tokenHashes()).containsOnly("2bb80d537b1d", "9f86d081884c");
     }
 
     @ParameterizedTest

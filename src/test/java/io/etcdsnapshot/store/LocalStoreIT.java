@@ -3,9 +3,11 @@ package io.etcdsnapshot.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.TestNode;
@@ -19,7 +21,8 @@ class LocalStoreIT extends StoreContract {
     private final SnapshotDir dir =
             new SnapshotDir(Programs.newDirectory().resolve("snapshots"), "/as/configured", true);
 
-    private final LocalStore store = new LocalStore(dir, new Headroom(Optional.of(0L)), new Reports());
+    private final LocalStore store = new LocalStore(
+            StoreId.LOCAL, dir, Summaries.Place.BESIDE_THE_SIDECARS, new Headroom(Optional.of(0L)), new Reports());
 
     @Override
     LocalStore store() {

@@ -40,7 +40,7 @@ abstract class StoreContract {
     }
 
     private Copy put(SnapshotName name, byte[] content) {
-        return store().put(name, GrowingFile.whole(file(content), content.length), MARKS);
+        return store().put(name, GrowingFile.whole(file(content), Samples.summary(content, MARKS.origin())), MARKS);
     }
 
     @Test

@@ -10,7 +10,9 @@ import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
 import java.io.ByteArrayInputStream;
 import java.nio.channels.Channels;
@@ -26,7 +28,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
  * A shared store in memory. It is stricter than a real one: it fails the test for what a bucket would let pass, such as
- * an upload that replaces a copy, or a question about another store's copy.
+ * a change without the lock, or a question about another store's copy.
  */
 public final class MemoryStore implements RemoteStore {
     @SuppressWarnings("ArrayRecordComponent") // Items are never compared.
@@ -37,6 +39,7 @@ public final class MemoryStore implements RemoteStore {
     private final StoreId id;
     private final Clock clock;
     private final Map<String, Item> items = new ConcurrentSkipListMap<>();
+    private final Map<String, Summary> summaries = new ConcurrentHashMap<>();
     private final Set<Right> denied = ConcurrentHashMap.newKeySet();
     private volatile Runnable beforeEachChange = () -> {};
 
@@ -117,11 +120,6 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
-    public boolean isShared() {
-        return true;
-    }
-
-    @Override
     public int parallelism() {
         return 3;
     }
@@ -154,6 +152,11 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
+    public Optional<Summary> summary(Copy copy) {
+        return item(copy, Right.GET).map(_ -> summaries.get(copy.name().toString()));
+    }
+
+    @Override
     public <T> T read(Copy copy, Format.Reader<T> reader) {
         Item item = item(copy, Right.GET).orElseThrow(() -> Failure.of(copy.location() + " has gone"));
         return Programs.unchecked(() -> reader.read(new ByteArrayInputStream(item.content())));
@@ -180,9 +183,11 @@ public final class MemoryStore implements RemoteStore {
                     }
                 }),
                 marks);
-        assertThat(items.putIfAbsent(name.toString(), item))
-                .as("the copy that %s replaces", name)
-                .isNull();
+        if (items.containsKey(name.toString())) {
+            throw Failure.of(id + " has " + name + " already");
+        }
+        summaries.put(name.toString(), content.summary());
+        items.put(name.toString(), item);
         return copy(name.toString(), item);
     }
 
@@ -190,7 +195,13 @@ public final class MemoryStore implements RemoteStore {
     public Removal remove(Copy copy) {
         item(copy, Right.DELETE).ifPresent(_ -> beforeEachChange.run());
         items.remove(copy.name().toString());
+        summaries.remove(copy.name().toString());
         return Removal.FREED;
+    }
+
+    @Override
+    public void sweepSummaries(Orphans orphans) {
+        summaries.keySet().retainAll(items.keySet());
     }
 
     @Override

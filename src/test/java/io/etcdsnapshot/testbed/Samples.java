@@ -1,9 +1,15 @@
 package io.etcdsnapshot.testbed;
 
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Summary;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
@@ -29,6 +35,14 @@ public final class Samples {
                 .put(database)
                 .put(Digests.sha256().digest(database))
                 .array();
+    }
+
+    public static Fingerprint fingerprint(byte[] snapshot, byte[] stored) {
+        return new Fingerprint(digest(Arrays.copyOf(snapshot, snapshot.length - 32)), digest(stored));
+    }
+
+    private static Fingerprint.Digest digest(byte[] bytes) {
+        return new Fingerprint.Digest(HexFormat.of().formatHex(Digests.sha256().digest(bytes)), bytes.length);
     }
 
     /** Zipped by the JDK, not by us. */
@@ -63,4 +77,16 @@ public final class Samples {
     }
 
     private Samples() {}
+
+    /** That of a good snapshot, stored as these bytes. */
+    public static Summary summary(byte[] stored, Origin origin) {
+        return new Summary(
+                origin,
+                "8e9e05c52164694d",
+                "3.5.16",
+                Optional.of(new Summary.State(2, 1)),
+                true,
+                new Fingerprint(digest(stored), digest(stored)),
+                List.of());
+    }
 }

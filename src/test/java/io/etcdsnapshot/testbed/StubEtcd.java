@@ -23,7 +23,7 @@ public final class StubEtcd implements AutoCloseable {
         var service = new MaintenanceGrpc.MaintenanceImplBase() {
             @Override
             public void status(StatusRequest request, StreamObserver<StatusResponse> reply) {
-                reply.onNext(StatusResponse.getDefaultInstance());
+                reply.onNext(StatusResponse.newBuilder().setLeader(1).build());
                 reply.onCompleted();
             }
 

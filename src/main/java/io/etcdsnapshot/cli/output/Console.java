@@ -53,14 +53,19 @@ public final class Console implements Reporter {
         return new Console(
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
-                isStderrATerminal(),
+                isTerminal(2),
                 clock);
     }
 
-    /** {@code System.console()} tells only of stdin and stdout. */
-    private static boolean isStderrATerminal() {
+    public static boolean isStdoutATerminal() {
+        return isTerminal(1);
+    }
+
+    /** {@code System.console()} tells only of stdin and stdout together. */
+    private static boolean isTerminal(int descriptor) {
         try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
+            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString();
             return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty") || device.equals("/dev/console");
         } catch (IOException e) {
             return false;
@@ -86,6 +91,11 @@ public final class Console implements Reporter {
     @Override
     public void report(Event event) {
         new Messages(this).tell(event);
+    }
+
+    /** For bytes that are no text, and so never go to the log. */
+    public OutputStream stdout() {
+        return stdout;
     }
 
     /** Prints a result. */

@@ -5,27 +5,27 @@ import io.etcdsnapshot.backup.BackupEvent.Deleted;
 import io.etcdsnapshot.backup.BackupEvent.KeptFromTheFuture;
 import io.etcdsnapshot.backup.BackupEvent.KeptOfUnknownCluster;
 import io.etcdsnapshot.backup.BackupEvent.NameTaken;
-import io.etcdsnapshot.backup.BackupEvent.NeedsAnotherToken;
 import io.etcdsnapshot.backup.BackupEvent.NotFound;
-import io.etcdsnapshot.backup.BackupEvent.NotTakenAsLatest;
+import io.etcdsnapshot.backup.BackupEvent.NotPruned;
 import io.etcdsnapshot.backup.BackupEvent.NothingToUpload;
 import io.etcdsnapshot.backup.BackupEvent.OnlyHidden;
-import io.etcdsnapshot.backup.BackupEvent.PassedOver;
+import io.etcdsnapshot.backup.BackupEvent.OutsideTheSeries;
 import io.etcdsnapshot.backup.BackupEvent.Progress;
 import io.etcdsnapshot.backup.BackupEvent.Pruning;
 import io.etcdsnapshot.backup.BackupEvent.RecordsOutOfDate;
+import io.etcdsnapshot.backup.BackupEvent.Rescued;
 import io.etcdsnapshot.backup.BackupEvent.Saved;
 import io.etcdsnapshot.backup.BackupEvent.Saving;
-import io.etcdsnapshot.backup.BackupEvent.SkippedAsNotWhole;
+import io.etcdsnapshot.backup.BackupEvent.SkippedAsBad;
 import io.etcdsnapshot.backup.BackupEvent.SkippedAsSurplus;
-import io.etcdsnapshot.backup.BackupEvent.TryingOtherCopy;
 import io.etcdsnapshot.backup.BackupEvent.Uploading;
 import io.etcdsnapshot.backup.BackupEvent.WaitingForLock;
 import io.etcdsnapshot.backup.BackupEvent.WaitingForServer;
 import io.etcdsnapshot.backup.BackupEvent.WouldSave;
+import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.config.ConfigEvent;
-import io.etcdsnapshot.etcd.TryingNextEndpoint;
+import io.etcdsnapshot.etcd.EtcdEvent;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -33,18 +33,26 @@ import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreEvent;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.text.Text;
-import java.util.TreeSet;
 
 /** The words for each event. Scripts look for "Snapshot NAME saved." and "Snapshot NAME deleted.". */
 record Messages(Console console) {
     void tell(Event event) {
         switch (event) {
             case BackupEvent backup -> tell(backup);
-            case StoreEvent store -> console.warn(of(store));
+            case StoreEvent store -> console.warn(StoreMessages.of(store));
+            case Caution caution -> console.warn(CautionMessages.of(caution));
             case ConfigEvent config -> console.warn(ConfigMessages.of(config));
-            case TryingNextEndpoint(var next, var cause) ->
-                console.warn("Trying " + next + ", because " + cause.sentence());
+            case EtcdEvent etcd -> tell(etcd);
             default -> throw new IllegalArgumentException("there are no words for " + event.getClass());
+        }
+    }
+
+    private void tell(EtcdEvent event) {
+        switch (event) {
+            case EtcdEvent.TryingNextEndpoint(var next, var cause) ->
+                console.warn("Trying " + next + ", because " + cause.sentence());
+            case EtcdEvent.WaitingForLeader(var limit) ->
+                console.info("Waiting up to " + Text.duration(limit) + " for etcd to elect a leader.");
         }
     }
 
@@ -64,13 +72,23 @@ record Messages(Console console) {
             case NothingToUpload() -> console.info("There is nothing to upload.");
             case NameTaken(var other) ->
                 console.warn("The bucket has another " + other.name()
-                        + ", of a different size, which is left as it is; run `etcd-snapshot verify` on it.");
-            case SkippedAsNotWhole(var copy) ->
-                console.warn("Skipping " + copy.name() + ", which is not a whole snapshot.");
+                        + ", with other content, which is left as it is; run `etcd-snapshot verify` on it.");
+            case SkippedAsBad(var copy, var why) -> console.warn("Skipping " + copy.name() + ", because " + why + ".");
             case SkippedAsSurplus(var decision) ->
                 console.info("Skipping " + decision.copy().name() + ", which is " + Reasons.of(decision) + ".");
 
             case Pruning(var store, var policy) -> console.info(pruning(store, policy));
+            case NotPruned(var store, var cause) ->
+                console.warn("Nothing is pruned in " + store.prefix()
+                        + ", because no retention is set here, and the server's own could not be read: "
+                        + cause.problem()
+                        + ". Set --snapshot-retention, or etcd-snapshot-retention in the config file.");
+            case OutsideTheSeries(var series, var copies) ->
+                console.info(
+                        "Leaving " + Text.count(copies.size(), "file") + " whose name only starts with " + series + ": "
+                                + Text.some(copies.stream()
+                                        .map(copy -> copy.name().toString())
+                                        .toList()) + ".");
             case KeptFromTheFuture(var copy) ->
                 console.warn(
                         copy.location() + " is dated in the future, so it is kept and not counted; check the clocks.");
@@ -89,18 +107,13 @@ record Messages(Console console) {
             case RecordsOutOfDate(var cause) ->
                 console.warn("The ETCDSnapshotFile records may be out of date: " + cause.sentence());
 
-            case NeedsAnotherToken(var copy, var hashes, var todays) ->
-                console.warn(copy.location() + " was taken under another server token (hash "
-                        + String.join(" or ", new TreeSet<>(hashes)) + ", today's is " + todays
-                        + "), and restores only with that token.");
-            case NotTakenAsLatest(var copy) ->
-                console.warn(
-                        copy.name()
-                                + " is dated in the future, so it does not count as the latest; check this machine's clock, or ask for it by name.");
-            case PassedOver(var damaged) ->
-                console.warn("Passing over " + damaged.copy().location() + ", because " + damaged.problem() + ".");
-            case TryingOtherCopy(var next, var cause) ->
-                console.warn("Trying " + next.location() + ": " + cause.sentence());
+            case Rescued(var from, var state) ->
+                console.info(
+                        from.location() + " is a member's own database"
+                                + state.map(known -> ", at revision " + known.revision() + " with "
+                                                + Text.count(known.keys(), "key"))
+                                        .orElse("")
+                                + ". It has been given the checksum that a restore needs; it may lack the cluster's last writes.");
         }
     }
 
@@ -131,14 +144,5 @@ record Messages(Console console) {
         return copy.store().equals(StoreId.LOCAL)
                 ? "Removing local snapshot " + copy.location().substring("file://".length())
                 : "Removing S3 snapshot: " + copy.location();
-    }
-
-    private static String of(StoreEvent event) {
-        return switch (event) {
-            case StoreEvent.MetadataNotStored(var location, var cause) ->
-                location + " is stored without its extra metadata: " + cause.sentence();
-            case StoreEvent.MetadataNotRemoved(var location, var cause) ->
-                "The metadata of " + location + " may be left: " + cause.sentence();
-        };
     }
 }

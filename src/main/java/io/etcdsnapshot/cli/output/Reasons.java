@@ -25,6 +25,9 @@ public final class Reasons {
             case Reason.Exempt.PRUNING_IS_OFF -> "pruning is off";
             case Reason.Exempt.FROM_THE_FUTURE -> "dated in the future";
             case Reason.Exempt.JUST_SAVED -> "just saved";
+            case Reason.Exempt.LINK -> "a link, which is not counted";
+            case Reason.Exempt.LINKED_TO -> "a link leads to it";
+            case Reason.Exempt.SUMMARY_ILLEGIBLE -> "its summary cannot be read";
             case Reason.Exempt.OTHER_CLUSTER -> "another cluster's";
             case Reason.Exempt.MAYBE_OTHER_CLUSTER -> "marked by a cluster that may not be this one";
         };

@@ -5,6 +5,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import java.util.Collection;
 import java.util.List;
@@ -34,6 +35,7 @@ public final class Results {
                         outcome.decisions(),
                         decision ->
                                 of(decision.copy()).put("keep", decision.keep()).put("reason", Reasons.of(decision))));
+        result.set("suspect", SummaryJson.of(outcome.suspicions()));
         return withErrors(result, outcome.failures());
     }
 

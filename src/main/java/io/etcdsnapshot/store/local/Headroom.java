@@ -13,12 +13,18 @@ public record Headroom(Optional<Long> configured) {
         return configured.orElseGet(() -> Math.min(USUAL, directory.toFile().getTotalSpace() / 10));
     }
 
+    /** Whether {@code size} more bytes fit. */
+    public boolean allows(Path directory, long size) {
+        // Some network file systems report no sizes at all.
+        return directory.toFile().getUsableSpace() - size >= on(directory)
+                || directory.toFile().getTotalSpace() == 0;
+    }
+
     /** Refuses unless {@code size} more bytes fit. */
     public void require(Path directory, long size) {
-        long free = directory.toFile().getUsableSpace();
-        long reserve = on(directory);
-        // Some network file systems report no sizes at all.
-        if (free - size < reserve && directory.toFile().getTotalSpace() > 0) {
+        if (!allows(directory, size)) {
+            long free = directory.toFile().getUsableSpace();
+            long reserve = on(directory);
             throw Failure.of(
                     "not enough space in " + directory + ": " + Text.bytes(free) + " is free, "
                             + (size > 0 ? "the snapshot needs " + Text.bytes(size) : "the snapshot is not finished")

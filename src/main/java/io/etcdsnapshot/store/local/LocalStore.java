@@ -15,7 +15,9 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suffix;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreEvent;
 import java.io.File;
@@ -29,32 +31,39 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The snapshot directory. */
 public final class LocalStore implements Store {
-    /** A {@code .part} file that has not grown for this long has no writer, on whichever node it began. */
-    private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
+    /** Ends the name of a suspect copy that could not be given a summary. With no time at its end, it is in no series. */
+    private static final String SET_APART = ".suspect";
+
+    private final StoreId id;
 
     private final SnapshotDir dir;
     private final Headroom headroom;
     private final Reporter reporter;
     private final Sidecars sidecars;
+    private final Summaries summaries;
     private final String prefix;
-    private @Nullable Set<String> nestedNames;
+    private final Map<SnapshotName, Path> links = new ConcurrentHashMap<>();
+    private final Set<SnapshotName> unusableLinks = ConcurrentHashMap.newKeySet();
+    private @Nullable Attempt<Set<String>> nestedNames;
 
-    public LocalStore(SnapshotDir dir, Headroom headroom, Reporter reporter) {
+    public LocalStore(StoreId id, SnapshotDir dir, Summaries.Place place, Headroom headroom, Reporter reporter) {
+        this.id = id;
         this.dir = dir;
         this.headroom = headroom;
         this.reporter = reporter;
         this.sidecars = new Sidecars(dir.sidecars(), reporter);
+        this.summaries = new Summaries(dir, place, reporter);
         String spelled = dir.asConfigured();
         this.prefix = "file://" + (spelled.isEmpty() || spelled.endsWith("/") ? spelled : spelled + "/");
     }
@@ -87,7 +96,7 @@ public final class LocalStore implements Store {
 
     @Override
     public StoreId id() {
-        return StoreId.LOCAL;
+        return id;
     }
 
     @Override
@@ -98,11 +107,6 @@ public final class LocalStore implements Store {
     @Override
     public String prefix() {
         return prefix;
-    }
-
-    @Override
-    public boolean isShared() {
-        return false;
     }
 
     @Override
@@ -149,7 +153,11 @@ public final class LocalStore implements Store {
 
     private Optional<Copy> stat(SnapshotName name) {
         try {
-            var file = Files.readAttributes(path(name), BasicFileAttributes.class);
+            var file = Files.readAttributes(path(name), BasicFileAttributes.class, NOFOLLOW_LINKS);
+            links.remove(name);
+            if (file.isSymbolicLink()) {
+                file = follow(name).orElse(file);
+            }
             return file.isRegularFile()
                     ? Optional.of(Copy.found(
                             id(),
@@ -165,26 +173,74 @@ public final class LocalStore implements Store {
         }
     }
 
-    /** A server also lists what lies in subdirectories, as if it lay at the top. */
+    /** One link that leads nowhere must not cost the listing. */
+    private Optional<BasicFileAttributes> follow(SnapshotName link) {
+        try {
+            Path target = path(link).toRealPath();
+            links.put(link, target);
+            return Optional.of(Files.readAttributes(target, BasicFileAttributes.class));
+        } catch (IOException e) {
+            if (!(e instanceof NoSuchFileException) && unusableLinks.add(link)) {
+                reporter.report(new StoreEvent.LinkUnusable(Failure.cannot("follow the link", path(link), e)));
+            }
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Optional<Path> linkTarget(Copy copy) {
+        return Optional.ofNullable(links.get(copy.name()));
+    }
+
+    @Override
+    public Optional<Path> file(Copy copy) {
+        return Optional.of(path(copy.name()));
+    }
+
+    /** A server also lists what lies in subdirectories, as if it lay at the top. What cannot be looked up may be there. */
     @Override
     public boolean holds(SnapshotName name) {
         requireDirectory();
-        return Files.exists(path(name), NOFOLLOW_LINKS) || nested().contains(name.toString());
+        return !isCertainlyGone(name)
+                || nested().value()
+                        .map(names -> names.contains(name.toString()))
+                        .orElse(true);
     }
 
-    private synchronized Set<String> nested() {
+    private boolean isCertainlyGone(SnapshotName name) {
+        return Files.notExists(path(name), NOFOLLOW_LINKS);
+    }
+
+    private synchronized Attempt<Set<String>> nested() {
         if (nestedNames == null) {
-            try (Stream<Path> below = Files.walk(dir.path().resolve("."))) {
-                nestedNames = below.filter(
-                                file -> file.getNameCount() > dir.path().getNameCount() + 2)
-                        .map(file -> file.getFileName().toString())
-                        .collect(toSet());
-            } catch (IOException | UncheckedIOException e) {
-                reporter.debug("Going on without the subdirectories of " + dir.path() + ": " + e);
-                nestedNames = Set.of();
-            }
+            nestedNames = Attempt.of(this::walk);
+            nestedNames.failure().ifPresent(failure -> reporter.debug(failure.sentence()));
         }
         return nestedNames;
+    }
+
+    private Set<String> walk() {
+        try (Stream<Path> below = Files.walk(dir.path().resolve("."))) {
+            return below.filter(file -> file.getNameCount() > dir.path().getNameCount() + 2)
+                    .map(file -> file.getFileName().toString())
+                    .collect(toSet());
+        } catch (NoSuchFileException e) {
+            return Set.of();
+        } catch (IOException e) {
+            throw Failure.cannot("look below", dir.path(), e);
+        } catch (UncheckedIOException e) {
+            throw Failure.cannot("look below", dir.path(), requireNonNull(e.getCause()));
+        }
+    }
+
+    @Override
+    public Optional<Summary> summary(Copy copy) {
+        return summaries.read(copy.name());
+    }
+
+    @Override
+    public void sweepSummaries(Orphans orphans) {
+        summaries.sweep(orphans, this::holds);
     }
 
     @Override
@@ -226,8 +282,9 @@ public final class LocalStore implements Store {
 
     /** Whether this second is in use, by a snapshot in either form or by one that the server is downloading. */
     public boolean isTaken(SnapshotName name) {
-        return Stream.of("", Suffix.ZIP.text(), SnapshotName.PART)
-                .anyMatch(ending -> Files.exists(dir.path().resolve(name.stem() + ending), NOFOLLOW_LINKS));
+        return summaries.exists(name)
+                || Stream.of("", Suffix.ZIP.text(), SnapshotName.PART)
+                        .anyMatch(ending -> Files.exists(dir.path().resolve(name.stem() + ending), NOFOLLOW_LINKS));
     }
 
     /** Refuses unless {@code size} more bytes fit. */
@@ -241,28 +298,47 @@ public final class LocalStore implements Store {
     }
 
     /** Makes a staged file a copy. Empty, with nothing replaced, if the name has been taken since. */
-    public Optional<Copy> publish(StagedFile file, SnapshotName name, Marks marks) {
+    public Optional<Copy> publish(StagedFile file, SnapshotName wanted, Marks marks, Summary summary) {
+        if (Files.exists(path(wanted), NOFOLLOW_LINKS)) {
+            return Optional.empty(); // Its summary is not ours to replace either.
+        }
         if (!marks.origin().tokenHash().isEmpty()) {
             file.markWith(marks.origin().tokenHash(), reporter);
         }
+        file.growing().describeAs(summary);
+        // The summary goes first, so that no crash leaves a suspect copy looking good.
+        SnapshotName name = storeSummary(wanted, summary);
+
         try {
-            // The sidecar goes first: a server that sees the snapshot records it at once, and never looks again.
+            // So does the sidecar: a server that sees the snapshot records it at once, and never looks again.
             if (!marks.metadata().isEmpty()) {
                 Attempt.failureOf(() -> sidecars.write(name, marks.metadata()))
                         .ifPresent(
                                 failure -> reporter.report(new StoreEvent.MetadataNotStored(location(name), failure)));
             }
-            return file.publish()
-                    ? Optional.of(Copy.found(
-                            id(),
-                            name,
-                            location(name),
-                            file.size(),
-                            Instant.ofEpochMilli(path(name).toFile().lastModified())))
-                    : Optional.empty();
+            if (!file.publishAs(path(name))) {
+                summaries.remove(name);
+                return Optional.empty();
+            }
+            Instant modified = Instant.ofEpochMilli(path(name).toFile().lastModified());
+            return Optional.of(Copy.found(id(), name, location(name), file.size(), modified));
         } finally {
-            removeOrphanedSidecar(name);
+            removeOrphanedSidecars(name);
         }
+    }
+
+    /** Returns the name that the copy may bear. */
+    private SnapshotName storeSummary(SnapshotName name, Summary summary) {
+        Optional<Failure> failure = Attempt.failureOf(() -> summaries.write(name, summary));
+        if (failure.isEmpty()) {
+            return name;
+        } else if (summary.suspicions().isEmpty()) {
+            reporter.report(new StoreEvent.SummaryNotStored(location(name), failure.get()));
+            return name;
+        }
+        var apart = new SnapshotName(name.stem() + SET_APART, name.suffixes());
+        reporter.report(new StoreEvent.SetApart(location(apart), failure.get()));
+        return apart;
     }
 
     @Override
@@ -272,7 +348,8 @@ public final class LocalStore implements Store {
         try (FileChannel source = content.open();
                 StagedFile file = stage(name, content.largestSize())) {
             Channels.newInputStream(source).transferTo(file);
-            return publish(file, name, marks).orElseThrow(() -> Failure.of(path(name) + " exists already"));
+            return publish(file, name, marks, content.summary())
+                    .orElseThrow(() -> Failure.of(path(name) + " exists already"));
         } catch (IOException e) {
             throw Failure.cannot("read", "the snapshot", e);
         }
@@ -285,13 +362,14 @@ public final class LocalStore implements Store {
         } catch (IOException e) {
             throw Failure.cannot("remove files in", dir.path(), e);
         }
-        removeOrphanedSidecar(copy.name());
+        removeOrphanedSidecars(copy.name());
         return Removal.FREED;
     }
 
-    private void removeOrphanedSidecar(SnapshotName name) {
-        if (!path(name).toFile().exists()) {
+    private void removeOrphanedSidecars(SnapshotName name) {
+        if (isCertainlyGone(name)) {
             sidecars.remove(name);
+            summaries.remove(name);
         }
     }
 
@@ -303,7 +381,8 @@ public final class LocalStore implements Store {
                 File file = dir.path().resolve(name).toFile();
                 // On a shared disk, another node's may still be growing.
                 boolean ours = hidden.seriesOn(node).equals(Optional.of("." + series));
-                boolean stale = file.lastModified() < now.minus(ABANDONED_AFTER).toEpochMilli();
+                boolean stale =
+                        file.lastModified() < now.minus(Orphans.ABANDONED_AFTER).toEpochMilli();
                 if (ours || (stale && hidden.time().isPresent())) {
                     var _ = file.delete(); // One that stays does no harm to this save.
                 }

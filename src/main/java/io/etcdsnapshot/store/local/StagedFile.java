@@ -113,16 +113,27 @@ public final class StagedFile extends OutputStream {
         TokenMark.write(staged, tokenHash, reporter);
     }
 
+    /** Opens what has been written so far, for reading. */
+    public FileChannel open() throws IOException {
+        flush();
+        return growing.open();
+    }
+
     /** Syncs the file and gives it its name. Returns false, and replaces nothing, if that name is taken. */
     public boolean publish() {
+        return publishAs(target);
+    }
+
+    /** @param name in the same directory as the one that was planned */
+    boolean publishAs(Path name) {
         flush();
         try {
             channel.force(true);
             // No reader may open the staged path while the name changes.
             synchronized (growing) {
-                link();
+                link(name);
                 PrivateFiles.sync(directory);
-                growing.published(target);
+                growing.published(name);
             }
             return true;
         } catch (FileAlreadyExistsException e) {
@@ -132,15 +143,15 @@ public final class StagedFile extends OutputStream {
         }
     }
 
-    private void link() throws IOException {
+    private void link(Path name) throws IOException {
         if (unnamed.isPresent()) {
-            unnamed.get().link(target);
+            unnamed.get().link(name);
             return;
         }
         try {
-            Files.createLink(target, staged);
+            Files.createLink(name, staged);
         } catch (FileSystemException noHardLinksOrTaken) {
-            Files.move(staged, target); // This refuses a name that is taken, too.
+            Files.move(staged, name); // This refuses a name that is taken, too.
         }
         Files.deleteIfExists(staged);
     }

@@ -3,20 +3,20 @@ package io.etcdsnapshot.store.s3;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Attempt;
-import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.ExtraMetadata;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Archived;
 import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.StoreEvent;
 import java.nio.file.Path;
@@ -26,10 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.s3.model.InvalidObjectStateException;
+import java.util.stream.Stream;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
@@ -38,7 +39,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
  */
 public final class S3Store implements RemoteStore, AutoCloseable {
 
-    private static final String METADATA = ".metadata/";
+    private static final String METADATA = SidecarObjects.FOLDER;
 
     private final StoreId id;
     private final String node;
@@ -47,8 +48,12 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     private final Reporter reporter;
     private final Lazy<Connection> connection;
 
-    /** The names that have a metadata object. One listing tells this for all, which spares a request for each. */
-    private @Nullable Set<String> withMetadata;
+    private final SidecarObjects sidecars;
+
+    /** What the last listing showed, and what has been asked of those objects since. */
+    private volatile Optional<Set<SnapshotName>> listed = Optional.empty();
+
+    private final Map<Copy, Optional<Origin>> origins = new ConcurrentHashMap<>();
 
     /** @param notesDirectory where this node notes its unfinished uploads */
     public S3Store(
@@ -59,6 +64,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
         this.clock = host.clock();
         this.reporter = reporter;
         this.connection = new Lazy<>(() -> new Connection(settings.get(), host, reporter), Connection::close, clock);
+        this.sidecars = new SidecarObjects(this::folder, this::location, reporter);
     }
 
     /** Begins to set the client up, beside whatever the caller does next. */
@@ -90,26 +96,22 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     }
 
     @Override
-    public boolean isShared() {
-        return true;
-    }
-
-    @Override
     public int parallelism() {
         return 8;
     }
 
     @Override
     public List<Copy> list() {
-        synchronized (this) {
-            withMetadata = null;
-        }
+        sidecars.forget();
+        origins.clear();
         String prefix = prefix();
-        return folder().list("").stream()
+        List<Copy> copies = folder().list("").stream()
                 .map(object -> copy(prefix, object))
                 .filter(found -> found.size() > 0 && found.name().isListed())
                 .sorted(Copy.OLDEST_FIRST)
                 .toList();
+        listed = Optional.of(copies.stream().map(Copy::name).collect(toSet()));
+        return copies;
     }
 
     @Override
@@ -124,25 +126,33 @@ public final class S3Store implements RemoteStore, AutoCloseable {
 
     @Override
     public Optional<Origin> origin(Copy copy) {
-        return folder().headers(copy.name().toString()).map(OriginHeaders::read);
+        Optional<Origin> origin = origins.get(copy);
+        if (origin == null) {
+            origin = folder().headers(copy.name().toString()).map(OriginHeaders::read);
+            origins.put(copy, origin);
+        }
+        return origin;
     }
 
     @Override
     public Map<String, String> metadata(Copy copy) {
-        return hasMetadata(copy)
-                ? ExtraMetadata.parse(
-                        folder().range(METADATA + copy.name(), 0, SmallFiles.LIMIT), copy.name(), reporter)
-                : Map.of();
+        return sidecars.metadata(copy.name());
     }
 
-    private synchronized boolean hasMetadata(Copy copy) {
-        if (withMetadata == null) {
-            withMetadata = folder().list(METADATA).stream()
-                    .filter(object -> object.size() > 0)
-                    .map(Folder::nameOf)
-                    .collect(toSet());
-        }
-        return withMetadata.contains(copy.name().toString());
+    @Override
+    public Optional<Summary> summary(Copy copy) {
+        return sidecars.summary(copy.name());
+    }
+
+    @Override
+    public void sweepSummaries(Orphans orphans) {
+        Set<SnapshotName> seen =
+                listed.orElseGet(() -> list().stream().map(Copy::name).collect(toSet()));
+        // A listing may be late or incomplete, so an object that it lacks is asked for once more.
+        sidecars.sweep(
+                orphans,
+                seen::contains,
+                name -> folder().headers(name.toString()).isPresent());
     }
 
     @Override
@@ -150,8 +160,8 @@ public final class S3Store implements RemoteStore, AutoCloseable {
         try {
             return RemoteStore.super.looksWhole(copy);
         } catch (Failure e) {
-            if (Causes.include(e, InvalidObjectStateException.class)) {
-                return true; // An archived object cannot be read, and it was only ever stored complete.
+            if (Archived.caused(e)) {
+                return true; // It cannot be read, and it was only ever stored complete.
             }
             throw e;
         }
@@ -159,24 +169,30 @@ public final class S3Store implements RemoteStore, AutoCloseable {
 
     @Override
     public byte[] readRange(Copy copy, long offset, int length) {
-        return length == 0 ? new byte[0] : folder().range(copy.name().toString(), offset, length);
+        return length == 0
+                ? new byte[0]
+                : reading(copy, () -> folder().range(copy.name().toString(), offset, length));
     }
 
     @Override
     public <T> T read(Copy copy, Format.Reader<T> reader) {
-        return folder().read(copy.name().toString(), reader);
+        return reading(copy, () -> folder().read(copy.name().toString(), reader));
+    }
+
+    private static <T> T reading(Copy copy, Supplier<T> request) {
+        try {
+            return request.get();
+        } catch (Failure e) {
+            throw SidecarObjects.isArchived(e) ? Archived.failure(copy.location(), e) : e;
+        }
     }
 
     @Override
     public Removal remove(Copy copy) {
         Removal removal = folder().delete(copy.name().toString());
-        try {
-            if (hasMetadata(copy)) {
-                folder().delete(METADATA + copy.name());
-            }
-        } catch (Failure e) {
-            reporter.report(new StoreEvent.MetadataNotRemoved(copy.location(), e));
-        }
+        origins.remove(copy);
+        Attempt.failureOf(() -> sidecars.remove(copy.name()))
+                .ifPresent(failure -> reporter.report(new StoreEvent.MetadataNotRemoved(copy.location(), failure)));
         return removal;
     }
 
@@ -184,24 +200,48 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     public Copy put(SnapshotName name, GrowingFile content, Marks marks) {
         UploadNotes notes = notes();
         notes.abortLeftovers(); // This upload's note would replace that of a crashed one for the same name.
-
-        // The metadata goes first: a server that sees the snapshot records it at once, and never looks again.
-        var metadataTrouble = new CompletableFuture<Optional<Failure>>();
-        Runnable beforeItAppears = () -> metadataTrouble.complete(Attempt.failureOf(() -> putMetadata(name, marks)));
-        long size = folder().upload(name, content, marks.origin(), notes, beforeItAppears);
-        metadataTrouble
-                .join()
-                .ifPresent(failure -> reporter.report(new StoreEvent.MetadataNotStored(location(name), failure)));
+        var trouble = new ConcurrentLinkedQueue<StoreEvent>();
+        long size = folder().upload(
+                        name,
+                        content,
+                        marks.origin(),
+                        notes,
+                        () -> prepare(name, marks, content.summary(), trouble::add));
+        trouble.forEach(reporter::report);
+        listed = listed.map(
+                names -> Stream.concat(names.stream(), Stream.of(name)).collect(toSet()));
         return Copy.found(id, name, location(name), size, clock.instant());
     }
 
-    private void putMetadata(SnapshotName name, Marks marks) {
-        if (!marks.metadata().isEmpty()) {
-            folder().putJson(METADATA + name, ExtraMetadata.format(marks.metadata()), marks.origin());
-            synchronized (this) {
-                withMetadata = null;
-            }
+    /**
+     * Stores what has to be there before the copy is. No crash may leave a suspect copy without its summary, and a server
+     * that sees a snapshot records it at once, with whatever metadata it finds.
+     */
+    private void prepare(SnapshotName name, Marks marks, Summary summary, Consumer<StoreEvent> trouble) {
+        // Some stores ignore the condition on the upload itself. Keys that may only write cannot look.
+        if (reporter.attempt(
+                        "a look for " + location(name),
+                        () -> folder().headers(name.toString()).isPresent())
+                .orElse(false)) {
+            throw nameTaken(name);
         }
+        switch (Attempt.of(() -> sidecars.claim(name, summary, marks.origin()))) {
+            case Attempt.Succeeded<Boolean>(var claimed) when !claimed -> throw nameTaken(name);
+            case Attempt.Succeeded<Boolean> _ -> {}
+            case Attempt.Failed<Boolean>(var failure)
+            when summary.suspicions().isEmpty() ->
+                trouble.accept(new StoreEvent.SummaryNotStored(location(name), failure));
+            case Attempt.Failed<Boolean>(var failure) ->
+                throw failure.within("a suspect snapshot is not uploaded without its summary");
+        }
+        Attempt.failureOf(() -> sidecars.putMetadata(name, marks))
+                .ifPresent(failure -> trouble.accept(new StoreEvent.MetadataNotStored(location(name), failure)));
+    }
+
+    private Failure nameTaken(SnapshotName name) {
+        return Failure.of(
+                "the bucket already has another snapshot at " + location(name) + ", which is left as it is",
+                "give each cluster its own --s3-folder");
     }
 
     @Override

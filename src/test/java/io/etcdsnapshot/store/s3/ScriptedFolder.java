@@ -9,6 +9,7 @@ import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Reports;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestBucket;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -76,7 +77,11 @@ final class ScriptedFolder implements AutoCloseable {
         Path file = Programs.write(home.resolve("content"), content);
         var notes = new UploadNotes(home, "n1", connection.settings().bucket(), connection, new Reports());
         return folder.upload(
-                SnapshotName.parse(name), GrowingFile.whole(file, size), Origin.UNKNOWN, notes, beforeItAppears);
+                SnapshotName.parse(name),
+                GrowingFile.whole(file, Samples.summary(content, Origin.UNKNOWN)),
+                Origin.UNKNOWN,
+                notes,
+                beforeItAppears);
     }
 
     List<String> names() {

@@ -1,0 +1,18 @@
+package io.etcdsnapshot.backup;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Summary;
+
+/** What a new snapshot is compared with: the newest good one of its series and cluster, in any store. */
+sealed interface Baseline {
+    record Newest(Copy copy, Summary.State state) implements Baseline {}
+
+    /** The series has good snapshots, but none of this cluster. */
+    record OfAnotherCluster(Copy newest, String clusterId) implements Baseline {}
+
+    record None() implements Baseline {}
+
+    /** None was found, and there is a store that could not be asked. */
+    record Unknown(Failure cause) implements Baseline {}
+}

@@ -1,0 +1,42 @@
+package io.etcdsnapshot.backup;
+
+import io.etcdsnapshot.base.Event;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Suspicion;
+import java.util.List;
+import java.util.Set;
+
+/** What the operator should know of a snapshot that is being saved or chosen. None of it fails the command. */
+public sealed interface Caution extends Event {
+    record PagesNotChecked(String snapshot, String why) implements Caution {}
+
+    record NoSpaceAlarm() implements Caution {}
+
+    /** The operator has said that the loss of keys was meant. */
+    record Accepted(long keys, long keysBefore) implements Caution {}
+
+    record RevisionFell(long revision, Copy earlier, long earlierRevision) implements Caution {}
+
+    /** The series has no good snapshot of this cluster, only of the one named. */
+    record NewCluster(Copy newest, String earlierId) implements Caution {}
+
+    /** A store that may hold the series' earlier snapshots could not be asked. */
+    record NotCompared(Failure cause) implements Caution {}
+
+    record NeedsAnotherToken(Copy copy, Set<String> hashes, String todays) implements Caution {}
+
+    record NotTakenAsLatest(Copy fromTheFuture) implements Caution {}
+
+    record PassedOver(Copy copy, String why) implements Caution {}
+
+    /** The store also has copies of this cluster, which were not considered. */
+    record OtherCluster(String id, Copy newest) implements Caution {}
+
+    /** All the copies are of one cluster, which is not this node's. */
+    record OnlyOtherCluster(String id, String ours) implements Caution {}
+
+    record TakenThoughSuspect(Copy copy, List<Suspicion> suspicions) implements Caution {}
+
+    record TryingOtherCopy(Copy next, Failure cause) implements Caution {}
+}

@@ -1,0 +1,238 @@
+package io.etcdsnapshot.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.store.local.Summaries;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the SNAPSHOT of a command that reads into the copies that it means. */
+public final class Finder {
+    /** A copy, and the store to read it from. */
+    record Found(Store store, Copy copy) {}
+
+    /**
+     * The copies that one operand may mean, in the order in which to try them.
+     *
+     * @param cluster the id, or its start, that a copy without a summary must not contradict; empty for any
+     */
+    record Choice(List<Found> copies, String cluster) {
+        boolean admits(Verification.Intact intact) {
+            String id = intact.summary().origin().clusterId();
+            return id.isEmpty() || id.startsWith(cluster);
+        }
+    }
+
+    private static final StoreId FILE = new StoreId("file");
+
+    private final Stores stores;
+    private final Listing listing;
+    private final OwnCluster own;
+    private final Host host;
+    private final Reporter reporter;
+
+    public Finder(Stores stores, Listing listing, OwnCluster own, Host host, Reporter reporter) {
+        this.stores = stores;
+        this.listing = listing;
+        this.own = own;
+        this.host = host;
+        this.reporter = reporter;
+    }
+
+    /** Checks the arguments before any store is asked. */
+    Search search(List<String> arguments, Wanted wanted) {
+        List<SnapshotOperand> operands = arguments.stream()
+                .map(argument -> SnapshotOperand.parse(argument, stores, host))
+                .distinct()
+                .toList();
+        if (wanted.at().isPresent() && !operands.contains(new SnapshotOperand.Latest())) {
+            throw Failure.usage("--at applies only to latest", "name the snapshot as latest, or leave --at out");
+        }
+        return new Search(operands, wanted);
+    }
+
+    /** One command's operands. It lists the stores at most once, and not at all for a path. */
+    final class Search {
+        private final List<SnapshotOperand> operands;
+        private final Wanted wanted;
+        private @Nullable Catalog catalog;
+
+        private Search(List<SnapshotOperand> operands, Wanted wanted) {
+            this.operands = operands;
+            this.wanted = wanted;
+        }
+
+        List<SnapshotOperand> operands() {
+            return operands;
+        }
+
+        Wanted wanted() {
+            return wanted;
+        }
+
+        Catalog catalog() {
+            if (catalog == null) {
+                catalog = listing.run(wanted.filter());
+            }
+            return catalog;
+        }
+
+        /** The stores that could not be listed. */
+        List<Failure> unlisted() {
+            return catalog == null ? List.of() : catalog.unlisted();
+        }
+
+        /** Every copy, oldest first. */
+        Choice all() {
+            return ofNamedCluster(catalog().copies(), Copy.OLDEST_FIRST);
+        }
+
+        /** Every copy that the operand names. For {@code latest} those are all that may turn out to be it. */
+        Choice each(SnapshotOperand operand) {
+            return switch (operand) {
+                case SnapshotOperand.Latest _ -> latest();
+                case SnapshotOperand.AnyFile(var path) -> file(path);
+                case SnapshotOperand.Stored stored -> named(stored, copies -> ofNamedCluster(copies, newestFirst()));
+            };
+        }
+
+        /** As {@link #each}, but of one cluster only: two clusters can give their snapshots the same name. */
+        Choice one(SnapshotOperand operand) {
+            return operand instanceof SnapshotOperand.Stored stored
+                    ? named(
+                            stored,
+                            copies -> copies.size() > 1 ? ofOneCluster(copies) : ofNamedCluster(copies, newestFirst()))
+                    : each(operand);
+        }
+
+        /** A bare name that no store has may be that of a file in the working directory. */
+        private Choice named(SnapshotOperand.Stored operand, Function<List<Copy>, Choice> choose) {
+            Path here = host.workingDirectory().resolve(operand.name().toString());
+            boolean isHere = operand.only().isEmpty() && wanted.filter().store().isEmpty() && Files.isRegularFile(here);
+            if (isHere && reporter.attempt("the stores", this::catalog).isEmpty()) {
+                return file(here);
+            }
+            List<Copy> copies =
+                    catalog().copies().stream().filter(operand::matches).toList();
+            return copies.isEmpty() && isHere ? file(here) : choose.apply(copies);
+        }
+
+        private Choice latest() {
+            Instant now = host.clock().instant();
+            // A file with no time in its name is dated by when it was copied here, which says nothing of its age.
+            Choice choice = ofOneCluster(catalog().copies().stream()
+                    .filter(copy -> wanted.at()
+                            .map(at -> copy.name().time().isPresent()
+                                    && !copy.created().isAfter(at))
+                            .orElse(true))
+                    .toList());
+            choice.copies().stream()
+                    .map(Found::copy)
+                    .filter(copy -> copy.isFromTheFuture(now))
+                    .findFirst()
+                    .map(Caution.NotTakenAsLatest::new)
+                    .ifPresent(reporter::report);
+            return choice;
+        }
+
+        private Choice ofNamedCluster(List<Copy> copies, Comparator<Copy> order) {
+            if (wanted.cluster().isEmpty()) {
+                return choice(copies, order, "");
+            }
+            Clusters clusters = Clusters.of(copies, stores, reporter);
+            String id = clusters.named(wanted.cluster().get());
+            if (clusters.of(id).isEmpty() && !copies.isEmpty()) {
+                throw clusters.undecided("there is no such snapshot of cluster " + id + ", only of others");
+            }
+            return choice(clusters.of(id), order, id);
+        }
+
+        private Choice ofOneCluster(List<Copy> copies) {
+            if (wanted.cluster().isPresent()) {
+                return ofNamedCluster(copies, newestFirst());
+            }
+            Clusters clusters = Clusters.of(copies, stores, reporter);
+            SortedMap<String, Copy> newest = clusters.newest();
+            boolean oneSnapshot = copies.stream().map(Copy::name).distinct().count() == 1;
+            if (newest.isEmpty()
+                    || (newest.size() == 1 && oneSnapshot && !operands.contains(new SnapshotOperand.Latest()))) {
+                return choice(copies, newestFirst(), "");
+            }
+            String ours = own.id(clusters.origins().values());
+            if (!ours.isEmpty() && !clusters.of(ours).isEmpty()) {
+                newest.remove(ours);
+                newest.forEach((id, copy) -> reporter.report(new Caution.OtherCluster(id, copy)));
+                return choice(clusters.of(ours), newestFirst(), ours);
+            } else if (newest.size() > 1) {
+                throw clusters.undecided("there are snapshots of several clusters, and "
+                        + (ours.isEmpty() ? "nothing tells which is this node's" : "none is this node's"));
+            } else if (!ours.isEmpty()) {
+                reporter.report(new Caution.OnlyOtherCluster(newest.firstKey(), ours));
+            }
+            return choice(copies, newestFirst(), newest.firstKey());
+        }
+    }
+
+    private Choice choice(List<Copy> copies, Comparator<Copy> order, String cluster) {
+        return new Choice(
+                copies.stream()
+                        .sorted(order)
+                        .map(copy -> new Found(stores.holding(copy), copy))
+                        .toList(),
+                cluster);
+    }
+
+    /** Of each snapshot the local copy comes first. Those whose date cannot be trusted come last. */
+    private Comparator<Copy> newestFirst() {
+        Instant now = host.clock().instant();
+        return Comparator.<Copy, Boolean>comparing(copy -> copy.name().time().isEmpty())
+                .thenComparing(copy -> copy.isFromTheFuture(now))
+                .thenComparing(Copy::created, Comparator.reverseOrder())
+                .thenComparing(Copy::store)
+                .thenComparing(Copy::name);
+    }
+
+    /** Its directory is read as a store, so that a summary beside it still counts. */
+    private Choice file(Path given) {
+        Path path;
+        try {
+            path = given.toRealPath();
+        } catch (IOException e) {
+            throw Failure.cannot("read", given, e);
+        }
+        if (!Files.isRegularFile(path)) {
+            throw Failure.usage(given + " is not a regular file", "name a snapshot's file, or a member's snap/db");
+        }
+        Path directory = requireNonNull(path.getParent());
+        var store = new LocalStore(
+                FILE,
+                new SnapshotDir(directory, directory.toString(), false),
+                Summaries.Place.HIDDEN,
+                new Headroom(Optional.empty()),
+                reporter);
+        return new Choice(
+                store.find(SnapshotName.parse(String.valueOf(path.getFileName()))).stream()
+                        .map(copy -> new Found(store, copy))
+                        .toList(),
+                "");
+    }
+}

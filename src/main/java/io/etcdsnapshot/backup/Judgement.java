@@ -1,0 +1,92 @@
+package io.etcdsnapshot.backup;
+
+import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.text.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+
+/**
+ * Whether a new snapshot can be relied on.
+ *
+ * @param warnings of what is odd, but no reason to distrust it
+ */
+record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
+    /** Below this many keys, losing most of them is an ordinary day's work. */
+    private static final int MANY_KEYS = 100;
+
+    /** What a snapshot says against itself. */
+    static List<Suspicion> suspicionsIn(Examination examination) {
+        if (examination instanceof Examination.Broken(var problem)) {
+            return List.of(new Suspicion(Suspicion.Kind.DAMAGED_PAGES, problem));
+        }
+        return hasAlarm(examination, Alarm.CORRUPT) ? List.of(Suspicion.CORRUPT_ALARM) : List.of();
+    }
+
+    private static boolean hasAlarm(Examination examination, Alarm alarm) {
+        return examination.contents().stream().anyMatch(read -> read.alarms().contains(alarm));
+    }
+
+    /**
+     * Weighs all that is known of it.
+     *
+     * @param alarms those that the member reports, which count if the snapshot's own could not be read
+     * @param accept whether the operator has said that a loss of keys was meant
+     */
+    static Judgement of(
+            SnapshotName name,
+            boolean current,
+            Examination examination,
+            List<Alarm> alarms,
+            Baseline baseline,
+            boolean accept) {
+        var suspicions = new LinkedHashSet<>(suspicionsIn(examination));
+        var warnings = new ArrayList<Caution>();
+        if (alarms.contains(Alarm.CORRUPT)) {
+            suspicions.add(Suspicion.CORRUPT_ALARM);
+        }
+        if (!current) {
+            suspicions.add(new Suspicion(
+                    Suspicion.Kind.NO_LEADER, "its member had no leader, and may lack the cluster's latest writes"));
+        }
+        if (examination instanceof Examination.Unchecked unchecked) {
+            warnings.add(new Caution.PagesNotChecked(name.toString(), unchecked.why()));
+        }
+        if (alarms.contains(Alarm.NOSPACE) || hasAlarm(examination, Alarm.NOSPACE)) {
+            warnings.add(new Caution.NoSpaceAlarm());
+        }
+        examination.contents().ifPresent(now -> {
+            switch (baseline) {
+                case Baseline.Newest then
+                when hasShrunk(now, then.state()) && !accept ->
+                    suspicions.add(new Suspicion(
+                            Suspicion.Kind.SHRUNK,
+                            "it has " + Text.count(now.keys(), "key") + ", where the newest good snapshot, "
+                                    + then.copy().name() + ", has "
+                                    + then.state().keys()));
+                case Baseline.Newest then
+                when hasShrunk(now, then.state()) ->
+                    warnings.add(new Caution.Accepted(now.keys(), then.state().keys()));
+                // Another node may have saved since this snapshot was begun.
+                case Baseline.Newest then
+                when now.revision() < then.state().revision()
+                        && then.copy().created().isBefore(name.time().orElseThrow()) ->
+                    warnings.add(new Caution.RevisionFell(
+                            now.revision(), then.copy(), then.state().revision()));
+                case Baseline.Newest _, Baseline.None _ -> {}
+                case Baseline.OfAnotherCluster(var copy, var id) -> warnings.add(new Caution.NewCluster(copy, id));
+                case Baseline.Unknown(var cause) -> warnings.add(new Caution.NotCompared(cause));
+            }
+        });
+        return new Judgement(List.copyOf(suspicions), List.copyOf(warnings));
+    }
+
+    private static boolean hasShrunk(Contents now, Summary.State then) {
+        return now.keys() * 10 < then.keys() && (then.keys() >= MANY_KEYS || now.revision() < then.revision());
+    }
+}

@@ -1,0 +1,146 @@
+package io.etcdsnapshot.backup;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
+import io.etcdsnapshot.store.Store;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Tries the copies that an operand may mean, until one is fit to be used. */
+final class Opener {
+    /** Reads one copy in full, and keeps whatever it made of it only if it is told to. */
+    interface Reading extends AutoCloseable {
+        Verification verification();
+
+        @Override
+        void close();
+    }
+
+    private final Finder.Search search;
+    private final Reporter reporter;
+
+    Opener(Finder.Search search, Reporter reporter) {
+        this.search = search;
+        this.reporter = reporter;
+    }
+
+    /**
+     * Returns the reading of the chosen copy, which the caller closes. {@code latest} is the first that is good. A snapshot
+     * that was named may be suspect, or a member's own file.
+     */
+    <R extends Reading> R open(SnapshotOperand operand, Function<Finder.Found, R> read) {
+        Finder.Choice choice = search.one(operand);
+        boolean latest = operand instanceof SnapshotOperand.Latest;
+        if (choice.copies().isEmpty()) {
+            throw nothingFor(operand);
+        }
+        var suspect = new ArrayList<Finder.Found>();
+        for (Finder.Found found : choice.copies()) {
+            if (latest && isKnownBad(found, choice)) {
+                continue;
+            }
+            R reading = read.apply(found);
+            if (reading.verification() instanceof Verification.Intact intact && choice.admits(intact)) {
+                if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
+                    return reading;
+                }
+                suspect.add(found);
+            } else if (reading.verification() instanceof Verification.Unsealed && !latest) {
+                return reading;
+            }
+            reading.close();
+            passOver(reading.verification(), choice, operand);
+        }
+        if (!latest && !suspect.isEmpty()) {
+            return read.apply(suspect.getFirst());
+        }
+        throw switch (operand) {
+            case SnapshotOperand.Stored stored ->
+                Failure.of("no copy of " + stored.name() + " is sound", "try `download latest`");
+            case SnapshotOperand.Latest _, SnapshotOperand.AnyFile _ -> noneGood();
+        };
+    }
+
+    static Failure noneGood() {
+        return Failure.of(
+                "none of the stored snapshots is sound",
+                "look in other nodes' directories, or ask for a suspect one by its name");
+    }
+
+    /** What one copy's summary says against a snapshot holds for its twins too, which may have been stored without one. */
+    boolean isKnownBad(Finder.Found found, Finder.Choice choice) {
+        Optional<Verdict> against = choice.copies().stream()
+                .filter(other -> other.copy().name().equals(found.copy().name())
+                        && other.copy().size() == found.copy().size())
+                .flatMap(other ->
+                        reporter
+                                .attempt("the verdict on " + other.copy().location(), () -> verdictOn(found, other))
+                                .stream())
+                .filter(not(Verdict::isGood))
+                .findFirst();
+        against.ifPresent(verdict -> reporter.report(new Caution.PassedOver(found.copy(), verdict.objection())));
+        return against.isPresent();
+    }
+
+    private static Verdict verdictOn(Finder.Found found, Finder.Found witness) {
+        if (witness.equals(found)) {
+            return found.store().verdict(found.copy());
+        }
+        return found.store().summary(found.copy()).isPresent()
+                ? new Verdict.Good(false)
+                : Verdict.of(
+                        found.copy(),
+                        true,
+                        witness.store().summary(witness.copy()).filter(summary -> summary.describes(found.copy())));
+    }
+
+    private void passOver(Verification verification, Finder.Choice choice, SnapshotOperand operand) {
+        Copy copy = verification.copy();
+        String why = switch (verification) {
+            case Verification.Intact intact
+            when !choice.admits(intact) ->
+                "it is of cluster " + intact.summary().origin().clusterId();
+            case Verification.Intact intact -> Suspicion.clause(intact.summary().suspicions());
+            case Verification.Damaged damaged -> damaged.problem();
+            case Verification.Unsealed _ -> "it is not a whole snapshot";
+            case Verification.Unreadable(var _, var cause) -> {
+                // A copy that cannot be read may be good, so only its twin may stand in, never an older one.
+                Copy twin = choice.copies().stream()
+                        .map(Finder.Found::copy)
+                        .filter(other -> other.name().equals(copy.name())
+                                && other.store().compareTo(copy.store()) > 0)
+                        .findFirst()
+                        .orElseThrow(() -> cause);
+                reporter.report(new Caution.TryingOtherCopy(twin, cause));
+                yield "";
+            }
+        };
+        if (operand instanceof SnapshotOperand.AnyFile(var path)) {
+            throw Failure.of(path + " cannot be restored, because " + why);
+        } else if (!why.isEmpty()) {
+            reporter.report(new Caution.PassedOver(copy, why));
+        }
+    }
+
+    Failure nothingFor(SnapshotOperand operand) {
+        if (!search.unlisted().isEmpty()) {
+            return search.unlisted().getFirst();
+        }
+        String wanted = operand instanceof SnapshotOperand.Stored stored ? "snapshot " + stored.name() : "snapshot";
+        String places = search.catalog().stores().stream().map(Store::prefix).collect(joining(" or "));
+        return Failure.of(
+                "there is no " + wanted
+                        + search.wanted()
+                                .at()
+                                .map(at -> " from " + at + " or before")
+                                .orElse("") + " in " + places,
+                "check the options with `etcd-snapshot list`");
+    }
+}

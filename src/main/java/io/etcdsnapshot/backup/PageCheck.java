@@ -1,0 +1,60 @@
+package io.etcdsnapshot.backup;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.store.local.ScratchFile;
+import io.etcdsnapshot.store.local.StagedFile;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** Checks a snapshot's pages in such a way that no fault of the check's own can cost a save or a download. */
+final class PageCheck {
+    static Examination of(ScratchFile scratch, Database.Depth depth) {
+        return scratch.snapshot()
+                .map(database -> guarded(() -> database.examine(depth)))
+                .orElse(
+                        new Examination.Unchecked(
+                                "there is no room for a scratch file of the snapshot's size (TMPDIR can name a directory for it)"));
+    }
+
+    static Examination of(StagedFile file, Database.Depth depth) {
+        return guarded(() -> {
+            try (FileChannel channel = file.open()) {
+                return Database.inSnapshot(channel::read, channel.size()).examine(depth);
+            }
+        });
+    }
+
+    /** @param sealed false for a member's own file */
+    static Examination of(Path file, boolean sealed, Database.Depth depth) {
+        return guarded(() -> {
+            try (FileChannel channel = FileChannel.open(file)) {
+                Database database = sealed
+                        ? Database.inSnapshot(channel::read, channel.size())
+                        : new Database(channel::read, channel.size(), false);
+                return database.examine(depth);
+            }
+        });
+    }
+
+    @FunctionalInterface
+    private interface Check {
+        Examination run() throws IOException;
+    }
+
+    private static Examination guarded(Check check) {
+        try {
+            return check.run();
+        } catch (Failure | Interrupted e) {
+            throw e;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            Interrupted.check();
+            return new Examination.Unchecked("the check itself failed (" + e + ")");
+        }
+    }
+
+    private PageCheck() {}
+}

@@ -1,0 +1,23 @@
+package io.etcdsnapshot.backup;
+
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Verdict;
+import io.etcdsnapshot.store.Store;
+import java.util.Optional;
+
+/**
+ * What a store can tell of a copy without reading it.
+ *
+ * @param state absent if it has no summary that says
+ * @param clusterId empty if it bears none
+ */
+public record Standing(Copy copy, Optional<Summary.State> state, String clusterId, Verdict verdict) {
+    static Standing of(Store store, Copy copy) {
+        return new Standing(
+                copy,
+                store.summary(copy).filter(summary -> summary.describes(copy)).flatMap(Summary::state),
+                store.takenBy(copy).clusterId(),
+                store.verdict(copy));
+    }
+}

@@ -1,0 +1,47 @@
+package io.etcdsnapshot.cli.output;
+
+import io.etcdsnapshot.backup.Caution;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.text.Text;
+import java.util.TreeSet;
+
+/** The warnings about a snapshot that is being saved or chosen. */
+final class CautionMessages {
+    static String of(Caution caution) {
+        return switch (caution) {
+            case Caution.PagesNotChecked(var snapshot, var why) ->
+                "The pages of " + snapshot + " were not checked, because " + why + ".";
+            case Caution.NoSpaceAlarm() ->
+                "etcd has a NOSPACE alarm, and takes no writes. A restore of this snapshot brings the alarm back, until you run `etcdctl alarm disarm`.";
+            case Caution.Accepted(long keys, long before) ->
+                "The snapshot has " + Text.count(keys, "key") + ", down from " + before
+                        + ". Later ones will be compared with this one.";
+            case Caution.RevisionFell(long revision, var earlier, long before) ->
+                "The revision is " + revision + ", and was " + before + " in " + earlier.name()
+                        + ". That is to be expected only after a restore.";
+            case Caution.NewCluster(var newest, var id) ->
+                "This is the series' first snapshot of a new cluster. " + newest.name() + " and the others of cluster "
+                        + id + " are no longer pruned.";
+            case Caution.NotCompared(var cause) ->
+                "The snapshot was not compared with earlier ones: " + cause.sentence();
+            case Caution.NeedsAnotherToken(var copy, var hashes, var todays) ->
+                copy.location() + " was taken under another server token (hash "
+                        + String.join(" or ", new TreeSet<>(hashes)) + ", today's is " + todays
+                        + "), and restores only with that token.";
+            case Caution.NotTakenAsLatest(var copy) ->
+                copy.name()
+                        + " is dated in the future, so it does not count as the latest; check this machine's clock, or ask for it by name.";
+            case Caution.PassedOver(var copy, var why) -> "Passing over " + copy.location() + ", because " + why + ".";
+            case Caution.OtherCluster(var id, var newest) ->
+                "Passing over the snapshots of another cluster, of which the newest is " + newest.name()
+                        + "; --cluster " + id + " chooses those.";
+            case Caution.OnlyOtherCluster(var id, var ours) ->
+                "The snapshots are of cluster " + id + ", and this node's is " + ours + ".";
+            case Caution.TakenThoughSuspect(var copy, var suspicions) ->
+                copy.location() + " is suspect, because " + Suspicion.clause(suspicions) + ".";
+            case Caution.TryingOtherCopy(var next, var cause) -> "Trying " + next.location() + ": " + cause.sentence();
+        };
+    }
+
+    private CautionMessages() {}
+}
