@@ -14,6 +14,7 @@ import io.etcd.jetcd.api.StatusResponse;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
+import io.etcdsnapshot.database.Alarm;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
