@@ -18,6 +18,8 @@ public enum Symptom {
     NO_ROUTE("unreachable|no route|timed out|unsupported|cannot assign"),
 
     NOT_TLS("wrong_version_number|unrecognized ssl message|plaintext connection"),
+    /** All that a server says when it cannot sign in any way that we offered. */
+    NOTHING_IN_COMMON("handshake_failure"),
     WRONG_HOST_NAME("subject alternative|no name matching"),
     CLIENT_CERTIFICATE_REFUSED("bad_certificate|certificate_required|unknown_ca|certificate_expired|decrypt_error"),
     /** A reset leaves no TLS error behind, but gRPC then names the handler that was still negotiating. */

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.etcd;
 
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.tls.ClientIdentity;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +17,11 @@ public record EtcdAccess(
         List<Endpoint> endpoints, boolean discovered, Tls tls, Optional<Login> login, Timeouts timeouts) {
     public record Tls(Optional<Path> ca, Optional<Identity> identity, boolean skipVerify) {}
 
-    public record Identity(Path certificate, Path key) {}
+    public record Identity(Path certificate, Path key) {
+        ClientIdentity read() {
+            return new ClientIdentity(certificate, key);
+        }
+    }
 
     public record Login(String user, Secret password) {}
 

@@ -60,15 +60,11 @@ public final class EtcdConnection implements AutoCloseable {
     static EtcdConnection open(GrpcChannels channels, Endpoint endpoint, EtcdAccess access) {
         var failures = new ArrayList<Failure>();
         for (InetAddress address : resolve(endpoint)) {
-            ManagedChannel connection = channels.open(endpoint, access.tls(), address);
             try {
-                return new EtcdConnection(endpoint, access, connection);
-            } catch (StatusRuntimeException e) {
-                failures.add(Diagnosis.ofConnecting(e, endpoint, access));
+                return open(channels, endpoint, address, access, TlsEngine.FAST);
             } catch (Failure e) {
                 failures.add(e);
             }
-            connection.shutdownNow();
         }
         throw failures.getFirst();
     }
@@ -79,6 +75,23 @@ public final class EtcdConnection implements AutoCloseable {
         } catch (UnknownHostException e) {
             throw Failure.of(
                     "the host of etcd at " + endpoint + " does not resolve", "give its address with --endpoints", e);
+        }
+    }
+
+    private static EtcdConnection open(
+            GrpcChannels channels, Endpoint endpoint, InetAddress address, EtcdAccess access, TlsEngine engine) {
+        ManagedChannel connection = channels.open(endpoint, address, access.tls(), engine);
+        try {
+            return new EtcdConnection(endpoint, access, connection);
+        } catch (StatusRuntimeException e) {
+            connection.shutdownNow();
+            if (engine.mayBeToBlameFor(e)) {
+                return open(channels, endpoint, address, access, TlsEngine.THOROUGH);
+            }
+            throw Diagnosis.ofConnecting(e, endpoint, access);
+        } catch (Failure e) {
+            connection.shutdownNow();
+            throw e;
         }
     }
 

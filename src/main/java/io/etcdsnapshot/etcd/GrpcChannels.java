@@ -1,26 +1,17 @@
 package io.etcdsnapshot.etcd;
 
-import io.etcdsnapshot.base.Causes;
-import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.tls.Pem;
-import io.etcdsnapshot.tls.Trust;
 import io.grpc.ManagedChannel;
-import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.LogManager;
-import javax.net.ssl.SSLException;
 
 /** Opens gRPC channels. They go straight to their address, whatever proxy the environment names. */
 final class GrpcChannels implements AutoCloseable {
@@ -45,7 +36,7 @@ final class GrpcChannels implements AutoCloseable {
         this.host = host;
     }
 
-    ManagedChannel open(Endpoint endpoint, EtcdAccess.Tls tls, InetAddress address) {
+    ManagedChannel open(Endpoint endpoint, InetAddress address, EtcdAccess.Tls tls, TlsEngine engine) {
         var channel = NettyChannelBuilder.forAddress(new InetSocketAddress(address, endpoint.port()))
                 .eventLoopGroup(events)
                 .channelType(NioSocketChannel.class)
@@ -54,29 +45,7 @@ final class GrpcChannels implements AutoCloseable {
                 .withOption(ChannelOption.TCP_NODELAY, true)
                 .flowControlWindow(FLOW_WINDOW)
                 .overrideAuthority(endpoint.authority(endpoint.certifiedAs().replace('_', '-')));
-        return (endpoint.tls() ? channel.sslContext(context(tls)) : channel.usePlaintext()).build();
-    }
-
-    private SslContext context(EtcdAccess.Tls tls) {
-        SslContextBuilder context = GrpcSslContexts.forClient();
-        if (tls.skipVerify()) {
-            context.trustManager(InsecureTrustManagerFactory.INSTANCE);
-        } else {
-            context.trustManager(tls.ca()
-                    .map(file -> Trust.only(Pem.certificates(file)))
-                    .orElseGet(() -> Trust.system(host.environment())));
-        }
-        tls.identity()
-                .ifPresent(identity ->
-                        context.keyManager(Pem.privateKey(identity.key()), Pem.certificates(identity.certificate())));
-        try {
-            return context.build();
-        } catch (SSLException | IllegalArgumentException e) {
-            throw Failure.of(
-                    "the client certificate and key for etcd cannot be used (" + Causes.rootMessage(e) + ")",
-                    "check --cert and --key",
-                    e);
-        }
+        return (endpoint.tls() ? channel.sslContext(engine.context(tls, host)) : channel.usePlaintext()).build();
     }
 
     @Override

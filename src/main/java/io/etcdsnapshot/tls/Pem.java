@@ -31,11 +31,13 @@ public final class Pem {
             Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
 
     private static final int SEQUENCE = 0x30;
+    private static final int INTEGER = 0x02;
     private static final int OCTET_STRING = 0x04;
     private static final int CURVE_PARAMETERS = 0xa0;
     private static final byte[] VERSION_0 = HexFormat.of().parseHex("020100");
     private static final byte[] RSA_ALGORITHM = HexFormat.of().parseHex("06092a864886f70d0101010500");
     private static final byte[] EC_ALGORITHM = HexFormat.of().parseHex("06072a8648ce3d0201");
+    private static final byte[] ED25519_ALGORITHM = HexFormat.of().parseHex("06032b6570");
 
     /** Every certificate in the file, in order: a leaf may be followed by its CA. */
     public static List<X509Certificate> certificates(Path file) {
@@ -82,13 +84,14 @@ public final class Pem {
         }
         try {
             byte[] der = Base64.getMimeDecoder().decode(block.group(2));
-            return switch (block.group(1)) {
-                case "RSA PRIVATE KEY" -> key("RSA", pkcs8(der, RSA_ALGORITHM));
-                case "EC PRIVATE KEY" -> key("EC", pkcs8(der, EC_ALGORITHM, curveOf(der)));
+            // Go goes by the content, so files with the wrong label are in use.
+            return switch (tagAfterVersion(der)) {
+                case INTEGER -> key("RSA", pkcs8(der, RSA_ALGORITHM));
+                case OCTET_STRING -> key("EC", pkcs8(der, EC_ALGORITHM, curveOf(der)));
                 default -> key(algorithmOf(der), der);
             };
         } catch (GeneralSecurityException | IllegalArgumentException | BufferUnderflowException e) {
-            throw Failure.of(file + " holds a damaged key, or one that is neither RSA nor EC", e);
+            throw Failure.of(file + " holds a damaged key, or one that is not RSA, EC or Ed25519", e);
         }
     }
 
@@ -100,8 +103,20 @@ public final class Pem {
         return element(SEQUENCE, VERSION_0, element(SEQUENCE, algorithm), element(OCTET_STRING, key));
     }
 
+    private static int tagAfterVersion(byte[] key) {
+        ByteBuffer in = ByteBuffer.wrap(key);
+        in.get();
+        length(in);
+        in.get(new byte[VERSION_0.length]);
+        return in.get();
+    }
+
     private static String algorithmOf(byte[] pkcs8) {
-        return Arrays.equals(field(pkcs8, SEQUENCE), RSA_ALGORITHM) ? "RSA" : "EC";
+        byte[] algorithm = field(pkcs8, SEQUENCE);
+        if (Arrays.equals(algorithm, ED25519_ALGORITHM)) {
+            return "Ed25519";
+        }
+        return Arrays.equals(algorithm, RSA_ALGORITHM) ? "RSA" : "EC";
     }
 
     private static byte[] curveOf(byte[] sec1) {

@@ -103,6 +103,12 @@ public final class EtcdServer implements AutoCloseable {
         return this;
     }
 
+    /** As {@link #ready}, for one whose addresses or certificates are not those of {@link #flags}. */
+    public EtcdServer serving() {
+        Programs.awaitServer(process, () -> process.errors().contains("ready to serve client requests"));
+        return this;
+    }
+
     public EtcdServer withKeys() {
         IntStream.range(0, 5).forEach(i -> put("/registry/key-" + i, "value " + i + " of " + port));
         return this;

@@ -12,7 +12,9 @@ public final class Pki {
         SEC1("ecparam -name prime256v1 -genkey -noout"),
         PKCS1_RSA("genrsa -traditional 2048"),
         PKCS8_EC("genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-384"),
-        PKCS8_RSA("genpkey -algorithm RSA");
+        PKCS8_RSA("genpkey -algorithm RSA"),
+        SEC1_P521_AFTER_PARAMETERS("ecparam -name secp521r1 -genkey"),
+        PKCS8_ED25519("genpkey -algorithm ED25519");
 
         private final String command;
 
@@ -32,10 +34,14 @@ public final class Pki {
     private final Map<String, Identity> issued = new ConcurrentHashMap<>();
 
     public Pki() {
+        this(KeyForm.SEC1, 3650);
+    }
+
+    public Pki(KeyForm form, int days) {
         shell(
                 directory,
-                "openssl " + KeyForm.SEC1.command + " >ca.key; openssl req -x509 -key ca.key -subj /CN="
-                        + directory.getFileName() + " -days 3650 -out ca.crt");
+                "openssl " + form.command + " >ca.key; openssl req -x509 -key ca.key -subj /CN="
+                        + directory.getFileName() + " -days " + days + " -out ca.crt");
     }
 
     public Path ca() {

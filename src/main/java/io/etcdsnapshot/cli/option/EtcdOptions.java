@@ -37,7 +37,7 @@ public final class EtcdOptions {
     @Option(
             names = "--key",
             paramLabel = "FILE",
-            description = "The client's private key: EC or RSA, in SEC1, PKCS#1 or PKCS#8 form.")
+            description = "The client's private key: RSA, EC or Ed25519, in SEC1, PKCS#1 or PKCS#8 form.")
     @Source(file = InFile.ON_PLAIN_ETCD, variables = "ETCDCTL_KEY")
     private Optional<Path> key = Optional.empty();
 

@@ -1,0 +1,113 @@
+package io.etcdsnapshot.etcd;
+
+import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.Pki;
+import io.etcdsnapshot.testbed.Pki.KeyForm;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Whatever keys and bundles etcdctl accepts, we accept. {@code DiscoveryIT} has every client key on a usual server. */
+class CertificatesIT {
+    private static final String LOOPBACK = "IP:127.0.0.1";
+
+    private final Machine machine = new Machine();
+
+    private Result save(List<Object> flags) {
+        // A directory of its own spares each save the wait for a free name.
+        Path directory = Programs.newDirectory();
+        return machine.run("save", "--dir", directory, flags);
+    }
+
+    private static List<Object> flags(EtcdServer etcd, Path ca, Path certificate, Path key) {
+        return List.of("--endpoints", etcd.url(), "--cacert", ca, "--cert", certificate, "--key", key);
+    }
+
+    private void assertBothAccept(EtcdServer etcd, Path ca, Path certificate, Path key) {
+        List<Object> flags = flags(etcd, ca, certificate, key);
+        Programs.run("etcdctl", flags, "endpoint", "status").succeeded();
+        save(flags).succeededCleanly().saved();
+    }
+
+    private static EtcdServer serving(Pki.Identity server, Path ca) {
+        var etcd = new EtcdServer(
+                "keys",
+                Programs.newDirectory(),
+                true,
+                "--cert-file",
+                server.certificate(),
+                "--key-file",
+                server.key(),
+                "--trusted-ca-file",
+                ca);
+        return etcd.serving();
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            names = {"SEC1", "PKCS8_RSA"},
+            mode = EnumSource.Mode.EXCLUDE)
+    void everyKindOfServerAndCa(KeyForm form) {
+        var pki = new Pki(form, 365);
+        try (var etcd = serving(pki.issue("/CN=server", form, LOOPBACK, 365), pki.ca())) {
+            for (KeyForm clientForm : List.of(form, KeyForm.SEC1)) {
+                Pki.Identity client = pki.issue("/CN=client", clientForm, "DNS:client", 365);
+                assertBothAccept(etcd, pki.ca(), client.certificate(), client.key());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SEC1_P521_AFTER_PARAMETERS", "PKCS8_ED25519"})
+    void aRareCaOverUsualKeys(KeyForm form) {
+        var pki = new Pki(form, 365);
+        Pki.Identity both = pki.identity("/CN=both");
+        try (var etcd = serving(both, pki.ca())) {
+            assertBothAccept(etcd, pki.ca(), both.certificate(), both.key());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SEC1", "SEC1_P521_AFTER_PARAMETERS"})
+    void untidyBundles(KeyForm form) {
+        Pki.Identity tidy = Pki.SHARED.issue("/CN=both", form, LOOPBACK, 365);
+        String chain = Programs.read(tidy.certificate());
+        String key = Programs.read(tidy.key());
+        String ca = Programs.read(Pki.SHARED.ca());
+        String unrelated = Programs.read(new Pki().ca());
+        Path cas = machine.write("cas.crt", unrelated + ca + ca);
+        Path served = machine.write("served.crt", chain.replace(ca, unrelated + ca + ca));
+
+        try (var etcd = serving(new Pki.Identity(served, tidy.key()), Pki.SHARED.ca())) {
+            for (String bundle : List.of(
+                    chain + ca + key,
+                    chain.replace(ca, unrelated) + key,
+                    key + chain + unrelated,
+                    ("Bag Attributes\n" + chain + key).replace("\n", "\r\n"),
+                    chain + key.replace("EC PRIVATE KEY", "PRIVATE KEY"))) {
+                Path file = machine.write("all-in-one.pem", bundle);
+                assertBothAccept(etcd, cas, file, file);
+            }
+        }
+    }
+
+    @Test
+    void aRareServerKeyIsStillVerified() {
+        Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
+        Pki.Identity foreign = new Pki().identity("/CN=etcd-client");
+        Pki.Identity server = Pki.SHARED.issue("/CN=server", KeyForm.PKCS8_ED25519, LOOPBACK, 365);
+        try (var etcd = serving(server, Pki.SHARED.ca())) {
+            List<Object> good = flags(etcd, Pki.SHARED.ca(), client.certificate(), client.key());
+            save(Programs.words(good, "--cacert", new Pki().ca())).failed(1, "is not signed by the CA");
+            save(Programs.words(good, "--endpoints", "https://localhost:" + etcd.port()))
+                    .failed(1, "is not made out to localhost");
+            save(flags(etcd, Pki.SHARED.ca(), foreign.certificate(), foreign.key()))
+                    .failed(1, "refused the client certificate");
+        }
+    }
+}

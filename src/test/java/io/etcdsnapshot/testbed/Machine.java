@@ -1,0 +1,69 @@
+package io.etcdsnapshot.testbed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.cli.Cli;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.os.Host;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A machine whose {@code /etc} and {@code /var} are the test's own, on which the program runs in this process. */
+public final class Machine {
+    public final Path root = Programs.newDirectory();
+    public final Map<String, String> environment = new HashMap<>();
+
+    public Machine() {
+        write("proc/sys/kernel/hostname", "CP1\n");
+    }
+
+    public record Running(Task<Result> task, ByteArrayOutputStream err) {
+        public Running awaitWords(String words) {
+            Programs.await(words, () -> err.toString(UTF_8).contains(words));
+            return this;
+        }
+
+        public Result finish() {
+            return task.join();
+        }
+    }
+
+    public Path write(String path, String text) {
+        return Programs.write(root.resolve(path), text);
+    }
+
+    public Running start(Object... arguments) {
+        var out = new ByteArrayOutputStream();
+        var err = new ByteArrayOutputStream();
+        Clock clock = Clock.systemUTC();
+        var cli = new Cli(
+                new Host(environment, root, root, root.resolve("home"), true, clock),
+                new Console(out, err, false, clock));
+        List<String> words =
+                Programs.words(arguments).stream().map(String::valueOf).toList();
+        return new Running(
+                Task.start(() -> new Result(cli.run(words).code(), out.toString(UTF_8), err.toString(UTF_8))), err);
+    }
+
+    public Result run(Object... arguments) {
+        return start(arguments).finish();
+    }
+
+    /** One of doctor's findings, as its status and detail. */
+    public String finding(String check, Object... flags) {
+        return run("doctor", "-o", "json", List.of(flags))
+                .json()
+                .path("checks")
+                .valueStream()
+                .filter(finding -> finding.path("check").asText().equals(check))
+                .map(finding -> finding.path("status").asText() + ": "
+                        + finding.path("detail").asText())
+                .findFirst()
+                .orElseThrow();
+    }
+}
