@@ -26,9 +26,10 @@ public enum Symptom {
     HANDSHAKE_UNFINISHED("clienttlshandler"),
 
     ETCD_ANSWERED("etcdserver:"),
+    ETCD_HAS_NO_LEADER("etcdserver: no leader"),
     ETCD_HAS_NO_LOGINS("authentication is not enabled"),
     ETCD_REFUSED_LOGIN("authentication failed"),
-    ETCD_WANTS_ANOTHER_USER("permission denied|user name is empty|user name not found|auth token");
+    ETCD_WANTS_ANOTHER_USER("permission denied|user name is empty|user (name )?not found|auth token");
 
     private final String phrases;
 

@@ -14,6 +14,7 @@ import java.net.SocketException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
 
@@ -30,6 +31,11 @@ final class Diagnosis {
                             ? "it is not running, so start the server first"
                             : "check that it is running and listens there",
                     error);
+        } else if (Symptom.ETCD_HAS_NO_LEADER.shows(error)) {
+            return Failure.of(
+                    etcd + " has no leader, and without one it cannot log --user in",
+                    "bring a majority of the members back, or use a client certificate whose common name is a root user",
+                    error);
         } else if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             return Failure.of(
                     etcd + " did not answer within "
@@ -43,9 +49,7 @@ final class Diagnosis {
             return Failure.of(etcd + " does not speak TLS", "use http:// in --endpoints", error);
         } else if (Causes.include(error, CertificateException.class)) {
             return ofServerCertificate(error, endpoint, access.tls());
-        } else if (status.getCode() != Status.Code.UNAVAILABLE
-                && status.getCause() == null
-                && Symptom.ETCD_ANSWERED.shows(error)) {
+        } else if (status.getCause() == null && Symptom.ETCD_ANSWERED.shows(error)) {
             return ofCall(status, endpoint);
         } else if (!endpoint.tls()) {
             return Failure.of(
@@ -53,11 +57,21 @@ final class Diagnosis {
                     "if it expects TLS, use https:// with --cacert, --cert and --key",
                     error);
         }
-        return ofClosedTls(error, etcd, access.tls());
+        return ofClosedTls(error, endpoint, access.tls());
     }
 
     /** Under TLS 1.3 a refusal comes after the handshake, and often shows only as a closed connection. */
-    private static Failure ofClosedTls(Throwable error, String etcd, EtcdAccess.Tls tls) {
+    private static Failure ofClosedTls(Throwable error, Endpoint endpoint, EtcdAccess.Tls tls) {
+        Optional<EtcdAccess.Identity> mismatched =
+                tls.identity().filter(identity -> !identity.read().isPair());
+        if (mismatched.isPresent()) {
+            return Failure.of(
+                    "the key in " + mismatched.get().key() + " does not belong to the first certificate in "
+                            + mismatched.get().certificate(),
+                    "give a --cert and --key that were made together",
+                    error);
+        }
+        String etcd = "etcd at " + endpoint;
         boolean alert = Symptom.CLIENT_CERTIFICATE_REFUSED.shows(error);
         if (!alert && duringHandshake(error)) {
             return Failure.of(
@@ -69,7 +83,7 @@ final class Diagnosis {
         return tls.identity()
                 .map(identity -> Failure.of(
                         refused + " the client certificate " + identity.certificate(),
-                        "check that etcd's CA signed it, that it has not expired and that the key is its own",
+                        "check that etcd's CA signed it for client use, that it has not expired, and that etcd allows its name",
                         error))
                 .orElseGet(() -> Failure.of(
                         refused + " us for want of a client certificate", "give one with --cert and --key", error));
@@ -112,7 +126,11 @@ final class Diagnosis {
             return Failure.of(etcd + " refused the user name or password", "check --user", error);
         } else if (Symptom.ETCD_WANTS_ANOTHER_USER.shows(error)) {
             return Failure.of(
-                    etcd + " denied the request (" + said + ")", "name a user with the root role in --user", error);
+                    etcd + " denied the request (" + said + ")",
+                    endpoint.tls()
+                            ? "it wants a user that it knows, with the root role, and without --user that is the common name (CN) of the client certificate"
+                            : "name a user with the root role in --user",
+                    error);
         }
         return switch (status.getCode()) {
             case DEADLINE_EXCEEDED ->

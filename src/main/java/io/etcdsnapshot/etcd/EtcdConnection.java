@@ -16,7 +16,9 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.database.Alarm;
 import io.grpc.Channel;
+import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
+import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.StatusRuntimeException;
@@ -101,19 +103,44 @@ public final class EtcdConnection implements AutoCloseable {
                 .setPassword(login.password().reveal())
                 .build();
         try {
-            var headers = new Metadata();
-            headers.put(
-                    Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER),
-                    within(access.timeouts().dial(), AuthGrpc.newBlockingStub(connection))
-                            .authenticate(request)
-                            .getToken());
-            return ClientInterceptors.intercept(connection, MetadataUtils.newAttachHeadersInterceptor(headers));
+            return ClientInterceptors.intercept(connection, header("token", token(request)));
         } catch (StatusRuntimeException e) {
             if (Symptom.ETCD_HAS_NO_LOGINS.shows(e)) {
                 return connection;
             }
             throw e;
         }
+    }
+
+    private String token(AuthenticateRequest request) {
+        var auth = AuthGrpc.newBlockingStub(connection);
+        try {
+            return within(access.timeouts().dial(), auth).authenticate(request).getToken();
+        } catch (StatusRuntimeException e) {
+            boolean stalled = switch (e.getStatus().getCode()) {
+                case UNAVAILABLE, DEADLINE_EXCEEDED, UNKNOWN -> connection.getState(false) == ConnectivityState.READY;
+                default -> false;
+            };
+            if (!stalled) {
+                throw e;
+            }
+            // A login waits for a leader. Only when told not to wait does etcd say that it has none.
+            return within(access.timeouts().command(), auth)
+                    .withInterceptors(onlyWithLeader())
+                    .authenticate(request)
+                    .getToken();
+        }
+    }
+
+    /** Has a member with no leader fail the call at once. */
+    private static ClientInterceptor onlyWithLeader() {
+        return header("hasleader", "true");
+    }
+
+    private static ClientInterceptor header(String name, String value) {
+        var headers = new Metadata();
+        headers.put(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), value);
+        return MetadataUtils.newAttachHeadersInterceptor(headers);
     }
 
     public Endpoint endpoint() {
@@ -153,11 +180,9 @@ public final class EtcdConnection implements AutoCloseable {
                 .setKey(ByteString.copyFromUtf8("health"))
                 .setCountOnly(true)
                 .build();
-        var failAtOnce = new Metadata();
-        failAtOnce.put(Metadata.Key.of("hasleader", Metadata.ASCII_STRING_MARSHALLER), "true");
         try {
             var _ = within(access.timeouts().command(), KVGrpc.newBlockingStub(channel))
-                    .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(failAtOnce))
+                    .withInterceptors(onlyWithLeader())
                     .range(anyKey);
             return true;
         } catch (StatusRuntimeException e) {

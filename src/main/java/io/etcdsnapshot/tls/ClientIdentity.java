@@ -2,8 +2,10 @@ package io.etcdsnapshot.tls;
 
 import java.net.Socket;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.security.Principal;
 import java.security.PrivateKey;
+import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.EdECKey;
 import java.util.List;
@@ -28,6 +30,24 @@ public final class ClientIdentity extends X509ExtendedKeyManager {
 
     public boolean isEd25519() {
         return key instanceof EdECKey;
+    }
+
+    /** Whether the first certificate is the key's own. It takes a signature, so ask only once something has failed. */
+    public boolean isPair() {
+        try {
+            var signature = Signature.getInstance(
+                    switch (key.getAlgorithm()) {
+                        case "RSA" -> "SHA256withRSA";
+                        case "EC" -> "SHA256withECDSA";
+                        default -> "EdDSA";
+                    });
+            signature.initSign(key);
+            byte[] signed = signature.sign();
+            signature.initVerify(certificates.getFirst().getPublicKey());
+            return signature.verify(signed);
+        } catch (GeneralSecurityException differentKinds) {
+            return false;
+        }
     }
 
     @Override

@@ -110,4 +110,26 @@ class CertificatesIT {
                     .failed(1, "refused the client certificate");
         }
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SEC1", "PKCS1_RSA", "PKCS8_ED25519"})
+    void aKeyThatIsNotTheCertificatesIsNamed(KeyForm form) {
+        Path certificate = Pki.SHARED.identity("/CN=etcd-client").certificate();
+        Path key = Pki.SHARED.issue("/CN=other", form, "DNS:client", 365).key();
+
+        save(flags(EtcdServer.small(), Pki.SHARED.ca(), certificate, key))
+                .failed(1, "the key in " + key + " does not belong to the first certificate in " + certificate);
+    }
+
+    @Test
+    void aCommonNameThatIsNoUserIsNamed() {
+        try (var etcd = EtcdServer.start("guarded")) {
+            etcd.ctl("user", "add", "root:secret").succeeded();
+            etcd.ctl("auth", "enable").succeeded();
+            Pki.Identity root = Pki.SHARED.identity("/CN=root");
+
+            save(etcd.flags()).failed(1, "denied the request", "common name (CN) of the client certificate");
+            save(flags(etcd, Pki.SHARED.ca(), root.certificate(), root.key())).succeededCleanly();
+        }
+    }
 }
