@@ -1,5 +1,6 @@
 package io.etcdsnapshot.distribution;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Yaml;
@@ -41,11 +42,31 @@ public record DataDir(Path path) {
         return SmallFiles.text(etcd().resolve("name"));
     }
 
+    /** Where etcd keeps its database. {@code etcd-arg} can move that out of {@link #etcd}. */
+    Path member() {
+        return etcdPath("data-dir").orElse(etcd()).resolve("member");
+    }
+
+    /** Empty unless {@code etcd-arg} gives the write-ahead log a directory of its own. */
+    Optional<Path> separateWal() {
+        return etcdPath("wal-dir");
+    }
+
+    private Optional<Path> etcdPath(String key) {
+        return etcdSettingIfReadable(key).map(setting -> server().resolve(setting.value()));
+    }
+
+    /** The server rewrites the file at each start. A torn one must not cost a snapshot. */
+    Optional<Setting> etcdSettingIfReadable(String key) {
+        return Attempt.of(() -> etcdSetting(key)).value().flatMap(found -> found);
+    }
+
     /** A value from the config that the server wrote for etcd, which has the {@code etcd-arg} overrides in it. */
     public Optional<Setting> etcdSetting(String key) {
         return Yaml.read(etcd().resolve("config"))
                 .map(config -> config.get(key))
                 .map(value -> new Setting(value.text(), value.where()))
-                .filter(setting -> !setting.value().isEmpty());
+                .filter(setting ->
+                        !setting.value().isEmpty() && !setting.value().contains("\0"));
     }
 }

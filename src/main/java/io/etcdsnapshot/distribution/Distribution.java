@@ -9,6 +9,7 @@ import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** What runs etcd on this node, and so where things are. It only ever reads. */
@@ -34,9 +35,9 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
     /** Refuses if a data directory that has to be there is not. */
     default void requireDataDir() {}
 
-    /** The directory under which we never write, create or lock anything. */
-    default Optional<Path> etcdDir() {
-        return dataDir().map(data -> data.resolve("member"));
+    /** The directories under which we never write, create or lock anything. */
+    default List<Path> etcdDirs() {
+        return dataDir().map(data -> data.resolve("member")).stream().toList();
     }
 
     default SnapshotDir snapshotDir(Optional<String> configured, Host host) {

@@ -4,7 +4,6 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
 
 /** This machine, as far as snapshots are concerned. */
 public record Node(Distribution distribution, String name, SnapshotDir snapshotDir) {
@@ -29,10 +28,11 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
 
     /** Refuses a path that we would write to, if it leads into etcd's own directory. */
     public Path requireOutsideEtcd(String flag, Path path) {
-        Optional<Path> etcd = distribution.etcdDir();
-        if (etcd.isPresent() && isInside(etcd.get(), path)) {
-            throw Failure.usage(
-                    flag + " " + path + " lies inside etcd's own directory " + etcd.get(), "choose a place outside it");
+        for (Path etcd : distribution.etcdDirs()) {
+            if (isInside(etcd, path)) {
+                throw Failure.usage(
+                        flag + " " + path + " lies inside etcd's own directory " + etcd, "choose a place outside it");
+            }
         }
         return path;
     }

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A k3s or RKE2 server. The two share one layout, and take snapshots of their own. */
 public record RancherServer(Distro distro, DataDir data, GivenPaths given, ServerConfig config)
@@ -40,8 +41,9 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     }
 
     @Override
-    public Optional<Path> etcdDir() {
-        return Optional.of(data.etcd());
+    public List<Path> etcdDirs() {
+        return Stream.concat(Stream.of(data.etcd(), data.member()), data.separateWal().stream())
+                .toList();
     }
 
     /** A relative path starts at the server's own directory, and stays relative in locations. */

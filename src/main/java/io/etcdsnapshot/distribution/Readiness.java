@@ -20,15 +20,28 @@ record Readiness(Distro distro, DataDir data, ServerConfig config) {
                     "this node was removed from the etcd cluster (" + etcd.resolve("tombstone") + " exists)",
                     "take the snapshot on another server");
         }
-        Path wal = etcd.resolve("member/wal");
-        if (!exists(wal)) {
+        Optional<Path> wal = missingWal();
+        if (wal.isPresent()) {
             // Some releases make db/etcd/name even where etcd will never run.
             requireEmbeddedEtcd(now);
-            return Optional.of(wal + " does not exist yet");
+            return Optional.of(wal.get() + " does not exist yet");
         }
         return data.memberName().isEmpty()
                 ? Optional.of(etcd.resolve("name") + " is missing or empty")
                 : Optional.empty();
+    }
+
+    /** etcd's config has its own paths, which are not ours if either of us runs in a container. */
+    private Optional<Path> missingWal() {
+        if (exists(data.etcd().resolve("member/wal"))) {
+            return Optional.empty();
+        }
+        Path member = data.member();
+        Optional<Path> separate = data.separateWal();
+        Path wal = separate.orElse(member.resolve("wal"));
+        return exists(wal) || (separate.isPresent() && exists(member.resolve("snap/db")))
+                ? Optional.empty()
+                : Optional.of(wal);
     }
 
     private void requireEmbeddedEtcd(Instant now) {
