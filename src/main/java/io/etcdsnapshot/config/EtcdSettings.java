@@ -29,15 +29,15 @@ public record EtcdSettings(
 
     /** Refuses to guess at an address on a machine where nothing is known to run etcd. */
     public void requireAddress() {
-        if (distribution instanceof PlainEtcd plain
-                && plain.assumed()
-                && endpoints.isEmpty()
-                && !prefersTls()
-                && login.isEmpty()) {
+        if (distribution instanceof PlainEtcd plain && plain.assumed() && nothingIsGiven()) {
             throw Failure.usage(
                     "found no k3s, RKE2 or kubeadm on this machine",
                     "name the server's --data-dir, or give etcd's --endpoints");
         }
+    }
+
+    private boolean nothingIsGiven() {
+        return endpoints.isEmpty() && !tls.isAskedFor() && login.isEmpty();
     }
 
     /** As {@link Distribution#missingForEtcd}. Nothing is known to be missing for an etcd that the operator named. */
@@ -45,8 +45,18 @@ public record EtcdSettings(
         return isDiscovered() ? distribution.missingForEtcd(now) : Optional.empty();
     }
 
+    /** This node's own member, if it has one. */
     public Optional<LocalEtcd> discover(Reporter reporter) {
-        return distribution.discoverEtcd(endpoints.isEmpty(), reporter);
+        Optional<LocalEtcd> local = local();
+        local.ifPresent(
+                found -> reporter.debug("This node's etcd is at " + found.endpoints() + " (" + found.origin() + ")"));
+        return local;
+    }
+
+    private Optional<LocalEtcd> local() {
+        boolean allIsGiven =
+                !endpoints.isEmpty() && tls.ca().isPresent() && tls.identity().isPresent();
+        return allIsGiven ? Optional.empty() : distribution.discoverEtcd(isDiscovered());
     }
 
     /** Discovers afresh each time, since a starting server rewrites etcd's config. */
@@ -55,21 +65,15 @@ public record EtcdSettings(
         Optional<LocalEtcd> local = discover(reporter);
         List<Endpoint> ways = endpoints.isEmpty()
                 ? local.map(LocalEtcd::endpoints)
-                        .orElse(List.of(new Endpoint(prefersTls(), Endpoint.LOOPBACK, Endpoint.DEFAULT_PORT)))
-                : endpoints.stream()
-                        .map(url -> Endpoint.parse(url, prefersTls()).orElseThrow())
-                        .toList();
-        var withDiscovered = new EtcdAccess.Tls(
-                tls.ca().or(() -> local.map(LocalEtcd::ca)),
-                tls.identity().or(() -> local.map(LocalEtcd::identity)),
-                tls.skipVerify());
-        return new EtcdAccess(ways, isDiscovered(), withDiscovered, login, timeouts);
+                        .orElse(List.of(new Endpoint(tls.isAskedFor(), Endpoint.LOOPBACK, Endpoint.DEFAULT_PORT)))
+                : endpoints.stream().map(this::parse).toList();
+        return new EtcdAccess(
+                ways, isDiscovered(), local.map(LocalEtcd::tls).map(tls::over).orElse(tls), login, timeouts);
     }
 
-    private boolean prefersTls() {
-        return !(distribution instanceof PlainEtcd)
-                || tls.identity().isPresent()
-                || tls.ca().isPresent()
-                || tls.skipVerify();
+    /** A bare host on a distribution means TLS. */
+    private Endpoint parse(String url) {
+        return Endpoint.parse(url, !(distribution instanceof PlainEtcd) || tls.isAskedFor())
+                .orElseThrow();
     }
 }

@@ -22,7 +22,7 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
                         new DataDir(given.dataDir().orElseGet(() -> RancherServer.defaultDataDir(distro, host))),
                         given,
                         config);
-            case KUBEADM -> Kubeadm.of(given);
+            case KUBEADM -> Kubeadm.of(given, host);
             case ETCD -> new PlainEtcd(given.dataDir(), false);
         };
     }
@@ -71,7 +71,7 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
      *
      * @param required whether there is no other way to etcd, so that finding none is a failure
      */
-    Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter);
+    Optional<LocalEtcd> discoverEtcd(boolean required);
 
     /**
      * What a starting server has yet to make, or empty once there is an etcd to ask.

@@ -1,20 +1,28 @@
 package io.etcdsnapshot.distribution;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.etcd.EtcdAccess;
-import io.etcdsnapshot.text.Setting;
+import io.etcdsnapshot.os.Host;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A control-plane node whose etcd is a static pod. */
-public record Kubeadm(Optional<Path> dataDir, Path manifestFile) implements Distribution {
-    static Kubeadm of(GivenPaths given) {
-        Path manifest = given.kubeadmManifest();
+public record Kubeadm(Optional<Path> dataDir, Optional<Path> walDir, Path manifestFile, Host host)
+        implements Distribution {
+    static Kubeadm of(GivenPaths given, Host host) {
+        Path file = given.kubeadmManifest();
+        // With a data directory given, the commands that need no etcd can do without a readable manifest.
+        Attempt<Optional<KubeadmManifest>> read = Attempt.of(() -> KubeadmManifest.read(file, host));
+        Optional<KubeadmManifest> manifest =
+                given.dataDir().isPresent() ? read.value().flatMap(found -> found) : read.orThrow();
         return new Kubeadm(
-                given.dataDir().or(() -> KubeadmManifest.read(manifest).map(KubeadmManifest::dataDir)), manifest);
+                given.dataDir().or(() -> manifest.flatMap(KubeadmManifest::dataDir)),
+                manifest.flatMap(KubeadmManifest::walDir),
+                file,
+                host);
     }
 
     @Override
@@ -23,43 +31,28 @@ public record Kubeadm(Optional<Path> dataDir, Path manifestFile) implements Dist
     }
 
     @Override
-    public Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter) {
-        Optional<KubeadmManifest> manifest = KubeadmManifest.read(manifestFile);
+    public List<Path> etcdDirs() {
+        return Stream.concat(Distribution.super.etcdDirs().stream(), walDir.stream())
+                .toList();
+    }
+
+    @Override
+    public Optional<LocalEtcd> discoverEtcd(boolean required) {
+        Optional<KubeadmManifest> manifest = KubeadmManifest.read(manifestFile, host);
         if (manifest.isEmpty() && required) {
             throw Failure.of(
                     "there is no " + manifestFile + ", so kubeadm runs no etcd on this node",
                     "use a control-plane node, or give --endpoints");
         }
-        return manifest.map(this::etcdIn);
-    }
-
-    private LocalEtcd etcdIn(KubeadmManifest manifest) {
-        Path ca = manifest.path("trusted-ca-file", "/etc/kubernetes/pki/etcd/ca.crt");
-        return LocalEtcd.of(
-                new Setting(manifest.flags().getOrDefault("listen-client-urls", ""), manifestFile.toString()),
-                ca,
-                LocalEtcd.identityAt(ca.resolveSibling("healthcheck-client")),
-                LocalEtcd.identityAt(
-                        ca.resolveSibling("../apiserver-etcd-client").normalize()),
-                new EtcdAccess.Identity(
-                        manifest.path("cert-file", "/etc/kubernetes/pki/etcd/server.crt"),
-                        manifest.path("key-file", "/etc/kubernetes/pki/etcd/server.key")));
+        return manifest.map(found -> found.etcd(required));
     }
 
     @Override
     public RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter) {
-        Map<String, String> flags = reporter.attempt("etcd's manifest", () -> KubeadmManifest.read(manifestFile))
+        List<String> membership = reporter.attempt("etcd's manifest", () -> KubeadmManifest.read(manifestFile, host))
                 .flatMap(found -> found)
-                .map(KubeadmManifest::flags)
-                .orElse(Map.of());
-        String name = flags.get("name");
-        String peer = flags.get("initial-advertise-peer-urls");
-        List<String> membership = name == null || peer == null
-                ? List.of()
-                : List.of(
-                        "--name=" + name,
-                        "--initial-advertise-peer-urls=" + peer,
-                        "--initial-cluster=" + name + "=" + peer);
+                .map(KubeadmManifest::membership)
+                .orElse(List.of());
         return RestoreRecipe.NewDataDir.of(snapshot, dataDir, membership);
     }
 }

@@ -1,76 +1,73 @@
 package io.etcdsnapshot.distribution;
 
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.text.Yaml;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.distribution.PodVariables.Value;
+import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.os.Host;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * The static pod by which kubeadm runs etcd.
- *
- * @param flags etcd's flags, without their dashes
- * @param mounts the node's directory for each directory in the container
- */
-public record KubeadmManifest(Path file, Map<String, String> flags, Map<Path, Path> mounts) {
+/** The static pod by which kubeadm runs etcd. */
+public final class KubeadmManifest {
     public static final String DEFAULT_PATH = "/etc/kubernetes/manifests/etcd.yaml";
 
-    public static Optional<KubeadmManifest> read(Path file) {
-        return Yaml.read(file).map(pod -> {
-            Yaml spec = pod.get("spec");
-            Yaml container = spec.get("containers").items().stream()
-                    .filter(candidate -> candidate.get("name").text().equals("etcd"))
-                    .findFirst()
-                    .orElseThrow(() -> Failure.usage(
-                            file + " has no container named etcd", "name the right file with --etcd-manifest"));
-            return new KubeadmManifest(file, flags(container), mounts(container, spec.get("volumes")));
-        });
+    private final StaticPod pod;
+
+    private KubeadmManifest(StaticPod pod) {
+        this.pod = pod;
     }
 
-    private static Map<String, String> flags(Yaml container) {
-        List<String> words = Stream.of("command", "args")
-                .flatMap(key -> container.get(key).items().stream())
-                .map(Yaml::text)
-                .toList();
-        var flags = new HashMap<String, String>();
-        for (int i = 0; i < words.size(); i++) {
-            if (words.get(i).startsWith("--")) {
-                String[] parts = words.get(i).substring(2).split("=", 2);
-                flags.put(parts[0], parts.length == 2 ? parts[1] : i + 1 < words.size() ? words.get(i + 1) : "");
-            }
+    static Optional<KubeadmManifest> read(Path file, Host host) {
+        return StaticPod.read(file, "etcd", "name the right file with --etcd-manifest", host)
+                .map(KubeadmManifest::new);
+    }
+
+    /** Empty if it depends on a variable whose value we cannot tell. */
+    Optional<Path> dataDir() {
+        return Attempt.of(() -> path("data-dir", "/var/lib/etcd")).value();
+    }
+
+    /** Empty unless the write-ahead log has a directory of its own, and we can tell which. */
+    Optional<Path> walDir() {
+        return Attempt.of(() -> pod.path("wal-dir")).value().flatMap(path -> path);
+    }
+
+    /** @param needsAddress whether there is no other way to etcd than the addresses in here */
+    LocalEtcd etcd(boolean needsAddress) {
+        String urls = pod.flag("listen-client-urls").map(Value::text).orElse("");
+        List<Endpoint> ways = Endpoint.ofListener(urls);
+        if (ways.isEmpty() && needsAddress) {
+            pod.requireKnown("listen-client-urls");
         }
-        return flags;
+        Path ca = path("trusted-ca-file", "/etc/kubernetes/pki/etcd/ca.crt");
+        Optional<EtcdAccess.Identity> serving = Attempt.of(() -> new EtcdAccess.Identity(
+                        path("cert-file", "/etc/kubernetes/pki/etcd/server.crt"),
+                        path("key-file", "/etc/kubernetes/pki/etcd/server.key")))
+                .value();
+        Stream<EtcdAccess.Identity> clients = Stream.of("healthcheck-client", "../apiserver-etcd-client")
+                .map(stem -> LocalEtcd.identityAt(ca.resolveSibling(stem).normalize()));
+        return LocalEtcd.of(
+                ways,
+                pod.file().toString(),
+                ca,
+                Stream.concat(clients, serving.stream()).toList());
     }
 
-    private static Map<Path, Path> mounts(Yaml container, Yaml volumes) {
-        var mounts = new HashMap<Path, Path>();
-        for (Yaml mount : container.get("volumeMounts").items()) {
-            for (Yaml volume : volumes.items()) {
-                String onNode = volume.get("hostPath").get("path").text();
-                if (!onNode.isEmpty()
-                        && volume.get("name").text().equals(mount.get("name").text())) {
-                    mounts.put(Path.of(mount.get("mountPath").text()), Path.of(onNode));
-                }
-            }
-        }
-        return mounts;
+    /** etcdutl's flags that make a restored member this one. What we cannot tell has a placeholder. */
+    List<String> membership() {
+        return pod.flag("name")
+                .flatMap(name -> pod.flag("initial-advertise-peer-urls")
+                        .map(peer -> List.of(
+                                "--name=" + name.text(),
+                                "--initial-advertise-peer-urls=" + peer.text(),
+                                "--initial-cluster=" + name.text() + "=" + peer.text())))
+                .orElse(List.of());
     }
 
-    public Path dataDir() {
-        return path("data-dir", "/var/lib/etcd");
-    }
-
-    /** Where the file that a flag names lies on the node. */
-    Path path(String flag, String byDefault) {
-        Path inContainer = Path.of(flags.getOrDefault(flag, byDefault));
-        return mounts.entrySet().stream()
-                .filter(mount -> inContainer.startsWith(mount.getKey()))
-                .max(Comparator.comparingInt(mount -> mount.getKey().getNameCount()))
-                .map(mount -> mount.getValue().resolve(mount.getKey().relativize(inContainer)))
-                .orElse(inContainer);
+    private Path path(String flag, String byDefault) {
+        return pod.path(flag).orElseGet(() -> pod.onNode(Path.of(byDefault)));
     }
 }

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.distribution;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
@@ -45,12 +46,24 @@ public record NodeName(Distribution distribution, ServerConfig config, Host host
             return Optional.empty();
         }
         Path file = server.data().kubeletCertificate();
-        return reporter.attempt(
-                        "the kubelet's certificate",
-                        () -> Pem.certificates(file).getFirst())
-                .map(leaf -> KUBELET.matcher(leaf.getSubjectX500Principal().getName()))
-                .filter(Matcher::find)
-                .map(subject -> new Setting(subject.group(1), file.toString()));
+        return reporter.attempt("the kubelet's certificate", () -> certifiedIn(file))
+                .flatMap(name -> name)
+                .map(name -> new Setting(name, file.toString()));
+    }
+
+    /** The name that the kubelet of a kubeadm node goes by, whatever we were told to call the node. */
+    static Optional<String> ofKubelet(Host host) {
+        return Attempt.of(() -> certifiedIn(host.system("/var/lib/kubelet/pki/kubelet-client-current.pem")))
+                .value()
+                .flatMap(name -> name)
+                .or(host::hostName)
+                .map(name -> name.toLowerCase(Locale.ROOT));
+    }
+
+    private static Optional<String> certifiedIn(Path file) {
+        Matcher subject = KUBELET.matcher(
+                Pem.certificates(file).getFirst().getSubjectX500Principal().getName());
+        return subject.find() ? Optional.of(subject.group(1)) : Optional.empty();
     }
 
     private Setting withNodeId(Setting name) {

@@ -23,7 +23,7 @@ public record PlainEtcd(Optional<Path> dataDir, boolean assumed) implements Dist
     }
 
     @Override
-    public Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter) {
+    public Optional<LocalEtcd> discoverEtcd(boolean required) {
         return Optional.empty();
     }
 

@@ -3,6 +3,7 @@ package io.etcdsnapshot.distribution;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.store.local.SnapshotDir;
@@ -73,16 +74,15 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     }
 
     @Override
-    public Optional<LocalEtcd> discoverEtcd(boolean required, Reporter reporter) {
-        // The server rewrites this file at each start. A torn one must not cost a snapshot.
-        Setting urls = reporter.attempt("etcd's config", () -> data.etcdSetting("listen-client-urls"))
-                .flatMap(found -> found)
-                .orElse(Setting.byDefault(""));
+    public Optional<LocalEtcd> discoverEtcd(boolean required) {
+        Setting urls = data.etcdSettingIfReadable("listen-client-urls").orElse(Setting.byDefault(""));
         return Optional.of(LocalEtcd.of(
-                urls,
+                Endpoint.ofListener(urls.value()),
+                urls.origin(),
                 data.etcdTls("server-ca.crt"),
-                LocalEtcd.identityAt(data.etcdTls("client")),
-                LocalEtcd.identityAt(data.etcdTls("server-client"))));
+                List.of(
+                        LocalEtcd.identityAt(data.etcdTls("client")),
+                        LocalEtcd.identityAt(data.etcdTls("server-client")))));
     }
 
     @Override

@@ -51,9 +51,7 @@ public record Endpoint(boolean tls, String host, int port, String certifiedAs) {
                 .distinct()
                 .sorted(comparing(way -> !way.isLoopback()))
                 .toList();
-        return ways.isEmpty()
-                ? List.of(new Endpoint(true, LOOPBACK, DEFAULT_PORT), new Endpoint(true, "::1", DEFAULT_PORT))
-                : ways;
+        return ways;
     }
 
     private Stream<Endpoint> waysIn() {

@@ -15,7 +15,16 @@ import java.util.Optional;
  */
 public record EtcdAccess(
         List<Endpoint> endpoints, boolean discovered, Tls tls, Optional<Login> login, Timeouts timeouts) {
-    public record Tls(Optional<Path> ca, Optional<Identity> identity, boolean skipVerify) {}
+    public record Tls(Optional<Path> ca, Optional<Identity> identity, boolean skipVerify) {
+        public boolean isAskedFor() {
+            return ca.isPresent() || identity.isPresent() || skipVerify;
+        }
+
+        /** These settings, with {@code found} in place of those that are absent. */
+        public Tls over(Tls found) {
+            return new Tls(ca.or(found::ca), identity.or(found::identity), skipVerify);
+        }
+    }
 
     public record Identity(Path certificate, Path key) {
         ClientIdentity read() {
