@@ -3,6 +3,7 @@ package io.etcdsnapshot.config;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.distribution.Distribution;
+import io.etcdsnapshot.distribution.ExternalEtcd;
 import io.etcdsnapshot.distribution.LocalEtcd;
 import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.etcd.Endpoint;
@@ -24,7 +25,15 @@ public record EtcdSettings(
         EtcdAccess.Timeouts timeouts) {
     /** Whether etcd is this node's own member, found without being told. */
     public boolean isDiscovered() {
-        return endpoints.isEmpty() && !(distribution instanceof PlainEtcd);
+        return endpoints.isEmpty()
+                && !(distribution instanceof PlainEtcd)
+                && external().isEmpty();
+    }
+
+    /** The API server's etcd, unless the operator has spoken of another. */
+    public Optional<ExternalEtcd> external() {
+        boolean wanted = distribution instanceof PlainEtcd ? nothingIsGiven() : endpoints.isEmpty();
+        return distribution.external().filter(_ -> wanted);
     }
 
     /** Refuses to guess at an address on a machine where nothing is known to run etcd. */
@@ -62,6 +71,11 @@ public record EtcdSettings(
     /** Discovers afresh each time, since a starting server rewrites etcd's config. */
     public EtcdAccess access(Reporter reporter) {
         requireAddress();
+        Optional<ExternalEtcd.Way> external = external().map(ExternalEtcd::read);
+        if (external.isPresent()) {
+            return new EtcdAccess(
+                    external.get().endpoints(), false, tls.over(external.get().tls()), login, timeouts);
+        }
         Optional<LocalEtcd> local = discover(reporter);
         List<Endpoint> ways = endpoints.isEmpty()
                 ? local.map(LocalEtcd::endpoints)

@@ -23,7 +23,7 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
                         given,
                         config);
             case KUBEADM -> Kubeadm.of(given, host);
-            case ETCD -> new PlainEtcd(given.dataDir(), false);
+            case ETCD -> PlainEtcd.of(given, host);
         };
     }
 
@@ -72,6 +72,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
      * @param required whether there is no other way to etcd, so that finding none is a failure
      */
     Optional<LocalEtcd> discoverEtcd(boolean required);
+
+    /** The etcd that this node's API server uses, where that is all that we know of one. */
+    default Optional<ExternalEtcd> external() {
+        return Optional.empty();
+    }
 
     /**
      * What a starting server has yet to make, or empty once there is an etcd to ask.

@@ -30,7 +30,9 @@ public final class DistroDetection {
                 .or(() -> only(installed(host, kubeadmManifest))
                         .filter(distro -> dataDir.isEmpty() || distro.isRancher()))
                 // The layouts are the same, and a k3s server that is still starting has left no mark yet.
-                .or(() -> dataDir.map(_ -> Distro.K3S));
+                .or(() -> dataDir.map(_ -> Distro.K3S))
+                // Not kubeadm, where the config file and the ETCDCTL variables would have no say in etcd's address.
+                .or(() -> ExternalEtcd.find(given, host).map(_ -> Distro.ETCD));
     }
 
     private static Optional<Distro> ofDataDir(Path data, Path kubeadmManifest) {

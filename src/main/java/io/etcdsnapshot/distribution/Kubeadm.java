@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A control-plane node whose etcd is a static pod. */
-public record Kubeadm(Optional<Path> dataDir, Optional<Path> walDir, Path manifestFile, Host host)
+/** A control-plane node whose etcd is a static pod, or else is {@link ExternalEtcd external}. */
+public record Kubeadm(
+        Optional<Path> dataDir, Optional<Path> walDir, Path manifestFile, Optional<ExternalEtcd> external, Host host)
         implements Distribution {
     static Kubeadm of(GivenPaths given, Host host) {
         Path file = given.kubeadmManifest();
@@ -22,6 +23,7 @@ public record Kubeadm(Optional<Path> dataDir, Optional<Path> walDir, Path manife
                 given.dataDir().or(() -> manifest.flatMap(KubeadmManifest::dataDir)),
                 manifest.flatMap(KubeadmManifest::walDir),
                 file,
+                ExternalEtcd.find(given, host),
                 host);
     }
 

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +12,18 @@ import java.util.Optional;
  *
  * @param assumed whether it stands here only because nothing was named or found
  */
-public record PlainEtcd(Optional<Path> dataDir, boolean assumed) implements Distribution {
+public record PlainEtcd(Optional<Path> dataDir, boolean assumed, Optional<ExternalEtcd> external)
+        implements Distribution {
+    public PlainEtcd(Optional<Path> dataDir, boolean assumed) {
+        this(dataDir, assumed, Optional.empty());
+    }
+
+    /** With a data directory, the operator means the etcd on this machine. */
+    static PlainEtcd of(GivenPaths given, Host host) {
+        return new PlainEtcd(
+                given.dataDir(), false, given.dataDir().isEmpty() ? ExternalEtcd.find(given, host) : Optional.empty());
+    }
+
     @Override
     public Distro distro() {
         return Distro.ETCD;

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What we learn from kubeadm's static pods. */
 class ManifestsIT {
@@ -48,6 +49,15 @@ class ManifestsIT {
                   - {name: node, hostPath: {path: %s}}
                 """.formatted(
                         container, String.join("\", \"", flags), etcd.port(), machine.root));
+    }
+
+    private Path apiServerAt(String servers) {
+        return manifest(
+                "kube-apiserver",
+                "--etcd-servers=" + servers,
+                "--etcd-cafile=/etc/kubernetes/pki/etcd/ca.crt",
+                "--etcd-certfile=/etc/kubernetes/pki/apiserver-etcd-client.crt",
+                "--etcd-keyfile=/etc/kubernetes/pki/apiserver-etcd-client.key");
     }
 
     private String restoreCommand() {
@@ -109,5 +119,30 @@ class ManifestsIT {
                         "--dir",
                         machine.root.resolve("wal"))
                 .failed(2, "inside etcd's own directory");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--debug=false", "--distro=kubeadm"})
+    void anExternalEtcdIsReachedAsTheApiServerReachesIt(String flag) {
+        apiServerAt("https://127.0.0.1:" + Programs.freePort() + ",$(URL)");
+
+        String name = machine.run("save", flag)
+                .succeeded()
+                .said("refused the connection", "from " + etcd.url())
+                .saved();
+
+        assertThat(machine.root.resolve("var/lib/etcd-snapshot/snapshots/" + name))
+                .isNotEmptyFile();
+        assertThat(machine.finding("certificates", flag)).startsWith("ok");
+        assertThat(machine.finding("peer-address", flag)).startsWith("skip");
+    }
+
+    @Test
+    void whatTheOperatorSaysOfAnExternalEtcdStillCounts() {
+        Path file = apiServerAt("https://$(POD_IP):2379");
+        machine.run("save").failed(1, "--etcd-servers in " + file + " depends on $(POD_IP)");
+
+        machine.environment.put("ETCDCTL_ENDPOINTS", etcd.url());
+        machine.run("save", etcd.flags().subList(2, etcd.flags().size())).succeededCleanly();
     }
 }
