@@ -15,6 +15,8 @@ public enum Symptom {
     PERMISSION_DENIED("permission denied"),
 
     CONNECTION_REFUSED("connection refused"),
+    NO_SUCH_FILE("no such file"),
+    SOCKET_PATH_TOO_LONG("path too long"),
     NO_ROUTE("unreachable|no route|timed out|unsupported|cannot assign"),
 
     NOT_TLS("wrong_version_number|unrecognized ssl message|plaintext connection"),

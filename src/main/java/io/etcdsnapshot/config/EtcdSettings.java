@@ -85,9 +85,9 @@ public record EtcdSettings(
                 ways, isDiscovered(), local.map(LocalEtcd::tls).map(tls::over).orElse(tls), login, timeouts);
     }
 
-    /** A bare host on a distribution means TLS. */
+    /** A bare host on a distribution means TLS. {@code unix://} means it only beside TLS flags, as for etcdctl. */
     private Endpoint parse(String url) {
-        return Endpoint.parse(url, !(distribution instanceof PlainEtcd) || tls.isAskedFor())
-                .orElseThrow();
+        boolean usuallyTls = !(distribution instanceof PlainEtcd) && !Endpoint.namesSocket(url);
+        return Endpoint.ofClientUrl(url, usuallyTls || tls.isAskedFor()).orElseThrow();
     }
 }

@@ -37,7 +37,8 @@ public record ExternalEtcd(Path apiServerManifest, Host host) {
         List<Endpoint> endpoints = Text.commaSeparated(
                         pod.flag("etcd-servers").map(Value::text).orElse(""))
                 .stream()
-                .flatMap(url -> Endpoint.parse(url, tls.isAskedFor()).stream())
+                .flatMap(url -> Endpoint.ofClientUrl(url, tls.isAskedFor()).stream())
+                .map(endpoint -> endpoint.withSocketAt(pod::onNode))
                 .toList();
         if (endpoints.isEmpty()) {
             pod.requireKnown("etcd-servers");

@@ -38,7 +38,7 @@ public final class KubeadmManifest {
     /** @param needsAddress whether there is no other way to etcd than the addresses in here */
     LocalEtcd etcd(boolean needsAddress) {
         String urls = pod.flag("listen-client-urls").map(Value::text).orElse("");
-        List<Endpoint> ways = Endpoint.ofListener(urls);
+        List<Endpoint> ways = Endpoint.ofListener(urls, pod::onNode);
         if (ways.isEmpty() && needsAddress) {
             pod.requireKnown("listen-client-urls");
         }

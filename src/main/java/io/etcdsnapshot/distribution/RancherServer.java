@@ -77,7 +77,7 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     public Optional<LocalEtcd> discoverEtcd(boolean required) {
         Setting urls = data.etcdSettingIfReadable("listen-client-urls").orElse(Setting.byDefault(""));
         return Optional.of(LocalEtcd.of(
-                Endpoint.ofListener(urls.value()),
+                Endpoint.ofListener(urls.value(), data.server()::resolve),
                 urls.origin(),
                 data.etcdTls("server-ca.crt"),
                 List.of(

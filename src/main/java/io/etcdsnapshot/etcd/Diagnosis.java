@@ -10,6 +10,7 @@ import io.etcdsnapshot.text.Text;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.netty.handler.ssl.NotSslRecordException;
+import java.net.BindException;
 import java.net.SocketException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
@@ -24,13 +25,13 @@ final class Diagnosis {
         Interrupted.check();
         String etcd = "etcd at " + endpoint;
         Status status = error.getStatus();
+        String startIt = access.discovered()
+                ? "it is not running, so start the server first"
+                : "check that it is running and listens there";
         if (Symptom.CONNECTION_REFUSED.shows(error)) {
-            return Failure.of(
-                    etcd + " refused the connection",
-                    access.discovered()
-                            ? "it is not running, so start the server first"
-                            : "check that it is running and listens there",
-                    error);
+            return Failure.of(etcd + " refused the connection", startIt, error);
+        } else if (endpoint.socket().isPresent() && Symptom.NO_SUCH_FILE.shows(error)) {
+            return Failure.of("etcd's socket " + endpoint.socket().get() + " does not exist", startIt, error);
         } else if (Symptom.ETCD_HAS_NO_LEADER.shows(error)) {
             return Failure.of(
                     etcd + " has no leader, and without one it cannot log --user in",
@@ -45,8 +46,13 @@ final class Diagnosis {
         } else if (Causes.include(error, SocketException.class) && Symptom.NO_ROUTE.shows(error)) {
             return Failure.of(
                     etcd + " is out of reach (" + Causes.rootMessage(error) + ")", "check the address", error);
+        } else if (endpoint.socket().isPresent() && Symptom.SOCKET_PATH_TOO_LONG.shows(error)) {
+            return Failure.of(
+                    "the path of " + etcd + " is too long for a socket", "name it by a relative path or a link", error);
+        } else if (endpoint.socket().isPresent() && Causes.include(error, BindException.class)) {
+            return Failure.of("cannot connect to " + etcd + ": permission denied", "run this command with sudo", error);
         } else if (Causes.include(error, NotSslRecordException.class) || Symptom.NOT_TLS.shows(error)) {
-            return Failure.of(etcd + " does not speak TLS", "use http:// in --endpoints", error);
+            return Failure.of(etcd + " does not speak TLS", toPlainText(endpoint), error);
         } else if (Causes.include(error, CertificateException.class)) {
             return ofServerCertificate(error, endpoint, access.tls());
         } else if (status.getCause() == null && Symptom.ETCD_ANSWERED.shows(error)) {
@@ -54,10 +60,17 @@ final class Diagnosis {
         } else if (!endpoint.tls()) {
             return Failure.of(
                     etcd + " closed the connection",
-                    "if it expects TLS, use https:// with --cacert, --cert and --key",
+                    "if it expects TLS, use " + (endpoint.socket().isPresent() ? "unixs" : "https")
+                            + ":// with --cacert, --cert and --key",
                     error);
         }
         return ofClosedTls(error, endpoint, access.tls());
+    }
+
+    private static String toPlainText(Endpoint endpoint) {
+        return endpoint.socket().isPresent()
+                ? "use unix:// in --endpoints, with no --cacert, --cert or --key"
+                : "use http:// in --endpoints";
     }
 
     /** Under TLS 1.3 a refusal comes after the handshake, and often shows only as a closed connection. */
@@ -76,7 +89,7 @@ final class Diagnosis {
         if (!alert && duringHandshake(error)) {
             return Failure.of(
                     etcd + " hung up during the TLS handshake",
-                    "if it does not speak TLS, use http:// in --endpoints",
+                    "if it does not speak TLS, " + toPlainText(endpoint),
                     error);
         }
         String refused = etcd + (alert ? " refused" : " closed the connection, and probably refused");

@@ -3,9 +3,17 @@ package io.etcdsnapshot.etcd;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.text.Text;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -14,17 +22,19 @@ import java.util.stream.Stream;
  * An address of etcd.
  *
  * @param certifiedAs the name that its certificate must carry
+ * @param socket the Unix socket that takes the place of the host and port
  */
-public record Endpoint(boolean tls, String host, int port, String certifiedAs) {
+public record Endpoint(boolean tls, String host, int port, String certifiedAs, Optional<Path> socket) {
     public static final String LOOPBACK = "127.0.0.1";
     public static final int DEFAULT_PORT = 2379;
 
     // java.net.URI finds no host in names with an underscore.
     private static final Pattern FORM =
             Pattern.compile("(?i)(?:(https?)://)?(?:\\[([\\p{XDigit}:.]+)]|([\\w.-]*))(?::(\\d{1,5}))?/?");
+    private static final Pattern SOCKET = Pattern.compile("unix(s)?:(?://)?+([^\\x00]*[^/\\x00])");
 
     public Endpoint(boolean tls, String host, int port) {
-        this(tls, host, port, host);
+        this(tls, host, port, host, Optional.empty());
     }
 
     /** Reads a URL or a {@code host:port}; the second form takes TLS from {@code tlsByDefault}. */
@@ -41,27 +51,70 @@ public record Endpoint(boolean tls, String host, int port, String certifiedAs) {
                 : Optional.empty();
     }
 
-    /** The ways to reach a local etcd that listens on these URLs, loopback first. */
-    public static List<Endpoint> ofListener(String urls) {
-        List<Endpoint> listening = Text.commaSeparated(urls).stream()
-                .flatMap(url -> parse(url, true).stream())
-                .toList();
-        List<Endpoint> ways = listening.stream()
+    /** As {@link #parse}, but also {@code unixs://PATH}, and {@code unix://PATH}, which leaves TLS open. */
+    public static Optional<Endpoint> ofClientUrl(String text, boolean tlsByDefault) {
+        Matcher parts = SOCKET.matcher(text);
+        if (!namesSocket(text) || !parts.matches()) {
+            return parse(text, tlsByDefault);
+        }
+        Path file = Path.of(parts.group(2));
+        // As for etcdctl, the file's name stands for the host in the certificate.
+        String name = file.getFileName().toString().replaceFirst(":\\d+$", "");
+        String host = name.matches("\\p{Alnum}+([.-]\\p{Alnum}+)*") ? name : "localhost";
+        return Optional.of(
+                new Endpoint(parts.group(1) != null || tlsByDefault, host, DEFAULT_PORT, host, Optional.of(file)));
+    }
+
+    /** {@code unix:2379} is a host and a port. */
+    public static boolean namesSocket(String text) {
+        return text.matches("unixs?:(?!\\d+$).*");
+    }
+
+    /**
+     * The ways to reach a local etcd that listens on these URLs: loopback first, and Unix sockets last.
+     *
+     * @param onNode where a path of etcd's lies for us
+     */
+    public static List<Endpoint> ofListener(String urls, UnaryOperator<Path> onNode) {
+        return Text.commaSeparated(urls).stream()
+                .flatMap(url -> ofClientUrl(url, !namesSocket(url)).stream())
+                .map(listener -> listener.withSocketAt(onNode))
                 .flatMap(Endpoint::waysIn)
                 .distinct()
-                .sorted(comparing(way -> !way.isLoopback()))
+                .sorted(comparing((Endpoint way) -> way.socket.isPresent()).thenComparing(way -> !way.isLoopback()))
                 .toList();
-        return ways;
     }
 
     private Stream<Endpoint> waysIn() {
+        // An address from etcd-arg may be missing from etcd's certificate, but loopback never is.
+        var asLoopback = new Endpoint(tls, host, port, LOOPBACK, socket);
+        if (socket.isPresent()) {
+            return tls ? Stream.of(asLoopback, this) : Stream.of(this);
+        }
         var loopback = new Endpoint(tls, LOOPBACK, port);
         return switch (host) {
             case LOOPBACK, "0.0.0.0" -> Stream.of(loopback);
             case "::" -> Stream.of(new Endpoint(tls, "::1", port), loopback);
-            // An address from etcd-arg may be missing from etcd's certificate, but loopback never is.
-            default -> Stream.of(this, new Endpoint(tls, host, port, LOOPBACK));
+            default -> Stream.of(this, asLoopback);
         };
+    }
+
+    public Endpoint withSocketAt(UnaryOperator<Path> place) {
+        return new Endpoint(tls, host, port, certifiedAs, socket.map(place));
+    }
+
+    List<SocketAddress> resolve() {
+        if (socket.isPresent()) {
+            return List.of(UnixDomainSocketAddress.of(socket.get()));
+        }
+        try {
+            return Stream.of(InetAddress.getAllByName(host))
+                    .<SocketAddress>map(address -> new InetSocketAddress(address, port))
+                    .toList();
+        } catch (UnknownHostException e) {
+            throw Failure.of(
+                    "the host of etcd at " + this + " does not resolve", "give its address with --endpoints", e);
+        }
     }
 
     public boolean isLoopback() {
@@ -74,6 +127,7 @@ public record Endpoint(boolean tls, String host, int port, String certifiedAs) {
 
     @Override
     public String toString() {
-        return (tls ? "https://" : "http://") + authority(host);
+        return socket.map(file -> (tls ? "unixs://" : "unix://") + file)
+                .orElseGet(() -> (tls ? "https://" : "http://") + authority(host));
     }
 }

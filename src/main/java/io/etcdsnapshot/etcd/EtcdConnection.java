@@ -24,8 +24,7 @@ import io.grpc.Metadata;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.AbstractStub;
 import io.grpc.stub.MetadataUtils;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
+import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +60,7 @@ public final class EtcdConnection implements AutoCloseable {
 
     static EtcdConnection open(GrpcChannels channels, Endpoint endpoint, EtcdAccess access) {
         var failures = new ArrayList<Failure>();
-        for (InetAddress address : resolve(endpoint)) {
+        for (SocketAddress address : endpoint.resolve()) {
             try {
                 return open(channels, endpoint, address, access, TlsEngine.FAST);
             } catch (Failure e) {
@@ -71,17 +70,8 @@ public final class EtcdConnection implements AutoCloseable {
         throw failures.getFirst();
     }
 
-    private static InetAddress[] resolve(Endpoint endpoint) {
-        try {
-            return InetAddress.getAllByName(endpoint.host());
-        } catch (UnknownHostException e) {
-            throw Failure.of(
-                    "the host of etcd at " + endpoint + " does not resolve", "give its address with --endpoints", e);
-        }
-    }
-
     private static EtcdConnection open(
-            GrpcChannels channels, Endpoint endpoint, InetAddress address, EtcdAccess access, TlsEngine engine) {
+            GrpcChannels channels, Endpoint endpoint, SocketAddress address, EtcdAccess access, TlsEngine engine) {
         ManagedChannel connection = channels.open(endpoint, address, access.tls(), engine);
         try {
             return new EtcdConnection(endpoint, access, connection);

@@ -7,9 +7,10 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.LogManager;
 
@@ -36,15 +37,18 @@ final class GrpcChannels implements AutoCloseable {
         this.host = host;
     }
 
-    ManagedChannel open(Endpoint endpoint, InetAddress address, EtcdAccess.Tls tls, TlsEngine engine) {
-        var channel = NettyChannelBuilder.forAddress(new InetSocketAddress(address, endpoint.port()))
+    ManagedChannel open(Endpoint endpoint, SocketAddress address, EtcdAccess.Tls tls, TlsEngine engine) {
+        var channel = NettyChannelBuilder.forAddress(address)
                 .eventLoopGroup(events)
-                .channelType(NioSocketChannel.class)
                 .directExecutor()
                 .disableRetry()
-                .withOption(ChannelOption.TCP_NODELAY, true)
                 .flowControlWindow(FLOW_WINDOW)
                 .overrideAuthority(endpoint.authority(endpoint.certifiedAs().replace('_', '-')));
+        if (address instanceof UnixDomainSocketAddress) {
+            channel.channelFactory(NioDomainSocketChannel::new, UnixDomainSocketAddress.class);
+        } else {
+            channel.channelType(NioSocketChannel.class).withOption(ChannelOption.TCP_NODELAY, true);
+        }
         return (endpoint.tls() ? channel.sslContext(engine.context(tls, host)) : channel.usePlaintext()).build();
     }
 

@@ -116,8 +116,10 @@ public final class EtcdOptions {
         public String convert(String list) {
             List<String> urls = Text.commaSeparated(list);
             if (urls.isEmpty()
-                    || urls.stream().anyMatch(url -> Endpoint.parse(url, true).isEmpty())) {
-                throw new TypeConversionException("URLs such as https://127.0.0.1:2379, separated by commas");
+                    || urls.stream()
+                            .anyMatch(url -> Endpoint.ofClientUrl(url, true).isEmpty())) {
+                throw new TypeConversionException(
+                        "URLs such as https://127.0.0.1:2379 or unix:///run/etcd.sock, separated by commas");
             }
             return list;
         }
