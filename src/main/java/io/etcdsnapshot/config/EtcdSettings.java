@@ -6,6 +6,7 @@ import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.ExternalEtcd;
 import io.etcdsnapshot.distribution.LocalEtcd;
 import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.distribution.Rootless;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdAccess;
 import java.time.Instant;
@@ -81,8 +82,19 @@ public record EtcdSettings(
                 ? local.map(LocalEtcd::endpoints)
                         .orElse(List.of(new Endpoint(tls.isAskedFor(), Endpoint.LOOPBACK, Endpoint.DEFAULT_PORT)))
                 : endpoints.stream().map(this::parse).toList();
+        if (isDiscovered()) {
+            requireSameNetwork(ways);
+        }
         return new EtcdAccess(
                 ways, isDiscovered(), local.map(LocalEtcd::tls).map(tls::over).orElse(tls), login, timeouts);
+    }
+
+    /** A rootless server can be reached from outside after all, through a socket or a forwarded port. */
+    private void requireSameNetwork(List<Endpoint> ways) {
+        Optional<Rootless> server = distribution.rootless();
+        if (server.isPresent() && ways.stream().noneMatch(Endpoint::isListening)) {
+            throw server.get().outOfReach();
+        }
     }
 
     /** A bare host on a distribution means TLS. {@code unix://} means it only beside TLS flags, as for etcdctl. */

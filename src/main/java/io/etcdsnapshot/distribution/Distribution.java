@@ -21,7 +21,8 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
                         distro,
                         new DataDir(given.dataDir().orElseGet(() -> RancherServer.defaultDataDir(distro, host))),
                         given,
-                        config);
+                        config,
+                        host);
             case KUBEADM -> Kubeadm.of(given, host);
             case ETCD -> PlainEtcd.of(given, host);
         };
@@ -75,6 +76,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
 
     /** The etcd that this node's API server uses, where that is all that we know of one. */
     default Optional<ExternalEtcd> external() {
+        return Optional.empty();
+    }
+
+    /** The server, if it runs in another network namespace than we do. */
+    default Optional<Rootless> rootless() {
         return Optional.empty();
     }
 

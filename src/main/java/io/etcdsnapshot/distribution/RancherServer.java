@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A k3s or RKE2 server. The two share one layout, and take snapshots of their own. */
-public record RancherServer(Distro distro, DataDir data, GivenPaths given, ServerConfig config)
+public record RancherServer(Distro distro, DataDir data, GivenPaths given, ServerConfig config, Host host)
         implements Distribution {
     static Path defaultDataDir(Distro distro, Host host) {
         Path rootless = host.home().resolve(".rancher/k3s");
@@ -83,6 +83,11 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
                 List.of(
                         LocalEtcd.identityAt(data.etcdTls("client")),
                         LocalEtcd.identityAt(data.etcdTls("server-client")))));
+    }
+
+    @Override
+    public Optional<Rootless> rootless() {
+        return Rootless.find(data, host);
     }
 
     @Override

@@ -3,13 +3,19 @@ package io.etcdsnapshot.etcd;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.text.Text;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +33,8 @@ import java.util.stream.Stream;
 public record Endpoint(boolean tls, String host, int port, String certifiedAs, Optional<Path> socket) {
     public static final String LOOPBACK = "127.0.0.1";
     public static final int DEFAULT_PORT = 2379;
+
+    private static final int CONNECT_MILLIS = 1000;
 
     // java.net.URI finds no host in names with an underscore.
     private static final Pattern FORM =
@@ -114,6 +122,27 @@ public record Endpoint(boolean tls, String host, int port, String certifiedAs, O
         } catch (UnknownHostException e) {
             throw Failure.of(
                     "the host of etcd at " + this + " does not resolve", "give its address with --endpoints", e);
+        }
+    }
+
+    /** Whether anything accepts a connection there. It is closed again before any TLS or request. */
+    public boolean isListening() {
+        return Attempt.of(this::resolve).value().orElse(List.of()).stream().anyMatch(Endpoint::accepts);
+    }
+
+    private static boolean accepts(SocketAddress address) {
+        try {
+            if (address instanceof UnixDomainSocketAddress) {
+                SocketChannel.open(address).close();
+            } else {
+                try (var socket = new Socket(Proxy.NO_PROXY)) {
+                    socket.connect(address, CONNECT_MILLIS);
+                }
+            }
+            return true;
+        } catch (IOException | UnsupportedOperationException e) {
+            Interrupted.check();
+            return false;
         }
     }
 
