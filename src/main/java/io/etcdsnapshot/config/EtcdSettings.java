@@ -89,6 +89,16 @@ public record EtcdSettings(
                 ways, isDiscovered(), local.map(LocalEtcd::tls).map(tls::over).orElse(tls), login, timeouts);
     }
 
+    /** The certificates that a connection would use. */
+    public EtcdAccess.Tls tlsInForce() {
+        requireAddress();
+        return external()
+                .map(found -> found.read().tls())
+                .or(() -> local().map(LocalEtcd::tls))
+                .map(tls::over)
+                .orElse(tls);
+    }
+
     /** A rootless server can be reached from outside after all, through a socket or a forwarded port. */
     private void requireSameNetwork(List<Endpoint> ways) {
         Optional<Rootless> server = distribution.rootless();

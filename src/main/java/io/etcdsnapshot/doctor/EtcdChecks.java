@@ -6,32 +6,21 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.distribution.DataDir;
-import io.etcdsnapshot.distribution.Kubeadm;
-import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.etcd.Endpoint;
-import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.Member;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Text;
-import io.etcdsnapshot.tls.Pem;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Is etcd there, well and reachable with certificates that will last? */
 public final class EtcdChecks {
-    private static final Duration EXPIRY_NOTICE = Duration.ofDays(30);
-
     private record Answer(
             Endpoint endpoint, MemberStatus status, Attempt<List<Member>> members, Attempt<List<Alarm>> alarms) {}
 
@@ -58,7 +47,7 @@ public final class EtcdChecks {
         List<Finding> findings = List.of(
                 Finding.attempt("etcd", check -> health(check, attempt.orThrow())),
                 ifAnswered("etcd-alarms", answer, EtcdChecks::alarms),
-                Finding.attempt("certificates", this::certificates),
+                Finding.attempt("certificates", new CertificateCheck(settings, clock.instant())::run),
                 Finding.attempt("member-names", check -> memberNames(check, members)),
                 ifAnswered("peer-address", answer, this::peerAddress));
         return new Report(findings, answer.map(found -> found.status().databaseSize()), members);
@@ -108,35 +97,6 @@ public final class EtcdChecks {
                         .toList(),
                 cure,
                 "no alarm is raised");
-    }
-
-    private Finding certificates(String check) {
-        EtcdAccess.Tls tls = settings.access(reporter).tls();
-        Stream<Path> serving =
-                data().map(directory -> directory.etcdTls("server-client.crt")).filter(Files::exists).stream();
-        Optional<Map.Entry<Path, Instant>> soonest = Stream.of(
-                        tls.ca().stream(), tls.identity().map(EtcdAccess.Identity::certificate).stream(), serving)
-                .flatMap(files -> files)
-                .map(file -> Map.entry(
-                        file, Pem.certificates(file).getFirst().getNotAfter().toInstant()))
-                .min(Map.Entry.comparingByValue());
-        if (soonest.isEmpty()) {
-            return Finding.skip(check, "no certificates are in use");
-        }
-        Path file = soonest.get().getKey();
-        Instant end = soonest.get().getValue();
-        Instant now = clock.instant();
-        String cure = switch (settings.distribution()) {
-            case RancherServer server -> "restart the server, or run `" + server.distro() + " certificate rotate`";
-            case Kubeadm _ -> "run `kubeadm certs renew all`";
-            case PlainEtcd _ -> "issue a new one";
-        };
-        if (end.isBefore(now)) {
-            return Finding.fail(check, file + " expired at " + end + "; " + cure);
-        }
-        return end.isBefore(now.plus(EXPIRY_NOTICE))
-                ? Finding.warn(check, file + " expires at " + end + "; " + cure)
-                : Finding.ok(check, "all are valid until " + end);
     }
 
     private Finding memberNames(String check, List<Member> members) {

@@ -1,11 +1,14 @@
 package io.etcdsnapshot.etcd;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Pki.KeyForm;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.TestNode;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -131,5 +134,23 @@ class CertificatesIT {
             save(etcd.flags()).failed(1, "denied the request", "common name (CN) of the client certificate");
             save(flags(etcd, Pki.SHARED.ca(), root.certificate(), root.key())).succeededCleanly();
         }
+    }
+
+    @Test
+    void anExpiringCaHasACureOfItsOwn() {
+        var pki = new Pki(KeyForm.SEC1, 5);
+        var node = TestNode.of(EtcdServer.small());
+        Path ca = Programs.write(
+                node.server.resolve("tls/etcd/server-ca.crt"), Programs.read(new Pki().ca()) + Programs.read(pki.ca()));
+        pki.identity("/CN=etcd-client").copyTo(node.server.resolve("tls/etcd/client"));
+
+        assertThat(machine.finding("certificates", "--config", node.config))
+                .startsWith("warn: the CA in " + ca + " expires at")
+                .endsWith("`k3s certificate rotate-ca`");
+
+        pki.issue("/CN=etcd-client", KeyForm.SEC1, "DNS:client", -1).copyTo(node.server.resolve("tls/etcd/client"));
+        assertThat(machine.finding("certificates", "--config", node.config))
+                .startsWith("fail")
+                .contains("client.crt expired at", "`k3s certificate rotate`", "`k3s certificate rotate-ca`");
     }
 }
