@@ -3,6 +3,7 @@ package io.etcdsnapshot.doctor;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.Inodes;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.local.Headroom;
@@ -17,6 +18,9 @@ import java.util.Optional;
 
 /** Can each store take a snapshot? */
 public record StoreChecks(Stores stores, Headroom headroom) {
+    /** Enough for a snapshot, the small files that go with it, and the directories of a first save. */
+    private static final int INODES_NEEDED = 8;
+
     Finding directory() {
         return Finding.attempt("directory", check -> {
             int count = stores.local().list().size();
@@ -31,6 +35,13 @@ public record StoreChecks(Stores stores, Headroom headroom) {
         return Finding.attempt("free-space", check -> {
             Path directory = nearestExisting();
             headroom.require(directory, databaseSize.orElse(1L));
+            long inodes = Inodes.freeIn(directory).orElse(Long.MAX_VALUE);
+            if (inodes < INODES_NEEDED) {
+                return Finding.fail(
+                        check,
+                        "the disk of " + directory + " has " + Text.count(inodes, "free inode")
+                                + ", too few for a save; delete files that you do not need (`df -i` shows the count), or use another disk");
+            }
             String free = Text.bytes(directory.toFile().getUsableSpace()) + " is free";
             return Finding.ok(
                     check,

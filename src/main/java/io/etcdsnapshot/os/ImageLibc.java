@@ -2,9 +2,11 @@ package io.etcdsnapshot.os;
 
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
+import org.graalvm.nativeimage.PinnedObject;
 import org.graalvm.nativeimage.c.function.CFunction;
 import org.graalvm.nativeimage.c.type.CCharPointer;
 import org.graalvm.nativeimage.c.type.CIntPointer;
+import org.graalvm.nativeimage.c.type.CLongPointer;
 import org.graalvm.nativeimage.c.type.CTypeConversion;
 
 /** Takes the place of {@link Libc} in a native image, where the calls are linked directly. A JVM never loads it. */
@@ -37,6 +39,14 @@ final class ImageLibc {
     }
 
     @Substitute
+    static int statvfs(String path, long[] result) {
+        try (var name = CTypeConversion.toCString(path);
+                var words = PinnedObject.create(result)) {
+            return C.orErrno(C.statvfs(name.get(), words.addressOfArrayElement(0)));
+        }
+    }
+
+    @Substitute
     static int close(int fd) {
         return C.orErrno(C.close(fd));
     }
@@ -59,6 +69,9 @@ final class ImageLibc {
 
         @CFunction("sync_file_range")
         static native int syncFileRange(int fd, long offset, long length, int flags);
+
+        @CFunction
+        static native int statvfs(CCharPointer path, CLongPointer result);
 
         @CFunction
         static native int close(int fd);

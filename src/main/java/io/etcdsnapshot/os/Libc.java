@@ -53,6 +53,15 @@ final class Libc {
         return call("sync_file_range", fd, offset, length, flags, 0);
     }
 
+    static int statvfs(String path, long[] result) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment words = arena.allocate(JAVA_LONG, result.length);
+            int status = call("statvfs", arena.allocateFrom(path).address(), words.address(), 0, 0, 0);
+            MemorySegment.copy(words, JAVA_LONG, 0, result, 0, result.length);
+            return status;
+        }
+    }
+
     static int close(int fd) {
         return call("close", fd, 0, 0, 0, 0);
     }

@@ -7,6 +7,7 @@ import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -38,5 +39,20 @@ class NamespacesIT {
             assertThat(saved.succeededCleanly().saved()).isIn(node.files());
         }
         node.tool().run("save", "--wait=0").failed(1, "not running");
+    }
+
+    @Test
+    void aDiskWithNoInodesFailsTheDoctor() {
+        Path disk = Programs.newDirectory();
+        Result doctor = Tool.BARE
+                .afterMounting("mount -t tmpfs -o nr_inodes=2 none %s; touch %1$s/last".formatted(disk))
+                .run(
+                        "doctor",
+                        "--distro=etcd",
+                        "--dir",
+                        disk,
+                        EtcdServer.small().flags());
+
+        assertThat(doctor.exited(1).out()).containsPattern("free-space +(?i:fail) .* has 0 free inodes");
     }
 }
