@@ -7,6 +7,7 @@ import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.distribution.DataDir;
 import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.etcd.Attendance;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.Member;
@@ -22,7 +23,11 @@ import java.util.stream.Stream;
 /** Is etcd there, well and reachable with certificates that will last? */
 public final class EtcdChecks {
     private record Answer(
-            Endpoint endpoint, MemberStatus status, Attempt<List<Member>> members, Attempt<List<Alarm>> alarms) {}
+            Endpoint endpoint,
+            MemberStatus status,
+            Attempt<List<Member>> members,
+            Attempt<List<Alarm>> alarms,
+            Attempt<Attendance> attendance) {}
 
     /** The findings, and what etcd told that other checks need. */
     record Report(List<Finding> findings, Optional<Long> databaseSize, List<Member> members) {}
@@ -60,8 +65,12 @@ public final class EtcdChecks {
                     "etcd is not ready (" + missing.get() + ")",
                     "wait for the server to finish starting, or read its log");
         }
-        return client.use(etcd ->
-                new Answer(etcd.endpoint(), etcd.status(), Attempt.of(etcd::members), Attempt.of(etcd::alarms)));
+        return client.use(etcd -> new Answer(
+                etcd.endpoint(),
+                etcd.status(),
+                Attempt.of(etcd::members),
+                Attempt.of(etcd::alarms),
+                Attempt.of(etcd::attendance)));
     }
 
     /** The server's directory, if its etcd is the one that we ask. */
@@ -78,11 +87,22 @@ public final class EtcdChecks {
 
     private static Finding health(String check, Answer found) {
         String etcd = "etcd " + found.status().version() + " at " + found.endpoint();
-        return found.status().hasLeader()
-                ? Finding.ok(check, etcd + " holds " + Text.bytes(found.status().databaseSize()))
-                : Finding.fail(
+        if (!found.status().hasLeader()) {
+            return Finding.fail(
+                    check,
+                    etcd + " has no leader, so its snapshots may be behind; bring a majority of the members back");
+        }
+        String holds = etcd + " holds " + Text.bytes(found.status().databaseSize());
+        return found.attendance()
+                .value()
+                .filter(members -> !members.absent().isEmpty())
+                .map(members -> Finding.warn(
                         check,
-                        etcd + " has no leader, so its snapshots may be behind; bring a majority of the members back");
+                        holds + ", but " + members.absent().size() + " of its " + members.voters()
+                                + " members cannot be reached from here or cannot reach the leader ("
+                                + String.join(", ", members.absent())
+                                + "); bring each back or remove it, before another failure costs the majority"))
+                .orElse(Finding.ok(check, holds));
     }
 
     private static Finding alarms(String check, Answer answer) {

@@ -29,23 +29,26 @@ final class Diagnosis {
                 ? "it is not running, so start the server first"
                 : "check that it is running and listens there";
         if (Symptom.CONNECTION_REFUSED.shows(error)) {
-            return Failure.of(etcd + " refused the connection", startIt, error);
+            return Failure.of(etcd + " refused the connection", startIt, new Outage(error));
         } else if (endpoint.socket().isPresent() && Symptom.NO_SUCH_FILE.shows(error)) {
-            return Failure.of("etcd's socket " + endpoint.socket().get() + " does not exist", startIt, error);
+            return Failure.of(
+                    "etcd's socket " + endpoint.socket().get() + " does not exist", startIt, new Outage(error));
         } else if (Symptom.ETCD_HAS_NO_LEADER.shows(error)) {
             return Failure.of(
                     etcd + " has no leader, and without one it cannot log --user in",
                     "bring a majority of the members back, or use a client certificate whose common name is a root user",
-                    error);
+                    new Outage(error));
         } else if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             return Failure.of(
                     etcd + " did not answer within "
                             + Text.duration(access.timeouts().dial()),
                     "it is frozen, out of reach, or still waiting for the other members",
-                    error);
+                    new Outage(error));
         } else if (Causes.include(error, SocketException.class) && Symptom.NO_ROUTE.shows(error)) {
             return Failure.of(
-                    etcd + " is out of reach (" + Causes.rootMessage(error) + ")", "check the address", error);
+                    etcd + " is out of reach (" + Causes.rootMessage(error) + ")",
+                    "check the address",
+                    new Outage(error));
         } else if (endpoint.socket().isPresent() && Symptom.SOCKET_PATH_TOO_LONG.shows(error)) {
             return Failure.of(
                     "the path of " + etcd + " is too long for a socket", "name it by a relative path or a link", error);

@@ -121,7 +121,9 @@ public record Endpoint(boolean tls, String host, int port, String certifiedAs, O
                     .toList();
         } catch (UnknownHostException e) {
             throw Failure.of(
-                    "the host of etcd at " + this + " does not resolve", "give its address with --endpoints", e);
+                    "the host of etcd at " + this + " does not resolve",
+                    "give its address with --endpoints",
+                    new Outage(e));
         }
     }
 

@@ -8,6 +8,7 @@ import io.etcd.jetcd.api.ClusterGrpc;
 import io.etcd.jetcd.api.KVGrpc;
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.MemberListRequest;
+import io.etcd.jetcd.api.MemberListResponse;
 import io.etcd.jetcd.api.RangeRequest;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.StatusResponse;
@@ -28,17 +29,20 @@ import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** A connection to one voting member of etcd. Every call on it has a deadline. */
 public final class EtcdConnection implements AutoCloseable {
+    private final GrpcChannels channels;
     private final Endpoint endpoint;
     private final EtcdAccess access;
     private final ManagedChannel connection;
     private final Channel channel;
     private final MemberStatus status;
 
-    private EtcdConnection(Endpoint endpoint, EtcdAccess access, ManagedChannel connection) {
+    private EtcdConnection(GrpcChannels channels, Endpoint endpoint, EtcdAccess access, ManagedChannel connection) {
+        this.channels = channels;
         this.endpoint = endpoint;
         this.access = access;
         this.connection = connection;
@@ -74,7 +78,7 @@ public final class EtcdConnection implements AutoCloseable {
             GrpcChannels channels, Endpoint endpoint, SocketAddress address, EtcdAccess access, TlsEngine engine) {
         ManagedChannel connection = channels.open(endpoint, address, access.tls(), engine);
         try {
-            return new EtcdConnection(endpoint, access, connection);
+            return new EtcdConnection(channels, endpoint, access, connection);
         } catch (StatusRuntimeException e) {
             connection.shutdownNow();
             if (engine.mayBeToBlameFor(e)) {
@@ -142,13 +146,26 @@ public final class EtcdConnection implements AutoCloseable {
     }
 
     public List<Member> members() {
-        return ask(
-                        ClusterGrpc.newBlockingStub(channel),
-                        stub -> stub.memberList(MemberListRequest.getDefaultInstance()))
-                .getMembersList()
-                .stream()
+        return memberList().getMembersList().stream()
                 .map(member -> new Member(member.getID(), member.getName(), List.copyOf(member.getPeerURLsList())))
                 .toList();
+    }
+
+    /** Asks each of the other members, at the addresses that it advertises to clients. They get no password. */
+    public Attendance attendance() {
+        Duration limit = access.timeouts().command();
+        var briefly = new EtcdAccess(
+                List.of(), false, access.tls(), Optional.empty(), new EtcdAccess.Timeouts(limit, limit, limit));
+        return Attendance.of(memberList().getMembersList(), status.id(), way -> {
+            try (EtcdConnection other = open(channels, way, briefly)) {
+                return other.status();
+            }
+        });
+    }
+
+    private MemberListResponse memberList() {
+        return ask(
+                ClusterGrpc.newBlockingStub(channel), stub -> stub.memberList(MemberListRequest.getDefaultInstance()));
     }
 
     public List<Alarm> alarms() {

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.etcd;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Machine;
@@ -32,15 +33,17 @@ class LostMembersIT {
     }
 
     @Test
-    void aLostMajorityIsWhyALoginFails() {
+    void oneOfThreeIsAWarningAndTwoAreWhyALoginFails() {
         try (var a = member("a");
                 var b = member("b");
                 var c = member("c")) {
             List.of(a, b, c).forEach(EtcdServer::ready);
             a.put("published", "by all");
+            assertThat(machine.finding("etcd", a.flags())).startsWith("ok");
 
             c.process().close();
             Programs.await("a leader", () -> a.ctl("put", "two", "left").exit() == 0);
+            assertThat(machine.finding("etcd", a.flags())).startsWith("warn").contains("1 of its 3 members", "(c)");
 
             b.process().close();
             Programs.await(
