@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.Outage;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.store.local.LocalStore;
 import java.nio.file.Path;
@@ -43,10 +44,14 @@ public final class NodeLock {
      * Takes the lock once there is an etcd to ask. A starting server respects no lock, so this only looks at its
      * directory, and does not hold the lock while it waits.
      *
+     * <p>A server that is still being built when the time is up makes this fail as busy. One that is merely down does
+     * not: the caller then finds it down, and fails and records that.
+     *
      * @param missing what the server has yet to make
      */
     DirectoryLock acquireOnceEtcdIsUp(Supplier<Optional<String>> missing, EtcdClient etcd) {
         var wait = new WaitLimit(limit, reporter);
+        var waiting = new BackupEvent.WaitingForServer(limit);
         local.requireDirectory();
         boolean starting = false;
         while (true) {
@@ -56,18 +61,39 @@ public final class NodeLock {
             }
             if (obstacle.isPresent()) {
                 starting = true;
-                wait.pause(
-                        new BackupEvent.WaitingForServer(limit),
-                        "etcd is not ready, because the server is still starting (" + obstacle.get() + ")");
+                wait.pause(waiting, "etcd is not ready, because the server is still starting (" + obstacle.get() + ")");
                 continue;
             }
             DirectoryLock lock = acquire(wait);
             // The lock's last holder may have been resetting the cluster. The next round tells of any failure.
-            if (Attempt.of(missing) instanceof Attempt.Succeeded<Optional<String>>(var now) && now.isEmpty()) {
+            boolean built =
+                    Attempt.of(missing).value().filter(Optional::isEmpty).isPresent();
+            if (built && !(wait.hasTimeLeft() && isDown(etcd))) {
                 return lock;
             }
+            // A server's start may itself be waiting for the lock.
             lock.close();
+            if (built) {
+                wait.awaitEndOf(() -> isDown(etcd), waiting);
+            }
         }
+    }
+
+    /** An etcd that dies as we ask hangs up, just as one that refuses our certificate. A second look tells which. */
+    private static boolean isDown(EtcdClient etcd) {
+        return troubleWithOwnMember(etcd)
+                .flatMap(first -> Outage.explains(first) ? Optional.of(first) : troubleWithOwnMember(etcd))
+                .filter(Outage::explains)
+                .isPresent();
+    }
+
+    /** An open port is not enough, because etcd opens it long before it answers. */
+    private static Optional<Failure> troubleWithOwnMember(EtcdClient etcd) {
+        return Attempt.failureOf(() -> {
+            if (etcd.isDiscovered()) {
+                var _ = etcd.use(EtcdConnection::status);
+            }
+        });
     }
 
     private static Optional<String> whySilent(EtcdClient etcd) {

@@ -7,10 +7,14 @@ import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** The time that {@code --wait} allows, shared by everything that one command waits for. */
 final class WaitLimit {
     private static final Duration POLL = Duration.ofMillis(50);
+
+    /** For looks that each take a connection. */
+    private static final Duration SLOW_POLL = Duration.ofMillis(250);
 
     private final Duration limit;
     private final Reporter reporter;
@@ -22,14 +26,30 @@ final class WaitLimit {
         this.reporter = reporter;
     }
 
+    boolean hasTimeLeft() {
+        return System.nanoTime() - start < limit.toNanos();
+    }
+
     /** Pauses before the next look, or fails as busy once the time is up. */
     void pause(BackupEvent waiting, String obstacle) {
-        if (System.nanoTime() - start >= limit.toNanos()) {
+        if (!hasTimeLeft()) {
             throw Failure.busy(obstacle, "try again later, or raise --wait (now " + Text.duration(limit) + ")");
         }
+        announce(waiting);
+        Interrupted.sleep(POLL);
+    }
+
+    /** Returns when a trouble that has just been seen is over, or when the time is up. */
+    void awaitEndOf(BooleanSupplier trouble, BackupEvent waiting) {
+        announce(waiting);
+        do {
+            Interrupted.sleep(SLOW_POLL);
+        } while (hasTimeLeft() && trouble.getAsBoolean());
+    }
+
+    private void announce(BackupEvent waiting) {
         if (announced.add(waiting)) {
             reporter.report(waiting);
         }
-        Interrupted.sleep(POLL);
     }
 }

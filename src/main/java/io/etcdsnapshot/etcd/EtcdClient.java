@@ -20,6 +20,11 @@ public final class EtcdClient {
         this.reporter = reporter;
     }
 
+    /** Whether it leads to this node's own member, found without being told. */
+    public boolean isDiscovered() {
+        return access.get().discovered();
+    }
+
     /** Runs {@code work} on the first endpoint that answers. */
     public <T> T use(Function<EtcdConnection, T> work) {
         var result = new ArrayList<T>();

@@ -174,7 +174,7 @@ class DiscoveryIT {
 
         node.listeningOn("https://127.0.0.1:" + Programs.freePort())
                 .tool()
-                .run("save")
+                .run("save", "--wait=0")
                 .failed(1, "refused the connection", "not running");
         tool.run("save", "--cacert", stranger.ca()).failed(1, "is not signed by the CA in " + stranger.ca());
         tool.run("save", "--cert", foreign.certificate(), "--key", foreign.key())
