@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** A save that finds this node's etcd down. */
@@ -99,5 +100,12 @@ class RestartingEtcdIT {
         machine.run("save", "--config", node.config, "--endpoints", url)
                 .failed(1, "refused the connection")
                 .neverSaid("Waiting");
+    }
+
+    @Test
+    void theUnitLeavesTheWaitingToUsAndHasALimit() {
+        assertThat(Programs.read(Path.of("packaging/systemd/etcd-snapshot.service")))
+                .doesNotContainPattern("(?m)^(After|Requires|Wants)=")
+                .contains("\nTimeoutStartSec=4h\n", " --wait 10m ");
     }
 }
