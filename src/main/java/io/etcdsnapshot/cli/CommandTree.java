@@ -35,7 +35,7 @@ public final class CommandTree {
     private final CommandLine root;
 
     CommandTree(OtherWords others) {
-        this.rules = new GoRules(others);
+        this.rules = new GoRules(others, others::everyOption);
         this.root = rules.build(program, ScopeType.INHERIT);
     }
 

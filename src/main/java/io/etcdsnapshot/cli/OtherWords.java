@@ -78,16 +78,18 @@ final class OtherWords implements IParameterPreprocessor {
         String flag = rest.pop();
         String[] parts = flag.split("=", 2);
         OptionInfo option = everyOption().stream()
-                .filter(known -> List.of(known.spec().names()).contains(parts[0]))
+                .filter(known -> known.isSpelled(parts[0]))
                 .findFirst()
                 .orElseThrow(() -> Mistakes.unknownFlag(flag, everyOption()));
         return new Flag(
                 option.spelling(),
-                option.isSwitch() || parts.length == 2 ? List.of(flag) : List.of(flag, GoRules.valueOf(option, rest)));
+                option.isSwitch() || parts.length == 2
+                        ? List.of(flag)
+                        : List.of(flag, GoRules.valueOf(option, rest, this::everyOption)));
     }
 
     /** The whole tree is slow to build, and most lines never need it. */
-    private List<OptionInfo> everyOption() {
+    List<OptionInfo> everyOption() {
         if (everyOption.isEmpty()) {
             everyOption = CommandTree.whole().options();
         }

@@ -76,7 +76,13 @@ class CliTest {
             list --to -MARKER                   | list has no --to
             verify -5 -MARKER                   | not defined: -5
             delete --name -- -5                 | not defined: -5
-            list --to --help                    | list has no --to
+            list --to --help                    | --to PATH, but the flag --help follows it
+            prune --s3-folder --dry-run         | --s3-folder PREFIX, but the flag --dry-run follows it
+            --s3-folder -dry-run=true prune     | the flag -dry-run follows it
+            --keep-within --dry-run prune       | --keep-within SPAN, but the flag --dry-run
+            delete x --name -q                  | write --name=VALUE
+            save --name --dry-run               | the flag --dry-run follows it
+            save -t --etcd-s3-secret-key=MARKER | the flag --etcd-s3-secret-key follows it
             --store                             | flag needs an argument
             save extra                          | does not take any arguments
             save --s3 false                     | does not take any arguments
@@ -136,7 +142,10 @@ class CliTest {
     @CsvSource({
         "-name x,x",
         "--name=a=b,a=b",
-        "--name --s3,--s3",
+        "--name=--s3,--s3",
+        "--name --s4,--s4",
+        "--name -1,-1",
+        "--name s3,s3",
         "--name a --name b,b",
         "--name @file,@file",
         "--name ${HOME},${HOME}",
@@ -215,6 +224,7 @@ class CliTest {
                 "--dry-run prune",
                 "-keep-daily 3 etcd-snapshot --dry-run=T prune",
                 "--name list prune",
+                "--keep-daily -1 --s3-folder= --dry-run prune",
                 "--c= --q -- prune",
                 "prune ignored",
                 "ls ignored",

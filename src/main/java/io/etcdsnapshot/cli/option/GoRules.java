@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Stack;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.IParameterPreprocessor;
@@ -17,16 +18,21 @@ import picocli.CommandLine.ScopeType;
 
 /**
  * Has picocli read flags as a Go program does: one dash is as good as two, the last value wins, a switch takes a value
- * only after {@code =}, and any other flag takes the next word whatever it looks like.
+ * only after {@code =}, and any other flag takes the next word. Unlike Go, we refuse that word if it is one of our flags.
  */
 @SuppressWarnings("JdkObsolete") // The stack is picocli's.
 public final class GoRules implements IParameterPreprocessor {
     private final Map<String, String> flags = new HashMap<>();
     private final IParameterPreprocessor operands;
+    private final Supplier<List<OptionInfo>> everyOption;
 
-    /** @param operands gets each argument that is no option of its command, {@code --} included */
-    public GoRules(IParameterPreprocessor operands) {
+    /**
+     * @param operands gets each argument that is no option of its command, {@code --} included
+     * @param everyOption those of all commands, which are asked for only when a value looks like a flag
+     */
+    public GoRules(IParameterPreprocessor operands, Supplier<List<OptionInfo>> everyOption) {
         this.operands = operands;
+        this.everyOption = everyOption;
     }
 
     /**
@@ -75,21 +81,32 @@ public final class GoRules implements IParameterPreprocessor {
     @Override
     public boolean preprocess(Stack<String> rest, CommandSpec command, ArgSpec spec, Map<String, Object> info) {
         var option = new OptionInfo((OptionSpec) spec);
+        boolean attached = "=".equals(info.get("separator"));
         if (option.isSwitch()) {
-            String text = "=".equals(info.get("separator")) ? rest.pop() : "true";
+            String text = attached ? rest.pop() : "true";
             boolean on = GoValues.bool(text)
                     .orElseThrow(() -> Failure.usage(option.spelling() + " takes true or false, not \"" + text + "\""));
             flags.put(option.name(), String.valueOf(on));
         } else {
-            flags.put(option.name(), valueOf(option, rest));
+            flags.put(option.name(), attached ? rest.pop() : valueOf(option, rest, everyOption));
         }
         return true;
     }
 
-    /** Takes the next argument as an option's value. */
-    public static String valueOf(OptionInfo option, Stack<String> rest) {
+    /**
+     * Takes the next argument as an option's value. A flag in its place means that an unset variable has dropped out of
+     * the line, and to swallow a {@code --dry-run} that way would delete for real.
+     */
+    public static String valueOf(OptionInfo option, Stack<String> rest, Supplier<List<OptionInfo>> everyOption) {
+        String needed = "flag needs an argument: " + option.spelling() + " " + option.label();
         if (rest.isEmpty()) {
-            throw Failure.usage("flag needs an argument: " + option.spelling() + " " + option.label());
+            throw Failure.usage(needed);
+        }
+        String name = rest.peek().split("=", 2)[0];
+        if (name.matches("--?[a-z].*") && everyOption.get().stream().anyMatch(known -> known.isSpelled(name))) {
+            throw Failure.usage(
+                    needed + ", but the flag " + name + " follows it",
+                    "check for an empty variable, or write " + option.spelling() + "=VALUE if that is the value");
         }
         return rest.pop();
     }

@@ -55,6 +55,11 @@ public record OptionInfo(OptionSpec spec) {
         return names().getFirst();
     }
 
+    /** Whether the word is one of its names, after one dash or two. */
+    public boolean isSpelled(String word) {
+        return List.of(spec.names()).contains(word);
+    }
+
     public boolean isSwitch() {
         return spec.type() == boolean.class;
     }
