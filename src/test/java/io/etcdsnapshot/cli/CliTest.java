@@ -1,18 +1,12 @@
 package io.etcdsnapshot.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.cli.manual.Manual;
-import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.TestNode;
-import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,28 +17,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The whole program in this process, on a machine of the test's making. */
+/** How a command line is read, and where its values come from. */
 class CliTest {
     @TempDir
     Path root;
 
-    private final Map<String, String> environment = new HashMap<>();
+    private InProcess program;
 
     @BeforeEach
     void installK3s() {
-        Programs.write(root.resolve("proc/sys/kernel/hostname"), "Host.Example\n");
-        Programs.write(root.resolve("var/lib/rancher/k3s/server/token"), "secret");
+        program = InProcess.withK3s(root);
     }
 
     private Result run(String line) {
-        var out = new ByteArrayOutputStream();
-        var err = new ByteArrayOutputStream();
-        Clock clock = Clock.systemUTC();
-        ExitCode exit = new Cli(
-                        new Host(environment, root, root, root.resolve("home"), true, clock),
-                        new Console(out, err, false, clock))
-                .run(line.isEmpty() ? List.of() : List.of(line.split(" ")));
-        return new Result(exit.code(), out.toString(UTF_8), err.toString(UTF_8));
+        return program.run(line);
     }
 
     /** No etcd is set up, so doctor fails before it opens any connection. It still shows the settings. */
@@ -159,7 +145,7 @@ class CliTest {
     @Test
     void theCommandLineBeatsTheFileWhichBeatsTheEnvironment() {
         assertThat(setting("-s https://127.0.0.1:6443", "node-name")).isEqualTo("host.example");
-        environment.putAll(Map.of("K3S_NODE_NAME", "variable", "RKE2_NODE_NAME", "not-ours"));
+        program.environment().putAll(Map.of("K3S_NODE_NAME", "variable", "RKE2_NODE_NAME", "not-ours"));
         assertThat(setting("", "node-name")).isEqualTo("variable");
 
         Programs.write(
@@ -174,9 +160,10 @@ class CliTest {
 
     @Test
     void theConfigVariableBeatsTheFlag() {
-        environment.put(
-                "K3S_CONFIG_FILE",
-                Programs.write(root.resolve("a.yaml"), "name: variable").toString());
+        program.environment()
+                .put(
+                        "K3S_CONFIG_FILE",
+                        Programs.write(root.resolve("a.yaml"), "name: variable").toString());
         Programs.write(root.resolve("b.yaml"), "name: flag");
         assertThat(setting("-c b.yaml", "name")).isEqualTo("variable");
     }
@@ -302,8 +289,10 @@ class CliTest {
 
     @Test
     void aFileThatTheVariableOverridesGivesOnlyClues() {
-        environment.put(
-                "K3S_CONFIG_FILE", Programs.write(root.resolve("a.yaml"), "").toString());
+        program.environment()
+                .put(
+                        "K3S_CONFIG_FILE",
+                        Programs.write(root.resolve("a.yaml"), "").toString());
         Programs.write(root.resolve("b.yaml"), "wait: 5");
 
         run("list -c b.yaml").succeededCleanly();
