@@ -2,6 +2,7 @@ package io.etcdsnapshot.config;
 
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.ServerConfig;
 
 /** A setting that is not used as it was given. */
 public sealed interface ConfigEvent extends Event {
@@ -11,6 +12,8 @@ public sealed interface ConfigEvent extends Event {
     record SecretKeyUnreadable(String secret, String key) implements ConfigEvent {}
 
     record CaConfigMapMissing(String configMap) implements ConfigEvent {}
+
+    record FileMissing(ServerConfig.Missing missing) implements ConfigEvent {}
 
     record LogFileUnusable(Failure cause) implements ConfigEvent {}
 }

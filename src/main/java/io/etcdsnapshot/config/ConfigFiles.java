@@ -10,23 +10,30 @@ import java.util.Optional;
 
 /** Chooses the config file, and reads it with its drop-ins. */
 public final class ConfigFiles {
-    /** Reads the file that {@code --config} names, which has to be there. */
+    /** Reads the file that {@code --config} names. Rancher writes only drop-ins, so those are enough. */
     public static ServerConfig named(Path file) {
-        if (Files.notExists(file) || Files.isDirectory(file)) {
-            throw Failure.usage(
-                    "the config file " + file + (Files.isDirectory(file) ? " is a directory" : " does not exist"),
-                    "correct --config");
+        if (Files.isDirectory(file)) {
+            throw Failure.usage("the config file " + file + " is a directory", "correct --config");
         }
-        return ServerConfig.load(file);
+        ServerConfig config = ServerConfig.load(file);
+        if (config.files().isEmpty()) {
+            throw Failure.usage("the config file " + file + " does not exist", "correct --config");
+        }
+        return config;
     }
 
-    /** The config that applies. As for a server, the variable beats the flag. */
+    /** The config that applies. As for a server, the variable beats the flag, and its file may be missing. */
     public static ServerConfig of(Distro distro, Optional<ServerConfig> named, Host host) {
-        Optional<String> variable =
-                distro.isRancher() ? host.variable(distro.name() + "_CONFIG_FILE") : Optional.empty();
-        return variable.map(path -> ServerConfig.load(host.absolute(path)))
-                .or(() -> named)
-                .orElseGet(() -> ServerConfig.load(distro.defaultConfig(host)));
+        String variable = distro.name() + "_CONFIG_FILE";
+        Optional<Path> file =
+                host.variable(variable).filter(_ -> distro.isRancher()).map(host::absolute);
+        if (file.isEmpty()) {
+            return named.orElseGet(() -> ServerConfig.load(distro.defaultConfig(host)));
+        }
+        ServerConfig config = ServerConfig.load(file.get());
+        return config.files().isEmpty()
+                ? named.orElseGet(ServerConfig::empty).insteadOf(new ServerConfig.Missing(file.get(), "$" + variable))
+                : config;
     }
 
     private ConfigFiles() {}

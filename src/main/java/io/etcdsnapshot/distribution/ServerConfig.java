@@ -18,10 +18,19 @@ import java.util.stream.Stream;
 
 /** A config file and its drop-ins, merged as the server merges them. */
 public final class ServerConfig {
+    /**
+     * A file that should have been there, so that settings may be lacking.
+     *
+     * @param namedBy the variable or link that points to it
+     */
+    public record Missing(Path file, String namedBy) {}
+
     /** In the order of each key's last mention. */
     private final SequencedMap<String, List<Yaml>> values = new LinkedHashMap<>();
 
     private final List<Path> files = new ArrayList<>();
+
+    private final List<Missing> missing = new ArrayList<>();
 
     private ServerConfig() {}
 
@@ -32,9 +41,32 @@ public final class ServerConfig {
     /** Reads {@code main}, then {@code main.d/*.yaml} by name. None of them has to exist. */
     public static ServerConfig load(Path main) {
         var config = new ServerConfig();
+        Path directory = Path.of(main + ".d");
         config.merge(main);
-        dropIns(Path.of(main + ".d")).forEach(config::merge);
+        config.noteIfDangling(directory);
+        dropIns(directory).forEach(config::merge);
         return config;
+    }
+
+    /** The same settings, which stand in for those of a file that is not there. */
+    public ServerConfig insteadOf(Missing absent) {
+        var config = new ServerConfig();
+        config.values.putAll(values);
+        config.files.addAll(files);
+        config.missing.add(absent);
+        config.missing.addAll(missing);
+        return config;
+    }
+
+    /** Its target may be on a share that is not mounted. */
+    private void noteIfDangling(Path link) {
+        if (Files.isSymbolicLink(link) && Files.notExists(link)) {
+            try {
+                missing.add(new Missing(link.resolveSibling(Files.readSymbolicLink(link)), "the link " + link));
+            } catch (IOException e) {
+                throw Failure.cannot("read", link, e);
+            }
+        }
     }
 
     private static List<Path> dropIns(Path directory) {
@@ -50,6 +82,7 @@ public final class ServerConfig {
     }
 
     private void merge(Path file) {
+        noteIfDangling(file);
         Yaml.read(file).ifPresent(document -> {
             files.add(file);
             document.entries()
@@ -68,6 +101,10 @@ public final class ServerConfig {
     /** The files that were there to read. */
     public List<Path> files() {
         return List.copyOf(files);
+    }
+
+    public List<Missing> missing() {
+        return List.copyOf(missing);
     }
 
     /** The last value given under any of these spellings. */

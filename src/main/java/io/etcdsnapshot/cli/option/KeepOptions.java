@@ -66,6 +66,10 @@ public final class KeepOptions {
                 && Stream.of(hourly, daily, weekly, monthly).anyMatch(Optional::isPresent)) {
             throw Failure.usage("every --keep rule is 0, which would keep nothing", "give a count of at least 1");
         }
+        // A config file that is missing may have asked to keep more than any default does.
+        if (rules.isEmpty() && count.isEmpty() && !settings.config().missing().isEmpty()) {
+            count = Optional.of(0);
+        }
         return new RetentionSettings(
                 SnapshotName.requireSeries(
                         shared.snapshot.series, settings.node().name()),

@@ -92,6 +92,7 @@ public final class SettingsReader {
         var node = new Node(distribution, name.value(), distribution.snapshotDir(given.dir, host));
         node.requireOutsideEtcd("--dir", node.snapshotDir().path());
         output.log.ifPresent(file -> logTo(node.requireOutsideEtcd("--log", file), output.alsoLogToStderr));
+        config.missing().forEach(file -> console.report(new ConfigEvent.FileMissing(file)));
         options.fill(output);
         given.requireLocalServer(options);
 

@@ -12,6 +12,9 @@ final class ConfigMessages {
                 "Ignoring " + key + " in the Secret kube-system/" + secret + ", because its value cannot be read.";
             case ConfigEvent.CaConfigMapMissing(var name) ->
                 "The ConfigMap kube-system/" + name + ", which should hold the S3 CA, does not exist.";
+            case ConfigEvent.FileMissing(var missing) ->
+                "The config file " + missing.file() + ", which " + missing.namedBy()
+                        + " names, does not exist. Until it does, the default retention is 0, which prunes nothing.";
             case ConfigEvent.LogFileUnusable(var cause) -> "Going on without --log: " + cause.sentence();
         };
     }

@@ -1,0 +1,98 @@
+package io.etcdsnapshot.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.TestNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.assertj.core.api.AbstractStringAssert;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Settings that do not do what they seem to. None may cost a snapshot, or pass in silence. */
+class MisleadingSettingsTest {
+    private static final String CONFIG = "etc/rancher/k3s/config.yaml";
+
+    @TempDir
+    Path root;
+
+    private InProcess program;
+    private Path snapshots;
+
+    @BeforeEach
+    void installK3sWithNineSnapshots() {
+        program = InProcess.withK3s(root);
+        snapshots = root.resolve("var/lib/rancher/k3s/server/db/snapshots");
+        Samples.names("on-demand-host.example", 9)
+                .forEach(name -> Programs.write(snapshots.resolve(name), Samples.contentFor(name)));
+    }
+
+    private List<String> left() {
+        return TestNode.namesIn(snapshots);
+    }
+
+    private static AbstractStringAssert<?> assertOneWarning(Result result) {
+        return assertThat(result.succeeded().lines("warning")).singleElement().asString();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "prune,9",
+        "prune --config other.yaml,9",
+        "prune --config count.yaml,7",
+        "prune --snapshot-retention 2,2",
+        "prune --keep-daily 1,1"
+    })
+    void besideAVariableThatNamesNoFileOnlyWhatIsSetPrunes(String line, int kept) {
+        program.environment().put("K3S_CONFIG_FILE", "missing.yaml");
+        program.write(CONFIG, "etcd-snapshot-retention: 1");
+        program.write("other.yaml", "etcd-snapshot-compress: true");
+        program.write("count.yaml", "etcd-snapshot-retention: 7");
+        assertOneWarning(program.run(line)).contains(root.resolve("missing.yaml") + ", which $K3S_CONFIG_FILE names");
+        assertThat(left()).hasSize(kept);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ".d", ".d/50-backups.yaml"})
+    void aLinkToAMissingConfigStopsTheDefaultToo(String suffix) throws IOException {
+        Path link = root.resolve(CONFIG + suffix);
+        Files.createDirectories(link.getParent());
+        Files.createSymbolicLink(link, root.resolve("unmounted"));
+        assertOneWarning(program.run("prune")).contains(root.resolve("unmounted") + ", which the link " + link);
+        assertThat(left()).hasSize(9);
+    }
+
+    @Test
+    void aServerNeedsNoConfigFile() {
+        program.run("prune").succeededCleanly();
+        assertThat(left()).hasSize(5);
+    }
+
+    @Test
+    void dropInsAloneAreAConfig() {
+        program.write("a.yaml.d/50-rancher.yaml", "{\"etcd-snapshot-retention\": 8}");
+        program.run("prune --config a.yaml").succeededCleanly();
+        assertThat(left()).hasSize(8);
+
+        program.write("b.yaml.d/50-rancher.yaml", "etcd-snapshot-retention: 7");
+        program.environment().put("K3S_CONFIG_FILE", "b.yaml");
+        program.run("prune --config a.yaml").succeededCleanly();
+        assertThat(left()).hasSize(7);
+    }
+
+    @Test
+    void aFolderWithNoDropInIsNoConfig() {
+        program.write("a.yaml.d/50-rancher.yaml.bak", "etcd-snapshot-retention: 8");
+        program.run("prune --config a.yaml").failed(2, "a.yaml does not exist");
+        assertThat(left()).hasSize(9);
+    }
+}
