@@ -95,4 +95,26 @@ class MisleadingSettingsTest {
         program.run("prune --config a.yaml").failed(2, "a.yaml does not exist");
         assertThat(left()).hasSize(9);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"list", "list --log logs/k3s.log", "list --log link/k3s.log"})
+    void theServersLogIsOnlyAppendedTo(String line) throws IOException {
+        Path log = Programs.write(root.resolve("logs/k3s.log"), new byte[50 << 20]);
+        program.write("logs/k3s-2020-01-01T00-00-00.000.log.gz", "");
+        Files.createSymbolicLink(root.resolve("link"), log.getParent());
+        program.write(CONFIG, "log: " + log);
+        program.run(line).succeededCleanly();
+        assertThat(Files.size(log)).isGreaterThan(50 << 20);
+        assertThat(TestNode.namesIn(log.getParent())).containsExactly("k3s-2020-01-01T00-00-00.000.log.gz", "k3s.log");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"log: k3s.log,--log logs/ours.log", "log: logs/ours.log,--distro etcd --dir logs"})
+    void aLogOfOurOwnIsStillRotated(String config, String flags) throws IOException {
+        Path log = Programs.write(root.resolve("logs/ours.log"), new byte[50 << 20]);
+        program.write("a.yaml", config);
+        program.run("list --config a.yaml " + flags).succeededCleanly();
+        assertThat(Files.size(log)).isLessThan(1 << 20);
+        assertThat(TestNode.namesIn(log.getParent())).hasSize(2);
+    }
 }

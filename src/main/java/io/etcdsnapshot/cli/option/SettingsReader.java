@@ -91,7 +91,8 @@ public final class SettingsReader {
                 new NodeName(distribution, config, host, console).find(options.setting(options.named("--node-name")));
         var node = new Node(distribution, name.value(), distribution.snapshotDir(given.dir, host));
         node.requireOutsideEtcd("--dir", node.snapshotDir().path());
-        output.log.ifPresent(file -> logTo(node.requireOutsideEtcd("--log", file), output.alsoLogToStderr));
+        output.log.ifPresent(file -> logTo(
+                node.requireOutsideEtcd("--log", file), serversLog(distribution, config), output.alsoLogToStderr));
         config.missing().forEach(file -> console.report(new ConfigEvent.FileMissing(file)));
         options.fill(output);
         given.requireLocalServer(options);
@@ -117,10 +118,20 @@ public final class SettingsReader {
                 new Headroom(options.fill(shared.snapshot).minFreeSpace));
     }
 
+    /** Only k3s and RKE2 share their config file with us. */
+    private Optional<Path> serversLog(Distribution distribution, ServerConfig config) {
+        return distribution.distro().isRancher()
+                ? console.attempt(
+                                "the server's log",
+                                () -> config.last(List.of("log", "l")).map(log -> host.absolute(log.value())))
+                        .flatMap(log -> log)
+                : Optional.empty();
+    }
+
     /** The key is inherited from the server's config, and a full log disk must not cost a backup. */
-    private void logTo(Path file, boolean copyToStderr) {
+    private void logTo(Path file, Optional<Path> serversLog, boolean copyToStderr) {
         try {
-            console.redirect(LogFile.open(file, host.clock()), copyToStderr);
+            console.redirect(LogFile.open(file, serversLog, host.clock()), copyToStderr);
         } catch (Failure e) {
             console.report(new ConfigEvent.LogFileUnusable(e));
         }

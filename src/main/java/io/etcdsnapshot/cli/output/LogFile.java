@@ -19,11 +19,12 @@ import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
-/** The file behind {@code --log}. Like a server's, it is rotated at 50 MiB, and three copies stay for 28 days. */
+/** The file behind {@code --log}. Our own is rotated at 50 MiB, and three copies stay for 28 days. */
 public final class LogFile {
     private static final long LARGEST = 50L << 20;
     private static final int COPIES = 3;
@@ -31,11 +32,12 @@ public final class LogFile {
     private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH-mm-ss.SSS", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
-    public static OutputStream open(Path file, Clock clock) {
+    /** @param serversLog the server rotates that one itself, and we would lose what it writes while we do */
+    public static OutputStream open(Path file, Optional<Path> serversLog, Clock clock) {
         try {
             Path directory = requireNonNull(file.getParent());
             PrivateFiles.createDirectories(directory);
-            if (Files.isRegularFile(file) && Files.size(file) >= LARGEST) {
+            if (Files.isRegularFile(file) && Files.size(file) >= LARGEST && !isSame(file, serversLog)) {
                 rotate(file, directory, clock.instant());
             }
             if (Files.notExists(file, NOFOLLOW_LINKS)) {
@@ -48,6 +50,10 @@ public final class LogFile {
         }
     }
 
+    private static boolean isSame(Path file, Optional<Path> other) throws IOException {
+        return other.isPresent() && Files.exists(other.get()) && Files.isSameFile(file, other.get());
+    }
+
     private static void rotate(Path file, Path directory, Instant now) throws IOException {
         String name = String.valueOf(file.getFileName());
         int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
@@ -57,7 +63,7 @@ public final class LogFile {
                 Files.newOutputStream(PrivateFiles.create(directory.resolve(before + STAMP.format(now) + after))))) {
             Files.copy(file, out);
         }
-        // The server may have the same file open, so it is emptied and not replaced.
+        // Another run may have the same file open, so it is emptied and not replaced.
         Files.write(file, new byte[0]);
 
         String pattern = Pattern.quote(before) + "\\d{4}-\\d\\d-\\d\\dT[-.\\d]{12}" + Pattern.quote(after);
