@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 /** One run of a command: what it was given, and the ways to report that the commands share. */
 record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Options options, Host host, Console console) {
     RetentionSettings retention(KeepOptions keep) {
-        return keep.retention(shared, settings);
+        return keep.retention(shared, settings, console);
     }
 
     Catalog.Filter filter(StoreOption store) {

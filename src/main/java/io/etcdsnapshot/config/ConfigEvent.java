@@ -3,6 +3,7 @@ package io.etcdsnapshot.config;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.retention.KeepRule;
 
 /** A setting that is not used as it was given. */
 public sealed interface ConfigEvent extends Event {
@@ -14,6 +15,8 @@ public sealed interface ConfigEvent extends Event {
     record CaConfigMapMissing(String configMap) implements ConfigEvent {}
 
     record FileMissing(ServerConfig.Missing missing) implements ConfigEvent {}
+
+    record MonthsNotMinutes(KeepRule.Within span) implements ConfigEvent {}
 
     record LogFileUnusable(Failure cause) implements ConfigEvent {}
 }

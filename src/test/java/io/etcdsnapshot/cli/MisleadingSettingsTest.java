@@ -117,4 +117,21 @@ class MisleadingSettingsTest {
         assertThat(Files.size(log)).isLessThan(1 << 20);
         assertThat(TestNode.namesIn(log.getParent())).hasSize(2);
     }
+
+    @ParameterizedTest
+    @CsvSource({"1h30m,30 months,2y6m1h", "90m,90 months,7y6m", "1w3d1m,1 month,1m10d", "120m,120 months,10y"})
+    void aSpanThatLooksLikeMinutesIsStillMonthsButGetsAWarning(String span, String months, String plain) {
+        String twoWeeksOlder = "on-demand-host.example-1698700000";
+        Programs.write(snapshots.resolve(twoWeeksOlder), Samples.contentFor(twoWeeksOlder));
+        assertOneWarning(program.run("prune --keep-within " + span))
+                .contains(span + ", m means " + months + ",", "write " + plain + " if");
+        assertThat(left()).hasSize(10);
+        program.run("prune --keep-within " + plain).succeededCleanly();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"6m", "12m", "1y6m", "18m2d", "36h"})
+    void aPlainSpanGetsNoWarning(String span) {
+        program.run("prune --keep-within " + span).succeededCleanly();
+    }
 }

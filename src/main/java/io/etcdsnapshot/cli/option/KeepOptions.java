@@ -1,6 +1,8 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.retention.KeepRule;
@@ -51,9 +53,11 @@ public final class KeepOptions {
     private Optional<Integer> monthly = Optional.empty();
 
     /** These rules, with the counts among the shared options. */
-    public RetentionSettings retention(SharedOptions shared, Settings settings) {
+    public RetentionSettings retention(SharedOptions shared, Settings settings, Reporter reporter) {
         var rules = new ArrayList<KeepRule>();
         within.ifPresent(rules::add);
+        within.filter(KeepOptions::looksLikeMinutes)
+                .ifPresent(span -> reporter.report(new ConfigEvent.MonthsNotMinutes(span)));
         calendar(KeepRule.Cadence.HOURLY, hourly).ifPresent(rules::add);
         calendar(KeepRule.Cadence.DAILY, daily).ifPresent(rules::add);
         calendar(KeepRule.Cadence.WEEKLY, weekly).ifPresent(rules::add);
@@ -79,6 +83,12 @@ public final class KeepOptions {
                 settings.config().isOn("etcd-disable-snapshots") ? 0 : RetentionSettings.USUAL_COUNT,
                 List.copyOf(rules),
                 shared.s3.retentionScope.orElse(Policy.Scope.CLUSTER));
+    }
+
+    /** In every other flag, m is minutes. Months would stand before the smaller units, and seldom be more than 12. */
+    private static boolean looksLikeMinutes(KeepRule.Within span) {
+        return span.text().matches(".*[wdh]\\d+m.*")
+                || (span.text().matches("\\d+m") && span.days().getMonths() > 12);
     }
 
     private static Optional<KeepRule> calendar(KeepRule.Cadence cadence, Optional<Integer> periods) {

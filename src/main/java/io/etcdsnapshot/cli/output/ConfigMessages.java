@@ -1,6 +1,9 @@
 package io.etcdsnapshot.cli.output;
 
 import io.etcdsnapshot.config.ConfigEvent;
+import io.etcdsnapshot.retention.KeepRule;
+import io.etcdsnapshot.text.Text;
+import java.time.Period;
 
 /** The warnings about settings. */
 final class ConfigMessages {
@@ -15,8 +18,19 @@ final class ConfigMessages {
             case ConfigEvent.FileMissing(var missing) ->
                 "The config file " + missing.file() + ", which " + missing.namedBy()
                         + " names, does not exist. Until it does, the default retention is 0, which prunes nothing.";
+            case ConfigEvent.MonthsNotMinutes(var span) ->
+                "In --keep-within " + span.text() + ", m means "
+                        + Text.count(span.days().getMonths(), "month") + ", not minutes. Give whole hours, or write "
+                        + largestFirst(span) + " if you mean months.";
             case ConfigEvent.LogFileUnusable(var cause) -> "Going on without --log: " + cause.sentence();
         };
+    }
+
+    private static String largestFirst(KeepRule.Within span) {
+        Period days = span.days().normalized();
+        return (days.getYears() + "y" + days.getMonths() + "m" + days.getDays() + "d"
+                        + span.hours().toHours() + "h")
+                .replaceAll("(?<!\\d)0[ymdh]", "");
     }
 
     private ConfigMessages() {}
