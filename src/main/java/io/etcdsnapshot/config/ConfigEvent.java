@@ -18,5 +18,7 @@ public sealed interface ConfigEvent extends Event {
 
     record MonthsNotMinutes(KeepRule.Within span) implements ConfigEvent {}
 
+    record S3IsOff(String flag, String origin) implements ConfigEvent {}
+
     record LogFileUnusable(Failure cause) implements ConfigEvent {}
 }

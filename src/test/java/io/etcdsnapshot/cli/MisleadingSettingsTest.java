@@ -134,4 +134,34 @@ class MisleadingSettingsTest {
     void aPlainSpanGetsNoWarning(String span) {
         program.run("prune --keep-within " + span).succeededCleanly();
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'',--s3-bucket MARKER,--s3-bucket is set (command line)",
+        "'',--etcd-s3-secret-key MARKER --s3-folder f,--s3-secret-key is set",
+        "'',--s3-config-secret MARKER,--s3-config-secret is set",
+        "'',--s3-storage-class MARKER,--s3-storage-class is set",
+        "etcd-s3: false,--s3-bucket MARKER,--s3-bucket is set (command line)",
+        "etcd-s3-bucket: MARKER,'',config.yaml line 1)"
+    })
+    void anS3OptionWithoutS3GetsOneWarning(String config, String flags, String words) {
+        program.write(CONFIG, config);
+        assertOneWarning(program.run("prune " + flags).neverSaid("MARKER")).contains("S3 is off", words);
+        assertThat(left()).hasSize(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'',''",
+        "'',--s3-bucket= --s3-insecure=false",
+        "'',--s3-bucket b --etcd-s3=false",
+        "'{etcd-s3: true, etcd-s3-bucket: b}',--s3=false",
+        "'{etcd-s3: false, etcd-s3-bucket: b}',''",
+        "'etcd-s3-folder: {not: plain}',''"
+    })
+    void s3ThatIsOffOnPurposeGetsNone(String config, String flags) {
+        program.environment().put("AWS_ACCESS_KEY_ID", "for-another-program");
+        program.write(CONFIG, config);
+        program.run("list " + flags).succeededCleanly();
+    }
 }

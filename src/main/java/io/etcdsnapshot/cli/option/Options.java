@@ -65,6 +65,11 @@ public final class Options {
         return resolver.find(option.key());
     }
 
+    /** A variable may be there for another program, so it says little of what the operator wants from us. */
+    Optional<Setting> outsideEnvironment(OptionInfo option) {
+        return resolver.find(new Resolver.Key(option.names(), option.key().file(), List.of()));
+    }
+
     boolean differsFromDefault(OptionInfo option) {
         return !valueOf(option).equals(Conversions.convert(option, option.byDefault(), host));
     }

@@ -5,6 +5,7 @@ import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.store.s3.S3Settings;
+import io.etcdsnapshot.text.Setting;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -56,6 +57,9 @@ public final class S3Options {
     /** Empty if S3 is off. */
     Optional<Settings.S3> settings(Options options, Reporter reporter) {
         if (!on) {
+            reporter.attempt("the unused S3 options", () -> ignored(options))
+                    .flatMap(event -> event)
+                    .ifPresent(reporter::report);
             return Optional.empty();
         }
         S3Settings settings =
@@ -72,5 +76,23 @@ public final class S3Options {
                 option.spelling(),
                 options.setting(option).orElseThrow().origin())));
         return Optional.of(new Settings.S3(settings, beside.isEmpty() ? secret : Optional.empty()));
+    }
+
+    /** The first option that was given in vain. Turning S3 off in the same place, or a higher one, shows intent. */
+    private Optional<ConfigEvent> ignored(Options options) {
+        Optional<Setting> off = options.setting(options.named("--s3"));
+        if (off.filter(Setting::onCommandLine).isPresent()) {
+            return Optional.empty();
+        }
+        return Stream.of(bucket, this, newObjects)
+                .flatMap(mixin -> options.declaredBy(mixin).stream())
+                .flatMap(option -> options
+                        .outsideEnvironment(option)
+                        .filter(given -> given.onCommandLine() || off.isEmpty())
+                        .filter(given ->
+                                !given.value().isEmpty() && !given.value().equals(option.byDefault()))
+                        .<ConfigEvent>map(given -> new ConfigEvent.S3IsOff(option.spelling(), given.origin()))
+                        .stream())
+                .findFirst();
     }
 }

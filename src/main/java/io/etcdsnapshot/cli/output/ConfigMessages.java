@@ -22,6 +22,9 @@ final class ConfigMessages {
                 "In --keep-within " + span.text() + ", m means "
                         + Text.count(span.days().getMonths(), "month") + ", not minutes. Give whole hours, or write "
                         + largestFirst(span) + " if you mean months.";
+            case ConfigEvent.S3IsOff(var flag, var origin) ->
+                "S3 is off, although " + flag + " is set (" + origin
+                        + "). Add --s3 to use it, or --s3=false to do without this warning.";
             case ConfigEvent.LogFileUnusable(var cause) -> "Going on without --log: " + cause.sentence();
         };
     }
