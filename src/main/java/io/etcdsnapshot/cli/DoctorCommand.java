@@ -4,16 +4,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.SettingsReport;
 import io.etcdsnapshot.cli.output.Table;
+import io.etcdsnapshot.doctor.ConfigKeys;
 import io.etcdsnapshot.doctor.Finding;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -33,9 +37,11 @@ final class DoctorCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        List<Map.Entry<String, Setting>> settings = new SettingsReport(call.options(), call.settings(), call.console())
-                .rows(CommandTree.whole().options());
-        List<Finding> findings = call.wiring().doctor().examine();
+        List<OptionInfo> options = CommandTree.whole().options();
+        List<Map.Entry<String, Setting>> settings =
+                new SettingsReport(call.options(), call.settings(), call.console()).rows(options);
+        var findings = new ArrayList<>(call.wiring().doctor().examine());
+        findings.add(configKeys(options).check(call.settings().config()));
         call.print(() -> tables(settings, findings), () -> json(settings, findings));
 
         List<String> failed = findings.stream()
@@ -47,6 +53,16 @@ final class DoctorCommand implements Subcommand {
                         ? List.of()
                         : List.of(Failure.of(
                                 Text.count(failed.size(), "check") + " failed: " + String.join(", ", failed))));
+    }
+
+    private static ConfigKeys configKeys(List<OptionInfo> options) {
+        return new ConfigKeys(
+                names(options.stream().filter(OptionInfo::isConfigKey)),
+                names(options.stream().filter(option -> !option.isConfigKey())));
+    }
+
+    private static List<String> names(Stream<OptionInfo> options) {
+        return options.flatMap(option -> option.names().stream()).toList();
     }
 
     private static String tables(List<Map.Entry<String, Setting>> settings, List<Finding> findings) {

@@ -28,6 +28,7 @@ public final class ServerConfig {
     /** In the order of each key's last mention. */
     private final SequencedMap<String, List<Yaml>> values = new LinkedHashMap<>();
 
+    private final SequencedMap<String, String> origins = new LinkedHashMap<>();
     private final List<Path> files = new ArrayList<>();
 
     private final List<Missing> missing = new ArrayList<>();
@@ -52,6 +53,7 @@ public final class ServerConfig {
     public ServerConfig insteadOf(Missing absent) {
         var config = new ServerConfig();
         config.values.putAll(values);
+        config.origins.putAll(origins);
         config.files.addAll(files);
         config.missing.add(absent);
         config.missing.addAll(missing);
@@ -85,22 +87,27 @@ public final class ServerConfig {
         noteIfDangling(file);
         Yaml.read(file).ifPresent(document -> {
             files.add(file);
-            document.entries()
-                    .forEach(entry -> merge(entry.getKey(), entry.getValue().items()));
+            document.entries().forEach(entry -> merge(entry.getKey(), entry.getValue()));
         });
     }
 
-    private void merge(String spelling, List<Yaml> items) {
+    private void merge(String spelling, Yaml value) {
         boolean append = spelling.endsWith("+");
         String key = append ? spelling.substring(0, spelling.length() - 1) : spelling;
         List<Yaml> merged = append ? values.getOrDefault(key, new ArrayList<>()) : new ArrayList<>();
-        merged.addAll(items);
+        merged.addAll(value.items());
+        origins.putLast(key, value.where());
         values.putLast(key, merged);
     }
 
     /** The files that were there to read. */
     public List<Path> files() {
         return List.copyOf(files);
+    }
+
+    /** Every key, with the file and line that last set it. */
+    public SequencedMap<String, String> origins() {
+        return new LinkedHashMap<>(origins);
     }
 
     public List<Missing> missing() {

@@ -8,9 +8,17 @@ import java.util.Locale;
 public final class Spelling {
     /** The known words that are a slip of the finger away, or else those that hold the word. */
     public static List<String> similar(String word, List<String> known) {
+        List<String> near = near(word, known);
         String typed = word.toLowerCase(Locale.ROOT);
-        int tolerance = typed.length() < 3 ? 0 : typed.length() < 6 ? 1 : 2;
-        for (int slips = 0; slips <= tolerance; slips++) {
+        return near.isEmpty() && tolerance(typed) > 0
+                ? known.stream().filter(candidate -> candidate.contains(typed)).toList()
+                : near;
+    }
+
+    /** The known words that are the fewest slips away, if those are few for a word of this length. */
+    public static List<String> near(String word, List<String> known) {
+        String typed = word.toLowerCase(Locale.ROOT);
+        for (int slips = 0; slips <= tolerance(typed); slips++) {
             int allowed = slips;
             List<String> near = known.stream()
                     .filter(candidate -> isWithin(allowed, typed, candidate))
@@ -19,9 +27,11 @@ public final class Spelling {
                 return near;
             }
         }
-        return known.stream()
-                .filter(candidate -> tolerance > 0 && candidate.contains(typed))
-                .toList();
+        return List.of();
+    }
+
+    private static int tolerance(String typed) {
+        return typed.length() < 3 ? 0 : typed.length() < 6 ? 1 : 2;
     }
 
     /** A slip is a letter that is added, missing or wrong, or two that are swapped. */

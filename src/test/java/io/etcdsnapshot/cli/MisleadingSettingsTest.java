@@ -164,4 +164,45 @@ class MisleadingSettingsTest {
         program.write(CONFIG, config);
         program.run("list " + flags).succeededCleanly();
     }
+
+    private String configKeys() {
+        return program.run("doctor -o json")
+                .neverSaid("MARKER")
+                .json()
+                .path("checks")
+                .valueStream()
+                .filter(check -> check.path("check").asText().equals("config-keys"))
+                .map(check -> check.path("status").asText() + ": "
+                        + check.path("detail").asText())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "etcd-snapshot-retension,write etcd-snapshot-retention if",
+        "etcd_s3_secret_key,write etcd-s3-secret-key if",
+        "etcdSnapshotRetention,write etcd-snapshot-retention if",
+        "--etcd-s3,write etcd-s3 if",
+        "keep-dialy,write keep-daily if",
+        "etcd-snapshot-schedule-corn,write etcd-snapshot-schedule-cron if",
+        "etcd-s3-bucket-name,this tool knows no such key",
+        "dry-run,it works only as the flag --dry-run"
+    })
+    void doctorNamesAKeyThatDoesNothing(String key, String advice) {
+        Path file = program.write(CONFIG + ".d/50-backups.yaml", "node-label: [a=b]\n" + key + ": MARKER");
+        assertThat(configKeys()).startsWith("warn: " + key + " (" + file + " line 2) is ignored: " + advice);
+    }
+
+    @Test
+    void doctorLeavesTheServersKeysAlone() {
+        assertThat(configKeys()).startsWith("skip");
+        program.write(CONFIG, """
+                agent-token cluster-cidr cluster-init cni disable disable-etcd docker etcd-arg+ etcd-disable-snapshots
+                etcd-expose-metrics etcd-extra-env etcd-image etcd-snapshot-name etcd-snapshot-reconcile-interval
+                etcd-snapshot-schedule-cron kubelet-arg node-ip node-label node-taint profile rootless secrets-encryption
+                selinux server snapshotter tls-san token token-file v vmodule with-node-id write-kubeconfig
+                """.replaceAll("\\s+", ": []\n"));
+        assertThat(configKeys()).startsWith("ok");
+    }
 }

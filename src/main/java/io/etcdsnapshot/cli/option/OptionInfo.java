@@ -101,6 +101,10 @@ public record OptionInfo(OptionSpec spec) {
         return Optional.ofNullable(field().getAnnotation(Source.class));
     }
 
+    public boolean isConfigKey() {
+        return key().file() != InFile.NEVER;
+    }
+
     Resolver.Key key() {
         return new Resolver.Key(
                 names(),
