@@ -165,12 +165,7 @@ final class Capture implements AutoCloseable {
                 .withCluster(contents.map(Contents::clusterId).orElse(""));
         List<Alarm> alarms = contents.isPresent() || !current
                 ? List.of()
-                : reporter.attempt(
-                                "etcd's alarms",
-                                () -> etcd.alarms().stream()
-                                        .map(a -> Alarm.valueOf(a.name()))
-                                        .toList())
-                        .orElse(List.of());
+                : reporter.attempt("etcd's alarms", etcd::alarms).orElse(List.of());
         Baseline baseline = contents.isPresent()
                 ? baselines.find(
                         origin.clusterId(), received.fingerprint().stored().size())
