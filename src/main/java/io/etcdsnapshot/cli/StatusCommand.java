@@ -94,6 +94,11 @@ final class StatusCommand implements Subcommand {
     }
 
     private Failure stale(Freshness store) {
+        if (store.count() == 0) {
+            return Failure.of(
+                    "there is no whole snapshot in " + store.location(),
+                    "check the schedule, and run `etcd-snapshot doctor`");
+        }
         String problem = store.age()
                 .map(age -> "the newest good snapshot in " + store.location() + " is stale: " + Text.duration(age)
                         + " old, against a limit of " + Text.duration(maxAge))
