@@ -137,9 +137,9 @@ class S3FaultsIT {
         assertThat(bucket.keys()).isEmpty();
 
         node.listeningOn(EtcdServer.small().url());
-        tool.save();
+        String name = tool.save();
         assertThat(minio.unfinishedParts()).isEmpty();
-        assertThat(TestNode.namesIn(node.sidecar(""))).isEmpty();
+        assertThat(TestNode.namesIn(node.sidecar(""))).containsExactly(name + ".summary");
     }
 
     @Test

@@ -171,7 +171,7 @@ class S3IT {
                 "k3s-node-name=n1",
                 "k3s-token-hash=9f86d081884c");
 
-        tool.run("prune", "--s3-retention=1").succeeded().said("Keeping 1 object");
+        tool.run("prune", "--s3-retention=1").succeededCleanly();
         assertThat(bucket.keys()).containsExactly("on-demand-n1-1600000000", "on-demand-n1-1700000060");
     }
 

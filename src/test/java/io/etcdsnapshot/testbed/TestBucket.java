@@ -27,8 +27,14 @@ public record TestBucket(Minio minio, String name) {
         return "s3://" + name + "/prod/" + snapshot;
     }
 
-    /** Every key in the bucket, with {@code prod/} left off. */
+    /** Every key in the bucket but those of summaries, with {@code prod/} left off. */
     public List<String> keys() {
+        return allKeys().stream()
+                .filter(key -> !key.matches("\\.metadata/.*\\.summary"))
+                .toList();
+    }
+
+    public List<String> allKeys() {
         return minio.mc("find", path(""))
                 .succeeded()
                 .out()
