@@ -154,6 +154,21 @@ class S3ConnectionIT {
     }
 
     @Test
+    void aCredentialsFileThatTheSdkCannotReadCostsNothingElse() {
+        Path file = Programs.write(
+                node.data.resolve(".aws/credentials"),
+                "[default]\naws_access_key_id: %s\naws_secret_access_key: %s\n".formatted(Minio.USER, Minio.PASSWORD));
+        Programs.write(node.data.resolve(".aws/config"), "not INI at all\n");
+        Tool atHome = keyless.withVariable("HOME", node.data);
+        String stored = atHome.save();
+
+        Programs.write(file, "[default]\naws_secret_access_key MARKER\n");
+        atHome.run("save", "--debug").failed(3, file.toString(), "line 2").neverSaid("MARKER");
+        assertThat(node.files()).hasSize(2);
+        assertThat(atHome.run("list", bucket.flags()).succeededCleanly().out()).contains(bucket.location(stored));
+    }
+
+    @Test
     void theMetadataServiceIsAskedOnlyWithoutKeys() {
         try (var silent = new HttpProxy("", _ -> {
             Interrupted.sleep(Duration.ofMinutes(5));
@@ -188,6 +203,7 @@ class S3ConnectionIT {
         issuer.start();
         try {
             Tool container = keyless.with("list", "--s3-proxy", proxy.url())
+                    .withVariable("AWS_SHARED_CREDENTIALS_FILE", Programs.write(node.data.resolve("keys"), "no INI\n"))
                     .withVariable("AWS_CONTAINER_CREDENTIALS_FULL_URI", url + "/role");
             container.run().failed(3, "the container's role");
             container

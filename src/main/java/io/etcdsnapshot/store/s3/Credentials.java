@@ -1,10 +1,11 @@
 package io.etcdsnapshot.store.s3;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
@@ -14,56 +15,73 @@ import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.ContainerCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.InstanceProfileCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
 import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
 
 /**
  * The first source that yields keys, in the order in which a server tries them. Later sources are never touched,
  * so with static keys no metadata service is asked.
+ *
+ * @param source where the keys are from or, if there are none, where they were looked for
+ * @param secrets the keys as they were first given out
  */
-record Credentials(String source, AwsCredentialsProvider provider) {
+record Credentials(String source, AwsCredentialsProvider provider, List<Secret> secrets) {
 
     static Credentials find(S3Settings.Keys keys, Host host, Reporter reporter) {
+        keepTheSdkFromFiles();
         if (keys.areGiven()) {
-            return new Credentials("the access key", StaticCredentialsProvider.create(of(keys)));
+            return new Credentials("the access key", fixed(keys), List.of());
         }
-        Path file = host.variable("AWS_SHARED_CREDENTIALS_FILE")
-                .map(host::absolute)
-                .orElse(host.home().resolve(".aws/credentials"));
-        return attempt(
-                        "the keys in " + file,
-                        () -> profile(file, host.variable("AWS_PROFILE").orElse("default")),
-                        reporter)
-                .or(() -> attempt("the web identity", WebIdentityTokenFileCredentialsProvider::create, reporter))
-                .or(() -> attempt("the container's role", ContainerCredentialsProvider::create, reporter))
-                .or(() -> attempt("the instance's role", InstanceProfileCredentialsProvider::create, reporter))
-                .orElseGet(() -> new Credentials("nowhere", AnonymousCredentialsProvider.create()));
+        var file = CredentialsFile.of(host);
+        Optional<AwsCredentialsProvider> profile;
+        try {
+            profile = file.provider();
+        } catch (Failure unreadable) {
+            // A server passes over such a file too.
+            reporter.debug(unreadable.sentence());
+            return ofRole(reporter).orElseThrow(() -> unreadable);
+        }
+        return profile.flatMap(provider -> attempt("the keys in " + file.path(), () -> provider, reporter))
+                .or(() -> ofRole(reporter))
+                .orElseGet(() -> new Credentials(
+                        "the profile [" + file.profile() + "] of " + file.path(),
+                        AnonymousCredentialsProvider.create(),
+                        List.of()));
+    }
+
+    /**
+     * Every client of the SDK reads Amazon's two files as it is built, whatever keys it is given, and gives up at a line
+     * that it cannot parse. The config file is left to it if possible, since a role may take its region from there.
+     */
+    private static void keepTheSdkFromFiles() {
+        System.setProperty(ProfileFileSystemSetting.AWS_SHARED_CREDENTIALS_FILE.property(), "/dev/null");
+        try {
+            var _ = ProfileFile.defaultProfileFile();
+        } catch (RuntimeException _) {
+            System.setProperty(ProfileFileSystemSetting.AWS_CONFIG_FILE.property(), "/dev/null");
+        }
     }
 
     boolean isAnonymous() {
         return provider instanceof AnonymousCredentialsProvider;
     }
 
-    private static AwsCredentials of(S3Settings.Keys keys) {
-        return keys.sessionToken().reveal().isEmpty()
-                ? AwsBasicCredentials.create(
-                        keys.access().reveal(), keys.secret().reveal())
-                : AwsSessionCredentials.create(
-                        keys.access().reveal(),
-                        keys.secret().reveal(),
-                        keys.sessionToken().reveal());
+    static AwsCredentialsProvider fixed(S3Settings.Keys keys) {
+        String access = keys.access().reveal();
+        String secret = keys.secret().reveal();
+        String token = keys.sessionToken().reveal();
+        return StaticCredentialsProvider.create(
+                token.isEmpty()
+                        ? AwsBasicCredentials.create(access, secret)
+                        : AwsSessionCredentials.create(access, secret, token));
     }
 
-    private static AwsCredentialsProvider profile(Path file, String name) {
-        return ProfileCredentialsProvider.builder()
-                .profileFile(ProfileFile.builder()
-                        .type(ProfileFile.Type.CREDENTIALS)
-                        .content(file)
-                        .build())
-                .profileName(name)
-                .build();
+    private static Optional<Credentials> ofRole(Reporter reporter) {
+        return attempt("the web identity", WebIdentityTokenFileCredentialsProvider::create, reporter)
+                .or(() -> attempt("the container's role", ContainerCredentialsProvider::create, reporter))
+                .or(() -> attempt("the instance's role", InstanceProfileCredentialsProvider::create, reporter));
     }
 
     private static Optional<Credentials> attempt(
@@ -71,12 +89,12 @@ record Credentials(String source, AwsCredentialsProvider provider) {
         try {
             AwsCredentialsProvider provider = candidate.get();
             AwsCredentials keys = provider.resolveCredentials();
-            reporter.conceal(new Secret(keys.accessKeyId()));
-            reporter.conceal(new Secret(keys.secretAccessKey()));
-            if (keys instanceof AwsSessionCredentials session) {
-                reporter.conceal(new Secret(session.sessionToken()));
-            }
-            return Optional.of(new Credentials(source, provider));
+            List<Secret> secrets = List.of(
+                    new Secret(keys.accessKeyId()),
+                    new Secret(keys.secretAccessKey()),
+                    new Secret(keys instanceof AwsSessionCredentials session ? session.sessionToken() : ""));
+            secrets.forEach(reporter::conceal);
+            return Optional.of(new Credentials(source, provider, secrets));
         } catch (RuntimeException e) {
             Interrupted.check();
             // Only the type is logged: a parser's message may quote a line of keys.
