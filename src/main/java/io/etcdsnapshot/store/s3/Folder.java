@@ -1,6 +1,7 @@
 package io.etcdsnapshot.store.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Digests;
@@ -12,17 +13,22 @@ import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.net.ProtocolException;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
@@ -66,26 +72,46 @@ final class Folder {
     }
 
     private List<S3Object> objectsIn(String start) {
-        return connection.step(LIST, s3 -> {
-            var objects = new ArrayList<S3Object>();
-            for (ListObjectsV2Response page : s3.listObjectsV2Paginator(
-                    request -> request.bucket(bucket).prefix(start).delimiter("/"))) {
-                objects.addAll(page.contents());
-            }
-            return objects;
-        });
+        return connection.step(LIST, s3 -> pages(s3, listing(start), _ -> false));
     }
 
     /** By listing, not by HEAD, whose refusals have no body to say what is wrong. */
     Optional<S3Object> find(String name) {
-        String key = listedPrefix() + name;
-        ListObjectsV2Response first = connection.step(
-                LIST,
-                s3 -> s3.listObjectsV2(request ->
-                        request.bucket(bucket).prefix(key).delimiter("/").maxKeys(1)));
-        return first.contents().stream()
+        var request = listing(listedPrefix() + name).maxKeys(1);
+        // A key sorts before all that begin with it, so the first one decides.
+        return connection.step(LIST, s3 -> pages(s3, request, found -> !found.isEmpty())).stream()
                 .filter(object -> nameOf(object).equals(name))
                 .findFirst();
+    }
+
+    /** XML cannot carry every key. The SDK decodes them only if the store says that it has encoded them. */
+    private ListObjectsV2Request.Builder listing(String start) {
+        return ListObjectsV2Request.builder()
+                .bucket(bucket)
+                .prefix(start)
+                .delimiter("/")
+                .encodingType(EncodingType.URL);
+    }
+
+    private List<S3Object> pages(
+            S3Client s3, ListObjectsV2Request.Builder request, Predicate<Map<String, S3Object>> enough) {
+        var byKey = new LinkedHashMap<String, S3Object>(); // Retention must not count a key twice.
+        var tokens = new HashSet<String>();
+        while (true) {
+            ListObjectsV2Response page = s3.listObjectsV2(request.build());
+            page.contents().forEach(object -> byKey.put(object.key(), object));
+            String token = requireNonNullElse(page.nextContinuationToken(), "");
+            if (enough.test(byKey) || !requireNonNullElse(page.isTruncated(), !token.isEmpty())) {
+                return List.copyOf(byKey.values());
+            } else if (token.isEmpty() || !tokens.add(token)) {
+                throw connection.failure(
+                        "sent only part of a listing, and no way to get the rest",
+                        "check that the store supports ListObjectsV2",
+                        new ProtocolException(
+                                token.isEmpty() ? "no continuation token" : "a repeated continuation token"));
+            }
+            request.continuationToken(token);
+        }
     }
 
     /** An object's user metadata, or empty if it is not there. */
