@@ -14,9 +14,11 @@ import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
+import io.etcdsnapshot.testbed.Tunnel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
@@ -77,12 +79,49 @@ class S3ConnectionIT {
         secure.run("--s3-endpoint", Minio.plain().url().substring(7)).failed(3, "--s3-insecure");
     }
 
+    @Test
+    void aHostWithAnUnderscoreHasItsCertificateChecked() throws IOException {
+        TestBucket secure = Minio.overTls().newBucket();
+        try (var tunnel = new Tunnel(URI.create(Minio.overTls().url()).getPort())) {
+            Tool through = node.tool().with(secure.flags(), "--s3-proxy", tunnel.url());
+
+            // These are MinIO's words. It takes no such name, but can say so only after the handshake.
+            through.run("list", "--s3-endpoint=my_store:9000").failed(3, "Invalid Request (invalid hostname)");
+            through.run("list", "--s3-endpoint=other_store:9000")
+                    .failed(3, "https://other_store:9000", "certificate that we do not trust");
+            through.run("list", "--s3-endpoint=my_store:9000", "--s3-endpoint-ca", new Pki().ca())
+                    .failed(3, "certificate that we do not trust");
+        }
+    }
+
+    @Test
+    void aStoreOrProxyWithAnUnderscoreIsLookedUpByItsTrueName() {
+        Path hosts = Programs.write(node.data.resolve("hosts"), "127.0.0.1 localhost my_store my_proxy\n");
+        Path noDns = Programs.write(node.data.resolve("nsswitch.conf"), "hosts: files\n");
+        Tool named = tool.afterMounting(
+                "mount --bind %s /etc/hosts; mount --bind %s /etc/nsswitch.conf".formatted(hosts, noDns));
+
+        // MinIO itself refuses such a name.
+        try (var store = new HttpProxy("", (_, _) -> HttpProxy.Reply.of(200, "<ListBucketResult/>"))) {
+            String endpoint = store.url().replace("127.0.0.1", "my_store");
+            named.run("list", "--s3-endpoint", endpoint).succeededCleanly();
+            assertThat(store.requests())
+                    .map(request -> "http://" + request.header("Host"))
+                    .containsExactly(endpoint);
+        }
+        named.run("list", "--s3-proxy", proxy.url().replace("127.0.0.1", "my_proxy"))
+                .succeededCleanly();
+        assertThat(proxy.requests()).isNotEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource({
         "path,store.test,store.test/b-1",
         "DNS,store.test,b-1.store.test/",
         "auto,store.test,store.test/b-1",
         "auto,127.0.0.1:9,127.0.0.1:9/b-1",
+        "path,my_store:9000,my_store:9000/b-1",
+        "dns,my_store,b-1.my_store/",
         "auto,oss.aliyun.test,b-1.oss.aliyun.test/"
     })
     void theLookupTypeShapesTheRequest(String type, String endpoint, String expected) {

@@ -3,6 +3,7 @@ package io.etcdsnapshot.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
@@ -56,7 +57,7 @@ class S3FaultsIT {
     }
 
     @Test
-    void theRightRegionIsNamed() {
+    void theRightRegionIsNamedOrDiscovered() {
         try (var elsewhere = new Minio(Optional.empty(), Map.of("MINIO_SITE_REGION", "eu-north-1"))) {
             TestBucket distant = elsewhere.newBucket("--region=eu-north-1");
             tool.run("save", distant.flags())
@@ -68,6 +69,15 @@ class S3FaultsIT {
                             "AuthorizationHeaderMalformed",
                             "--s3-region eu-north-1");
             assertThat(tool.save(distant.flags(), "--s3-region=eu-north-1")).isIn(distant.keys());
+
+            ApiServer api = ApiServer.fresh();
+            node.in(api).configured("etcd-s3-region: \"\"\n");
+            assertThat(node.tool().save(distant.flags())).isIn(distant.keys());
+            assertThat(api.records())
+                    .map(record -> record.at("/spec/s3"))
+                    .filteredOn(s3 -> s3.has("bucket"))
+                    .isNotEmpty()
+                    .noneMatch(s3 -> s3.has("region"));
         }
     }
 
@@ -98,6 +108,24 @@ class S3FaultsIT {
             assertThat(Programs.run("cmp", bucket.fetch(name), node.snapshots.resolve(name))
                             .exit())
                     .isZero();
+        }
+    }
+
+    @Test
+    void aBusyStoreIsWaitedForButNotByTheLocalCopy() {
+        node.listeningOn(EtcdServer.large().url());
+        var attempts = new AtomicInteger();
+        try (var busy = new HttpProxy(minio.url(), request -> {
+            if (!request.uri().toString().endsWith("?uploads")) {
+                return HttpProxy.PASS;
+            } else if (attempts.incrementAndGet() <= 5) {
+                return 503;
+            }
+            Programs.await("the local copy", () -> node.files().size() == 1);
+            return HttpProxy.PASS;
+        })) {
+            assertThat(tool.save("--s3-proxy", busy.url())).isIn(bucket.keys());
+            assertThat(attempts).hasValue(6);
         }
     }
 

@@ -14,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -57,6 +58,15 @@ public final class HttpProxy implements AutoCloseable {
                     status,
                     "<?xml version=\"1.0\"?>\n<Error><Code>%s</Code><Message>%s</Message></Error>"
                             .formatted(code, message));
+        }
+
+        /** With no values, the header is left out. */
+        public Reply withHeader(String name, String... values) {
+            var changed = new TreeMap<String, List<String>>(String.CASE_INSENSITIVE_ORDER);
+            changed.putAll(headers);
+            changed.put(name, List.of(values));
+            changed.values().removeIf(List::isEmpty);
+            return new Reply(status, changed, body);
         }
 
         public Reply withBody(String other) {

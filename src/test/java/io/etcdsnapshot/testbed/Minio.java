@@ -16,8 +16,8 @@ public final class Minio implements AutoCloseable {
     public static final String PASSWORD = "root-secret-key";
 
     private static final Lazy<Minio> PLAIN = new Lazy<>(() -> new Minio(Optional.empty(), Map.of()));
-    private static final Lazy<Minio> TLS = new Lazy<>(() ->
-            new Minio(Optional.of(Pki.SHARED.issue("/CN=minio", Pki.KeyForm.SEC1, "IP:127.0.0.1", 365)), Map.of()));
+    private static final Lazy<Minio> TLS = new Lazy<>(() -> new Minio(
+            Optional.of(Pki.SHARED.issue("/CN=minio", Pki.KeyForm.SEC1, "IP:127.0.0.1,DNS:my_store", 365)), Map.of()));
     private static final AtomicInteger NUMBERS = new AtomicInteger();
 
     private final int port = Programs.freePort();
@@ -62,7 +62,7 @@ public final class Minio implements AutoCloseable {
         return PLAIN.get();
     }
 
-    /** Its certificate is from a private CA, and for 127.0.0.1 alone. */
+    /** Its certificate is from a private CA, and for 127.0.0.1 and {@code my_store} alone. */
     public static Minio overTls() {
         return TLS.get();
     }

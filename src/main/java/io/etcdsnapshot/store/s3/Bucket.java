@@ -1,8 +1,6 @@
 package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Failure;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.Locale;
 
@@ -56,26 +54,36 @@ public record Bucket(
                 insecure);
     }
 
-    URI uri() {
-        try {
-            var uri = new URI((insecure ? "http://" : "https://") + endpoint);
-            if (uri.getHost() != null
-                    && uri.getUserInfo() == null
-                    && uri.getPath().isEmpty()
-                    && uri.getQuery() == null
-                    && uri.getPort() <= 65535) {
-                return uri;
-            }
-        } catch (URISyntaxException _) {
-            // Reported below, without the text, which may hold a password.
-        }
-        throw Failure.of(
-                "--s3-endpoint must be a host with an optional port and scheme, such as minio.example.com:9000, with no path or user");
+    Url url() {
+        return Url.parse((insecure ? "http://" : "https://") + endpoint)
+                .filter(url -> url.standIn().getUserInfo() == null
+                        && url.standIn().getPath().isEmpty()
+                        && url.standIn().getQuery() == null)
+                .orElseThrow(
+                        () -> Failure.of(
+                                "--s3-endpoint must be a host with an optional port and scheme, such as minio.example.com:9000, with no path or user"));
+    }
+
+    /** Amazon's global name stands for the region's own host, as it does for a server. */
+    boolean isAtAmazon() {
+        return endpoint.equals(S3Settings.DEFAULT_ENDPOINT) && !insecure;
+    }
+
+    /** The host that requests go to, once the region is known. */
+    String host(String inRegion) {
+        String store = isAtAmazon()
+                ? "s3.dualstack." + inRegion + ".amazonaws.com" + (inRegion.startsWith("cn-") ? ".cn" : "")
+                : url().host();
+        // The SDK keeps a name in the path if it is no DNS name, a dot would break TLS, or the host is an address.
+        boolean fits = name.matches("[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
+                && (insecure || !name.contains("."))
+                && !store.matches("[\\d.]+|\\[.*");
+        return usesVirtualHost() && fits ? name + "." + store : store;
     }
 
     /** Whether the bucket's name goes in the host name instead of the path. */
     boolean usesVirtualHost() {
-        String host = uri().getHost();
+        String host = url().host();
         return switch (lookup.toLowerCase(Locale.ROOT)) {
             case "dns" -> true;
             case "path" -> false;

@@ -8,8 +8,10 @@ import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.tls.Pem;
 import io.etcdsnapshot.tls.Trust;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -21,38 +23,49 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
+import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.client5.http.ssl.NoopHostnameVerifier;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.ssl.SSLContexts;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
-import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Builds an S3 client that keeps to the part of the protocol which every store speaks. */
 final class Clients {
     private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
-    private static final int ATTEMPTS = 5;
 
-    static S3Client build(Bucket bucket, AwsCredentialsProvider credentials, Optional<URI> proxy, Host host) {
-        // Amazon's global name stands for the region's own host, as it does for a server.
-        boolean amazon = bucket.endpoint().equals(S3Settings.DEFAULT_ENDPOINT) && !bucket.insecure();
+    static S3Client build(
+            Bucket bucket,
+            String region,
+            AwsCredentialsProvider credentials,
+            Optional<Url> proxy,
+            Retries retries,
+            Host host) {
+        boolean amazon = bucket.isAtAmazon();
+        List<ExecutionInterceptor> interceptors = bucket.url().hasUnderscore()
+                ? List.of(new Proofs(), new SendTo(bucket.host(region)))
+                : List.of(new Proofs());
         ProfileFile noProfile = ProfileFile.aggregator().build();
         var client = S3Client.builder()
                 // The client closes an HTTP client only if it built that itself.
                 .httpClientBuilder(http(bucket, proxy, host))
                 .credentialsProvider(credentials)
-                .region(Region.of(bucket.region().isBlank() ? S3Settings.DEFAULT_REGION : bucket.region()))
+                .region(Region.of(region))
                 .forcePathStyle(!bucket.usesVirtualHost())
                 .dualstackEnabled(amazon)
                 .fipsEnabled(false)
@@ -68,22 +81,33 @@ final class Clients {
                         // Without this the HTTP client offers an upgrade to TLS on plain GETs, which some proxies
                         // refuse.
                         .putHeader("Connection", "keep-alive")
-                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                                .maxAttempts(ATTEMPTS)
-                                .retryOnException(e -> e instanceof S3Exception refusal
-                                        && Connection.codeOf(refusal).equals(Creation.CONFLICT))
-                                .build()));
-        return (amazon ? client : client.endpointOverride(bucket.uri())).build();
+                        .executionInterceptors(interceptors)
+                        .retryStrategy(retries));
+        return (amazon ? client : client.endpointOverride(bucket.url().standIn())).build();
     }
 
-    private static Apache5HttpClient.Builder http(Bucket bucket, Optional<URI> proxy, Host host) {
-        boolean needsTls = !bucket.insecure()
-                || proxy.filter(url -> url.getScheme().equals("https")).isPresent();
+    /** Puts the true host in the stand-in's place, before the request is signed. */
+    private record SendTo(String host) implements ExecutionInterceptor {
+        @Override
+        public SdkHttpRequest modifyHttpRequest(Context.ModifyHttpRequest context, ExecutionAttributes attributes) {
+            return context.httpRequest().toBuilder().host(host).build();
+        }
+    }
+
+    private static Apache5HttpClient.Builder http(Bucket bucket, Optional<Url> proxy, Host host) {
+        boolean needsTls = !bucket.insecure() || proxy.filter(Url::usesTls).isPresent();
         return Apache5HttpClient.builder()
                 .connectionTimeout(CONNECT_LIMIT)
                 .socketTimeout(IDLE_LIMIT)
                 .useIdleConnectionReaper(false)
                 .proxyConfiguration(proxyConfiguration(proxy))
+                .dnsResolver(new SystemDefaultDnsResolver() {
+                    @Override
+                    public InetAddress[] resolve(String name) throws UnknownHostException {
+                        // The SDK knows a proxy by its stand-in.
+                        return super.resolve(proxy.map(Url::host).orElse(name));
+                    }
+                })
                 .tlsSocketStrategy(needsTls ? tls(bucket, host) : Clients::refuseTls);
     }
 
@@ -111,9 +135,12 @@ final class Clients {
                                 : Trust.only(authorities(bucket.ca(), host))
                     },
                     null);
-            // The JDK checks the host name during the handshake.
-            return new DefaultClientTlsStrategy(
-                    context, HostnameVerificationPolicy.BUILTIN, NoopHostnameVerifier.INSTANCE);
+            // The JDK checks the host name during the handshake, but refuses any that has an underscore.
+            return bucket.url().hasUnderscore()
+                    ? new DefaultClientTlsStrategy(
+                            context, HostnameVerificationPolicy.CLIENT, new DefaultHostnameVerifier())
+                    : new DefaultClientTlsStrategy(
+                            context, HostnameVerificationPolicy.BUILTIN, NoopHostnameVerifier.INSTANCE);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
@@ -146,14 +173,14 @@ final class Clients {
         }
     }
 
-    private static ProxyConfiguration proxyConfiguration(Optional<URI> proxy) {
+    private static ProxyConfiguration proxyConfiguration(Optional<Url> proxy) {
         var configuration =
                 ProxyConfiguration.builder().useSystemPropertyValues(false).useEnvironmentVariableValues(false);
         proxy.ifPresent(url -> {
-            int port = url.getPort() > 0 ? url.getPort() : url.getScheme().equals("https") ? 443 : 80;
-            configuration.endpoint(URI.create(url.getScheme() + "://" + url.getHost() + ":" + port));
-            if (url.getUserInfo() != null) {
-                String[] login = url.getUserInfo().split(":", 2);
+            URI uri = url.standIn();
+            configuration.endpoint(URI.create(uri.getScheme() + "://" + uri.getHost() + ":" + url.port()));
+            if (uri.getUserInfo() != null) {
+                String[] login = uri.getUserInfo().split(":", 2);
                 configuration
                         .username(login[0])
                         .password(login.length == 2 ? login[1] : "")

@@ -44,22 +44,25 @@ record Creation(PutObjectRequest object, long size, String etag, Supplier<InputS
         try {
             return send(s3, () -> request.accept("*"));
         } catch (S3Exception e) {
-            if (e.statusCode() != 501 && !UNSUPPORTED.contains(Connection.codeOf(e))) {
+            if (e.statusCode() != 501 && !UNSUPPORTED.contains(Refusals.codeOf(e))) {
                 throw e;
             }
             return send(s3, () -> request.accept(null));
         }
     }
 
-    /** If the answer to one attempt was lost, the next finds the key taken, or the upload gone, by our own doing. */
+    /**
+     * If the answer to one attempt was lost or proved nothing, the next may find the key taken, or the upload gone, by
+     * our own doing.
+     */
     private boolean send(S3Client s3, Runnable request) {
         try {
             request.run();
             return true;
         } catch (S3Exception e) {
             boolean taken = e.statusCode() == 412
-                    || Set.of("PreconditionFailed", CONFLICT).contains(Connection.codeOf(e));
-            if (!taken && !UploadNotes.isGone(e)) {
+                    || Set.of("PreconditionFailed", CONFLICT).contains(Refusals.codeOf(e));
+            if (!taken && !UploadNotes.isGone(e) && !Refusals.codeOf(e).equals(Proofs.MISSING)) {
                 throw e;
             } else if (taken && requireNonNullElse(e.numAttempts(), 1) == 1) {
                 return false;

@@ -1,5 +1,9 @@
 package io.etcdsnapshot.store.s3;
 
+import static io.etcdsnapshot.store.s3.Action.DELETE;
+import static io.etcdsnapshot.store.s3.Action.GET;
+import static io.etcdsnapshot.store.s3.Action.LIST;
+import static io.etcdsnapshot.store.s3.Action.PUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +16,7 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.Base64;
@@ -26,8 +31,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.core.sync.ResponseTransformer;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -37,10 +44,6 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** The requests about the objects in one folder of a bucket. A path starts at the folder, and no request leaves it. */
 final class Folder {
-    static final String PUT = "put objects (s3:PutObject)";
-    private static final String GET = "get objects (s3:GetObject)";
-    private static final String LIST = "list objects (s3:ListBucket)";
-    private static final String DELETE = "delete objects (s3:DeleteObject)";
     private static final int RANGE_NOT_SATISFIABLE = 416;
 
     private final Connection connection;
@@ -124,9 +127,21 @@ final class Folder {
     /** There are no bytes if the object is not there, or ends before the offset. */
     byte[] range(String path, long offset, int length) {
         String range = "bytes=" + offset + "-" + (offset + length - 1);
-        return getIfPresent(s3 -> s3.getObjectAsBytes(request ->
-                                request.bucket(bucket).key(prefix + path).range(range))
-                        .asByteArray())
+        ResponseTransformer<GetObjectResponse, byte[]> cut = (response, content) -> {
+            if (response.contentRange() != null) {
+                return content.readNBytes(length);
+            }
+            try { // The store has sent the whole object.
+                content.skipNBytes(offset);
+                return content.readNBytes(length);
+            } catch (EOFException _) {
+                return new byte[0];
+            } finally {
+                content.abort(); // Closing would read the rest.
+            }
+        };
+        return getIfPresent(s3 -> s3.getObject(
+                        request -> request.bucket(bucket).key(prefix + path).range(range), cut))
                 .orElse(new byte[0]);
     }
 

@@ -84,7 +84,7 @@ final class ObjectUpload implements AutoCloseable {
         unfinished = notes.write(object.key(), "");
         String id = connection
                 .send(
-                        Folder.PUT,
+                        Action.PUT,
                         s3 -> s3.createMultipartUpload(request -> request.bucket(object.bucket())
                                 .key(object.key())
                                 .contentType(object.contentType())
@@ -125,7 +125,7 @@ final class ObjectUpload implements AutoCloseable {
         return reading(channel -> {
             String md5 = base64(md5(channel, offset, length));
             String tag = connection.send(
-                    Folder.PUT,
+                    Action.PUT,
                     s3 -> s3.uploadPart(
                                     request -> request.bucket(object.bucket())
                                             .key(object.key())
@@ -160,7 +160,7 @@ final class ObjectUpload implements AutoCloseable {
 
     private void create(FileChannel channel, long size, String etag, BiConsumer<S3Client, @Nullable String> request) {
         var creation = new Creation(object, size, etag, () -> new Slice(channel, 0, size));
-        if (!connection.send(Folder.PUT, s3 -> creation.attempt(s3, condition -> request.accept(s3, condition)))) {
+        if (!connection.send(Action.PUT, s3 -> creation.attempt(s3, condition -> request.accept(s3, condition)))) {
             throw connection.failure(
                     "already has another snapshot named " + object.key() + ", which is left as it is",
                     "give each cluster its own --s3-folder",

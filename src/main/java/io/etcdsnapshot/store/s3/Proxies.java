@@ -6,8 +6,6 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Text;
 import java.math.BigInteger;
 import java.net.InetAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -15,15 +13,19 @@ import java.util.stream.Stream;
 
 /** Chooses a proxy by Go's rules, which is how the server beside us reads the same settings. */
 final class Proxies {
-    /** @param configured a URL for every request, {@code none}, or empty to follow the environment */
-    static Optional<URI> choose(String configured, URI target, Host host) {
+    /**
+     * @param configured a URL for every request, {@code none}, or empty to follow the environment
+     * @param target the host that requests go to, which may have the bucket's name in front of the endpoint's
+     */
+    static Optional<Url> choose(String configured, Url endpoint, String target, Host host) {
         if (configured.equalsIgnoreCase("none")) {
             return Optional.empty();
         } else if (!configured.isEmpty()) {
             return Optional.of(parse(configured, "--s3-proxy"));
         }
-        String name = target.getScheme().toUpperCase(Locale.ROOT) + "_PROXY";
-        if (isExempt(target, variable(host, "NO_PROXY").orElse(""))) {
+        String name = endpoint.usesTls() ? "HTTPS_PROXY" : "HTTP_PROXY";
+        String noProxy = variable(host, "NO_PROXY").orElse("");
+        if (isExempt(target, endpoint.port(), noProxy) || isExempt(endpoint.host(), endpoint.port(), noProxy)) {
             return Optional.empty();
         }
         return variable(host, name).map(url -> parse(url.contains("://") ? url : "http://" + url, name));
@@ -33,27 +35,20 @@ final class Proxies {
         return host.variable(name).or(() -> host.variable(name.toLowerCase(Locale.ROOT)));
     }
 
-    private static URI parse(String url, String source) {
-        try {
-            var proxy = new URI(url);
-            if (proxy.getHost() != null && ("http".equals(proxy.getScheme()) || "https".equals(proxy.getScheme()))) {
-                return proxy;
-            }
-        } catch (URISyntaxException _) {
-            // Reported below, without the text, which may hold a password.
-        }
-        throw Failure.of(
-                source
-                        + " must be an http:// or https:// URL with a host, and with special characters in its password percent-encoded");
+    private static Url parse(String url, String source) {
+        return Url.parse(url)
+                .orElseThrow(
+                        () -> Failure.of(
+                                source
+                                        + " must be an http:// or https:// URL with a host, and with special characters in its password percent-encoded"));
     }
 
     static Stream<Secret> passwordIn(String url) {
         return Pattern.compile("//[^:]*:(.+)@").matcher(url).results().map(found -> new Secret(found.group(1)));
     }
 
-    static boolean isExempt(URI target, String noProxy) {
-        String host = target.getHost().toLowerCase(Locale.ROOT);
-        int port = target.getPort() > 0 ? target.getPort() : target.getScheme().equals("https") ? 443 : 80;
+    static boolean isExempt(String target, int port, String noProxy) {
+        String host = target.toLowerCase(Locale.ROOT);
         Optional<InetAddress> address = literal(host);
         return host.equals("localhost")
                 || address.filter(InetAddress::isLoopbackAddress).isPresent()

@@ -89,8 +89,7 @@ final class UploadNotes {
 
     /** Returns false, and keeps the note for a later run, if the store cannot be told now. */
     boolean abort(Note note) {
-        try (Task<Boolean> task = Task.start(
-                () -> connection.sendAnyway("abort uploads (s3:AbortMultipartUpload)", s3 -> abort(s3, note)))) {
+        try (Task<Boolean> task = Task.start(() -> connection.sendAnyway(Action.ABORT, s3 -> abort(s3, note)))) {
             if (task.join(ABORT_LIMIT).isPresent()) {
                 forget(note);
                 return true;

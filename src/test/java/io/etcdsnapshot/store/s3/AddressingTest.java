@@ -2,7 +2,10 @@ package io.etcdsnapshot.store.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.URI;
+import io.etcdsnapshot.os.Host;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,8 +26,45 @@ class AddressingTest {
             http://s3.test            | *                     | true
             http://127.0.0.1:9000     | other                 | true
             """)
-    void noProxyIsReadAsGoReadsIt(URI target, String noProxy, boolean exempt) {
-        assertThat(Proxies.isExempt(target, noProxy)).isEqualTo(exempt);
+    void noProxyIsReadAsGoReadsIt(String target, String noProxy, boolean exempt) {
+        Url url = Url.parse(target).orElseThrow();
+        assertThat(Proxies.isExempt(url.host(), url.port(), noProxy)).isEqualTo(exempt);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "store.test,dns,b-1.store.test,true",
+        "store.test,path,b-1.store.test,false",
+        "store.test,dns,b-2.store.test,false",
+        "store.test,dns,store.test,true",
+        "my_store:9000,dns,b-1.my_store:9000,true",
+        "s3.amazonaws.com,auto,b-1.s3.dualstack.eu-west-1.amazonaws.com,true",
+        "s3.amazonaws.com,auto,.eu-west-1.amazonaws.com,true",
+        "s3.amazonaws.com,auto,s3.amazonaws.com,true"
+    })
+    void noProxyMayNameTheHostThatRequestsGoTo(String endpoint, String lookup, String noProxy, boolean exempt) {
+        var bucket = new Bucket(endpoint, "", false, "b-1", lookup, "", "", false);
+        Path root = Path.of("/");
+        var host = new Host(
+                Map.of("HTTPS_PROXY", "proxy.test", "NO_PROXY", noProxy), root, root, root, false, Clock.systemUTC());
+
+        assertThat(Proxies.choose("", bucket.url(), bucket.host("eu-west-1"), host)
+                        .isEmpty())
+                .isEqualTo(exempt);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "http://my_store:9000,http://my_store:9000",
+        "https://_a.b_,https://_a.b_",
+        "http://my_name:my_word@proxy.test,http://proxy.test",
+        "http://me:word@my_proxy:3128,http://my_proxy:3128",
+        "http://my_store:port,",
+        "http://my_store:99999,",
+        "socks5://my_proxy,"
+    })
+    void aHostMayHaveUnderscores(String text, String shown) {
+        assertThat(Url.parse(text).map(Url::toString).orElse(null)).isEqualTo(shown);
     }
 
     @ParameterizedTest

@@ -59,7 +59,7 @@ class CreationIT {
     @ParameterizedTest
     @ValueSource(ints = {SMALL, LARGE})
     void anEncryptedOneIsKnownByItsContent(int size) {
-        try (var encrypted = new ScriptedFolder("aws:kms")) {
+        try (var encrypted = new ScriptedFolder(S3Settings.DEFAULT_REGION, "aws:kms", ScriptedFolder.HASTY)) {
             encrypted.follow(losingTheFirstAnswer());
 
             assertThat(encrypted.upload("a", size, 1)).isEqualTo(size);

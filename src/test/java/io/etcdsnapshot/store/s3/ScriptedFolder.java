@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import software.amazon.awssdk.retries.api.BackoffStrategy;
 
 /** A new folder in a real MinIO, behind a proxy whose script a test can change. */
 final class ScriptedFolder implements AutoCloseable {
@@ -24,6 +25,8 @@ final class ScriptedFolder implements AutoCloseable {
     static final int SMALL = 1000;
     /** Goes up in two parts. */
     static final int LARGE = (16 << 20) + 1;
+
+    static final Retries HASTY = new Retries(BackoffStrategy.retryImmediately());
 
     private static final TestBucket BUCKET = Minio.plain().newBucket();
 
@@ -35,26 +38,18 @@ final class ScriptedFolder implements AutoCloseable {
     final Folder folder;
 
     ScriptedFolder() {
-        this("");
+        this(S3Settings.DEFAULT_REGION, "", HASTY);
     }
 
-    ScriptedFolder(String encryption) {
+    ScriptedFolder(String region, String encryption, Retries retries) {
         var settings = new S3Settings(
-                new Bucket(
-                        Minio.plain().url(),
-                        "",
-                        false,
-                        BUCKET.name(),
-                        "",
-                        "us-east-1",
-                        "f-" + UUID.randomUUID(),
-                        false),
+                new Bucket(Minio.plain().url(), "", false, BUCKET.name(), "", region, "f-" + UUID.randomUUID(), false),
                 new S3Settings.Keys(new Secret(Minio.USER), new Secret(Minio.PASSWORD), new Secret("")),
                 new Secret(proxy.url()),
                 Duration.ofMinutes(2),
                 new S3Settings.Writing(encryption, encryption.isEmpty() ? "" : "test-key", ""));
-        connection =
-                new Connection(settings, new Host(Map.of(), home, home, home, false, Clock.systemUTC()), new Reports());
+        connection = new Connection(
+                settings, retries, new Host(Map.of(), home, home, home, false, Clock.systemUTC()), new Reports());
         folder = new Folder(connection);
     }
 
