@@ -94,6 +94,19 @@ class S3FaultsIT {
     }
 
     @Test
+    void nothingIsPrunedForAnUploadThatTheStoreOnlyClaims() {
+        bucket.holding(OLD);
+        try (var forgetful = new HttpProxy(
+                minio.url(),
+                (request, server) ->
+                        request.creates() ? HttpProxy.Reply.of(200, "").withHeader("ETag", "\"x\"") : server.get())) {
+            tool.run("save", "--s3-proxy", forgetful.url(), "--s3-retention=1")
+                    .failed(3, "does not list", "nothing there is pruned");
+        }
+        assertThat(bucket.keys()).isEqualTo(OLD);
+    }
+
+    @Test
     void passingErrorsAreRetried() {
         node.listeningOn(EtcdServer.large().url());
         var refusals = new AtomicInteger(2);
