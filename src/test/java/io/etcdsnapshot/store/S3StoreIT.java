@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.etcdsnapshot.base.CircuitBreaker;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
@@ -15,6 +19,7 @@ import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Reports;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestClock;
 import java.nio.file.Path;
@@ -85,5 +90,75 @@ class S3StoreIT extends StoreContract {
 
             assertThat(flaky.list()).hasSize(1);
         }
+    }
+
+    private static final Origin US = new Origin("k3s", "n1", "ours", "hash");
+
+    private Copy put(String name, byte[] content, Origin origin) {
+        Path file = Programs.write(Programs.newDirectory().resolve("content"), content);
+        return store.put(
+                SnapshotName.parse(name),
+                GrowingFile.whole(file, Samples.summary(content, origin)),
+                new Marks(origin, Map.of()));
+    }
+
+    private void sweepAfter(Duration wait) {
+        var _ = store.list();
+        store.sweepSummaries(new Orphans(() -> US, clock.instant().plus(wait)));
+    }
+
+    @Test
+    void ourOwnOrphanIsSweptAtOnceAndAnothersAfterAnHour() {
+        Map.of(
+                        "ours",
+                        US,
+                        "other-node",
+                        new Origin("k3s", "n2", "ours", "hash"),
+                        "other-cluster",
+                        US.withCluster("theirs"))
+                .forEach((name, origin) -> {
+                    put(name, Samples.snapshot(1), origin);
+                    bucket.remove(name);
+                });
+        put("kept", Samples.snapshot(1), US);
+        plantMetadata("of-a-server", "{}");
+
+        sweepAfter(Duration.ofMinutes(50));
+        assertThat(bucket.allKeys())
+                .containsExactly(
+                        ".metadata/kept.summary",
+                        ".metadata/of-a-server",
+                        ".metadata/other-cluster.summary",
+                        ".metadata/other-node.summary",
+                        "kept");
+
+        sweepAfter(Duration.ofMinutes(70));
+        assertThat(bucket.allKeys()).containsExactly(".metadata/kept.summary", ".metadata/of-a-server", "kept");
+    }
+
+    @Test
+    void aSummaryIsNoOrphanIfItsCopyCameAfterTheListing() {
+        put("late", Samples.snapshot(1), US);
+        bucket.remove("late");
+        assertThat(store.list()).isEmpty();
+        plant("late", Samples.snapshot(1));
+
+        store.sweepSummaries(new Orphans(() -> US, clock.instant()));
+
+        assertThat(bucket.allKeys()).containsExactly(".metadata/late.summary", "late");
+    }
+
+    @Test
+    void aNameIsTakenByACopyOrByTheSummaryOfOtherBytes() {
+        put("a", Samples.snapshot(1), US);
+        assertThatThrownBy(() -> put("a", Samples.snapshot(2), US)).hasMessageContaining("another snapshot");
+        assertThat(bucket.fetch("a")).hasBinaryContent(Samples.snapshot(1));
+
+        bucket.remove("a");
+        assertThatThrownBy(() -> put("a", Samples.snapshot(2), US)).hasMessageContaining("another snapshot");
+        assertThat(bucket.allKeys()).containsExactly(".metadata/a.summary");
+
+        put("a", Samples.snapshot(1), US);
+        assertThat(bucket.keys()).containsExactly("a");
     }
 }

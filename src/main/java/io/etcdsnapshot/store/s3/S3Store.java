@@ -3,6 +3,7 @@ package io.etcdsnapshot.store.s3;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
@@ -19,6 +20,7 @@ import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.StoreEvent;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.EnumMap;
@@ -201,12 +203,23 @@ public final class S3Store implements RemoteStore, AutoCloseable {
         UploadNotes notes = notes();
         notes.abortLeftovers(); // This upload's note would replace that of a crashed one for the same name.
         var trouble = new ConcurrentLinkedQueue<StoreEvent>();
-        long size = folder().upload(
-                        name,
-                        content,
-                        marks.origin(),
-                        notes,
-                        () -> prepare(name, marks, content.summary(), trouble::add));
+        long size;
+        try {
+            size = folder().upload(
+                            name,
+                            content,
+                            marks.origin(),
+                            notes,
+                            () -> prepare(name, marks, content.summary(), trouble::add));
+        } catch (Failure e) {
+            if (Causes.include(e, FileAlreadyExistsException.class)) {
+                // Another writer has taken the name since our summary was stored, and it would speak against that copy.
+                Attempt.failureOf(() -> sidecars.withdraw(name, content.summary()))
+                        .ifPresent(
+                                failure -> reporter.report(new StoreEvent.MetadataNotRemoved(location(name), failure)));
+            }
+            throw e;
+        }
         trouble.forEach(reporter::report);
         listed = listed.map(
                 names -> Stream.concat(names.stream(), Stream.of(name)).collect(toSet()));

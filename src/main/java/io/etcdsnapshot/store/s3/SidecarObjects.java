@@ -121,6 +121,18 @@ final class SidecarObjects {
         return true;
     }
 
+    /** Undoes {@link #claim}, but leaves a summary that says suspect, since the copy there may have the same bytes. */
+    void withdraw(SnapshotName name, Summary summary) {
+        forget();
+        if (summary(name)
+                .filter(there -> there.fingerprint().equals(summary.fingerprint())
+                        && there.suspicions().isEmpty())
+                .isPresent()) {
+            delete(name + SummaryJson.SUFFIX);
+            summaries.remove(name);
+        }
+    }
+
     void putMetadata(SnapshotName name, Marks marks) {
         if (!marks.metadata().isEmpty()) {
             folder.get().putJson(FOLDER + name, ExtraMetadata.format(marks.metadata()), marks.origin());
