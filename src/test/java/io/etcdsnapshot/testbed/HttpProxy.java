@@ -47,7 +47,7 @@ public final class HttpProxy implements AutoCloseable {
         }
     }
 
-    /** @param body one character for each byte */
+    /** Its body has one character for each byte. */
     public record Reply(int status, Map<String, List<String>> headers, String body) {
         public static Reply of(int status, String body) {
             return new Reply(status, Map.of(), body);
