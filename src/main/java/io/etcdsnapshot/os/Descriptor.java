@@ -17,6 +17,7 @@ public final class Descriptor implements AutoCloseable {
     private static final int O_TMPFILE = 020000000 | O_DIRECTORY;
     private static final int LOCK_EX = 2;
     private static final int LOCK_NB = 4;
+    private static final int LOCK_UN = 8;
     private static final int AT_FDCWD = -100;
     private static final int AT_SYMLINK_FOLLOW = 0x400;
     private static final int SYNC_FILE_RANGE_WRITE = 2;
@@ -56,10 +57,17 @@ public final class Descriptor implements AutoCloseable {
         return Path.of("/proc/self/fd/" + fd);
     }
 
-    /** Takes the exclusive {@code flock(2)} lock, if it is free. Closing releases it. */
+    /** Takes the exclusive {@code flock(2)} lock,  if it is free. */
     public boolean tryLock() throws IOException {
         int result = Libc.flock(fd, LOCK_EX | LOCK_NB);
         return result != -EWOULDBLOCK && check(result, origin) == 0;
+    }
+
+    /** Closing is not enough while a program is being started, since that shares the descriptor for a moment. */
+    public void unlock() {
+        if (!closed) {
+            var _ = Libc.flock(fd, LOCK_UN);
+        }
     }
 
     /** Gives the file a name. It never replaces another file. */

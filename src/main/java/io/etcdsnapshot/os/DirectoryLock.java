@@ -36,6 +36,8 @@ public final class DirectoryLock implements AutoCloseable {
 
     @Override
     public void close() {
-        directory.close();
+        try (directory) {
+            directory.unlock();
+        }
     }
 }
