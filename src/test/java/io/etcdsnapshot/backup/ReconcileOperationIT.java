@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.doctor.ClusterChecks;
 import io.etcdsnapshot.doctor.Doctor;
@@ -90,6 +91,15 @@ class ReconcileOperationIT {
     }
 
     @Test
+    void anotherClustersCopyGetsNoRecord() {
+        bench.s3.holding(List.of(hoursAgo(2)), OURS).holding(List.of(hoursAgo(1)), OURS.withCluster("theirs"));
+
+        reconcile.run(false);
+
+        assertThat(server.records("/spec/location")).containsExactly("memory://s3/" + hoursAgo(2));
+    }
+
+    @Test
     void aFailuresRecordLastsExactlyADay() {
         var failure = new RecentChanges.NotSaved(
                 StoreId.LOCAL, SnapshotName.parse(hoursAgo(0)), NOW, Map.of(), Failure.of("no"));
@@ -131,7 +141,7 @@ class ReconcileOperationIT {
     @Test
     void doctorNamesACorruptAlarm() {
         try (var etcd = EtcdServer.start(EtcdServer.MEMBER)) {
-            etcd.raiseCorruptAlarm();
+            etcd.raiseAlarm(Alarm.CORRUPT);
 
             assertThat(doctorsTrouble(etcd.url()).get("etcd-alarms").detail())
                     .contains("the alarm CORRUPT", "replace the corrupt member");

@@ -123,6 +123,12 @@ final class Workbench {
         return new Save(client(etcd), Optional::empty, stores, checker, self, lock, prune, change(own), clock, reports);
     }
 
+    /** As {@code save --prune} does an hour from now, in every store. */
+    Outcome saveAndKeep(int count, EtcdSettings etcd) {
+        clock.advance(Duration.ofHours(1));
+        return save(etcd, under(keeping(count), stores.all())).run(new Save.Request("a", List.of(), true, false));
+    }
+
     Prune prune(List<Destination> destinations) {
         OwnCluster own = own();
         return new Prune(destinations, self, own, change(own), clock, reports);
@@ -175,8 +181,12 @@ final class Workbench {
     }
 
     EtcdSettings etcdAt(String... urls) {
+        return etcdAt(Duration.ofMinutes(1), urls);
+    }
+
+    /** @param limit on each request; a member without a leader is given twice that to find one */
+    EtcdSettings etcdAt(Duration limit, String... urls) {
         Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
-        Duration limit = Duration.ofMinutes(1);
         return new EtcdSettings(
                 node.distribution(),
                 List.of(urls),
@@ -185,7 +195,7 @@ final class Workbench {
                         Optional.of(new EtcdAccess.Identity(client.certificate(), client.key())),
                         false),
                 Optional.empty(),
-                new EtcdAccess.Timeouts(limit, limit, limit));
+                new EtcdAccess.Timeouts(limit, limit, Duration.ofMinutes(1)));
     }
 
     EtcdClient client(EtcdSettings etcd) {

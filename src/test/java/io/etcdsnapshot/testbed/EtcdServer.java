@@ -1,21 +1,33 @@
 package io.etcdsnapshot.testbed;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.AlarmRequest;
+import io.etcd.jetcd.api.KVGrpc;
 import io.etcd.jetcd.api.MaintenanceGrpc;
+import io.etcd.jetcd.api.TxnRequest;
 import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.tls.Pem;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.netty.handler.ssl.SslContext;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A real etcd on loopback, by default over mutual TLS. */
@@ -30,6 +42,7 @@ public final class EtcdServer implements AutoCloseable {
             new Lazy<>(() -> start(MEMBER).withKeys().grownBy(40));
 
     private final String member;
+    private final Path dataDir;
     private final int port = Programs.freePort();
     private final String peerUrl = "http://127.0.0.1:" + Programs.freePort();
     private final boolean tls;
@@ -38,6 +51,7 @@ public final class EtcdServer implements AutoCloseable {
     /** Starts one, and does not wait for it. Later flags override earlier ones. */
     public EtcdServer(String member, Path dataDir, boolean tls, Object... flags) {
         this.member = member;
+        this.dataDir = dataDir;
         this.tls = tls;
         Pki.Identity serving = Pki.SHARED.identity("/CN=etcd-server");
         process = Programs.start(
@@ -130,8 +144,36 @@ public final class EtcdServer implements AutoCloseable {
         ctl("put", key, value).succeeded();
     }
 
+    /** Writes so many keys below the prefix, each with a value of this size, far faster than etcdctl could. */
+    public EtcdServer filledWith(String prefix, int keys, int size) {
+        overGrpc(channel -> {
+            for (int first = 0; first < keys; first += 100) {
+                var batch = TxnRequest.newBuilder();
+                IntStream.range(first, Math.min(keys, first + 100))
+                        .forEach(i -> batch.addSuccessBuilder()
+                                .getRequestPutBuilder()
+                                .setKey(ByteString.copyFromUtf8(prefix + i))
+                                .setValue(ByteString.copyFromUtf8("v".repeat(size))));
+                var _ = KVGrpc.newBlockingStub(channel).txn(batch.build());
+            }
+        });
+        return this;
+    }
+
     /** etcdctl cannot raise an alarm, so this asks over gRPC, as a member that found the fault would. */
-    public void raiseCorruptAlarm() {
+    public void raiseAlarm(Alarm alarm) {
+        overGrpc(channel -> {
+            var _ = MaintenanceGrpc.newBlockingStub(channel)
+                    .alarm(AlarmRequest.newBuilder()
+                            .setAction(AlarmRequest.AlarmAction.ACTIVATE)
+                            .setMemberID(1)
+                            .setAlarmValue(alarm == Alarm.NOSPACE ? 1 : 2)
+                            .build());
+        });
+        assertThat(ctl("alarm", "list").out()).contains(alarm.name());
+    }
+
+    private void overGrpc(Consumer<ManagedChannel> calls) {
         Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
         SslContext context = Programs.unchecked(() -> GrpcSslContexts.forClient()
                 .trustManager(Pem.certificates(Pki.SHARED.ca()))
@@ -142,16 +184,35 @@ public final class EtcdServer implements AutoCloseable {
                 .sslContext(context)
                 .build();
         try {
-            var _ = MaintenanceGrpc.newBlockingStub(channel)
-                    .alarm(AlarmRequest.newBuilder()
-                            .setAction(AlarmRequest.AlarmAction.ACTIVATE)
-                            .setMemberID(1)
-                            .setAlarmValue(2)
-                            .build());
+            calls.accept(channel);
         } finally {
             channel.shutdownNow();
         }
-        assertThat(ctl("alarm", "list").out()).contains("CORRUPT");
+    }
+
+    /** What the member says of itself. */
+    public JsonNode status() {
+        return ctl("endpoint", "status", "-w", "json").succeeded().json().at("/0/Status");
+    }
+
+    public long revision() {
+        return status().at("/header/revision").asLong();
+    }
+
+    /** Zeroes the leaf that holds a key, behind the running member's back. Returns the page's number. */
+    public long zeroThePageOf(String key) throws IOException {
+        // This leaves one copy of each row, and no write pending.
+        ctl("defrag").succeeded();
+        long page = new String(Files.readAllBytes(database()), ISO_8859_1).indexOf(key) / 4096;
+        try (FileChannel file = FileChannel.open(database(), StandardOpenOption.WRITE)) {
+            file.write(ByteBuffer.allocate(4096), page * 4096);
+        }
+        return page;
+    }
+
+    /** The member's own file. */
+    public Path database() {
+        return dataDir.resolve("member/snap/db");
     }
 
     public String keys() {

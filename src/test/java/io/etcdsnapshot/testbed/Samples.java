@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -76,8 +77,6 @@ public final class Samples {
                 .toList();
     }
 
-    private Samples() {}
-
     /** That of a good snapshot, stored as these bytes. */
     public static Summary summary(byte[] stored, Origin origin) {
         return new Summary(
@@ -89,4 +88,17 @@ public final class Samples {
                 new Fingerprint(digest(stored), digest(stored)),
                 List.of());
     }
+
+    public static Summary suspect(Summary good, Suspicion why) {
+        return new Summary(
+                good.origin(),
+                good.member(),
+                good.etcdVersion(),
+                good.state(),
+                good.pagesChecked(),
+                good.fingerprint(),
+                List.of(why));
+    }
+
+    private Samples() {}
 }
