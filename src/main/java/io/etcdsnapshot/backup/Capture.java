@@ -182,6 +182,7 @@ final class Capture implements AutoCloseable {
         return new Judged(draft, summary, judgement.warnings());
     }
 
+    /** Not that of the draft that is being held, since hidden files and uploads go by the name. */
     private SnapshotName freeName() {
         while (true) {
             SnapshotName next = nameForNow();
