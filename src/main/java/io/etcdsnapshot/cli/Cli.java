@@ -10,6 +10,7 @@ import io.etcdsnapshot.cli.option.SettingsReader;
 import io.etcdsnapshot.cli.option.SharedOptions;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.util.List;
 import java.util.Map;
@@ -67,9 +68,16 @@ public record Cli(Host host, Console console) {
         Options options = resolved.options();
         options.fill(run.command());
         run.spec().mixins().values().forEach(mixin -> options.fill(mixin.userObject()));
+        if (run.command().snapshots().stream().noneMatch(this::isAFile)) {
+            resolved.settings().requireAStore();
+        }
         try (var wiring = new Wiring(resolved.settings(), host, console)) {
             return run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));
         }
+    }
+
+    private boolean isAFile(String snapshot) {
+        return snapshot.contains("/") || Files.isRegularFile(host.absolute(snapshot));
     }
 
     private void tell(Conclusion conclusion) {

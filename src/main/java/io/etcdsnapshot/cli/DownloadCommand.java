@@ -70,6 +70,11 @@ final class DownloadCommand implements Subcommand {
     }
 
     @Override
+    public List<String> snapshots() {
+        return names;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
         if (names.size() != 1) {
             throw Failure.usage("download takes one snapshot's name, location or path, or latest");

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.cli.option.Concern;
+import java.util.List;
 import java.util.Set;
 
 /** One command of the tree. Its {@code header} is its summary, and its {@code footer} holds its examples. */
@@ -10,6 +11,11 @@ interface Subcommand {
 
     /** Begins slow work that needs no settings, as soon as it is known that this command will run. */
     default void warmUp() {}
+
+    /** Its SNAPSHOT operands. One that is a file can be read on any machine. */
+    default List<String> snapshots() {
+        return List.of();
+    }
 
     /** The command's own options and operands are in its fields by now. */
     Conclusion run(Invocation call);

@@ -51,6 +51,11 @@ final class VerifyCommand implements Subcommand {
     }
 
     @Override
+    public List<String> snapshots() {
+        return names;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
         // Only the JSON and YAML forms have the hashes, which take a second walk over the pages.
         Database.Depth depth =

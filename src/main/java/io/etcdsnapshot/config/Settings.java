@@ -17,6 +17,7 @@ import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +49,15 @@ public record Settings(
      * @param secret the Secret that supplies the settings instead
      */
     public record S3(S3Settings settings, Optional<String> secret) {}
+
+    /** Refuses on a machine that has no etcd, no directory and no bucket to work with. */
+    public void requireAStore() {
+        if (s3.isEmpty()
+                && node.snapshotDir().isDefault()
+                && Files.notExists(node.snapshotDir().path())) {
+            etcd.requireAddress();
+        }
+    }
 
     /** It is worked out each time, because a starting server has not written its kubeconfig yet. */
     public RecordKeeping recordKeeping() {

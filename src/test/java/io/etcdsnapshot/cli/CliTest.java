@@ -267,7 +267,7 @@ class CliTest {
     void aBadValueForTheServersScheduleDoesNotStopAListing() {
         Programs.write(
                 root.resolve("etc/rancher/k3s/config.yaml"),
-                "etcd-snapshot-retention: five\netcd-snapshot-compress: maybe\netcd-s3-insecure: maybe");
+                "etcd-snapshot-retention: five\netcd-snapshot-compress: maybe\netcd-s3: false\netcd-s3-insecure: maybe");
 
         run("list").succeededCleanly();
     }

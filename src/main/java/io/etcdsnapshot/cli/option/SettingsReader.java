@@ -22,7 +22,6 @@ import io.etcdsnapshot.kube.Kubeconfig;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.text.Setting;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -99,11 +98,6 @@ public final class SettingsReader {
 
         EtcdSettings etcd = options.fill(shared.etcd).settings(distribution);
         Optional<Settings.S3> s3 = options.fill(shared.s3).settings(options, console);
-        if (s3.isEmpty()
-                && node.snapshotDir().isDefault()
-                && Files.notExists(node.snapshotDir().path())) {
-            etcd.requireAddress(); // There is no etcd, no directory and no bucket to work with.
-        }
         return new Settings(
                 node,
                 name,
