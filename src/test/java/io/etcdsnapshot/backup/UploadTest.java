@@ -48,6 +48,16 @@ class UploadTest {
     }
 
     @Test
+    void retentionAppliesToTheFilesOfANodesOldNameToo() {
+        List<String> old = Samples.names("a-renamed", 1000);
+        bench.onDisk(old.toArray(String[]::new));
+
+        upload.run(List.of(), false);
+
+        assertThat(bench.s3.names()).isEqualTo(old.subList(998, 1000));
+    }
+
+    @Test
     void anotherFileOfTheSameNameIsLeftAlone() {
         bench.onDisk(hoursAgo(1));
         bench.s3.plant(hoursAgo(1), new byte[5]);

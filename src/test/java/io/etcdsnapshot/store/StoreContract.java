@@ -10,6 +10,9 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
@@ -17,6 +20,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -64,6 +68,33 @@ abstract class StoreContract {
         assertThat(store().read(copy, InputStream::readAllBytes)).isEqualTo(content);
         assertThat(store().origin(copy).map(Origin::tokenHash)).contains(TestNode.TOKEN_HASH);
         assertThat(store().metadata(copy)).isEqualTo(MARKS.metadata());
+    }
+
+    @Test
+    void aSummaryComesAndGoesWithItsCopy() {
+        byte[] content = Samples.snapshot(1);
+        Summary summary =
+                Samples.suspect(Samples.summary(content, MARKS.origin().withCluster("id")), Suspicion.CORRUPT_ALARM);
+        store().put(NAME, GrowingFile.whole(file(content), summary), MARKS);
+
+        Copy copy = store().list().getFirst();
+        assertThat(store().summary(copy)).contains(summary);
+        assertThat(store().takenBy(copy).clusterId()).isEqualTo("id");
+        assertThat(store().verdict(copy)).isEqualTo(new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
+
+        store().remove(copy);
+        plant(NAME.toString(), content);
+        assertThat(store().verdict(store().list().getFirst())).isEqualTo(new Verdict.Good(false));
+    }
+
+    @Test
+    void neitherACopyNorItsSummaryIsEverReplaced() {
+        Copy first = put(NAME, Samples.snapshot(1));
+
+        assertThatThrownBy(() -> put(NAME, Samples.snapshot(2))).isInstanceOf(Failure.class);
+
+        assertThat(store().list()).containsExactly(first);
+        assertThat(store().verdict(first)).isEqualTo(new Verdict.Good(true));
     }
 
     @Test

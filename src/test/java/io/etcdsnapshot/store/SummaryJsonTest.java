@@ -1,0 +1,71 @@
+package io.etcdsnapshot.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.text.Json;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SummaryJsonTest {
+    private static final Summary GOOD = Samples.summary(Samples.snapshot(1), new Origin("k3s", "n1", "id", "hash"));
+
+    private static Verdict verdictOn(JsonNode json) {
+        Copy copy = Copy.found(
+                StoreId.LOCAL, SnapshotName.parse("x"), "file:///x", Samples.snapshot(1).length, Instant.EPOCH);
+        return Verdict.of(copy, true, Optional.of(SummaryJson.read(json)));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void whatIsWrittenIsReadBack(Suspicion.Kind kind) {
+        Summary summary = Samples.suspect(GOOD, new Suspicion(kind, "of \"this\"\n"));
+
+        assertThat(SummaryJson.read(
+                        Json.parse(Json.compact(SummaryJson.of(summary)).getBytes(UTF_8))))
+                .isEqualTo(summary);
+    }
+
+    @Test
+    void aLaterReleaseMayAddKeys() {
+        assertThat(verdictOn(SummaryJson.of(GOOD).put("recipients", "age1"))).isEqualTo(new Verdict.Good(true));
+    }
+
+    @Test
+    void aVersionOrAReasonThatWeDoNotKnowIsNeverGood() {
+        ObjectNode withNewReason = SummaryJson.of(GOOD);
+        withNewReason
+                .putArray("suspect")
+                .addObject()
+                .put("reason", "solar-flare")
+                .put("detail", "the sun was out");
+
+        assertThat(verdictOn(withNewReason).objection()).isEqualTo("the sun was out");
+        assertThat(verdictOn(SummaryJson.of(GOOD).put("version", 2)).objection())
+                .contains("version 2");
+    }
+
+    @Test
+    void oneThatIsCutAnywhereIsNeverGood() {
+        byte[] whole = Json.compact(SummaryJson.of(GOOD)).getBytes(UTF_8);
+
+        assertThat(IntStream.range(0, whole.length)
+                        .mapToObj(length -> verdictOn(Json.parse(Arrays.copyOf(whole, length)))))
+                .noneMatch(Verdict::isGood);
+    }
+}
