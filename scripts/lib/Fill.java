@@ -10,12 +10,16 @@ import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import java.util.logging.LogManager;
 
-/** Usage: Fill URL TLS-DIRECTORY MIB. Writes seeded pods and Secrets until etcd's database has that size. */
+/**
+ * Usage: Fill URL TLS-DIRECTORY MIB writes seeded pods and Secrets until etcd's database has that size, and
+ * Fill URL TLS-DIRECTORY COUNT keys writes so many small values.
+ */
 void main(String[] arguments) throws Exception {
     LogManager.getLogManager().reset();
     URI url = URI.create(arguments[0]);
     Path tls = Path.of(arguments[1]);
-    long wanted = Long.parseLong(arguments[2]) << 20;
+    boolean byCount = arguments.length > 3;
+    long wanted = Long.parseLong(arguments[2]) << (byCount ? 0 : 20);
     var channel = NettyChannelBuilder.forAddress(new InetSocketAddress(url.getHost(), url.getPort()))
             .sslContext(GrpcSslContexts.forClient()
                     .trustManager(Pem.certificates(tls.resolve("server-ca.crt")))
@@ -24,11 +28,11 @@ void main(String[] arguments) throws Exception {
             .build();
     var random = new Random(wanted);
     var status = MaintenanceGrpc.newBlockingStub(channel);
-    while (status.status(StatusRequest.getDefaultInstance()).getDbSize() < wanted) {
+    for (long keys = 0; (byCount ? keys : status.status(StatusRequest.getDefaultInstance()).getDbSize()) < wanted; keys += 100) {
         var batch = TxnRequest.newBuilder();
         for (int i = 0; i < 100; i++) {
             // One object in ten is a Secret, whose content does not compress.
-            String value = i % 10 == 0 ? secret(random) : pod(random);
+            String value = byCount ? uid(random).toString().repeat(6) : i % 10 == 0 ? secret(random) : pod(random);
             batch.addSuccess(RequestOp.newBuilder()
                     .setRequestPut(PutRequest.newBuilder()
                             .setKey(ByteString.copyFromUtf8("/filler/" + uid(random)))

@@ -159,8 +159,9 @@ YAML
   await apiserver kubectl get etcdsnapshotfile
 }
 
-# Grows etcd's database to this many MiB, with objects that compress as a cluster's do.
+# fill_etcd MIB grows etcd's database to that size, with objects that compress as a cluster's do.
+# fill_etcd COUNT keys writes so many small ones.
 fill_etcd() {
   "$JAVA_HOME/bin/java" --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
-    --class-path "$ROOT/target/etcd-snapshot.jar" "$ROOT/scripts/lib/Fill.java" "$ETCD_URL" "$TLS" "$1"
+    --class-path "$ROOT/target/etcd-snapshot.jar" "$ROOT/scripts/lib/Fill.java" "$ETCD_URL" "$TLS" "$@"
 }

@@ -69,12 +69,13 @@ install_etcd_3_5() {
   echo "$prefix/usr"
 }
 
-# Provides etcd and etcdctl: 3.5, which is nearer to what clusters run, or else whatever there is.
+# Provides etcd and its tools: 3.5, which is nearer to what clusters run, or else whatever there is.
 need_etcd() {
   local prefix
   if prefix=$(install_etcd_3_5); then
     expose etcd "$prefix"
     expose etcdctl "$prefix"
+    expose etcdutl "$prefix"
   else
     need etcd etcdctl
     say "etcd 3.5 cannot be fetched here, so this run uses etcd $(etcd_version)."
