@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.format.Damaged;
-import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -127,8 +126,7 @@ final class Buckets {
     }
 
     private static JsonNode json(Row row, String otherwise) throws IOException {
-        row.require(row.value().isSmall(), otherwise);
-        JsonNode json = Json.parse(row.value().bytes());
+        JsonNode json = row.value().json();
         row.require(json.isObject(), otherwise);
         return json;
     }

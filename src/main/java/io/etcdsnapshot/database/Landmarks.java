@@ -3,7 +3,6 @@ package io.etcdsnapshot.database;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.etcdsnapshot.snapshot.TokenHash;
-import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -42,9 +41,7 @@ final class Landmarks {
     /** Empty if the object is deleted, encrypted or none at all. That is no damage: etcd stores any value. */
     private static String uidOf(Slice object) throws IOException {
         if (!object.startsWith(PROTOBUF)) {
-            return object.isSmall()
-                    ? Json.parse(object.bytes()).path("metadata").path("uid").asText("")
-                    : "";
+            return object.json().path("metadata").path("uid").asText("");
         }
         try {
             Optional<Slice> found = Optional.of(object.part(PROTOBUF.length, object.length() - PROTOBUF.length));

@@ -1,5 +1,8 @@
 package io.etcdsnapshot.database;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.zip.Checksum;
@@ -21,6 +24,16 @@ record Slice(Window window, long offset, long length) {
 
     byte[] bytes() throws IOException {
         return window.bytes(offset, Math.toIntExact(length));
+    }
+
+    /** A missing node if it is not small, or not JSON that can be read. */
+    JsonNode json() throws IOException {
+        try {
+            return isSmall() ? Json.parse(bytes()) : MissingNode.getInstance();
+        } catch (NumberFormatException e) {
+            // JSON sets no limit to an exponent, but a BigDecimal does.
+            return MissingNode.getInstance();
+        }
     }
 
     boolean startsWith(byte[] prefix) throws IOException {

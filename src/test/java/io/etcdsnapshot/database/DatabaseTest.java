@@ -147,6 +147,8 @@ class DatabaseTest {
     @ParameterizedTest
     @CsvSource({
         "members, 1f, {, a member that is garbled",
+        "members, 1f, {\"id\":1e9999999999}, a member that is garbled",
+        "meta, confState, {\"voters\":[1e-9999999999]}, a list of voters that is garbled",
         "members, xyz, {}, a member's id that is garbled",
         "meta, finishedCompactRev, 12, a compaction mark that is no revision",
         "meta, consistent_index, 12, a raft position that is no number",
@@ -157,6 +159,13 @@ class DatabaseTest {
     void aRowThatEtcdCouldNotReadIsDamage(String bucket, String key, String value, String what) {
         assertThat(problem(new BoltFile().row(bucket, key, value).database()))
                 .isEqualTo("page 3 of its database holds " + what);
+    }
+
+    @Test
+    void aNumberOutOfRangeInTheNamespaceIsNoDamage() {
+        BoltFile file = new BoltFile().put("/registry/namespaces/kube-system", "{\"a\":1e9999999999}".getBytes(UTF_8));
+
+        assertThat(contents(file).clusterId()).isEmpty();
     }
 
     @Test
