@@ -82,7 +82,7 @@ listen-client-urls: $ETCD_URL
 advertise-client-urls: $ETCD_URL
 listen-peer-urls: $PEER_URL
 initial-advertise-peer-urls: $PEER_URL
-initial-cluster: $NODE-15686fed=$PEER_URL
+initial-cluster: $NODE-15686fed=$PEER_URL${OTHER_MEMBERS:-}
 heartbeat-interval: 20
 election-timeout: 200
 quota-backend-bytes: 8589934592

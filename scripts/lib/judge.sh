@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# The soak's checks. They go by a ledger of the state that etcd was in when each snapshot appeared, and look at the stores
+# with ls and rclone, so none of them rests on a verdict of the tool's. Each calls the script's `fail` if it does not hold.
+
+declare -A TAKEN_WHEN=()
+
+names_in() {
+  case $1 in
+    local) ls -A "$SNAPSHOTS" ;;
+    s3) rclone lsf --files-only :s3:backups/demo ;;
+  esac
+}
+
+# stored STORE NAME: prints the copy as it is stored.
+stored() {
+  case $1 in
+    local) cat "$SNAPSHOTS/$2" ;;
+    s3) rclone cat ":s3:backups/demo/$2" ;;
+  esac
+}
+
+# unzipped STORE NAME: leaves the snapshot in $SANDBOX/plain.
+unzipped() {
+  stored "$1" "$2" >"$SANDBOX/stored" || return 1
+  if [[ $2 == *.zip ]]; then unzip -p "$SANDBOX/stored"; else cat "$SANDBOX/stored"; fi >"$SANDBOX/plain"
+}
+
+is_whole() {
+  unzipped local "$1" &&
+    [[ $(head -c -32 "$SANDBOX/plain" | sha256sum | cut -c 1-64) == $(tail -c 32 "$SANDBOX/plain" | od -An -v -tx1 | tr -d ' \n') ]]
+}
+
+# take_stock STATE: lists each store into STORE.now. STORE.ever has all that it ever held, and STORE.good the healthy ones.
+take_stock() {
+  local store name
+  for store in local s3; do
+    names_in $store | sort >"$SANDBOX/$store.now"
+    touch "$SANDBOX/$store.ever"
+    sort -u -o "$SANDBOX/$store.ever" "$SANDBOX/$store.now" "$SANDBOX/$store.ever"
+    while read -r name; do
+      [[ ${TAKEN_WHEN[$name]:=$1} != healthy ]] || echo "$name"
+    done <"$SANDBOX/$store.ever" >"$SANDBOX/$store.good"
+  done
+}
+
+# check_exit_code COMMAND STATE VICTIM STATUS
+check_exit_code() {
+  local command=$1 state=$2 victim=$3 status=$4 undisturbed=0 name
+  [[ $status =~ ^(0|1|3|137|143)$ ]] || fail "an exit code that nothing explains"
+  if [[ $command == save* && $state != healthy ]]; then
+    undisturbed=3
+    ((status != 0)) || fail "a bad snapshot passed for a backup"
+    ((status != 3)) || grep -q 'is suspect' "$LOG" || fail "it did not say that the snapshot is suspect"
+  else
+    ! grep -q 'is suspect' "$LOG" || fail "a false alarm"
+  fi
+  [[ $victim != none ]] || ((status == undisturbed)) || fail "undisturbed, it should exit $undisturbed"
+  [[ $command == save* && $status =~ ^(0|3)$ ]] || return 0
+  name=$(sed -n 's/.*Snapshot \(.*\) saved\..*/\1/p' "$LOG" | head -n 1)
+  is_whole "$name" || fail "the snapshot that it reported is not whole"
+  if ((status == 0)) || [[ $victim == none ]]; then
+    stored s3 "$name" | cmp -s - "$SNAPSHOTS/$name" || fail "the object differs from the file"
+  fi
+}
+
+# What retention must keep in a store: the newest, and the newest good ones.
+due_in() { tail --quiet -n "$KEEP" "$SANDBOX/$1".{ever,good} | sort -u; }
+
+check_nothing_is_lost() {
+  local store lost
+  for store in local s3; do
+    lost=$(due_in $store | comm -23 - "$SANDBOX/$store.now")
+    [[ -z $lost ]] || fail "$store has lost $lost"
+  done
+}
+
+# Or a tool that never deleted anything would pass.
+check_nothing_is_left_over() {
+  local store surplus
+  for store in local s3; do
+    surplus=$(due_in $store | comm -13 - "$SANDBOX/$store.now")
+    [[ -z $surplus ]] || fail "$store still has $surplus"
+  done
+}
+
+check_verify() {
+  local word location due code=0 due_code=0
+  "${TOOL[@]}" verify >"$SANDBOX/verified" 2>>"$LOG" || code=$?
+  (($(cat "$SANDBOX"/*.now | wc -l) == $(wc -l <"$SANDBOX/verified"))) || fail "a store holds something that is not listed"
+  while read -r word location _; do
+    location=${location%:}
+    case ${TAKEN_WHEN[${location##*/}]} in
+      healthy) due=ok ;;
+      damage) due=BAD due_code=1 ;;
+      *) due=SUSPECT due_code=1 ;;
+    esac
+    [[ $word == "$due" ]] || fail "verify says $word of $location, and should say $due"
+  done <"$SANDBOX/verified"
+  ((code == due_code)) || fail "verify exits $code"
+}
+
+# check_latest STORE: of both stores if STORE is empty.
+check_latest() {
+  local name store
+  name=$(sort "$SANDBOX/${1:-local}.good" "$SANDBOX/${1:-s3}.good" | tail -n 1)
+  rm -rf "$SANDBOX/download" && mkdir "$SANDBOX/download"
+  "${TOOL[@]}" download latest ${1:+--store "$1"} --to "$SANDBOX/download" >>"$LOG" 2>&1 || fail "download latest failed"
+  grep -qxF "$name" "$SANDBOX/local.now" && store=local || store=s3
+  unzipped $store "$name"
+  cmp -s "$SANDBOX/plain" "$SANDBOX/download/${name%.zip}" || fail "download latest did not give $name"
+}
