@@ -15,6 +15,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <main.class>io.etcdsnapshot.cli.Main</main.class>
     <fabric8.version>7.9.0</fabric8.version>
+    <graalvm.version>25.0.2</graalvm.version>
     <grpc.version>1.82.0</grpc.version>
     <picocli.version>4.7.7</picocli.version>
     <surefire.version>3.5.6</surefire.version>
@@ -179,7 +180,7 @@
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
-      <artifactId>retries</artifactId>
+      <artifactId>utils</artifactId>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
@@ -281,7 +282,13 @@
     <dependency>
       <groupId>org.graalvm.sdk</groupId>
       <artifactId>nativeimage</artifactId>
-      <version>25.0.2</version>
+      <version>${graalvm.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.sdk</groupId>
+      <artifactId>word</artifactId>
+      <version>${graalvm.version}</version>
       <scope>provided</scope>
     </dependency>
 
@@ -372,6 +379,9 @@
         <version>${surefire.version}</version>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>

@@ -42,12 +42,13 @@ final class Capture implements AutoCloseable {
     record Taken(Copy copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
 
     private record Judged(Draft draft, Summary summary, List<Caution> warnings) {
-        /** The higher, the worse. */
-        int rank() {
-            return summary.suspicions().stream()
-                    .mapToInt(each -> each.kind().ordinal())
-                    .max()
-                    .orElse(-1);
+        /** Whether even its worst suspicion is milder than one of this kind. */
+        boolean isMilderThan(Suspicion.Kind kind) {
+            return summary.suspicions().stream().allMatch(each -> each.kind().compareTo(kind) < 0);
+        }
+
+        boolean isBetterThan(Judged other) {
+            return other.summary.suspicions().stream().anyMatch(each -> isMilderThan(each.kind()));
         }
     }
 
@@ -112,13 +113,14 @@ final class Capture implements AutoCloseable {
 
     private Optional<Failure> tryMember(EtcdConnection etcd, boolean current) {
         if (best != null) {
-            if (!current && best.rank() <= Suspicion.Kind.NO_LEADER.ordinal()) {
+            // A member without a leader can do better only than a loss of keys, or damage.
+            if (!current && best.isMilderThan(Suspicion.Kind.SHRUNK)) {
                 return Optional.empty();
             }
             best.draft().callOffUploads();
         }
         Judged next = take(etcd, current);
-        if (best == null || next.rank() < best.rank()) {
+        if (best == null || next.isBetterThan(best)) {
             discardBest();
             best = next;
         } else {

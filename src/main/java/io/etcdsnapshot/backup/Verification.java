@@ -40,7 +40,7 @@ public sealed interface Verification {
         }
     }
 
-    /** @param problem a clause that can follow "because" */
+    /** The problem is a clause that can follow "because". */
     record Damaged(Copy copy, String problem) implements Verification {}
 
     /** A member's own {@code member/snap/db}, whose pages hold. Nothing restores it until it has a checksum. */

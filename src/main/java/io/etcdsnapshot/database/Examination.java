@@ -4,12 +4,12 @@ import java.util.Optional;
 
 /** What a check of the pages showed. Each text is a clause that can follow "because". */
 public sealed interface Examination {
-    /** @param hashes if they were asked for */
+    /** It has hashes if they were asked for. */
     record Sound(Contents read, Optional<Hashes> hashes) implements Examination {}
 
     record Broken(String problem) implements Examination {}
 
-    /** @param guess what the database holds if it is read as an older format */
+    /** The guess is what the database holds if it is read as an older format. */
     record Unchecked(String why, Optional<Contents> guess) implements Examination {
         public Unchecked(String why) {
             this(why, Optional.empty());

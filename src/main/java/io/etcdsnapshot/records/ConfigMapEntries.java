@@ -61,7 +61,8 @@ public record ConfigMapEntries(Map<String, String> data) {
             String key = present.getKey();
             if (obsolete.contains(key)) {
                 continue;
-            } else if (isSnapshotKey(key)) {
+            }
+            if (isSnapshotKey(key)) {
                 keys.add(key);
             } else {
                 next.put(key, present.getValue());

@@ -8,7 +8,7 @@ public sealed interface Reason {
     record Oldest(KeepRule.Cadence cadence) implements Reason {}
 
     /** The reason holds only once damaged and suspect copies are left out of the count. */
-    record AmongWhole(Reason reason) implements Reason {}
+    record AmongGood(Reason reason) implements Reason {}
 
     /** No rule keeps it. This is the only reason for which a copy goes. */
     record Beyond(Retention retention) implements Reason {}

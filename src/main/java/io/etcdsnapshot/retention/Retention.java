@@ -50,7 +50,7 @@ public record Retention(List<KeepRule> rules) {
             for (KeepRule rule : rules) {
                 rule.choose(dated, isGood, now.getZone()).forEach((copy, why) -> {
                     if (!keptAnyway.contains(copy)) {
-                        keep.accept(copy, new Reason.AmongWhole(why));
+                        keep.accept(copy, new Reason.AmongGood(why));
                     }
                 });
             }

@@ -9,6 +9,6 @@ package io.etcdsnapshot.snapshot;
 public record Fingerprint(Digest database, Digest stored) {
     public static final Fingerprint UNKNOWN = new Fingerprint(new Digest("", -1), new Digest("", -1));
 
-    /** @param sha256 in hex */
+    /** A SHA-256 in hex, and how many bytes it covers. */
     public record Digest(String sha256, long size) {}
 }

@@ -20,7 +20,7 @@ public record Summary(
         Fingerprint fingerprint,
         List<Suspicion> suspicions) {
 
-    /** @param keys the live ones */
+    /** The revision, and how many keys are live at it. */
     public record State(long revision, long keys) {}
 
     /** Stands for one that is there but cannot be read. It may have said anything, so its copy is not called good. */

@@ -5,12 +5,12 @@ import java.util.Optional;
 
 /** Whether a copy can be relied on, by its size and its summary. Only reading it all is proof. */
 public sealed interface Verdict {
-    /** @param checked whether its pages are known to have been sound when it was stored */
+    /** It counts as checked if its pages are known to have been sound when it was stored. */
     record Good(boolean checked) implements Verdict {}
 
     record Suspect(List<Suspicion> suspicions) implements Verdict {}
 
-    /** @param problem a clause that can follow "because" */
+    /** The problem is a clause that can follow "because". */
     record Damaged(String problem) implements Verdict {}
 
     static Verdict of(Copy copy, boolean looksWhole, Optional<Summary> found) {

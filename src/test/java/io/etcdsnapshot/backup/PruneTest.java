@@ -105,7 +105,7 @@ class PruneTest {
                 .containsExactly(
                         Map.entry(hoursAgo(5), Reason.Exempt.OTHER_CLUSTER),
                         Map.entry(hoursAgo(4), new Reason.Beyond(keeping(1).retention())),
-                        Map.entry(hoursAgo(3), new Reason.AmongWhole(newest)),
+                        Map.entry(hoursAgo(3), new Reason.AmongGood(newest)),
                         Map.entry(hoursAgo(1), newest),
                         Map.entry(hoursAgo(-2), Reason.Exempt.FROM_THE_FUTURE));
         assertThat(bench.s3.names()).containsExactly(hoursAgo(5), hoursAgo(3), hoursAgo(1), hoursAgo(-2));

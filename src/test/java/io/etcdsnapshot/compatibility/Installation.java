@@ -56,7 +56,7 @@ final class Installation implements AutoCloseable {
         Programs.write(fixtures.resolve("token-marks.json"), Json.indented(marks));
 
         ObjectNode headers = Json.object();
-        for (String key : bucket.keys()) {
+        for (String key : bucket.allKeys()) {
             Programs.write(fixtures.resolve("objects").resolve(key), Files.readAllBytes(bucket.fetch(key)));
             headers.set(key, bucket.stat(key).path("metadata"));
         }

@@ -234,7 +234,7 @@ class DatabaseTest {
             int at = page * PAGE + random.nextInt(random.nextBoolean() ? 96 : PAGE - 8);
             long value = random.nextBoolean() ? edges[random.nextInt(edges.length)] : random.nextInt(pages);
             for (int i = 0; i < 1 << random.nextInt(4); i++) {
-                database[at + i] = (byte) (value >> 8 * i);
+                database[at + i] = (byte) (value >> (8 * i));
             }
             if (random.nextInt(8) == 0) {
                 System.arraycopy(database, random.nextInt(pages) * PAGE + 8, database, page * PAGE + 8, PAGE - 8);

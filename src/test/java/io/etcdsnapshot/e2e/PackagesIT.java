@@ -60,7 +60,7 @@ class PackagesIT {
         String harden = """
                 mount --bind %s %1$s; mount --rbind /tmp /tmp; mount -o remount,bind,ro,noexec /tmp
                 mount -t tmpfs -o ro none /home; [ ! -d /usr/lib/jvm ] || mount -t tmpfs none /usr/lib/jvm
-                exec env -i HOME=/home "$@"
+                exec env -i HOME=/home AWS_EC2_METADATA_DISABLED=true "$@"
                 """.formatted(Programs.SCRATCH);
         List<Object> hardened =
                 Programs.words("unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", harden, "sh");

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Writes small bbolt files, with none of the main code's help. Its pages are small, so that few rows make a deep tree. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer here is newly allocated.
 public final class BoltFile {
     public static final int PAGE = 1024;
 
@@ -204,7 +205,7 @@ public final class BoltFile {
     }
 
     private long append(byte[] node) {
-        long number = 2 + pages.size() / PAGE;
+        long number = 2L + pages.size() / PAGE;
         int count = Math.ceilDiv(node.length, PAGE);
         pages.writeBytes(littleEndian(count * PAGE)
                 .put(node)

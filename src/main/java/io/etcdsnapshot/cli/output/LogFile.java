@@ -32,7 +32,7 @@ public final class LogFile {
     private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH-mm-ss.SSS", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
-    /** @param serversLog the server rotates that one itself, and we would lose what it writes while we do */
+    /** The server's log is only appended to: the server rotates it, and we would lose what it writes while we did. */
     public static OutputStream open(Path file, Optional<Path> serversLog, Clock clock) {
         try {
             Path directory = requireNonNull(file.getParent());

@@ -20,7 +20,7 @@ public final class Reasons {
             case Reason.ChosenBy(KeepRule.Within within) -> "within " + within.text();
             case Reason.ChosenBy(KeepRule.Calendar calendar) -> of(calendar.cadence());
             case Reason.Oldest(var cadence) -> "oldest " + of(cadence);
-            case Reason.AmongWhole(var inner) -> of(inner) + " if damaged ones are not counted";
+            case Reason.AmongGood(var inner) -> of(inner) + " if damaged and suspect ones are not counted";
             case Reason.Beyond(var retention) -> "beyond " + rules(retention);
             case Reason.Exempt.PRUNING_IS_OFF -> "pruning is off";
             case Reason.Exempt.FROM_THE_FUTURE -> "dated in the future";
