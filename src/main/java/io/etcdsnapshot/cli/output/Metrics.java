@@ -25,7 +25,7 @@ public final class Metrics {
                 new Gauge("size_bytes", "Their total size.", Freshness::size),
                 new Gauge(
                         "newest_timestamp_seconds",
-                        "When the newest whole snapshot was taken; 0 if there is none.",
+                        "When the newest good snapshot was taken; 0 if there is none.",
                         store -> store.newest()
                                 .map(newest -> newest.created().getEpochSecond())
                                 .orElse(0L)),
