@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         description = """
                 Only files named PREFIX-NODE-UNIXTIME are weighed; the server's scheduled ones need
                 --name etcd-snapshot. A snapshot stays if any rule keeps it, and beside a --keep rule the count
-                applies only if it was set. The newest whole snapshot always stays.
+                applies only if it was set. The newest good snapshot always stays.
                 """,
         footer = {
             "sudo etcd-snapshot prune --snapshot-retention 10",

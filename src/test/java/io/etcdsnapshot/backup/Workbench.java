@@ -21,7 +21,6 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.ScratchSpace;
@@ -173,11 +172,8 @@ final class Workbench {
         vault.holding(List.of(names), OURS);
     }
 
-    /** All that the directory holds, but for summaries. */
     List<String> files() {
-        return TestNode.namesIn(stores.local().directory()).stream()
-                .filter(name -> !name.endsWith(SummaryJson.SUFFIX))
-                .toList();
+        return TestNode.namesButSummariesIn(stores.local().directory());
     }
 
     EtcdSettings etcdAt(String... urls) {

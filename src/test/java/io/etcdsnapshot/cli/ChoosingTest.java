@@ -73,9 +73,7 @@ class ChoosingTest {
     }
 
     private List<String> files() {
-        return TestNode.namesIn(directory).stream()
-                .filter(name -> !name.startsWith("."))
-                .toList();
+        return TestNode.namesButSummariesIn(directory);
     }
 
     @Test

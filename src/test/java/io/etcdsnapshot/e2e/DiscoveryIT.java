@@ -128,7 +128,7 @@ class DiscoveryIT {
         String name = plain().withVariable("ETCDCTL_ENDPOINTS", "127.0.0.1:" + etcd.port())
                 .withVariable("ETCDCTL_CACERT", Pki.SHARED.ca())
                 .save("--cert", client.certificate(), "--key", client.key());
-        assertThat(TestNode.namesIn(directory)).containsExactly(name);
+        assertThat(TestNode.namesButSummariesIn(directory)).containsExactly(name);
     }
 
     @Test
@@ -146,7 +146,7 @@ class DiscoveryIT {
             assertThat(List.of(
                             tool.save("--user", "root:pass:MARKER"),
                             tool.withVariable("ETCDCTL_PASSWORD", "pass:MARKER").save("--user", "root")))
-                    .isEqualTo(TestNode.namesIn(directory));
+                    .isEqualTo(TestNode.namesButSummariesIn(directory));
         }
     }
 
@@ -160,7 +160,7 @@ class DiscoveryIT {
                     .succeeded()
                     .said("refused the connection", "ended after", "from " + etcd.url());
 
-            assertThat(TestNode.namesIn(directory)).containsExactly(result.saved());
+            assertThat(TestNode.namesButSummariesIn(directory)).containsExactly(result.saved());
             assertThat(EtcdServer.keysRestoredFrom(directory.resolve(result.saved())))
                     .isEqualTo(etcd.keys());
         }

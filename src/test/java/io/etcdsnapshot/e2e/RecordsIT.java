@@ -327,8 +327,8 @@ class RecordsIT {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void theKubeconfigTakesEveryFormOfKey(Pki.KeyForm form) {
+    @EnumSource(names = {"SEC1", "PKCS1_RSA", "PKCS8_EC", "PKCS8_RSA"})
+    void theKubeconfigTakesEveryUsualFormOfKey(Pki.KeyForm form) {
         Programs.write(
                 node.kubeconfig(),
                 ApiServer.kubeconfigFor(

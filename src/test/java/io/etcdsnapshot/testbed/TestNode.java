@@ -95,6 +95,12 @@ public final class TestNode {
                 .toList();
     }
 
+    public static List<String> namesButSummariesIn(Path directory) {
+        return namesIn(directory).stream()
+                .filter(name -> !name.endsWith(".summary"))
+                .toList();
+    }
+
     public Path sidecar(String snapshot) {
         return server.resolve("db/.metadata").resolve(snapshot);
     }
