@@ -6,7 +6,8 @@ import io.etcdsnapshot.snapshot.Summary;
 
 /** What a new snapshot is compared with: the newest good one of its series and cluster, in any store. */
 sealed interface Baseline {
-    record Newest(Copy copy, Summary.State state) implements Baseline {}
+    /** @param settled false if that one could not be compared with earlier ones either, and they are still out of reach */
+    record Newest(Copy copy, Summary.State state, boolean settled) implements Baseline {}
 
     /** The series has good snapshots, but none of this cluster. */
     record OfAnotherCluster(Copy newest, String clusterId) implements Baseline {}
@@ -15,4 +16,13 @@ sealed interface Baseline {
 
     /** None was found, and there is a store that could not be asked. */
     record Unknown(Failure cause) implements Baseline {}
+
+    /** Whether a comparison with it is the last word. */
+    default boolean isSettled() {
+        return switch (this) {
+            case Newest newest -> newest.settled();
+            case OfAnotherCluster _, None _ -> true;
+            case Unknown _ -> false;
+        };
+    }
 }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
@@ -75,7 +76,9 @@ final class Capture implements AutoCloseable {
         this.scratch = checker.scratch();
         this.self = self;
         this.tokenHash = self.tokenHash().get();
-        this.baselines = new BaselineSearch(request.series(), self.name(), stores, checker, clock.instant(), reporter);
+        Instant start = clock.instant();
+        this.baselines = new BaselineSearch(
+                request.series(), self.name(), copy -> !copy.isFromTheFuture(start), stores, checker, reporter);
         this.clock = clock;
         this.reporter = reporter;
         this.name = nameForNow();
@@ -168,17 +171,24 @@ final class Capture implements AutoCloseable {
         List<Alarm> alarms = contents.isPresent() || !current
                 ? List.of()
                 : reporter.attempt("etcd's alarms", etcd::alarms).orElse(List.of());
-        Baseline baseline = contents.isPresent()
-                ? baselines.find(
-                        origin.clusterId(), received.fingerprint().stored().size())
-                : new Baseline.None();
+        Baseline baseline = contents.map(read -> baselines.find(
+                        origin.clusterId(),
+                        read.keys(),
+                        received.fingerprint().stored().size()))
+                .orElse(new Baseline.None());
         var judgement = Judgement.of(draft.name(), current, examination, alarms, baseline, request.accept());
+        // Without an id, one that has lost its keys may be what is left of any cluster.
+        boolean ofNoCluster = self.distro() == Distro.ETCD
+                && origin.clusterId().isEmpty()
+                && contents.isPresent()
+                && !judgement.lostKeys();
         var summary = new Summary(
-                origin,
+                ofNoCluster ? origin.withCluster(Origin.NO_CLUSTER) : origin,
                 Long.toHexString(etcd.status().id()),
                 etcd.status().version(),
                 contents.map(read -> new Summary.State(read.revision(), read.keys())),
                 !(examination instanceof Examination.Unchecked),
+                request.accept() || baseline.isSettled(),
                 received.fingerprint(),
                 judgement.suspicions());
         return new Judged(draft, summary, judgement.warnings());

@@ -13,6 +13,9 @@ public sealed interface Caution extends Event {
 
     record NoSpaceAlarm() implements Caution {}
 
+    /** It holds no keys, and nothing says that it should. */
+    record Empty(String snapshot) implements Caution {}
+
     /** The operator has said that the loss of keys was meant. */
     record Accepted(long keys, long keysBefore) implements Caution {}
 

@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -162,13 +163,24 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
             } catch (Damaged e) {
                 // Where the checksum only says that something is wrong, the pages may tell what.
 
-                return new Verification.Damaged(
-                        copy,
-                        e instanceof Checksum.Mismatch && pages.get() instanceof Examination.Broken(var problem)
-                                ? Causes.message(e) + ", and " + problem
-                                : Causes.message(e));
+                String problem = e instanceof Checksum.Mismatch && pages.get() instanceof Examination.Broken(var broken)
+                        ? Causes.message(e) + ", and " + broken
+                        : Causes.message(e);
+                return new Verification.Damaged(copy, problem + hintOfRenaming(store, copy));
             }
         });
+    }
+
+    /** The name decides how a copy is read, as it does for a server. Nobody should delete a good one for a wrong name. */
+    private static String hintOfRenaming(Store store, Copy copy) {
+        if (!Format.of(copy.name()).isPlain()) {
+            return Checksum.isPlausibleSize(copy.size())
+                    ? " (if it is a plain snapshot that was renamed, take .zip off its name)"
+                    : "";
+        }
+        return Arrays.equals(store.readRange(copy, 0, 2), new byte[] {'P', 'K'})
+                ? " (it begins as a zip does, so try it with .zip at the end of its name)"
+                : "";
     }
 
     private static Fingerprint seal(MemberFile member, Copy copy, InputStream content, OutputStream plain)
@@ -198,6 +210,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
                         .or(() -> own.flatMap(Summary::state)),
                 examination instanceof Examination.Sound
                         || own.map(Summary::pagesChecked).orElse(false),
+                own.map(Summary::compared).orElse(true),
                 fingerprint,
                 List.copyOf(suspicions));
         Set<String> tokenHashes = marked.tokenHash().isEmpty()

@@ -116,6 +116,10 @@ public final class Download {
             reporter.report(new Caution.TakenThoughSuspect(
                     source.copy(), source.summary().suspicions()));
         }
+        if (source.isGood()
+                && source.summary().state().filter(state -> state.keys() == 0).isPresent()) {
+            reporter.report(new Caution.Empty(source.copy().location()));
+        }
         checker.warnOf(source);
         boolean latest = search.operands().getFirst() instanceof SnapshotOperand.Latest;
         return new Result(source, file, latest ? search.unlisted() : List.of());

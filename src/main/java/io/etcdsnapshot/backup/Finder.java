@@ -1,5 +1,6 @@
 package io.etcdsnapshot.backup;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Failure;
@@ -211,11 +212,18 @@ public final class Finder {
                 .thenComparing(Copy::name);
     }
 
+    /** A link to the directory is not followed, since the summaries may lie beside that link. */
+    private static Path spelling(Path given) throws IOException {
+        Path real = given.toRealPath();
+        Path tidied = given.normalize();
+        return Files.isRegularFile(tidied, NOFOLLOW_LINKS) && Files.isSameFile(tidied, real) ? tidied : real;
+    }
+
     /** Its directory is read as a store, so that a summary beside it still counts. */
     private Choice file(Path given) {
         Path path;
         try {
-            path = given.toRealPath();
+            path = spelling(given);
         } catch (IOException e) {
             throw Failure.cannot("read", given, e);
         }

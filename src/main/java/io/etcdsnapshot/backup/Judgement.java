@@ -1,7 +1,6 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
@@ -10,6 +9,7 @@ import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Whether a new snapshot can be relied on.
@@ -18,7 +18,7 @@ import java.util.List;
  */
 record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
     /** Below this many keys, losing most of them is an ordinary day's work. */
-    private static final int MANY_KEYS = 100;
+    static final int MANY_KEYS = 100;
 
     /** What a snapshot says against itself. */
     static List<Suspicion> suspicionsIn(Examination examination) {
@@ -61,16 +61,11 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
             warnings.add(new Caution.NoSpaceAlarm());
         }
         examination.contents().ifPresent(now -> {
+            Optional<Suspicion> loss = lossOfKeys(new Summary.State(now.revision(), now.keys()), baseline);
             switch (baseline) {
+                case Baseline.Newest _ when loss.isPresent() && !accept -> suspicions.add(loss.get());
                 case Baseline.Newest then
-                when hasShrunk(now, then.state()) && !accept ->
-                    suspicions.add(new Suspicion(
-                            Suspicion.Kind.SHRUNK,
-                            "it has " + Text.count(now.keys(), "key") + ", where the newest good snapshot, "
-                                    + then.copy().name() + ", has "
-                                    + then.state().keys()));
-                case Baseline.Newest then
-                when hasShrunk(now, then.state()) ->
+                when loss.isPresent() ->
                     warnings.add(new Caution.Accepted(now.keys(), then.state().keys()));
                 // Another node may have saved since this snapshot was begun.
                 case Baseline.Newest then
@@ -78,6 +73,7 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
                         && then.copy().created().isBefore(name.time().orElseThrow()) ->
                     warnings.add(new Caution.RevisionFell(
                             now.revision(), then.copy(), then.state().revision()));
+                case Baseline.None _ when now.keys() == 0 -> warnings.add(new Caution.Empty(name.toString()));
                 case Baseline.Newest _, Baseline.None _ -> {}
                 case Baseline.OfAnotherCluster(var copy, var id) -> warnings.add(new Caution.NewCluster(copy, id));
                 case Baseline.Unknown(var cause) -> warnings.add(new Caution.NotCompared(cause));
@@ -86,7 +82,20 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
         return new Judgement(List.copyOf(suspicions), List.copyOf(warnings));
     }
 
-    private static boolean hasShrunk(Contents now, Summary.State then) {
+    static Optional<Suspicion> lossOfKeys(Summary.State now, Baseline baseline) {
+        return baseline instanceof Baseline.Newest then && hasShrunk(now, then.state())
+                ? Optional.of(new Suspicion(
+                        Suspicion.Kind.SHRUNK,
+                        "it has " + Text.count(now.keys(), "key") + ", where the newest good snapshot, "
+                                + then.copy().name() + ", has " + then.state().keys()))
+                : Optional.empty();
+    }
+
+    private static boolean hasShrunk(Summary.State now, Summary.State then) {
         return now.keys() * 10 < then.keys() && (then.keys() >= MANY_KEYS || now.revision() < then.revision());
+    }
+
+    boolean lostKeys() {
+        return suspicions.stream().anyMatch(each -> each.kind() == Suspicion.Kind.SHRUNK);
     }
 }

@@ -11,6 +11,8 @@ import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import java.util.ArrayList;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Tries the copies that an operand may mean, until one is fit to be used. */
@@ -25,6 +27,7 @@ final class Opener {
 
     private final Finder.Search search;
     private final Reporter reporter;
+    private final SortedSet<String> otherClusters = new TreeSet<>();
 
     Opener(Finder.Search search, Reporter reporter) {
         this.search = search;
@@ -47,7 +50,11 @@ final class Opener {
                 continue;
             }
             R reading = read.apply(found);
-            if (reading.verification() instanceof Verification.Intact intact && choice.admits(intact)) {
+            if (isForeign(reading.verification(), choice)) {
+                reading.close();
+                continue;
+            }
+            if (reading.verification() instanceof Verification.Intact intact) {
                 if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
                     return reading;
                 }
@@ -61,17 +68,33 @@ final class Opener {
         if (!latest && !suspect.isEmpty()) {
             return read.apply(suspect.getFirst());
         }
-        throw switch (operand) {
-            case SnapshotOperand.Stored stored ->
-                Failure.of("no copy of " + stored.name() + " is sound", "try `download latest`");
-            case SnapshotOperand.Latest _, SnapshotOperand.AnyFile _ -> noneGood();
-        };
+        throw noneLeft(operand, choice);
     }
 
-    static Failure noneGood() {
-        return Failure.of(
-                "none of the stored snapshots is sound",
-                "look in other nodes' directories, or ask for a suspect one by its name");
+    /** Says why, once every copy has been passed over. */
+    Failure noneLeft(SnapshotOperand operand, Finder.Choice choice) {
+        if (!otherClusters.isEmpty()) {
+            return Failure.of(
+                    "there is no such good snapshot of cluster " + choice.cluster() + ", only of "
+                            + String.join(" and ", otherClusters),
+                    "choose that with --cluster ID");
+        }
+        return operand instanceof SnapshotOperand.Stored stored
+                ? Failure.of("no copy of " + stored.name() + " is sound", "try `download latest`")
+                : Failure.of(
+                        "none of the stored snapshots is sound",
+                        "look in other nodes' directories, or ask for a suspect one by its name");
+    }
+
+    /** A copy that has no summary shows its cluster only once it has been read. */
+    boolean isForeign(Verification verification, Finder.Choice choice) {
+        if (verification instanceof Verification.Intact intact && !choice.admits(intact)) {
+            String id = intact.summary().origin().clusterId();
+            otherClusters.add(id);
+            reporter.report(new Caution.PassedOver(intact.copy(), "it is of cluster " + id));
+            return true;
+        }
+        return false;
     }
 
     /** What one copy's summary says against a snapshot holds for its twins too, which may have been stored without one. */
@@ -104,9 +127,6 @@ final class Opener {
     private void passOver(Verification verification, Finder.Choice choice, SnapshotOperand operand) {
         Copy copy = verification.copy();
         String why = switch (verification) {
-            case Verification.Intact intact
-            when !choice.admits(intact) ->
-                "it is of cluster " + intact.summary().origin().clusterId();
             case Verification.Intact intact -> Suspicion.clause(intact.summary().suspicions());
             case Verification.Damaged damaged -> damaged.problem();
             case Verification.Unsealed _ -> "it is not a whole snapshot";

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
@@ -40,6 +41,11 @@ public final class OwnCluster {
     /** As {@link #id()}, and failing that by what this node has sent to a shared store. */
     String id(Collection<Origin> seen) {
         return id().isEmpty() ? Ownership.inferredId(us(), seen) : id();
+    }
+
+    /** Given this node's id, which may be empty. A plain etcd that has nothing on disk yet is taken to hold no cluster. */
+    boolean owns(String id, Origin origin) {
+        return Ownership.isOurs(id.isEmpty() && self.distro() == Distro.ETCD ? Origin.NO_CLUSTER : id, origin);
     }
 
     /** This node, with whatever id is known. */

@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.retention.Decision;
+import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -20,23 +23,29 @@ import java.util.Set;
 
 /** Removes the copies that no rule keeps. */
 public final class Prune {
+    private final Stores stores;
     private final List<Destination> destinations;
     private final NodeIdentity self;
     private final OwnCluster own;
+    private final CopyChecker checker;
     private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
 
     public Prune(
+            Stores stores,
             List<Destination> destinations,
             NodeIdentity self,
             OwnCluster own,
+            CopyChecker checker,
             LockedChange change,
             Clock clock,
             Reporter reporter) {
+        this.stores = stores;
         this.destinations = destinations;
         this.self = self;
         this.own = own;
+        this.checker = checker;
         this.change = change;
         this.clock = clock;
         this.reporter = reporter;
@@ -73,12 +82,9 @@ public final class Prune {
             List<Copy> listed = store.list();
             Optional<Copy> justSaved = changes.savedIn(store);
             justSaved.ifPresent(copy -> requireListed(copy, listed));
-            // It stays whatever the policy says, in case a wrong clock makes others look newer.
-            List<Decision> decisions = new RetentionCheck(store, policy, self, own, clock)
+            List<Decision> decisions = new RetentionCheck(stores, store, policy, self, own, clock)
                     .decide(listed, Map.of()).stream()
-                            .map(decision -> !decision.keep() && justSaved.equals(Optional.of(decision.copy()))
-                                    ? new Decision(decision.copy(), Reason.Exempt.JUST_SAVED)
-                                    : decision)
+                            .map(decision -> decision.keep() ? decision : secondThoughts(decision, store, justSaved))
                             .toList();
             reportOutsiders(policy.series(), listed, decisions);
             changes.decided(decisions);
@@ -93,6 +99,24 @@ public final class Prune {
                     reporter);
         });
         failure.ifPresent(cause -> changes.retentionFailed(store, cause));
+    }
+
+    private Decision secondThoughts(Decision removal, Store store, Optional<Copy> justSaved) {
+        Copy copy = removal.copy();
+        if (justSaved.equals(Optional.of(copy))) {
+            // A wrong clock may make others look newer.
+            return new Decision(copy, Reason.Exempt.JUST_SAVED);
+        }
+        return provesForeign(copy, store) ? new Decision(copy, Reason.Exempt.OTHER_CLUSTER) : removal;
+    }
+
+    /** A file that the server or an earlier release wrote bears no id but the one in its pages. */
+    private boolean provesForeign(Copy copy, Store store) {
+        return store.file(copy).isPresent()
+                && !own.id().isEmpty()
+                && store.summary(copy).isEmpty()
+                && checker.verify(store, copy, Database.Depth.PAGES) instanceof Verification.Intact intact
+                && !Ownership.isOurs(own.id(), intact.summary().origin());
     }
 
     /** A store can say that it took an upload and not have it. */

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.retention.Decision;
-import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Copy;
@@ -14,6 +13,7 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 
 /** Applies a policy to what one store holds. It fetches what retention needs to know, and no more. */
 final class RetentionCheck {
+    private final Stores stores;
     private final Store store;
     private final Policy policy;
     private final OwnCluster own;
@@ -36,7 +37,8 @@ final class RetentionCheck {
     private final Map<Copy, Boolean> good = new ConcurrentHashMap<>();
     private final Set<String> knownNodes = new HashSet<>();
 
-    RetentionCheck(Store store, Policy policy, NodeIdentity self, OwnCluster own, Clock clock) {
+    RetentionCheck(Stores stores, Store store, Policy policy, NodeIdentity self, OwnCluster own, Clock clock) {
+        this.stores = stores;
         this.store = store;
         this.policy = policy;
         this.own = own;
@@ -94,7 +96,7 @@ final class RetentionCheck {
             Copy copy = candidates.get(i);
             if (store.linkTarget(copy).isPresent()) {
                 exempt.put(copy, Reason.Exempt.LINK);
-            } else if (!Ownership.isOurs(ours, origins.get(i))) {
+            } else if (!own.owns(ours, origins.get(i))) {
                 exempt.put(copy, ours.isEmpty() ? Reason.Exempt.MAYBE_OTHER_CLUSTER : Reason.Exempt.OTHER_CLUSTER);
             } else if (origins.get(i).clusterId().isEmpty()
                     && !store.summary(copy).map(Summary::isLegible).orElse(true)) {
@@ -120,7 +122,7 @@ final class RetentionCheck {
     private boolean isGood(Copy copy) {
         Boolean known = good.get(copy);
         if (known == null) {
-            known = store.verdict(copy).isGood();
+            known = stores.verdict(copy).isGood();
             good.put(copy, known);
         }
         return known;

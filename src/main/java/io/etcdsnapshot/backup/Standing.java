@@ -17,7 +17,7 @@ public record Standing(Copy copy, Optional<Summary.State> state, String clusterI
         return new Standing(
                 copy,
                 store.summary(copy).filter(summary -> summary.describes(copy)).flatMap(Summary::state),
-                store.takenBy(copy).clusterId(),
+                store.takenBy(copy).uid(),
                 store.verdict(copy));
     }
 }

@@ -68,11 +68,11 @@ public final class StatusCheck {
                 .orElse("");
     }
 
-    private static Freshness of(Store store, Catalog catalog, Supplier<String> ours, Instant now, Duration maxAge) {
+    private Freshness of(Store store, Catalog catalog, Supplier<String> ours, Instant now, Duration maxAge) {
         List<Copy> held = catalog.in(store);
         Attempt<Optional<Copy>> search = Attempt.of(() -> held.reversed().stream()
                 .filter(copy -> copy.name().time().isPresent() && !copy.isFromTheFuture(now))
-                .filter(copy -> store.verdict(copy).isGood() && isOurs(store.takenBy(copy), ours))
+                .filter(copy -> stores.verdict(copy).isGood() && isOurs(store.takenBy(copy), ours))
                 .findFirst());
         Optional<Copy> newest = search.value().flatMap(found -> found);
         Optional<Duration> age = newest.map(copy -> Duration.ofSeconds(

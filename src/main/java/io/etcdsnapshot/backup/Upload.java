@@ -15,6 +15,7 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
@@ -32,6 +33,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Sends the local snapshots that other stores lack. */
@@ -146,12 +148,15 @@ public final class Upload {
             var coming = new HashMap<Copy, Boolean>();
             for (Copy copy : byName.subMap(series, series + Character.MAX_VALUE).values()) {
                 if (missing.containsKey(copy)) {
-                    coming.put(copy, missing.get(copy));
+                    // Retention leaves another cluster's copies alone, so those go in any case.
+                    if (own.owns(own.id(), stores.local().takenBy(copy))) {
+                        coming.put(copy, missing.get(copy));
+                    }
                 } else if (copy.store().equals(destination.store().id())) {
                     listed.add(copy);
                 }
             }
-            var check = new RetentionCheck(destination.store(), policy.forSeries(series), self, own, clock);
+            var check = new RetentionCheck(stores, destination.store(), policy.forSeries(series), self, own, clock);
             for (Decision decision : check.decide(listed, coming)) {
                 if (!decision.keep() && missing.remove(decision.copy()) != null) {
                     reporter.report(new BackupEvent.SkippedAsSurplus(decision));
@@ -203,11 +208,35 @@ public final class Upload {
                         "make a snapshot of it with `etcd-snapshot download`");
             case Verification.Unreadable(var _, var cause) -> throw cause;
         };
+        Summary summary = compared(copy, intact.summary(), changes);
         Origin origin = self.origin(intact.likelyTokenHash())
-                .withCluster(intact.summary().origin().clusterId());
+                .withCluster(summary.origin().clusterId());
         var marks = new Marks(origin, local.metadata(copy));
-        GrowingFile file =
-                GrowingFile.whole(local.path(copy.name()), intact.summary().withOrigin(origin));
+        GrowingFile file = GrowingFile.whole(local.path(copy.name()), summary.withOrigin(origin));
         changes.upload(store, copy.name(), marks, clock.instant(), () -> store.put(copy.name(), file, marks));
+    }
+
+    /** Makes up for a comparison that an outage prevented, before the copy can push anything out of the store. */
+    private Summary compared(Copy copy, Summary summary, ChangeLog changes) {
+        Optional<String> series = copy.name().seriesOn(summary.origin().node());
+        if (summary.compared()
+                || !summary.suspicions().isEmpty()
+                || summary.state().isEmpty()
+                || series.isEmpty()) {
+            return summary;
+        }
+        Summary.State state = summary.state().get();
+        Predicate<Copy> isEarlier = other -> other.created().isBefore(copy.created());
+        try (var search = new BaselineSearch(series.get(), self.name(), isEarlier, stores, checker, reporter)) {
+            Optional<Suspicion> loss =
+                    Judgement.lossOfKeys(state, search.find(summary.origin().uid(), state.keys(), copy.size()));
+            if (loss.isEmpty()) {
+                return summary;
+            }
+            Summary amended = summary.shrunk(loss.get());
+            stores.local().amend(copy, amended);
+            changes.suspect(copy.name(), amended.suspicions());
+            return amended;
+        }
     }
 }

@@ -9,10 +9,12 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Reads stored copies in full. It needs neither etcd nor the API server. */
 public final class Verify {
@@ -52,8 +54,11 @@ public final class Verify {
         Finder.Search search = finder.search(arguments, wanted);
         var missing = new ArrayList<Failure>();
         var verified = new ArrayList<Verification>();
-        for (Finder.Found found : arguments.isEmpty() ? search.all().copies() : named(search, missing::add)) {
-            Verification verification = checker.verify(found.store(), found.copy(), depth);
+        var done = new HashMap<Copy, Verification>();
+        Function<Finder.Found, Verification> check =
+                found -> done.computeIfAbsent(found.copy(), copy -> checker.verify(found.store(), copy, depth));
+        for (Finder.Found found : arguments.isEmpty() ? search.all().copies() : named(search, check, missing::add)) {
+            Verification verification = check.apply(found);
             if (verification instanceof Verification.Unreadable && arguments.isEmpty() && wasPruned(found)) {
                 continue;
             }
@@ -78,11 +83,12 @@ public final class Verify {
     }
 
     /** In the order of {@code list}. */
-    private List<Finder.Found> named(Finder.Search search, Consumer<Failure> unmatched) {
+    private List<Finder.Found> named(
+            Finder.Search search, Function<Finder.Found, Verification> check, Consumer<Failure> unmatched) {
         var found = new LinkedHashMap<Copy, Finder.Found>();
         for (SnapshotOperand operand : search.operands()) {
             try {
-                copiesOf(operand, search).forEach(each -> found.put(each.copy(), each));
+                copiesOf(operand, search, check).forEach(each -> found.put(each.copy(), each));
             } catch (Failure e) {
                 if (e.kind() == Failure.Kind.USAGE) {
                     throw e;
@@ -96,7 +102,8 @@ public final class Verify {
     }
 
     /** {@code latest} is the newest that is believed good. If it proves bad, that is what the operator wants to hear. */
-    private List<Finder.Found> copiesOf(SnapshotOperand operand, Finder.Search search) {
+    private List<Finder.Found> copiesOf(
+            SnapshotOperand operand, Finder.Search search, Function<Finder.Found, Verification> check) {
         var opener = new Opener(search, reporter);
         Finder.Choice choice = search.each(operand);
         if (choice.copies().isEmpty()) {
@@ -105,13 +112,13 @@ public final class Verify {
             return choice.copies();
         }
         for (Finder.Found newest : choice.copies()) {
-            if (!opener.isKnownBad(newest, choice)) {
+            if (!opener.isKnownBad(newest, choice) && !opener.isForeign(check.apply(newest), choice)) {
                 return choice.copies().stream()
                         .filter(twin -> twin.copy().name().equals(newest.copy().name()))
                         .toList();
             }
         }
-        throw Opener.noneGood();
+        throw opener.noneLeft(operand, choice);
     }
 
     private boolean wasPruned(Finder.Found found) {

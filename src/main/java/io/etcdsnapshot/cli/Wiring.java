@@ -115,9 +115,11 @@ final class Wiring implements AutoCloseable {
     Prune prune(RetentionSettings retention) {
         var local = new Destination(stores.local(), () -> retention.onDisk(this::serversCount));
         return new Prune(
+                stores,
                 Stream.concat(Stream.of(local), remote(retention).stream()).toList(),
                 self(),
                 own,
+                checker(),
                 change(),
                 clock,
                 reporter);

@@ -49,7 +49,7 @@ public record Database(Source source, long size, boolean sealed) {
         try {
             // A member's own file may have been cut off in the middle of writing one. etcd writes a snapshot's afresh.
             if (sealed) {
-                metas.requireBoth();
+                metas.requireBoth(file);
             }
             meta.requireWithin(size);
             return meta.pages() > MOST_PAGES

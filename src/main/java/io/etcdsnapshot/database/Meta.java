@@ -2,6 +2,7 @@ package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -19,6 +20,7 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
 
     private static final long MAGIC = 0xED0CDAEDL;
     private static final int VERSION = 2;
+    private static final int META_PAGE = 4;
     private static final int SUMMED = 56;
     private static final int LENGTH = Tree.HEADER + SUMMED + Long.BYTES;
     private static final int SMALLEST_PAGE = 512;
@@ -46,9 +48,16 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
                     .reduce((a, b) -> Long.compareUnsigned(b.transaction(), a.transaction()) > 0 ? b : a);
         }
 
-        void requireBoth() throws Damaged {
+        void requireBoth(Window file) throws IOException {
             if (first.isEmpty() || second.isEmpty()) {
                 throw Tree.damaged(first.isEmpty() ? 0 : 1, "is not the meta page that belongs there");
+            }
+            // The checksum leaves the header out, and bbolt's own check panics at a wrong one.
+            for (Meta meta : List.of(first.get(), second.get())) {
+                long at = (long) meta.page() * meta.pageSize();
+                if (file.u64(at) != meta.page() || file.u16(at + 8) != META_PAGE) {
+                    throw Tree.damaged(meta.page(), "has a header that is not a meta page's");
+                }
             }
         }
     }

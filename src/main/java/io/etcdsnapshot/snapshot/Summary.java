@@ -9,6 +9,7 @@ import java.util.Optional;
  * @param member the id of the etcd member that sent it, in hex
  * @param state absent if the pages could not be read
  * @param pagesChecked false if there was no room to do it, or their format was too new
+ * @param compared false if a store that may hold its series could not be asked, so that a loss of keys would not show
  * @param suspicions none for a good copy
  */
 public record Summary(
@@ -17,6 +18,7 @@ public record Summary(
         String etcdVersion,
         Optional<State> state,
         boolean pagesChecked,
+        boolean compared,
         Fingerprint fingerprint,
         List<Suspicion> suspicions) {
 
@@ -30,6 +32,7 @@ public record Summary(
                 "",
                 "",
                 Optional.empty(),
+                false,
                 false,
                 Fingerprint.UNKNOWN,
                 List.of(new Suspicion(Suspicion.Kind.UNKNOWN, why)));
@@ -45,6 +48,12 @@ public record Summary(
     }
 
     public Summary withOrigin(Origin other) {
-        return new Summary(other, member, etcdVersion, state, pagesChecked, fingerprint, suspicions);
+        return new Summary(other, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions);
+    }
+
+    /** After a comparison that was put off has shown a loss of keys. What is left may be of any cluster. */
+    public Summary shrunk(Suspicion loss) {
+        var whose = new Origin(origin.distro(), origin.node(), origin.uid(), origin.tokenHash());
+        return new Summary(whose, member, etcdVersion, state, pagesChecked, true, fingerprint, List.of(loss));
     }
 }

@@ -33,7 +33,7 @@ public final class SummaryJson {
         Json.putUnlessEmpty(json, "etcdVersion", summary.etcdVersion());
         summary.state()
                 .ifPresent(state -> json.put("revision", state.revision()).put("keys", state.keys()));
-        json.put("pagesChecked", summary.pagesChecked());
+        json.put("pagesChecked", summary.pagesChecked()).put("compared", summary.compared());
         json.set("database", of(summary.fingerprint().database()));
         json.set("stored", of(summary.fingerprint().stored()));
         return json.set("suspect", of(summary.suspicions()));
@@ -74,6 +74,7 @@ public final class SummaryJson {
                                 json.path("keys").asLong()))
                         : Optional.empty(),
                 json.path("pagesChecked").asBoolean(),
+                json.path("compared").asBoolean(),
                 fingerprint,
                 json.path("suspect").valueStream().map(SummaryJson::suspicion).toList());
     }

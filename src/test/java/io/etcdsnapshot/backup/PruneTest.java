@@ -17,7 +17,10 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.testbed.Samples;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -133,5 +136,17 @@ class PruneTest {
                             Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.BUSY));
         }
         assertThat(bench.files()).containsExactly(hoursAgo(2), hoursAgo(1));
+    }
+
+    @Test
+    void anObjectThatLostItsSummaryGoesByItsTwinOnDisk() {
+        bench.s3.holding(List.of(hoursAgo(2), hoursAgo(1)));
+        byte[] twin = bench.s3.content(hoursAgo(1));
+        bench.onDisk(hoursAgo(1), twin, Samples.suspect(Samples.summary(twin, OURS), Suspicion.CORRUPT_ALARM));
+
+        prune(keeping(1), false);
+
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
+        assertThat(bench.status(Wanted.ANY, Duration.ofMinutes(90))).allMatch(Freshness::stale);
     }
 }

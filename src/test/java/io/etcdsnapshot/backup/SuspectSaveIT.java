@@ -1,18 +1,24 @@
 package io.etcdsnapshot.backup;
 
 import static io.etcdsnapshot.backup.Workbench.NOW;
+import static io.etcdsnapshot.backup.Workbench.OURS;
 import static io.etcdsnapshot.backup.Workbench.hoursAgo;
+import static io.etcdsnapshot.backup.Workbench.keeping;
+import static io.etcdsnapshot.backup.Workbench.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.etcd.EtcdEvent;
 import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -202,5 +208,71 @@ class SuspectSaveIT {
                     .containsExactly("old");
             assertEachStoreHolds(1, 3);
         }
+    }
+
+    @Test
+    void aWipedEtcdIsSuspectUnderAnyNodesName() {
+        byte[] real = new BoltFile().ofCluster("theirs").withKeys(400).snapshot();
+        bench.facts = ClusterFacts.NONE;
+        bench.s3.plant(
+                "a-n2-" + NOW.getEpochSecond(),
+                real,
+                Samples.summary(real, new Origin("etcd", "n2", "theirs", ""), 401));
+
+        assertThat(kinds(save(1, EtcdServer.small()))).containsExactly(Suspicion.Kind.SHRUNK);
+    }
+
+    @Test
+    void aFileWithNoSummaryIsComparedWithWhateverItsSize() {
+        bench.onDisk(
+                hoursAgo(1) + ".zip",
+                Samples.zipped(new BoltFile().withKeys(400).snapshot(), "x"));
+
+        assertThat(kinds(save(1, EtcdServer.small()))).containsExactly(Suspicion.Kind.SHRUNK);
+        assertThat(bench.files()).hasSize(2);
+    }
+
+    @Test
+    void theOldClustersFilesStayThoughOnlyTheirPagesSayWhoseTheyAre() {
+        bench.onDisk(hoursAgo(1), new BoltFile().ofCluster("old").withKeys(400));
+
+        assertThat(save(1, EtcdServer.small()).failures()).isEmpty();
+        assertThat(bench.reports.of(Caution.NewCluster.class)).hasSize(1);
+
+        bench.onDisk(hoursAgo(2), new BoltFile().ofCluster("ours"));
+        save(1, EtcdServer.small());
+        assertThat(bench.files()).containsExactly(hoursAgo(1), hoursAgo(-2));
+    }
+
+    @Test
+    void aComparisonThatAnOutagePreventedIsMadeUpFor() {
+        byte[] real = new BoltFile().withKeys(400).snapshot();
+        bench.s3.plant(hoursAgo(1), real, Samples.summary(real, OURS, 400));
+        bench.s3.denying(RemoteStore.Right.values());
+        IntStream.range(0, 2)
+                .forEach(_ -> assertThat(kinds(save(5, EtcdServer.small()))).isEmpty());
+        bench.s3.allowingAll();
+
+        assertThat(kinds(save(5, EtcdServer.small()))).containsExactly(Suspicion.Kind.SHRUNK);
+        assertThat(bench.upload(under(keeping(5), List.of(bench.s3)))
+                        .run(List.of(), false)
+                        .failures())
+                .hasSize(2);
+
+        bench.prune(under(keeping(1), List.of(bench.s3))).run(false);
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(1), hoursAgo(-3));
+        assertThat(bench.stores.local().list())
+                .noneMatch(copy -> bench.stores.verdict(copy).isGood());
+    }
+
+    @Test
+    void aPlainEtcdAndAClusterInOneFolderPruneOnlyTheirOwn() {
+        bench.facts = ClusterFacts.NONE;
+        save(1, EtcdServer.small());
+        try (var kubernetes = EtcdServer.start("a").withKeys()) {
+            kubernetes.put(NAMESPACE, BoltFile.namespace("cluster"));
+            IntStream.range(0, 2).forEach(_ -> save(1, kubernetes));
+        }
+        assertEachStoreHolds(1, 3);
     }
 }

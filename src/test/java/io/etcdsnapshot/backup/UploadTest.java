@@ -1,5 +1,6 @@
 package io.etcdsnapshot.backup;
 
+import static io.etcdsnapshot.backup.Workbench.OURS;
 import static io.etcdsnapshot.backup.Workbench.hoursAgo;
 import static io.etcdsnapshot.backup.Workbench.keeping;
 import static io.etcdsnapshot.backup.Workbench.locations;
@@ -8,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -81,5 +83,16 @@ class UploadTest {
         assertThat(bench.recorded.getFirst().notSaved())
                 .map(failure -> failure.store() + " " + failure.name())
                 .containsExactly("s3 " + hoursAgo(1));
+    }
+
+    @Test
+    void ourNewerSnapshotsDoNotMakeAnOldClustersSurplus() {
+        byte[] old = new BoltFile().ofCluster("old").snapshot();
+        bench.onDisk(hoursAgo(3), old, Samples.summary(old, OURS.withCluster("old")));
+        bench.onDisk(hoursAgo(2), hoursAgo(1));
+
+        upload.run(List.of(), false);
+
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(3), hoursAgo(2), hoursAgo(1));
     }
 }

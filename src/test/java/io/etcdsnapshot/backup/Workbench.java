@@ -19,13 +19,16 @@ import io.etcdsnapshot.retention.Retention;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.ScratchSpace;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import io.etcdsnapshot.store.local.Summaries;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.MemoryStore;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
@@ -33,6 +36,7 @@ import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestClock;
 import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.text.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -118,8 +122,20 @@ final class Workbench {
 
     Save save(EtcdSettings etcd, List<Destination> destinations) {
         OwnCluster own = own();
-        var prune = new Prune(destinations, self, own, change(own), clock, reports);
+        var prune = new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
         return new Save(client(etcd), Optional::empty, stores, checker, self, lock, prune, change(own), clock, reports);
+    }
+
+    void onDisk(String name, byte[] content, Summary summary) {
+        onDisk(name, content);
+        Programs.write(
+                stores.local().directory().resolve("." + name + SummaryJson.SUFFIX),
+                Json.compact(SummaryJson.of(summary)));
+    }
+
+    /** A file in the directory that an earlier release or a server could have written. */
+    void onDisk(String name, BoltFile database) {
+        onDisk(name, database.snapshot());
     }
 
     /** As {@code save --prune} does an hour from now, in every store. */
@@ -130,7 +146,7 @@ final class Workbench {
 
     Prune prune(List<Destination> destinations) {
         OwnCluster own = own();
-        return new Prune(destinations, self, own, change(own), clock, reports);
+        return new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
     }
 
     Delete delete() {

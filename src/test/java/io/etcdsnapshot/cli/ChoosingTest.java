@@ -53,6 +53,7 @@ class ChoosingTest {
                 "3.5.16",
                 Optional.of(new Summary.State(hoursAgo + 2, hoursAgo + 1)),
                 true,
+                true,
                 Samples.fingerprint(content, content),
                 List.of(suspicions));
         String name = name(node, hoursAgo);
@@ -108,6 +109,9 @@ class ChoosingTest {
         plant(name("x", 1), new BoltFile().ofCluster(THEIRS).snapshot());
 
         assertThat(latest()).isEqualTo(ours);
+        assertThat(run("verify latest").succeeded().out()).contains(ours).hasLineCount(1);
+        download("latest", "--cluster=bbbb").exited(1).said("only of " + THEIRS + "; choose that with --cluster");
+        run("verify latest --cluster=bbbb").exited(1);
     }
 
     @Test
@@ -221,5 +225,31 @@ class ChoosingTest {
 
         run("verify").succeeded().said("were not checked", "etcd 4.0.0");
         download("latest").succeeded().said("were not checked");
+    }
+
+    @Test
+    void aRenamedCopyGetsAHint() {
+        plant("snapshot.db", Samples.contentFor("x.zip"));
+        plant("snapshot.zip", Samples.contentFor("x"));
+
+        assertThat(run("verify").exited(1).out()).contains("try it with .zip", "take .zip off");
+    }
+
+    @Test
+    void aFileInALinkedDirectoryHasTheVerdictThatLiesBesideTheLink() throws IOException {
+        String name = saved("cp1", 1, OURS, Suspicion.CORRUPT_ALARM);
+        Path db = Programs.newDirectory();
+        Files.move(
+                summaryOf(name), Files.createDirectory(db.resolve(".metadata")).resolve(name + ".summary"));
+        Path link = Files.createSymbolicLink(db.resolve("snapshots"), directory);
+
+        assertThat(machine.run("verify", link.resolve(name)).exited(1).out()).startsWith("SUSPECT ");
+    }
+
+    @Test
+    void anEmptySnapshotIsNeverHandedOverInSilence() {
+        plant(name("cp1", 1), new BoltFile().snapshot());
+
+        download("latest").succeeded().said("holds no keys at all");
     }
 }

@@ -307,4 +307,12 @@ class DatabaseTest {
         assertThat(member.hasChanged()).isTrue();
         assertThat(MemberFile.recognise(source(file), database.length - PAGE)).isEmpty();
     }
+
+    @ParameterizedTest
+    @CsvSource({"0, 0", "0, 8", "1, 0", "1, 8"})
+    void theHeaderOfAMetaPageCounts(int page, int offset) {
+        byte[] database = Samples.flipped(new BoltFile().withKeys(3).database(), page * BoltFile.PAGE + offset);
+
+        assertThat(problem(database)).startsWith("page " + page + " ");
+    }
 }

@@ -61,6 +61,11 @@ public final class MemoryStore implements RemoteStore {
         items.put(name, new Item(content, UNMARKED));
     }
 
+    public void plant(String name, byte[] content, Summary summary) {
+        plant(name, content);
+        summaries.put(name, summary);
+    }
+
     public void plantMetadata(String name, Map<String, String> metadata) {
         items.compute(
                 name,
@@ -70,6 +75,10 @@ public final class MemoryStore implements RemoteStore {
     public MemoryStore denying(Right... rights) {
         denied.addAll(List.of(rights));
         return this;
+    }
+
+    public void allowingAll() {
+        denied.clear();
     }
 
     public void checkBeforeEachChange(Runnable check) {

@@ -79,11 +79,16 @@ public final class Samples {
 
     /** That of a good snapshot, stored as these bytes. */
     public static Summary summary(byte[] stored, Origin origin) {
+        return summary(stored, origin, 1);
+    }
+
+    public static Summary summary(byte[] stored, Origin origin, long keys) {
         return new Summary(
                 origin,
                 "8e9e05c52164694d",
                 "3.5.16",
-                Optional.of(new Summary.State(2, 1)),
+                Optional.of(new Summary.State(keys + 1, keys)),
+                true,
                 true,
                 new Fingerprint(digest(stored), digest(stored)),
                 List.of());
@@ -96,6 +101,7 @@ public final class Samples {
                 good.etcdVersion(),
                 good.state(),
                 good.pagesChecked(),
+                good.compared(),
                 good.fingerprint(),
                 List.of(why));
     }

@@ -13,6 +13,8 @@ final class CautionMessages {
                 "The pages of " + snapshot + " were not checked, because " + why + ".";
             case Caution.NoSpaceAlarm() ->
                 "etcd has a NOSPACE alarm, and takes no writes. A restore of this snapshot brings the alarm back, until you run `etcdctl alarm disarm`.";
+            case Caution.Empty(var snapshot) ->
+                snapshot + " holds no keys at all. If this etcd was ever in use, it has been wiped.";
             case Caution.Accepted(long keys, long before) ->
                 "The snapshot has " + Text.count(keys, "key") + ", down from " + before
                         + ". Later ones will be compared with this one.";

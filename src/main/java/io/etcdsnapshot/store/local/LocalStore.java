@@ -238,6 +238,10 @@ public final class LocalStore implements Store {
         return summaries.read(copy.name());
     }
 
+    public void amend(Copy copy, Summary summary) {
+        summaries.write(copy.name(), summary);
+    }
+
     @Override
     public void sweepSummaries(Orphans orphans) {
         summaries.sweep(orphans, this::holds);
