@@ -28,12 +28,7 @@ record Slice(Window window, long offset, long length) {
 
     /** A missing node if it is not small, or not JSON that can be read. */
     JsonNode json() throws IOException {
-        try {
-            return isSmall() ? Json.parse(bytes()) : MissingNode.getInstance();
-        } catch (NumberFormatException e) {
-            // JSON sets no limit to an exponent, but a BigDecimal does.
-            return MissingNode.getInstance();
-        }
+        return isSmall() ? Json.parse(bytes()) : MissingNode.getInstance();
     }
 
     boolean startsWith(byte[] prefix) throws IOException {

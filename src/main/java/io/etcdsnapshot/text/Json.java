@@ -83,7 +83,8 @@ public final class Json {
     public static JsonNode parseWithoutArrays(@Nullable String unwanted, InputStream text) {
         try (JsonParser parser = FACTORY.createParser(text)) {
             return parser.nextToken() == null ? NODES.missingNode() : read(parser, unwanted);
-        } catch (IOException e) {
+        } catch (IOException | NumberFormatException e) {
+            // JSON sets no limit to an exponent, but a BigDecimal does.
             return NODES.missingNode();
         }
     }
