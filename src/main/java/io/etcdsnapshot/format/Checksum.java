@@ -19,6 +19,7 @@ public final class Checksum {
     public static final int LENGTH = 32;
     private static final int PAGE_MULTIPLE = 512;
 
+    private static final int CACHED_BLOCK = 64 << 10;
     private static final int BLOCK = 256 << 10;
     private static final int BLOCKS_AHEAD = 8;
 
@@ -37,6 +38,17 @@ public final class Checksum {
 
     public static boolean isPlausibleSize(long size) {
         return size > LENGTH && size % PAGE_MULTIPLE == LENGTH;
+    }
+
+    /** Copies a stream that costs little to read. Handing its blocks to another core would cost more than it saves. */
+    static Checksum ofCopy(InputStream in, OutputStream out) throws IOException {
+        var checksum = new Checksum();
+        byte[] block = new byte[CACHED_BLOCK];
+        for (int count; (count = in.read(block)) >= 0; ) {
+            checksum.update(block, 0, count);
+            out.write(block, 0, count);
+        }
+        return checksum;
     }
 
     /** Copies a stream. A second thread hashes, while this one reads, decodes and writes the blocks that follow. */

@@ -87,7 +87,7 @@ public final class Format {
      * @throws Damaged if either is broken; {@code plain} has then been given bad bytes
      */
     public Fingerprint read(InputStream stored, OutputStream plain, LongConsumer progress) throws IOException {
-        Reader<Checksum> chain = in -> Checksum.ofTransfer(in, plain);
+        Reader<Checksum> chain = in -> isPlain() ? Checksum.ofCopy(in, plain) : Checksum.ofTransfer(in, plain);
         for (Codec codec : codecs) {
             Reader<Checksum> inner = chain;
             chain = in -> codec.decode(in, inner);
