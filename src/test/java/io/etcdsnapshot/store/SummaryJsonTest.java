@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -16,6 +17,7 @@ import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.text.Json;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -39,6 +41,35 @@ class SummaryJsonTest {
         assertThat(SummaryJson.read(
                         Json.parse(Json.compact(SummaryJson.of(summary)).getBytes(UTF_8))))
                 .isEqualTo(summary);
+    }
+
+    /** Users have these on their disks, so this text never changes. */
+    @Test
+    void versionOneIsReadForEver() {
+        String stored = """
+        {"version":1,"clusterId":"id","distro":"k3s","node":"n1","tokenHash":"hash","member":"8e","etcdVersion":"3.5.16",
+         "revision":7,"keys":3,"pagesChecked":true,"compared":true,
+         "database":{"sha256":"%s","size":4096},"stored":{"sha256":"%s","size":900},
+         "suspect":[{"reason":"corrupt-alarm","detail":"a"},{"reason":"no-leader","detail":"b"},
+                    {"reason":"shrunk","detail":"c"},{"reason":"damaged-pages","detail":"d"}]}
+        """.formatted("a".repeat(64), "b".repeat(64));
+
+        assertThat(SummaryJson.read(Json.parse(stored.getBytes(UTF_8))))
+                .isEqualTo(new Summary(
+                        new Origin("k3s", "n1", "id", "hash"),
+                        "8e",
+                        "3.5.16",
+                        Optional.of(new Summary.State(7, 3)),
+                        true,
+                        true,
+                        new Fingerprint(
+                                new Fingerprint.Digest("a".repeat(64), 4096),
+                                new Fingerprint.Digest("b".repeat(64), 900)),
+                        List.of(
+                                new Suspicion(Suspicion.Kind.CORRUPT_ALARM, "a"),
+                                new Suspicion(Suspicion.Kind.NO_LEADER, "b"),
+                                new Suspicion(Suspicion.Kind.SHRUNK, "c"),
+                                new Suspicion(Suspicion.Kind.DAMAGED_PAGES, "d"))));
     }
 
     @Test
