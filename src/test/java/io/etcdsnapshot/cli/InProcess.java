@@ -1,14 +1,9 @@
 package io.etcdsnapshot.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
-import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +21,6 @@ record InProcess(Path root, Map<String, String> environment) {
     }
 
     Result run(String line) {
-        var out = new ByteArrayOutputStream();
-        var err = new ByteArrayOutputStream();
-        Clock clock = Clock.systemUTC();
-        ExitCode exit = new Cli(
-                        new Host(environment, root, root, root.resolve("home"), true, clock),
-                        new Console(out, err, false, clock))
-                .run(line.isEmpty() ? List.of() : List.of(line.split(" ")));
-        return new Result(exit.code(), out.toString(UTF_8), err.toString(UTF_8));
+        return new Machine(root, environment).run(line.isEmpty() ? List.of() : List.of(line.split(" ")));
     }
 }

@@ -15,11 +15,17 @@ import java.util.Map;
 
 /** A machine whose {@code /etc} and {@code /var} are the test's own, on which the program runs in this process. */
 public final class Machine {
-    public final Path root = Programs.newDirectory();
-    public final Map<String, String> environment = new HashMap<>();
+    public final Path root;
+    public final Map<String, String> environment;
 
     public Machine() {
+        this(Programs.newDirectory(), new HashMap<>());
         write("proc/sys/kernel/hostname", "CP1\n");
+    }
+
+    public Machine(Path root, Map<String, String> environment) {
+        this.root = root;
+        this.environment = environment;
     }
 
     public record Running(Task<Result> task, ByteArrayOutputStream err) {
