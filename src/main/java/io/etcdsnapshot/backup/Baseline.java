@@ -6,7 +6,7 @@ import io.etcdsnapshot.snapshot.Summary;
 
 /** What a new snapshot is compared with: the newest good one of its series and cluster, in any store. */
 sealed interface Baseline {
-    /** @param settled false if that one could not be compared with earlier ones either, and they are still out of reach */
+    /** It is unsettled if it could not be compared with earlier ones itself, and those are still out of reach. */
     record Newest(Copy copy, Summary.State state, boolean settled) implements Baseline {}
 
     /** The series has good snapshots, but none of this cluster. */
