@@ -41,7 +41,7 @@ final class DoctorCommand implements Subcommand {
         List<Map.Entry<String, Setting>> settings =
                 new SettingsReport(call.options(), call.settings(), call.console()).rows(options);
         var findings = new ArrayList<>(call.wiring().doctor().examine());
-        findings.add(configKeys(options).check(call.settings().config()));
+        configKeys(options).check(call.settings().config()).ifPresent(findings::add);
         call.print(() -> tables(settings, findings), () -> json(settings, findings));
 
         List<String> failed = findings.stream()

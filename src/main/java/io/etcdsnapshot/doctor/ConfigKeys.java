@@ -28,10 +28,8 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
             "token",
             "with-node-id");
 
-    public Finding check(ServerConfig config) {
-        if (config.files().isEmpty()) {
-            return Finding.skip(CHECK, "there is no config file");
-        }
+    /** Empty if no key looks wrong. */
+    public Optional<Finding> check(ServerConfig config) {
         List<String> known =
                 Stream.concat(keys.stream(), SERVER_KEYS.stream()).distinct().toList();
         List<String> faults = config.origins().entrySet().stream()
@@ -40,9 +38,7 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
                         .map(advice -> entry.getKey() + " (" + entry.getValue() + ") is ignored: " + advice)
                         .stream())
                 .toList();
-        return faults.isEmpty()
-                ? Finding.ok(CHECK, "no key looks misspelt")
-                : Finding.warn(CHECK, String.join("; ", faults));
+        return faults.isEmpty() ? Optional.empty() : Optional.of(Finding.warn(CHECK, String.join("; ", faults)));
     }
 
     private Optional<String> advice(String key, List<String> known) {
