@@ -73,7 +73,7 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
                         && then.copy().created().isBefore(name.time().orElseThrow()) ->
                     warnings.add(new Caution.RevisionFell(
                             now.revision(), then.copy(), then.state().revision()));
-                case Baseline.None _ when now.keys() == 0 -> warnings.add(new Caution.Empty(name.toString()));
+
                 case Baseline.Newest _, Baseline.None _ -> {}
                 case Baseline.OfAnotherCluster(var copy, var id) -> warnings.add(new Caution.NewCluster(copy, id));
                 case Baseline.Unknown(var cause) -> warnings.add(new Caution.NotCompared(cause));
