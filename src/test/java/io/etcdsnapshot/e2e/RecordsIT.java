@@ -207,7 +207,10 @@ class RecordsIT {
                         Samples.names("on-demand-n1", 2),
                         "k3s-cluster-id=theirs",
                         "k3s-token-hash=" + TestNode.TOKEN_HASH);
-        String first = tool.save(bucket.flags());
+        String first = tool.run("save", bucket.flags())
+                .succeeded()
+                .said("first snapshot of a new cluster")
+                .saved();
         tool.save(bucket.flags(), "--s3-retention=1");
         assertThat(bucket.keys()).hasSize(3).doesNotContain(first);
     }

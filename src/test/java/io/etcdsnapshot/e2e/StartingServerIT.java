@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
@@ -97,8 +98,9 @@ class StartingServerIT {
         var node = new TestNode("n1", "k3s")
                 .withCertificates()
                 .configured("cluster-init: true")
-                .in(api)
-                .holding(List.of(OLD));
+                .in(api);
+        // As empty as the new etcd, whose snapshot would otherwise be suspect.
+        Programs.write(node.snapshots.resolve(OLD), new BoltFile().snapshot());
         Path traces = Programs.newDirectory();
         Tool traced = node.tool()
                 .with(bucket.flags())
