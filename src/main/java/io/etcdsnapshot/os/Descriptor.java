@@ -57,7 +57,7 @@ public final class Descriptor implements AutoCloseable {
         return Path.of("/proc/self/fd/" + fd);
     }
 
-    /** Takes the exclusive {@code flock(2)} lock,  if it is free. */
+    /** Takes the exclusive {@code flock(2)} lock, if it is free. */
     public boolean tryLock() throws IOException {
         int result = Libc.flock(fd, LOCK_EX | LOCK_NB);
         return result != -EWOULDBLOCK && check(result, origin) == 0;
