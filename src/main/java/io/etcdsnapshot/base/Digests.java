@@ -12,6 +12,10 @@ public final class Digests {
         return named("SHA-256");
     }
 
+    public static MessageDigest sha1() {
+        return named("SHA-1");
+    }
+
     public static MessageDigest md5() {
         return named("MD5");
     }

@@ -25,6 +25,8 @@ final class Buckets {
     private boolean hasMeta;
     private long compacted;
     private long rows;
+    private long lastRow = 1;
+    private String version = "";
 
     Buckets(Tree tree, LastRows lastRows) {
         this.tree = tree;
@@ -49,8 +51,25 @@ final class Buckets {
                 rows,
                 List.copyOf(members),
                 Set.copyOf(alarms),
+                version,
                 history.landmarks().clusterId(),
                 history.landmarks().tokenHashes());
+    }
+
+    /** Reads only the small buckets, and the last row of the history. */
+    Glance glance() throws IOException {
+        tree.forEachBucket(bucket -> {
+            switch (text(bucket.key())) {
+                case "meta", "members", "cluster" -> bucket(bucket);
+                case "key" -> {
+                    for (Row row : tree.rightEdge(bucket).leaf()) {
+                        lastRow = Change.read(row).revision();
+                    }
+                }
+                default -> {}
+            }
+        });
+        return new Glance(Math.max(lastRow, compacted), version, List.copyOf(members));
     }
 
     private void bucket(Row bucket) throws IOException {
@@ -62,6 +81,7 @@ final class Buckets {
             case "meta" -> rows(bucket, this::meta);
             case "members" -> rows(bucket, this::member);
             case "members_removed" -> rows(bucket, Buckets::memberId);
+            case "cluster" -> rows(bucket, this::cluster);
             case "alarm" -> rows(bucket, this::alarm);
             case "lease" -> rows(bucket, Buckets::lease);
             case "authUsers", "authRoles" -> rows(bucket, Buckets::named);
@@ -104,6 +124,12 @@ final class Buckets {
                 row.require(value.length() == Long.BYTES, "holds a raft position that is no number");
             case "confState" -> json(row, "holds a list of voters that is garbled");
             default -> {}
+        }
+    }
+
+    private void cluster(Row row) throws IOException {
+        if (text(row.key()).equals("clusterVersion")) {
+            version = text(row.value().start(20));
         }
     }
 

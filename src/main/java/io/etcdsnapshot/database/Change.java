@@ -23,6 +23,14 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
         return bytes.length == REVISION_LENGTH && bytes[8] == '_' && bytes[0] >= 0;
     }
 
+    /** The key of a revision's first change, which is also the form of a compaction mark. */
+    static byte[] keyOf(long revision) {
+        return ByteBuffer.allocate(REVISION_LENGTH)
+                .putLong(revision)
+                .put((byte) '_')
+                .array();
+    }
+
     static Change read(Row row) throws IOException {
         byte[] at = row.key();
         boolean deletion = at.length == REVISION_LENGTH + 1 && at[REVISION_LENGTH] == 't';

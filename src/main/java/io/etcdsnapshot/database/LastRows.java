@@ -48,7 +48,7 @@ final class LastRows {
         return (long) live << thinning;
     }
 
-    /** Whether this row holds the key's value at the end. It needs {@link #isExact}. */
+    /** Whether this row holds the key's value at the end. Unless the table {@link #isExact}, some that do are missed. */
     boolean isLive(Slice key, long row) throws IOException {
         long hash = hash(key);
         int slot = slotOf(hash);

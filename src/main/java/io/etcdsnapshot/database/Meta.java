@@ -2,6 +2,9 @@ package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -60,6 +63,23 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
                 }
             }
         }
+    }
+
+    /** The one that bbolt would go by, of a file that is expected to have one. */
+    static Meta of(Source source, long size) throws IOException {
+        Meta meta = Pair.read(new Window(source), size).current().orElseThrow(() -> new Damaged("it has no meta page"));
+        meta.requireWithin(size);
+        return meta;
+    }
+
+    /** The whole page. */
+    byte[] bytes() {
+        ByteBuffer bytes = ByteBuffer.allocate(pageSize).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.putLong(page).putShort((short) META_PAGE).position(Tree.HEADER);
+        bytes.putInt((int) MAGIC).putInt(VERSION).putInt(pageSize).putInt(0);
+        bytes.putLong(root).putLong(0).putLong(freelist).putLong(pages).putLong(transaction);
+        return bytes.putLong(fnv1a(Arrays.copyOfRange(bytes.array(), Tree.HEADER, bytes.position())))
+                .array();
     }
 
     private static Optional<Meta> read(Window file, long size, int page, long at) throws IOException {

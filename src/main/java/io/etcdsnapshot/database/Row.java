@@ -11,6 +11,11 @@ import io.etcdsnapshot.format.Damaged;
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 record Row(long page, int depth, boolean isBucket, byte[] key, Slice value) {
+    /** One that has no page yet. */
+    static Row of(boolean isBucket, byte[] key, Slice value) {
+        return new Row(0, 0, isBucket, key, value);
+    }
+
     void require(boolean sound, String otherwise) throws Damaged {
         if (!sound) {
             throw Tree.damaged(page, otherwise);

@@ -4,11 +4,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.etcdsnapshot.text.Json;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.zip.Checksum;
 
 /** A value, or part of one, left where it lies in the file. It can be of any size without taking memory. */
 record Slice(Window window, long offset, long length) {
+    /** A value that is in no file yet. */
+    static Slice of(byte[] bytes) {
+        Source source = (into, at) -> {
+            int count = (int) Math.min(into.remaining(), bytes.length - at);
+            into.put(bytes, (int) at, count);
+            return count;
+        };
+        return new Slice(new Window(source), 0, bytes.length);
+    }
+
     long end() {
         return offset + length;
     }
@@ -26,6 +37,10 @@ record Slice(Window window, long offset, long length) {
         return window.bytes(offset, Math.toIntExact(length));
     }
 
+    byte[] start(int most) throws IOException {
+        return part(0, Math.min(most, length)).bytes();
+    }
+
     /** A missing node if it is not small, or not JSON that can be read. */
     JsonNode json() throws IOException {
         return isSmall() ? Json.parse(bytes()) : MissingNode.getInstance();
@@ -38,6 +53,12 @@ record Slice(Window window, long offset, long length) {
     void addTo(Checksum checksum) throws IOException {
         for (long at = offset; at < end(); at += Window.SIZE) {
             checksum.update(window.view(at, (int) Math.min(Window.SIZE, end() - at)));
+        }
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        for (long at = offset; at < end(); at += Window.SIZE) {
+            out.write(window.bytes(at, (int) Math.min(Window.SIZE, end() - at)));
         }
     }
 }

@@ -18,8 +18,8 @@ final class Tree {
     /** The length of a page's header, of each element that follows it, and of a bucket's header. */
     static final int HEADER = 16;
 
-    private static final int BRANCH = 1;
-    private static final int LEAF = 2;
+    static final int BRANCH = 1;
+    static final int LEAF = 2;
     private static final int FREELIST = 16;
     private static final int LONGEST_KEY = 32 << 10;
 
@@ -37,6 +37,18 @@ final class Tree {
      * @param page the one to blame
      */
     private record Node(long page, int depth, long start, long end) {}
+
+    /** One entry of a branch. */
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
+    record Child(byte[] key, long page) {}
+
+    /** The pages on the way from a bucket's root to its last row. */
+    record Edge(List<List<Child>> branches, List<Row> leaf) {}
+
+    @FunctionalInterface
+    private interface Descent {
+        void into(Child child) throws IOException;
+    }
 
     private final Source source;
     private final Meta meta;
@@ -64,18 +76,35 @@ final class Tree {
 
     /** Visits a bucket's rows in the order of their keys. */
     void forEachRow(Row bucket, Visitor visitor) throws IOException {
+        walk(rootOf(bucket), new Order(), visitor);
+    }
+
+    Edge rightEdge(Row bucket) throws IOException {
+        var edge = new Edge(new ArrayList<>(), new ArrayList<>());
+        Node node = rootOf(bucket);
+        while (true) {
+            var children = new ArrayList<Child>();
+            read(node, new Order(), children::add, edge.leaf()::add);
+            if (children.isEmpty()) {
+                return edge;
+            }
+            edge.branches().add(children);
+            node = enter(children.getLast().page(), node.page(), node.depth() + 1);
+        }
+    }
+
+    private Node rootOf(Row bucket) throws IOException {
         Slice header = bucket.value();
         bucket.require(header.length() >= HEADER, "holds a bucket that is cut short");
         long root = header.window().u64(header.offset());
         if (root != 0) {
-            walk(enter(root, bucket.page(), bucket.depth() + 1), new Order(), visitor);
-            return;
+            return enter(root, bucket.page(), bucket.depth() + 1);
         }
         long start = header.offset() + HEADER;
         bucket.require(
                 header.length() >= 2 * HEADER && header.window().u16(start + 8) == LEAF && bucket.depth() < DEEPEST,
                 "holds a small bucket that is malformed");
-        walk(new Node(bucket.page(), bucket.depth() + 1, start, header.end()), new Order(), visitor);
+        return new Node(bucket.page(), bucket.depth() + 1, start, header.end());
     }
 
     /** After the walk: a page that is both free and in use would be overwritten by the next write. */
@@ -136,6 +165,10 @@ final class Tree {
     }
 
     private void walk(Node node, Order order, Visitor visitor) throws IOException {
+        read(node, order, child -> walk(enter(child.page(), node.page(), node.depth() + 1), order, visitor), visitor);
+    }
+
+    private void read(Node node, Order order, Descent descent, Visitor visitor) throws IOException {
         Window file = window(node.depth());
         int kind = file.u16(node.start() + 8);
         int count = file.u16(node.start() + 10);
@@ -158,7 +191,7 @@ final class Tree {
                 byte[] key = key(node, element + u32(elements), next, u32(elements), 0);
                 next += key.length;
                 order.pass(node.page(), key, true);
-                walk(enter(elements.getLong(), node.page(), node.depth() + 1), order, visitor);
+                descent.into(new Child(key, elements.getLong()));
             } else {
                 Row row = row(node, elements, element, next);
                 next = row.value().end();

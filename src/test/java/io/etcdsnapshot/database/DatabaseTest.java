@@ -78,9 +78,10 @@ class DatabaseTest {
                         43,
                         List.of(new Contents.Member(0x8e9e05c52164694dL, "n1", List.of("http://127.0.0.1:2380"))),
                         Set.of(Alarm.NOSPACE),
+                        "",
                         "c-1",
                         Set.of("2bb80d537b1d")));
-        assertThat(contents(new BoltFile())).isEqualTo(new Contents(1, 0, 0, 1, List.of(), Set.of(), "", Set.of()));
+        assertThat(contents(new BoltFile())).isEqualTo(new Contents(1, 0, 0, 1, List.of(), Set.of(), "", "", Set.of()));
     }
 
     @Test
