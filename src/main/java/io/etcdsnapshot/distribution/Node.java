@@ -1,8 +1,8 @@
 package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.store.local.SnapshotDir;
-import java.io.IOException;
 import java.nio.file.Path;
 
 /** This machine, as far as snapshots are concerned. */
@@ -43,15 +43,6 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
 
     /** Whether {@code path} is {@code directory} or lies below it, through whatever links. Neither has to exist. */
     private static boolean isInside(Path directory, Path path) {
-        return withLinksResolved(path).startsWith(withLinksResolved(directory));
-    }
-
-    private static Path withLinksResolved(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException e) {
-            Path parent = path.getParent();
-            return parent == null ? path : withLinksResolved(parent).resolve(path.getFileName());
-        }
+        return Trees.real(path).startsWith(Trees.real(directory));
     }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -70,6 +71,13 @@ public final class Descriptor implements AutoCloseable {
         }
     }
 
+    /** The id of the mount that it lies on. Two directories of one disk can be on different mounts. */
+    Optional<String> mount() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/fdinfo/" + fd)).stream()
+                .filter(line -> line.startsWith("mnt_id:"))
+                .findFirst();
+    }
+
     /** Gives the file a name. It never replaces another file. */
     public void link(Path name) throws IOException {
         check(Libc.linkat(AT_FDCWD, path().toString(), AT_FDCWD, name.toString(), AT_SYMLINK_FOLLOW), name);
@@ -88,7 +96,7 @@ public final class Descriptor implements AutoCloseable {
         }
     }
 
-    private static int check(int result, Path path) throws IOException {
+    static int check(int result, Path path) throws IOException {
         if (result >= 0) {
             return result;
         }

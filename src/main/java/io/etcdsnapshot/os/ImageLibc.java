@@ -47,6 +47,24 @@ final class ImageLibc {
     }
 
     @Substitute
+    static int lgetxattr(String path, String name, byte[] value) {
+        try (var file = CTypeConversion.toCString(path);
+                var attribute = CTypeConversion.toCString(name);
+                var bytes = PinnedObject.create(value)) {
+            return C.orErrno(C.lgetxattr(file.get(), attribute.get(), bytes.addressOfArrayElement(0), value.length));
+        }
+    }
+
+    @Substitute
+    static int lsetxattr(String path, String name, byte[] value) {
+        try (var file = CTypeConversion.toCString(path);
+                var attribute = CTypeConversion.toCString(name);
+                var bytes = PinnedObject.create(value)) {
+            return C.orErrno(C.lsetxattr(file.get(), attribute.get(), bytes.addressOfArrayElement(0), value.length, 0));
+        }
+    }
+
+    @Substitute
     static int close(int fd) {
         return C.orErrno(C.close(fd));
     }
@@ -66,6 +84,12 @@ final class ImageLibc {
 
         @CFunction(transition = CFunction.Transition.NO_TRANSITION)
         static native int flock(int fd, int operation);
+
+        @CFunction(transition = CFunction.Transition.NO_TRANSITION)
+        static native int lgetxattr(CCharPointer path, CCharPointer name, CCharPointer value, long size);
+
+        @CFunction(transition = CFunction.Transition.NO_TRANSITION)
+        static native int lsetxattr(CCharPointer path, CCharPointer name, CCharPointer value, long size, int flags);
 
         @CFunction("sync_file_range")
         static native int syncFileRange(int fd, long offset, long length, int flags);

@@ -62,6 +62,34 @@ final class Libc {
         }
     }
 
+    static int lgetxattr(String path, String name, byte[] value) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment bytes = arena.allocate(value.length);
+            int length = call(
+                    "lgetxattr",
+                    arena.allocateFrom(path).address(),
+                    arena.allocateFrom(name).address(),
+                    bytes.address(),
+                    value.length,
+                    0);
+            MemorySegment.ofArray(value).copyFrom(bytes);
+            return length;
+        }
+    }
+
+    static int lsetxattr(String path, String name, byte[] value) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment bytes = arena.allocate(value.length).copyFrom(MemorySegment.ofArray(value));
+            return call(
+                    "lsetxattr",
+                    arena.allocateFrom(path).address(),
+                    arena.allocateFrom(name).address(),
+                    bytes.address(),
+                    value.length,
+                    0);
+        }
+    }
+
     static int close(int fd) {
         return call("close", fd, 0, 0, 0, 0);
     }

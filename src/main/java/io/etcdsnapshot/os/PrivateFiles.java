@@ -37,7 +37,12 @@ public final class PrivateFiles {
         sync(requireNonNull(file.toAbsolutePath().getParent()));
     }
 
-    /** Puts a directory's entries on stable storage. */
+    /** Whether a {@link #replace} that was killed may have left it. */
+    public static boolean isDraft(Path file) {
+        return String.valueOf(file.getFileName()).matches("\\.etcd-snapshot-\\p{XDigit}+\\.tmp");
+    }
+
+    /** Puts a file, or a directory's entries, on stable storage. */
     public static void sync(Path directory) throws IOException {
         try (var channel = FileChannel.open(directory)) {
             channel.force(true);
