@@ -8,13 +8,18 @@ public final class TokenHash {
     public static final int LENGTH = 12;
 
     public static String of(Secret token) {
+        return Digests.shortSha256(password(token).reveal(), LENGTH);
+    }
+
+    /** The secret part, which is all of a short token. */
+    public static Secret password(Secret token) {
         String password = token.reveal().strip();
         int caHashEnd = password.indexOf("::");
         if (password.startsWith("K10") && caHashEnd >= 0) {
             String userAndPassword = password.substring(caHashEnd + 2);
             password = userAndPassword.substring(userAndPassword.indexOf(':') + 1);
         }
-        return Digests.shortSha256(password, LENGTH);
+        return new Secret(password);
     }
 
     private TokenHash() {}

@@ -43,7 +43,12 @@ public final class Yaml {
 
     /** The file's top-level mapping, or empty if there is no such file. */
     public static Optional<Yaml> read(Path file) {
-        return SmallFiles.readIfPresent(file).map(bytes -> parse(file, withoutSeparatingTabs(decode(bytes))));
+        return SmallFiles.readIfPresent(file).map(bytes -> of(file, bytes));
+    }
+
+    /** @param file what messages call the content */
+    public static Yaml of(Path file, byte[] content) {
+        return parse(file, withoutSeparatingTabs(decode(content)));
     }
 
     private static String decode(byte[] bytes) {
