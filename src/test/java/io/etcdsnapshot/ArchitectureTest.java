@@ -26,6 +26,7 @@ class ArchitectureTest {
     private static final List<String> TOP_DOWN = Stream.of(
                     "cli",
                     "doctor",
+                    "restore",
                     "backup",
                     "config",
                     "records",

@@ -25,12 +25,20 @@ public final class Download {
     /**
      * What was written, and the copy that it came from.
      *
-     * @param file absent if it went to a stream
+     * @param file absent if it went to a stream, or has no name yet
      * @param unlisted stores that could not be listed, and so may hold something newer
      */
     public record Result(Verification.Intact source, Optional<Path> file, List<Failure> unlisted) {
         public long size() {
             return source.summary().fingerprint().database().size() + Checksum.LENGTH;
+        }
+    }
+
+    /** A copy that has been decoded into a file, which nobody sees until it is published. */
+    public record Staged(Result result, StagedFile file) implements AutoCloseable {
+        @Override
+        public void close() {
+            file.close();
         }
     }
 
@@ -82,6 +90,19 @@ public final class Download {
         }
     }
 
+    /** Fetches the copy that the argument means onto the disk that holds a directory, and leaves no trace there. */
+    public Staged stage(String argument, Wanted wanted, Path directory) {
+        Finder.Search search = finder.search(List.of(argument), wanted);
+        Path target = directory.resolve("snapshot-" + ProcessHandle.current().pid());
+        InFile read = new Opener(search, reporter).open(search.operands().getFirst(), found -> decode(found, target));
+        try {
+            return new Staged(result(requireIntact(read.verification()), Optional.empty(), search), read.file());
+        } catch (RuntimeException e) {
+            read.close();
+            throw e;
+        }
+    }
+
     /** What a stream has been given cannot be taken back, so the copy is read twice: to check it, and to send it. */
     public Result run(String argument, Wanted wanted, OutputStream to) {
         Finder.Search search = finder.search(List.of(argument), wanted);
@@ -126,14 +147,18 @@ public final class Download {
     }
 
     private InFile fetch(Finder.Found found, Path to) {
-        Copy copy = found.copy();
-        Path target = Files.isDirectory(to) ? to.resolve(copy.name().stem()) : to;
+        Path target = Files.isDirectory(to) ? to.resolve(found.copy().name().stem()) : to;
         if (Files.exists(target, NOFOLLOW_LINKS)) {
             throw taken(target);
         } else if (target.toString().endsWith(Suffix.ZIP.text())) {
             throw Failure.usage(
                     "a server would try to unzip a file named " + target, "choose a name without .zip for --to");
         }
+        return decode(found, target);
+    }
+
+    private InFile decode(Finder.Found found, Path target) {
+        Copy copy = found.copy();
         var file = StagedFile.create(target, copy.size(), headroom);
         try {
             headroom.require(requireNonNull(target.getParent()), copy.size());

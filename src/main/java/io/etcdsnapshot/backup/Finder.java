@@ -178,6 +178,9 @@ public final class Finder {
                     || (newest.size() == 1 && oneSnapshot && !operands.contains(new SnapshotOperand.Latest()))) {
                 return choice(copies, newestFirst(), "");
             }
+            if (newest.size() > 1 && !wanted.prefersOwnCluster()) {
+                throw clusters.undecided("there are snapshots of several clusters");
+            }
             String ours = own.id(clusters.origins().values());
             if (!ours.isEmpty() && !clusters.of(ours).isEmpty()) {
                 newest.remove(ours);

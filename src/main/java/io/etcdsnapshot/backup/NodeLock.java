@@ -115,12 +115,6 @@ public final class NodeLock {
         if (target.equals(local.directory())) {
             local.create();
         }
-        while (true) {
-            Optional<DirectoryLock> lock = DirectoryLock.tryAcquire(target);
-            if (lock.isPresent()) {
-                return lock.get();
-            }
-            wait.pause(new BackupEvent.WaitingForLock(target, limit), "another process holds the lock on " + target);
-        }
+        return wait.lock(target);
     }
 }

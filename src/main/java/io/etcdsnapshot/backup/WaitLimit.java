@@ -1,16 +1,20 @@
 package io.etcdsnapshot.backup;
 
+import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.text.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The time that {@code --wait} allows, shared by everything that one command waits for. */
-final class WaitLimit {
+public final class WaitLimit {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /** For looks that each take a connection. */
@@ -19,19 +23,19 @@ final class WaitLimit {
     private final Duration limit;
     private final Reporter reporter;
     private final long start = System.nanoTime();
-    private final Set<BackupEvent> announced = new HashSet<>();
+    private final Set<Event> announced = new HashSet<>();
 
-    WaitLimit(Duration limit, Reporter reporter) {
+    public WaitLimit(Duration limit, Reporter reporter) {
         this.limit = limit;
         this.reporter = reporter;
     }
 
-    boolean hasTimeLeft() {
+    public boolean hasTimeLeft() {
         return System.nanoTime() - start < limit.toNanos();
     }
 
     /** Pauses before the next look, or fails as busy once the time is up. */
-    void pause(BackupEvent waiting, String obstacle) {
+    public void pause(Event waiting, String obstacle) {
         if (!hasTimeLeft()) {
             throw Failure.busy(obstacle, "try again later, or raise --wait (now " + Text.duration(limit) + ")");
         }
@@ -39,15 +43,26 @@ final class WaitLimit {
         Interrupted.sleep(POLL);
     }
 
+    /** Takes the lock on a directory. */
+    public DirectoryLock lock(Path directory) {
+        while (true) {
+            Optional<DirectoryLock> lock = DirectoryLock.tryAcquire(directory);
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+            pause(new BackupEvent.WaitingForLock(directory, limit), "another process holds the lock on " + directory);
+        }
+    }
+
     /** Returns when a trouble that has just been seen is over, or when the time is up. */
-    void awaitEndOf(BooleanSupplier trouble, BackupEvent waiting) {
+    public void awaitEndOf(BooleanSupplier trouble, Event waiting) {
         announce(waiting);
         do {
             Interrupted.sleep(SLOW_POLL);
         } while (hasTimeLeft() && trouble.getAsBoolean());
     }
 
-    private void announce(BackupEvent waiting) {
+    private void announce(Event waiting) {
         if (announced.add(waiting)) {
             reporter.report(waiting);
         }

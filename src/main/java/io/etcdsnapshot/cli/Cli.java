@@ -68,7 +68,7 @@ public record Cli(Host host, Console console) {
         Options options = resolved.options();
         options.fill(run.command());
         run.spec().mixins().values().forEach(mixin -> options.fill(mixin.userObject()));
-        if (run.command().snapshots().stream().noneMatch(this::isAFile)) {
+        if (run.command().usesStores() && run.command().snapshots().stream().noneMatch(this::isAFile)) {
             resolved.settings().requireAStore();
         }
         try (var wiring = new Wiring(resolved.settings(), host, console)) {

@@ -27,6 +27,7 @@ public final class CommandTree {
             new ReconcileCommand(),
             new VerifyCommand(),
             new DownloadCommand(),
+            new RestoreCommand(),
             new StatusCommand(),
             new DoctorCommand());
 

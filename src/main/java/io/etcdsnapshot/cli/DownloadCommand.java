@@ -1,7 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Download;
@@ -15,14 +13,16 @@ import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.OutputFormat;
+import io.etcdsnapshot.cli.output.RestoreReport;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.config.InFile;
-import io.etcdsnapshot.distribution.RestoreRecipe;
+import io.etcdsnapshot.restore.ByHand;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
@@ -34,8 +34,8 @@ import picocli.CommandLine.Parameters;
         name = "download",
         header = "Make a verified, unzipped copy of a snapshot, and print the restore command.",
         description = """
-                This is the safe first step of a restore, since a server moves its database aside before it checks a
-                snapshot. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one. Given a
+                This is the safe first step of a restore by hand, since a server moves its database aside before it checks
+                a snapshot. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one. Given a
                 member's own snap/db, it makes a snapshot of that. It never overwrites a file, and on a bare machine
                 it needs only the S3 options.
                 """,
@@ -105,14 +105,15 @@ final class DownloadCommand implements Subcommand {
         Download.Result result = call.wiring().download().run(names.getFirst(), wanted, target);
         Verification.Intact source = result.source();
         Path file = result.file().orElseThrow();
-        RestoreRecipe recipe = call.settings()
-                .restorerOf(source.summary().origin(), call.host())
-                .restoreRecipe(file, call.console());
-        String restore = recipe.command().stream().map(Text::shellWord).collect(joining(" "));
-
+        ByHand byHand = ByHand.of(
+                file,
+                source,
+                call.settings().restorerOf(source.summary().origin(), call.host()),
+                call.settings().node().name(),
+                call.wiring().witnesses()::highestKnown);
         call.console().info(written(result, file.toString()));
-        call.console().info(preparation(recipe, source.todaysTokenHash().isEmpty()));
-        call.print(() -> restore + "\n", () -> json(result, file, restore));
+        preparation(byHand, source.todaysTokenHash().isEmpty()).forEach(call.console()::info);
+        call.print(() -> byHand.command() + "\n", () -> json(result, file, byHand));
         return Conclusion.of(result.unlisted(), true);
     }
 
@@ -126,24 +127,40 @@ final class DownloadCommand implements Subcommand {
                 + Text.bytes(result.size()) + state + ").";
     }
 
-    private static String preparation(RestoreRecipe recipe, boolean tokenUnknown) {
-        return switch (recipe) {
-            case RestoreRecipe.ClusterReset reset ->
-                "To restore it, stop " + reset.distro()
+    private static List<String> preparation(ByHand byHand, boolean tokenUnknown) {
+        var lines = new ArrayList<String>();
+        switch (byHand) {
+            case ByHand.ClusterReset reset -> {
+                lines.add(
+                        "The server's own reset does not raise the revision. `etcd-snapshot restore` does, and takes the steps for you.");
+                lines.add("To restore it, stop " + reset.distro()
                         + " on every server, take any server: line out of this one's config, and run this command"
-                        + (tokenUnknown ? ", adding the cluster's --token:" : ":");
-            case RestoreRecipe.NewDataDir _ ->
-                "To restore it, stop etcd, run this command (with etcdctl before etcd 3.5), and put the new directory in the old one's place:";
-        };
+                        + (tokenUnknown ? ", adding the cluster's --token:" : ":"));
+            }
+            case ByHand.NewDataDir(var _, var others, var leftOut) -> {
+                others.forEach(other -> lines.add(
+                        "Member " + other.member() + " needs the same file, and this command: " + other.command()));
+                if (!leftOut.isEmpty()) {
+                    lines.add("The command makes a cluster without " + String.join(", ", leftOut)
+                            + ", so run it on this node only.");
+                }
+                lines.add(
+                        "To restore it, stop etcd, run this command (with etcdctl before etcd 3.5), and put the new directory in the old one's place:");
+            }
+        }
+        return lines;
     }
 
-    private static JsonNode json(Download.Result result, Path file, String restore) {
+    private static JsonNode json(Download.Result result, Path file, ByHand byHand) {
         ObjectNode json = Json.object()
                 .put("path", file.toString())
                 .put("size", result.size())
                 .put("checksum", result.source().checksum())
-                .put("restoreCommand", restore)
+                .put("restoreCommand", byHand.command())
                 .set("suspect", SummaryJson.of(result.source().summary().suspicions()));
+        json.set(
+                "otherMembers",
+                RestoreReport.json(byHand instanceof ByHand.NewDataDir members ? members.others() : List.of()));
         return Results.withErrors(json.set("source", Results.of(result.source().copy())), result.unlisted());
     }
 }

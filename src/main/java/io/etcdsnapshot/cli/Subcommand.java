@@ -12,6 +12,11 @@ interface Subcommand {
     /** Begins slow work that needs no settings, as soon as it is known that this command will run. */
     default void warmUp() {}
 
+    /** Whether this run has anything to do with stored snapshots. */
+    default boolean usesStores() {
+        return true;
+    }
+
     /** Its SNAPSHOT operands. One that is a file can be read on any machine. */
     default List<String> snapshots() {
         return List.of();

@@ -37,6 +37,9 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
+import io.etcdsnapshot.restore.Procedure;
+import io.etcdsnapshot.restore.Restore;
+import io.etcdsnapshot.restore.Witnesses;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
@@ -151,6 +154,20 @@ final class Wiring implements AutoCloseable {
 
     Download download() {
         return new Download(finder(), checker(), node, settings.headroom(), reporter);
+    }
+
+    Restore restore() {
+        return new Restore(
+                settings,
+                download(),
+                witnesses(),
+                new Procedure(etcd(), host, settings.waitLimit(), reporter),
+                host,
+                reporter);
+    }
+
+    Witnesses witnesses() {
+        return new Witnesses(settings.etcd(), etcd(), stores, reporter);
     }
 
     StatusCheck status() {

@@ -92,7 +92,4 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
     default Optional<String> missingForEtcd(Instant now) {
         return Optional.empty();
     }
-
-    /** How the operator restores a plain snapshot file. */
-    RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter);
 }

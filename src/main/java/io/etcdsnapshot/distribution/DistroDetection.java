@@ -18,7 +18,7 @@ public final class DistroDetection {
     private static final List<Distro> RANCHER = List.of(Distro.K3S, Distro.RKE2);
 
     /** Goes by the strongest clue that there is. Empty if nothing on this machine runs an etcd that we know. */
-    public static Optional<Distro> detect(Host host, GivenPaths given) {
+    public static Optional<Distro> detect(Host host, GivenPaths given, boolean restoring) {
         Optional<Path> dataDir = given.dataDir();
         Path kubeadmManifest = given.kubeadmManifest();
         return dataDir.flatMap(directory -> ofDataDir(directory, kubeadmManifest))
@@ -29,6 +29,9 @@ public final class DistroDetection {
                         .flatMap(file -> only(rancher(distro -> file.endsWith(distro.id() + "/config.yaml")))))
                 .or(() -> only(installed(host, kubeadmManifest))
                         .filter(distro -> dataDir.isEmpty() || distro.isRancher()))
+                // A directory that a restore is to fill may be empty, or not there at all.
+                .or(() -> dataDir.filter(data -> restoring && Files.notExists(data.resolve("server")))
+                        .map(_ -> etcdsOwn(kubeadmManifest)))
                 // The layouts are the same, and a k3s server that is still starting has left no mark yet.
                 .or(() -> dataDir.map(_ -> Distro.K3S))
                 // Not kubeadm, where the config file and the ETCDCTL variables would have no say in etcd's address.
@@ -37,10 +40,14 @@ public final class DistroDetection {
 
     private static Optional<Distro> ofDataDir(Path data, Path kubeadmManifest) {
         if (Files.isDirectory(data.resolve("member"))) {
-            return Optional.of(Files.exists(kubeadmManifest) ? Distro.KUBEADM : Distro.ETCD);
+            return Optional.of(etcdsOwn(kubeadmManifest));
         }
         return only(rancher(distro -> marks(distro).anyMatch(mark -> Files.exists(data.resolve(mark), NOFOLLOW_LINKS))))
                 .or(() -> only(rancher(distro -> data.endsWith(distro.id()))));
+    }
+
+    private static Distro etcdsOwn(Path kubeadmManifest) {
+        return Files.exists(kubeadmManifest) ? Distro.KUBEADM : Distro.ETCD;
     }
 
     private static Stream<String> marks(Distro distro) {

@@ -2,8 +2,8 @@ package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ public record Kubeadm(
 
     @Override
     public Optional<LocalEtcd> discoverEtcd(boolean required) {
-        Optional<KubeadmManifest> manifest = KubeadmManifest.read(manifestFile, host);
+        Optional<KubeadmManifest> manifest = manifest();
         if (manifest.isEmpty() && required) {
             throw Failure.of(
                     "there is no " + manifestFile + ", so kubeadm runs no etcd on this node",
@@ -49,12 +49,22 @@ public record Kubeadm(
         return manifest.map(found -> found.etcd(required));
     }
 
-    @Override
-    public RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter) {
-        List<String> membership = reporter.attempt("etcd's manifest", () -> KubeadmManifest.read(manifestFile, host))
-                .flatMap(found -> found)
-                .map(KubeadmManifest::membership)
-                .orElse(List.of());
-        return RestoreRecipe.NewDataDir.of(snapshot, dataDir, membership);
+    public Optional<KubeadmManifest> manifest() {
+        return KubeadmManifest.read(manifestFile, host);
+    }
+
+    public Manifests manifests() {
+        return Manifests.of(manifestFile);
+    }
+
+    /** Whether this node has an API server, whose flags would tell how Secrets are encrypted. */
+    public boolean hasApiServer() {
+        return Files.exists(manifests().findApiServer());
+    }
+
+    /** The file with the keys by which that API server encrypts Secrets, if it does. */
+    public Optional<Path> encryptionConfig() {
+        return StaticPod.read(manifests().findApiServer(), "kube-apiserver", "mend the manifest", host)
+                .flatMap(pod -> pod.path("encryption-provider-config"));
     }
 }

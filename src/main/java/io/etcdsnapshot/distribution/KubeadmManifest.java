@@ -5,6 +5,7 @@ import io.etcdsnapshot.distribution.PodVariables.Value;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -13,6 +14,9 @@ import java.util.stream.Stream;
 /** The static pod by which kubeadm runs etcd. */
 public final class KubeadmManifest {
     public static final String DEFAULT_PATH = "/etc/kubernetes/manifests/etcd.yaml";
+
+    /** @param known false if it holds a placeholder */
+    public record Identity(String name, List<String> peerUrls, boolean known) {}
 
     private final StaticPod pod;
 
@@ -26,7 +30,7 @@ public final class KubeadmManifest {
     }
 
     /** Empty if it depends on a variable whose value we cannot tell. */
-    Optional<Path> dataDir() {
+    public Optional<Path> dataDir() {
         return Attempt.of(() -> path("data-dir", "/var/lib/etcd")).value();
     }
 
@@ -56,15 +60,20 @@ public final class KubeadmManifest {
                 Stream.concat(clients, serving.stream()).toList());
     }
 
-    /** etcdutl's flags that make a restored member this one. What we cannot tell has a placeholder. */
-    List<String> membership() {
+    /** The member that this pod is. What we cannot tell has a placeholder. */
+    public Optional<Identity> identity() {
         return pod.flag("name")
                 .flatMap(name -> pod.flag("initial-advertise-peer-urls")
-                        .map(peer -> List.of(
-                                "--name=" + name.text(),
-                                "--initial-advertise-peer-urls=" + peer.text(),
-                                "--initial-cluster=" + name.text() + "=" + peer.text())))
-                .orElse(List.of());
+                        .map(urls -> new Identity(
+                                name.text(),
+                                Text.commaSeparated(urls.text()),
+                                name.unknown().isEmpty() && urls.unknown().isEmpty())));
+    }
+
+    /** The tag of its image, such as {@code 3.5.16-0}, or nothing. */
+    public String imageTag() {
+        String name = pod.image().replaceFirst("@.*", "").replaceFirst(".*/", "");
+        return name.contains(":") ? name.substring(name.indexOf(':') + 1) : "";
     }
 
     private Path path(String flag, String byDefault) {

@@ -1,10 +1,8 @@
 package io.etcdsnapshot.distribution;
 
-import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -37,10 +35,5 @@ public record PlainEtcd(Optional<Path> dataDir, boolean assumed, Optional<Extern
     @Override
     public Optional<LocalEtcd> discoverEtcd(boolean required) {
         return Optional.empty();
-    }
-
-    @Override
-    public RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter) {
-        return RestoreRecipe.NewDataDir.of(snapshot, dataDir, List.of());
     }
 }

@@ -11,7 +11,6 @@ import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -96,17 +95,17 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
         return new Readiness(distro, data, config).missing(now);
     }
 
-    @Override
-    public RestoreRecipe restoreRecipe(Path snapshot, Reporter reporter) {
+    /** The flags that have the server restore a plain snapshot file. */
+    public static List<String> resetFlags(Path snapshot) {
         // With S3 on in its config, a server would look for the path in the bucket.
-        var command = new ArrayList<>(List.of(
-                distro.id(),
-                "server",
-                "--cluster-reset",
-                "--cluster-reset-restore-path=" + snapshot,
-                "--etcd-s3=false"));
-        given.dataDir().ifPresent(path -> command.add("--data-dir=" + path));
-        given.configFile().ifPresent(file -> command.add("--config=" + file));
-        return new RestoreRecipe.ClusterReset(distro, List.copyOf(command));
+        return List.of("--cluster-reset", "--cluster-reset-restore-path=" + snapshot, "--etcd-s3=false");
+    }
+
+    /** The flags that repeat to the server what the operator has told us of where things are. */
+    public List<String> placeFlags() {
+        return Stream.concat(
+                        given.dataDir().stream().map(path -> "--data-dir=" + path),
+                        given.configFile().stream().map(file -> "--config=" + file))
+                .toList();
     }
 }

@@ -77,6 +77,10 @@ final class StaticPod {
         return file;
     }
 
+    String image() {
+        return container.get("image").text();
+    }
+
     /** A flag, or the variable that etcd takes in its place. */
     Optional<Value> flag(String name) {
         return Optional.ofNullable(flags.get(name))

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
@@ -68,6 +70,10 @@ public final class Text {
     /** One word of a shell command. */
     public static String shellWord(String text) {
         return text.matches("[-\\w@%+=:,./]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    public static String shellCommand(List<String> words) {
+        return words.stream().map(Text::shellWord).collect(joining(" "));
     }
 
     /** The non-empty items of a comma-separated list. */

@@ -10,7 +10,8 @@ public enum Concern {
     TOKEN,
     LOCK,
     RECORDS,
-    ETCD;
+    ETCD,
+    RESTORE;
 
     /** A mistake in the server's own schedule must not keep anyone from listing or downloading its snapshots. */
     boolean isCheckedOnlyWhenUsed() {

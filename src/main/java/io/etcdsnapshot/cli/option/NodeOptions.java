@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.distribution.GivenPaths;
 import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.Manifests;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.os.Host;
 import java.nio.file.Path;
@@ -85,7 +86,9 @@ public final class NodeOptions {
 
     GivenPaths paths(Host host) {
         return new GivenPaths(
-                dataDir.map(host::expanded), config, manifest.orElse(host.system(KubeadmManifest.DEFAULT_PATH)));
+                dataDir.map(host::expanded),
+                config,
+                new Manifests(manifest.orElse(host.system(KubeadmManifest.DEFAULT_PATH))).findEtcd());
     }
 
     void requireLocalServer(Options options) {

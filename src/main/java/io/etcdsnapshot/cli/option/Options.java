@@ -8,6 +8,7 @@ import io.etcdsnapshot.text.Setting;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import picocli.CommandLine.TypeConversionException;
 
 /** The options of the running command, each bound to the value that the {@link Resolver} finds for it. */
@@ -89,6 +90,20 @@ public final class Options {
     public List<OptionInfo> onCommandLine(Object mixin) {
         return declaredBy(mixin).stream()
                 .filter(option -> setting(option).filter(Setting::onCommandLine).isPresent())
+                .toList();
+    }
+
+    /** The command line's flags that pass a test, as words that would set them again. No secret is among them. */
+    public List<String> repeat(Predicate<String> spelling) {
+        return all.stream()
+                .filter(option -> spelling.test(option.spelling()))
+                .flatMap(option -> setting(option)
+                        .filter(given -> given.onCommandLine()
+                                && option.shown(given.value()).equals(given.value()))
+                        .map(given -> option.spelling()
+                                + (option.isSwitch() && given.value().equals("true") ? "" : "=" + given.value()))
+                        .stream())
+                .sorted()
                 .toList();
     }
 

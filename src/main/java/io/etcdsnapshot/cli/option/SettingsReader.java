@@ -64,7 +64,8 @@ public final class SettingsReader {
                 .map(ConfigFiles::named);
         Options clues = options(Distro.ETCD, named.orElseGet(ServerConfig::empty));
         clues.fillEarly("--distro", "--config", "--data-dir", "--etcd-manifest");
-        Optional<Distro> found = shared.distro.distro.or(() -> DistroDetection.detect(host, shared.node.paths(host)));
+        Optional<Distro> found = shared.distro.distro.or(
+                () -> DistroDetection.detect(host, shared.node.paths(host), concerns.contains(Concern.RESTORE)));
 
         Distro distro = found.orElse(Distro.ETCD);
         ServerConfig config = ConfigFiles.of(distro, named, host);

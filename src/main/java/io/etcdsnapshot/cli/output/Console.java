@@ -8,10 +8,14 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.text.Text;
+import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -24,6 +28,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The two output streams. Off a terminal, messages have the line format of {@code k3s etcd-snapshot}. */
@@ -35,6 +41,7 @@ public final class Console implements Reporter {
     private final OutputStream stderr;
     private final boolean terminal;
     private final Clock clock;
+    private final Supplier<Optional<InputStream>> keyboard;
     private final ProgressBar bar = new ProgressBar();
     private final List<Secret> secrets = new ArrayList<>();
     private @Nullable OutputStream logFile;
@@ -43,6 +50,17 @@ public final class Console implements Reporter {
     private boolean quiet;
 
     public Console(OutputStream stdout, OutputStream stderr, boolean terminal, Clock clock) {
+        this(stdout, stderr, terminal, Optional::empty, clock);
+    }
+
+    /** @param keyboard stdin, if someone sits at it */
+    public Console(
+            OutputStream stdout,
+            OutputStream stderr,
+            boolean terminal,
+            Supplier<Optional<InputStream>> keyboard,
+            Clock clock) {
+        this.keyboard = keyboard;
         this.stdout = stdout;
         this.stderr = stderr;
         this.terminal = terminal;
@@ -54,6 +72,7 @@ public final class Console implements Reporter {
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
                 isTerminal(2),
+                () -> isTerminal(0) ? Optional.of(System.in) : Optional.empty(),
                 clock);
     }
 
@@ -111,6 +130,26 @@ public final class Console implements Reporter {
         }
         if (logFile != null && (copyToStderr || terminal)) {
             say(text);
+        }
+    }
+
+    /** Puts a question to whoever sits at the terminal. Empty if nobody does. */
+    public Optional<String> ask(String question) {
+        return keyboard.get().filter(_ -> terminal).map(in -> {
+            say(question);
+            // Reading stdin ignores an interrupt, so it gets a thread of its own.
+            try (Task<String> answer = Task.start(() -> lineOf(in))) {
+                return answer.join();
+            }
+        });
+    }
+
+    private static String lineOf(InputStream in) {
+        try {
+            return requireNonNullElse(new BufferedReader(new InputStreamReader(in, UTF_8)).readLine(), "")
+                    .strip();
+        } catch (IOException e) {
+            throw Failure.cannot("read", "the answer", e);
         }
     }
 

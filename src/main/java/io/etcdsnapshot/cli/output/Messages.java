@@ -26,6 +26,7 @@ import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.etcd.EtcdEvent;
+import io.etcdsnapshot.restore.RestoreEvent;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -43,6 +44,7 @@ record Messages(Console console) {
             case Caution caution -> console.warn(CautionMessages.of(caution));
             case ConfigEvent config -> console.warn(ConfigMessages.of(config));
             case EtcdEvent etcd -> tell(etcd);
+            case RestoreEvent restore -> new RestoreMessages(console).tell(restore);
             default -> throw new IllegalArgumentException("there are no words for " + event.getClass());
         }
     }

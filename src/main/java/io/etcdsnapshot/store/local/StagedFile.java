@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.GrowingFile;
 import java.io.IOException;
@@ -124,15 +125,15 @@ public final class StagedFile extends OutputStream {
         return publishAs(target);
     }
 
-    /** @param name in the same directory as the one that was planned */
-    boolean publishAs(Path name) {
+    /** As {@link #publish}, under another name on the same mount. */
+    public boolean publishAs(Path name) {
         flush();
         try {
             channel.force(true);
             // No reader may open the staged path while the name changes.
             synchronized (growing) {
                 link(name);
-                PrivateFiles.sync(directory);
+                PrivateFiles.sync(Trees.parent(name));
                 growing.published(name);
             }
             return true;

@@ -1,0 +1,34 @@
+package io.etcdsnapshot.cli.output;
+
+import io.etcdsnapshot.restore.RestoreEvent;
+import io.etcdsnapshot.restore.StaticPods;
+import io.etcdsnapshot.restore.SystemdUnit;
+import io.etcdsnapshot.text.Text;
+
+/** The words for what a restore is doing. */
+record RestoreMessages(Console console) {
+    void tell(RestoreEvent event) {
+        switch (event) {
+            case RestoreEvent.Stopping(SystemdUnit unit) -> console.info("Stopping " + unit.name() + ".");
+            case RestoreEvent.Stopping(StaticPods pods) ->
+                console.info("Moving the control plane's manifests to "
+                        + pods.manifests().aside() + ".");
+            case RestoreEvent.Starting(SystemdUnit unit) -> console.info("Starting " + unit.name() + ".");
+            case RestoreEvent.Starting(StaticPods _) -> console.info("Moving the manifests back.");
+            case RestoreEvent.Stopping _, RestoreEvent.Starting _ -> {}
+            case RestoreEvent.WaitingForStop(var limit) ->
+                console.info("Waiting up to " + Text.duration(limit) + " for etcd to stop.");
+            case RestoreEvent.Resetting(var log) ->
+                console.info("The server is resetting the cluster. Its output goes to " + log + ".");
+            case RestoreEvent.WaitingForEtcd(var limit) ->
+                console.info("Waiting up to " + Text.duration(limit) + " for etcd to answer.");
+            case RestoreEvent.RollingBack(var cause) -> console.warn("Rolling back, because " + cause.problem() + ".");
+            case RestoreEvent.NotStarted(var cause) ->
+                console.warn("The old data is back, but the service has not come up on it: " + cause.sentence());
+            case RestoreEvent.LeftUnfinished(var work) ->
+                console.warn(
+                        "The restore is unfinished, and etcd may be stopped. Run the same command to finish it, or `etcd-snapshot restore --undo "
+                                + Text.shellWord(work.toString()) + "`.");
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.etcdsnapshot.cli.output;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.restore.Ending;
+import io.etcdsnapshot.restore.MemberCommand;
+import io.etcdsnapshot.restore.Note;
+import io.etcdsnapshot.restore.Plan;
+import io.etcdsnapshot.restore.StaticPods;
+import io.etcdsnapshot.restore.Supervisor;
+import io.etcdsnapshot.restore.SystemdUnit;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** How a restore ended, and what is left to do. Scripts rely on the keys. */
+public final class RestoreReport {
+    public static List<String> lines(Plan plan, Ending ending) {
+        var lines = new ArrayList<String>();
+        switch (ending) {
+            case Ending.NotCarriedOut() -> {
+                if (plan instanceof Plan.NewMember member) {
+                    lines.addAll(others(member.note().snapshot(), member.note().others()));
+                }
+                lines.add("Nothing was changed.");
+            }
+            case Ending.Restored restored -> {
+                Note note = restored.note();
+                lines.add(done(restored));
+                lines.addAll(others(note.snapshot(), note.others()));
+                if (note.kind() == Note.Kind.RESET) {
+                    lines.add("On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin");
+                }
+                lines.add(restored.kept()
+                        .map(kept -> "The old data is in "
+                                + restored.oldData().stream()
+                                        .map(Path::toString)
+                                        .collect(joining(" and ")) + ". To go back to it, "
+                                + (note.supervisor() instanceof Supervisor.Operator ? "stop etcd and " : "") + "run: "
+                                + undoCommand(kept))
+                        .orElse("There was no old data in " + note.site().dataDir()
+                                + ", so there is nothing to go back to."));
+            }
+            case Ending.Prepared(var file, var commands) -> {
+                lines.add("The snapshot is prepared in " + file
+                        + ". Stop etcd, run this, and put the new directory in the old one's place:");
+                lines.add("  " + commands.command());
+                lines.addAll(others("file://" + file, commands.others()));
+            }
+            case Ending.Undone(var note, var kept, var _) -> {
+                lines.add(note.site().dataDir() + " is as it was before the restore."
+                        + (note.supervisor() instanceof Supervisor.Operator ? " Start the service." : ""));
+                if (!note.others().isEmpty()) {
+                    lines.add("Undo it on each other member that was restored, too.");
+                }
+                kept.ifPresent(directory -> lines.add("What the restore had made is in " + directory + "."));
+            }
+        }
+        return lines.stream().map(Text::printable).toList();
+    }
+
+    private static String done(Ending.Restored restored) {
+        Note note = restored.note();
+        String what = note.kind() == Note.Kind.REJOIN
+                ? "Moved this server's etcd data aside."
+                : "Restored " + note.snapshot() + " at revision " + note.revision() + ".";
+        return what
+                + switch (note.supervisor()) {
+                    case Supervisor.Operator _ ->
+                        note.kind() == Note.Kind.RESET
+                                ? " Start the server, then run `etcd-snapshot reconcile`."
+                                : " Start the service now.";
+                    case StaticPods _ -> " The kubelet now starts etcd, which `etcd-snapshot doctor` will confirm.";
+                    case SystemdUnit unit ->
+                        " " + unit.name() + " has started" + (restored.serving() ? ", and its etcd answers." : ".");
+                };
+    }
+
+    private static List<String> others(String location, List<MemberCommand> others) {
+        if (others.isEmpty()) {
+            return List.of();
+        }
+        String first = location.startsWith("file://")
+                ? "Copy " + location.substring("file://".length())
+                        + " to the same path on each other member's node, and run its command there:"
+                : "On each other member's node, run its command:";
+        return Stream.concat(Stream.of(first), others.stream().map(other -> "  " + other.command()))
+                .toList();
+    }
+
+    private static String undoCommand(Path kept) {
+        return "sudo etcd-snapshot restore --undo " + Text.shellWord(kept.toString());
+    }
+
+    public static ObjectNode json(Plan plan, Ending ending, List<String> planText) {
+        ObjectNode json = Json.object()
+                .put("dryRun", ending instanceof Ending.NotCarriedOut)
+                .put("restored", ending instanceof Ending.Restored)
+                .put("undone", ending instanceof Ending.Undone);
+        json.set("plan", Json.array(planText));
+        switch (plan) {
+            case Plan.NewMember(var assessment, var members, var note) ->
+                describe(
+                        note,
+                        describe(assessment, json)
+                                .put("member", members.self())
+                                .put("initialCluster", members.initialCluster()));
+            case Plan.ClusterReset reset -> describe(reset.note(), describe(reset.assessment(), json));
+            case Plan.Handover handover -> describe(handover.assessment(), json);
+            case Plan.Rejoin rejoin -> describe(rejoin.note(), json);
+            case Plan.Resume resume -> describe(resume.note(), json);
+            case Plan.Undo undo ->
+                json.put("dataDir", undo.note().site().dataDir().toString());
+        }
+        if (ending instanceof Ending.Restored restored) {
+            json.put("serving", restored.serving())
+                    .put(
+                            "undoCommand",
+                            restored.kept().map(RestoreReport::undoCommand).orElse(null));
+            json.set(
+                    "oldData",
+                    Json.array(restored.oldData().stream().map(Path::toString).toList()));
+        } else if (ending instanceof Ending.Prepared(var file, var commands)) {
+            json.put("path", file.toString())
+                    .put("restoreCommand", commands.command())
+                    .set("otherMembers", json(commands.others()));
+        }
+        return json;
+    }
+
+    private static ObjectNode describe(Plan.Assessment assessment, ObjectNode json) {
+        json.set("source", Results.of(assessment.source().copy()));
+        json.put("keys", assessment.contents().keys())
+                .put("snapshotRevision", assessment.contents().revision())
+                .put("revision", assessment.revision())
+                .put("bump", assessment.bump());
+        return json.set(
+                "checks",
+                Json.array(
+                        assessment.checks(),
+                        check -> Json.object()
+                                .put("check", PlanText.word(check.subject()))
+                                .put("made", check.made())
+                                .put("detail", check.detail())));
+    }
+
+    private static void describe(Note note, ObjectNode json) {
+        if (note.kind() != Note.Kind.REJOIN) {
+            json.put("revision", note.revision()).put("bump", note.bump());
+        }
+        json.put("dataDir", note.site().dataDir().toString()).set("otherMembers", json(note.others()));
+    }
+
+    public static JsonNode json(List<MemberCommand> others) {
+        return Json.array(
+                others, other -> Json.object().put("name", other.member()).put("command", other.command()));
+    }
+
+    private RestoreReport() {}
+}

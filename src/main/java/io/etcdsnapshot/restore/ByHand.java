@@ -1,0 +1,109 @@
+package io.etcdsnapshot.restore;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.distribution.Distribution;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.Kubeadm;
+import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.text.Text;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/** The command with which an operator restores a plain snapshot file without us. */
+public sealed interface ByHand {
+    String command();
+
+    /** The server resets its own cluster. */
+    record ClusterReset(Distro distro, String command) implements ByHand {}
+
+    /**
+     * etcdutl makes a new data directory beside the old one.
+     *
+     * @param leftOut the snapshot's members that the new cluster lacks
+     */
+    record NewDataDir(String command, List<MemberCommand> others, List<String> leftOut) implements ByHand {
+        /** @param addsBump false if the file has been bumped already */
+        static NewDataDir of(
+                Path file, Path dataDir, Optional<Roster> members, String checksum, long bump, boolean addsBump) {
+            Function<Optional<Roster>, String> command = member -> Text.shellCommand(Stream.of(
+                            List.of(
+                                    "etcdutl",
+                                    "snapshot",
+                                    "restore",
+                                    file.toString(),
+                                    "--data-dir=" + dataDir + "-restored"),
+                            member.map(Roster::etcdutlFlags).orElse(List.of()),
+                            List.of("--initial-cluster-token="
+                                    + Bump.clusterToken(addsBump ? "etcdutl" : "prepared", checksum, bump)),
+                            addsBump ? List.of("--bump-revision=" + bump, "--mark-compacted") : List.<String>of())
+                    .flatMap(List::stream)
+                    .toList());
+            return new NewDataDir(
+                    command.apply(members),
+                    members.stream()
+                            .flatMap(all -> all.others().stream()
+                                    .map(name -> new MemberCommand(name, command.apply(Optional.of(all.as(name))))))
+                            .toList(),
+                    List.of());
+        }
+    }
+
+    /** For a file that is as etcd sent it. */
+    static ByHand of(
+            Path file, Verification.Intact source, Distribution distribution, String node, LongSupplier highestKnown) {
+        if (distribution instanceof RancherServer server) {
+            return new ClusterReset(
+                    server.distro(),
+                    Text.shellCommand(Stream.of(
+                                    List.of(server.distro().id(), "server"),
+                                    RancherServer.resetFlags(file),
+                                    server.placeFlags())
+                            .flatMap(List::stream)
+                            .toList()));
+        }
+        Optional<Contents> contents = source.examination().contents();
+        List<Contents.Member> stored = contents.map(Contents::members).orElse(List.of());
+        Optional<Roster> members = guess(stored, distribution, node);
+        NewDataDir commands = NewDataDir.of(
+                file,
+                distribution.dataDir().orElse(Path.of("/var/lib/etcd")),
+                members,
+                source.checksum(),
+                Bump.byDefault(contents.map(Contents::revision).orElse(0L), highestKnown.getAsLong()),
+                true);
+        List<String> kept = members.stream()
+                .flatMap(all -> all.peerUrls().keySet().stream())
+                .toList();
+        return new NewDataDir(
+                commands.command(),
+                commands.others(),
+                stored.stream()
+                        .map(Contents.Member::name)
+                        .filter(name -> !name.isEmpty() && !kept.contains(name))
+                        .toList());
+    }
+
+    /** Where nothing tells which member this is, a placeholder makes etcdutl refuse, which is better than three clusters. */
+    private static Optional<Roster> guess(List<Contents.Member> stored, Distribution distribution, String node) {
+        Optional<KubeadmManifest.Identity> pod = distribution instanceof Kubeadm kubeadm
+                ? Attempt.of(kubeadm::manifest).value().flatMap(found -> found).flatMap(KubeadmManifest::identity)
+                : Optional.empty();
+        return Attempt.of(() -> Roster.of(stored, pod, Roster.Choice.NONE))
+                .value()
+                .or(() -> pod.map(Roster::alone))
+                .or(() -> Attempt.of(() -> Roster.named(stored))
+                        .value()
+                        .filter(not(Map::isEmpty))
+                        .map(all -> new Roster(all, all.containsKey(node) ? node : "<this member>")));
+    }
+}

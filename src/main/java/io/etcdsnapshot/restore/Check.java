@@ -1,0 +1,19 @@
+package io.etcdsnapshot.restore;
+
+/** One thing that was looked at before a restore. A check that fails is a {@link Failure} instead. */
+public record Check(Subject subject, boolean made, String detail) {
+    public enum Subject {
+        VERSION,
+        ROOM,
+        TOKEN,
+        SECRETS
+    }
+
+    static Check passed(Subject subject, String detail) {
+        return new Check(subject, true, detail);
+    }
+
+    static Check notMade(Subject subject, String why) {
+        return new Check(subject, false, why);
+    }
+}

@@ -1,0 +1,63 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.database.Amendment;
+import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.os.Access;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.store.local.StagedFile;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+
+/** Turns a checked snapshot into what etcd, or a server's reset, starts from. */
+final class NewData {
+    /**
+     * Writes a whole {@code member} directory, with its log inside, onto stable storage.
+     *
+     * @param member on the mount that the snapshot was staged on
+     */
+    static void member(
+            StagedFile snapshot, Amendment amendment, RaftStart raft, String self, Path member, Optional<Access> access)
+            throws IOException {
+        Path snap = member.resolve("snap");
+        Path wal = member.resolve("wal");
+        PrivateFiles.createDirectories(snap);
+        PrivateFiles.createDirectories(wal);
+        amend(snapshot, amendment.founding(raft.members()), snap.resolve("db")).close();
+        Files.write(PrivateFiles.create(snap.resolve(raft.snapshotName())), raft.snapshot());
+        Files.write(PrivateFiles.create(wal.resolve(RaftStart.LOG_NAME)), raft.log(self));
+        if (access.isPresent()) {
+            access.get().applyTo(member);
+        }
+        Trees.sync(Trees.parent(member));
+    }
+
+    /** Writes a snapshot that another program restores. */
+    static void snapshot(StagedFile snapshot, Amendment amendment, Path file) throws IOException {
+        try (FileChannel amended = amend(snapshot, amendment, file)) {
+            Amendment.seal(amended);
+            amended.force(true);
+        }
+    }
+
+    private static FileChannel amend(StagedFile snapshot, Amendment amendment, Path file) throws IOException {
+        if (!snapshot.publishAs(file)) {
+            throw new FileAlreadyExistsException(file.toString());
+        }
+        var channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        try {
+            amendment.applyTo(channel);
+            return channel;
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    private NewData() {}
+}

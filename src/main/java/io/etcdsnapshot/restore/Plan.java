@@ -1,0 +1,54 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.database.Amendment;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.text.Setting;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a restore is about to do. */
+public sealed interface Plan {
+    /** The snapshot, as it has been checked against this node. */
+    record Assessment(
+            Verification.Intact source,
+            Contents contents,
+            Present present,
+            long bump,
+            List<Check> checks,
+            List<Remark> remarks) {
+        public long revision() {
+            return Bump.revisionAfter(contents.revision(), bump);
+        }
+
+        Assessment with(List<Remark> more) {
+            return new Assessment(
+                    source,
+                    contents,
+                    present,
+                    bump,
+                    checks,
+                    Stream.concat(remarks.stream(), more.stream()).toList());
+        }
+
+        Amendment amendment() {
+            Amendment amendment = new Amendment().withoutAlarms();
+            return bump == 0 ? amendment : amendment.bumpedTo(revision());
+        }
+    }
+
+    record NewMember(Assessment assessment, Roster membership, Note note) implements Plan {}
+
+    /** The flags are named without their values, which may be secrets. */
+    record ClusterReset(Assessment assessment, String program, List<String> flags, Note note) implements Plan {}
+
+    /** This etcd's data directory is not one that we know how to write. */
+    record Handover(Assessment assessment, EtcdVersion version, Path file) implements Plan {}
+
+    record Rejoin(Setting joinUrl, Note note) implements Plan {}
+
+    record Resume(Note note, Path work) implements Plan {}
+
+    record Undo(Note note, Path work) implements Plan {}
+}

@@ -1,0 +1,221 @@
+package io.etcdsnapshot.restore;
+
+import static io.etcdsnapshot.restore.Check.Subject.ROOM;
+import static io.etcdsnapshot.restore.Check.Subject.SECRETS;
+import static io.etcdsnapshot.restore.Check.Subject.TOKEN;
+import static io.etcdsnapshot.restore.Check.Subject.VERSION;
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.distribution.Kubeadm;
+import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.kube.object.Bootstrap;
+import io.etcdsnapshot.kube.object.EncryptionConfig;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.TokenHash;
+import io.etcdsnapshot.text.Setting;
+import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.text.Yaml;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The checks that a restore makes of a snapshot before it changes anything, and that a drill repeats. */
+final class Preflight {
+    private final Settings settings;
+    private final Optional<ServerSetup> setup;
+    private final Download.Staged snapshot;
+    private final Reporter reporter;
+    private @Nullable Sealed sealed;
+
+    /** @param setup present on k3s and RKE2 */
+    Preflight(Settings settings, Optional<ServerSetup> setup, Download.Staged snapshot, Reporter reporter) {
+        this.settings = settings;
+        this.setup = setup;
+        this.snapshot = snapshot;
+        this.reporter = reporter;
+    }
+
+    Verification.Intact source() {
+        return snapshot.result().source();
+    }
+
+    /** Of a format that is too new, this is a guess. */
+    Contents contents() {
+        Examination examination = source().examination();
+        return examination
+                .contents()
+                .orElseThrow(() -> Failure.of(
+                        source().copy().location() + " cannot be prepared"
+                                + (examination instanceof Examination.Unchecked unchecked
+                                        ? ", because " + unchecked.why()
+                                        : ""),
+                        "use `etcd-snapshot download`, and the command that it prints"));
+    }
+
+    /** That of the etcd that wrote the snapshot. */
+    Optional<EtcdVersion> written() {
+        return EtcdVersion.parse(contents().version())
+                .or(() -> EtcdVersion.parse(source().summary().etcdVersion()));
+    }
+
+    /** An older etcd refuses a newer one's data, but only once the old data has been moved away. */
+    Check version(Optional<Setting> target) {
+        Optional<EtcdVersion> written = written();
+        Optional<EtcdVersion> here = target.flatMap(found -> EtcdVersion.parse(found.value()));
+        if (written.isEmpty()) {
+            return Check.notMade(VERSION, "the snapshot does not say which etcd wrote it");
+        } else if (here.isEmpty()) {
+            return Check.notMade(
+                    VERSION,
+                    "the snapshot needs etcd " + written.get() + " or later, and nothing tells which this node has");
+        }
+        String both = "the snapshot is of etcd " + written.get() + ", and this node has " + here.get() + " ("
+                + target.orElseThrow().origin() + ")";
+        if (here.get().isOlderThan(written.get())) {
+            throw Failure.of(
+                    both,
+                    "install etcd " + written.get() + " first, or give --etcd-version if this node has it already");
+        }
+        return Check.passed(VERSION, both);
+    }
+
+    /** @param copies how many more files of the snapshot's size will be made there */
+    Check room(Path directory, int copies) {
+        settings.headroom().require(directory, copies * snapshot.result().size());
+        return Check.passed(ROOM, Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory);
+    }
+
+    /** Empty if no token is involved. */
+    Optional<Check> token() {
+        if (setup.isEmpty() && contents().tokenHashes().isEmpty()) {
+            return Optional.empty();
+        } else if (setup.isEmpty() && settings.token().isEmpty()) {
+            return Optional.of(
+                    Check.notMade(TOKEN, "this is a k3s or RKE2 snapshot, and there is no server token here to try"));
+        } else if (sealed().bootstrap().isEmpty()) {
+            throw Failure.of(
+                    source().copy().location() + " holds no bootstrap data, so no k3s or RKE2 server took it",
+                    "check --distro and the snapshot");
+        }
+        List<Setting> tokens = tokens();
+        String needed = "the snapshot needs the server token with the hash "
+                + String.join(" or ", sealed().bootstrap().keySet());
+        if (tokens.isEmpty()) {
+            throw Failure.of(needed + ", and this node has none", "set it as token in the server's config");
+        }
+        for (Setting token : tokens) {
+            var secret = new Secret(token.value());
+            reporter.conceal(TokenHash.password(secret));
+            if (sealed().open(secret).isEmpty()) {
+                throw Failure.of(
+                        needed + ", and the one in " + token.origin() + " (hash " + TokenHash.of(secret)
+                                + ") does not open it",
+                        configured().isPresent()
+                                ? "put the snapshot's token there"
+                                : "give the snapshot's token with --etcd-token, or as token in the server's config");
+            }
+        }
+        return Optional.of(Check.passed(
+                TOKEN, "the one in " + tokens.getFirst().origin() + " opens the snapshot's bootstrap data"));
+    }
+
+    /** The service starts with its own token again, whichever the reset was given, so both must fit. */
+    private List<Setting> tokens() {
+        List<Setting> named = Stream.concat(
+                        settings.token().map(given -> new Setting(given.reveal(), "--etcd-token")).stream(),
+                        configured().stream())
+                .toList();
+        return named.isEmpty() && settings.node().distribution() instanceof RancherServer server
+                ? SmallFiles.text(server.data().tokenFile())
+                        .map(text -> new Setting(text, server.data().tokenFile().toString()))
+                        .stream()
+                        .toList()
+                : named;
+    }
+
+    private Optional<Setting> configured() {
+        return setup.flatMap(ServerSetup::token);
+    }
+
+    /** Empty if the snapshot is no Kubernetes cluster's. It follows {@link #token}. */
+    Optional<Check> secrets() {
+        if (setup.isEmpty() && contents().clusterId().isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<Path> file = setup.flatMap(ServerSetup::encryptionConfig);
+        if (file.isPresent()) {
+            return Optional.of(secrets(read(file.get()), file.get().toString()));
+        } else if (setup.isPresent() && !setup.get().encryptsSecrets()) {
+            return Optional.of(
+                    secrets(EncryptionConfig.NONE, "this server's config, which lacks secrets-encryption: true"));
+        } else if (setup.isPresent()
+                || !(tokens().isEmpty() || sealed().bootstrap().isEmpty())) {
+            EncryptionConfig inside = tokens().stream()
+                    .findFirst()
+                    .flatMap(token -> sealed().open(new Secret(token.value())))
+                    .flatMap(Bootstrap::encryptionConfig)
+                    .orElse(EncryptionConfig.NONE);
+            return Optional.of(secrets(inside, "the snapshot's bootstrap data"));
+        } else if (settings.node().distribution() instanceof Kubeadm kubeadm && kubeadm.hasApiServer()) {
+            return Optional.of(kubeadm.encryptionConfig()
+                    .map(own -> secrets(read(own), own.toString()))
+                    .orElseGet(() -> secrets(
+                            EncryptionConfig.NONE,
+                            "the API server's manifest, which lacks --encryption-provider-config")));
+        }
+        return Optional.of(
+                sealed().hasEncryptedSecrets()
+                        ? Check.notMade(
+                                SECRETS,
+                                "they are encrypted, and there is no API server here whose keys could be tried")
+                        : Check.passed(SECRETS, "none is encrypted"));
+    }
+
+    private static EncryptionConfig read(Path file) {
+        return EncryptionConfig.of(Yaml.of(file, SmallFiles.read(file)));
+    }
+
+    private Check secrets(EncryptionConfig config, String where) {
+        List<EncryptionConfig.Mark> missing = sealed().marks(config, EncryptionConfig.Fit.MISSING);
+        List<EncryptionConfig.Mark> untried = sealed().marks(config, EncryptionConfig.Fit.NAMED);
+        if (!missing.isEmpty()) {
+            throw Failure.of(
+                    "the snapshot has Secrets that are " + describe(missing) + ", and they cannot be read with "
+                            + where,
+                    "bring the settings of that time back, or restore with --accept-unreadable-secrets");
+        } else if (!untried.isEmpty()) {
+            return Check.notMade(
+                    SECRETS, "some are " + describe(untried) + ", which " + where + " names, but which we cannot try");
+        }
+        return Check.passed(
+                SECRETS,
+                sealed().hasEncryptedSecrets()
+                        ? "they are encrypted, with keys that are in " + where
+                        : "none is encrypted");
+    }
+
+    private static String describe(List<EncryptionConfig.Mark> marks) {
+        return marks.stream()
+                .map(mark -> mark.equals(EncryptionConfig.Mark.PLAIN)
+                        ? "not encrypted"
+                        : "encrypted with the " + mark.provider() + " key " + mark.key())
+                .collect(joining(" or "));
+    }
+
+    private Sealed sealed() {
+        if (sealed == null) {
+            sealed = Sealed.in(snapshot.file());
+        }
+        return sealed;
+    }
+}

@@ -1,0 +1,331 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.backup.WaitLimit;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.text.Text;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Carries a {@link Note} out: stops etcd, takes the steps, and starts it. It notes each step, and goes back on a failure. */
+public final class Procedure {
+    /** The least time that a server gets to reset or to start. Neither has a limit of its own. */
+    private static final Duration PATIENCE = Duration.ofMinutes(15);
+
+    @FunctionalInterface
+    interface Preparation {
+        void into(Path work) throws IOException;
+    }
+
+    private final EtcdClient etcd;
+    private final Host host;
+    private final Duration limit;
+    private final Reporter reporter;
+
+    /** @param limit of each wait for a lock or for etcd */
+    public Procedure(EtcdClient etcd, Host host, Duration limit, Reporter reporter) {
+        this.etcd = etcd;
+        this.host = host;
+        this.limit = limit;
+        this.reporter = reporter;
+    }
+
+    /** Until the note is written, nothing but our own directory has changed. */
+    Ending begin(Note note, Preparation preparation, Supplier<Program> reset) {
+        Path work = note.site().work();
+        try {
+            Files.createDirectories(
+                    note.kind() == Note.Kind.MEMBER ? Trees.parent(note.lockTarget()) : note.lockTarget());
+            PrivateFiles.createDirectories(note.lockTarget());
+            try (var run = new Run(note, work, reset)) {
+                if (Note.readIn(work).isPresent() || Files.exists(note.kept())) {
+                    throw Failure.busy(
+                            "another restore has begun on " + note.site().dataDir(), "look at its output");
+                }
+                run.prepare(preparation);
+                return run.forward();
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("write in", work, e);
+        }
+    }
+
+    Ending resume(Note note, Path work, Supplier<Program> reset) {
+        try (var run = new Run(note, work, reset)) {
+            return run.unchanged().forward();
+        } catch (IOException e) {
+            throw Failure.cannot("write in", work, e);
+        }
+    }
+
+    Ending undo(Note note, Path work) {
+        Supplier<Program> never = () -> {
+            throw new IllegalStateException("going back takes no reset");
+        };
+        try (var run = new Run(note, work, never)) {
+            return run.unchanged().backward(true);
+        } catch (IOException e) {
+            throw Failure.cannot("undo the restore in", work, e);
+        }
+    }
+
+    private Duration patience() {
+        return limit.compareTo(PATIENCE) > 0 ? limit : PATIENCE;
+    }
+
+    /** One run's hold on the node. Its own directory stays locked throughout, the data only while etcd is stopped. */
+    private final class Run implements AutoCloseable {
+        private final Path work;
+        private final List<Step> steps;
+        private final DirectoryLock own;
+        private DirectoryLock data;
+        private Note note;
+        private boolean started;
+
+        Run(Note note, Path work, Supplier<Program> reset) throws IOException {
+            this.note = note;
+            this.work = work;
+            this.steps = Step.of(note, work, () -> {
+                reporter.report(new RestoreEvent.Resetting(Work.resetLog(work)));
+                Reset.run(reset.get(), work, patience());
+            });
+            this.data = new WaitLimit(limit, reporter).lock(note.lockTarget());
+            try {
+                PrivateFiles.createDirectories(work);
+                this.own = DirectoryLock.tryAcquire(work)
+                        .orElseThrow(() -> Failure.busy("another restore is at work in " + work, "wait for it to end"));
+            } catch (IOException | RuntimeException e) {
+                data.close();
+                throw e;
+            }
+        }
+
+        /** Another run may have moved on while we were asking, or waiting for the lock. */
+        Run unchanged() throws IOException {
+            if (!Note.readIn(work).equals(Optional.of(note))) {
+                if (Trees.entries(work).isEmpty()) {
+                    Files.delete(work);
+                }
+                throw Failure.busy("another run has worked on the restore in " + work, "look at its output");
+            }
+            if (note.supervisor() instanceof Supervisor.Operator && note.done() < steps.size()) {
+                Reset.endAny(work);
+                awaitStop();
+            }
+            return this;
+        }
+
+        void prepare(Preparation preparation) throws IOException {
+            Work.removePrepared(work);
+            if (!Trees.entries(work).isEmpty()) {
+                throw Failure.of(work + " holds files that no restore has noted", "move it away");
+            }
+            boolean noted = false;
+            try {
+                preparation.into(work);
+                if (note.supervisor() instanceof Supervisor.Operator) {
+                    note.site().requireStopped();
+                }
+                reach(0);
+                noted = true;
+            } finally {
+                if (!noted) {
+                    Trees.remove(work);
+                }
+            }
+        }
+
+        Ending forward() throws IOException {
+            try {
+                try {
+                    change();
+                    start(patience());
+                } catch (IOException e) {
+                    throw rollBack(Failure.cannot(
+                            "change",
+                            e instanceof FileSystemException known && known.getFile() != null ? known.getFile() : work,
+                            e));
+                } catch (Failure e) {
+                    throw rollBack(e);
+                }
+                return finish();
+            } catch (Interrupted e) {
+                reporter.report(new RestoreEvent.LeftUnfinished(work));
+                throw e;
+            }
+        }
+
+        private void change() throws IOException {
+            if (note.done() < steps.size()) {
+                stop();
+            }
+            while (note.done() < steps.size()) {
+                note.site().requireStopped();
+                Step step = steps.get(note.done());
+                step.apply();
+                reporter.debug("Done: " + step.getClass().getSimpleName());
+                reach(note.done() + 1);
+            }
+            Work.removeScraps(work);
+        }
+
+        private Ending finish() throws IOException {
+            boolean waits = note.supervisor() instanceof SystemdUnit;
+            Optional<Failure> trouble = waits ? Attempt.failureOf(this::awaitEtcd) : Optional.empty();
+            var oldData = new ArrayList<Path>();
+            for (Step step : steps) {
+                step.oldData()
+                        .map(path -> path.startsWith(work) ? note.kept().resolve(work.relativize(path)) : path)
+                        .ifPresent(oldData::add);
+            }
+            Work.removePrepared(work);
+            if (oldData.isEmpty()) {
+                Work.close(work, note.kept());
+            } else {
+                Trees.move(work, note.kept());
+            }
+            return new Ending.Restored(
+                    note,
+                    oldData,
+                    oldData.isEmpty() ? Optional.empty() : Optional.of(note.kept()),
+                    waits && trouble.isEmpty(),
+                    trouble);
+        }
+
+        /** Returns the failure to end with. */
+        private Failure rollBack(Failure cause) {
+            reporter.report(new RestoreEvent.RollingBack(cause));
+            Failure second;
+            try {
+                Ending.Undone undone = backward(false);
+                undone.trouble().map(RestoreEvent.NotStarted::new).ifPresent(reporter::report);
+                String log = undone.kept()
+                        .map(Work::resetLog)
+                        .filter(Files::exists)
+                        .map(file -> ", and the reset's output is in " + file)
+                        .orElse("");
+                return Failure.of(cause.sentence(), "the restore was rolled back" + log, cause);
+            } catch (IOException e) {
+                second = Failure.cannot("move", "the old data back", e);
+            } catch (Failure e) {
+                second = e;
+            }
+            return Failure.of(
+                    cause.problem() + ", and rolling back failed too (" + second.problem() + ")",
+                    "nothing has been deleted; mend that, and run `etcd-snapshot restore --undo "
+                            + Text.shellWord(work.toString()) + "`",
+                    cause);
+        }
+
+        /** @param asked whether the operator wants it, at some later time */
+        Ending.Undone backward(boolean asked) throws IOException {
+            boolean mayHaveRun = asked || started;
+            // If etcd could not be stopped, no step was taken, and none needs it stopped to be undone.
+            if (note.done() > 0 || steps.getFirst().oldData().isPresent()) {
+                if (started) {
+                    data = new WaitLimit(limit, reporter).lock(note.lockTarget());
+                }
+                stop();
+            }
+            for (int step = Math.min(note.done(), steps.size() - 1); step >= 0; step--) {
+                reach(step);
+                steps.get(step).undo();
+                reporter.debug("Undone: " + steps.get(step).getClass().getSimpleName());
+            }
+            boolean wanted = !(note.supervisor() instanceof SystemdUnit unit)
+                    || unit.wasActive()
+                    || (asked && Files.exists(note.site().member()));
+            Optional<Failure> trouble = Optional.empty();
+            try {
+                if (wanted) {
+                    start(limit);
+                }
+            } catch (Failure e) {
+                trouble = Optional.of(e);
+            }
+            // Without its note, what is left cannot be taken for a restore that could still be finished.
+            Files.delete(Note.fileIn(work));
+            if (mayHaveRun) {
+                Work.removeScraps(work);
+            } else {
+                Work.removePrepared(work);
+            }
+            return new Ending.Undone(
+                    note, Work.close(work, note.undone()) ? Optional.of(note.undone()) : Optional.empty(), trouble);
+        }
+
+        private void stop() throws IOException {
+            reporter.report(new RestoreEvent.Stopping(note.supervisor()));
+            Reset.endAny(work);
+            note.supervisor().stop(note.site(), host);
+            awaitStop();
+        }
+
+        private void awaitStop() {
+            var wait = new WaitLimit(limit, reporter);
+            if (note.site().isInUse()) {
+                wait.awaitEndOf(note.site()::isInUse, new RestoreEvent.WaitingForStop(limit));
+            }
+            note.site().requireStopped();
+        }
+
+        /** A starting server may wait for the lock. */
+        private void start(Duration within) throws IOException {
+            data.close();
+            started = true;
+            reporter.report(new RestoreEvent.Starting(note.supervisor()));
+            note.supervisor().start(host, within);
+        }
+
+        private void awaitEtcd() {
+            Supplier<Attempt<Long>> ask =
+                    () -> Attempt.of(() -> etcd.use(EtcdConnection::status).revision());
+            if (ask.get().failure().isPresent()) {
+                new WaitLimit(limit, reporter)
+                        .awaitEndOf(() -> ask.get().failure().isPresent(), new RestoreEvent.WaitingForEtcd(limit));
+            }
+            long revision = switch (ask.get()) {
+                case Attempt.Succeeded<Long>(var found) -> found;
+                case Attempt.Failed<Long>(var cause) ->
+                    throw Failure.of(
+                            "the service has started, but its etcd does not answer: " + cause.problem(),
+                            "see the service's log",
+                            cause);
+            };
+            if (revision < note.revision()) {
+                throw Failure.of(
+                        "the service has started, but its etcd is at revision " + revision + ", not " + note.revision(),
+                        "check that it uses " + note.site().dataDir());
+            }
+        }
+
+        private void reach(int step) throws IOException {
+            note = note.at(step);
+            note.writeIn(work);
+            reporter.debug("Noted: " + step + " of " + steps.size() + " steps");
+        }
+
+        @Override
+        public void close() {
+            try (own) {
+                data.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.etcdsnapshot.restore;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** Something that does not stop a restore, but that the operator should read before agreeing to it. */
+public sealed interface Remark {
+    /** Clients may have seen revisions that the restored etcd has yet to reach. */
+    record LowRevision(long revision, long highestKnown) implements Remark {}
+
+    /** These are members now, or were in the snapshot, and will be none. */
+    record LeftOut(List<String> members) implements Remark {}
+
+    record LocalPeerUrl(String url) implements Remark {}
+
+    record NoOldOwner(Path dataDir) implements Remark {}
+
+    /** The reset will go by the config file alone. */
+    record NoServiceFlags() implements Remark {}
+
+    /** The manifest is of another data directory, so its pods are left running. */
+    record NotThePodsData(Path podsData) implements Remark {}
+}

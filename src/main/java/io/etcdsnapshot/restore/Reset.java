@@ -1,0 +1,114 @@
+package io.etcdsnapshot.restore;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.os.Access;
+import io.etcdsnapshot.os.OpenFiles;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.Trees;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A server's own reset. It renames {@code db/etcd} as it sees fit, so the old directory is known by its inode. */
+record Reset(Note note, Path work, Runnable command) implements Step {
+    /** Runs the server with the umask that systemd would give it. Under sudo's, etcd's own user could not read the result. */
+    static void run(Program reset, Path work, Duration limit) {
+        Path log = Work.resetLog(work);
+        var words = new ArrayList<>(List.of(
+                "/bin/sh",
+                "-c",
+                "umask 022; : >\"$0\"; exec \"$@\" <\"$0\"",
+                Work.resetMarker(work).toString()));
+        words.addAll(reset.words());
+        var program = new Program(words, reset.environment());
+        int code;
+        try {
+            code = program.await(program.start(work, log), limit);
+        } catch (Failure e) {
+            throw e.within("the server's reset failed");
+        }
+        if (code != 0) {
+            throw Failure.of("the server's reset failed with exit code " + code);
+        }
+    }
+
+    /** Ends one that has outlived the restore that started it. */
+    static void endAny(Path work) {
+        for (ProcessHandle process : OpenFiles.holders(List.of(Work.resetMarker(work)))) {
+            List<ProcessHandle> descendants = process.descendants().toList();
+            process.destroyForcibly();
+            descendants.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    static long inodeOf(Path path) throws IOException {
+        return Trees.exists(path) ? (long) Files.getAttribute(path, "unix:ino", NOFOLLOW_LINKS) : 0;
+    }
+
+    @Override
+    public void apply() throws IOException {
+        // A server moves its data aside before it looks for the file.
+        if (!Files.exists(Work.snapshot(work))) {
+            throw new NoSuchFileException(Work.snapshot(work).toString());
+        }
+        command.run();
+        Site site = note.site();
+        if (inodeOf(site.dataDir()) == note.oldInode() || revisionOf(site) < note.revision()) {
+            throw Failure.of(
+                    "the server's reset reported success, but " + site.dataDir() + " does not hold the snapshot");
+        }
+        Optional<Path> old = oldData();
+        if (old.isPresent()) {
+            Access.of(old.get(), old.get().resolve("member/snap/db")).applyTo(site.dataDir());
+        }
+    }
+
+    private static long revisionOf(Site site) throws IOException {
+        try (var file = FileChannel.open(site.database())) {
+            return Glance.of(file::read, file.size()).revision();
+        } catch (NoSuchFileException e) {
+            return 0;
+        }
+    }
+
+    @Override
+    public void undo() throws IOException {
+        Path live = note.site().dataDir();
+        if (inodeOf(live) != note.oldInode()) {
+            Optional<Path> old = oldData();
+            if (old.isEmpty() && note.oldInode() != 0) {
+                throw Failure.of("the directory that was " + live + " is no longer beside it");
+            }
+            Step.moveAway(live, work.resolve("etcd-later"));
+            if (old.isPresent()) {
+                Trees.move(old.get(), live);
+            }
+        }
+        Files.deleteIfExists(live.resolveSibling("reset-flag"));
+        // RKE2's pods have outlived the service, and would go on with the snapshot's certificates.
+        if (Files.exists(note.lockTarget().resolve("agent/pod-manifests/etcd.yaml"))) {
+            PrivateFiles.replace(note.lockTarget().resolve("force-restart"), new byte[0], "rw-------");
+        }
+    }
+
+    @Override
+    public Optional<Path> oldData() throws IOException {
+        Path live = note.site().dataDir();
+        for (Path sibling : Trees.entries(Trees.parent(live))) {
+            if (sibling.toString().startsWith(live + "-old-") && inodeOf(sibling) == note.oldInode()) {
+                return Optional.of(sibling);
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,27 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.base.Event;
+import io.etcdsnapshot.base.Failure;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** What a restore or a drill is doing. */
+public sealed interface RestoreEvent extends Event {
+    record Stopping(Supervisor supervisor) implements RestoreEvent {}
+
+    record WaitingForStop(Duration limit) implements RestoreEvent {}
+
+    /** The server's output goes to the log. */
+    record Resetting(Path log) implements RestoreEvent {}
+
+    record Starting(Supervisor supervisor) implements RestoreEvent {}
+
+    record WaitingForEtcd(Duration limit) implements RestoreEvent {}
+
+    record RollingBack(Failure cause) implements RestoreEvent {}
+
+    /** The old data is back, but its service has not come up. */
+    record NotStarted(Failure cause) implements RestoreEvent {}
+
+    record LeftUnfinished(Path work) implements RestoreEvent {}
+}

@@ -1,0 +1,28 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.backup.Wanted;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the operator has asked for.
+ *
+ * @param snapshot empty for a rejoin
+ * @param bump empty for the default
+ * @param words those of the command that say what is to be restored and how
+ * @param passOn the flags that another member's command should have too
+ */
+public record RestoreRequest(
+        Optional<String> snapshot,
+        Wanted wanted,
+        Optional<Long> bump,
+        Roster.Choice members,
+        Optional<Path> walDir,
+        boolean noService,
+        Optional<String> service,
+        Optional<EtcdVersion> version,
+        boolean acceptsUnreadableSecrets,
+        boolean dryRun,
+        String words,
+        List<String> passOn) {}

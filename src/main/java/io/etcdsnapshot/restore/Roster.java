@@ -1,0 +1,170 @@
+package io.etcdsnapshot.restore;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.text.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The members of the restored cluster, and which of them this node is.
+ *
+ * @param peerUrls by name
+ */
+public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
+    private static final Pattern URL = Pattern.compile("(https?|unixs?)://(\\[[\\p{XDigit}:.]+]|[\\w.-]+):\\d{1,5}");
+    private static final String OVERRIDE =
+            "use --single-member for a cluster of this node alone, or list the members with --initial-cluster";
+
+    /** What the operator has said. */
+    public record Choice(Optional<String> member, boolean single, Optional<String> initialCluster) {
+        static final Choice NONE = new Choice(Optional.empty(), false, Optional.empty());
+
+        /** Refuses a mistake in the list, before any snapshot is fetched. */
+        public Choice {
+            if (single && initialCluster.isPresent()) {
+                throw Failure.usage(
+                        "--single-member and --initial-cluster each name the members", "leave one of them out");
+            }
+            initialCluster.ifPresent(Roster::parse);
+        }
+    }
+
+    /** @param pod what kubeadm's manifest says this node is */
+    static Roster of(List<Contents.Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
+        Optional<KubeadmManifest.Identity> known = pod.filter(KubeadmManifest.Identity::known);
+        if (choice.single()
+                && known.isPresent()
+                && choice.member().stream().allMatch(known.get().name()::equals)) {
+            return alone(known.get());
+        }
+        SortedMap<String, List<String>> all =
+                choice.initialCluster().map(Roster::parse).orElseGet(() -> named(stored));
+        String self = choice.member()
+                .or(() -> pod.map(identity -> nameIn(all, identity)))
+                .orElseGet(() -> onlyOne(all));
+        List<String> urls = all.get(self);
+        if (urls == null) {
+            throw Failure.usage(
+                    self + " is not among the members, which are " + names(all),
+                    pod.isPresent() ? OVERRIDE : "check --member, or list the members with --initial-cluster");
+        } else if (known.isPresent() && !sorted(known.get().peerUrls()).equals(urls)) {
+            if (all.size() == 1 && choice.initialCluster().isEmpty()) {
+                // With the old address in it, the member would run, but no other could ever join it.
+                return alone(known.get());
+            }
+            throw Failure.usage(
+                    "member " + self + " has the peer URL " + String.join(",", urls)
+                            + ", but this node's manifest gives "
+                            + String.join(",", known.get().peerUrls()),
+                    OVERRIDE);
+        }
+        return new Roster(choice.single() ? new TreeMap<>(Map.of(self, urls)) : all, self);
+    }
+
+    static Roster alone(KubeadmManifest.Identity pod) {
+        return new Roster(new TreeMap<>(Map.of(pod.name(), sorted(pod.peerUrls()))), pod.name());
+    }
+
+    /** A member that was added but never started has no name, and would only count against the quorum. */
+    static SortedMap<String, List<String>> named(List<Contents.Member> stored) {
+        var all = new TreeMap<String, List<String>>();
+        for (Contents.Member member : stored) {
+            List<String> urls = sorted(member.peerUrls());
+            if (!member.name().isEmpty()
+                    && !all.computeIfAbsent(member.name(), _ -> urls).equals(urls)) {
+                throw Failure.usage(
+                        "the snapshot has two members named " + member.name(),
+                        "list the members with --initial-cluster");
+            }
+        }
+        return distinct(all, "the snapshot", "list the members with --initial-cluster");
+    }
+
+    private static SortedMap<String, List<String>> parse(String list) {
+        var all = new TreeMap<String, List<String>>();
+        for (String entry : Text.commaSeparated(list)) {
+            String[] parts = entry.split("=", 2);
+            if (parts.length < 2 || parts[0].isEmpty() || !URL.matcher(parts[1]).matches()) {
+                throw Failure.usage(
+                        "\"" + entry + "\" in --initial-cluster is no name and peer URL",
+                        "write it as in cp1=https://192.0.2.10:2380");
+            }
+            all.merge(
+                    parts[0],
+                    List.of(parts[1]),
+                    (some, more) ->
+                            sorted(Stream.concat(some.stream(), more.stream()).toList()));
+        }
+        return distinct(all, "--initial-cluster", "give each member an address of its own");
+    }
+
+    private static SortedMap<String, List<String>> distinct(
+            SortedMap<String, List<String>> all, String source, String advice) {
+        var seen = new HashSet<String>();
+        for (String url : all.values().stream().flatMap(List::stream).toList()) {
+            if (!seen.add(url)) {
+                throw Failure.usage(source + " has the peer URL " + url + " twice", advice);
+            }
+        }
+        return all;
+    }
+
+    private static String nameIn(Map<String, List<String>> all, KubeadmManifest.Identity pod) {
+        return all.entrySet().stream()
+                .filter(member -> member.getValue().equals(sorted(pod.peerUrls())))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(pod.name());
+    }
+
+    private static String onlyOne(SortedMap<String, List<String>> all) {
+        if (all.size() != 1) {
+            throw all.isEmpty()
+                    ? Failure.usage("the snapshot names no members", "list them with --initial-cluster")
+                    : Failure.usage("nothing tells which member this node is: " + names(all), "name it with --member");
+        }
+        return all.firstKey();
+    }
+
+    private static String names(Map<String, ?> all) {
+        return all.isEmpty() ? "none" : String.join(", ", all.keySet());
+    }
+
+    private static List<String> sorted(List<String> urls) {
+        return urls.stream().sorted().toList();
+    }
+
+    public List<String> others() {
+        return peerUrls.keySet().stream().filter(not(self::equals)).toList();
+    }
+
+    Roster as(String member) {
+        return new Roster(peerUrls, member);
+    }
+
+    /** As etcd's {@code --initial-cluster} takes it, with a member's name before each of its URLs. */
+    public String initialCluster() {
+        return peerUrls.entrySet().stream()
+                .flatMap(member -> member.getValue().stream().map(url -> member.getKey() + "=" + url))
+                .collect(joining(","));
+    }
+
+    List<String> etcdutlFlags() {
+        return List.of(
+                "--name=" + self,
+                "--initial-advertise-peer-urls="
+                        + String.join(",", peerUrls.getOrDefault(self, List.of("<its peer URLs>"))),
+                "--initial-cluster=" + initialCluster());
+    }
+}

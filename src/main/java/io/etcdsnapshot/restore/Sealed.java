@@ -1,0 +1,81 @@
+package io.etcdsnapshot.restore;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.LiveKey;
+import io.etcdsnapshot.kube.object.Bootstrap;
+import io.etcdsnapshot.kube.object.EncryptionConfig;
+import io.etcdsnapshot.snapshot.TokenHash;
+import io.etcdsnapshot.store.local.StagedFile;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * What a snapshot holds that only a token or a key opens.
+ *
+ * @param bootstrap the encrypted value for each token's hash
+ * @param secrets one for each key that Secrets are encrypted with
+ */
+record Sealed(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark, Sample> secrets) {
+    /** An API server stores nothing larger. */
+    private static final int LARGEST = 4 << 20;
+
+    private static final int LONGEST_KEY = 1024;
+    /** A cluster has one of each, or two while it rotates them. */
+    private static final int MOST = 16;
+
+    private static final Pattern SECRET = Pattern.compile("/[^/]+/secrets/.*");
+
+    @SuppressWarnings("ArrayRecordComponent") // Samples are never compared.
+    record Sample(byte[] key, byte[] value) {}
+
+    static Sealed in(StagedFile snapshot) {
+        var found = new Sealed(new TreeMap<>(), new LinkedHashMap<>());
+        try (FileChannel file = snapshot.open()) {
+            Database.inSnapshot(file::read, file.size()).forEachLiveKey(found::see);
+            return found;
+        } catch (IOException e) {
+            throw Failure.cannot("read", "the snapshot", e);
+        }
+    }
+
+    private void see(LiveKey live) throws IOException {
+        byte[] key = live.key(LONGEST_KEY);
+        String name = new String(key, ISO_8859_1);
+        if (name.startsWith(Bootstrap.PREFIX) && bootstrap.size() < MOST) {
+            bootstrap.put(name.substring(Bootstrap.PREFIX.length()), live.value(LARGEST));
+        } else if (SECRET.matcher(name).matches() && secrets.size() < MOST) {
+            EncryptionConfig.Mark mark = EncryptionConfig.Mark.of(live);
+            if (!secrets.containsKey(mark)) {
+                secrets.put(mark, new Sample(key, live.value(LARGEST)));
+            }
+        }
+    }
+
+    Optional<Bootstrap> open(Secret token) {
+        return Optional.ofNullable(bootstrap.get(TokenHash.of(token))).flatMap(value -> Bootstrap.open(value, token));
+    }
+
+    boolean hasEncryptedSecrets() {
+        return secrets.keySet().stream().anyMatch(not(EncryptionConfig.Mark.PLAIN::equals));
+    }
+
+    /** The marks of the Secrets that fit a config in this way. */
+    List<EncryptionConfig.Mark> marks(EncryptionConfig config, EncryptionConfig.Fit fit) {
+        return secrets.entrySet().stream()
+                .filter(each ->
+                        config.fit(each.getValue().key(), each.getValue().value()) == fit)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}

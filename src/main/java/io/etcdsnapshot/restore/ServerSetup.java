@@ -1,0 +1,176 @@
+package io.etcdsnapshot.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.distribution.UnitFile;
+import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Setting;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** How a k3s or RKE2 service is started. Its flags count for more than its config file, and that for more than variables. */
+final class ServerSetup {
+    private static final Map<String, String> SHORT =
+            Map.of("server", "s", "token", "t", "data-dir", "d", "config", "c");
+
+    private final RancherServer server;
+    private final UnitFile unit;
+    private final String origin;
+    private final ServerConfig config;
+
+    /** @param origin the unit's name */
+    ServerSetup(RancherServer server, UnitFile unit, String origin) {
+        this.server = server;
+        this.unit = unit;
+        this.origin = origin;
+        if (!unit.command().isEmpty() && !unit.command().contains("server")) {
+            throw Failure.of(
+                    origin + " does not run `" + server.distro() + " server`, so its flags cannot be told",
+                    "name the right unit with --service");
+        }
+        this.config = variable("CONFIG_FILE")
+                .or(() -> flags("config").reversed().stream().findFirst())
+                .map(file -> ServerConfig.load(server.host().absolute(file.value())))
+                .orElse(server.config());
+    }
+
+    Distro distro() {
+        return server.distro();
+    }
+
+    /** Whether the service's own flags are known. */
+    boolean hasUnit() {
+        return !unit.command().isEmpty();
+    }
+
+    /** The server that it joins. */
+    Optional<Setting> joinUrl() {
+        return value("server", "URL");
+    }
+
+    /** The token that it is given. Without one, it reads the one in its data directory. */
+    Optional<Setting> token() {
+        return value("token-file", "TOKEN_FILE")
+                .map(file -> new Setting(
+                        new String(SmallFiles.read(server.host().absolute(file.value())), UTF_8).strip(), file.value()))
+                .or(() -> value("token", "TOKEN"));
+    }
+
+    boolean encryptsSecrets() {
+        return distro() == Distro.RKE2
+                || values("secrets-encryption").reversed().stream()
+                        .findFirst()
+                        .flatMap(on -> GoValues.bool(on.value()))
+                        .orElse(false);
+    }
+
+    /** A file of the operator's own, which takes the place of the server's keys. */
+    Optional<Path> encryptionConfig() {
+        return passedOn("kube-apiserver-arg", "encryption-provider-config")
+                .map(server.data().server()::resolve);
+    }
+
+    /** Refuses unless the server keeps all of etcd's data in the directory that we have looked at. */
+    void requireUsualPlaces() {
+        Optional<Setting> other = value("data-dir", "DATA_DIR")
+                .filter(data -> !Trees.real(server.host().expanded(data.value()))
+                        .equals(Trees.real(server.data().path())));
+        if (other.isPresent()) {
+            throw Failure.usage(
+                    "the server's data directory is " + other.get().value() + " ("
+                            + other.get().origin() + "), not " + server.data().path(),
+                    "give that as --data-dir");
+        }
+        for (String flag : List.of("data-dir", "wal-dir")) {
+            if (passedOn("etcd-arg", flag).isPresent()) {
+                throw Failure.of(
+                        "etcd-arg sets " + flag + ", and the server's reset would leave the data there as it is",
+                        "take that out of the server's settings for the restore");
+            }
+        }
+    }
+
+    /** The service's own command, told to reset. Without its flags, the reset could record another peer URL. */
+    Program reset(Path snapshot, Optional<Secret> token) {
+        var words = new ArrayList<>(hasUnit() ? unit.command() : List.of(distro().id(), "server"));
+        words.set(0, program(words.getFirst()).toString());
+        words.addAll(RancherServer.resetFlags(snapshot));
+        joinUrl().ifPresent(_ -> words.add("--server="));
+        server.placeFlags().stream()
+                .filter(flag -> flags(flag.substring(2, flag.indexOf('='))).isEmpty())
+                .forEach(words::add);
+        var environment = new HashMap<>(server.host().environment());
+        environment.putAll(unit.environment());
+        // Any user can read a command line.
+        token.ifPresent(given -> environment.put(distro().name() + "_TOKEN", given.reveal()));
+        return new Program(List.copyOf(words), Map.copyOf(environment));
+    }
+
+    private Path program(String name) {
+        return (name.contains("/")
+                        ? Optional.of(Path.of(name)).filter(Files::isExecutable)
+                        : Program.find(name, server.host()))
+                .orElseThrow(() -> Failure.of(
+                        "there is no program " + name + " to do the reset",
+                        "install " + distro() + " first, without starting it"));
+    }
+
+    private Optional<String> passedOn(String key, String flag) {
+        return values(key).reversed().stream()
+                .map(setting -> setting.value().replaceFirst("^-*", ""))
+                .filter(argument -> argument.startsWith(flag + "="))
+                .map(argument -> argument.substring(flag.length() + 1))
+                .findFirst();
+    }
+
+    private Optional<Setting> value(String key, String variable) {
+        return values(key).reversed().stream()
+                .findFirst()
+                .or(() -> variable(variable))
+                .filter(setting -> !setting.value().isEmpty());
+    }
+
+    private List<Setting> values(String key) {
+        return Stream.concat(config.all(key).stream(), flags(key).stream()).toList();
+    }
+
+    private Optional<Setting> variable(String suffix) {
+        String name = distro().name() + "_" + suffix;
+        return Optional.ofNullable(unit.environment().get(name))
+                .map(value -> new Setting(value, name + " of " + origin))
+                .or(() -> hasUnit()
+                        ? Optional.empty()
+                        : server.host().variable(name).map(value -> new Setting(value, "$" + name)));
+    }
+
+    /** A flag with no value after it is a switch that is on. */
+    private List<Setting> flags(String key) {
+        var found = new ArrayList<Setting>();
+        List<String> words = unit.command();
+        for (int i = 1; i < words.size(); i++) {
+            String[] parts = words.get(i).replaceFirst("^--?", "").split("=", 2);
+            if (words.get(i).startsWith("-") && (parts[0].equals(key) || parts[0].equals(SHORT.get(key)))) {
+                boolean takesNext = i + 1 < words.size()
+                        && (key.endsWith("-arg") || !words.get(i + 1).startsWith("-"));
+                found.add(new Setting(
+                        parts.length == 2 ? parts[1] : takesNext ? words.get(i + 1) : "true",
+                        "--" + key + " of " + origin));
+            }
+        }
+        return found;
+    }
+}

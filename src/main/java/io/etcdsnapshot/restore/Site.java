@@ -1,0 +1,150 @@
+package io.etcdsnapshot.restore;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.os.Access;
+import io.etcdsnapshot.os.OpenFiles;
+import io.etcdsnapshot.os.Trees;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Where etcd keeps its data on this node.
+ *
+ *
+ * @param walDir present if the write-ahead log has a directory of its own
+ */
+public record Site(Path dataDir, Optional<Path> walDir) {
+    private static final String WORK = "restoring";
+
+    static Site of(Path dataDir, Optional<Path> walDir) {
+        Path data = Trees.real(dataDir);
+        return new Site(data, walDir.map(Trees::real).filter(not(data.resolve("member/wal")::equals)));
+    }
+
+    public Path member() {
+        return dataDir.resolve("member");
+    }
+
+    Path database() {
+        return member().resolve("snap/db");
+    }
+
+    /** Where a restore works until it is finished. */
+    Path work() {
+        return Stream.of(dataDir.resolve(WORK), Path.of(dataDir + "-" + WORK))
+                .filter(place -> Files.exists(Note.fileIn(place)))
+                .findFirst()
+                .orElseGet(() -> beside(WORK));
+    }
+
+    Path beside(String name) {
+        return beside(dataDir, name);
+    }
+
+    /** A place that things in a directory can be renamed to: next to it, or inside if it is a disk of its own. */
+    static Path beside(Path directory, String name) {
+        try {
+            boolean inside = Files.isDirectory(directory)
+                    && (!Files.isWritable(Trees.parent(directory)) || Trees.isMountPoint(directory));
+            return inside ? directory.resolve(name) : Path.of(directory + "-" + name);
+        } catch (IOException e) {
+            throw Failure.cannot("read", directory, e);
+        }
+    }
+
+    /** The files of the write-ahead log in a directory that may hold others too. */
+    static List<Path> logsIn(Path directory) throws IOException {
+        return Trees.entries(directory).stream()
+                .filter(file -> file.toString().matches("(?s).*\\.wal(\\.broken)?"))
+                .toList();
+    }
+
+    /** The processes that we can see to have etcd's files open. */
+    List<ProcessHandle> users() {
+        return OpenFiles.holders(files().stream().map(Trees::real).toList());
+    }
+
+    public boolean isInUse() {
+        try {
+            return OpenFiles.isAnyLocked(files()) || !users().isEmpty();
+        } catch (IOException e) {
+            throw Failure.cannot("read", member(), e);
+        }
+    }
+
+    void requireStopped() {
+        if (isInUse()) {
+            String who = users().stream()
+                    .map(process -> " (process " + process.pid() + ")")
+                    .findFirst()
+                    .orElse("");
+            throw Failure.of("etcd is running on " + dataDir + who, "stop it, and run this command again");
+        }
+    }
+
+    private List<Path> files() {
+        Path logs = walDir.orElse(member().resolve("wal"));
+        try {
+            return Stream.concat(Stream.of(database()), logsIn(logs).stream()).toList();
+        } catch (IOException e) {
+            throw Failure.cannot("read", logs, e);
+        }
+    }
+
+    /** What the member's own file says, if enough of it can be read. */
+    Optional<Glance> glance(Reporter reporter) {
+        try (var file = FileChannel.open(database())) {
+            return Optional.of(Glance.of(file::read, file.size()));
+        } catch (IOException e) {
+            Interrupted.check();
+            reporter.debug("Going on without " + database() + ": " + e);
+            return Optional.empty();
+        }
+    }
+
+    /** That of the old data, or else of the directory. Empty if there is neither. */
+    Optional<Access> access() throws IOException {
+        Path model = Files.exists(member()) ? member() : dataDir;
+        return Files.exists(model) ? Optional.of(Access.of(model, database())) : Optional.empty();
+    }
+
+    /** Refuses a layout in which swapping {@link #member} would not replace all of etcd's data, and only that. */
+    void requireSwappable() {
+        try {
+            if (Files.isSymbolicLink(member()) || (Files.isDirectory(member()) && Trees.isMountPoint(member()))) {
+                throw Failure.of(
+                        member() + " is a link or a mount point, so it cannot be swapped",
+                        "use `etcd-snapshot download` and etcdutl");
+            } else if (Files.exists(dataDir) && !Files.isDirectory(dataDir)) {
+                throw Failure.usage(dataDir + " is not a directory", "check --data-dir");
+            } else if (Files.exists(dataDir.resolve("snap/db"))) {
+                throw Failure.usage(dataDir + " is a member's own directory", "give the one above it as --data-dir");
+            } else if (walDir.filter(wal -> wal.startsWith(member()) || dataDir.startsWith(wal))
+                    .isPresent()) {
+                throw Failure.usage("the WAL directory " + walDir.get() + " overlaps " + member(), "check --wal-dir");
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("read", member(), e);
+        }
+    }
+
+    /** A log that was left as it is would be replayed onto the restored database. */
+    void requireLogIsKnown() {
+        Path usual = member().resolve("wal");
+        if (walDir.isEmpty() && Files.exists(database()) && Files.notExists(usual)) {
+            throw Failure.usage(
+                    member() + " has a database but no WAL, so etcd may keep that elsewhere",
+                    "give etcd's --wal-dir, or --wal-dir " + usual + " if it has none");
+        }
+    }
+}

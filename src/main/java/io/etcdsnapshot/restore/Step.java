@@ -1,0 +1,168 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.os.Access;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One change to the node's files, made while etcd is stopped. Whatever state a kill leaves it in, it can be done or undone. */
+sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Step.SetLogsAside, Step.PlaceLog, Reset {
+    void apply() throws IOException;
+
+    /** Deletes nothing: what is in the way is moved into the directory where the restore works. */
+    void undo() throws IOException;
+
+    /** Where etcd's old data is, if this step has moved any. */
+    default Optional<Path> oldData() throws IOException {
+        return Optional.empty();
+    }
+
+    /** @param reset runs the server's own, if the restore is of that kind */
+    static List<Step> of(Note note, Path work, Runnable reset) {
+        Site site = note.site();
+        return switch (note.kind()) {
+            case MEMBER -> {
+                var steps = new ArrayList<Step>(List.of(new SetAside(site.member(), work.resolve("member"))));
+                site.walDir().ifPresent(wal -> {
+                    Path undone = Site.beside(wal, "undone-" + note.stamp());
+                    steps.add(new SetLogsAside(wal, Site.beside(wal, "before-" + note.stamp())));
+                    steps.add(new PlaceLog(Work.newLog(work), wal, undone));
+                });
+                steps.add(new PutInPlace(Work.newMember(work), site.member()));
+                yield steps;
+            }
+            // A reset overwrites these with the snapshot's, and the old data starts only with its own.
+            case RESET ->
+                Stream.<Step>concat(
+                                Stream.of("tls", "cred", "token")
+                                        .map(name -> new KeepCopy(note.server().resolve(name), work.resolve(name))),
+                                Stream.of(new Reset(note, work, reset)))
+                        .toList();
+            case REJOIN -> List.of(new SetAside(site.dataDir(), work.resolve("etcd")));
+        };
+    }
+
+    /** Moves {@code from} to {@code to}, after it has moved whatever is there to {@code spare}, or a name like it. */
+    static void displace(Path from, Path to, Path spare) throws IOException {
+        if (Trees.exists(from)) {
+            moveAway(to, spare);
+            Trees.move(from, to);
+        }
+    }
+
+    static void moveAway(Path path, Path spare) throws IOException {
+        if (Trees.exists(path)) {
+            Path free = spare;
+            for (int number = 2; Trees.exists(free); number++) {
+                free = Path.of(spare + "-" + number);
+            }
+            Trees.move(path, free);
+        }
+    }
+
+    private static void moveLogs(Path from, Path to) throws IOException {
+        for (Path log : Site.logsIn(from)) {
+            moveAway(log, to.resolve(log.getFileName()));
+        }
+    }
+
+    record SetAside(Path live, Path kept) implements Step {
+        @Override
+        public void apply() throws IOException {
+            if (Trees.exists(live) && !Trees.exists(kept)) {
+                Trees.move(live, kept);
+            }
+        }
+
+        @Override
+        public void undo() throws IOException {
+            displace(kept, live, Path.of(kept + "-later"));
+        }
+
+        @Override
+        public Optional<Path> oldData() throws IOException {
+            return Trees.exists(kept) ? Optional.of(kept) : Optional.empty();
+        }
+    }
+
+    /** After a kill, an etcd may have started on the empty directory. Its data is moved out of the way. */
+    record PutInPlace(Path staged, Path live) implements Step {
+        @Override
+        public void apply() throws IOException {
+            displace(staged, live, Trees.parent(staged).resolveSibling("member-stray"));
+        }
+
+        @Override
+        public void undo() throws IOException {
+            if (!Trees.exists(staged) && Trees.exists(live)) {
+                Trees.move(live, staged);
+            }
+        }
+    }
+
+    record KeepCopy(Path live, Path kept) implements Step {
+        @Override
+        public void apply() throws IOException {
+            Path draft = Path.of(kept + ".part");
+            Trees.remove(draft);
+            if (Trees.exists(live) && !Trees.exists(kept)) {
+                Trees.copy(live.toRealPath(), draft);
+                Trees.move(draft, kept);
+            }
+        }
+
+        @Override
+        public void undo() throws IOException {
+            displace(kept, Trees.real(live), Path.of(kept + "-later"));
+        }
+    }
+
+    /** The directory itself stays, since it is often a disk of its own. */
+    record SetLogsAside(Path walDir, Path kept) implements Step {
+        @Override
+        public void apply() throws IOException {
+            moveLogs(walDir, kept);
+        }
+
+        @Override
+        public void undo() throws IOException {
+            moveLogs(kept, walDir);
+            if (Trees.entries(kept).isEmpty()) {
+                Files.deleteIfExists(kept);
+            }
+        }
+
+        @Override
+        public Optional<Path> oldData() throws IOException {
+            return Trees.exists(kept) ? Optional.of(kept) : Optional.empty();
+        }
+    }
+
+    record PlaceLog(Path staged, Path walDir, Path undone) implements Step {
+        @Override
+        public void apply() throws IOException {
+            undo();
+            if (Files.notExists(walDir)) {
+                Files.createDirectories(walDir);
+                Access.of(Trees.parent(staged), staged).applyTo(walDir);
+            }
+            Path log = walDir.resolve(RaftStart.LOG_NAME);
+            PrivateFiles.replace(log, Files.readAllBytes(staged), "rw-------");
+            Access.of(Trees.parent(staged), staged).withLabelOf(walDir).applyTo(log);
+            PrivateFiles.sync(log);
+            PrivateFiles.sync(Trees.parent(walDir));
+        }
+
+        @Override
+        public void undo() throws IOException {
+            moveLogs(walDir, undone);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.UnitFile;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Program;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The service of a k3s or RKE2 server.
+ *
+ * @param wasActive before the restore began
+ * @param etcdOutlivesIt true of RKE2, whose etcd is a pod
+ */
+public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt) implements Supervisor {
+    private static final Duration LIMIT = Duration.ofMinutes(5);
+
+    static String nameOf(Distro distro, Optional<String> given) {
+        String name = given.orElse(distro == Distro.RKE2 ? "rke2-server" : "k3s");
+        if (!name.matches("\\w[-\\w.@:]*")) {
+            throw Failure.usage("--service " + name + " is no unit's name");
+        }
+        return name.endsWith(".service") ? name : name + ".service";
+    }
+
+    static SystemdUnit find(String name, Distro distro, Host host) {
+        Program.Ending state = systemctl("is-active", name, host, LIMIT);
+        return new SystemdUnit(name, state.code() == 0 || state.lastLine().equals("activating"), distro == Distro.RKE2);
+    }
+
+    static UnitFile read(String name, Host host) {
+        Program.Ending text = systemctl("cat", name, host, LIMIT);
+        if (text.code() != 0) {
+            throw Failure.of(
+                    "systemctl cannot show " + name + " (" + text.lastLine() + ")",
+                    "name the server's unit with --service, or stop the server yourself and use --no-service");
+        }
+        return UnitFile.parse(text.output(), name, host);
+    }
+
+    @Override
+    public void stop(Site site, Host host) {
+        require("stop", host, LIMIT);
+        if (etcdOutlivesIt) {
+            // The kubelet went with the service, so nothing starts the pod again.
+            site.users().stream()
+                    .filter(process -> process.info()
+                            .command()
+                            .filter(program -> program.endsWith("/etcd"))
+                            .isPresent())
+                    .forEach(ProcessHandle::destroy);
+        }
+    }
+
+    @Override
+    public void start(Host host, Duration limit) {
+        require("start", host, limit);
+    }
+
+    private void require(String verb, Host host, Duration limit) {
+        Program.Ending ending = systemctl(verb, name, host, limit);
+        if (ending.code() != 0) {
+            throw Failure.of(
+                    "`systemctl " + verb + " " + name + "` failed with exit code " + ending.code(),
+                    "see `journalctl -u " + name + "`");
+        }
+    }
+
+    private static Program.Ending systemctl(String verb, String name, Host host, Duration limit) {
+        Path program = Program.find("systemctl", host)
+                .orElseThrow(() -> Failure.of(
+                        "there is no systemctl on this machine", "stop the server yourself, and use --no-service"));
+        try {
+            return new Program(List.of(program.toString(), verb, name), host.environment()).run(limit);
+        } catch (Failure e) {
+            throw e.within("`systemctl " + verb + " " + name + "` failed");
+        }
+    }
+}

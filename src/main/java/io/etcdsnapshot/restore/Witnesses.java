@@ -1,0 +1,90 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.MemberStatus;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/** Asks whatever can tell of the {@link Present}. On the day of a restore, any of them may be broken. */
+public final class Witnesses {
+    private static final Duration LIMIT = Duration.ofSeconds(10);
+    /** Of each store. A remote one takes a request for each. */
+    private static final int NEWEST = 20;
+
+    private final EtcdSettings settings;
+    private final EtcdClient etcd;
+    private final Stores stores;
+    private final Reporter reporter;
+
+    public Witnesses(EtcdSettings settings, EtcdClient etcd, Stores stores, Reporter reporter) {
+        this.settings = settings;
+        this.etcd = etcd;
+        this.stores = stores;
+        this.reporter = reporter;
+    }
+
+    public long highestKnown() {
+        return ask(settings.distribution().dataDir().map(data -> Site.of(data, Optional.empty())), false)
+                .highestKnown();
+    }
+
+    Present ask(Optional<Site> site) {
+        return ask(
+                site,
+                site.flatMap(here -> reporter.attempt("etcd's state", here::isInUse))
+                        .orElse(false));
+    }
+
+    private Present ask(Optional<Site> site, boolean running) {
+        // With no address to go by, whatever answers on the usual port may be another etcd.
+        Optional<MemberStatus> live =
+                (running && settings.isDiscovered()) || !settings.endpoints().isEmpty()
+                        ? within("etcd's status", () -> etcd.use(EtcdConnection::status))
+                        : Optional.empty();
+        Optional<Glance> own = site.flatMap(here -> here.glance(reporter));
+        OptionalLong revision = LongStream.concat(
+                        live.stream().mapToLong(MemberStatus::revision),
+                        own.stream().mapToLong(Glance::revision))
+                .max();
+        long stored = stores.all().stream()
+                .flatMap(store -> within("the revisions in " + store.id(), () -> highestIn(store)).stream())
+                .reduce(0L, Math::max);
+        return new Present(
+                revision,
+                live.map(MemberStatus::version)
+                        .or(() -> own.map(Glance::version))
+                        .flatMap(EtcdVersion::parse),
+                live.isPresent(),
+                own.map(Glance::members).orElse(List.of()),
+                Math.max(stored, revision.orElse(0)));
+    }
+
+    private static long highestIn(Store store) {
+        List<Copy> newest = store.list().reversed().stream().limit(NEWEST).toList();
+        return Task.map(newest, store.parallelism(), store::summary).stream()
+                .flatMap(summary -> summary.flatMap(Summary::state).stream())
+                .map(Summary.State::revision)
+                .reduce(0L, Math::max);
+    }
+
+    private <T> Optional<T> within(String wanted, Supplier<T> question) {
+        try (Task<T> answer = Task.start(question)) {
+            return reporter.attempt(
+                    wanted, () -> answer.join(LIMIT).orElseThrow(() -> Failure.of("there was no answer in time")));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.os.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The directory in which a restore works. Next to its {@link Note} lie what it has prepared, and what it sets aside. */
+final class Work {
+    private static final String NEW = "new";
+    private static final String SNAPSHOT = "snapshot.db";
+
+    static Path newMember(Path work) {
+        return work.resolve(NEW).resolve("member");
+    }
+
+    /** For a log that has a directory of its own. */
+    static Path newLog(Path work) {
+        return work.resolve(NEW).resolve("wal").resolve(RaftStart.LOG_NAME);
+    }
+
+    static Path snapshot(Path work) {
+        return work.resolve(SNAPSHOT);
+    }
+
+    static Path resetLog(Path work) {
+        return work.resolve("reset.log");
+    }
+
+    /** The reset has this open as its stdin. That is how one which outlived us is found, whatever it calls itself. */
+    static Path resetMarker(Path work) {
+        return work.resolve("reset.running");
+    }
+
+    /** Removes what was made from the snapshot and has not been used. */
+    static void removePrepared(Path work) throws IOException {
+        Trees.remove(work.resolve(NEW));
+        removeScraps(work);
+    }
+
+    static void removeScraps(Path work) throws IOException {
+        Files.deleteIfExists(snapshot(work));
+        Files.deleteIfExists(resetMarker(work));
+        for (Path entry : Trees.entries(work)) {
+            if (PrivateFiles.isDraft(entry)) {
+                Files.delete(entry);
+            }
+        }
+    }
+
+    /** Gives the directory its lasting name, or removes it if it holds nothing but the note. Returns whether it is kept. */
+    static boolean close(Path work, Path name) throws IOException {
+        if (List.of(Note.fileIn(work)).containsAll(Trees.entries(work))) {
+            Trees.remove(work);
+            return false;
+        }
+        Trees.move(work, name);
+        return true;
+    }
+
+    private Work() {}
+}
