@@ -9,6 +9,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
@@ -42,11 +43,10 @@ public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, 
         return copies.stream().filter(copy -> copy.store().equals(store.id())).toList();
     }
 
-    /** With what their summaries say, which for a bucket takes a request for each object. */
-    public List<Standing> standings(Consumer<Failure> trouble) {
+    List<Standing> standings(Stores all, Consumer<Failure> trouble) {
         var standings = new HashMap<Copy, Standing>();
         for (Store store : stores) {
-            Attempt.failureOf(() -> Task.map(in(store), store.parallelism(), copy -> Standing.of(store, copy))
+            Attempt.failureOf(() -> Task.map(in(store), store.parallelism(), copy -> Standing.of(all, copy))
                             .forEach(standing -> standings.put(standing.copy(), standing)))
                     .ifPresent(trouble);
         }

@@ -86,6 +86,10 @@ public final class Finder {
             return operands;
         }
 
+        Stores stores() {
+            return stores;
+        }
+
         Wanted wanted() {
             return wanted;
         }

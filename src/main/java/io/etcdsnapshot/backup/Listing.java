@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Lists the stores. It takes no lock. */
 public final class Listing {
@@ -33,6 +34,11 @@ public final class Listing {
             throw catalog.unlisted().getFirst();
         }
         return catalog;
+    }
+
+    /** The copies with what their summaries say, which for a bucket takes a request for each object. */
+    public List<Standing> standings(Catalog catalog, Consumer<Failure> trouble) {
+        return catalog.standings(stores, trouble);
     }
 
     Catalog ofEach(Catalog.Filter filter) {

@@ -10,6 +10,7 @@ import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -55,6 +56,9 @@ final class Opener {
                 continue;
             }
             if (reading.verification() instanceof Verification.Intact intact) {
+                if (intact.isGood() && !latest) {
+                    warnOfTwin(found, choice);
+                }
                 if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
                     return reading;
                 }
@@ -97,31 +101,28 @@ final class Opener {
         return false;
     }
 
-    /** What one copy's summary says against a snapshot holds for its twins too, which may have been stored without one. */
     boolean isKnownBad(Finder.Found found, Finder.Choice choice) {
-        Optional<Verdict> against = choice.copies().stream()
-                .filter(other -> other.copy().name().equals(found.copy().name())
-                        && other.copy().size() == found.copy().size())
-                .flatMap(other ->
-                        reporter
-                                .attempt("the verdict on " + other.copy().location(), () -> verdictOn(found, other))
-                                .stream())
-                .filter(not(Verdict::isGood))
-                .findFirst();
+        Optional<Verdict> against = verdictOn(found, choice).filter(not(Verdict::isGood));
         against.ifPresent(verdict -> reporter.report(new Caution.PassedOver(found.copy(), verdict.objection())));
         return against.isPresent();
     }
 
-    private static Verdict verdictOn(Finder.Found found, Finder.Found witness) {
-        if (witness.equals(found)) {
-            return found.store().verdict(found.copy());
+    /** Reading a copy that has no summary does not show what its twin's says against it. */
+    private void warnOfTwin(Finder.Found found, Finder.Choice choice) {
+        if (verdictOn(found, choice).orElse(null) instanceof Verdict.Suspect(var suspicions)) {
+            reporter.report(new Caution.TakenThoughSuspect(found.copy(), suspicions));
         }
-        return found.store().summary(found.copy()).isPresent()
-                ? new Verdict.Good(false)
-                : Verdict.of(
-                        found.copy(),
-                        true,
-                        witness.store().summary(witness.copy()).filter(summary -> summary.describes(found.copy())));
+    }
+
+    /** Empty for a file that is in no store, and if a store will not say. */
+    private Optional<Verdict> verdictOn(Finder.Found found, Finder.Choice choice) {
+        Copy copy = found.copy();
+        List<Copy> others = choice.copies().stream().map(Finder.Found::copy).toList();
+        return search.stores()
+                .find(copy.store())
+                .flatMap(_ -> reporter.attempt(
+                        "the verdict on " + copy.location(),
+                        () -> search.stores().verdict(copy, others)));
     }
 
     private void passOver(Verification verification, Finder.Choice choice, SnapshotOperand operand) {

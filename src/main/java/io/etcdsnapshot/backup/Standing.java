@@ -4,6 +4,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
 import java.util.Optional;
 
 /**
@@ -13,11 +14,12 @@ import java.util.Optional;
  * @param clusterId empty if it bears none
  */
 public record Standing(Copy copy, Optional<Summary.State> state, String clusterId, Verdict verdict) {
-    static Standing of(Store store, Copy copy) {
+    static Standing of(Stores stores, Copy copy) {
+        Store store = stores.holding(copy);
         return new Standing(
                 copy,
                 store.summary(copy).filter(summary -> summary.describes(copy)).flatMap(Summary::state),
                 store.takenBy(copy).uid(),
-                store.verdict(copy));
+                stores.verdict(copy));
     }
 }

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.backup.Catalog;
+import io.etcdsnapshot.backup.Listing;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.Source;
@@ -54,11 +55,12 @@ final class ListCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        Catalog catalog = call.wiring().listing().run(call.filter(store));
+        Listing listing = call.wiring().listing();
+        Catalog catalog = listing.run(call.filter(store));
         var failures = new ArrayList<>(catalog.unlisted());
         if (wide) {
-            var view =
-                    new WideList(catalog.standings(failures::add), call.host().clock());
+            var view = new WideList(
+                    listing.standings(catalog, failures::add), call.host().clock());
             call.print(view::table, () -> Results.withErrors(view.json(), failures));
         } else {
             printAsAServerWould(catalog, call, failures::add);

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
@@ -125,5 +128,38 @@ class ReadingTest {
 
         assertThat(download.run("latest", Wanted.ANY, to).source().copy().location())
                 .isEqualTo("memory://vault/" + hoursAgo(1));
+    }
+
+    private static Summary suspect(byte[] content) {
+        return Samples.suspect(Samples.summary(content, Workbench.OURS), Suspicion.CORRUPT_ALARM);
+    }
+
+    @Test
+    void anObjectWithNoSummaryGoesByItsTwinOnDiskThoughOnlyItsStoreIsAsked() {
+        bench.s3.holding(List.of(hoursAgo(2), hoursAgo(1)));
+        byte[] twin = bench.s3.content(hoursAgo(1));
+        bench.onDisk(hoursAgo(1), twin, suspect(twin));
+        var onlyS3 = new Catalog.Filter(Optional.empty(), Optional.of(StoreId.S3));
+        var wanted = new Wanted(onlyS3, Optional.empty(), Optional.empty());
+
+        assertThat(download.run("latest", wanted, to).source().copy().name()).hasToString(hoursAgo(2));
+        assertThat(bench.listing.run(onlyS3).standings(bench.stores, _ -> {}))
+                .map(Standing::verdict)
+                .containsExactly(new Verdict.Good(false), new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
+
+        download.run(hoursAgo(1), wanted, to);
+        assertThat(bench.reports.of(Caution.TakenThoughSuspect.class))
+                .map(Caution.TakenThoughSuspect::suspicions)
+                .containsExactly(List.of(Suspicion.CORRUPT_ALARM));
+    }
+
+    @Test
+    void latestPassesOverAFileWithNoSummaryWhoseTwinInABucketIsSuspect() {
+        bench.onDisk(hoursAgo(2), hoursAgo(1));
+        byte[] twin = Samples.contentFor(hoursAgo(1));
+        bench.s3.plant(hoursAgo(1), twin, suspect(twin));
+
+        assertThat(download.run("latest", Wanted.ANY, to).source().copy().name())
+                .hasToString(hoursAgo(2));
     }
 }
