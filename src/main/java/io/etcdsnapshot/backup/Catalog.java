@@ -7,7 +7,6 @@ import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.records.SnapshotRecord;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.util.HashMap;
@@ -51,8 +50,7 @@ public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, 
                     .ifPresent(trouble);
         }
         return copies.stream()
-                .map(copy ->
-                        standings.getOrDefault(copy, new Standing(copy, Optional.empty(), "", new Verdict.Good(false))))
+                .map(copy -> standings.getOrDefault(copy, new Standing(copy, Optional.empty(), "", Optional.empty())))
                 .toList();
     }
 

@@ -144,7 +144,7 @@ class ReadingTest {
 
         assertThat(download.run("latest", wanted, to).source().copy().name()).hasToString(hoursAgo(2));
         assertThat(bench.listing.run(onlyS3).standings(bench.stores, _ -> {}))
-                .map(Standing::verdict)
+                .map(standing -> standing.verdict().orElseThrow())
                 .containsExactly(new Verdict.Good(false), new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
 
         download.run(hoursAgo(1), wanted, to);

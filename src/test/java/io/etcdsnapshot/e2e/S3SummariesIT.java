@@ -93,7 +93,13 @@ class S3SummariesIT {
                 tool.with(Minio.plain().userAllowed(bucket.allow("s3:PutObject", "s3:DeleteObject", "s3:ListBucket")));
 
         blind.run("list").succeededCleanly();
-        blind.run("list", "--wide").failed(3, "s3:GetObject");
+        assertThat(blind.run("list", "--wide")
+                        .failed(3, "s3:GetObject")
+                        .out()
+                        .lines()
+                        .skip(1))
+                .map(line -> line.substring(line.strip().lastIndexOf(' ') + 1).strip())
+                .containsExactly("good", "unknown", "good", "unknown");
         blind.run("prune", "--s3-retention=1").failed(3, "s3:GetObject");
         assertThat(blind.run("status").err()).contains("s3:GetObject");
         assertThat(bucket.keys()).isEqualTo(names);

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.cli.output;
 
+import static java.util.function.Predicate.not;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Standing;
@@ -39,18 +41,23 @@ public record WideList(List<Standing> standings, Clock clock) {
                 standing.state().map(state -> Long.toString(state.revision())).orElse("-"),
                 standing.state().map(state -> Long.toString(state.keys())).orElse("-"),
                 id.isEmpty() ? "-" : id.substring(0, Math.min(id.length(), SHORT_ID)),
-                word(standing.verdict()));
+                word(standing));
     }
 
     private JsonNode json(Standing standing) {
-        Verdict verdict = standing.verdict();
+
         return Results.of(standing.copy())
                 .put("ageSeconds", age(standing.copy()).toSeconds())
                 .put("revision", standing.state().map(Summary.State::revision).orElse(null))
                 .put("keys", standing.state().map(Summary.State::keys).orElse(null))
                 .put("cluster", standing.clusterId().isEmpty() ? null : standing.clusterId())
-                .put("verdict", word(verdict))
-                .put("problem", verdict.isGood() ? null : verdict.objection());
+                .put("verdict", word(standing))
+                .put(
+                        "problem",
+                        standing.verdict()
+                                .filter(not(Verdict::isGood))
+                                .map(Verdict::objection)
+                                .orElse(null));
     }
 
     private Duration age(Copy copy) {
@@ -58,8 +65,9 @@ public record WideList(List<Standing> standings, Clock clock) {
                 Math.max(0, clock.instant().getEpochSecond() - copy.created().getEpochSecond()));
     }
 
-    private static String word(Verdict verdict) {
-        return switch (verdict) {
+    private static String word(Standing standing) {
+        return switch (standing.verdict().orElse(null)) {
+            case null -> "unknown";
             case Verdict.Good(boolean checked) -> checked ? "good" : "unchecked";
             case Verdict.Suspect _ -> "suspect";
             case Verdict.Damaged _ -> "damaged";
