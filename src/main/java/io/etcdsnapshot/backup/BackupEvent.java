@@ -55,6 +55,9 @@ public sealed interface BackupEvent extends Event {
 
     record KeptFromTheFuture(Copy copy) implements BackupEvent {}
 
+    /** The reason is a clause that can follow "because". */
+    record KeptUnread(Copy copy, String why) implements BackupEvent {}
+
     record KeptOfUnknownCluster(long count) implements BackupEvent {}
 
     record Deleted(Copy copy) implements BackupEvent {}

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.retention.Policy;
@@ -107,16 +108,35 @@ public final class Prune {
             // A wrong clock may make others look newer.
             return new Decision(copy, Reason.Exempt.JUST_SAVED);
         }
-        return provesForeign(copy, store) ? new Decision(copy, Reason.Exempt.OTHER_CLUSTER) : removal;
+        return exemptionInPages(copy, store)
+                .map(reason -> new Decision(copy, reason))
+                .orElse(removal);
     }
 
     /** A file that the server or an earlier release wrote bears no id but the one in its pages. */
-    private boolean provesForeign(Copy copy, Store store) {
-        return store.file(copy).isPresent()
-                && !own.id().isEmpty()
-                && store.summary(copy).isEmpty()
-                && checker.verify(store, copy, Database.Depth.PAGES) instanceof Verification.Intact intact
-                && !Ownership.isOurs(own.id(), intact.summary().origin());
+    private Optional<Reason> exemptionInPages(Copy copy, Store store) {
+        if (store.file(copy).isEmpty()
+                || own.id().isEmpty()
+                || store.summary(copy).isPresent()) {
+            return Optional.empty();
+        }
+        return switch (checker.verify(store, copy, Database.Depth.PAGES)) {
+            case Verification.Intact intact
+            when !Ownership.isOurs(own.id(), intact.summary().origin()) -> Optional.of(Reason.Exempt.OTHER_CLUSTER);
+            case Verification.Intact intact
+            when intact.summary().origin().clusterId().isEmpty()
+                    && intact.examination() instanceof Examination.Unchecked unchecked ->
+                keptUnread(copy, unchecked.why());
+            // The server takes no lock, and may have pruned it meanwhile.
+            case Verification.Unreadable(var _, var cause)
+            when store.holds(copy.name()) -> keptUnread(copy, cause.problem());
+            case Verification _ -> Optional.empty();
+        };
+    }
+
+    private Optional<Reason> keptUnread(Copy copy, String why) {
+        reporter.report(new BackupEvent.KeptUnread(copy, why));
+        return Optional.of(Reason.Exempt.UNREAD);
     }
 
     /** A store can say that it took an upload and not have it. */

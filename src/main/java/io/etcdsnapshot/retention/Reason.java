@@ -22,6 +22,8 @@ public sealed interface Reason {
         LINKED_TO,
         /** Its summary cannot be read, so it may be good, or another cluster's. */
         SUMMARY_ILLEGIBLE,
+        /** Only its pages say whose it is, and they could not be read. */
+        UNREAD,
         OTHER_CLUSTER,
         /** It bears a cluster's id, and we could not find out our own. */
         MAYBE_OTHER_CLUSTER

@@ -19,10 +19,13 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.local.ScratchSpace;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class PruneTest {
@@ -148,5 +151,51 @@ class PruneTest {
 
         assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
         assertThat(bench.status(Wanted.ANY, Duration.ofMinutes(90))).allMatch(Freshness::stale);
+    }
+
+    private void assertKeptUnread(String name, CopyChecker checker, String why) {
+        bench.onDisk(hoursAgo(1));
+
+        Outcome outcome =
+                bench.prune(under(keeping(1), bench.stores.all()), checker).run(false);
+
+        assertThat(bench.files()).containsExactly(name, hoursAgo(1));
+        assertThat(outcome.decisions().getFirst().reasons()).containsExactly(Reason.Exempt.UNREAD);
+        assertThat(bench.reports.of(BackupEvent.KeptUnread.class))
+                .singleElement()
+                .extracting(BackupEvent.KeptUnread::why)
+                .asString()
+                .contains(why);
+    }
+
+    @Test
+    void aZipWithNoSummaryStaysIfThereIsNoRoomToSeeWhoseItIs() {
+        String name = hoursAgo(2) + ".zip";
+        bench.onDisk(name, Samples.zipped(new BoltFile().ofCluster("theirs").snapshot(), "x"));
+        var noRoom = new ScratchSpace(List.of(), bench.headroom);
+
+        assertKeptUnread(name, new CopyChecker(noRoom, () -> "", bench.reports), "no room");
+    }
+
+    @Test
+    void aFileWithNoSummaryStaysIfReadingItFails() {
+        bench.onDisk(hoursAgo(2));
+        // No file's mode stops root, so the failure is planted in the last step of the reading.
+        Supplier<String> failing = () -> {
+            throw Failure.of("the disk gave an error");
+        };
+
+        assertKeptUnread(
+                hoursAgo(2),
+                new CopyChecker(bench.checker.scratch(), failing, bench.reports),
+                "the disk gave an error");
+    }
+
+    @Test
+    void aFileOfANewerFormatGoesOnlyIfItShowsOurId() {
+        bench.onDisk(hoursAgo(3), new BoltFile().row("meta", "storageVersion", "4.0.0"));
+        bench.onDisk(hoursAgo(2), new BoltFile().ofCluster("ours").row("meta", "storageVersion", "4.0.0"));
+
+        assertKeptUnread(hoursAgo(3), bench.checker, "newer");
     }
 }

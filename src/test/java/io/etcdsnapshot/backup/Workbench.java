@@ -145,6 +145,10 @@ final class Workbench {
     }
 
     Prune prune(List<Destination> destinations) {
+        return prune(destinations, checker);
+    }
+
+    Prune prune(List<Destination> destinations, CopyChecker checker) {
         OwnCluster own = own();
         return new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
     }

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.BackupEvent.Deleted;
 import io.etcdsnapshot.backup.BackupEvent.KeptFromTheFuture;
 import io.etcdsnapshot.backup.BackupEvent.KeptOfUnknownCluster;
+import io.etcdsnapshot.backup.BackupEvent.KeptUnread;
 import io.etcdsnapshot.backup.BackupEvent.NameTaken;
 import io.etcdsnapshot.backup.BackupEvent.NotFound;
 import io.etcdsnapshot.backup.BackupEvent.NotPruned;
@@ -94,6 +95,9 @@ record Messages(Console console) {
             case KeptFromTheFuture(var copy) ->
                 console.warn(
                         copy.location() + " is dated in the future, so it is kept and not counted; check the clocks.");
+            case KeptUnread(var copy, var why) ->
+                console.warn("Keeping " + copy.location() + ", whose cluster is unknown because " + why
+                        + "; if it is ours, remove it with `etcd-snapshot delete`.");
             case KeptOfUnknownCluster(long count) ->
                 console.warn("Keeping " + Text.count(count, "object")
                         + " marked with a cluster id, because without the API server we cannot tell that it is ours.");

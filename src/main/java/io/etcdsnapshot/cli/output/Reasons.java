@@ -28,6 +28,7 @@ public final class Reasons {
             case Reason.Exempt.LINK -> "a link, which is not counted";
             case Reason.Exempt.LINKED_TO -> "a link leads to it";
             case Reason.Exempt.SUMMARY_ILLEGIBLE -> "its summary cannot be read";
+            case Reason.Exempt.UNREAD -> "could not be read, so it may be another cluster's";
             case Reason.Exempt.OTHER_CLUSTER -> "another cluster's";
             case Reason.Exempt.MAYBE_OTHER_CLUSTER -> "marked by a cluster that may not be this one";
         };
