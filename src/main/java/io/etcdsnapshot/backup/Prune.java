@@ -13,6 +13,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
@@ -83,10 +84,12 @@ public final class Prune {
             List<Copy> listed = store.list();
             Optional<Copy> justSaved = changes.savedIn(store);
             justSaved.ifPresent(copy -> requireListed(copy, listed));
-            List<Decision> decisions = new RetentionCheck(stores, store, policy, self, own, clock)
-                    .decide(listed, Map.of()).stream()
-                            .map(decision -> decision.keep() ? decision : secondThoughts(decision, store, justSaved))
-                            .toList();
+            List<Decision> weighed =
+                    new RetentionCheck(stores, store, policy, self, own, clock).decide(listed, Map.of());
+            Optional<Copy> awaited = awaitedBaseline(weighed, store);
+            List<Decision> decisions = weighed.stream()
+                    .map(decision -> decision.keep() ? decision : secondThoughts(decision, store, justSaved, awaited))
+                    .toList();
             reportOutsiders(policy.series(), listed, decisions);
             changes.decided(decisions);
             reportUncounted(decisions);
@@ -102,11 +105,35 @@ public final class Prune {
         failure.ifPresent(cause -> changes.retentionFailed(store, cause));
     }
 
-    private Decision secondThoughts(Decision removal, Store store, Optional<Copy> justSaved) {
+    /**
+     * The good copy that would go though no later one could be compared with it, as when it is too slow to fetch. Those may
+     * be of a wiped etcd.
+     */
+    private Optional<Copy> awaitedBaseline(List<Decision> oldestFirst, Store store) {
+        if (oldestFirst.stream().allMatch(Decision::keep)) {
+            return Optional.empty();
+        }
+        boolean uncomparedSince = false;
+        for (Decision decision : oldestFirst.reversed()) {
+            Copy copy = decision.copy();
+            if (decision.reasons().getFirst() instanceof Reason.Exempt
+                    || !stores.verdict(copy).isGood()) {
+                continue;
+            } else if (store.summary(copy).map(Summary::compared).orElse(true)) {
+                return uncomparedSince ? Optional.of(copy) : Optional.empty();
+            }
+            uncomparedSince = true;
+        }
+        return Optional.empty();
+    }
+
+    private Decision secondThoughts(Decision removal, Store store, Optional<Copy> justSaved, Optional<Copy> awaited) {
         Copy copy = removal.copy();
         if (justSaved.equals(Optional.of(copy))) {
             // A wrong clock may make others look newer.
             return new Decision(copy, Reason.Exempt.JUST_SAVED);
+        } else if (awaited.equals(Optional.of(copy))) {
+            return new Decision(copy, Reason.Exempt.NOT_COMPARED_WITH);
         }
         return exemptionInPages(copy, store)
                 .map(reason -> new Decision(copy, reason))

@@ -18,6 +18,8 @@ public sealed interface Reason {
         PRUNING_IS_OFF,
         FROM_THE_FUTURE,
         JUST_SAVED,
+        /** No later good copy could be compared with an earlier one, so each may be of a wiped etcd. */
+        NOT_COMPARED_WITH,
         LINK,
         LINKED_TO,
         /** Its summary cannot be read, so it may be good, or another cluster's. */

@@ -17,6 +17,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.local.ScratchSpace;
@@ -197,5 +198,22 @@ class PruneTest {
         bench.onDisk(hoursAgo(2), new BoltFile().ofCluster("ours").row("meta", "storageVersion", "4.0.0"));
 
         assertKeptUnread(hoursAgo(3), bench.checker, "newer");
+    }
+
+    @Test
+    void copiesThatCouldNotBeComparedDoNotPushOutTheLastOneBeforeThem() {
+        bench.s3.holding(List.of(hoursAgo(5), hoursAgo(4)));
+        byte[] content = Samples.snapshot(1);
+        Summary compared = Samples.summary(content, OURS);
+        var uncompared = new Summary(OURS, "", "", compared.state(), true, false, compared.fingerprint(), List.of());
+        bench.s3.plant(hoursAgo(3), content, uncompared);
+        bench.s3.plant(hoursAgo(2), content, uncompared);
+
+        prune(keeping(1), false);
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(4), hoursAgo(2));
+
+        bench.s3.plant(hoursAgo(1), content, compared);
+        prune(keeping(1), false);
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(1));
     }
 }
