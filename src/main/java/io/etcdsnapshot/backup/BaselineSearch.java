@@ -15,35 +15,46 @@ import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Finds a snapshot's {@link Baseline}. It starts while the snapshot is still on its way, and never fails. */
 final class BaselineSearch implements AutoCloseable {
     /** How long a store may hold up the local copy. */
-    private static final Duration LIMIT = Duration.ofSeconds(10);
+    static final Duration IN_A_SAVE = Duration.ofSeconds(10);
+
+    /** For a search that no snapshot waits for. Only the stores' own timeouts end it. */
+    static final Duration UNHURRIED = ChronoUnit.CENTURIES.getDuration();
 
     private final String node;
+    private final Duration limit;
     private final Stores stores;
     private final CopyChecker checker;
     private final Reporter reporter;
     private final Map<Store, Task<List<Copy>>> listings = new LinkedHashMap<>();
 
-    /** @param isEarlier picks the copies that may be compared with */
+    /**
+     * @param isEarlier picks the copies that may be compared with
+     * @param limit on all the waiting for one store, in one {@link #find}
+     */
     BaselineSearch(
             String name,
             String node,
             Predicate<Copy> isEarlier,
+            Duration limit,
             Stores stores,
             CopyChecker checker,
             Reporter reporter) {
         this.node = node;
+        this.limit = limit;
         this.stores = stores;
         this.checker = checker;
         this.reporter = reporter;
@@ -66,11 +77,12 @@ final class BaselineSearch implements AutoCloseable {
      * @param size of the snapshot as it is stored
      */
     Baseline find(String clusterId, long keys, long size) {
-        var trouble = new ArrayList<Failure>();
+        var waits = new Waits();
+        List<Failure> trouble = waits.trouble;
         Optional<Baseline.Newest> uncompared = Optional.empty();
         Optional<Baseline> foreign = Optional.empty();
-        for (Predecessor earlier : predecessors(clusterId, trouble::add)) {
-            Optional<Summary> summary = earlier.summary().or(() -> read(earlier, keys, size));
+        for (Predecessor earlier : predecessors(clusterId, waits)) {
+            Optional<Summary> summary = earlier.summary().or(() -> read(earlier, keys, size, waits));
             if (summary.flatMap(Summary::state).isEmpty()) {
                 continue;
             }
@@ -96,19 +108,13 @@ final class BaselineSearch implements AutoCloseable {
     }
 
     /** Newest first, and of one snapshot a copy that has a summary first. */
-    private List<Predecessor> predecessors(String clusterId, Consumer<Failure> trouble) {
+    private List<Predecessor> predecessors(String clusterId, Waits waits) {
         var found = new ArrayList<Predecessor>();
-        listings.forEach((store, listing) -> {
-            try (var search = Task.start(() ->
-                    Predecessor.in(store, copy -> stores.verdict(copy).isGood(), listing.join(), clusterId, node))) {
-                found.addAll(search.join(LIMIT)
-                        .orElseThrow(() -> Failure.of(
-                                "the " + store.id() + " store gave no answer within " + Text.duration(LIMIT))));
-            } catch (Failure e) {
-                reporter.debug("Going on without the earlier snapshots in " + store.id() + ": " + e.sentence());
-                trouble.accept(e);
-            }
-        });
+        listings.forEach((store, listing) -> waits.ask(
+                        store,
+                        () -> Predecessor.in(
+                                store, copy -> stores.verdict(copy).isGood(), listing.join(), clusterId, node))
+                .ifPresent(found::addAll));
         found.sort(comparing((Predecessor each) -> each.copy().created())
                 .reversed()
                 .thenComparing(each -> each.summary().isEmpty()));
@@ -116,16 +122,42 @@ final class BaselineSearch implements AutoCloseable {
     }
 
     /** Fetching a whole object holds the save up, so that is done only if the new snapshot is oddly small. */
-    private Optional<Summary> read(Predecessor earlier, long keys, long size) {
+    private Optional<Summary> read(Predecessor earlier, long keys, long size, Waits waits) {
+        Store store = earlier.store();
         Copy copy = earlier.copy();
-        boolean worthIt =
-                earlier.store().file(copy).isPresent() || keys < Judgement.MANY_KEYS || copy.size() > 2 * size;
-        return worthIt
-                        && checker.verify(earlier.store(), copy, Database.Depth.PAGES)
-                                instanceof Verification.Intact old
-                        && old.isGood()
+        Supplier<Verification> verify = () -> checker.verify(store, copy, Database.Depth.PAGES);
+        Optional<Verification> read = Optional.empty();
+        if (store.file(copy).isPresent()) {
+            read = Optional.of(verify.get());
+        } else if (keys < Judgement.MANY_KEYS || copy.size() > 2 * size) {
+            read = waits.ask(store, verify);
+        }
+        return read.orElse(null) instanceof Verification.Intact old && old.isGood()
                 ? Optional.of(old.summary())
                 : Optional.empty();
+    }
+
+    /** How long each store has taken so far, and what went wrong. */
+    private final class Waits {
+        private final Map<Store, Duration> spent = new HashMap<>();
+        private final List<Failure> trouble = new ArrayList<>();
+
+        /** Empty if the store fails, or its time runs out. */
+        <T> Optional<T> ask(Store store, Supplier<T> question) {
+            Duration left = limit.minus(spent.getOrDefault(store, Duration.ZERO));
+            long start = System.nanoTime();
+            try (Task<T> task = Task.start(question)) {
+                Optional<T> answer = left.isPositive() ? task.join(left) : Optional.empty();
+                return Optional.of(answer.orElseThrow(() ->
+                        Failure.of("the " + store.id() + " store gave no answer within " + Text.duration(limit))));
+            } catch (Failure e) {
+                reporter.debug("Going on without the earlier snapshots in " + store.id() + ": " + e.sentence());
+                trouble.add(e);
+                return Optional.empty();
+            } finally {
+                spent.merge(store, Duration.ofNanos(System.nanoTime() - start), Duration::plus);
+            }
+        }
     }
 
     @Override

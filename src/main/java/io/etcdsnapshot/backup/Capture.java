@@ -78,7 +78,13 @@ final class Capture implements AutoCloseable {
         this.tokenHash = self.tokenHash().get();
         Instant start = clock.instant();
         this.baselines = new BaselineSearch(
-                request.series(), self.name(), copy -> !copy.isFromTheFuture(start), stores, checker, reporter);
+                request.series(),
+                self.name(),
+                copy -> !copy.isFromTheFuture(start),
+                BaselineSearch.IN_A_SAVE,
+                stores,
+                checker,
+                reporter);
         this.clock = clock;
         this.reporter = reporter;
         this.name = nameForNow();

@@ -227,7 +227,8 @@ public final class Upload {
         }
         Summary.State state = summary.state().get();
         Predicate<Copy> isEarlier = other -> other.created().isBefore(copy.created());
-        try (var search = new BaselineSearch(series.get(), self.name(), isEarlier, stores, checker, reporter)) {
+        try (var search = new BaselineSearch(
+                series.get(), self.name(), isEarlier, BaselineSearch.UNHURRIED, stores, checker, reporter)) {
             Optional<Suspicion> loss =
                     Judgement.lossOfKeys(state, search.find(summary.origin().uid(), state.keys(), copy.size()));
             if (loss.isEmpty()) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
@@ -18,6 +19,7 @@ import java.io.ByteArrayInputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +44,7 @@ public final class MemoryStore implements RemoteStore {
     private final Map<String, Summary> summaries = new ConcurrentHashMap<>();
     private final Set<Right> denied = ConcurrentHashMap.newKeySet();
     private volatile Runnable beforeEachChange = () -> {};
+    private volatile Duration readingTime = Duration.ZERO;
 
     public MemoryStore(StoreId id, Clock clock) {
         this.id = id;
@@ -75,6 +78,11 @@ public final class MemoryStore implements RemoteStore {
     public MemoryStore denying(Right... rights) {
         denied.addAll(List.of(rights));
         return this;
+    }
+
+    /** Makes each reading of a whole copy take so long. */
+    public void readingFor(Duration time) {
+        readingTime = time;
     }
 
     public void allowingAll() {
@@ -168,6 +176,7 @@ public final class MemoryStore implements RemoteStore {
     @Override
     public <T> T read(Copy copy, Format.Reader<T> reader) {
         Item item = item(copy, Right.GET).orElseThrow(() -> Failure.of(copy.location() + " has gone"));
+        Interrupted.sleep(readingTime);
         return Programs.unchecked(() -> reader.read(new ByteArrayInputStream(item.content())));
     }
 
