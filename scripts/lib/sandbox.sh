@@ -15,6 +15,7 @@ sandbox_create() {
   SRV=$DATA/server
   TLS=$SRV/tls/etcd
   CONFIG=$SANDBOX/config.yaml
+  PLAIN_CONFIG=$SANDBOX/plain.yaml
   mkdir -p "$TLS" "$SRV/cred" "$SRV/db/etcd" "$DATA/agent"
 
   # Nothing here may reach a real cluster, bucket, proxy or metadata service.
@@ -29,6 +30,8 @@ sandbox_create() {
   printf 'K10%064d::server:sandbox-token\n' 0 >"$SRV/token"
   printf '%s' "$NODE-15686fed" >"$SRV/db/etcd/name"
   echo "data-dir: $DATA" >"$CONFIG"
+  # No k3s runs here to do a reset, so a restore takes the sandbox's etcd for a plain one.
+  printf 'distro: etcd\nnode-name: %s\netcd-snapshot-dir: %s\n' "$NODE" "$SRV/db/snapshots" >"$PLAIN_CONFIG"
 }
 
 sandbox_destroy() {
