@@ -7,7 +7,7 @@ _etcd_snapshot() {
       continue
     fi
     case $word in
-      --at | --bump-revision | --cacert | --cert | --cluster | --command-timeout | --config | -c | --data-dir | -d | --dial-timeout | --dir | --etcd-snapshot-dir | --distro | --endpoints | --etcd-manifest | --etcd-token | -t | --etcd-version | --idle-timeout | --initial-cluster | --keep-daily | --keep-hourly | --keep-monthly | --keep-weekly | --keep-within | --key | --kubeconfig | --log | -l | --max-age | --member | --metrics-file | --min-free-space | --name | --node-name | --output | -o | --password | --s3-access-key | --etcd-s3-access-key | --s3-bucket | --etcd-s3-bucket | --s3-bucket-lookup-type | --etcd-s3-bucket-lookup-type | --s3-config-secret | --etcd-s3-config-secret | --s3-endpoint | --etcd-s3-endpoint | --s3-endpoint-ca | --etcd-s3-endpoint-ca | --s3-folder | --etcd-s3-folder | --s3-proxy | --etcd-s3-proxy | --s3-region | --etcd-s3-region | --s3-retention | --etcd-s3-retention | --s3-retention-scope | --etcd-s3-retention-scope | --s3-secret-key | --etcd-s3-secret-key | --s3-session-token | --etcd-s3-session-token | --s3-sse | --etcd-s3-sse | --s3-sse-kms-key-id | --etcd-s3-sse-kms-key-id | --s3-storage-class | --etcd-s3-storage-class | --s3-timeout | --etcd-s3-timeout | --service | --snapshot-retention | --etcd-snapshot-retention | --store | --to | --user | --wait | --wal-dir) pending=$word ;;
+      --at | --bump-revision | --cacert | --cert | --cluster | --command-timeout | --config | -c | --data-dir | -d | --dial-timeout | --dir | --etcd-snapshot-dir | --distro | --endpoints | --etcd-binary | --etcd-manifest | --etcd-token | -t | --etcd-version | --idle-timeout | --initial-cluster | --keep-daily | --keep-hourly | --keep-monthly | --keep-weekly | --keep-within | --key | --kubeconfig | --log | -l | --max-age | --member | --metrics-file | --min-free-space | --name | --node-name | --output | -o | --password | --s3-access-key | --etcd-s3-access-key | --s3-bucket | --etcd-s3-bucket | --s3-bucket-lookup-type | --etcd-s3-bucket-lookup-type | --s3-config-secret | --etcd-s3-config-secret | --s3-endpoint | --etcd-s3-endpoint | --s3-endpoint-ca | --etcd-s3-endpoint-ca | --s3-folder | --etcd-s3-folder | --s3-proxy | --etcd-s3-proxy | --s3-region | --etcd-s3-region | --s3-retention | --etcd-s3-retention | --s3-retention-scope | --etcd-s3-retention-scope | --s3-secret-key | --etcd-s3-secret-key | --s3-session-token | --etcd-s3-session-token | --s3-sse | --etcd-s3-sse | --s3-sse-kms-key-id | --etcd-s3-sse-kms-key-id | --s3-storage-class | --etcd-s3-storage-class | --s3-timeout | --etcd-s3-timeout | --service | --snapshot-retention | --etcd-snapshot-retention | --store | --to | --user | --wait | --wal-dir) pending=$word ;;
       -*) ;;
       *) command=${command:-$word} ;;
     esac
@@ -24,7 +24,7 @@ _etcd_snapshot() {
     *) return ;;
   esac
   [[ -n $pending ]] || case $command in
-    '') [[ $current == -* ]] || words='save list prune delete upload reconcile verify download restore status doctor' ;;
+    '') [[ $current == -* ]] || words='save list prune delete upload reconcile verify download restore status drill doctor' ;;
     save) words+=' --etcd-token -t --no-records --wait --name --snapshot-compress --etcd-snapshot-compress --snapshot-retention --etcd-snapshot-retention --min-free-space --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --prune --accept --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly' ;;
     list | ls | l) words+=' --name --wide --store' ;;
     prune) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --dry-run --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly' ;;
@@ -35,6 +35,7 @@ _etcd_snapshot() {
     download) words+=' --etcd-token -t --name --min-free-space --to --store --cluster --at' ;;
     restore) words+=' --etcd-token -t --no-records --wait --name --min-free-space --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --yes --rejoin --undo --dry-run --bump-revision --member --single-member --initial-cluster --wal-dir --no-service --service --etcd-version --accept-unreadable-secrets --store --cluster --at' ;;
     status) words+=' --name --max-age --metrics-file --store --cluster' ;;
+    drill) words+=' --etcd-token -t --name --min-free-space --etcd-binary --metrics-file --store --cluster --at' ;;
     doctor) words+=' --no-records --min-free-space --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

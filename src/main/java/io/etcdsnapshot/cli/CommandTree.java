@@ -29,6 +29,7 @@ public final class CommandTree {
             new DownloadCommand(),
             new RestoreCommand(),
             new StatusCommand(),
+            new DrillCommand(),
             new DoctorCommand());
 
     private final RootCommand program = new RootCommand();

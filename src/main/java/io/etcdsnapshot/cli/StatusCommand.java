@@ -1,7 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Freshness;
@@ -13,10 +11,8 @@ import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Metrics;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,15 +69,13 @@ final class StatusCommand implements Subcommand {
         stores.stream()
                 .filter(Freshness::stale)
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each))));
-        if (metrics.isPresent()) {
-            String text = Metrics.of(
-                    stores, filter.series().orElse(""), call.host().clock().instant());
-            try {
-                PrivateFiles.replace(metrics.get(), text.getBytes(UTF_8), "rw-r--r--"); // node_exporter is not root.
-            } catch (IOException e) {
-                failures.add(Failure.cannot("write", metrics.get(), e));
-            }
-        }
+        metrics.flatMap(file -> Metrics.write(
+                        file,
+                        Metrics.of(
+                                stores,
+                                filter.series().orElse(""),
+                                call.host().clock().instant())))
+                .ifPresent(failures::add);
         call.print(
                 () -> Table.of(
                         List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusCommand::row),

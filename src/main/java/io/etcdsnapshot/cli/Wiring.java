@@ -37,6 +37,7 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
+import io.etcdsnapshot.restore.Drill;
 import io.etcdsnapshot.restore.Procedure;
 import io.etcdsnapshot.restore.Restore;
 import io.etcdsnapshot.restore.Witnesses;
@@ -164,6 +165,10 @@ final class Wiring implements AutoCloseable {
                 new Procedure(etcd(), host, settings.waitLimit(), reporter),
                 host,
                 reporter);
+    }
+
+    Drill drill() {
+        return new Drill(settings, stores, download(), witnesses(), host, reporter);
     }
 
     Witnesses witnesses() {

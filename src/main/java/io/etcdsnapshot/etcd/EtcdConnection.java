@@ -5,6 +5,7 @@ import io.etcd.jetcd.api.AlarmRequest;
 import io.etcd.jetcd.api.AuthGrpc;
 import io.etcd.jetcd.api.AuthenticateRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
+import io.etcd.jetcd.api.HashKVRequest;
 import io.etcd.jetcd.api.KVGrpc;
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.MemberListRequest;
@@ -200,6 +201,25 @@ public final class EtcdConnection implements AutoCloseable {
                 default -> status.hasLeader();
             };
         }
+    }
+
+    /** How many keys were live at a revision. 0 means now. */
+    public long keysAt(long revision) {
+        ByteString lowest = ByteString.copyFrom(new byte[1]);
+        var all = RangeRequest.newBuilder()
+                .setKey(lowest)
+                .setRangeEnd(lowest)
+                .setRevision(revision)
+                .setCountOnly(true)
+                .build();
+        return ask(KVGrpc.newBlockingStub(channel), stub -> stub.range(all)).getCount();
+    }
+
+    /** The member's HashKV at a revision. 0 means now. */
+    public long hashAt(long revision) {
+        var request = HashKVRequest.newBuilder().setRevision(revision).build();
+        return Integer.toUnsignedLong(ask(MaintenanceGrpc.newBlockingStub(channel), stub -> stub.hashKV(request))
+                .getHash());
     }
 
     public SnapshotStream snapshot() {

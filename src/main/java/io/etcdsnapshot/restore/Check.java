@@ -1,12 +1,18 @@
 package io.etcdsnapshot.restore;
 
+import java.util.Locale;
+
 /** One thing that was looked at before a restore. A check that fails is a {@link Failure} instead. */
 public record Check(Subject subject, boolean made, String detail) {
     public enum Subject {
         VERSION,
         ROOM,
         TOKEN,
-        SECRETS
+        SECRETS;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     static Check passed(Subject subject, String detail) {

@@ -73,15 +73,16 @@ public final class Restore {
         }
         Optional<ServerSetup> setup = target.setup(request.service(), !request.noService());
         setup.ifPresent(ServerSetup::requireUsualPlaces);
+        if (setup.isEmpty()) {
+            site.requireSwappable();
+            site.requireLogIsKnown();
+        }
         var job = new Job(request, site, target.supervisor(request), approves);
         if (job.supervisor instanceof Supervisor.Operator && !request.dryRun()) {
             site.requireStopped();
         }
         if (request.snapshot().isEmpty()) {
             return job.rejoin(setup.orElseThrow());
-        } else if (setup.isEmpty()) {
-            site.requireSwappable();
-            site.requireLogIsKnown();
         }
         try (Download.Staged snapshot = download.stage(
                 request.snapshot().get(), request.wanted().forRestore(), Trees.nearest(Trees.parent(work)))) {
@@ -178,7 +179,7 @@ public final class Restore {
                     target.manifest().flatMap(KubeadmManifest::identity),
                     request.members());
             Present present = witnesses.ask(Optional.of(site));
-            Optional<Setting> version = target.version(request.version(), present);
+            Optional<Setting> version = target.version(request.version(), Optional.empty(), present);
             Plan.Assessment checked = assess(preflight, present, version, 0);
             Plan.Assessment assessment = checked.with(remarksOn(members, checked));
             Optional<EtcdVersion> unknown = preflight
@@ -206,7 +207,8 @@ public final class Restore {
 
         Ending reset(ServerSetup setup, Preflight preflight, StagedFile snapshot) {
             Present present = witnesses.ask(Optional.of(site));
-            Plan.Assessment assessment = assess(preflight, present, target.version(request.version(), present), 1)
+            Plan.Assessment assessment = assess(
+                            preflight, present, target.version(request.version(), Optional.empty(), present), 1)
                     .with(setup.hasUnit() ? List.of() : List.of(new Remark.NoServiceFlags()));
             Program reset = setup.reset(Work.snapshot(site.work()), settings.token());
             List<String> flags = reset.words().stream()

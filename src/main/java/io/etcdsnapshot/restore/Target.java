@@ -73,16 +73,16 @@ record Target(Settings settings, Host host, Reporter reporter) {
     }
 
     /** Which etcd will run here, by the best witness. The old data only tells which one ran before. */
-    Optional<Setting> version(Optional<EtcdVersion> given, Present present) {
+    Optional<Setting> version(Optional<EtcdVersion> given, Optional<Path> program, Present present) {
         return found(given, "--etcd-version")
                 .or(() -> found(manifest().flatMap(pod -> EtcdVersion.parse(pod.imageTag())), "by its manifest"))
                 .or(() -> found(present.version().filter(_ -> present.running()), "by the running etcd"))
-                .or(() -> Program.find("etcd", host)
+                .or(() -> program.or(() -> Program.find("etcd", host))
                         .filter(_ -> distribution() instanceof PlainEtcd)
-                        .flatMap(program -> found(
-                                reporter.attempt("etcd's version", () -> EtcdVersion.of(program))
+                        .flatMap(file -> found(
+                                reporter.attempt("etcd's version", () -> EtcdVersion.of(file))
                                         .flatMap(known -> known),
-                                program.toString())))
+                                file.toString())))
                 .or(() -> found(present.version(), "by its old data"));
     }
 

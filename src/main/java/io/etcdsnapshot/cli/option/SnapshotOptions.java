@@ -17,7 +17,7 @@ public final class SnapshotOptions {
             paramLabel = "PREFIX",
             defaultValue = "on-demand",
             description =
-                    "The start of the file name, for save and prune. On the command line it also narrows list, verify, download and status.")
+                    "The start of the file name, for save and prune. On the command line it also narrows the commands that only read.")
     @Affects(Concern.SERIES)
     String series = "";
 

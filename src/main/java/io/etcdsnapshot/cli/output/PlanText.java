@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Examination;
-import io.etcdsnapshot.restore.Check;
 import io.etcdsnapshot.restore.Note;
 import io.etcdsnapshot.restore.Plan;
 import io.etcdsnapshot.restore.Present;
@@ -183,12 +182,8 @@ public final class PlanText {
     private static List<String> checks(Plan.Assessment assessment, boolean made) {
         return assessment.checks().stream()
                 .filter(check -> check.made() == made)
-                .map(check -> word(check.subject()) + ": " + check.detail())
+                .map(check -> check.subject().word() + ": " + check.detail())
                 .toList();
-    }
-
-    static String word(Check.Subject subject) {
-        return subject.name().toLowerCase(Locale.ROOT);
     }
 
     private void steps(Note note, List<String> changes) {

@@ -144,7 +144,7 @@ public final class RestoreReport {
                 Json.array(
                         assessment.checks(),
                         check -> Json.object()
-                                .put("check", PlanText.word(check.subject()))
+                                .put("check", check.subject().word())
                                 .put("made", check.made())
                                 .put("detail", check.detail())));
     }

@@ -1,0 +1,97 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.AtOption;
+import io.etcdsnapshot.cli.option.ClusterOption;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.DrillReport;
+import io.etcdsnapshot.cli.output.Metrics;
+import io.etcdsnapshot.cli.output.Results;
+import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.restore.Rehearsal;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "drill",
+        header = "Rehearse a restore, and change nothing.",
+        description = """
+                It fetches the newest good snapshot of each store, or SNAPSHOT, makes a restore's checks, and builds a data
+                directory in scratch space. If there is an etcd program, it starts that on the directory, and compares the
+                keys and the HashKV that it serves with the file's. It exits 1 if any step fails.
+                """,
+        footer = {"sudo etcd-snapshot drill", "sudo etcd-snapshot drill --store s3 --etcd-binary /opt/etcd/etcd -o json"
+        })
+final class DrillCommand implements Subcommand {
+    @Option(
+            names = "--etcd-binary",
+            paramLabel = "FILE",
+            description = "The etcd to start. The one on the PATH, if any, when absent.")
+    private Optional<Path> program = Optional.empty();
+
+    /** The config's key is that of {@code status}, whose file a drill must not replace. */
+    @Option(
+            names = "--metrics-file",
+            paramLabel = "FILE",
+            description = "Also write the result here, for node_exporter's textfile collector.")
+    @Source(file = InFile.NEVER)
+    private Optional<Path> metricsFile = Optional.empty();
+
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Mixin
+    private final ClusterOption cluster = new ClusterOption();
+
+    @Mixin
+    private final AtOption at = new AtOption();
+
+    @Parameters(paramLabel = "[SNAPSHOT]")
+    private List<String> names = List.of();
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(Concern.RESTORE, Concern.SERIES, Concern.FREE_SPACE, Concern.TOKEN);
+    }
+
+    @Override
+    public List<String> snapshots() {
+        return names;
+    }
+
+    @Override
+    public Conclusion run(Invocation call) {
+        if (names.size() > 1) {
+            throw Failure.usage("drill takes at most one snapshot");
+        }
+        Optional<Path> metrics =
+                metricsFile.map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file));
+        Wanted wanted = call.wanted(store, cluster, at);
+        Instant time = call.host().clock().instant();
+        List<Rehearsal> drills = call.wiring().drill().run(names.stream().findFirst(), wanted, program);
+
+        var failures = new ArrayList<Failure>();
+        for (Rehearsal drill : drills) {
+            drill.stages().stream()
+                    .filter(stage -> stage.result() == Rehearsal.Result.FAILED)
+                    .forEach(stage -> failures.add(Failure.of("the drill of store " + drill.store() + " failed at "
+                            + stage.name() + ": " + stage.detail())));
+        }
+        metrics.flatMap(file -> Metrics.write(
+                        file, Metrics.ofDrill(drills, wanted.filter().series().orElse(""), time)))
+                .ifPresent(failures::add);
+        call.print(() -> DrillReport.text(drills), () -> Results.withErrors(DrillReport.json(drills, time), failures));
+        return Conclusion.ofCheck(failures);
+    }
+}

@@ -1,0 +1,91 @@
+package io.etcdsnapshot.cli.output;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.restore.Rehearsal;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What {@code drill} prints. Scripts rely on the keys. */
+public final class DrillReport {
+    public static String text(List<Rehearsal> drills) {
+        return drills.stream().map(DrillReport::text).collect(joining("\n"));
+    }
+
+    private static String text(Rehearsal drill) {
+        String subject = drill.source().map(source -> source.copy().location()).orElse("no snapshot");
+        return Text.printable("Store " + drill.store() + ": " + subject) + "\n"
+                + Table.of(
+                        List.of("Step", "Result", "Took", "Detail"),
+                        drill.stages(),
+                        stage -> List.of(stage.name(), word(stage), Text.duration(stage.took()), stage.detail()))
+                + verdict(drill) + "\n";
+    }
+
+    private static String verdict(Rehearsal drill) {
+        if (!drill.passed()) {
+            return "Failed.";
+        }
+        return drill.booted()
+                ? "Passed: a real etcd started on this snapshot, and served its keys."
+                : "Passed, but no etcd was started on this snapshot.";
+    }
+
+    private static String word(Rehearsal.Stage stage) {
+        return stage.result().name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The revision and the keys at the top are those of the newest snapshot. */
+    public static ObjectNode json(List<Rehearsal> drills, Instant time) {
+        Optional<Contents> newest = drills.stream()
+                .flatMap(drill -> drill.source().stream())
+                .max(comparing(source -> source.copy().created()))
+                .flatMap(source -> source.examination().contents());
+        ObjectNode json = Json.object()
+                .put("time", time.truncatedTo(ChronoUnit.SECONDS).toString())
+                .put("ok", drills.stream().allMatch(Rehearsal::passed))
+                .put("booted", drills.stream().allMatch(Rehearsal::booted));
+        return with(newest, json).set("drills", Json.array(drills, DrillReport::json));
+    }
+
+    private static JsonNode json(Rehearsal drill) {
+        ObjectNode json = Json.object()
+                .put("store", drill.store().text())
+                .put("ok", drill.passed())
+                .put("booted", drill.booted());
+        json.set(
+                "source",
+                drill.source()
+                        .map(source -> Results.of(source.copy()).put("checksum", source.checksum()))
+                        .orElse(null));
+        return with(drill.contents(), json)
+                .set(
+                        "steps",
+                        Json.array(
+                                drill.stages(),
+                                stage -> Json.object()
+                                        .put("step", stage.name())
+                                        .put("result", word(stage))
+                                        .put(
+                                                "durationSeconds",
+                                                BigDecimal.valueOf(stage.took().toMillis(), 3))
+                                        .put("detail", stage.detail())));
+    }
+
+    private static ObjectNode with(Optional<Contents> contents, ObjectNode json) {
+        return json.put("revision", contents.map(Contents::revision).orElse(null))
+                .put("keys", contents.map(Contents::keys).orElse(null));
+    }
+
+    private DrillReport() {}
+}

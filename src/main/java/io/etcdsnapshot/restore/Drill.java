@@ -1,0 +1,270 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.database.Amendment;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.MemberStatus;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.StagedFile;
+import io.etcdsnapshot.text.Text;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/** Rehearses a restore in scratch space, and changes nothing on the node. */
+public final class Drill {
+    private static final RaftStart ALONE = RaftStart.of(Map.of(TrialEtcd.NAME, List.of(TrialEtcd.PEER_URL)), "drill");
+
+    private final Settings settings;
+    private final Target target;
+    private final Stores stores;
+    private final Download download;
+    private final Witnesses witnesses;
+    private final Host host;
+    private final Reporter reporter;
+
+    public Drill(
+            Settings settings, Stores stores, Download download, Witnesses witnesses, Host host, Reporter reporter) {
+        this.settings = settings;
+        this.target = new Target(settings, host, reporter);
+        this.stores = stores;
+        this.download = download;
+        this.witnesses = witnesses;
+        this.host = host;
+        this.reporter = reporter;
+    }
+
+    /**
+     * @param snapshot the newest good one of each store if it is absent
+     * @param program the etcd to boot; the one on the PATH, if any, if it is absent
+     */
+    public List<Rehearsal> run(Optional<String> snapshot, Wanted wanted, Optional<Path> program) {
+        if (program.filter(file -> !Files.isRegularFile(file) || !Files.isExecutable(file))
+                .isPresent()) {
+            throw Failure.usage("--etcd-binary " + program.get() + " is not a program");
+        }
+        if (snapshot.isPresent()) {
+            return List.of(new Run(snapshot.get(), wanted, program).rehearse());
+        }
+        return wanted.filter().store().map(List::of).orElseGet(this::storesInUse).stream()
+                .map(store -> new Run("latest", wanted.in(store), program).rehearse())
+                .toList();
+    }
+
+    /** A machine that only has a bucket's settings is not expected to have snapshots of its own. */
+    private List<StoreId> storesInUse() {
+        boolean bare = target.distribution() instanceof PlainEtcd plain
+                && plain.assumed()
+                && !stores.remote().isEmpty()
+                && settings.node().snapshotDir().isDefault()
+                && Files.notExists(stores.local().directory());
+        return stores.all().stream().skip(bare ? 1 : 0).map(Store::id).toList();
+    }
+
+    /** One snapshot's way through the stages. A check that fails does not keep the later stages from telling their part. */
+    private final class Run {
+        private final String snapshot;
+        private final Wanted wanted;
+        private final Optional<Path> named;
+        private final List<Rehearsal.Stage> stages = new ArrayList<>();
+        private String stage = "fetch";
+        private long since = System.nanoTime();
+
+        Run(String snapshot, Wanted wanted, Optional<Path> named) {
+            this.snapshot = snapshot;
+            this.wanted = wanted;
+            this.named = named;
+        }
+
+        Rehearsal rehearse() {
+            Optional<Verification.Intact> source = Optional.empty();
+            try (Scratch scratch = Scratch.create(settings.node(), host, reporter);
+                    Download.Staged staged = download.stage(snapshot, wanted, scratch.path())) {
+                source = Optional.of(staged.result().source());
+                fetched(staged.result());
+                Preflight preflight = check(staged, scratch.path());
+                tryOut(preflight, staged.file(), scratch.path().resolve("data"));
+            } catch (IOException e) {
+                end(
+                        Rehearsal.Result.FAILED,
+                        Failure.cannot("write", "the data directory", e).sentence());
+            } catch (Failure e) {
+                if (e.kind() == Failure.Kind.USAGE
+                        && stages.isEmpty()
+                        && wanted.filter().store().isEmpty()) {
+                    throw e;
+                }
+                end(Rehearsal.Result.FAILED, e.sentence());
+            }
+            StoreId store = source.map(intact -> intact.copy().store())
+                    .or(() -> wanted.filter().store())
+                    .orElse(new StoreId("any"));
+            return new Rehearsal(store, source, List.copyOf(stages));
+        }
+
+        private void fetched(Download.Result result) {
+            Verification.Intact source = result.source();
+            if (!source.isGood()) {
+                end(
+                        Rehearsal.Result.FAILED,
+                        "it is suspect, because "
+                                + Suspicion.clause(source.summary().suspicions()));
+            } else if (!result.unlisted().isEmpty()) {
+                end(Rehearsal.Result.FAILED, result.unlisted().getFirst().sentence());
+            } else {
+                end(
+                        Rehearsal.Result.OK,
+                        Text.bytes(result.size())
+                                + (source.examination() instanceof Examination.Sound
+                                        ? "; its checksum and its pages hold"
+                                        : "; its checksum holds, but its pages were not checked"));
+            }
+        }
+
+        private Preflight check(Download.Staged staged, Path scratch) {
+            stage = "version";
+            var preflight = new Preflight(settings, target.setup(Optional.empty(), false), staged, reporter);
+            Optional<Site> site = target.site(Optional.empty());
+            check(
+                    Check.Subject.VERSION,
+                    () -> Optional.of(preflight.version(target.version(Optional.empty(), named, witnesses.ask(site)))));
+            check(Check.Subject.ROOM, () -> site.map(here -> room(preflight, Trees.nearest(here.dataDir()), scratch)));
+            if (check(Check.Subject.TOKEN, preflight::token)) {
+                check(Check.Subject.SECRETS, preflight::secrets);
+            }
+            return preflight;
+        }
+
+        /** Our own scratch file will be gone by the time of a restore. */
+        private Check room(Preflight preflight, Path directory, Path scratch) {
+            int copies = settings.node().distro().isRancher() ? 2 : 1;
+            try {
+                return preflight.room(
+                        directory,
+                        copies - (Files.getFileStore(directory).equals(Files.getFileStore(scratch)) ? 1 : 0));
+            } catch (IOException e) {
+                throw Failure.cannot("read", directory, e);
+            }
+        }
+
+        /** Returns false if it fails. */
+        private boolean check(Check.Subject subject, Supplier<Optional<Check>> check) {
+            stage = subject.word();
+            try {
+                check.get()
+                        .ifPresent(found ->
+                                end(found.made() ? Rehearsal.Result.OK : Rehearsal.Result.SKIPPED, found.detail()));
+                return true;
+            } catch (Failure e) {
+                end(Rehearsal.Result.FAILED, e.problem());
+                return false;
+            }
+        }
+
+        /** The revision is not raised, so that etcd's figures are those that {@code verify} gives for the file. */
+        private void tryOut(Preflight preflight, StagedFile file, Path dataDir) throws IOException {
+            stage = "build";
+            Optional<EtcdVersion> tooNew = preflight.written().filter(EtcdVersion::isTooNew);
+            if (tooNew.isPresent()) {
+                end(Rehearsal.Result.SKIPPED, "this release cannot write a data directory for etcd " + tooNew.get());
+                return;
+            }
+            Optional<Path> program = named.or(() -> Program.find("etcd", host));
+            OptionalLong hash = program.isPresent() ? hashOf(file) : OptionalLong.empty();
+            NewData.member(
+                    file,
+                    new Amendment().withoutAlarms().withoutLogins(),
+                    ALONE,
+                    TrialEtcd.NAME,
+                    dataDir.resolve("member"),
+                    Optional.empty());
+            end(Rehearsal.Result.OK, "wrote a data directory in scratch space");
+
+            stage = Rehearsal.BOOT;
+            Optional<String> obstacle = program.isEmpty()
+                    ? Optional.of("there is no etcd on the PATH (--etcd-binary can name one)")
+                    : unfit(program.get(), preflight.written());
+            if (obstacle.isPresent()) {
+                end(named.isPresent() ? Rehearsal.Result.FAILED : Rehearsal.Result.SKIPPED, obstacle.get());
+                return;
+            }
+            try (var etcd = new TrialEtcd(program.orElseThrow(), dataDir, host, reporter)) {
+                MemberStatus status = etcd.awaitAnswer();
+                end(Rehearsal.Result.OK, "etcd " + status.version() + " started on it");
+                stage = "compare";
+                end(Rehearsal.Result.OK, etcd.ask(connection -> compare(connection, preflight.contents(), hash)));
+            }
+        }
+
+        private static Optional<String> unfit(Path program, Optional<EtcdVersion> written) {
+            Optional<EtcdVersion> version = EtcdVersion.of(program);
+            if (version.isEmpty()) {
+                return Optional.of(program + " does not say which version of etcd it is");
+            }
+            return written.filter(version.get()::isOlderThan)
+                    .map(needed -> program + " is etcd " + version.get() + ", and the snapshot needs " + needed);
+        }
+
+        private void end(Rehearsal.Result result, String detail) {
+            long now = System.nanoTime();
+            stages.add(new Rehearsal.Stage(stage, result, detail, Duration.ofNanos(now - since)));
+            since = now;
+        }
+    }
+
+    private static OptionalLong hashOf(StagedFile snapshot) throws IOException {
+        try (FileChannel file = snapshot.open()) {
+            return Database.inSnapshot(file::read, file.size()).examine(Database.Depth.HASHES)
+                            instanceof Examination.Sound sound
+                    ? sound.hashes().orElseThrow().keyValues()
+                    : OptionalLong.empty();
+        }
+    }
+
+    /** It asks at the snapshot's own revision, since a lease may have run out by now. Past three million keys, the file has no exact figures. */
+    private static String compare(EtcdConnection etcd, Contents file, OptionalLong hash) {
+        long revision = file.revision();
+        if (etcd.status().revision() < revision) {
+            throw Failure.of("etcd is at revision " + etcd.status().revision() + ", and the file at " + revision);
+        }
+        long keys = etcd.keysAt(revision);
+        if (hash.isEmpty()) {
+            if (Math.abs(keys - file.keys()) > file.keys() / 100) {
+                throw Failure.of("etcd serves " + Text.count(keys, "key") + ", and the file has about " + file.keys());
+            }
+            return "etcd serves " + Text.count(keys, "key") + ", which is too many to compare exactly, or to hash";
+        }
+        // Some versions refuse to hash at the very revision of a compaction, unless it is asked for as the newest.
+        long served = etcd.hashAt(revision == file.compacted() ? 0 : revision);
+        if (keys != file.keys() || served != hash.getAsLong()) {
+            throw Failure.of("etcd serves " + Text.count(keys, "key") + " with HashKV " + served + ", and the file has "
+                    + file.keys() + " with " + hash.getAsLong());
+        }
+        return "etcd serves the file's " + Text.count(keys, "key") + " at revision " + revision
+                + ", with the file's HashKV " + served;
+    }
+}

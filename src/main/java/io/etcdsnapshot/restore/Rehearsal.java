@@ -1,0 +1,42 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.snapshot.StoreId;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a drill did with one store's snapshot.
+ *
+ * @param source absent if no copy could be fetched
+ */
+public record Rehearsal(StoreId store, Optional<Verification.Intact> source, List<Stage> stages) {
+    public enum Result {
+        OK,
+        SKIPPED,
+        FAILED
+    }
+
+    public record Stage(String name, Result result, String detail, Duration took) {}
+
+    static final String BOOT = "boot";
+
+    public boolean passed() {
+        return stages.stream().noneMatch(stage -> stage.result() == Result.FAILED);
+    }
+
+    /** Whether a real etcd came up on the data. */
+    public boolean booted() {
+        return stages.stream().anyMatch(stage -> stage.name().equals(BOOT) && stage.result() == Result.OK);
+    }
+
+    public Optional<Contents> contents() {
+        return source.flatMap(intact -> intact.examination().contents());
+    }
+
+    public Duration took() {
+        return stages.stream().map(Stage::took).reduce(Duration.ZERO, Duration::plus);
+    }
+}
