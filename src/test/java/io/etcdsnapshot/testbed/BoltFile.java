@@ -97,6 +97,20 @@ public final class BoltFile {
         return "{\"kind\":\"Namespace\",\"metadata\":{\"uid\":\"" + uid + "\"}}";
     }
 
+    /** Adds a member to the cluster, under an id of no meaning. */
+    public BoltFile withMember(String name, String... peerUrls) {
+        int id = bucket("members").size() + 1;
+        return row(
+                "members",
+                Integer.toHexString(id),
+                "{\"id\":%d,\"name\":\"%s\",\"peerURLs\":[\"%s\"]}"
+                        .formatted(id, name, String.join("\",\"", peerUrls)));
+    }
+
+    public BoltFile ofVersion(String version) {
+        return row("cluster", "clusterVersion", version);
+    }
+
     /** 1 is NOSPACE and 2 is CORRUPT. */
     public BoltFile withAlarm(int number) {
         return row("alarm", new byte[] {8, 1, 16, (byte) number}, new byte[0]);

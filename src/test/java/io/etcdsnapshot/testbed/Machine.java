@@ -6,12 +6,15 @@ import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.cli.Cli;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A machine whose {@code /etc} and {@code /var} are the test's own, on which the program runs in this process. */
 public final class Machine {
@@ -44,12 +47,38 @@ public final class Machine {
     }
 
     public Running start(Object... arguments) {
+        return launch(new ByteArrayOutputStream(), Optional.empty(), arguments);
+    }
+
+    /** Runs at a terminal, where someone types this. */
+    public Result runTyping(String answer, Object... arguments) {
+        return launch(new ByteArrayOutputStream(), Optional.of(answer), arguments)
+                .finish();
+    }
+
+    /** Runs with {@code --debug}, and calls back at each message, on the command's own thread. */
+    public Result runWatched(Consumer<String> watcher, Object... arguments) {
+        var err = new ByteArrayOutputStream() {
+            @Override
+            public void write(byte[] line) {
+                writeBytes(line);
+                watcher.accept(new String(line, UTF_8));
+            }
+        };
+        return launch(err, Optional.empty(), List.of(arguments), "--debug").finish();
+    }
+
+    private Running launch(ByteArrayOutputStream err, Optional<String> typed, Object... arguments) {
         var out = new ByteArrayOutputStream();
-        var err = new ByteArrayOutputStream();
         Clock clock = Clock.systemUTC();
         var cli = new Cli(
                 new Host(environment, root, root, root.resolve("home"), true, clock),
-                new Console(out, err, false, clock));
+                new Console(
+                        out,
+                        err,
+                        typed.isPresent(),
+                        () -> typed.map(text -> new ByteArrayInputStream(text.getBytes(UTF_8))),
+                        clock));
         List<String> words =
                 Programs.words(arguments).stream().map(String::valueOf).toList();
         return new Running(

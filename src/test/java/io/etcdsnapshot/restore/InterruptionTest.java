@@ -1,0 +1,178 @@
+package io.etcdsnapshot.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.TestNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A restore that dies or fails at each of its steps, with a log in a directory of its own so that there are the most. */
+class InterruptionTest {
+    /** Nothing in the program goes on past it, or rolls back for it. */
+    private static final class Death extends Error {}
+
+    private final Scene scene = new Scene();
+    private final Path wal = scene.withWalDir();
+    private final String before = state();
+
+    private String state() {
+        return Scene.filesIn(scene.data) + Scene.filesIn(wal) + Scene.filesIn(scene.snapshot.getParent());
+    }
+
+    private List<Object> command() {
+        return scene.command("--yes", "--wal-dir", wal);
+    }
+
+    private Result dyingAt(int moment, String pattern, List<?> command) {
+        var seen = new AtomicInteger();
+        return scene.machine.runWatched(
+                line -> {
+                    if (line.matches("(?s).*msg=\"(" + pattern + ").*") && seen.incrementAndGet() == moment) {
+                        throw new Death();
+                    }
+                },
+                command);
+    }
+
+    private Path work() {
+        return Path.of(scene.data + "-restoring");
+    }
+
+    private void assertRestored(Result result) {
+        assertThat(scene.contents().revision()).isEqualTo(1_000_000_011L);
+        assertThat(TestNode.namesIn(wal)).containsExactly(RaftStart.LOG_NAME);
+        assertThat(work()).doesNotExist();
+        scene.machine
+                .run(Scene.wordsOf(result.out().lines().toList().getLast()), "--yes")
+                .succeeded();
+        assertThat(state()).as("after going back").isEqualTo(before);
+    }
+
+    /** Each of the four steps is done and then noted, and the first note comes before them. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9})
+    void theSameCommandFinishesTheJob(int moment) {
+        dyingAt(moment, "Done|Noted", command()).exited(1).said("Death");
+
+        assertRestored(scene.machine.run(command()).succeededCleanly());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4, 5, 6, 7, 8, 9})
+    void orItCanBeUndone(int moment) {
+        dyingAt(moment, "Done|Noted", command()).exited(1);
+
+        scene.machine.run("restore", "--undo", work(), "--yes").succeededCleanly();
+
+        assertThat(state()).isEqualTo(before);
+        assertThat(work()).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
+    void anUndoThatDiesIsFinishedTheSameWay(int moment) {
+        List<Object> undo = Programs.words(
+                Scene.wordsOf(
+                        scene.machine.run(command()).out().lines().toList().getLast()),
+                "--yes");
+        dyingAt(moment, "Undone|Noted", undo).exited(1).said("Death");
+
+        scene.machine.run(undo).succeededCleanly();
+
+        assertThat(state()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void aStepThatFailsIsRolledBack(int step) {
+        var seen = new AtomicInteger();
+
+        scene.machine
+                .runWatched(
+                        line -> {
+                            if (line.contains("msg=\"Done") && seen.incrementAndGet() == step) {
+                                throw Failure.of("the disk broke");
+                            }
+                        },
+                        command())
+                .exited(1)
+                .said("the disk broke; the restore was rolled back");
+
+        assertThat(state()).isEqualTo(before);
+        assertThat(TestNode.namesIn(scene.data.getParent())).containsExactly("etcd");
+    }
+
+    @Test
+    void anEtcdThatFoundedItselfInTheGapIsMovedAside() {
+        dyingAt(1, "Done", command()).exited(1);
+        Programs.write(scene.data.resolve("member/snap/db"), new BoltFile().database());
+
+        assertRestored(scene.machine.run(command()).succeeded());
+    }
+
+    @Test
+    void anotherRequestIsNotTakenForTheUnfinishedOne() {
+        dyingAt(1, "Done", command()).exited(1);
+
+        scene.refuses(Programs.words(command(), "--bump-revision=7"), 1, "was cut short", "--undo " + work());
+    }
+
+    @Test
+    void kubeadmIsStillFoundWhileItsManifestsAreAside() {
+        scene.underKubeadm("cp1", Scene.URL, "--wal-dir=/disk/wal");
+        String manifests = Scene.filesIn(scene.manifests.getParent());
+        dyingAt(1, "Done", scene.command("--yes")).exited(1);
+        assertThat(TestNode.namesIn(scene.manifests)).containsExactly("kube-vip.yaml");
+
+        assertRestored(scene.restore().succeededCleanly());
+
+        assertThat(Scene.filesIn(scene.manifests.getParent())).isEqualTo(manifests);
+    }
+
+    @Test
+    void aSecondRestoreWaitsItsTurn() {
+        var second = new ArrayList<Result>();
+
+        Result first = scene.machine.runWatched(
+                line -> {
+                    if (line.contains("msg=\"Done") && second.isEmpty()) {
+                        second.add(scene.machine.run(command(), "--wait=0s"));
+                    }
+                },
+                command());
+
+        second.getFirst().failed(75, "holds the lock");
+        assertRestored(first.succeeded());
+    }
+
+    /** Its form is stored, and so has to be read for ever. */
+    @Test
+    void aNoteOfVersionOneIsRead() throws IOException {
+        Path kept = Path.of(scene.data + "-before-20261226T110000Z");
+        Trees.move(scene.data.resolve("member"), kept.resolve("member"));
+        Programs.write(scene.data.resolve("member/snap/db"), "restored");
+        String note = """
+                {"version": %d, "kind": "member", "request": "latest", "snapshot": "file:///a", "revision": 1000000011,
+                 "bump": 1000000000, "stamp": "20261226T110000Z", "dataDir": "%s", "oldInode": 0, "done": 2, "otherMembers": []}
+                """;
+
+        Programs.write(kept.resolve("restore.json"), note.formatted(2, scene.data));
+        scene.refuses(List.of("restore", "--undo", kept, "--yes"), 1, "of a later release");
+
+        Programs.write(kept.resolve("restore.json"), note.formatted(1, scene.data));
+        scene.machine.run("restore", "--undo", kept, "--yes").succeededCleanly();
+        assertThat(state()).isEqualTo(before);
+    }
+}

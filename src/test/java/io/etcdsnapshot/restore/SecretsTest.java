@@ -1,0 +1,117 @@
+package io.etcdsnapshot.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Programs;
+import java.io.ByteArrayOutputStream;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whether a kubeadm node's API server could read the Secrets that a restore brings back. */
+class SecretsTest {
+    private static final String AT = "/registry/secrets/default/a";
+    private static final byte[] SECRET = "k8s\0 an object".getBytes(UTF_8);
+    private static final byte[] KEY = "k".repeat(32).getBytes(UTF_8);
+
+    private final Scene scene = new Scene().underKubeadm("cp1", Scene.URL);
+
+    private static byte[] encrypted(String provider, String keyName) {
+        return Programs.unchecked(() -> {
+            boolean gcm = provider.equals("aesgcm");
+            byte[] nonce = new byte[gcm ? 12 : 16];
+            Cipher cipher = Cipher.getInstance(gcm ? "AES/GCM/NoPadding" : "AES/CBC/PKCS5Padding");
+            cipher.init(
+                    Cipher.ENCRYPT_MODE,
+                    new SecretKeySpec(KEY, "AES"),
+                    gcm ? new GCMParameterSpec(128, nonce) : new IvParameterSpec(nonce));
+            if (gcm) {
+                cipher.updateAAD(AT.getBytes(UTF_8));
+            }
+            var value = new ByteArrayOutputStream();
+            value.write(("k8s:enc:" + provider + ":v1:" + keyName + ":").getBytes(UTF_8));
+            value.write(nonce);
+            value.write(cipher.doFinal(SECRET));
+            return value.toByteArray();
+        });
+    }
+
+    private void storing(byte[]... history) {
+        BoltFile file = Scene.alone().ofCluster("id");
+        Stream.of(history).forEach(value -> file.put(AT, value));
+        scene.snapshotOf(file);
+    }
+
+    private void withKey(String provider, byte[] key) {
+        scene.machine.write(
+                "etc/keys.yaml", """
+                resources:
+                - resources: [secrets]
+                  providers:
+                  - %s: {keys: [{name: key1, secret: %s}]}
+                """.formatted(provider, Base64.getEncoder().encodeToString(key)));
+        scene.pod("kube-apiserver", List.of("--encryption-provider-config=/etc/keys.yaml"));
+    }
+
+    private String plan(Object... flags) {
+        return scene.restore("--dry-run", List.of(flags)).succeededCleanly().out();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"aescbc", "aesgcm"})
+    void aKeyOfTheRightNameIsTriedAndNotJustBelieved(String provider) {
+        storing(encrypted(provider, "retired"), encrypted(provider, "key1"));
+
+        withKey(provider, KEY);
+        assertThat(plan())
+                .contains("secrets: they are encrypted, with keys that are in")
+                .doesNotContain("Unchecked");
+
+        withKey(provider, new byte[32]);
+        scene.refuses(scene.command("--yes"), 1, "encrypted with the " + provider + " key key1", "keys.yaml");
+    }
+
+    /** k3s#5763, on kubeadm. */
+    @Test
+    void withEncryptionOffTheOperatorHasToAcceptTheLoss() {
+        storing(encrypted("aescbc", "key1"));
+
+        scene.refuses(scene.command("--yes"), 1, "lacks --encryption-provider-config", "--accept-unreadable-secrets");
+        assertThat(plan("--accept-unreadable-secrets"))
+                .contains("Unchecked  secrets: the snapshot has Secrets that are encrypted");
+    }
+
+    @Test
+    void plainSecretsNeedTheIdentityProvider() {
+        storing(SECRET);
+        assertThat(plan()).contains("secrets: none is encrypted");
+
+        withKey("aescbc", KEY);
+        scene.refuses(scene.command("--yes"), 1, "Secrets that are not encrypted");
+    }
+
+    @Test
+    void aKeyThatCannotBeTriedIsNotCalledChecked() {
+        storing("k8s:enc:secretbox:v1:key1:noise".getBytes(UTF_8));
+        withKey("secretbox", KEY);
+
+        assertThat(plan()).contains("Unchecked  secrets:", "which we cannot try");
+    }
+
+    @Test
+    void aValueThatIsCutShortDoesNotOpen() {
+        storing("k8s:enc:aesgcm:v1:key1:x".getBytes(UTF_8));
+        withKey("aesgcm", KEY);
+
+        scene.refuses(scene.command("--yes"), 1, "cannot be read");
+    }
+}
