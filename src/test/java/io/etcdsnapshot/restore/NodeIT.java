@@ -1,0 +1,116 @@
+package io.etcdsnapshot.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.os.Access;
+import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The built program, among what a real node has: other users, other disks, and signals. */
+class NodeIT {
+    private final Scene scene = new Scene();
+
+    /** rke2#6466, rke2#2150 */
+    @Test
+    void theNewDataHasTheOldOnesOwnerModeAndLabelUnderAnyUmask() throws IOException {
+        Path member = scene.data.resolve("member");
+        Access own = Access.of(member, member);
+        // Only root can give a file away, or label it. For anyone else, the modes are what is put to the test.
+        Access etcds = own.user() == 0
+                ? new Access(4242, 4343, 0750, 0640, "system_u:object_r:container_file_t:s0\0")
+                : new Access(own.user(), own.group(), 0750, 0640, own.label());
+        etcds.applyTo(scene.data);
+
+        Tool.BARE
+                .under("sh", "-c", "umask 0077; exec \"$@\"", "sh")
+                .run(scene.command("--yes"))
+                .succeededCleanly();
+
+        try (Stream<Path> files = Files.walk(member)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                assertThat(Access.of(file.getParent(), file)).isEqualTo(etcds);
+                assertThat(Access.of(file, file))
+                        .isEqualTo(new Access(etcds.user(), etcds.group(), 0640, 0640, etcds.label()));
+            }
+        }
+        assertThat(Access.of(member, member.resolve("snap/db"))).isEqualTo(etcds);
+    }
+
+    @Test
+    void aDataDirectoryThatIsAMountPointKeepsTheOldDataInside() {
+        Path mount = Programs.newDirectory();
+        Tool tool = Tool.BARE.afterMounting("mount --bind " + scene.data + " " + mount);
+        String old = Scene.filesIn(scene.data.resolve("member"));
+
+        String last = tool.run(scene.command("--yes", "--data-dir", mount))
+                .succeededCleanly()
+                .out()
+                .lines()
+                .toList()
+                .getLast();
+
+        assertThat(last).contains(mount + "/before-");
+        assertThat(scene.contents().keys()).isEqualTo(10);
+        tool.run(Scene.wordsOf(last), "--yes").succeededCleanly();
+        assertThat(Scene.filesIn(scene.data.resolve("member"))).isEqualTo(old);
+    }
+
+    /** The kill lands somewhere behind the step that has just been reported, and any such place must do. */
+    @ParameterizedTest
+    @ValueSource(strings = {"Noted: 0", "Done: SetAside", "Done: SetLogsAside", "Done: PlaceLog", "Done: PutInPlace"})
+    void aKillLosesNeitherTheOldDataNorTheSnapshot(String moment) throws IOException {
+        Path wal = scene.withWalDir();
+        byte[] snapshot = Files.readAllBytes(scene.snapshot);
+        byte[] old = Files.readAllBytes(scene.data.resolve("member/snap/db"));
+        List<Object> command = scene.command("--yes", "--wal-dir", wal, "--bump-revision=100");
+        Process process = new ProcessBuilder(Programs.words(Tool.PROGRAM, command, "--debug").stream()
+                        .map(String::valueOf)
+                        .toList())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(process.inputReader(UTF_8).lines().anyMatch(line -> line.contains(moment)))
+                .isTrue();
+        Program.kill(process);
+
+        Tool.BARE.run(command).succeededCleanly();
+
+        assertThat(scene.contents().revision()).isEqualTo(111);
+        assertThat(scene.snapshot).hasBinaryContent(snapshot);
+        Path first = Trees.entries(scene.data.getParent()).get(1);
+        assertThat(first.resolve("member/snap/db")).hasBinaryContent(old);
+        assertThat(Trees.entries(wal.getParent()).get(1).resolve("7-7.wal")).hasContent("old log");
+    }
+
+    @Test
+    void aSignalSaysHowToGoOn() throws IOException {
+        scene.underKubeadm("cp1", Scene.URL);
+        Tool tool = Tool.BARE.with(
+                "--etcd-manifest", scene.manifests.resolve("etcd.yaml"), "--endpoints=http://127.0.0.1:1");
+        Programs.Running restore;
+        try (var _ = Programs.start(Map.of(), List.of("flock", scene.data.resolve("member/snap/db"), "sleep", "600"))) {
+            Programs.await("the lock", Site.of(scene.data, Optional.empty())::isInUse);
+            restore = tool.start(scene.command("--yes"));
+            Programs.await("the wait", () -> restore.errors().contains("for etcd to stop"));
+
+            restore.signal("TERM").finish().exited(143).said("The restore is unfinished", "Run the same command");
+        }
+
+        tool.run(scene.command("--yes")).succeededCleanly();
+        assertThat(scene.contents().keys()).isEqualTo(10);
+        assertThat(TestNode.namesIn(scene.manifests)).hasSize(5);
+    }
+}
