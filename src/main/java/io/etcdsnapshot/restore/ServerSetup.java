@@ -109,7 +109,9 @@ final class ServerSetup {
         var words = new ArrayList<>(hasUnit() ? unit.command() : List.of(distro().id(), "server"));
         words.set(0, program(words.getFirst()).toString());
         words.addAll(RancherServer.resetFlags(snapshot));
-        joinUrl().ifPresent(_ -> words.add("--server="));
+        // The server refuses two spellings of one flag.
+        boolean isShort = words.stream().anyMatch(word -> word.matches("--?s(=.*)?"));
+        joinUrl().ifPresent(_ -> words.add(isShort ? "-s=" : "--server="));
         server.placeFlags().stream()
                 .filter(flag -> flags(flag.substring(2, flag.indexOf('='))).isEmpty())
                 .forEach(words::add);

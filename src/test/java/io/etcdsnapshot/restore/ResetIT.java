@@ -155,6 +155,15 @@ class ResetIT {
         assertThat(node.config).hasContent(config);
     }
 
+    @Test
+    void aJoinUrlUnderItsShortFlagDoesNotHinderTheReset() {
+        StandInServer node = running(installed("k3s"));
+
+        restore(node.withFlags("-s", node.url()), snapshot).succeeded();
+
+        assertThat(node.keys()).containsExactly("saved");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"db", "db/etcd/member"})
     void aServerThatHasLostItsDataIsRestored(String lost) {
