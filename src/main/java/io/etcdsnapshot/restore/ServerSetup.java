@@ -116,6 +116,10 @@ final class ServerSetup {
                 .filter(flag -> flags(flag.substring(2, flag.indexOf('='))).isEmpty())
                 .forEach(words::add);
         var environment = new HashMap<>(server.host().environment());
+        if (hasUnit()) {
+            // The service never sees these, and a token or a join URL among them would fail the reset.
+            environment.keySet().removeIf(name -> name.startsWith(distro().name() + "_"));
+        }
         environment.putAll(unit.environment());
         // Any user can read a command line.
         token.ifPresent(given -> environment.put(distro().name() + "_TOKEN", given.reveal()));

@@ -164,6 +164,17 @@ class ResetIT {
         assertThat(node.keys()).containsExactly("saved");
     }
 
+    @Test
+    void theServersVariablesInTheOperatorsShellDoNotReachTheReset() {
+        StandInServer node = running(installed("k3s"));
+        node.machine.environment.put("K3S_URL", node.url());
+        node.machine.environment.put("K3S_TOKEN", "left-over");
+
+        restore(node, snapshot).succeeded();
+
+        assertThat(node.keys()).containsExactly("saved");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"db", "db/etcd/member"})
     void aServerThatHasLostItsDataIsRestored(String lost) {
