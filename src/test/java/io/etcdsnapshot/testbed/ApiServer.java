@@ -1,6 +1,7 @@
 package io.etcdsnapshot.testbed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,28 +13,36 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 
-/** A real kube-apiserver on loopback, with an etcd of its own. Tests read it back with kubectl. */
-public final class ApiServer {
+/** A real kube-apiserver on loopback, by default with an etcd of its own. Tests read it back with kubectl. */
+public final class ApiServer implements AutoCloseable {
     public static final String CRD = "etcdsnapshotfiles.k3s.cattle.io";
     public static final String FINALIZER = "wrangler.cattle.io/managed-etcd-snapshots-controller";
 
-    private static final Lazy<ApiServer> SHARED = new Lazy<>(ApiServer::new);
+    private static final Lazy<ApiServer> SHARED = new Lazy<>(() -> {
+        var api = new ApiServer(List.of(new EtcdServer("api", Programs.newDirectory(), false).ready()));
+        api.installCrd();
+        return api;
+    });
     private static final Pki.Identity ADMIN = Pki.SHARED.identity("/O=system:masters/CN=system:admin");
 
     private final int port = Programs.freePort();
     private final Path directory = Programs.newDirectory();
     private final Path audit = directory.resolve("audit.log");
     private final Path kubeconfig = Programs.write(directory.resolve("kubeconfig"), kubeconfigFor(url(), ADMIN));
-    private final EtcdServer etcd = new EtcdServer("api", Programs.newDirectory(), false).ready();
+    private final EtcdServer etcd;
+    private final Programs.Running process;
 
-    private ApiServer() {
+    /** Starts one on these members of an etcd cluster, and waits for it. */
+    public ApiServer(List<EtcdServer> members) {
+        etcd = members.getFirst();
+        Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
         Pki.Identity serving = Pki.SHARED.identity("/CN=apiserver");
         Path policy = Programs.write(directory.resolve("audit.yaml"), """
                 ---
                 {apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [ResponseComplete],
                  rules: [{level: Metadata, verbs: [create, update, patch, delete, deletecollection]}]}
                 """);
-        Programs.Running process = Programs.start(
+        process = Programs.start(
                 Map.of(),
                 Programs.words(
                         "kube-apiserver",
@@ -41,7 +50,17 @@ public final class ApiServer {
                         "--advertise-address=127.0.0.1",
                         "--secure-port=" + port,
                         "--endpoint-reconciler-type=none",
-                        "--etcd-servers=" + etcd.url(),
+                        "--etcd-servers="
+                                + members.stream().map(EtcdServer::url).collect(joining(",")),
+                        etcd.url().startsWith("https:")
+                                ? List.of(
+                                        "--etcd-cafile",
+                                        Pki.SHARED.ca(),
+                                        "--etcd-certfile",
+                                        client.certificate(),
+                                        "--etcd-keyfile",
+                                        client.key())
+                                : List.of(),
                         "--service-cluster-ip-range=10.43.0.0/16",
                         "--authorization-mode=RBAC",
                         "--tls-cert-file",
@@ -60,7 +79,6 @@ public final class ApiServer {
                         "--audit-log-path",
                         audit));
         Programs.awaitServer(process, () -> kubectl("get", "--raw", "/readyz").exit() == 0);
-        installCrd();
     }
 
     /** The shared server, emptied of what earlier tests made. */
@@ -112,7 +130,21 @@ public final class ApiServer {
     }
 
     public Result kubectl(Object... arguments) {
-        return Programs.run("kubectl", "--kubeconfig", kubeconfig, "--namespace=kube-system", List.of(arguments));
+        return startKubectl(arguments).finish();
+    }
+
+    private Programs.Running startKubectl(Object... arguments) {
+        return Programs.start(
+                Map.of(),
+                Programs.words("kubectl", "--kubeconfig", kubeconfig, "--namespace=kube-system", List.of(arguments)));
+    }
+
+    /** Opens one watch on a core resource, which prints an event a line and is not resumed when it ends. */
+    public Programs.Running watch(String resource, String resourceVersion) {
+        return startKubectl(
+                "get",
+                "--raw",
+                "/api/v1/namespaces/kube-system/%s?watch=true&resourceVersion=%s".formatted(resource, resourceVersion));
     }
 
     public JsonNode get(Object... what) {
@@ -212,5 +244,10 @@ public final class ApiServer {
                 .filter(event -> event.path("userAgent").asText().equals("etcd-snapshot"))
                 .map(event -> event.path("requestURI").asText())
                 .toList();
+    }
+
+    @Override
+    public void close() {
+        process.close();
     }
 }

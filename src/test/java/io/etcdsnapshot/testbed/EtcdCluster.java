@@ -19,20 +19,50 @@ public final class EtcdCluster implements AutoCloseable {
     }
 
     private EtcdServer start(String name) {
+        return start(name, gates.get(name).urlBehind(), gates.get(name).url(), "--initial-cluster=" + initialCluster());
+    }
+
+    private static EtcdServer start(String name, String listenUrl, String peerUrl, String... flags) {
         return new EtcdServer(
                 name,
                 Programs.newDirectory(),
                 true,
-                // A busy machine must not cost this cluster its leader.
-                "--heartbeat-interval=100",
-                "--election-timeout=1000",
-                "--listen-peer-urls=" + gates.get(name).urlBehind(),
-                "--initial-advertise-peer-urls=" + gates.get(name).url(),
-                "--initial-cluster="
-                        + gates.entrySet().stream()
-                                .map(gate ->
-                                        gate.getKey() + "=" + gate.getValue().url())
-                                .collect(joining(",")));
+                Programs.words(
+                                // A busy machine must not cost this cluster its leader.
+                                "--heartbeat-interval=100",
+                                "--election-timeout=1000",
+                                "--listen-peer-urls=" + listenUrl,
+                                "--initial-advertise-peer-urls=" + peerUrl,
+                                List.of(flags))
+                        .toArray());
+    }
+
+    private String initialCluster() {
+        return gates.entrySet().stream()
+                .map(gate -> gate.getKey() + "=" + gate.getValue().url())
+                .collect(joining(","));
+    }
+
+    /** Adds a fourth member with no data of its own, which the caller closes. */
+    public EtcdServer join(String name) {
+        String url = "http://127.0.0.1:" + Programs.freePort();
+        // etcd refuses until its members have been in touch for five seconds.
+        Programs.await(
+                "etcd to accept a member",
+                () -> a.ctl("member", "add", name, "--peer-urls", url).exit() == 0);
+        return start(
+                        name,
+                        url,
+                        url,
+                        "--initial-cluster=" + initialCluster() + "," + name + "=" + url,
+                        "--initial-cluster-state=existing")
+                .ready();
+    }
+
+    /** Kills every member, and removes its data directory. */
+    public void destroy() {
+        members().forEach(EtcdServer::close);
+        members().forEach(member -> Programs.run("rm", "-r", member.dataDir()).succeeded());
     }
 
     public List<EtcdServer> members() {

@@ -8,6 +8,7 @@ import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.AlarmRequest;
 import io.etcd.jetcd.api.KVGrpc;
 import io.etcd.jetcd.api.MaintenanceGrpc;
+import io.etcd.jetcd.api.PutRequest;
 import io.etcd.jetcd.api.TxnRequest;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.database.Alarm;
@@ -46,7 +47,8 @@ public final class EtcdServer implements AutoCloseable {
     private final int port = Programs.freePort();
     private final String peerUrl = "http://127.0.0.1:" + Programs.freePort();
     private final boolean tls;
-    private final Programs.Running process;
+    private final List<Object> command;
+    private Programs.Running process;
 
     /** Starts one, and does not wait for it. Later flags override earlier ones. */
     public EtcdServer(String member, Path dataDir, boolean tls, Object... flags) {
@@ -54,35 +56,44 @@ public final class EtcdServer implements AutoCloseable {
         this.dataDir = dataDir;
         this.tls = tls;
         Pki.Identity serving = Pki.SHARED.identity("/CN=etcd-server");
-        process = Programs.start(
-                Map.of("ETCD_UNSUPPORTED_ARCH", "arm64"),
-                Programs.words(
-                        "etcd",
-                        "--name=" + member,
-                        "--data-dir",
-                        dataDir,
-                        "--heartbeat-interval=20",
-                        "--election-timeout=100",
-                        "--listen-client-urls",
-                        url(),
-                        "--advertise-client-urls",
-                        url(),
-                        "--listen-peer-urls",
-                        peerUrl,
-                        "--initial-advertise-peer-urls",
-                        peerUrl,
-                        "--initial-cluster=" + member + "=" + peerUrl,
-                        tls
-                                ? List.of(
-                                        "--cert-file",
-                                        serving.certificate(),
-                                        "--key-file",
-                                        serving.key(),
-                                        "--trusted-ca-file",
-                                        Pki.SHARED.ca(),
-                                        "--client-cert-auth")
-                                : List.of(),
-                        List.of(flags)));
+        command = Programs.words(
+                "etcd",
+                "--name=" + member,
+                "--data-dir",
+                dataDir,
+                "--heartbeat-interval=20",
+                "--election-timeout=100",
+                "--listen-client-urls",
+                url(),
+                "--advertise-client-urls",
+                url(),
+                "--listen-peer-urls",
+                peerUrl,
+                "--initial-advertise-peer-urls",
+                peerUrl,
+                "--initial-cluster=" + member + "=" + peerUrl,
+                tls
+                        ? List.of(
+                                "--cert-file",
+                                serving.certificate(),
+                                "--key-file",
+                                serving.key(),
+                                "--trusted-ca-file",
+                                Pki.SHARED.ca(),
+                                "--client-cert-auth")
+                        : List.of(),
+                List.of(flags));
+        process = launch();
+    }
+
+    private Programs.Running launch() {
+        return Programs.start(Map.of("ETCD_UNSUPPORTED_ARCH", "arm64"), command);
+    }
+
+    /** Kills it if it runs, and starts it with the same flags and a new log. It does not wait. */
+    public void restart() {
+        process.close();
+        process = launch();
     }
 
     public static EtcdServer start(String member, Object... flags) {
@@ -160,6 +171,18 @@ public final class EtcdServer implements AutoCloseable {
         return this;
     }
 
+    /** Raises the revision by so many writes to one key, which is outside Kubernetes' prefix. */
+    public void advanceBy(int revisions) {
+        var put = PutRequest.newBuilder()
+                .setKey(ByteString.copyFromUtf8("/churn"))
+                .build();
+        overGrpc(channel -> {
+            for (int i = 0; i < revisions; i++) {
+                var _ = KVGrpc.newBlockingStub(channel).put(put);
+            }
+        });
+    }
+
     /** etcdctl cannot raise an alarm, so this asks over gRPC, as a member that found the fault would. */
     public void raiseAlarm(Alarm alarm) {
         overGrpc(channel -> {
@@ -208,6 +231,10 @@ public final class EtcdServer implements AutoCloseable {
             file.write(ByteBuffer.allocate(4096), page * 4096);
         }
         return page;
+    }
+
+    public Path dataDir() {
+        return dataDir;
     }
 
     /** The member's own file. */
