@@ -51,7 +51,7 @@ jobs:
         run: |
           source scripts/lib/tools.sh
           need_etcd
-          need minio mc kube-apiserver kubectl
+          need minio mc kube-apiserver kube-controller-manager kubectl
           need_any strace
           maven --activate-profiles native verify
           name=etcd-snapshot-$(project_version)-linux-$ARCH-native

@@ -13,10 +13,10 @@ import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.OutputFormat;
-import io.etcdsnapshot.cli.output.RestoreReport;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.restore.ByHand;
+import io.etcdsnapshot.restore.MemberCommand;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
@@ -160,7 +160,9 @@ final class DownloadCommand implements Subcommand {
                 .set("suspect", SummaryJson.of(result.source().summary().suspicions()));
         json.set(
                 "otherMembers",
-                RestoreReport.json(byHand instanceof ByHand.NewDataDir members ? members.others() : List.of()));
+                Json.array(
+                        byHand instanceof ByHand.NewDataDir members ? members.others() : List.of(),
+                        MemberCommand::json));
         return Results.withErrors(json.set("source", Results.of(result.source().copy())), result.unlisted());
     }
 }

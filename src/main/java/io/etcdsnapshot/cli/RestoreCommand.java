@@ -1,5 +1,7 @@
 package io.etcdsnapshot.cli;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
@@ -7,6 +9,8 @@ import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.option.RestoreOptions;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
@@ -27,6 +31,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -111,6 +116,9 @@ final class RestoreCommand implements Subcommand {
             throw Failure.usage(
                     "restore takes one snapshot's name, location or path, or latest, or --rejoin alone, or --undo and a directory");
         }
+        if (rejoin || undo) {
+            requireNothingOfASnapshot(call.options());
+        }
         var plans = new ArrayList<Plan>();
         var planText = new ArrayList<String>();
         Predicate<Plan> approves = plan -> {
@@ -120,7 +128,7 @@ final class RestoreCommand implements Subcommand {
         };
         Restore restore = call.wiring().restore();
         Ending ending = undo
-                ? restore.undo(call.host().absolute(names.getFirst()), approves)
+                ? restore.undo(call.host().absolute(names.getFirst()), how.noService(), approves)
                 : restore.run(
                         how.request(
                                 names.stream().findFirst(),
@@ -136,6 +144,19 @@ final class RestoreCommand implements Subcommand {
                 () -> "\n" + String.join("\n", RestoreReport.lines(plans.getFirst(), ending)) + "\n",
                 () -> Results.withErrors(RestoreReport.json(plans.getFirst(), ending, planText), failures));
         return Conclusion.of(failures, true);
+    }
+
+    private void requireNothingOfASnapshot(Options options) {
+        Set<String> fit = rejoin ? Set.of("--no-service", "--service") : Set.of("--no-service");
+        List<String> idle = Stream.of(how, store, cluster, at)
+                .flatMap(mixin -> options.onCommandLine(mixin).stream())
+                .map(OptionInfo::spelling)
+                .filter(not(fit::contains))
+                .toList();
+        if (!idle.isEmpty()) {
+            throw Failure.usage(
+                    idle.getFirst() + " does not apply to " + (rejoin ? "--rejoin" : "--undo"), "leave it out");
+        }
     }
 
     private boolean approves(List<String> plan, Invocation call) {

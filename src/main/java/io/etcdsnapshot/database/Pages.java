@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 
 /** Writes bbolt pages one after another, each with as much overflow as it needs. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer here is newly allocated.
 final class Pages {
     /** A page counts its rows in 16 bits. */
     private static final int MOST_ROWS = 0xFFFE;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class KubeadmManifest {
     public static final String DEFAULT_PATH = "/etc/kubernetes/manifests/etcd.yaml";
 
-    /** @param known false if it holds a placeholder */
+    /** It is not known if it holds a placeholder. */
     public record Identity(String name, List<String> peerUrls, boolean known) {}
 
     private final StaticPod pod;

@@ -10,7 +10,7 @@ public record Manifests(Path etcd) {
     private static final String ASIDE = "-restoring";
     private static final String API_SERVER = "kube-apiserver.yaml";
 
-    /** @param file etcd's manifest, at home or aside */
+    /** Those that belong with etcd's, which may be at home or aside. */
     public static Manifests of(Path file) {
         String directory = Trees.parent(file).toString();
         return new Manifests(

@@ -25,7 +25,7 @@ public record UnitFile(List<String> command, Map<String, String> environment) {
             Pattern.compile("(?:\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|\\\\.|[^\\s\"'\\\\])++");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\$|\\$\\{(\\w+)}");
 
-    /** @param unit its name, such as {@code k3s.service} */
+    /** Reads the text of a unit that has a name such as {@code k3s.service}. */
     public static UnitFile parse(String text, String unit, Host host) {
         var settings = new HashMap<String, List<String>>();
         for (String line : lines(text)) {

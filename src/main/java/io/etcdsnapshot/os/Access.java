@@ -18,7 +18,7 @@ public record Access(int user, int group, int directoryMode, int fileMode, Strin
     private static final String LABEL = "security.selinux";
     private static final int PERMISSIONS = 07777;
 
-    /** @param file one inside it, whose mode counts if it is there */
+    /** That of a directory, with the mode of one file in it if that is there. */
     public static Access of(Path directory, Path file) throws IOException {
         int fileMode = Files.exists(file) ? number(file, "mode") & PERMISSIONS : 0600;
         return new Access(

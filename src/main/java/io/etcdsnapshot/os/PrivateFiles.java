@@ -37,9 +37,13 @@ public final class PrivateFiles {
         sync(requireNonNull(file.toAbsolutePath().getParent()));
     }
 
-    /** Whether a {@link #replace} that was killed may have left it. */
-    public static boolean isDraft(Path file) {
-        return String.valueOf(file.getFileName()).matches("\\.etcd-snapshot-\\p{XDigit}+\\.tmp");
+    /** Removes what a {@link #replace} that was killed has left in a directory. Nothing else may be writing there. */
+    public static void removeDrafts(Path directory) throws IOException {
+        for (Path file : Trees.entries(directory)) {
+            if (String.valueOf(file.getFileName()).matches("\\.etcd-snapshot-\\p{XDigit}+\\.tmp")) {
+                Files.delete(file);
+            }
+        }
     }
 
     /** Puts a file, or a directory's entries, on stable storage. */

@@ -52,7 +52,8 @@ public sealed interface ByHand {
                     command.apply(members),
                     members.stream()
                             .flatMap(all -> all.others().stream()
-                                    .map(name -> new MemberCommand(name, command.apply(Optional.of(all.as(name))))))
+                                    .map(name -> new MemberCommand(
+                                            name, command.apply(Optional.of(all.as(name))), Optional.of(file))))
                             .toList(),
                     List.of());
         }

@@ -59,6 +59,8 @@ public final class Drill {
     }
 
     /**
+     * Rehearses with one snapshot, or with one of each store.
+     *
      * @param snapshot the newest good one of each store if it is absent
      * @param program the etcd to boot; the one on the PATH, if any, if it is absent
      */

@@ -24,6 +24,6 @@ public sealed interface Ending {
     /** The file is ready for etcdutl. */
     record Prepared(Path file, ByHand.NewDataDir commands) implements Ending {}
 
-    /** @param kept where the restored data has gone */
+    /** What the restore had made is kept, if etcd may have run on it. */
     record Undone(Note note, Optional<Path> kept, Optional<Failure> trouble) implements Ending {}
 }

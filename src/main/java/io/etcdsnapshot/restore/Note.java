@@ -59,6 +59,10 @@ public record Note(
         return new Note(kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, step);
     }
 
+    Note under(Supervisor other) {
+        return new Note(kind, request, snapshot, revision, bump, stamp, site, other, oldInode, others, done);
+    }
+
     /** What the directory is called once the restore is finished. */
     public Path kept() {
         return site.beside("before-" + stamp);
@@ -97,15 +101,7 @@ public record Note(
                         .put("wasActive", unit.wasActive())
                         .put("etcdOutlivesIt", unit.etcdOutlivesIt());
         }
-        json.put("oldInode", oldInode)
-                .put("done", done)
-                .set(
-                        "otherMembers",
-                        Json.array(
-                                others,
-                                other -> Json.object()
-                                        .put("name", other.member())
-                                        .put("command", other.command())));
+        json.put("oldInode", oldInode).put("done", done).set("otherMembers", Json.array(others, MemberCommand::json));
         PrivateFiles.replace(fileIn(work), Json.indented(json).getBytes(UTF_8), "rw-------");
     }
 
@@ -138,7 +134,8 @@ public record Note(
                             .valueStream()
                             .map(other -> new MemberCommand(
                                     other.path("name").asText(),
-                                    other.path("command").asText()))
+                                    other.path("command").asText(),
+                                    path(other, "file")))
                             .toList(),
                     json.path("done").asInt());
         });
@@ -157,6 +154,6 @@ public record Note(
     }
 
     private static Optional<Path> path(JsonNode json, String key) {
-        return json.has(key) ? Optional.of(Path.of(json.path(key).asText())) : Optional.empty();
+        return json.hasNonNull(key) ? Optional.of(Path.of(json.path(key).asText())) : Optional.empty();
     }
 }

@@ -38,7 +38,7 @@ public final class Procedure {
     private final Duration limit;
     private final Reporter reporter;
 
-    /** @param limit of each wait for a lock or for etcd */
+    /** The limit is that of each wait for a lock or for etcd. */
     public Procedure(EtcdClient etcd, Host host, Duration limit, Reporter reporter) {
         this.etcd = etcd;
         this.host = host;
@@ -118,7 +118,7 @@ public final class Procedure {
 
         /** Another run may have moved on while we were asking, or waiting for the lock. */
         Run unchanged() throws IOException {
-            if (!Note.readIn(work).equals(Optional.of(note))) {
+            if (!Note.readIn(work).map(now -> now.under(note.supervisor())).equals(Optional.of(note))) {
                 if (Trees.entries(work).isEmpty()) {
                     Files.delete(work);
                 }
@@ -195,10 +195,9 @@ public final class Procedure {
                         .ifPresent(oldData::add);
             }
             Work.removePrepared(work);
+            Trees.move(work, note.kept());
             if (oldData.isEmpty()) {
-                Work.close(work, note.kept());
-            } else {
-                Trees.move(work, note.kept());
+                Work.removeIfSpent(note.kept());
             }
             return new Ending.Restored(
                     note,
@@ -259,15 +258,17 @@ public final class Procedure {
             } catch (Failure e) {
                 trouble = Optional.of(e);
             }
-            // Without its note, what is left cannot be taken for a restore that could still be finished.
-            Files.delete(Note.fileIn(work));
+            // One rename ends it, so that nothing half cleared is ever taken for a restore that could be finished.
+            Path undone = note.undone();
+            Trees.move(work, undone);
+            Files.delete(Note.fileIn(undone));
             if (mayHaveRun) {
-                Work.removeScraps(work);
+                Work.removeScraps(undone);
             } else {
-                Work.removePrepared(work);
+                Work.removePrepared(undone);
             }
             return new Ending.Undone(
-                    note, Work.close(work, note.undone()) ? Optional.of(note.undone()) : Optional.empty(), trouble);
+                    note, Work.removeIfSpent(undone) ? Optional.empty() : Optional.of(undone), trouble);
         }
 
         private void stop() throws IOException {

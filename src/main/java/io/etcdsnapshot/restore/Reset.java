@@ -3,14 +3,12 @@ package io.etcdsnapshot.restore;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.OpenFiles;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -63,21 +61,13 @@ record Reset(Note note, Path work, Runnable command) implements Step {
         }
         command.run();
         Site site = note.site();
-        if (inodeOf(site.dataDir()) == note.oldInode() || revisionOf(site) < note.revision()) {
+        if (inodeOf(site.dataDir()) == note.oldInode() || !site.hasReached(note.revision())) {
             throw Failure.of(
                     "the server's reset reported success, but " + site.dataDir() + " does not hold the snapshot");
         }
         Optional<Path> old = oldData();
         if (old.isPresent()) {
             Access.of(old.get(), old.get().resolve("member/snap/db")).applyTo(site.dataDir());
-        }
-    }
-
-    private static long revisionOf(Site site) throws IOException {
-        try (var file = FileChannel.open(site.database())) {
-            return Glance.of(file::read, file.size()).revision();
-        } catch (NoSuchFileException e) {
-            return 0;
         }
     }
 

@@ -32,7 +32,7 @@ final class ServerSetup {
     private final String origin;
     private final ServerConfig config;
 
-    /** @param origin the unit's name */
+    /** The origin is the unit's name. */
     ServerSetup(RancherServer server, UnitFile unit, String origin) {
         this.server = server;
         this.unit = unit;

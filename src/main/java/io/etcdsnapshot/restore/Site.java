@@ -12,6 +12,7 @@ import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -109,6 +110,14 @@ public record Site(Path dataDir, Optional<Path> walDir) {
             Interrupted.check();
             reporter.debug("Going on without " + database() + ": " + e);
             return Optional.empty();
+        }
+    }
+
+    boolean hasReached(long revision) throws IOException {
+        try (var file = FileChannel.open(database())) {
+            return Glance.of(file::read, file.size()).revision() >= revision;
+        } catch (NoSuchFileException e) {
+            return false;
         }
     }
 

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.PrivateFiles;
@@ -24,7 +25,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
         return Optional.empty();
     }
 
-    /** @param reset runs the server's own, if the restore is of that kind */
+    /** The steps of a restore, in order. Only a server's restore runs the reset. */
     static List<Step> of(Note note, Path work, Runnable reset) {
         Site site = note.site();
         return switch (note.kind()) {
@@ -35,7 +36,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
                     steps.add(new SetLogsAside(wal, Site.beside(wal, "before-" + note.stamp())));
                     steps.add(new PlaceLog(Work.newLog(work), wal, undone));
                 });
-                steps.add(new PutInPlace(Work.newMember(work), site.member()));
+                steps.add(new PutInPlace(Work.newMember(work), site, note.revision()));
                 yield steps;
             }
             // A reset overwrites these with the snapshot's, and the old data starts only with its own.
@@ -93,16 +94,19 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
     }
 
     /** After a kill, an etcd may have started on the empty directory. Its data is moved out of the way. */
-    record PutInPlace(Path staged, Path live) implements Step {
+    record PutInPlace(Path staged, Site site, long revision) implements Step {
         @Override
         public void apply() throws IOException {
-            displace(staged, live, Trees.parent(staged).resolveSibling("member-stray"));
+            displace(staged, site.member(), Trees.parent(staged).resolveSibling("member-stray"));
+            if (!site.hasReached(revision)) {
+                throw Failure.of("the data that was prepared in " + staged + " is gone");
+            }
         }
 
         @Override
         public void undo() throws IOException {
-            if (!Trees.exists(staged) && Trees.exists(live)) {
-                Trees.move(live, staged);
+            if (!Trees.exists(staged) && Trees.exists(site.member())) {
+                Trees.move(site.member(), staged);
             }
         }
     }
@@ -162,6 +166,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
 
         @Override
         public void undo() throws IOException {
+            PrivateFiles.removeDrafts(walDir);
             moveLogs(walDir, undone);
         }
     }

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
@@ -19,7 +20,7 @@ import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/** Asks whatever can tell of the {@link Present}. On the day of a restore, any of them may be broken. */
+/** Asks whatever can tell how things stand now. On the day of a restore, any of them may be broken. */
 public final class Witnesses {
     private static final Duration LIMIT = Duration.ofSeconds(10);
     /** Of each store. A remote one takes a request for each. */
@@ -71,6 +72,21 @@ public final class Witnesses {
                 live.isPresent(),
                 own.map(Glance::members).orElse(List.of()),
                 Math.max(stored, revision.orElse(0)));
+    }
+
+    /** The same bytes in a store that other nodes can reach, if there are such. */
+    Copy mostShared(Verification.Intact source) {
+        return stores.remote().stream()
+                .flatMap(store -> within(
+                        "the copy in " + store.id(),
+                        () -> store.find(source.copy().name())
+                                .filter(twin -> store.summary(twin)
+                                        .map(Summary::fingerprint)
+                                        .equals(Optional.of(source.summary().fingerprint()))))
+                        .flatMap(twin -> twin)
+                        .stream())
+                .findFirst()
+                .orElse(source.copy());
     }
 
     private static long highestIn(Store store) {

@@ -6,7 +6,6 @@ import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /** The directory in which a restore works. Next to its {@link Note} lie what it has prepared, and what it sets aside. */
 final class Work {
@@ -44,21 +43,16 @@ final class Work {
     static void removeScraps(Path work) throws IOException {
         Files.deleteIfExists(snapshot(work));
         Files.deleteIfExists(resetMarker(work));
-        for (Path entry : Trees.entries(work)) {
-            if (PrivateFiles.isDraft(entry)) {
-                Files.delete(entry);
-            }
-        }
+        PrivateFiles.removeDrafts(work);
     }
 
-    /** Gives the directory its lasting name, or removes it if it holds nothing but the note. Returns whether it is kept. */
-    static boolean close(Path work, Path name) throws IOException {
-        if (List.of(Note.fileIn(work)).containsAll(Trees.entries(work))) {
+    /** Removes a directory that holds nothing but its note. Returns whether it did. */
+    static boolean removeIfSpent(Path work) throws IOException {
+        boolean spent = Trees.entries(work).stream().allMatch(Note.fileIn(work)::equals);
+        if (spent) {
             Trees.remove(work);
-            return false;
         }
-        Trees.move(work, name);
-        return true;
+        return spent;
     }
 
     private Work() {}

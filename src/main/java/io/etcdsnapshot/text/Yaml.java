@@ -46,7 +46,7 @@ public final class Yaml {
         return SmallFiles.readIfPresent(file).map(bytes -> of(file, bytes));
     }
 
-    /** @param file what messages call the content */
+    /** Of content that messages are to call by a file's name. */
     public static Yaml of(Path file, byte[] content) {
         return parse(file, withoutSeparatingTabs(decode(content)));
     }

@@ -7,7 +7,9 @@ import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -95,6 +97,32 @@ class DataDirIT {
             }
             Programs.run("etcdctl", "snapshot", "status", snapshot).succeeded();
         }
+    }
+
+    @Test
+    void theOtherMembersAreSentToTheBucketIfItHasTheSameCopy() {
+        TestBucket bucket = Minio.plain().newBucket();
+        List<Object> stores = Programs.words(bucket.flags(), "--dir", Programs.newDirectory());
+        String name = machine.run("save", EtcdServer.small().flags(), stores)
+                .succeeded()
+                .saved();
+
+        JsonNode plan = machine.run(
+                        "restore",
+                        "latest",
+                        stores,
+                        "--data-dir",
+                        data,
+                        "--initial-cluster=a=http://a:1,b=http://b:1",
+                        "--member=a",
+                        "--dry-run",
+                        "-o=json")
+                .succeeded()
+                .json();
+
+        assertThat(plan.at("/source/store").asText()).isEqualTo("local");
+        assertThat(plan.at("/otherMembers/0/command").asText())
+                .contains(" restore " + bucket.location(name) + " --member=b ");
     }
 
     @Test

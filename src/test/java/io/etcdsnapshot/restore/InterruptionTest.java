@@ -123,6 +123,29 @@ class InterruptionTest {
     }
 
     @Test
+    void preparedDataThatHasVanishedIsNoSuccess() throws IOException {
+        dyingAt(1, "Done", command()).exited(1);
+        Trees.remove(work().resolve("new/member"));
+
+        scene.machine.run(command()).failed(1, "is gone", "rolled back");
+
+        assertThat(state()).isEqualTo(before);
+    }
+
+    @Test
+    void anUndoLeavesThePodsAloneIfItIsToldTo() {
+        scene.underKubeadm("cp1", Scene.URL, "--wal-dir=/disk/wal");
+        List<String> undo = Scene.wordsOf(scene.restore().out().lines().toList().getLast());
+        String manifests = TestNode.fingerprint(scene.manifests);
+
+        scene.refuses(Programs.words(undo, "--yes", "--member=cp1"), 2, "--member does not apply to --undo");
+        scene.machine.run(undo, "--yes", "--no-service").succeededCleanly();
+
+        assertThat(TestNode.fingerprint(scene.manifests)).isEqualTo(manifests);
+        assertThat(state()).isEqualTo(before);
+    }
+
+    @Test
     void anotherRequestIsNotTakenForTheUnfinishedOne() {
         dyingAt(1, "Done", command()).exited(1);
 

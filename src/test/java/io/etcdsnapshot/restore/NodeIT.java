@@ -1,12 +1,12 @@
 package io.etcdsnapshot.restore;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Access;
-import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The built program, among what a real node has: other users, other disks, and signals. */
 class NodeIT {
@@ -69,30 +69,39 @@ class NodeIT {
         assertThat(Scene.filesIn(scene.data.resolve("member"))).isEqualTo(old);
     }
 
-    /** The kill lands somewhere behind the step that has just been reported, and any such place must do. */
+    /** Every change that lasts is a rename or a link, and strace has the kernel kill the program just before one. */
     @ParameterizedTest
-    @ValueSource(strings = {"Noted: 0", "Done: SetAside", "Done: SetLogsAside", "Done: PlaceLog", "Done: PutInPlace"})
-    void aKillLosesNeitherTheOldDataNorTheSnapshot(String moment) throws IOException {
-        Path wal = scene.withWalDir();
-        byte[] snapshot = Files.readAllBytes(scene.snapshot);
-        byte[] old = Files.readAllBytes(scene.data.resolve("member/snap/db"));
-        List<Object> command = scene.command("--yes", "--wal-dir", wal, "--bump-revision=100");
-        Process process = new ProcessBuilder(Programs.words(Tool.PROGRAM, command, "--debug").stream()
-                        .map(String::valueOf)
-                        .toList())
-                .redirectErrorStream(true)
-                .start();
-        assertThat(process.inputReader(UTF_8).lines().anyMatch(line -> line.contains(moment)))
-                .isTrue();
-        Program.kill(process);
+    @CsvSource({"linkat, 1", "/^rename, 11"})
+    void aKillAtAnyStepLosesNeitherTheOldDataNorTheSnapshot(String call, int times) throws IOException {
+        for (int nth = 1; nth <= times + 1; nth++) {
+            var node = new Scene();
+            Path wal = node.withWalDir();
+            byte[] snapshot = Files.readAllBytes(node.snapshot);
+            String old = Scene.filesIn(node.data.resolve("member"));
+            List<Object> command = node.command("--yes", "--wal-dir", wal, "--etcd-version=3.5");
 
-        Tool.BARE.run(command).succeededCleanly();
+            Result first = Tool.BARE
+                    .under(
+                            "strace",
+                            "-f",
+                            "-o/dev/null",
+                            "-etrace=" + call,
+                            "-einject=" + call + ":signal=KILL:when=" + nth)
+                    .run(command);
+            if (nth > times) {
+                first.succeeded();
+            } else {
+                first.exited(137);
+                node.machine.run(command).succeededCleanly();
+            }
 
-        assertThat(scene.contents().revision()).isEqualTo(111);
-        assertThat(scene.snapshot).hasBinaryContent(snapshot);
-        Path first = Trees.entries(scene.data.getParent()).get(1);
-        assertThat(first.resolve("member/snap/db")).hasBinaryContent(old);
-        assertThat(Trees.entries(wal.getParent()).get(1).resolve("7-7.wal")).hasContent("old log");
+            assertThat(node.contents().revision()).isEqualTo(1_000_000_011L);
+            assertThat(TestNode.namesIn(wal)).containsExactly(RaftStart.LOG_NAME);
+            assertThat(node.snapshot).hasBinaryContent(snapshot);
+            assertThat(Scene.filesIn(Trees.entries(node.data.getParent()).get(1).resolve("member")))
+                    .isEqualTo(old);
+            assertThat(Trees.entries(wal.getParent()).get(1).resolve("7-7.wal")).hasContent("old log");
+        }
     }
 
     @Test

@@ -105,7 +105,11 @@ public final class RestoreOptions {
     @Source(file = InFile.NEVER)
     private boolean acceptsUnreadableSecrets;
 
-    /** @param snapshot empty for a rejoin */
+    public boolean noService() {
+        return noService;
+    }
+
+    /** What these options ask for. A rejoin has no snapshot. */
     public RestoreRequest request(Optional<String> snapshot, Wanted wanted, boolean dryRun, Options options) {
         String words = Text.shellCommand(
                 Stream.concat(Stream.of(snapshot.orElse("--rejoin")), options.repeat(DECISIVE::contains).stream())

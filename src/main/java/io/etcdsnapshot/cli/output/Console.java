@@ -53,7 +53,7 @@ public final class Console implements Reporter {
         this(stdout, stderr, terminal, Optional::empty, clock);
     }
 
-    /** @param keyboard stdin, if someone sits at it */
+    /** The keyboard is stdin, if someone sits at it. */
     public Console(
             OutputStream stdout,
             OutputStream stderr,

@@ -28,7 +28,7 @@ public final class DrillReport {
                 + Table.of(
                         List.of("Step", "Result", "Took", "Detail"),
                         drill.stages(),
-                        stage -> List.of(stage.name(), word(stage), Text.duration(stage.took()), stage.detail()))
+                        stage -> List.of(stage.name(), word(stage), seconds(stage) + "s", stage.detail()))
                 + verdict(drill) + "\n";
     }
 
@@ -39,6 +39,10 @@ public final class DrillReport {
         return drill.booted()
                 ? "Passed: a real etcd started on this snapshot, and served its keys."
                 : "Passed, but no etcd was started on this snapshot.";
+    }
+
+    private static BigDecimal seconds(Rehearsal.Stage stage) {
+        return BigDecimal.valueOf(stage.took().toMillis(), 3);
     }
 
     private static String word(Rehearsal.Stage stage) {
@@ -76,9 +80,7 @@ public final class DrillReport {
                                 stage -> Json.object()
                                         .put("step", stage.name())
                                         .put("result", word(stage))
-                                        .put(
-                                                "durationSeconds",
-                                                BigDecimal.valueOf(stage.took().toMillis(), 3))
+                                        .put("durationSeconds", seconds(stage))
                                         .put("detail", stage.detail())));
     }
 

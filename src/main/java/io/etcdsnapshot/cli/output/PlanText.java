@@ -18,6 +18,7 @@ import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -130,7 +131,7 @@ public final class PlanText {
         Copy copy = assessment.source().copy();
         String time = Console.timestamp(copy.created(), clock.getZone());
         Duration age = Duration.between(copy.created(), clock.instant());
-        String ago = age.isNegative() ? "in the future" : Text.duration(age.withNanos(0)) + " ago";
+        String ago = age.isNegative() ? "in the future" : Text.duration(age.truncatedTo(ChronoUnit.SECONDS)) + " ago";
         boolean dated = copy.name().time().isPresent();
         field(
                 "Snapshot",

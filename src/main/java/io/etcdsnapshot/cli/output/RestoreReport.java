@@ -2,7 +2,6 @@ package io.etcdsnapshot.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.restore.Ending;
 import io.etcdsnapshot.restore.MemberCommand;
@@ -25,14 +24,14 @@ public final class RestoreReport {
         switch (ending) {
             case Ending.NotCarriedOut() -> {
                 if (plan instanceof Plan.NewMember member) {
-                    lines.addAll(others(member.note().snapshot(), member.note().others()));
+                    lines.addAll(others(member.note().others()));
                 }
                 lines.add("Nothing was changed.");
             }
             case Ending.Restored restored -> {
                 Note note = restored.note();
                 lines.add(done(restored));
-                lines.addAll(others(note.snapshot(), note.others()));
+                lines.addAll(others(note.others()));
                 if (note.kind() == Note.Kind.RESET) {
                     lines.add("On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin");
                 }
@@ -50,7 +49,7 @@ public final class RestoreReport {
                 lines.add("The snapshot is prepared in " + file
                         + ". Stop etcd, run this, and put the new directory in the old one's place:");
                 lines.add("  " + commands.command());
-                lines.addAll(others("file://" + file, commands.others()));
+                lines.addAll(others(commands.others()));
             }
             case Ending.Undone(var note, var kept, var _) -> {
                 lines.add(note.site().dataDir() + " is as it was before the restore."
@@ -81,14 +80,15 @@ public final class RestoreReport {
                 };
     }
 
-    private static List<String> others(String location, List<MemberCommand> others) {
+    private static List<String> others(List<MemberCommand> others) {
         if (others.isEmpty()) {
             return List.of();
         }
-        String first = location.startsWith("file://")
-                ? "Copy " + location.substring("file://".length())
-                        + " to the same path on each other member's node, and run its command there:"
-                : "On each other member's node, run its command:";
+        String first = others.getFirst()
+                .file()
+                .map(file ->
+                        "Copy " + file + " to the same path on each other member's node, and run its command there:")
+                .orElse("On each other member's node, run its command:");
         return Stream.concat(Stream.of(first), others.stream().map(other -> "  " + other.command()))
                 .toList();
     }
@@ -128,7 +128,7 @@ public final class RestoreReport {
         } else if (ending instanceof Ending.Prepared(var file, var commands)) {
             json.put("path", file.toString())
                     .put("restoreCommand", commands.command())
-                    .set("otherMembers", json(commands.others()));
+                    .set("otherMembers", Json.array(commands.others(), MemberCommand::json));
         }
         return json;
     }
@@ -153,12 +153,8 @@ public final class RestoreReport {
         if (note.kind() != Note.Kind.REJOIN) {
             json.put("revision", note.revision()).put("bump", note.bump());
         }
-        json.put("dataDir", note.site().dataDir().toString()).set("otherMembers", json(note.others()));
-    }
-
-    public static JsonNode json(List<MemberCommand> others) {
-        return Json.array(
-                others, other -> Json.object().put("name", other.member()).put("command", other.command()));
+        json.put("dataDir", note.site().dataDir().toString())
+                .set("otherMembers", Json.array(note.others(), MemberCommand::json));
     }
 
     private RestoreReport() {}
