@@ -11,6 +11,7 @@ import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Suffix;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.StagedFile;
@@ -35,7 +36,7 @@ public final class Download {
     }
 
     /** A copy that has been decoded into a file, which nobody sees until it is published. */
-    public record Staged(Result result, StagedFile file) implements AutoCloseable {
+    public record Staged(Result result, List<Suspicion> suspicions, StagedFile file) implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -94,9 +95,11 @@ public final class Download {
     public Staged stage(String argument, Wanted wanted, Path directory) {
         Finder.Search search = finder.search(List.of(argument), wanted);
         Path target = directory.resolve("snapshot-" + ProcessHandle.current().pid());
-        InFile read = new Opener(search, reporter).open(search.operands().getFirst(), found -> decode(found, target));
+        var opener = new Opener(search, reporter);
+        InFile read = opener.open(search.operands().getFirst(), found -> decode(found, target));
         try {
-            return new Staged(result(requireIntact(read.verification()), Optional.empty(), search), read.file());
+            Verification.Intact intact = requireIntact(read.verification());
+            return new Staged(result(intact, Optional.empty(), search), opener.suspicions(intact), read.file());
         } catch (RuntimeException e) {
             read.close();
             throw e;

@@ -28,6 +28,7 @@ final class Opener {
 
     private final Finder.Search search;
     private final Reporter reporter;
+    private List<Suspicion> ofTwin = List.of();
     private final SortedSet<String> otherClusters = new TreeSet<>();
 
     Opener(Finder.Search search, Reporter reporter) {
@@ -107,9 +108,15 @@ final class Opener {
         return against.isPresent();
     }
 
+    /** All that speaks against the copy that was opened. */
+    List<Suspicion> suspicions(Verification.Intact opened) {
+        return opened.isGood() ? ofTwin : opened.summary().suspicions();
+    }
+
     /** Reading a copy that has no summary does not show what its twin's says against it. */
     private void warnOfTwin(Finder.Found found, Finder.Choice choice) {
         if (verdictOn(found, choice).orElse(null) instanceof Verdict.Suspect(var suspicions)) {
+            ofTwin = suspicions;
             reporter.report(new Caution.TakenThoughSuspect(found.copy(), suspicions));
         }
     }

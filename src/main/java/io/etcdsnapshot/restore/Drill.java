@@ -107,7 +107,7 @@ public final class Drill {
             try (Scratch scratch = Scratch.create(settings.node(), host, reporter);
                     Download.Staged staged = download.stage(snapshot, wanted, scratch.path())) {
                 source = Optional.of(staged.result().source());
-                fetched(staged.result());
+                fetched(staged);
                 Preflight preflight = check(staged, scratch.path());
                 tryOut(preflight, staged.file(), scratch.path().resolve("data"));
             } catch (IOException e) {
@@ -128,13 +128,11 @@ public final class Drill {
             return new Rehearsal(store, source, List.copyOf(stages));
         }
 
-        private void fetched(Download.Result result) {
+        private void fetched(Download.Staged staged) {
+            Download.Result result = staged.result();
             Verification.Intact source = result.source();
-            if (!source.isGood()) {
-                end(
-                        Rehearsal.Result.FAILED,
-                        "it is suspect, because "
-                                + Suspicion.clause(source.summary().suspicions()));
+            if (!staged.suspicions().isEmpty()) {
+                end(Rehearsal.Result.FAILED, "it is suspect, because " + Suspicion.clause(staged.suspicions()));
             } else if (!result.unlisted().isEmpty()) {
                 end(Rehearsal.Result.FAILED, result.unlisted().getFirst().sentence());
             } else {

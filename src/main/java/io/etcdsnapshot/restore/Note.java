@@ -27,6 +27,7 @@ import java.util.stream.Stream;
  * @param stamp the time, as it stands in the names of directories
  * @param oldInode of the directory that a server's reset renames, or 0
  * @param done how many steps are finished. The next may be in any state, and those after it have not been begun.
+ * @param oldData where a finished restore has put it, relative to the note if it lies there
  */
 public record Note(
         Kind kind,
@@ -39,7 +40,8 @@ public record Note(
         Supervisor supervisor,
         long oldInode,
         List<MemberCommand> others,
-        int done) {
+        int done,
+        List<Path> oldData) {
     private static final int VERSION = 1;
 
     public enum Kind {
@@ -56,11 +58,17 @@ public record Note(
     }
 
     Note at(int step) {
-        return new Note(kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, step);
+        return new Note(
+                kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, step, List.of());
+    }
+
+    Note keeping(List<Path> places) {
+        return new Note(
+                kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, done, places);
     }
 
     Note under(Supervisor other) {
-        return new Note(kind, request, snapshot, revision, bump, stamp, site, other, oldInode, others, done);
+        return new Note(kind, request, snapshot, revision, bump, stamp, site, other, oldInode, others, done, oldData);
     }
 
     /** What the directory is called once the restore is finished. */
@@ -102,6 +110,7 @@ public record Note(
                         .put("etcdOutlivesIt", unit.etcdOutlivesIt());
         }
         json.put("oldInode", oldInode).put("done", done).set("otherMembers", Json.array(others, MemberCommand::json));
+        json.set("oldData", Json.array(oldData.stream().map(Path::toString).toList()));
         PrivateFiles.replace(fileIn(work), Json.indented(json).getBytes(UTF_8), "rw-------");
     }
 
@@ -137,7 +146,11 @@ public record Note(
                                     other.path("command").asText(),
                                     path(other, "file")))
                             .toList(),
-                    json.path("done").asInt());
+                    json.path("done").asInt(),
+                    json.path("oldData")
+                            .valueStream()
+                            .map(place -> Path.of(place.asText()))
+                            .toList());
         });
     }
 

@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,6 +14,7 @@ public sealed interface Plan {
     /** The snapshot, as it has been checked against this node. */
     record Assessment(
             Verification.Intact source,
+            List<Suspicion> suspicions,
             Contents contents,
             Present present,
             long bump,
@@ -25,6 +27,7 @@ public sealed interface Plan {
         Assessment with(List<Remark> more) {
             return new Assessment(
                     source,
+                    suspicions,
                     contents,
                     present,
                     bump,

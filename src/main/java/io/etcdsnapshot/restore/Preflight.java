@@ -19,6 +19,7 @@ import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
@@ -47,6 +48,10 @@ final class Preflight {
 
     Verification.Intact source() {
         return snapshot.result().source();
+    }
+
+    List<Suspicion> suspicions() {
+        return snapshot.suspicions();
     }
 
     /** Of a format that is too new, this is a guess. */

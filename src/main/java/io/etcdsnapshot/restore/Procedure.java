@@ -191,17 +191,18 @@ public final class Procedure {
             var oldData = new ArrayList<Path>();
             for (Step step : steps) {
                 step.oldData()
-                        .map(path -> path.startsWith(work) ? note.kept().resolve(work.relativize(path)) : path)
+                        .map(path -> path.startsWith(work) ? work.relativize(path) : path)
                         .ifPresent(oldData::add);
             }
             Work.removePrepared(work);
+            note.keeping(oldData).writeIn(work);
             Trees.move(work, note.kept());
             if (oldData.isEmpty()) {
                 Work.removeIfSpent(note.kept());
             }
             return new Ending.Restored(
                     note,
-                    oldData,
+                    oldData.stream().map(note.kept()::resolve).toList(),
                     oldData.isEmpty() ? Optional.empty() : Optional.of(note.kept()),
                     waits && trouble.isEmpty(),
                     trouble);

@@ -176,8 +176,9 @@ final class Proposal {
         long after = Bump.revisionAfter(revision, bump);
         List<Remark> remarks = after < present.highestKnown()
                 ? List.of(new Remark.LowRevision(after, present.highestKnown()))
-                : List.of();
-        return new Plan.Assessment(preflight.source(), preflight.contents(), present, bump, checks, remarks);
+                : bump == 0 ? List.of(new Remark.NotBumped()) : List.of();
+        return new Plan.Assessment(
+                preflight.source(), preflight.suspicions(), preflight.contents(), present, bump, checks, remarks);
     }
 
     private List<Remark> remarksOn(Roster members, Plan.Assessment assessment) {
@@ -196,6 +197,9 @@ final class Proposal {
                 .filter(url -> url.contains("//localhost:"))
                 .limit(1)
                 .forEach(url -> remarks.add(new Remark.LocalPeerUrl(url)));
+        if (Files.notExists(site.member())) {
+            remarks.add(new Remark.NoData(site.dataDir()));
+        }
         if (Files.notExists(site.dataDir()) && target.pod().isEmpty()) {
             remarks.add(new Remark.NoOldOwner(site.dataDir()));
         }
@@ -259,7 +263,8 @@ final class Proposal {
                     supervisor,
                     kind == Note.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
                     others,
-                    0);
+                    0,
+                    List.of());
         } catch (IOException e) {
             throw Failure.cannot("read", site.dataDir(), e);
         }

@@ -13,6 +13,11 @@ public sealed interface Remark {
 
     record LocalPeerUrl(String url) implements Remark {}
 
+    /** Perhaps the directory is the wrong one. */
+    record NoData(Path dataDir) implements Remark {}
+
+    record NotBumped() implements Remark {}
+
     record NoOldOwner(Path dataDir) implements Remark {}
 
     /** The reset will go by the config file alone. */

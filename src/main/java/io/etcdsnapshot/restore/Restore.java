@@ -85,6 +85,13 @@ public final class Restore {
                         work + " holds no restore that could be undone",
                         "name the directory from the last line of that restore"));
         Note note = noService ? noted.under(new Supervisor.Operator()) : noted;
+        for (Path place : note.oldData()) {
+            if (Files.notExists(work.resolve(place))) {
+                throw Failure.of(
+                        "the old data is no longer in " + work.resolve(place),
+                        "put it back there, or restore another snapshot instead");
+            }
+        }
         Path unfinished = note.site().work();
         if (Files.exists(Note.fileIn(unfinished)) && !Trees.real(unfinished).equals(Trees.real(work))) {
             throw Failure.of(

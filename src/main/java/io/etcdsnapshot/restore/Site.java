@@ -138,6 +138,9 @@ public record Site(Path dataDir, Optional<Path> walDir) {
                 throw Failure.usage(dataDir + " is not a directory", "check --data-dir");
             } else if (Files.exists(dataDir.resolve("snap/db"))) {
                 throw Failure.usage(dataDir + " is a member's own directory", "give the one above it as --data-dir");
+            } else if (Files.notExists(member()) && below().isPresent()) {
+                throw Failure.usage(
+                        "etcd's data is not in " + dataDir + ", but in " + below().get(), "give that as --data-dir");
             } else if (walDir.filter(wal -> wal.startsWith(member()) || dataDir.startsWith(wal))
                     .isPresent()) {
                 throw Failure.usage("the WAL directory " + walDir.get() + " overlaps " + member(), "check --wal-dir");
@@ -145,6 +148,13 @@ public record Site(Path dataDir, Optional<Path> walDir) {
         } catch (IOException e) {
             throw Failure.cannot("read", member(), e);
         }
+    }
+
+    /** A data directory one level down, as Debian's package has it. What a restore has kept is none. */
+    private Optional<Path> below() throws IOException {
+        return Trees.entries(dataDir).stream()
+                .filter(entry -> Files.exists(entry.resolve("member/snap/db")) && Files.notExists(Note.fileIn(entry)))
+                .findFirst();
     }
 
     /** A log that was left as it is would be replayed onto the restored database. */

@@ -9,8 +9,8 @@ import java.nio.file.Path;
 
 /** The directory in which a restore works. Next to its {@link Note} lie what it has prepared, and what it sets aside. */
 final class Work {
-    private static final String NEW = "new";
-    private static final String SNAPSHOT = "snapshot.db";
+    private static final String NEW = "restore.new";
+    private static final String SNAPSHOT = "restore.db";
 
     static Path newMember(Path work) {
         return work.resolve(NEW).resolve("member");

@@ -125,7 +125,7 @@ class InterruptionTest {
     @Test
     void preparedDataThatHasVanishedIsNoSuccess() throws IOException {
         dyingAt(1, "Done", command()).exited(1);
-        Trees.remove(work().resolve("new/member"));
+        Trees.remove(work().resolve("restore.new/member"));
 
         scene.machine.run(command()).failed(1, "is gone", "rolled back");
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.SummaryJson;
@@ -16,6 +17,7 @@ import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.text.Json;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,7 +67,7 @@ class RestoreTest {
         assertThat(Scene.filesIn(scene.data)).isEqualTo(old);
         List<String> left = TestNode.namesIn(scene.data.getParent());
         assertThat(left).hasSize(2).last().asString().startsWith("etcd-undone-");
-        assertThat(Scene.filesIn(scene.data.resolveSibling(left.getLast()).resolve("new/member")))
+        assertThat(Scene.filesIn(scene.data.resolveSibling(left.getLast()).resolve("restore.new/member")))
                 .isEqualTo(restoredData);
     }
 
@@ -84,6 +86,28 @@ class RestoreTest {
         assertThat(TestNode.fingerprint(machine.root)).isEqualTo(before);
         machine.runTyping("yes\n", scene.command()).succeeded();
         assertThat(scene.contents().keys()).isEqualTo(10);
+    }
+
+    @Test
+    void anUndoWithNothingLeftToGoBackToIsRefused() throws IOException {
+        JsonNode restored = scene.restore("-o=json").succeeded().json();
+        Trees.remove(Path.of(restored.at("/oldData/0").asText()));
+
+        scene.refuses(
+                Programs.words(Scene.wordsOf(restored.path("undoCommand").asText()), "--yes"),
+                1,
+                "the old data is no longer in");
+    }
+
+    @Test
+    void aDirectoryOfOurNameThatIsNotOursIsLeftAlone() {
+        Path theirs = Programs.write(
+                Path.of(scene.data + "-restoring/snapshot.db"), Scene.alone().snapshot());
+
+        machine.run("restore", theirs, "--data-dir", scene.data, "--yes")
+                .failed(1, "holds files that no restore has noted");
+
+        assertThat(theirs).exists();
     }
 
     @Test
@@ -168,6 +192,7 @@ class RestoreTest {
                 "--service=etcd|apply only to k3s and RKE2",
                 "--wal-dir=var/lib|overlaps",
                 "--data-dir=var/lib/etcd/member --distro=etcd|give the one above it",
+                "--data-dir=var/lib|but in",
                 "--data-dir=root/snapshot.db --distro=etcd|is not a directory"
             })
     void aMistakeIsNamed(String flags, String words) {

@@ -136,11 +136,9 @@ public final class PlanText {
         field(
                 "Snapshot",
                 List.of(copy.location()
-                        + (assessment.source().isGood()
+                        + (assessment.suspicions().isEmpty()
                                 ? ""
-                                : " (SUSPECT: "
-                                        + Suspicion.clause(
-                                                assessment.source().summary().suspicions()) + ")")));
+                                : " (SUSPECT: " + Suspicion.clause(assessment.suspicions()) + ")")));
         field("Taken", List.of(dated ? time + ", " + ago : "unknown; the file was written at " + time + ", " + ago));
         field(
                 "Holds",
@@ -227,6 +225,10 @@ public final class PlanText {
                         + ". Stop each, and add it later as a new member, with no data.";
             case Remark.LocalPeerUrl(var url) ->
                 "No other machine can join a member at " + url + ". --initial-cluster gives it another address.";
+            case Remark.NoData(var directory) ->
+                "There is no etcd data in " + directory + " now. Make sure that it is the directory which etcd uses.";
+            case Remark.NotBumped() ->
+                "The revision is not raised, so restart every client of etcd, or they may miss changes.";
             case Remark.NoOldOwner(var directory) ->
                 directory + " is new, and will belong to you. If etcd runs as another user, give it to that user.";
             case Remark.NoServiceFlags() ->
