@@ -36,7 +36,9 @@ public final class Download {
     }
 
     /** A copy that has been decoded into a file, which nobody sees until it is published. */
-    public record Staged(Result result, List<Suspicion> suspicions, StagedFile file) implements AutoCloseable {
+    public record Staged(
+            Result result, List<Suspicion> suspicions, List<Caution.PassedOver> passedOver, StagedFile file)
+            implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -99,7 +101,11 @@ public final class Download {
         InFile read = opener.open(search.operands().getFirst(), found -> decode(found, target));
         try {
             Verification.Intact intact = requireIntact(read.verification());
-            return new Staged(result(intact, Optional.empty(), search), opener.suspicions(intact), read.file());
+            return new Staged(
+                    result(intact, Optional.empty(), search),
+                    opener.suspicions(intact),
+                    opener.passedOver(),
+                    read.file());
         } catch (RuntimeException e) {
             read.close();
             throw e;

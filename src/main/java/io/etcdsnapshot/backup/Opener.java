@@ -29,6 +29,7 @@ final class Opener {
     private final Finder.Search search;
     private final Reporter reporter;
     private List<Suspicion> ofTwin = List.of();
+    private final List<Caution.PassedOver> passedOver = new ArrayList<>();
     private final SortedSet<String> otherClusters = new TreeSet<>();
 
     Opener(Finder.Search search, Reporter reporter) {
@@ -96,7 +97,7 @@ final class Opener {
         if (verification instanceof Verification.Intact intact && !choice.admits(intact)) {
             String id = intact.summary().origin().clusterId();
             otherClusters.add(id);
-            reporter.report(new Caution.PassedOver(intact.copy(), "it is of cluster " + id));
+            tell(new Caution.PassedOver(intact.copy(), "it is of cluster " + id));
             return true;
         }
         return false;
@@ -104,8 +105,17 @@ final class Opener {
 
     boolean isKnownBad(Finder.Found found, Finder.Choice choice) {
         Optional<Verdict> against = verdictOn(found, choice).filter(not(Verdict::isGood));
-        against.ifPresent(verdict -> reporter.report(new Caution.PassedOver(found.copy(), verdict.objection())));
+        against.ifPresent(verdict -> tell(new Caution.PassedOver(found.copy(), verdict.objection())));
         return against.isPresent();
+    }
+
+    List<Caution.PassedOver> passedOver() {
+        return List.copyOf(passedOver);
+    }
+
+    private void tell(Caution.PassedOver caution) {
+        passedOver.add(caution);
+        reporter.report(caution);
     }
 
     /** All that speaks against the copy that was opened. */
@@ -153,7 +163,7 @@ final class Opener {
         if (operand instanceof SnapshotOperand.AnyFile(var path)) {
             throw Failure.of(path + " cannot be restored, because " + why);
         } else if (!why.isEmpty()) {
-            reporter.report(new Caution.PassedOver(copy, why));
+            tell(new Caution.PassedOver(copy, why));
         }
     }
 

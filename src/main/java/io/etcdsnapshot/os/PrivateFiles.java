@@ -40,10 +40,14 @@ public final class PrivateFiles {
     /** Removes what a {@link #replace} that was killed has left in a directory. Nothing else may be writing there. */
     public static void removeDrafts(Path directory) throws IOException {
         for (Path file : Trees.entries(directory)) {
-            if (String.valueOf(file.getFileName()).matches("\\.etcd-snapshot-\\p{XDigit}+\\.tmp")) {
+            if (isDraft(file)) {
                 Files.delete(file);
             }
         }
+    }
+
+    public static boolean isDraft(Path file) {
+        return String.valueOf(file.getFileName()).matches("\\.etcd-snapshot-\\p{XDigit}+\\.tmp");
     }
 
     /** Puts a file, or a directory's entries, on stable storage. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -74,6 +75,20 @@ public final class Trees {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
         PrivateFiles.sync(parent(to));
         PrivateFiles.sync(parent(from));
+    }
+
+    /** As {@link #move}, of a file that may have to go to another disk. A kill leaves it whole in one place or both. */
+    public static void carry(Path from, Path to) throws IOException {
+        try {
+            move(from, to);
+        } catch (AtomicMoveNotSupportedException e) {
+            Path draft = Path.of(to + ".part");
+            remove(draft);
+            copy(from, draft);
+            move(draft, to);
+            Files.delete(from);
+            PrivateFiles.sync(parent(from));
+        }
     }
 
     /** With owners, modes, times and links as they are, and on stable storage. */

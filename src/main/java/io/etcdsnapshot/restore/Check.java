@@ -5,6 +5,7 @@ import java.util.Locale;
 /** One thing that was looked at before a restore. A check that fails is a {@link Failure} instead. */
 public record Check(Subject subject, boolean made, String detail) {
     public enum Subject {
+        LAYOUT,
         VERSION,
         ROOM,
         TOKEN,

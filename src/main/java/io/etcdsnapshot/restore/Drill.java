@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Wanted;
@@ -104,9 +105,11 @@ public final class Drill {
 
         Rehearsal rehearse() {
             Optional<Verification.Intact> source = Optional.empty();
+            List<Caution.PassedOver> passedOver = List.of();
             try (Scratch scratch = Scratch.create(settings.node(), host, reporter);
                     Download.Staged staged = download.stage(snapshot, wanted, scratch.path())) {
                 source = Optional.of(staged.result().source());
+                passedOver = staged.passedOver();
                 fetched(staged);
                 Preflight preflight = check(staged, scratch.path());
                 tryOut(preflight, staged.file(), scratch.path().resolve("data"));
@@ -125,7 +128,7 @@ public final class Drill {
             StoreId store = source.map(intact -> intact.copy().store())
                     .or(() -> wanted.filter().store())
                     .orElse(new StoreId("any"));
-            return new Rehearsal(store, source, List.copyOf(stages));
+            return new Rehearsal(store, source, passedOver, List.copyOf(stages));
         }
 
         private void fetched(Download.Staged staged) {
@@ -146,9 +149,20 @@ public final class Drill {
         }
 
         private Preflight check(Download.Staged staged, Path scratch) {
-            stage = "version";
-            var preflight = new Preflight(settings, target.setup(Optional.empty(), false), staged, reporter);
+            stage = Check.Subject.LAYOUT.word();
+            Optional<ServerSetup> setup = target.setup(Optional.empty(), false);
+            var preflight = new Preflight(settings, setup, staged, reporter);
             Optional<Site> site = target.site(Optional.empty());
+            check(
+                    Check.Subject.LAYOUT,
+                    () -> site.map(here -> {
+                        setup.ifPresentOrElse(ServerSetup::requireUsualPlaces, here::requireSwappable);
+                        target.pod()
+                                .ifPresent(pod ->
+                                        Roster.of(preflight.contents().members(), pod.identity(), Roster.Choice.NONE));
+                        return Check.passed(
+                                Check.Subject.LAYOUT, "a restore could replace the data in " + here.dataDir());
+                    }));
             check(
                     Check.Subject.VERSION,
                     () -> Optional.of(preflight.version(target.version(Optional.empty(), named, witnesses.ask(site)))));

@@ -54,7 +54,7 @@ public final class Procedure {
                     note.kind() == Note.Kind.MEMBER ? Trees.parent(note.lockTarget()) : note.lockTarget());
             PrivateFiles.createDirectories(note.lockTarget());
             try (var run = new Run(note, work, reset)) {
-                if (Note.readIn(work).isPresent() || Files.exists(note.kept())) {
+                if (Work.unfinished(work).isPresent() || Files.exists(note.kept())) {
                     throw Failure.busy(
                             "another restore has begun on " + note.site().dataDir(), "look at its output");
                 }
@@ -132,6 +132,7 @@ public final class Procedure {
         }
 
         void prepare(Preparation preparation) throws IOException {
+            Files.deleteIfExists(Note.fileIn(work));
             Work.removePrepared(work);
             if (!Trees.entries(work).isEmpty()) {
                 throw Failure.of(work + " holds files that no restore has noted", "move it away");

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -11,8 +12,10 @@ import java.util.Optional;
  * What a drill did with one store's snapshot.
  *
  * @param source absent if no copy could be fetched
+ * @param passedOver the copies that would have been taken first, had they been good
  */
-public record Rehearsal(StoreId store, Optional<Verification.Intact> source, List<Stage> stages) {
+public record Rehearsal(
+        StoreId store, Optional<Verification.Intact> source, List<Caution.PassedOver> passedOver, List<Stage> stages) {
     public enum Result {
         OK,
         SKIPPED,

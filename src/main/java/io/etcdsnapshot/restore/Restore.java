@@ -48,7 +48,7 @@ public final class Restore {
                         "nothing tells where etcd keeps its data on this machine",
                         "give etcd's --data-dir, or install k3s, RKE2 or kubeadm's manifests first"));
         Path work = site.work();
-        Optional<Note> unfinished = Note.readIn(work);
+        Optional<Note> unfinished = Work.unfinished(work);
         if (unfinished.isPresent()) {
             return resume(unfinished.get(), work, request, approves);
         }

@@ -29,7 +29,7 @@ public record Site(Path dataDir, Optional<Path> walDir) {
 
     static Site of(Path dataDir, Optional<Path> walDir) {
         Path data = Trees.real(dataDir);
-        return new Site(data, walDir.map(Trees::real).filter(not(data.resolve("member/wal")::equals)));
+        return new Site(data, walDir.map(Trees::real).filter(not(Trees.real(data.resolve("member/wal"))::equals)));
     }
 
     public Path member() {
@@ -48,18 +48,14 @@ public record Site(Path dataDir, Optional<Path> walDir) {
                 .orElseGet(() -> beside(WORK));
     }
 
+    /** A place that the data can be renamed to: next to its directory, or inside if that is a disk of its own. */
     Path beside(String name) {
-        return beside(dataDir, name);
-    }
-
-    /** A place that things in a directory can be renamed to: next to it, or inside if it is a disk of its own. */
-    static Path beside(Path directory, String name) {
         try {
-            boolean inside = Files.isDirectory(directory)
-                    && (!Files.isWritable(Trees.parent(directory)) || Trees.isMountPoint(directory));
-            return inside ? directory.resolve(name) : Path.of(directory + "-" + name);
+            boolean inside = Files.isDirectory(dataDir)
+                    && (!Files.isWritable(Trees.parent(dataDir)) || Trees.isMountPoint(dataDir));
+            return inside ? dataDir.resolve(name) : Path.of(dataDir + "-" + name);
         } catch (IOException e) {
-            throw Failure.cannot("read", directory, e);
+            throw Failure.cannot("read", dataDir, e);
         }
     }
 
@@ -130,11 +126,15 @@ public record Site(Path dataDir, Optional<Path> walDir) {
     /** Refuses a layout in which swapping {@link #member} would not replace all of etcd's data, and only that. */
     void requireSwappable() {
         try {
-            if (Files.isSymbolicLink(member()) || (Files.isDirectory(member()) && Trees.isMountPoint(member()))) {
-                throw Failure.of(
-                        member() + " is a link or a mount point, so it cannot be swapped",
-                        "use `etcd-snapshot download` and etcdutl");
-            } else if (Files.exists(dataDir) && !Files.isDirectory(dataDir)) {
+            // A disk that is mounted below would move along, and be back in the restored data after the next boot.
+            for (Path part : List.of(member(), member().resolve("snap"), member().resolve("wal"))) {
+                if (Files.isSymbolicLink(part) || (Files.isDirectory(part) && Trees.isMountPoint(part))) {
+                    throw Failure.of(
+                            part + " is a link or a mount point, so it cannot be swapped",
+                            "use `etcd-snapshot download` and etcdutl");
+                }
+            }
+            if (Files.exists(dataDir) && !Files.isDirectory(dataDir)) {
                 throw Failure.usage(dataDir + " is not a directory", "check --data-dir");
             } else if (Files.exists(dataDir.resolve("snap/db"))) {
                 throw Failure.usage(dataDir + " is a member's own directory", "give the one above it as --data-dir");

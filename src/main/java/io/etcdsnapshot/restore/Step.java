@@ -32,9 +32,8 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
             case MEMBER -> {
                 var steps = new ArrayList<Step>(List.of(new SetAside(site.member(), work.resolve("member"))));
                 site.walDir().ifPresent(wal -> {
-                    Path undone = Site.beside(wal, "undone-" + note.stamp());
-                    steps.add(new SetLogsAside(wal, Site.beside(wal, "before-" + note.stamp())));
-                    steps.add(new PlaceLog(Work.newLog(work), wal, undone));
+                    steps.add(new SetLogsAside(wal, work.resolve("wal")));
+                    steps.add(new PlaceLog(Work.newLog(work), wal, work.resolve("wal-stray")));
                 });
                 steps.add(new PutInPlace(Work.newMember(work), site, note.revision()));
                 yield steps;
@@ -60,18 +59,22 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
 
     static void moveAway(Path path, Path spare) throws IOException {
         if (Trees.exists(path)) {
-            Path free = spare;
-            for (int number = 2; Trees.exists(free); number++) {
-                free = Path.of(spare + "-" + number);
-            }
-            Trees.move(path, free);
+            Trees.move(path, free(spare));
         }
     }
 
     private static void moveLogs(Path from, Path to) throws IOException {
         for (Path log : Site.logsIn(from)) {
-            moveAway(log, to.resolve(log.getFileName()));
+            Trees.carry(log, free(to.resolve(log.getFileName())));
         }
+    }
+
+    private static Path free(Path wanted) throws IOException {
+        Path free = wanted;
+        for (int number = 2; Trees.exists(free); number++) {
+            free = Path.of(wanted + "-" + number);
+        }
+        return free;
     }
 
     record SetAside(Path live, Path kept) implements Step {
@@ -128,7 +131,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
         }
     }
 
-    /** The directory itself stays, since it is often a disk of its own. */
+    /** The directory may be a disk of its own, so it stays. Nothing is kept inside: an etcd that finds no log there empties it. */
     record SetLogsAside(Path walDir, Path kept) implements Step {
         @Override
         public void apply() throws IOException {
@@ -149,10 +152,10 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
         }
     }
 
-    record PlaceLog(Path staged, Path walDir, Path undone) implements Step {
+    record PlaceLog(Path staged, Path walDir, Path strays) implements Step {
         @Override
         public void apply() throws IOException {
-            undo();
+            clearInto(strays);
             if (Files.notExists(walDir)) {
                 Files.createDirectories(walDir);
                 Access.of(Trees.parent(staged), staged).applyTo(walDir);
@@ -166,8 +169,12 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
 
         @Override
         public void undo() throws IOException {
+            clearInto(Trees.parent(staged).resolveSibling("wal-later"));
+        }
+
+        private void clearInto(Path place) throws IOException {
             PrivateFiles.removeDrafts(walDir);
-            moveLogs(walDir, undone);
+            moveLogs(walDir, place);
         }
     }
 }

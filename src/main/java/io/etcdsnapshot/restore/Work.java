@@ -1,11 +1,14 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
 
 /** The directory in which a restore works. Next to its {@link Note} lie what it has prepared, and what it sets aside. */
 final class Work {
@@ -32,6 +35,21 @@ final class Work {
     /** The reset has this open as its stdin. That is how one which outlived us is found, whatever it calls itself. */
     static Path resetMarker(Path work) {
         return work.resolve("reset.running");
+    }
+
+    /** The restore that is under way here. One that was cut short before it had moved anything may be out of date, and is none. */
+    static Optional<Note> unfinished(Path work) {
+        return Note.readIn(work).filter(note -> note.done() > 0 || holdsMore(work));
+    }
+
+    private static boolean holdsMore(Path work) {
+        Set<Path> prepared = Set.of(Note.fileIn(work), work.resolve(NEW), snapshot(work));
+        try {
+            return Trees.entries(work).stream()
+                    .anyMatch(entry -> !prepared.contains(entry) && !PrivateFiles.isDraft(entry));
+        } catch (IOException e) {
+            throw Failure.cannot("read", work, e);
+        }
     }
 
     /** Removes what was made from the snapshot and has not been used. */

@@ -125,6 +125,25 @@ class DrillIT {
     }
 
     @Test
+    void theEvidenceNamesANewerCopyThatWasDamaged() {
+        save(EtcdServer.small());
+        String newer = save(EtcdServer.small()).getFileName().toString();
+        Programs.write(directory.resolve(newer), "cut short");
+
+        JsonNode result = drill("-o=json").succeeded().json();
+
+        assertThat(result.at("/drills/0/passedOver/0/name").asText()).isEqualTo(newer);
+    }
+
+    @Test
+    void aNodeOnWhichRestoreWouldRefuseFailsTheDrill() {
+        var scene = new Scene().underKubeadm("stranger", "https://192.0.2.9:2380");
+        scene.machine.environment.put("TMPDIR", scratch.toString());
+
+        scene.machine.run("drill", scene.snapshot).failed(1, "failed at layout", "stranger is not among the members");
+    }
+
+    @Test
     void anEtcdThatCrashesFailsTheDrill() {
         save(EtcdServer.small());
 

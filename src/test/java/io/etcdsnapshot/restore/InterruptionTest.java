@@ -123,6 +123,18 @@ class InterruptionTest {
     }
 
     @Test
+    void aRestoreThatHadMovedNothingIsBegunAfresh() {
+        scene.underKubeadm("cp1", Scene.URL, "--wal-dir=/disk/wal");
+        dyingAt(1, "Moving the control", scene.command("--yes")).exited(1);
+        assertThat(work()).exists();
+        scene.snapshotOf(Scene.alone().withKeys(20));
+
+        scene.restore().succeededCleanly();
+
+        assertThat(scene.contents().keys()).isEqualTo(20);
+    }
+
+    @Test
     void preparedDataThatHasVanishedIsNoSuccess() throws IOException {
         dyingAt(1, "Done", command()).exited(1);
         Trees.remove(work().resolve("restore.new/member"));

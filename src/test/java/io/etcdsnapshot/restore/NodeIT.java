@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.Trees;
@@ -69,6 +70,32 @@ class NodeIT {
         assertThat(Scene.filesIn(scene.data.resolve("member"))).isEqualTo(old);
     }
 
+    /** An etcd that starts on a WAL directory with no log in it removes all that is there. */
+    @Test
+    void theOldLogLeavesADiskOfItsOwnAndComesBack() {
+        Path wal = scene.withWalDir();
+        Tool tool = Tool.BARE.afterMounting("mount --bind " + wal + " " + wal);
+
+        JsonNode restored = tool.run(scene.command("--yes", "--wal-dir", wal, "-o=json"))
+                .succeededCleanly()
+                .json();
+
+        assertThat(TestNode.namesIn(wal)).containsExactly(RaftStart.LOG_NAME);
+        tool.run(Scene.wordsOf(restored.path("undoCommand").asText()), "--yes").succeededCleanly();
+        assertThat(TestNode.namesIn(wal)).containsExactly("7-7.wal");
+        assertThat(wal.resolve("7-7.wal")).hasContent("old log");
+    }
+
+    @Test
+    void aDiskThatIsMountedInsideTheMemberIsRefused() {
+        Path wal = scene.data.resolve("member/wal");
+
+        Tool.BARE
+                .afterMounting("mount --bind " + wal + " " + wal)
+                .run(scene.command("--yes"))
+                .failed(1, wal + " is a link or a mount point");
+    }
+
     /** Every change that lasts is a rename or a link, and strace has the kernel kill the program just before one. */
     @ParameterizedTest
     @CsvSource({"linkat, 1", "/^rename, 12"})
@@ -100,7 +127,8 @@ class NodeIT {
             assertThat(node.snapshot).hasBinaryContent(snapshot);
             assertThat(Scene.filesIn(Trees.entries(node.data.getParent()).get(1).resolve("member")))
                     .isEqualTo(old);
-            assertThat(Trees.entries(wal.getParent()).get(1).resolve("7-7.wal")).hasContent("old log");
+            assertThat(Trees.entries(node.data.getParent()).get(1).resolve("wal/7-7.wal"))
+                    .hasContent("old log");
         }
     }
 

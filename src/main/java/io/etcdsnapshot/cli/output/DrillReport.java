@@ -29,6 +29,9 @@ public final class DrillReport {
                         List.of("Step", "Result", "Took", "Detail"),
                         drill.stages(),
                         stage -> List.of(stage.name(), word(stage), seconds(stage) + "s", stage.detail()))
+                + drill.passedOver().stream()
+                        .map(bad -> Text.printable(CautionMessages.of(bad)) + "\n")
+                        .collect(joining())
                 + verdict(drill) + "\n";
     }
 
@@ -72,6 +75,9 @@ public final class DrillReport {
                 drill.source()
                         .map(source -> Results.of(source.copy()).put("checksum", source.checksum()))
                         .orElse(null));
+        json.set(
+                "passedOver",
+                Json.array(drill.passedOver(), bad -> Results.of(bad.copy()).put("problem", bad.why())));
         return with(drill.contents(), json)
                 .set(
                         "steps",

@@ -108,8 +108,8 @@ public final class PlanText {
                 lines.add(UNTRIED);
             }
             case Plan.Resume(var note, var work) -> {
-                lines.add("An earlier run of this restore was cut short. It is finished from what that run prepared in "
-                        + work + ".");
+                lines.add("This restore was begun at " + note.stamp()
+                        + ", and cut short. It is finished with the snapshot as it was then, from " + work + ".");
                 if (note.kind() != Note.Kind.REJOIN) {
                     field("Snapshot", List.of(note.snapshot()));
                     field("Revision", List.of(Long.toString(note.revision())));
