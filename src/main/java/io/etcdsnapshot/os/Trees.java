@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -77,22 +76,16 @@ public final class Trees {
         PrivateFiles.sync(parent(from));
     }
 
-    /** As {@link #move}, of a file that may have to go to another disk. A kill leaves it whole in one place or both. */
-    public static void carry(Path from, Path to) throws IOException {
-        try {
-            move(from, to);
-        } catch (AtomicMoveNotSupportedException e) {
-            Path draft = Path.of(to + ".part");
-            remove(draft);
-            copy(from, draft);
-            move(draft, to);
-            Files.delete(from);
-            PrivateFiles.sync(parent(from));
-        }
+    /** A copy with owners, modes, times and links as they are. Nothing is at the target until all is on stable storage. */
+    public static void copyWhole(Path from, Path to) throws IOException {
+        Path draft = Path.of(to + ".part");
+        remove(draft);
+        PrivateFiles.createDirectories(parent(to));
+        copy(from, draft);
+        move(draft, to);
     }
 
-    /** With owners, modes, times and links as they are, and on stable storage. */
-    public static void copy(Path from, Path to) throws IOException {
+    private static void copy(Path from, Path to) throws IOException {
         for (Path path : below(from)) {
             Files.copy(path, to.resolve(from.relativize(path)), NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
         }

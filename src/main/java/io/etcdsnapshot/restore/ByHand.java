@@ -82,16 +82,10 @@ public sealed interface ByHand {
                 source.checksum(),
                 Bump.byDefault(contents.map(Contents::revision).orElse(0L), highestKnown.getAsLong()),
                 true);
-        List<String> kept = members.stream()
-                .flatMap(all -> all.peerUrls().keySet().stream())
-                .toList();
         return new NewDataDir(
                 commands.command(),
                 commands.others(),
-                stored.stream()
-                        .map(Contents.Member::name)
-                        .filter(name -> !name.isEmpty() && !kept.contains(name))
-                        .toList());
+                members.map(roster -> roster.lacking(stored)).orElse(List.of()));
     }
 
     /** Where nothing tells which member this is, a placeholder makes etcdutl refuse, which is better than three clusters. */

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Access;
@@ -9,6 +10,7 @@ import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -32,7 +34,14 @@ final class NewData {
         Files.write(PrivateFiles.create(snap.resolve(raft.snapshotName())), raft.snapshot());
         Files.write(PrivateFiles.create(wal.resolve(RaftStart.LOG_NAME)), raft.log(self));
         if (access.isPresent()) {
-            access.get().applyTo(member);
+            try {
+                access.get().applyTo(member);
+            } catch (FileSystemException e) {
+                throw Failure.of(
+                        "cannot give the restored data the old one's owner and label (" + e.getReason() + ")",
+                        "run this command with sudo",
+                        e);
+            }
         }
         Trees.sync(Trees.parent(member));
     }

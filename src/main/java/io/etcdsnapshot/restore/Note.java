@@ -73,12 +73,12 @@ public record Note(
 
     /** What the directory is called once the restore is finished. */
     public Path kept() {
-        return site.beside("before-" + stamp);
+        return site.renamed(site.work(), "before-" + stamp);
     }
 
     /** And once it has been undone. */
-    Path undone() {
-        return site.beside("undone-" + stamp);
+    Path undone(Path work) {
+        return site.renamed(work, "undone-" + stamp);
     }
 
     /** The directory whose lock keeps a save out, and a starting server waiting. */

@@ -197,14 +197,15 @@ public final class Procedure {
             }
             Work.removePrepared(work);
             note.keeping(oldData).writeIn(work);
-            Trees.move(work, note.kept());
+            Path kept = note.kept();
+            Trees.move(work, kept);
             if (oldData.isEmpty()) {
-                Work.removeIfSpent(note.kept());
+                Work.removeIfSpent(kept);
             }
             return new Ending.Restored(
                     note,
-                    oldData.stream().map(note.kept()::resolve).toList(),
-                    oldData.isEmpty() ? Optional.empty() : Optional.of(note.kept()),
+                    oldData.stream().map(kept::resolve).toList(),
+                    oldData.isEmpty() ? Optional.empty() : Optional.of(kept),
                     waits && trouble.isEmpty(),
                     trouble);
         }
@@ -261,7 +262,7 @@ public final class Procedure {
                 trouble = Optional.of(e);
             }
             // One rename ends it, so that nothing half cleared is ever taken for a restore that could be finished.
-            Path undone = note.undone();
+            Path undone = note.undone(work);
             Trees.move(work, undone);
             Files.delete(Note.fileIn(undone));
             if (mayHaveRun) {

@@ -76,7 +76,7 @@ final class Proposal {
         Present present = witnesses.ask(Optional.of(site));
         Optional<Setting> version = target.version(request.version(), Optional.empty(), present);
         Plan.Assessment checked = assess(preflight, present, version, 0);
-        Plan.Assessment assessment = checked.with(remarksOn(members, checked));
+        Plan.Assessment assessment = checked.with(Remarks.on(members, checked, site, target));
         Optional<EtcdVersion> unknown = preflight
                 .written()
                 .filter(EtcdVersion::isTooNew)
@@ -126,8 +126,28 @@ final class Proposal {
                         "this server's config names no server: to join, so without its data it would found a new, empty cluster",
                         "add `server: https://RESTORED-SERVER:" + (setup.distro() == Distro.RKE2 ? 9345 : 6443)
                                 + "` and the cluster's token to it"));
+        requireNotTheRestoredOne();
         Note note = note(Note.Kind.REJOIN, Optional.empty(), List.of());
         return begin(new Plan.Rejoin(url, note), note, Optional.empty(), _ -> {});
+    }
+
+    /** Until another server has joined it, it holds the only copy of the restored data. */
+    private void requireNotTheRestoredOne() {
+        if (site.glance(target.reporter())
+                .filter(own -> own.members().size() == 1)
+                .isEmpty()) {
+            return;
+        }
+        site.lastRestore()
+                .filter(kept -> Note.readIn(kept)
+                        .filter(note -> note.kind() == Note.Kind.RESET)
+                        .isPresent())
+                .ifPresent(kept -> {
+                    throw Failure.of(
+                            "this is the server that was restored, and no other has joined it yet",
+                            "run --rejoin on the others, or first `etcd-snapshot restore --undo "
+                                    + Text.shellWord(kept.toString()) + "` here");
+                });
     }
 
     private Ending handOver(Plan.Assessment assessment, EtcdVersion version, Roster members, StagedFile snapshot) {
@@ -181,36 +201,6 @@ final class Proposal {
                 preflight.source(), preflight.suspicions(), preflight.contents(), present, bump, checks, remarks);
     }
 
-    private List<Remark> remarksOn(Roster members, Plan.Assessment assessment) {
-        var remarks = new ArrayList<Remark>();
-        List<String> leftOut = Stream.concat(
-                        assessment.contents().members().stream(), assessment.present().members().stream())
-                .map(Contents.Member::name)
-                .filter(name -> !name.isEmpty() && !members.peerUrls().containsKey(name))
-                .distinct()
-                .toList();
-        if (!leftOut.isEmpty()) {
-            remarks.add(new Remark.LeftOut(leftOut));
-        }
-        members.peerUrls().values().stream()
-                .flatMap(List::stream)
-                .filter(url -> url.contains("//localhost:"))
-                .limit(1)
-                .forEach(url -> remarks.add(new Remark.LocalPeerUrl(url)));
-        if (Files.notExists(site.member())) {
-            remarks.add(new Remark.NoData(site.dataDir()));
-        }
-        if (Files.notExists(site.dataDir()) && target.pod().isEmpty()) {
-            remarks.add(new Remark.NoOldOwner(site.dataDir()));
-        }
-        target.manifest()
-                .filter(_ -> target.pod().isEmpty())
-                .flatMap(KubeadmManifest::dataDir)
-                .map(Remark.NotThePodsData::new)
-                .ifPresent(remarks::add);
-        return remarks;
-    }
-
     /** Under the same id, the members that have gone on and those that are set back would take each other for one cluster. */
     private void requireNewCluster(RaftStart raft, Plan.Assessment assessment) {
         Set<Long> ids = raft.members().stream().map(Contents.Member::id).collect(toSet());
@@ -251,22 +241,18 @@ final class Proposal {
     }
 
     private Note note(Note.Kind kind, Optional<Plan.Assessment> assessment, List<MemberCommand> others) {
-        try {
-            return new Note(
-                    kind,
-                    request.words(),
-                    assessment.map(known -> known.source().copy().location()).orElse(""),
-                    assessment.map(Plan.Assessment::revision).orElse(0L),
-                    assessment.map(Plan.Assessment::bump).orElse(0L),
-                    stamp,
-                    site,
-                    supervisor,
-                    kind == Note.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
-                    others,
-                    0,
-                    List.of());
-        } catch (IOException e) {
-            throw Failure.cannot("read", site.dataDir(), e);
-        }
+        return new Note(
+                kind,
+                request.words(),
+                assessment.map(known -> known.source().copy().location()).orElse(""),
+                assessment.map(Plan.Assessment::revision).orElse(0L),
+                assessment.map(Plan.Assessment::bump).orElse(0L),
+                stamp,
+                site,
+                supervisor,
+                kind == Note.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
+                others,
+                0,
+                List.of());
     }
 }

@@ -11,10 +11,19 @@ public sealed interface Remark {
     /** These are members now, or were in the snapshot, and will be none. */
     record LeftOut(List<String> members) implements Remark {}
 
+    /** They joined later, or were added and never started. The snapshot does not tell which. */
+    record Nameless(List<String> members) implements Remark {}
+
     record LocalPeerUrl(String url) implements Remark {}
 
     /** Perhaps the directory is the wrong one. */
     record NoData(Path dataDir) implements Remark {}
+
+    /** Too little for the two log files that etcd makes as it starts. */
+    record LittleRoom(Path directory, long free) implements Remark {}
+
+    /** The old log is not where the new one will be. */
+    record LogMoves(Path from, Path to) implements Remark {}
 
     record NotBumped() implements Remark {}
 

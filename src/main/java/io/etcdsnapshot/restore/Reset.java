@@ -49,8 +49,13 @@ record Reset(Note note, Path work, Runnable command) implements Step {
         }
     }
 
-    static long inodeOf(Path path) throws IOException {
-        return Trees.exists(path) ? (long) Files.getAttribute(path, "unix:ino", NOFOLLOW_LINKS) : 0;
+    /** Zero if there is no such file. */
+    static long inodeOf(Path path) {
+        try {
+            return Trees.exists(path) ? (long) Files.getAttribute(path, "unix:ino", NOFOLLOW_LINKS) : 0;
+        } catch (IOException e) {
+            throw Failure.cannot("read", path, e);
+        }
     }
 
     @Override

@@ -90,6 +90,10 @@ public final class Restore {
                 throw Failure.of(
                         "the old data is no longer in " + work.resolve(place),
                         "put it back there, or restore another snapshot instead");
+            } else if (note.kind() == Note.Kind.RESET && Reset.inodeOf(place) != note.oldInode()) {
+                throw Failure.of(
+                        place + " is not the directory that the reset left, but perhaps a copy",
+                        "stop the server, and put that and the certificates in " + work + " back by hand");
             }
         }
         Path unfinished = note.site().work();
@@ -97,7 +101,7 @@ public final class Restore {
             throw Failure.of(
                     "a later restore is unfinished",
                     "undo that first: `etcd-snapshot restore --undo " + Text.shellWord(unfinished.toString()) + "`");
-        } else if (!Trees.real(Trees.parent(work)).equals(Trees.real(Trees.parent(unfinished)))) {
+        } else if (!note.site().isNextTo(work)) {
             throw Failure.of(
                     work + " belongs to the data directory " + note.site().dataDir(), "move it back to " + note.kept());
         } else if (note.supervisor() instanceof Supervisor.Operator && note.kind() == Note.Kind.MEMBER) {

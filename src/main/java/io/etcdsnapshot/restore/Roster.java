@@ -51,6 +51,9 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
         SortedMap<String, List<String>> all =
                 choice.initialCluster().map(Roster::parse).orElseGet(() -> named(stored));
         String self = choice.member()
+                .map(name -> known.filter(identity -> identity.name().equals(name))
+                        .map(identity -> nameIn(all, identity))
+                        .orElse(name))
                 .or(() -> pod.map(identity -> nameIn(all, identity)))
                 .orElseGet(() -> onlyOne(all));
         List<String> urls = all.get(self);
@@ -76,19 +79,34 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
         return new Roster(new TreeMap<>(Map.of(pod.name(), sorted(pod.peerUrls()))), pod.name());
     }
 
-    /** A member that was added but never started has no name, and would only count against the quorum. */
+    /** etcd 3.5 never stores the name of a member that joined a running cluster, so such a one goes by its address. */
     static SortedMap<String, List<String>> named(List<Contents.Member> stored) {
         var all = new TreeMap<String, List<String>>();
         for (Contents.Member member : stored) {
             List<String> urls = sorted(member.peerUrls());
-            if (!member.name().isEmpty()
-                    && !all.computeIfAbsent(member.name(), _ -> urls).equals(urls)) {
+            if (!all.computeIfAbsent(nameOf(member), _ -> urls).equals(urls)) {
                 throw Failure.usage(
-                        "the snapshot has two members named " + member.name(),
+                        "the snapshot has two members named " + nameOf(member),
                         "list the members with --initial-cluster");
             }
         }
         return distinct(all, "the snapshot", "list the members with --initial-cluster");
+    }
+
+    static String nameOf(Contents.Member member) {
+        return member.name().isEmpty() && !member.peerUrls().isEmpty()
+                ? sorted(member.peerUrls()).getFirst().replaceFirst(".*://", "")
+                : member.name();
+    }
+
+    /** The names of those that are not in this roster, by their name or by their address. */
+    List<String> lacking(List<Contents.Member> members) {
+        return members.stream()
+                .filter(member ->
+                        !peerUrls.containsKey(nameOf(member)) && !peerUrls.containsValue(sorted(member.peerUrls())))
+                .map(Roster::nameOf)
+                .distinct()
+                .toList();
     }
 
     private static SortedMap<String, List<String>> parse(String list) {

@@ -48,6 +48,30 @@ public record Site(Path dataDir, Optional<Path> walDir) {
                 .orElseGet(() -> beside(WORK));
     }
 
+    /** The directory of the newest restore that was finished and not undone. */
+    Optional<Path> lastRestore() {
+        Path prefix = beside("before-");
+        try {
+            return Trees.entries(Trees.parent(prefix)).reversed().stream()
+                    .filter(entry -> entry.toString().startsWith(prefix.toString()))
+                    .findFirst();
+        } catch (IOException e) {
+            throw Failure.cannot("read", Trees.parent(prefix), e);
+        }
+    }
+
+    /** Whether a restore of this data could have worked in a directory. Another user may have had to choose the other place. */
+    boolean isNextTo(Path work) {
+        return List.of(Trees.real(dataDir), Trees.real(Trees.parent(dataDir))).contains(Trees.real(Trees.parent(work)));
+    }
+
+    /** Another name for a restore's directory, in the place where that lies. */
+    Path renamed(Path work, String name) {
+        return Trees.real(Trees.parent(work)).equals(Trees.real(dataDir))
+                ? dataDir.resolve(name)
+                : Path.of(dataDir + "-" + name);
+    }
+
     /** A place that the data can be renamed to: next to its directory, or inside if that is a disk of its own. */
     Path beside(String name) {
         try {

@@ -1,8 +1,6 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.RaftStart;
-import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
@@ -14,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One change to the node's files, made while etcd is stopped. Whatever state a kill leaves it in, it can be done or undone. */
-sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Step.SetLogsAside, Step.PlaceLog, Reset {
+sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, ReplaceLog, Reset {
     void apply() throws IOException;
 
     /** Deletes nothing: what is in the way is moved into the directory where the restore works. */
@@ -31,10 +29,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
         return switch (note.kind()) {
             case MEMBER -> {
                 var steps = new ArrayList<Step>(List.of(new SetAside(site.member(), work.resolve("member"))));
-                site.walDir().ifPresent(wal -> {
-                    steps.add(new SetLogsAside(wal, work.resolve("wal")));
-                    steps.add(new PlaceLog(Work.newLog(work), wal, work.resolve("wal-stray")));
-                });
+                site.walDir().ifPresent(wal -> steps.add(new ReplaceLog(wal, work)));
                 steps.add(new PutInPlace(Work.newMember(work), site, note.revision()));
                 yield steps;
             }
@@ -63,13 +58,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
         }
     }
 
-    private static void moveLogs(Path from, Path to) throws IOException {
-        for (Path log : Site.logsIn(from)) {
-            Trees.carry(log, free(to.resolve(log.getFileName())));
-        }
-    }
-
-    private static Path free(Path wanted) throws IOException {
+    static Path free(Path wanted) throws IOException {
         Path free = wanted;
         for (int number = 2; Trees.exists(free); number++) {
             free = Path.of(wanted + "-" + number);
@@ -115,66 +104,27 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Ste
     }
 
     record KeepCopy(Path live, Path kept) implements Step {
+        /** Says that there was nothing to keep, so that an undo takes away what is there. */
+        private Path none() {
+            return Path.of(kept + ".none");
+        }
+
         @Override
         public void apply() throws IOException {
-            Path draft = Path.of(kept + ".part");
-            Trees.remove(draft);
-            if (Trees.exists(live) && !Trees.exists(kept)) {
-                Trees.copy(live.toRealPath(), draft);
-                Trees.move(draft, kept);
+            if (!Files.exists(live)) {
+                PrivateFiles.replace(none(), new byte[0], "rw-------");
+            } else if (!Trees.exists(kept) && !Trees.exists(none())) {
+                Trees.copyWhole(live.toRealPath(), kept);
             }
         }
 
         @Override
         public void undo() throws IOException {
+            if (Trees.exists(none())) {
+                moveAway(live, Path.of(kept + "-later"));
+                Files.delete(none());
+            }
             displace(kept, Trees.real(live), Path.of(kept + "-later"));
-        }
-    }
-
-    /** The directory may be a disk of its own, so it stays. Nothing is kept inside: an etcd that finds no log there empties it. */
-    record SetLogsAside(Path walDir, Path kept) implements Step {
-        @Override
-        public void apply() throws IOException {
-            moveLogs(walDir, kept);
-        }
-
-        @Override
-        public void undo() throws IOException {
-            moveLogs(kept, walDir);
-            if (Trees.entries(kept).isEmpty()) {
-                Files.deleteIfExists(kept);
-            }
-        }
-
-        @Override
-        public Optional<Path> oldData() throws IOException {
-            return Trees.exists(kept) ? Optional.of(kept) : Optional.empty();
-        }
-    }
-
-    record PlaceLog(Path staged, Path walDir, Path strays) implements Step {
-        @Override
-        public void apply() throws IOException {
-            clearInto(strays);
-            if (Files.notExists(walDir)) {
-                Files.createDirectories(walDir);
-                Access.of(Trees.parent(staged), staged).applyTo(walDir);
-            }
-            Path log = walDir.resolve(RaftStart.LOG_NAME);
-            PrivateFiles.replace(log, Files.readAllBytes(staged), "rw-------");
-            Access.of(Trees.parent(staged), staged).withLabelOf(walDir).applyTo(log);
-            PrivateFiles.sync(log);
-            PrivateFiles.sync(Trees.parent(walDir));
-        }
-
-        @Override
-        public void undo() throws IOException {
-            clearInto(Trees.parent(staged).resolveSibling("wal-later"));
-        }
-
-        private void clearInto(Path place) throws IOException {
-            PrivateFiles.removeDrafts(walDir);
-            moveLogs(walDir, place);
         }
     }
 }

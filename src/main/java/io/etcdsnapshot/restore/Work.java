@@ -64,9 +64,13 @@ final class Work {
         PrivateFiles.removeDrafts(work);
     }
 
-    /** Removes a directory that holds nothing but its note. Returns whether it did. */
+    /** Removes a directory that holds no file but its note. Returns whether it did. */
     static boolean removeIfSpent(Path work) throws IOException {
-        boolean spent = Trees.entries(work).stream().allMatch(Note.fileIn(work)::equals);
+        boolean spent = true;
+        for (Path entry : Trees.entries(work)) {
+            spent &= entry.equals(Note.fileIn(work))
+                    || (Files.isDirectory(entry) && Trees.entries(entry).isEmpty());
+        }
         if (spent) {
             Trees.remove(work);
         }

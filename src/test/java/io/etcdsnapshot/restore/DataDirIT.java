@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Minio;
@@ -96,6 +97,41 @@ class DataDirIT {
                 snapshot = save(etcd);
             }
             Programs.run("etcdctl", "snapshot", "status", snapshot).succeeded();
+        }
+    }
+
+    /** kubeadm grows every cluster this way. etcd 3.5 then has no name for the second member in its database. */
+    @Test
+    void aMemberThatJoinedLaterIsRestoredToo() {
+        String peer = "http://127.0.0.1:" + Programs.freePort();
+        List<Object> atPeer = List.of(
+                "--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--initial-cluster=b=" + peer);
+        Path snapshot;
+        String first;
+        try (var a = EtcdServer.start("a").withKeys()) {
+            first = a.peerUrl();
+            a.ctl("member", "add", "b", "--peer-urls", peer).succeeded();
+            try (var b = EtcdServer.start(
+                    "b", atPeer, "--initial-cluster-state=existing", "--initial-cluster=a=" + first + ",b=" + peer)) {
+                EtcdCluster.putOnceLed(b, "/registry/both", "x");
+                snapshot = save(b);
+            }
+        }
+
+        JsonNode others = machine.run("restore", snapshot, "--data-dir", data, "--member=a", "--yes", "-o=json")
+                .succeededCleanly()
+                .json()
+                .path("otherMembers");
+
+        assertThat(others).hasSize(1);
+        Path second = machine.root.resolve("second");
+        machine.run(Scene.wordsOf(others.at("/0/command").asText()), "--data-dir", second)
+                .succeededCleanly();
+        try (var a = new EtcdServer("a", data, true, "--listen-peer-urls=" + first);
+                var b = new EtcdServer("b", second, true, atPeer)) {
+            EtcdCluster.putOnceLed(b.ready(), "/registry/again", "x");
+            assertThat(a.ready().keys()).contains("/registry/both", "/registry/again");
+            assertThat(a.ctl("member", "list").out()).contains("started, b, " + peer);
         }
     }
 

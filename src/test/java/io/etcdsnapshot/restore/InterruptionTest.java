@@ -60,9 +60,9 @@ class InterruptionTest {
         assertThat(state()).as("after going back").isEqualTo(before);
     }
 
-    /** Each of the four steps is done and then noted, and the first note comes before them. */
+    /** Each of the three steps is done and then noted, and the first note comes before them. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9})
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7})
     void theSameCommandFinishesTheJob(int moment) {
         dyingAt(moment, "Done|Noted", command()).exited(1).said("Death");
 
@@ -70,7 +70,7 @@ class InterruptionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 4, 5, 6, 7, 8, 9})
+    @ValueSource(ints = {2, 3, 4, 5, 6, 7})
     void orItCanBeUndone(int moment) {
         dyingAt(moment, "Done|Noted", command()).exited(1);
 
@@ -81,7 +81,7 @@ class InterruptionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6})
     void anUndoThatDiesIsFinishedTheSameWay(int moment) {
         List<Object> undo = Programs.words(
                 Scene.wordsOf(
@@ -95,7 +95,7 @@ class InterruptionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4})
+    @ValueSource(ints = {1, 2, 3})
     void aStepThatFailsIsRolledBack(int step) {
         var seen = new AtomicInteger();
 
@@ -116,8 +116,9 @@ class InterruptionTest {
 
     @Test
     void anEtcdThatFoundedItselfInTheGapIsMovedAside() {
-        dyingAt(1, "Done", command()).exited(1);
+        dyingAt(2, "Done", command()).exited(1);
         Programs.write(scene.data.resolve("member/snap/db"), new BoltFile().database());
+        Programs.write(wal.resolve(RaftStart.LOG_NAME), "its log");
 
         assertRestored(scene.machine.run(command()).succeeded());
     }

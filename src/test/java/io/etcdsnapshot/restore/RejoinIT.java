@@ -21,6 +21,8 @@ class RejoinIT {
             Path own = second.put("/registry/lost", "1").save();
             Path snapshot = first.put("/registry/saved", "1").save();
             first.machine.run("restore", snapshot, "--yes").succeeded();
+            first.configured("server: " + second.url());
+            first.machine.run("restore", "--rejoin", "--yes").failed(1, "this is the server that was restored");
 
             String oldData = second.machine
                     .run("restore", "--rejoin", "--yes", "-o", "json")

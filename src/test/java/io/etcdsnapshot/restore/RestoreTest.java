@@ -289,6 +289,12 @@ class RestoreTest {
         assertThat(scene.data.resolve("member/wal")).doesNotExist();
     }
 
+    @Test
+    void aLogThatWouldChangePlacesIsPointedOut() {
+        assertThat(scene.restore("--wal-dir=elsewhere", "--dry-run").succeeded().out())
+                .contains("From now on it must run with --wal-dir");
+    }
+
     /** kubernetes/kubeadm#2071 */
     @Test
     void aLoneMemberTakesItsManifestsAddress() {

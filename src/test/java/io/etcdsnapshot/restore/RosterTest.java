@@ -13,8 +13,7 @@ class RosterTest {
     private static final List<Contents.Member> THREE = List.of(
             new Contents.Member(1, "a", List.of("https://a:2380")),
             new Contents.Member(2, "b", List.of("https://b:2380", "https://b2:2380")),
-            new Contents.Member(3, "c", List.of("https://c:2380")),
-            new Contents.Member(4, "", List.of("https://never-started:2380")));
+            new Contents.Member(3, "c", List.of("https://c:2380")));
     private static final Roster.Choice SINGLE = new Roster.Choice(Optional.empty(), true, Optional.empty());
 
     private static Optional<KubeadmManifest.Identity> pod(String name, String... urls) {
@@ -32,6 +31,20 @@ class RosterTest {
         assertThat(roster.others()).containsExactly("a", "c");
         assertThat(roster.initialCluster())
                 .isEqualTo("a=https://a:2380,b=https://b2:2380,b=https://b:2380,c=https://c:2380");
+    }
+
+    @Test
+    void aMemberWithNoNameGoesByItsAddress() {
+        var joined = List.of(THREE.getFirst(), new Contents.Member(2, "", List.of("https://192.0.2.2:2380")));
+
+        assertThat(Roster.of(joined, pod("a", "https://a:2380"), Roster.Choice.NONE)
+                        .others())
+                .containsExactly("192.0.2.2:2380");
+        assertThat(Roster.of(joined, pod("b", "https://192.0.2.2:2380"), member("b"))
+                        .others())
+                .containsExactly("a");
+        assertThat(Roster.of(joined, pod("a", "https://a:2380"), SINGLE).lacking(joined))
+                .containsExactly("192.0.2.2:2380");
     }
 
     @Test

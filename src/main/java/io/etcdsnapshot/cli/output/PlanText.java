@@ -68,7 +68,7 @@ public final class PlanText {
                     lines.add(
                             "The cluster takes writes again once "
                                     + (members.peerUrls().size() / 2 + 1)
-                                    + " of its members have been restored. Stop the others first if they still run, or they go on as the old cluster.");
+                                    + " of its members have been restored. Stop the others first if they still run, and restore each before it runs again.");
                 }
             }
             case Plan.ClusterReset(var assessment, var program, var flags, var note) -> {
@@ -223,10 +223,18 @@ public final class PlanText {
             case Remark.LeftOut(var members) ->
                 "Left out of the new cluster: " + String.join(", ", members)
                         + ". Stop each, and add it later as a new member, with no data.";
+            case Remark.Nameless(var members) ->
+                "The snapshot has only an address for " + String.join(", ", members)
+                        + ", as is usual for members that joined later. If one of them never ran, list the real members with --initial-cluster.";
             case Remark.LocalPeerUrl(var url) ->
                 "No other machine can join a member at " + url + ". --initial-cluster gives it another address.";
             case Remark.NoData(var directory) ->
                 "There is no etcd data in " + directory + " now. Make sure that it is the directory which etcd uses.";
+            case Remark.LittleRoom(var directory, long free) ->
+                "Only " + Text.bytes(free) + " is free in " + directory
+                        + ", and etcd's log takes 128 MB. Make room before you start it.";
+            case Remark.LogMoves(var from, var to) ->
+                "etcd has kept its log in " + from + " so far. From now on it must run with --wal-dir " + to + ".";
             case Remark.NotBumped() ->
                 "The revision is not raised, so restart every client of etcd, or they may miss changes.";
             case Remark.NoOldOwner(var directory) ->

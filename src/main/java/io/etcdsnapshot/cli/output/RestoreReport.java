@@ -86,9 +86,10 @@ public final class RestoreReport {
         }
         String first = others.getFirst()
                 .file()
-                .map(file ->
-                        "Copy " + file + " to the same path on each other member's node, and run its command there:")
-                .orElse("On each other member's node, run its command:");
+                .map(
+                        file -> "Copy " + file
+                                + " to the same path on each member's node that has yet to be restored, and run its command there:")
+                .orElse("On each member's node that has yet to be restored, run its command:");
         return Stream.concat(Stream.of(first), others.stream().map(other -> "  " + other.command()))
                 .toList();
     }
