@@ -79,10 +79,35 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
      * @throws Failure if that file cannot be written
      */
     Verification decode(Store store, Copy copy, StagedFile into) {
+        Optional<Path> file = store.file(copy);
+        if (file.isPresent() && Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size())) {
+            return duplicate(store, copy, file.get(), into);
+        }
         return decode(store, copy, into, () -> {
             writing(into::flush);
             return PageCheck.of(into, Database.Depth.PAGES);
         });
+    }
+
+    /** A plain file needs no decoding. One core copies it and then checks the pages, while the other hashes what has been copied. */
+    private Verification duplicate(Store store, Copy copy, Path file, StagedFile into) {
+        try (InputStream content = into.growing().follow(copy.size());
+                Task<Examination> pages = Task.start(() -> {
+                    into.fillFrom(file, copy.size());
+                    return PageCheck.of(into, Database.Depth.PAGES);
+                })) {
+            try {
+                return checking(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.DOWNLOADING)
+                        .read(content);
+            } finally {
+                // The file is not ours to close until the copying has stopped. If that failed, this tells why.
+                var _ = pages.join();
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("read", "the copy of " + file, e);
+        } catch (Failure e) {
+            return new Verification.Unreadable(copy, e);
+        }
     }
 
     /** As above, into a stream that cannot be read back, of a copy whose pages have been examined already. */
@@ -147,11 +172,16 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
 
     private Verification check(
             Store store, Copy copy, OutputStream plain, Supplier<Examination> pages, Transfer transfer) {
+        return store.read(copy, checking(store, copy, plain, pages, transfer));
+    }
+
+    private Format.Reader<Verification> checking(
+            Store store, Copy copy, OutputStream plain, Supplier<Examination> pages, Transfer transfer) {
         LongConsumer progress = done -> reporter.report(new BackupEvent.Progress(transfer, done, copy.size()));
         Optional<Summary> summary = store.summary(copy);
         Origin origin = store.takenBy(copy);
         Optional<MemberFile> member = memberFile(store, copy);
-        return store.read(copy, content -> {
+        return content -> {
             try {
                 Fingerprint fingerprint = member.isPresent()
                         ? seal(member.get(), copy, content, plain)
@@ -168,7 +198,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
                         : Causes.message(e);
                 return new Verification.Damaged(copy, problem + hintOfRenaming(store, copy));
             }
-        });
+        };
     }
 
     /** The name decides how a copy is read, as it does for a server. Nobody should delete a good one for a wrong name. */

@@ -28,7 +28,7 @@ final class Remarks {
         List<String> nameless = assessment.contents().members().stream()
                 .filter(member -> member.name().isEmpty())
                 .map(Roster::nameOf)
-                .filter(members.peerUrls()::containsKey)
+                .filter(name -> members.peerUrls().containsKey(name))
                 .toList();
         if (!nameless.isEmpty()) {
             remarks.add(new Remark.Nameless(nameless));

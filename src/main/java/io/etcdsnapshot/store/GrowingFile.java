@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.snapshot.Summary;
+import java.io.FilterInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot file as an upload sees it: it grows, and in the end is either published or abandoned. The writer
+ * A snapshot file as an upload or a check sees it: it grows, and in the end is either published or abandoned. The writer
  * never waits for the readers, so a slow bucket cannot slow the stream from etcd.
  */
 public final class GrowingFile {
@@ -101,6 +104,30 @@ public final class GrowingFile {
     public synchronized FileChannel open() throws IOException {
         requireNotAbandoned();
         return FileChannel.open(path);
+    }
+
+    /** Reads so many bytes from the start, each as soon as it is there. */
+    public InputStream follow(long length) throws IOException {
+        FileChannel file = open();
+        return new FilterInputStream(Channels.newInputStream(file)) {
+            private long position;
+
+            @Override
+            public int read() throws IOException {
+                byte[] one = new byte[1];
+                return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int most) throws IOException {
+                if (position == length) {
+                    return -1;
+                }
+                int count = in.read(into, offset, (int) Math.min(most, await(position + 1) - position));
+                position += Math.max(0, count);
+                return count;
+            }
+        };
     }
 
     private void requireNotAbandoned() {

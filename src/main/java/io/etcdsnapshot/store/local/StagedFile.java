@@ -9,6 +9,7 @@ import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.GrowingFile;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -27,6 +28,8 @@ import java.util.Optional;
 public final class StagedFile extends OutputStream {
     /** How often the kernel is told to start writing, so that the last sync is short, and the room is checked. */
     private static final long STRIDE = 2 << 20;
+
+    private static final long COPY_STRIDE = 16 << 20;
 
     private final Path target;
     private final Path directory;
@@ -101,6 +104,29 @@ public final class StagedFile extends OutputStream {
         } catch (IOException e) {
             throw Failure.cannot("write", target, e);
         }
+        grown();
+    }
+
+    /** Has the kernel copy a file's first bytes in, which on some file systems takes no time and no room. A failure abandons this file. */
+    public void fillFrom(Path file, long length) {
+        try (var source = FileChannel.open(file)) {
+            for (; size < length; grown()) {
+                long count = source.transferTo(size, Math.min(COPY_STRIDE, length - size), channel);
+                if (count == 0) {
+                    throw new EOFException("it was cut short while it was being read");
+                }
+                size += count;
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("copy", file + " to " + directory, e);
+        } finally {
+            if (size < length) {
+                growing.abandonUnlessPublished();
+            }
+        }
+    }
+
+    private void grown() {
         growing.grownTo(size);
         if (size - flushed >= STRIDE) {
             unnamed.ifPresent(file -> file.startWriteback(flushed, size - flushed));

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,5 +54,24 @@ class StagedFileTest {
         assertThat(TestNode.namesIn(directory)).containsExactly("a");
         assertThat(directory.resolve("a")).hasContent("theirs");
         assertThatThrownBy(seenByUpload::awaitPublished).isInstanceOf(Failure.class);
+    }
+
+    @Test
+    void aReaderFollowsACopyToItsEndAndLearnsOfOneThatFails() throws IOException {
+        Path directory = Programs.newDirectory();
+        Path source = Programs.write(directory.resolve("source"), Samples.snapshot(100));
+        long size = Files.size(source);
+        var headroom = new Headroom(Optional.of(0L));
+
+        try (var file = StagedFile.create(directory.resolve("whole"), size, headroom);
+                InputStream content = file.growing().follow(size)) {
+            file.fillFrom(source, size);
+            assertThat(content).hasBinaryContent(Files.readAllBytes(source));
+        }
+        try (var file = StagedFile.create(directory.resolve("short"), size, headroom);
+                InputStream content = file.growing().follow(size + 1)) {
+            assertThatThrownBy(() -> file.fillFrom(source, size + 1)).hasMessageContaining("cut short");
+            assertThatThrownBy(content::readAllBytes).hasMessageContaining("not finished");
+        }
     }
 }
