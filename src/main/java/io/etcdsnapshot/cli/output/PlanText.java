@@ -68,7 +68,7 @@ public final class PlanText {
                     lines.add(
                             "The cluster takes writes again once "
                                     + (members.peerUrls().size() / 2 + 1)
-                                    + " of its members have been restored. Stop the others first if they still run, and restore each before it runs again.");
+                                    + " of its members have been restored. Restore them all, since any other that runs goes on as the old cluster.");
                 }
             }
             case Plan.ClusterReset(var assessment, var program, var flags, var note) -> {
