@@ -82,6 +82,9 @@ public final class Procedure {
             return run.unchanged().backward(true);
         } catch (IOException e) {
             throw Failure.cannot("undo the restore in", work, e);
+        } catch (Interrupted e) {
+            reporter.report(new RestoreEvent.LeftUnfinished(work));
+            throw e;
         }
     }
 

@@ -222,6 +222,11 @@ final class Proposal {
         Optional<Path> file = Optional.of(location)
                 .filter(place -> place.startsWith(FILE))
                 .map(place -> Path.of(place.substring(FILE.length())));
+        if (file.filter(own -> Trees.real(own).startsWith(site.member())).isPresent()) {
+            throw Failure.usage(
+                    file.get() + " would be replaced by this restore, and the other members need it too",
+                    "make a snapshot of it with `etcd-snapshot download`, and restore that");
+        }
         String snapshot = file.map(Path::toString).orElse(location);
         return members.stream()
                 .map(member -> new MemberCommand(

@@ -21,7 +21,6 @@ import java.util.stream.Stream;
 /**
  * Where etcd keeps its data on this node.
  *
- *
  * @param walDir present if the write-ahead log has a directory of its own
  */
 public record Site(Path dataDir, Optional<Path> walDir) {

@@ -356,6 +356,18 @@ class RestoreTest {
     }
 
     @Test
+    void noMemberIsToldToCopyOverItsOwnDatabase() {
+        scene.holding(Scene.three().withKeys(5));
+        List<Object> command = List.of(
+                "restore", scene.data.resolve("member/snap/db"), "--data-dir", scene.data, "--member=cp1", "--yes");
+
+        scene.refuses(command, 2, "the other members need it too");
+
+        scene.machine.run(command, "--single-member").succeeded();
+        assertThat(scene.contents().keys()).isEqualTo(5);
+    }
+
+    @Test
     void noSecretIsRepeatedInAnotherMembersCommand() {
         scene.snapshotOf(Scene.three());
 
