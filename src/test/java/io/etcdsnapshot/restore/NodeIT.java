@@ -98,7 +98,7 @@ class NodeIT {
 
     /** Every change that lasts is a rename or a link, and strace has the kernel kill the program just before one. */
     @ParameterizedTest
-    @CsvSource({"linkat, 1", "/^rename, 11"})
+    @CsvSource({"linkat, 1", "/^rename, 12"})
     void aKillAtAnyStepLosesNeitherTheOldDataNorTheSnapshot(String call, int times) throws IOException {
         for (int nth = 1; nth <= times + 1; nth++) {
             var node = new Scene();
