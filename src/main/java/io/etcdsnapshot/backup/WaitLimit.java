@@ -30,12 +30,12 @@ public final class WaitLimit {
         this.reporter = reporter;
     }
 
-    public boolean hasTimeLeft() {
+    boolean hasTimeLeft() {
         return System.nanoTime() - start < limit.toNanos();
     }
 
     /** Pauses before the next look, or fails as busy once the time is up. */
-    public void pause(Event waiting, String obstacle) {
+    void pause(Event waiting, String obstacle) {
         if (!hasTimeLeft()) {
             throw Failure.busy(obstacle, "try again later, or raise --wait (now " + Text.duration(limit) + ")");
         }

@@ -2,12 +2,10 @@ package io.etcdsnapshot.os;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.util.function.Predicate.not;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /**
  * Who may use a directory's contents: their owner, mode and SELinux label.
@@ -44,8 +42,8 @@ public record Access(int user, int group, int directoryMode, int fileMode, Strin
 
     /** Gives it to a file, or to a directory and all below it. No link is followed. */
     public void applyTo(Path top) throws IOException {
-        try (Stream<Path> tree = Files.walk(top)) {
-            for (Path path : tree.filter(not(Files::isSymbolicLink)).toList().reversed()) {
+        for (Path path : Trees.below(top).reversed()) {
+            if (!Files.isSymbolicLink(path)) {
                 Files.setAttribute(
                         path, "unix:mode", Files.isDirectory(path) ? directoryMode : fileMode, NOFOLLOW_LINKS);
                 if (!label.isEmpty() && !label.equals(labelOf(path))) {

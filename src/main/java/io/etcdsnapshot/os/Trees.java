@@ -107,7 +107,7 @@ public final class Trees {
         }
     }
 
-    private static List<Path> below(Path top) throws IOException {
+    static List<Path> below(Path top) throws IOException {
         try (Stream<Path> tree = Files.walk(top)) {
             return tree.toList();
         } catch (UncheckedIOException e) {

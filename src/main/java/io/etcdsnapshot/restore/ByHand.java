@@ -34,7 +34,13 @@ public sealed interface ByHand {
     record NewDataDir(String command, List<MemberCommand> others, List<String> leftOut) implements ByHand {
         /** @param addsBump false if the file has been bumped already */
         static NewDataDir of(
-                Path file, Path dataDir, Optional<Roster> members, String checksum, long bump, boolean addsBump) {
+                Path file,
+                Path dataDir,
+                Optional<Roster> members,
+                List<String> leftOut,
+                String checksum,
+                long bump,
+                boolean addsBump) {
             Function<Optional<Roster>, String> command = member -> Text.shellCommand(Stream.of(
                             List.of(
                                     "etcdutl",
@@ -55,7 +61,7 @@ public sealed interface ByHand {
                                     .map(name -> new MemberCommand(
                                             name, command.apply(Optional.of(all.as(name))), Optional.of(file))))
                             .toList(),
-                    List.of());
+                    leftOut);
         }
     }
 
@@ -75,17 +81,14 @@ public sealed interface ByHand {
         Optional<Contents> contents = source.examination().contents();
         List<Contents.Member> stored = contents.map(Contents::members).orElse(List.of());
         Optional<Roster> members = guess(stored, distribution, node);
-        NewDataDir commands = NewDataDir.of(
+        return NewDataDir.of(
                 file,
                 distribution.dataDir().orElse(Path.of("/var/lib/etcd")),
                 members,
+                members.map(roster -> roster.lacking(stored)).orElse(List.of()),
                 source.checksum(),
                 Bump.byDefault(contents.map(Contents::revision).orElse(0L), highestKnown.getAsLong()),
                 true);
-        return new NewDataDir(
-                commands.command(),
-                commands.others(),
-                members.map(roster -> roster.lacking(stored)).orElse(List.of()));
     }
 
     /** Where nothing tells which member this is, a placeholder makes etcdutl refuse, which is better than three clusters. */

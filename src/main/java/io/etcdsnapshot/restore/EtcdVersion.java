@@ -43,7 +43,7 @@ public record EtcdVersion(int major, int minor) {
 
     /** Whether we know how to write a data directory for it. */
     boolean isKnown() {
-        return !isOlderThan(OLDEST) && !NEWEST.isOlderThan(this);
+        return !isOlderThan(OLDEST) && !isTooNew();
     }
 
     boolean isTooNew() {

@@ -10,6 +10,7 @@ import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -51,6 +52,11 @@ public record Note(
         RESET,
         /** Another server of that cluster joins it anew. */
         REJOIN
+    }
+
+    /** What takes back the restore that has its note in a directory. */
+    public static String undoCommand(Path work) {
+        return "etcd-snapshot restore --undo " + Text.shellWord(work.toString());
     }
 
     static Path fileIn(Path work) {

@@ -12,7 +12,6 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -233,8 +232,7 @@ public final class Procedure {
             }
             return Failure.of(
                     cause.problem() + ", and rolling back failed too (" + second.problem() + ")",
-                    "nothing has been deleted; mend that, and run `etcd-snapshot restore --undo "
-                            + Text.shellWord(work.toString()) + "`",
+                    "nothing has been deleted; mend that, and run `" + Note.undoCommand(work) + "`",
                     cause);
         }
 

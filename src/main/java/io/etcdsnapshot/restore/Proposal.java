@@ -145,8 +145,7 @@ final class Proposal {
                 .ifPresent(kept -> {
                     throw Failure.of(
                             "this is the server that was restored, and no other has joined it yet",
-                            "run --rejoin on the others, or first `etcd-snapshot restore --undo "
-                                    + Text.shellWord(kept.toString()) + "` here");
+                            "run --rejoin on the others, or first `" + Note.undoCommand(kept) + "` here");
                 });
     }
 
@@ -167,6 +166,7 @@ final class Proposal {
                         file,
                         site.dataDir(),
                         Optional.of(members),
+                        List.of(),
                         assessment.source().checksum(),
                         assessment.bump(),
                         false));

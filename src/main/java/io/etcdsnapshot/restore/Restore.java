@@ -8,7 +8,6 @@ import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -99,8 +98,7 @@ public final class Restore {
         Path unfinished = note.site().work();
         if (Files.exists(Note.fileIn(unfinished)) && !Trees.real(unfinished).equals(Trees.real(work))) {
             throw Failure.of(
-                    "a later restore is unfinished",
-                    "undo that first: `etcd-snapshot restore --undo " + Text.shellWord(unfinished.toString()) + "`");
+                    "a later restore is unfinished", "undo that first: `" + Note.undoCommand(unfinished) + "`");
         } else if (!note.site().isNextTo(work)) {
             throw Failure.of(
                     work + " belongs to the data directory " + note.site().dataDir(), "move it back to " + note.kept());
@@ -114,8 +112,7 @@ public final class Restore {
         if (!note.request().equals(request.words())) {
             throw Failure.of(
                     "an earlier restore was cut short, and asked for something else: `restore " + note.request() + "`",
-                    "run that again to finish it, or `etcd-snapshot restore --undo " + Text.shellWord(work.toString())
-                            + "`");
+                    "run that again to finish it, or `" + Note.undoCommand(work) + "`");
         }
         // The note holds no secret, so the reset's command is worked out again.
         Supplier<Program> reset = () -> target.setup(request.service(), !request.noService())

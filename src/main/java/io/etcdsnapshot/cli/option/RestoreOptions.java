@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
-/** How a snapshot is to be restored. None of this belongs in a config file. */
+/** How a snapshot is to be restored. Only the WAL directory can also stand in a config file. */
 public final class RestoreOptions {
     /** A second run with other values for these is another restore. */
     private static final Set<String> DECISIVE = Set.of(

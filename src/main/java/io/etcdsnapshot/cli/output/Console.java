@@ -49,10 +49,6 @@ public final class Console implements Reporter {
     private boolean debug;
     private boolean quiet;
 
-    public Console(OutputStream stdout, OutputStream stderr, boolean terminal, Clock clock) {
-        this(stdout, stderr, terminal, Optional::empty, clock);
-    }
-
     /** The keyboard is stdin, if someone sits at it. */
     public Console(
             OutputStream stdout,

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
+import io.etcdsnapshot.restore.Note;
 import io.etcdsnapshot.restore.RestoreEvent;
 import io.etcdsnapshot.restore.StaticPods;
 import io.etcdsnapshot.restore.SystemdUnit;
@@ -27,8 +28,8 @@ record RestoreMessages(Console console) {
                 console.warn("The old data is back, but the service has not come up on it: " + cause.sentence());
             case RestoreEvent.LeftUnfinished(var work) ->
                 console.warn(
-                        "The restore is unfinished, and etcd may be stopped. Run the same command to finish it, or `etcd-snapshot restore --undo "
-                                + Text.shellWord(work.toString()) + "`.");
+                        "The restore is unfinished, and etcd may be stopped. Run the same command to finish it, or `"
+                                + Note.undoCommand(work) + "`.");
         }
     }
 }

@@ -95,7 +95,7 @@ public final class RestoreReport {
     }
 
     private static String undoCommand(Path kept) {
-        return "sudo etcd-snapshot restore --undo " + Text.shellWord(kept.toString());
+        return "sudo " + Note.undoCommand(kept);
     }
 
     public static ObjectNode json(Plan plan, Ending ending, List<String> planText) {
