@@ -26,19 +26,19 @@ public final class Download {
     /**
      * What was written, and the copy that it came from.
      *
+     * @param suspicions its own, or else its twin's
      * @param file absent if it went to a stream, or has no name yet
      * @param unlisted stores that could not be listed, and so may hold something newer
      */
-    public record Result(Verification.Intact source, Optional<Path> file, List<Failure> unlisted) {
+    public record Result(
+            Verification.Intact source, List<Suspicion> suspicions, Optional<Path> file, List<Failure> unlisted) {
         public long size() {
             return source.summary().fingerprint().database().size() + Checksum.LENGTH;
         }
     }
 
     /** A copy that has been decoded into a file, which nobody sees until it is published. */
-    public record Staged(
-            Result result, List<Suspicion> suspicions, List<Caution.PassedOver> passedOver, StagedFile file)
-            implements AutoCloseable {
+    public record Staged(Result result, List<Caution.PassedOver> passedOver, StagedFile file) implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -84,12 +84,13 @@ public final class Download {
                     "choose another place with --to");
         }
         Finder.Search search = finder.search(List.of(argument), wanted);
-        try (InFile read = new Opener(search, reporter).open(search.operands().getFirst(), found -> fetch(found, to))) {
+        var opener = new Opener(search, reporter);
+        try (InFile read = opener.open(search.operands().getFirst(), found -> fetch(found, to))) {
             Verification.Intact intact = requireIntact(read.verification());
             if (!read.file().publish()) {
                 throw taken(read.target());
             }
-            return result(intact, Optional.of(read.target()), search);
+            return result(intact, Optional.of(read.target()), search, opener);
         }
     }
 
@@ -100,10 +101,8 @@ public final class Download {
         var opener = new Opener(search, reporter);
         InFile read = opener.open(search.operands().getFirst(), found -> decode(found, target));
         try {
-            Verification.Intact intact = requireIntact(read.verification());
             return new Staged(
-                    result(intact, Optional.empty(), search),
-                    opener.suspicions(intact),
+                    result(requireIntact(read.verification()), Optional.empty(), search, opener),
                     opener.passedOver(),
                     read.file());
         } catch (RuntimeException e) {
@@ -115,17 +114,16 @@ public final class Download {
     /** What a stream has been given cannot be taken back, so the copy is read twice: to check it, and to send it. */
     public Result run(String argument, Wanted wanted, OutputStream to) {
         Finder.Search search = finder.search(List.of(argument), wanted);
-        Checked checked = new Opener(search, reporter)
-                .open(
-                        search.operands().getFirst(),
-                        found -> new Checked(
-                                checker.verify(found.store(), found.copy(), Database.Depth.PAGES), found.store()));
+        var opener = new Opener(search, reporter);
+        Checked checked = opener.open(
+                search.operands().getFirst(),
+                found -> new Checked(checker.verify(found.store(), found.copy(), Database.Depth.PAGES), found.store()));
         Examination pages = checked.verification() instanceof Verification.Unsealed unsealed
                 ? unsealed.examination()
                 : requireIntact(checked.verification()).examination();
         Verification sent =
                 checker.decode(checked.store(), checked.verification().copy(), to, () -> pages);
-        return result(requireIntact(sent), Optional.empty(), search);
+        return result(requireIntact(sent), Optional.empty(), search, opener);
     }
 
     private static Verification.Intact requireIntact(Verification verification) {
@@ -137,22 +135,20 @@ public final class Download {
         };
     }
 
-    private Result result(Verification.Intact source, Optional<Path> file, Finder.Search search) {
+    private Result result(Verification.Intact source, Optional<Path> file, Finder.Search search, Opener opener) {
         if (CopyChecker.wasSealed(source)) {
             reporter.report(
                     new BackupEvent.Rescued(source.copy(), source.summary().state()));
         }
-        if (!source.isGood()) {
-            reporter.report(new Caution.TakenThoughSuspect(
-                    source.copy(), source.summary().suspicions()));
-        }
-        if (source.isGood()
-                && source.summary().state().filter(state -> state.keys() == 0).isPresent()) {
+        List<Suspicion> suspicions = opener.suspicions(source);
+        if (!suspicions.isEmpty()) {
+            reporter.report(new Caution.TakenThoughSuspect(source.copy(), suspicions));
+        } else if (source.summary().state().filter(state -> state.keys() == 0).isPresent()) {
             reporter.report(new Caution.Empty(source.copy().location()));
         }
         checker.warnOf(source);
         boolean latest = search.operands().getFirst() instanceof SnapshotOperand.Latest;
-        return new Result(source, file, latest ? search.unlisted() : List.of());
+        return new Result(source, suspicions, file, latest ? search.unlisted() : List.of());
     }
 
     private InFile fetch(Finder.Found found, Path to) {

@@ -58,8 +58,10 @@ final class Opener {
                 continue;
             }
             if (reading.verification() instanceof Verification.Intact intact) {
-                if (intact.isGood() && !latest) {
-                    warnOfTwin(found, choice);
+                if (intact.isGood()
+                        && !latest
+                        && verdictOn(found, choice).orElse(null) instanceof Verdict.Suspect twin) {
+                    ofTwin = twin.suspicions();
                 }
                 if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
                     return reading;
@@ -118,17 +120,9 @@ final class Opener {
         reporter.report(caution);
     }
 
-    /** All that speaks against the copy that was opened. */
+    /** All that speaks against the copy that was opened. Reading one that has no summary does not show what its twin's says. */
     List<Suspicion> suspicions(Verification.Intact opened) {
         return opened.isGood() ? ofTwin : opened.summary().suspicions();
-    }
-
-    /** Reading a copy that has no summary does not show what its twin's says against it. */
-    private void warnOfTwin(Finder.Found found, Finder.Choice choice) {
-        if (verdictOn(found, choice).orElse(null) instanceof Verdict.Suspect(var suspicions)) {
-            ofTwin = suspicions;
-            reporter.report(new Caution.TakenThoughSuspect(found.copy(), suspicions));
-        }
     }
 
     /** Empty for a file that is in no store, and if a store will not say. */

@@ -157,7 +157,7 @@ final class DownloadCommand implements Subcommand {
                 .put("size", result.size())
                 .put("checksum", result.source().checksum())
                 .put("restoreCommand", byHand.command())
-                .set("suspect", SummaryJson.of(result.source().summary().suspicions()));
+                .set("suspect", SummaryJson.of(result.suspicions()));
         json.set(
                 "otherMembers",
                 Json.array(

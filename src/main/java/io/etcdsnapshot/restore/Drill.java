@@ -134,8 +134,8 @@ public final class Drill {
         private void fetched(Download.Staged staged) {
             Download.Result result = staged.result();
             Verification.Intact source = result.source();
-            if (!staged.suspicions().isEmpty()) {
-                end(Rehearsal.Result.FAILED, "it is suspect, because " + Suspicion.clause(staged.suspicions()));
+            if (!result.suspicions().isEmpty()) {
+                end(Rehearsal.Result.FAILED, "it is suspect, because " + Suspicion.clause(result.suspicions()));
             } else if (!result.unlisted().isEmpty()) {
                 end(Rehearsal.Result.FAILED, result.unlisted().getFirst().sentence());
             } else {

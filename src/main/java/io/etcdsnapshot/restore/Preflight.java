@@ -51,7 +51,7 @@ final class Preflight {
     }
 
     List<Suspicion> suspicions() {
-        return snapshot.suspicions();
+        return snapshot.result().suspicions();
     }
 
     /** Of a format that is too new, this is a guess. */

@@ -147,7 +147,7 @@ class ReadingTest {
                 .map(standing -> standing.verdict().orElseThrow())
                 .containsExactly(new Verdict.Good(false), new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
 
-        download.run(hoursAgo(1), wanted, to);
+        assertThat(download.run(hoursAgo(1), wanted, to).suspicions()).containsExactly(Suspicion.CORRUPT_ALARM);
         assertThat(bench.reports.of(Caution.TakenThoughSuspect.class))
                 .map(Caution.TakenThoughSuspect::suspicions)
                 .containsExactly(List.of(Suspicion.CORRUPT_ALARM));
