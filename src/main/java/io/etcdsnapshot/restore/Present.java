@@ -6,15 +6,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * What is known of the cluster as it is now.
+ * What is known of this node's member as it is now.
  *
- * @param revision this node's member's, if it can be found out
+ * @param revision empty if it cannot be found out
  * @param version of the running etcd, or else of the data that it left
- * @param highestKnown the highest revision of that member and of the recent snapshots
  */
 public record Present(
-        OptionalLong revision,
-        Optional<EtcdVersion> version,
-        boolean running,
-        List<Contents.Member> members,
-        long highestKnown) {}
+        OptionalLong revision, Optional<EtcdVersion> version, boolean running, List<Contents.Member> members) {}

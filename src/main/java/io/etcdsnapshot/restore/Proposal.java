@@ -192,10 +192,11 @@ final class Proposal {
             }
             checks.add(Check.notMade(Check.Subject.SECRETS, e.problem()));
         }
-        long bump = request.bump().orElseGet(() -> Bump.byDefault(revision, present.highestKnown()));
+        long highest = witnesses.highestKnown(present);
+        long bump = request.bump().orElseGet(() -> Bump.byDefault(revision, highest));
         long after = Bump.revisionAfter(revision, bump);
-        List<Remark> remarks = after < present.highestKnown()
-                ? List.of(new Remark.LowRevision(after, present.highestKnown()))
+        List<Remark> remarks = after < highest
+                ? List.of(new Remark.LowRevision(after, highest))
                 : bump == 0 ? List.of(new Remark.NotBumped()) : List.of();
         return new Plan.Assessment(
                 preflight.source(), preflight.suspicions(), preflight.contents(), present, bump, checks, remarks);

@@ -21,7 +21,6 @@ public final class Restore {
     private final Download download;
     private final Witnesses witnesses;
     private final Procedure procedure;
-
     private final Reporter reporter;
 
     public Restore(
@@ -36,7 +35,6 @@ public final class Restore {
         this.download = download;
         this.witnesses = witnesses;
         this.procedure = procedure;
-
         this.reporter = reporter;
     }
 

@@ -39,8 +39,14 @@ public final class Witnesses {
     }
 
     public long highestKnown() {
-        return ask(settings.distribution().dataDir().map(data -> Site.of(data, Optional.empty())), false)
-                .highestKnown();
+        return highestKnown(ask(settings.distribution().dataDir().map(data -> Site.of(data, Optional.empty())), false));
+    }
+
+    /** The highest revision of this member and of the recent snapshots. */
+    long highestKnown(Present present) {
+        return stores.all().stream()
+                .flatMap(store -> within("the revisions in " + store.id(), () -> highestIn(store)).stream())
+                .reduce(present.revision().orElse(0), Math::max);
     }
 
     Present ask(Optional<Site> site) {
@@ -61,17 +67,13 @@ public final class Witnesses {
                         live.stream().mapToLong(MemberStatus::revision),
                         own.stream().mapToLong(Glance::revision))
                 .max();
-        long stored = stores.all().stream()
-                .flatMap(store -> within("the revisions in " + store.id(), () -> highestIn(store)).stream())
-                .reduce(0L, Math::max);
         return new Present(
                 revision,
                 live.map(MemberStatus::version)
                         .or(() -> own.map(Glance::version))
                         .flatMap(EtcdVersion::parse),
                 live.isPresent(),
-                own.map(Glance::members).orElse(List.of()),
-                Math.max(stored, revision.orElse(0)));
+                own.map(Glance::members).orElse(List.of()));
     }
 
     /** The same bytes in a store that other nodes can reach, if there are such. */
