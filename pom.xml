@@ -388,8 +388,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Dfork=${surefire.forkNumber}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- These tests spend much of their time waiting for servers. Programs.freePort knows this number. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <program>${program}</program>
           </systemPropertyVariables>

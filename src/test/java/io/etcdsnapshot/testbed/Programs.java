@@ -22,8 +22,9 @@ import java.util.stream.Stream;
 /** Runs other programs, with an environment that leads nowhere but to loopback. */
 public final class Programs {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
-    private static final AtomicInteger PORTS =
-            new AtomicInteger(10_000 + (int) (ProcessHandle.current().pid() % 20) * 1000);
+    /** Two JVMs run the tests side by side. One takes the odd ports, and the other the even. */
+    private static final AtomicInteger PORTS = new AtomicInteger(
+            10_000 + (int) (ProcessHandle.current().pid() % 10) * 2000 + Integer.getInteger("fork", 0));
 
     /** Holds what outlives a single test, and goes when the JVM does. */
     public static final Path SCRATCH = scratch();
@@ -102,7 +103,7 @@ public final class Programs {
     /** A loopback port below the range from which the kernel picks clients' ports. */
     public static int freePort() {
         while (true) {
-            try (var socket = new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+            try (var socket = new ServerSocket(PORTS.addAndGet(2), 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (IOException _) {
                 // Taken; try the next.
