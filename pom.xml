@@ -24,6 +24,8 @@
     <boringssl.platform>linux-x86_64</boringssl.platform>
     <!-- The program that the end-to-end tests run. -->
     <program>${project.build.directory}/dist/bin/etcd-snapshot</program>
+    <!-- The JDK reads allowRestrictedHeaders once, so HttpProxy could be too late to set it. Programs.freePort reads fork. -->
+    <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Djdk.httpclient.allowRestrictedHeaders=host -Dfork=${surefire.forkNumber}</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -378,7 +380,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>${test.jvm} -XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
@@ -388,7 +391,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Dfork=${surefire.forkNumber}</argLine>
+          <argLine>${test.jvm} --sun-misc-unsafe-memory-access=allow</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- These tests spend much of their time waiting for servers. Programs.freePort knows this number. -->
           <forkCount>2</forkCount>

@@ -25,11 +25,6 @@ import java.util.function.ToIntFunction;
 public final class HttpProxy implements AutoCloseable {
     public static final int PASS = 0;
 
-    static {
-        // S3 signs the Host header, so it has to reach the server as it was sent.
-        System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
-    }
-
     public record Request(String method, URI uri, Headers headers) {
         public String header(String name) {
             return requireNonNullElse(headers.getFirst(name), "");
@@ -121,6 +116,7 @@ public final class HttpProxy implements AutoCloseable {
         var onward = HttpRequest.newBuilder(
                         URI.create(target + request.uri().getRawPath() + (query == null ? "" : "?" + query)))
                 .method(request.method(), HttpRequest.BodyPublishers.ofByteArray(body));
+        // S3 signs the Host header, so it has to reach the server as it was sent. The POM lets the client set it.
         request.headers().forEach((name, values) -> {
             if (!name.matches("(?i)connection|content-length|expect|proxy-.*")) {
                 values.forEach(value -> onward.header(name, value));
