@@ -166,10 +166,10 @@ class BadDayIT {
                 node.kubeconfig(),
                 ApiServer.kubeconfigFor("https://127.0.0.1:" + Programs.freePort(), Pki.SHARED.identity("/CN=admin")));
 
-        node.tool().run("prune").said("Nothing is pruned", "the server's own could not be read");
+        node.tool().inProcess().run("prune").said("Nothing is pruned", "the server's own could not be read");
         assertThat(node.files()).isEqualTo(names);
 
-        node.tool().run("prune", "--snapshot-retention=2").succeeded();
+        node.tool().inProcess().run("prune", "--snapshot-retention=2").succeeded();
         assertThat(node.files()).hasSize(2);
     }
 }

@@ -229,7 +229,7 @@ class DiscoveryIT {
                     peer,
                     "--initial-cluster-state=existing",
                     "--initial-cluster=leader=" + leader.peerUrl() + ",pupil=" + peer)) {
-                node.listeningOn(learner.url()).tool().run("save").failed(1, "is a learner");
+                node.listeningOn(learner.url()).tool().inProcess().run("save").failed(1, "is a learner");
             }
         }
     }
@@ -237,12 +237,12 @@ class DiscoveryIT {
     @Test
     void nodesWithoutAnEtcdSayWhatTheyAre() {
         Programs.write(node.etcd.resolve("tombstone"), "");
-        node.tool().run("save").failed(1, "removed from the etcd cluster");
+        node.tool().inProcess().run("save").failed(1, "removed from the etcd cluster");
 
         TestNode sqlite = new TestNode("n1", "k3s").withCertificates();
         Programs.write(sqlite.server.resolve("db/state.db"), "");
         Programs.write(sqlite.etcd.resolve("name"), "n1-0a1b2c3d");
-        sqlite.tool().run("save").failed(1, "SQLite");
+        sqlite.tool().inProcess().run("save").failed(1, "SQLite");
 
         new TestNode("n1", "k3s")
                 .withCertificates()
@@ -251,8 +251,8 @@ class DiscoveryIT {
                 .run("save")
                 .failed(1, "external datastore")
                 .neverSaid("MARKER");
-        new TestNode("n1", "rke2").knownAs("n1").tool().run("save").failed(1, "rke2 agent");
-        new TestNode("n1", "k3s").tool().run("save").failed(1, "no k3s data directory");
+        new TestNode("n1", "rke2").knownAs("n1").tool().inProcess().run("save").failed(1, "rke2 agent");
+        new TestNode("n1", "k3s").tool().inProcess().run("save").failed(1, "no k3s data directory");
     }
 
     @Test

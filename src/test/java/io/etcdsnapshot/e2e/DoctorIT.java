@@ -22,7 +22,7 @@ class DoctorIT {
 
     /** Each check that did not pass, as its status and detail. */
     private static Map<String, String> trouble(Tool tool) {
-        Result result = tool.run("doctor", "-o", "json");
+        Result result = tool.inProcess().run("doctor", "-o", "json");
         Map<String, String> trouble = result.json()
                 .path("checks")
                 .valueStream()

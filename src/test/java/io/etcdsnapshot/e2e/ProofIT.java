@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 class ProofIT {
     private final TestNode node = TestNode.of(EtcdServer.small());
     private final TestBucket bucket = Minio.plain().newBucket();
-    private final Tool tool = node.tool().with(bucket.flags());
+    private final Tool tool = node.tool().inProcess().with(bucket.flags());
     private final Path elsewhere = Programs.newDirectory();
 
     private byte[] spoiled(String name) throws IOException {

@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecordsIT {
     private final ApiServer api = ApiServer.fresh().withNode("n1", EtcdServer.MEMBER);
     private final TestNode node = TestNode.of(EtcdServer.small()).in(api);
-    private final Tool tool = node.tool();
+    private final Tool tool = node.tool().inProcess();
 
     private static String digest(String text) {
         return HexFormat.of().formatHex(Digests.sha256().digest(text.getBytes(UTF_8)), 0, 3);
@@ -52,7 +52,7 @@ class RecordsIT {
     void aSaveIsRecordedEverywhereAndADeleteUndoesItAll(String p) {
         api.withExtraMetadata(p);
         TestBucket bucket = Minio.plain().newBucket();
-        Tool both = tool.with("--distro", p, bucket.flags());
+        Tool both = node.tool().with("--distro", p, bucket.flags());
         String name = both.save();
         String location = "file://" + node.snapshots.resolve(name);
         long size = node.snapshots.resolve(name).toFile().length();
@@ -390,7 +390,7 @@ class RecordsIT {
     }
 
     private void assertOneWarning(String cause) {
-        Result result = tool.run("save").succeeded().neverSaid("MARKER");
+        Result result = node.tool().run("save").succeeded().neverSaid("MARKER");
         assertThat(result.lines("warning")).singleElement().asString().contains(cause);
         assertThat(node.files()).contains(result.saved());
     }

@@ -34,7 +34,7 @@ class S3ArchivesIT {
                             403, "InvalidObjectState", "The operation is not valid for the object's storage class")
                     : server.get());
 
-    private final Tool tool = node.tool().with(bucket.flags(), "--s3-proxy", proxy.url());
+    private final Tool tool = node.tool().inProcess().with(bucket.flags(), "--s3-proxy", proxy.url());
 
     @Test
     void anArchivedSnapshotFailsOnlyWhatNeedsItsBytes() {

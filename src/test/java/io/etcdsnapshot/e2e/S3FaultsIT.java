@@ -50,9 +50,10 @@ class S3FaultsIT {
                 .failed(3, cause, cure)
                 .neverSaid("MARKER", Minio.PASSWORD);
         assertThat(save.json().path("saved").findValuesAsText("store")).containsExactly("local");
-        node.tool().run("verify", save.saved()).succeededCleanly();
+        node.tool().inProcess().run("verify", save.saved()).succeededCleanly();
 
-        assertThat(tool.run("list", flag).failed(3, cause, cure).out()).contains(save.saved());
+        assertThat(tool.inProcess().run("list", flag).failed(3, cause, cure).out())
+                .contains(save.saved());
         assertThat(bucket.keys()).isEqualTo(OLD);
     }
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class S3IT {
     private final TestNode node = TestNode.of(EtcdServer.small());
     private final TestBucket bucket = Minio.plain().newBucket();
-    private final Tool tool = node.tool().with(bucket.flags());
+    private final Tool tool = node.tool().inProcess().with(bucket.flags());
 
     @ParameterizedTest
     @CsvSource({
@@ -254,7 +254,7 @@ class S3IT {
             return modern || (needsDigest && request.header("Content-MD5").isEmpty()) ? 400 : HttpProxy.PASS;
         };
         try (var proxy = new HttpProxy(Minio.plain().url(), strict)) {
-            Tool through = node.tool().with(locked.flags(), "--s3-proxy", proxy.url());
+            Tool through = node.tool().inProcess().with(locked.flags(), "--s3-proxy", proxy.url());
             through.save();
             node.listeningOn(EtcdServer.large().url());
             String large = through.save();

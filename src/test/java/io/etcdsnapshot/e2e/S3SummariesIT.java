@@ -27,7 +27,7 @@ class S3SummariesIT {
     @AutoClose
     private final HttpProxy proxy = new HttpProxy(Minio.plain().url(), _ -> HttpProxy.PASS);
 
-    private final Tool tool = node.tool().with(bucket.flags(), "--s3-proxy", proxy.url());
+    private final Tool tool = node.tool().inProcess().with(bucket.flags(), "--s3-proxy", proxy.url());
 
     private static String summaryOf(String name) {
         return ".metadata/" + name + ".summary";

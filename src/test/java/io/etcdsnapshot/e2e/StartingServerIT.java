@@ -59,6 +59,7 @@ class StartingServerIT {
         Path snapshots = Programs.write(Programs.newDirectory().resolve("snapshots/" + OLD), Samples.contentFor(OLD))
                 .getParent();
         Tool tool = node.tool()
+                .inProcess()
                 .with(
                         "--wait=0",
                         "--node-name=n1",

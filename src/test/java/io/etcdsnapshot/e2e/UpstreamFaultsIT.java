@@ -34,7 +34,7 @@ class UpstreamFaultsIT {
         List<String> writes = api.writesDuring(() -> IntStream.range(0, 5)
                 .mapToObj(i -> nodes.get(i % 3))
                 .forEach(node -> {
-                    String name = node.tool().save();
+                    String name = node.tool().inProcess().save();
                     sizes.put(
                             "local-" + name,
                             node.snapshots.resolve(name).toFile().length());
@@ -50,7 +50,7 @@ class UpstreamFaultsIT {
     void aDeletedOrRenamedNodesRecordsGo() {
         api.withNode("old", EtcdServer.MEMBER).withNode("live", "live-00000000");
         TestNode node = TestNode.of("old", EtcdServer.small()).in(api);
-        String name = node.tool().save();
+        String name = node.tool().inProcess().save();
         api.kubectl(
                         "patch",
                         ApiServer.CRD,
@@ -84,7 +84,7 @@ class UpstreamFaultsIT {
         api.kubectl("delete", "node", "old").succeeded();
         api.withNode("new", EtcdServer.MEMBER);
 
-        node.knownAs("new").tool().run("reconcile").succeededCleanly();
+        node.knownAs("new").tool().inProcess().run("reconcile").succeededCleanly();
 
         assertThat(api.records("/spec/nodeName")).containsExactly("new", "live", "live", "deleted");
         assertThat(api.records("/metadata/name")).endsWith("of-live", "of-live-just-deleted", "stuck-on-two");
@@ -93,7 +93,8 @@ class UpstreamFaultsIT {
                         .toString())
                 .isEqualTo("[\"example.com/audit\"]");
         assertThat(api.entries("k3s").get("local-" + name)).contains("\"nodeName\":\"new\"");
-        assertThat(api.writesDuring(() -> node.tool().run("reconcile").succeededCleanly()))
+        assertThat(api.writesDuring(
+                        () -> node.tool().inProcess().run("reconcile").succeededCleanly()))
                 .isEmpty();
     }
 
@@ -102,17 +103,17 @@ class UpstreamFaultsIT {
         try (var etcd = EtcdServer.start("edge-0a1b2c3d")) {
             TestNode edge = TestNode.of("edge", etcd).in(api).configured("disable-agent: true\nnode-name: edge");
             Files.delete(edge.data.resolve("agent/client-kubelet.crt"));
-            edge.tool().save();
+            edge.tool().inProcess().save();
             List<String> first = api.records("/metadata/uid");
-            edge.tool().save();
+            edge.tool().inProcess().save();
             List<String> both = api.records("/metadata/uid");
             assertThat(both).hasSize(2).containsAll(first);
 
             api.withNode("n2", "n2-00000000").create(ApiServer.record("of-gone", "gone", "gone", "file:///a", ""));
-            edge.tool().run("reconcile").succeededCleanly();
+            edge.tool().inProcess().run("reconcile").succeededCleanly();
             assertThat(api.records()).as("a server with no Node judges nobody").hasSize(3);
 
-            TestNode.of("n2", etcd).in(api).tool().run("reconcile").succeededCleanly();
+            TestNode.of("n2", etcd).in(api).tool().inProcess().run("reconcile").succeededCleanly();
             assertThat(api.records("/metadata/uid")).isEqualTo(both);
         }
     }
@@ -121,7 +122,7 @@ class UpstreamFaultsIT {
     void aMemberWithAnEmptyHostPartIsMatchedByAnnotation() {
         try (var etcd = EtcdServer.start("-3e0b0d3a")) {
             api.withNode("n1", "").create(ApiServer.record("of-gone", "gone", "gone", "file:///a", ""));
-            Tool tool = TestNode.of(etcd).in(api).tool();
+            Tool tool = TestNode.of(etcd).in(api).tool().inProcess();
             assertThat(tool.save()).startsWith("on-demand-n1-");
             assertThat(api.records("/spec/nodeName"))
                     .as("while unclaimed, the member could be anyone")

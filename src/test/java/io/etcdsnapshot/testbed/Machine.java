@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 public final class Machine {
     public final Path root;
     public final Map<String, String> environment;
+    private final Path workingDirectory;
 
     public Machine() {
         this(Programs.newDirectory(), new HashMap<>());
@@ -27,8 +28,18 @@ public final class Machine {
     }
 
     public Machine(Path root, Map<String, String> environment) {
+        this(root, root, environment);
+    }
+
+    private Machine(Path root, Path workingDirectory, Map<String, String> environment) {
         this.root = root;
+        this.workingDirectory = workingDirectory;
         this.environment = environment;
+    }
+
+    /** The surroundings in which {@link Programs} starts a process. */
+    static Machine real() {
+        return new Machine(Path.of("/"), Programs.SCRATCH, Programs.ENVIRONMENT);
     }
 
     public record Running(Task<Result> task, ByteArrayOutputStream err) {
@@ -72,7 +83,7 @@ public final class Machine {
         var out = new ByteArrayOutputStream();
         Clock clock = Clock.systemUTC();
         var cli = new Cli(
-                new Host(environment, root, root, root.resolve("home"), true, clock),
+                new Host(environment, root, workingDirectory, workingDirectory.resolve("home"), true, clock),
                 new Console(
                         out,
                         err,

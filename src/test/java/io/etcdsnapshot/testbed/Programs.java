@@ -29,6 +29,16 @@ public final class Programs {
     /** Holds what outlives a single test, and goes when the JVM does. */
     public static final Path SCRATCH = scratch();
 
+    static final Map<String, String> ENVIRONMENT = Map.of(
+            "PATH",
+            System.getenv("PATH"),
+            "HOME",
+            SCRATCH.toString(),
+            "TZ",
+            "UTC",
+            "AWS_EC2_METADATA_DISABLED",
+            "true");
+
     public static Running start(Map<String, String> environment, List<?> command) {
         return unchecked(() -> {
             Path out = Files.createTempFile(SCRATCH, "out", "");
@@ -39,16 +49,7 @@ public final class Programs {
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile());
             builder.environment().clear();
-            builder.environment()
-                    .putAll(Map.of(
-                            "PATH",
-                            System.getenv("PATH"),
-                            "HOME",
-                            SCRATCH.toString(),
-                            "TZ",
-                            "UTC",
-                            "AWS_EC2_METADATA_DISABLED",
-                            "true"));
+            builder.environment().putAll(ENVIRONMENT);
             builder.environment().putAll(environment);
             return new Running(builder.start(), out, err);
         });

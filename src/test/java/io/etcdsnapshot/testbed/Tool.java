@@ -6,23 +6,33 @@ import java.util.List;
 import java.util.Map;
 
 /** The built program, with the flags and variables that every run of a test shares. */
-public record Tool(List<Object> launcher, List<Object> flags, Map<String, String> environment) {
-    public static final Path PROGRAM = Path.of(System.getProperty("program", "target/dist/bin/etcd-snapshot"))
-            .toAbsolutePath();
-    public static final Tool BARE = new Tool(List.of(), List.of(), Map.of());
+public record Tool(List<Object> launcher, List<Object> flags, Map<String, String> environment, boolean needsProcess) {
+    private static final Path BUILT = Path.of("target/dist/bin/etcd-snapshot").toAbsolutePath();
+    public static final Path PROGRAM =
+            Path.of(System.getProperty("program", BUILT.toString())).toAbsolutePath();
+    public static final Tool BARE = new Tool(List.of(), List.of(), Map.of(), true);
 
     public Tool with(Object... more) {
-        return new Tool(launcher, Programs.words(flags, List.of(more)), environment);
+        return new Tool(launcher, Programs.words(flags, List.of(more)), environment, needsProcess);
     }
 
     public Tool withVariable(String name, Object value) {
         var all = new HashMap<>(environment);
         all.put(name, value.toString());
-        return new Tool(launcher, flags, all);
+        return new Tool(launcher, flags, all, true);
     }
 
     public Tool under(Object... wrapper) {
-        return new Tool(Programs.words(wrapper), flags, environment);
+        return new Tool(Programs.words(wrapper), flags, environment, true);
+    }
+
+    /**
+     * Has {@link #run} spare the start of a JVM, which is most of a short command's cost. A wrapper or a variable brings the
+     * process back, and so does a test of another build.
+     */
+    public Tool inProcess() {
+        return new Tool(
+                launcher, flags, environment, !(launcher.isEmpty() && environment.isEmpty() && PROGRAM.equals(BUILT)));
     }
 
     /** A suite that a shell started in the background has SIGINT ignored, and the program would inherit that. */
@@ -40,7 +50,7 @@ public record Tool(List<Object> launcher, List<Object> flags, Map<String, String
     }
 
     public Result run(Object... arguments) {
-        return start(arguments).finish();
+        return needsProcess ? start(arguments).finish() : Machine.real().run(flags, List.of(arguments));
     }
 
     /** Saves, and returns the snapshot's name. */
