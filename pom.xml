@@ -24,6 +24,8 @@
     <boringssl.platform>linux-x86_64</boringssl.platform>
     <!-- The program that the end-to-end tests run. -->
     <program>${project.build.directory}/dist/bin/etcd-snapshot</program>
+    <!-- How many JVMs share the tests, of either kind. Programs.freePort knows this number. -->
+    <forkCount>2</forkCount>
     <!-- The JDK reads allowRestrictedHeaders once, so HttpProxy could be too late to set it. Programs.freePort reads fork. -->
     <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Djdk.httpclient.allowRestrictedHeaders=host -Dfork=${surefire.forkNumber}</test.jvm>
   </properties>
@@ -381,7 +383,6 @@
         <version>${surefire.version}</version>
         <configuration>
           <argLine>${test.jvm} -XX:TieredStopAtLevel=1</argLine>
-          <forkCount>2</forkCount>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
@@ -393,8 +394,6 @@
         <configuration>
           <argLine>${test.jvm} --sun-misc-unsafe-memory-access=allow</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <!-- These tests spend much of their time waiting for servers. Programs.freePort knows this number. -->
-          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <program>${program}</program>
           </systemPropertyVariables>

@@ -38,7 +38,7 @@ class CompatibilityIT {
         assertThat(released).hasSize(40);
 
         for (Transcript.Entry then : released) {
-            assertThat(Transcript.Entry.run(tool.inProcess(), then.line()).withoutKeysAddedSince(then))
+            assertThat(Transcript.Entry.run(tool, then.line()).withoutKeysAddedSince(then))
                     .isEqualTo(then);
         }
     }

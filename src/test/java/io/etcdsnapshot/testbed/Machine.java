@@ -37,7 +37,7 @@ public final class Machine {
         this.environment = environment;
     }
 
-    /** The surroundings in which {@link Programs} starts a process. */
+    /** The real root directory, with the working directory and the variables that {@link Programs} gives a process. */
     static Machine real() {
         return new Machine(Path.of("/"), Programs.SCRATCH, Programs.ENVIRONMENT);
     }

@@ -6,24 +6,24 @@ import java.util.List;
 import java.util.Map;
 
 /** The built program, with the flags and variables that every run of a test shares. */
-public record Tool(List<Object> launcher, List<Object> flags, Map<String, String> environment, boolean needsProcess) {
+public record Tool(List<Object> launcher, List<Object> flags, Map<String, String> environment, boolean mayRunHere) {
     private static final Path BUILT = Path.of("target/dist/bin/etcd-snapshot").toAbsolutePath();
     public static final Path PROGRAM =
             Path.of(System.getProperty("program", BUILT.toString())).toAbsolutePath();
-    public static final Tool BARE = new Tool(List.of(), List.of(), Map.of(), true);
+    public static final Tool BARE = new Tool(List.of(), List.of(), Map.of(), false);
 
     public Tool with(Object... more) {
-        return new Tool(launcher, Programs.words(flags, List.of(more)), environment, needsProcess);
+        return new Tool(launcher, Programs.words(flags, List.of(more)), environment, mayRunHere);
     }
 
     public Tool withVariable(String name, Object value) {
         var all = new HashMap<>(environment);
         all.put(name, value.toString());
-        return new Tool(launcher, flags, all, true);
+        return new Tool(launcher, flags, all, mayRunHere);
     }
 
     public Tool under(Object... wrapper) {
-        return new Tool(Programs.words(wrapper), flags, environment, true);
+        return new Tool(Programs.words(wrapper), flags, environment, mayRunHere);
     }
 
     /**
@@ -31,8 +31,7 @@ public record Tool(List<Object> launcher, List<Object> flags, Map<String, String
      * process back, and so does a test of another build.
      */
     public Tool inProcess() {
-        return new Tool(
-                launcher, flags, environment, !(launcher.isEmpty() && environment.isEmpty() && PROGRAM.equals(BUILT)));
+        return new Tool(launcher, flags, environment, true);
     }
 
     /** A suite that a shell started in the background has SIGINT ignored, and the program would inherit that. */
@@ -50,7 +49,10 @@ public record Tool(List<Object> launcher, List<Object> flags, Map<String, String
     }
 
     public Result run(Object... arguments) {
-        return needsProcess ? start(arguments).finish() : Machine.real().run(flags, List.of(arguments));
+        boolean here = mayRunHere && launcher.isEmpty() && environment.isEmpty() && PROGRAM.equals(BUILT);
+        return here
+                ? Machine.real().run(flags, List.of(arguments))
+                : start(arguments).finish();
     }
 
     /** Saves, and returns the snapshot's name. */
