@@ -21,6 +21,9 @@ import java.util.regex.Pattern;
 
 /** One reason to keep snapshots. A snapshot stays if any rule keeps it. */
 public sealed interface KeepRule {
+    /** A count that stands for all there are. */
+    int UNLIMITED = Integer.MAX_VALUE;
+
     /**
      * Chooses among the eligible ones of {@code newestFirst}. It asks {@code eligible} only about those that it
      * would choose, since the answer may cost a request.
@@ -28,6 +31,17 @@ public sealed interface KeepRule {
     Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone);
 
     record Newest(int count) implements KeepRule {
+        @Override
+        public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
+            return newestFirst.stream()
+                    .filter(eligible)
+                    .limit(count)
+                    .collect(toMap(s -> s, _ -> new Reason.ChosenBy(this)));
+        }
+    }
+
+    /** As {@link Newest}, but a rule like those below: beside it, no count applies by default. */
+    record Last(int count) implements KeepRule {
         @Override
         public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
             return newestFirst.stream()
@@ -83,7 +97,6 @@ public sealed interface KeepRule {
      * stays too while there are fewer such periods.
      */
     record Calendar(Cadence cadence, int count) implements KeepRule {
-        public static final int UNLIMITED = Integer.MAX_VALUE;
 
         @Override
         public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
@@ -110,7 +123,8 @@ public sealed interface KeepRule {
         HOURLY,
         DAILY,
         WEEKLY,
-        MONTHLY;
+        MONTHLY,
+        YEARLY;
 
         LocalDateTime periodOf(LocalDateTime time) {
             return switch (this) {
@@ -118,6 +132,7 @@ public sealed interface KeepRule {
                 case DAILY -> time.truncatedTo(ChronoUnit.DAYS);
                 case WEEKLY -> time.truncatedTo(ChronoUnit.DAYS).with(DayOfWeek.MONDAY);
                 case MONTHLY -> time.truncatedTo(ChronoUnit.DAYS).withDayOfMonth(1);
+                case YEARLY -> time.truncatedTo(ChronoUnit.DAYS).withDayOfYear(1);
             };
         }
     }

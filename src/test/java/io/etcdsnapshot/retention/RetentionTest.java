@@ -140,6 +140,25 @@ class RetentionTest {
     }
 
     @Test
+    void theYearlyRuleKeepsTheLastOfEachYearAndTheLastRuleTheNewest() {
+        List<Copy> history = Stream.of(
+                        "2023-06-01",
+                        "2024-01-01",
+                        "2024-12-31",
+                        "2025-01-01",
+                        "2025-07-01",
+                        "2026-01-05",
+                        "2026-02-05")
+                .map(day -> at(Instant.parse(day + "T12:00:00Z"), true))
+                .toList();
+
+        assertThat(kept(Retention.of(0, List.of(new KeepRule.Calendar(KeepRule.Cadence.YEARLY, 3))), history))
+                .containsExactly(history.get(2), history.get(4), history.get(6));
+        assertThat(kept(Retention.of(0, List.of(new KeepRule.Last(2))), history))
+                .isEqualTo(history.subList(5, 7));
+    }
+
+    @Test
     void theSpanReachesBackFromTheNewestSnapshotNotFromNow() {
         assertThat(kept(
                         Retention.of(0, List.of(KeepRule.Within.parse("1m2h").orElseThrow())),

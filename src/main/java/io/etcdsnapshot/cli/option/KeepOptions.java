@@ -15,8 +15,15 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** The rules that keep snapshots by the calendar. */
+/** restic's rules for keeping snapshots. */
 public final class KeepOptions {
+    @Option(
+            names = "--keep-last",
+            paramLabel = "N",
+            converter = Periods.class,
+            description = "Keep the last N snapshots.")
+    private Optional<Integer> last = Optional.empty();
+
     @Option(
             names = "--keep-within",
             paramLabel = "SPAN",
@@ -49,27 +56,20 @@ public final class KeepOptions {
             names = "--keep-monthly",
             paramLabel = "N",
             converter = Periods.class,
-            description = "Keep the last snapshot of each of the last N months that have one. Each N may be unlimited.")
+            description = "Keep the last snapshot of each of the last N months that have one.")
     private Optional<Integer> monthly = Optional.empty();
+
+    @Option(
+            names = "--keep-yearly",
+            paramLabel = "N",
+            converter = Periods.class,
+            description = "Keep the last snapshot of each of the last N years that have one. Each N may be unlimited.")
+    private Optional<Integer> yearly = Optional.empty();
 
     /** These rules, with the counts among the shared options. */
     public RetentionSettings retention(SharedOptions shared, Settings settings, Reporter reporter) {
-        var rules = new ArrayList<KeepRule>();
-        within.ifPresent(rules::add);
-        within.filter(KeepOptions::looksLikeMinutes)
-                .ifPresent(span -> reporter.report(new ConfigEvent.MonthsNotMinutes(span)));
-        calendar(KeepRule.Cadence.HOURLY, hourly).ifPresent(rules::add);
-        calendar(KeepRule.Cadence.DAILY, daily).ifPresent(rules::add);
-        calendar(KeepRule.Cadence.WEEKLY, weekly).ifPresent(rules::add);
-        calendar(KeepRule.Cadence.MONTHLY, monthly).ifPresent(rules::add);
-
-        // `--keep-daily 0` alone must not fall back on the usual count, and remove what nobody asked it to.
         Optional<Integer> count = shared.snapshot.retention;
-        if (rules.isEmpty()
-                && count.isEmpty()
-                && Stream.of(hourly, daily, weekly, monthly).anyMatch(Optional::isPresent)) {
-            throw Failure.usage("every --keep rule is 0, which would keep nothing", "give a count of at least 1");
-        }
+        List<KeepRule> rules = rules(count, reporter);
         // A config file that is missing may have asked to keep more than any default does.
         if (rules.isEmpty() && count.isEmpty() && !settings.config().missing().isEmpty()) {
             count = Optional.of(0);
@@ -81,8 +81,30 @@ public final class KeepOptions {
                 shared.s3.retention,
                 // A server that takes no snapshots of its own has a retention of 0, and prune inherits that.
                 settings.config().isOn("etcd-disable-snapshots") ? 0 : RetentionSettings.USUAL_COUNT,
-                List.copyOf(rules),
+                rules,
                 shared.s3.retentionScope.orElse(Policy.Scope.CLUSTER));
+    }
+
+    /** @param count the one that is set beside them */
+    List<KeepRule> rules(Optional<Integer> count, Reporter reporter) {
+        var rules = new ArrayList<KeepRule>();
+        last.filter(n -> n > 0).map(KeepRule.Last::new).ifPresent(rules::add);
+        within.ifPresent(rules::add);
+        within.filter(KeepOptions::looksLikeMinutes)
+                .ifPresent(span -> reporter.report(new ConfigEvent.MonthsNotMinutes(span)));
+        calendar(KeepRule.Cadence.HOURLY, hourly).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.DAILY, daily).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.WEEKLY, weekly).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.MONTHLY, monthly).ifPresent(rules::add);
+        calendar(KeepRule.Cadence.YEARLY, yearly).ifPresent(rules::add);
+
+        // `--keep-daily 0` alone must not fall back on the usual count, and remove what nobody asked it to.
+        if (rules.isEmpty()
+                && count.isEmpty()
+                && Stream.of(last, hourly, daily, weekly, monthly, yearly).anyMatch(Optional::isPresent)) {
+            throw Failure.usage("every --keep rule is 0, which would keep nothing", "give a count of at least 1");
+        }
+        return List.copyOf(rules);
     }
 
     /** In every other flag, m is minutes. Months would stand before the smaller units, and seldom be more than 12. */
@@ -107,7 +129,7 @@ public final class KeepOptions {
         @Override
         public Integer convert(String text) {
             if (text.equals("unlimited") || text.equals("-1")) {
-                return KeepRule.Calendar.UNLIMITED;
+                return KeepRule.UNLIMITED;
             } else if (!text.matches("\\d{1,9}")) {
                 throw new TypeConversionException("a count, or unlimited");
             }

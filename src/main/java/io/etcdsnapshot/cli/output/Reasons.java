@@ -17,6 +17,7 @@ public final class Reasons {
     private static String of(Reason reason) {
         return switch (reason) {
             case Reason.ChosenBy(KeepRule.Newest(int count)) -> count == 1 ? "the newest" : "among the newest " + count;
+            case Reason.ChosenBy(KeepRule.Last _) -> "last";
             case Reason.ChosenBy(KeepRule.Within within) -> "within " + within.text();
             case Reason.ChosenBy(KeepRule.Calendar calendar) -> of(calendar.cadence());
             case Reason.Oldest(var cadence) -> "oldest " + of(cadence);
@@ -44,10 +45,13 @@ public final class Reasons {
         return switch (rule) {
             case KeepRule.Newest(int count) -> "retention=" + count;
             case KeepRule.Within within -> "keep-within=" + within.text();
-            case KeepRule.Calendar(var cadence, int count) ->
-                "keep-" + of(cadence) + "="
-                        + (count == KeepRule.Calendar.UNLIMITED ? "unlimited" : Integer.toString(count));
+            case KeepRule.Last(int count) -> "keep-last=" + of(count);
+            case KeepRule.Calendar(var cadence, int count) -> "keep-" + of(cadence) + "=" + of(count);
         };
+    }
+
+    private static String of(int count) {
+        return count == KeepRule.UNLIMITED ? "unlimited" : Integer.toString(count);
     }
 
     private static String of(KeepRule.Cadence cadence) {
