@@ -17,11 +17,13 @@
     <fabric8.version>7.9.0</fabric8.version>
     <graalvm.version>25.0.2</graalvm.version>
     <grpc.version>1.82.0</grpc.version>
+    <jagged.version>1.0.0</jagged.version>
     <picocli.version>4.7.7</picocli.version>
     <surefire.version>3.5.6</surefire.version>
     <!-- The oldest processor that the native image runs on. It gets AES and SHA instructions only from here. -->
     <native.march>haswell</native.march>
     <boringssl.platform>linux-x86_64</boringssl.platform>
+    <zstd.platform>linux_amd64</zstd.platform>
     <!-- The program that the end-to-end tests run. -->
     <program>${project.build.directory}/dist/bin/etcd-snapshot</program>
     <!-- How many JVMs share the tests, of either kind. Programs.freePort knows this number. -->
@@ -93,6 +95,28 @@
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <version>2.5</version>
+    </dependency>
+
+    <dependency>
+      <groupId>com.exceptionfactory.jagged</groupId>
+      <artifactId>jagged-api</artifactId>
+      <version>${jagged.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.exceptionfactory.jagged</groupId>
+      <artifactId>jagged-framework</artifactId>
+      <version>${jagged.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.exceptionfactory.jagged</groupId>
+      <artifactId>jagged-x25519</artifactId>
+      <version>${jagged.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.6.0-1</version>
+      <classifier>${zstd.platform}</classifier>
     </dependency>
 
     <!-- We call jetcd's generated gRPC stubs. Its own client, which needs Vert.x, sets no deadlines. -->
@@ -655,6 +679,7 @@
       <properties>
         <native.march>armv8-a+aes</native.march>
         <boringssl.platform>linux-aarch_64</boringssl.platform>
+        <zstd.platform>linux_aarch64</zstd.platform>
       </properties>
     </profile>
   </profiles>

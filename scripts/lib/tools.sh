@@ -22,6 +22,9 @@ package_of() {
     minio) echo minio-server=2025.01.20.14.49.07 ;;
     mc) echo minio-client=2025.08.13.08.35.41 ;;
     rclone) echo rclone=1.73.3 ;;
+    age | age-keygen) echo age=1.3.1 ;;
+    zstd) echo zstd=1.5.7 ;;
+    weed) echo seaweedfs=4.18 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
     *) echo "$1" ;;

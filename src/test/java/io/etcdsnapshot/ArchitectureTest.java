@@ -69,6 +69,8 @@ class ArchitectureTest {
         "io.etcd,etcd",
         "io.grpc,etcd",
         "io.netty,etcd",
+        "com.exceptionfactory,format",
+        "com.github.luben,format",
         "java.lang.foreign,os"
     })
     void eachLibraryStaysInOnePackage(String library, String home) {

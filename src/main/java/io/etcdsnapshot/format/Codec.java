@@ -1,16 +1,17 @@
 package io.etcdsnapshot.format;
 
-import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.util.OptionalLong;
 
-/** One encoding of a stored snapshot. Both directions take a single pass. */
-sealed interface Codec permits ZipCodec {
-    static Codec of(Suffix suffix) {
+/** One encoding of a stored snapshot. Reading it takes a single pass. */
+sealed interface Codec permits Compressor, AgeCodec {
+    static Codec of(Suffix suffix, Identities identities) {
         return switch (suffix) {
             case ZIP -> new ZipCodec();
+            case ZSTD -> new ZstdCodec();
+            case AGE -> new AgeCodec(identities);
         };
     }
 
@@ -19,9 +20,6 @@ sealed interface Codec permits ZipCodec {
     /** What {@code size} bytes can grow to. */
     long largestSize(long size);
 
-    /** Encodes what {@code content} writes, which is at most {@code size} bytes. */
-    <T> T encode(OutputStream stored, SnapshotName name, long size, Format.Writer<T> content) throws IOException;
-
     /**
      * Has {@code content} read the decoded bytes to their end.
      *
@@ -29,6 +27,10 @@ sealed interface Codec permits ZipCodec {
      */
     <T> T decode(InputStream stored, Format.Reader<T> content) throws IOException;
 
-    /** The size of the content, from as few of the stored bytes as will tell it. */
-    long contentSize(long storedSize, Format.Ranges stored) throws Damaged;
+    /**
+     * The size of the content, from as few of the stored bytes as will tell it. Empty if the encoding does not say.
+     *
+     * @throws Damaged if those bytes are not of this encoding
+     */
+    OptionalLong contentSize(long storedSize, Format.Ranges stored) throws Damaged;
 }

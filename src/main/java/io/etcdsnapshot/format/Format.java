@@ -1,14 +1,11 @@
 package io.etcdsnapshot.format;
 
-import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.security.MessageDigest;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -36,13 +33,20 @@ public final class Format {
     /** From the innermost to the outermost. */
     private final List<Codec> codecs;
 
-    private Format(SnapshotName name) {
+    private Format(SnapshotName name, Identities identities) {
         this.name = name;
-        this.codecs = name.suffixes().stream().map(Codec::of).toList();
+        this.codecs = name.suffixes().stream()
+                .map(suffix -> Codec.of(suffix, identities))
+                .toList();
     }
 
     public static Format of(SnapshotName name) {
-        return new Format(name);
+        return of(name, Identities.NONE);
+    }
+
+    /** For reading a copy that may be encrypted. */
+    public static Format of(SnapshotName name, Identities identities) {
+        return new Format(name, identities);
     }
 
     public String mediaType() {
@@ -69,15 +73,30 @@ public final class Format {
 
     /** Encodes the {@code size} bytes that {@code snapshot} writes and checks. */
     public Fingerprint write(OutputStream stored, long size, Writer<Fingerprint> snapshot) throws IOException {
-        Writer<Fingerprint> chain = snapshot;
+        var tally = new Tally();
+        return fingerprint(encode(isPlain() ? stored : new Tee(stored, tally), size, snapshot), tally);
+    }
+
+    /** Only compresses {@code size} bytes. Encryption is a step of its own, which {@link Recipients} take. */
+    public <T> T encode(OutputStream stored, long size, Writer<T> content) throws IOException {
+        Writer<T> chain = content;
         for (Codec codec : codecs) {
-            Writer<Fingerprint> inner = chain;
+            Writer<T> inner = chain;
             long innerSize = size;
-            chain = out -> codec.encode(out, name, innerSize, inner);
+            chain = out -> ((Compressor) codec).encode(out, name, innerSize, inner);
             size = codec.largestSize(size);
         }
-        var tally = new Tally();
-        return tally.of(chain.write(isPlain() ? stored : new Tee(stored, tally)));
+        return chain.write(stored);
+    }
+
+    /** Only decodes, and leaves the checksum unchecked. */
+    public <T> T decode(InputStream stored, Reader<T> content) throws IOException {
+        Reader<T> chain = content;
+        for (Codec codec : codecs) {
+            Reader<T> inner = chain;
+            chain = in -> codec.decode(in, inner);
+        }
+        return chain.read(stored);
     }
 
     /**
@@ -85,56 +104,51 @@ public final class Format {
      *
      * @param progress told how many stored bytes have been read
      * @throws Damaged if either is broken; {@code plain} has then been given bad bytes
+     * @throws NoIdentity if it is encrypted, and we cannot open it
      */
     public Fingerprint read(InputStream stored, OutputStream plain, LongConsumer progress) throws IOException {
-        Reader<Checksum> chain = in -> isPlain() ? Checksum.ofCopy(in, plain) : Checksum.ofTransfer(in, plain);
-        for (Codec codec : codecs) {
-            Reader<Checksum> inner = chain;
-            chain = in -> codec.decode(in, inner);
-        }
         var tally = new Tally();
-        return tally.of(chain.read(new Progress(stored, isPlain() ? Optional.empty() : Optional.of(tally), progress))
-                .verify());
+        Checksum checksum = decode(
+                new Progress(stored, isPlain() ? Optional.empty() : Optional.of(tally), progress),
+                in -> isPlain() ? Checksum.ofCopy(in, plain) : Checksum.ofTransfer(in, plain));
+        return fingerprint(checksum.verify(), tally);
     }
 
-    /** The size of the snapshot inside, as its encoding states it. */
+    /** Hashes a copy as it is stored, which needs no identity. */
+    public static Fingerprint.Digest digest(InputStream stored, OutputStream raw, LongConsumer progress)
+            throws IOException {
+        var tally = new Tally();
+        new Progress(stored, Optional.of(tally), progress).transferTo(raw);
+        return tally.digest();
+    }
+
+    /** Plain bytes need no second pass, since their checksum has all but done it. */
+    private Fingerprint fingerprint(Fingerprint plain, Tally stored) {
+        return isPlain() ? plain : new Fingerprint(plain.database(), stored.digest());
+    }
+
+    /** The size of the snapshot inside, if its encoding states that. */
     public OptionalLong contentSize(long storedSize, Ranges stored) {
         try {
-            return OptionalLong.of(
-                    isPlain() || storedSize == 0 ? storedSize : codecs.getLast().contentSize(storedSize, stored));
+            return statedSize(storedSize, stored);
         } catch (Damaged e) {
             return OptionalLong.empty();
         }
     }
 
-    /** A cheap guess, by etcd's rule for a snapshot's size. Only reading it all is proof. */
+    /** A cheap guess, by etcd's rule for a snapshot's size or else by its first bytes. Only reading it all is proof. */
     public boolean looksWhole(long storedSize, Ranges stored) {
-        return Checksum.isPlausibleSize(contentSize(storedSize, stored).orElse(0));
+        try {
+            return statedSize(storedSize, stored).stream().allMatch(Checksum::isPlausibleSize);
+        } catch (Damaged e) {
+            return false;
+        }
     }
 
-    /** Hashes encoded bytes. Plain ones need no second pass, since their checksum has all but done it. */
-    private final class Tally extends OutputStream {
-        private final MessageDigest digest = Digests.sha256();
-        private long size;
-
-        @Override
-        public void write(int b) {
-            write(new byte[] {(byte) b}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) {
-            digest.update(bytes, offset, length);
-            size += length;
-        }
-
-        Fingerprint of(Fingerprint plain) {
-            return isPlain()
-                    ? plain
-                    : new Fingerprint(
-                            plain.database(),
-                            new Fingerprint.Digest(HexFormat.of().formatHex(digest.digest()), size));
-        }
+    private OptionalLong statedSize(long storedSize, Ranges stored) throws Damaged {
+        return isPlain() || storedSize == 0
+                ? OptionalLong.of(storedSize)
+                : codecs.getLast().contentSize(storedSize, stored);
     }
 
     private static final class Progress extends WatchedInput {

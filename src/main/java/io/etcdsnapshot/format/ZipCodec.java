@@ -6,13 +6,18 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.OptionalLong;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 
 /** A zip with one entry, which a server can restore. */
-record ZipCodec() implements Codec {
+record ZipCodec() implements Compressor {
+    /** A zip can express no earlier time. */
+    private static final Instant EARLIEST = Instant.parse("1980-01-01T00:00:00Z");
+
     private static final int BUFFER = 256 << 10;
 
     @Override
@@ -28,7 +33,8 @@ record ZipCodec() implements Codec {
     @Override
     public <T> T encode(OutputStream stored, SnapshotName name, long size, Format.Writer<T> content)
             throws IOException {
-        try (var zip = new ZipWriter(stored, name.stem(), name.time().orElseThrow(), size)) {
+        try (var zip = new ZipWriter(
+                stored, name.stem(), name.time().filter(EARLIEST::isBefore).orElse(EARLIEST), size)) {
             T result = content.write(zip);
             zip.finish();
             return result;
@@ -57,10 +63,10 @@ record ZipCodec() implements Codec {
     }
 
     @Override
-    public long contentSize(long storedSize, Format.Ranges stored) throws Damaged {
+    public OptionalLong contentSize(long storedSize, Format.Ranges stored) throws Damaged {
         int length = (int) Math.min(storedSize, ZipDirectory.TAIL);
-        return ZipDirectory.read(stored.read(storedSize - length, length), storedSize)
-                .size();
+        return OptionalLong.of(ZipDirectory.read(stored.read(storedSize - length, length), storedSize)
+                .size());
     }
 
     /** Remembers the last bytes that it gave out, since the zip's directory is among them. */

@@ -156,8 +156,7 @@ public record ConfigMapEntries(Map<String, String> data) {
         }
         entry.put("status", record.error().isEmpty() ? "successful" : "failed");
         record.bucket().ifPresent(bucket -> describe(bucket, entry.putObject("s3Config")));
-        return Json.compact(entry.put(
-                "compressed", SnapshotName.parse(record.file()).suffixes().contains(Suffix.ZIP)));
+        return Json.compact(entry.put("compressed", record.file().endsWith(Suffix.ZIP.text())));
     }
 
     private static void describe(Bucket bucket, ObjectNode s3) {

@@ -4,9 +4,11 @@ import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.s3.Bucket;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -88,7 +90,7 @@ public record SnapshotRecord(
                             "etcd-snapshot",
                             node.replaceFirst("\\..*", ""),
                             created,
-                            SnapshotName.parse(file).suffixes())
+                            file.endsWith(Suffix.ZIP.text()) ? List.of(Suffix.ZIP) : List.of())
                     .toString();
         }
         return store() + "-" + stem + "-" + Digests.shortSha256(node + location, 6);

@@ -7,10 +7,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * The name of a stored snapshot. Ours and a server's read {@code <series>-<node>-<unix time>[.zip]}, but a store may hold
- * a file of any name.
+ * The name of a stored snapshot. Ours and a server's read {@code <series>-<node>-<unix time>} and suffixes, but a store may
+ * hold a file of any name.
  *
  * @param suffixes in the order in which they were applied
  */
@@ -76,6 +77,26 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
     /** The name of the same snapshot with no codec applied. */
     public SnapshotName plain() {
         return new SnapshotName(stem, List.of());
+    }
+
+    /** The name of the same snapshot with one more codec applied. */
+    public SnapshotName with(Suffix suffix) {
+        return new SnapshotName(
+                stem, Stream.concat(suffixes.stream(), Stream.of(suffix)).toList());
+    }
+
+    public boolean isEncrypted() {
+        return suffixes.contains(Suffix.AGE);
+    }
+
+    /** Whether k3s and RKE2 can restore a file of this name themselves. */
+    public boolean isServersFormat() {
+        return suffixes.isEmpty() || suffixes.equals(List.of(Suffix.ZIP));
+    }
+
+    /** Whether both name one snapshot, in whatever formats. */
+    public boolean isTwinOf(SnapshotName other) {
+        return stem.equals(other.stem);
     }
 
     /** The number behind the last dash, read as a server reads it: {@code backup-2024-01-15} is from 1970. */

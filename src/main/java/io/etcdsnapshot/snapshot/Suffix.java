@@ -1,8 +1,10 @@
 package io.etcdsnapshot.snapshot;
 
-/** An ending of a file name that tells how the file is encoded. Several would stand in this order. */
+/** An ending of a file name that tells how the file is encoded. Several stand in this order. */
 public enum Suffix {
-    ZIP(".zip");
+    ZIP(".zip"),
+    ZSTD(".zst"),
+    AGE(".age");
 
     private final String text;
 

@@ -1,0 +1,37 @@
+package io.etcdsnapshot.format;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.OptionalLong;
+
+/** A file in age's binary format. {@link Recipients} write it, and {@link Identities} read it. */
+record AgeCodec(Identities identities) implements Codec {
+    private static final byte[] START = "age-encryption.org/v1\n".getBytes(US_ASCII);
+
+    @Override
+    public String mediaType() {
+        return "application/octet-stream";
+    }
+
+    /** A header of one chunk's size at most, and 16 bytes for each 64 KiB. */
+    @Override
+    public long largestSize(long size) {
+        return size + size / 4096 + (65 << 10);
+    }
+
+    @Override
+    public <T> T decode(InputStream stored, Format.Reader<T> content) throws IOException {
+        return identities.decrypt(stored, content);
+    }
+
+    @Override
+    public OptionalLong contentSize(long storedSize, Format.Ranges stored) throws Damaged {
+        if (!Arrays.equals(stored.read(0, START.length), START)) {
+            throw new Damaged("it does not start as an age file does");
+        }
+        return OptionalLong.empty();
+    }
+}

@@ -1,0 +1,109 @@
+package io.etcdsnapshot.format;
+
+import com.github.luben.zstd.EndDirective;
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdException;
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
+import java.util.OptionalLong;
+
+/** One zstd frame that states its content's size and checksum, as {@code zstd -3 FILE} makes it. */
+record ZstdCodec() implements Compressor {
+    private static final int LEVEL = 3;
+    private static final int BLOCK = 128 << 10;
+    private static final int LONGEST_HEADER = 18;
+    private static final long SIZE_UNKNOWN = -1;
+
+    @Override
+    public String mediaType() {
+        return "application/zstd";
+    }
+
+    @Override
+    public long largestSize(long size) {
+        return size + size / 256 + 4096;
+    }
+
+    @Override
+    public <T> T encode(OutputStream stored, SnapshotName name, long size, Format.Writer<T> content)
+            throws IOException {
+        try (var zstd = new ZstdCompressCtx()) {
+            zstd.setLevel(LEVEL).setChecksum(true).setPledgedSrcSize(size);
+            var frame = new Frame(zstd, stored);
+            T result = content.write(frame);
+            frame.drain(EndDirective.END);
+            return result;
+        } catch (ZstdException e) {
+            throw new IOException("zstd failed (" + e.getMessage() + ")", e);
+        }
+    }
+
+    @Override
+    public <T> T decode(InputStream stored, Format.Reader<T> content) throws IOException {
+        try (var zstd = new ZstdInputStreamNoFinalizer(stored)) {
+            return content.read(zstd);
+        } catch (ZstdIOException e) {
+            throw new Damaged("its zstd data is cut short or damaged (" + e.getMessage() + ")", e);
+        }
+    }
+
+    /** What zstd has read from a pipe does not state its size. */
+    @Override
+    public OptionalLong contentSize(long storedSize, Format.Ranges stored) throws Damaged {
+        byte[] header = stored.read(0, LONGEST_HEADER);
+        long size = header.length == 0 ? Long.MIN_VALUE : Zstd.getFrameContentSize(header);
+        if (size < SIZE_UNKNOWN) {
+            throw new Damaged("it does not start as zstd data does");
+        }
+        // A frame may be the first of many, and pzstd starts with one that holds nothing.
+        return Checksum.isPlausibleSize(size) ? OptionalLong.of(size) : OptionalLong.empty();
+    }
+
+    /** The library's own stream cannot be told the size beforehand. */
+    private static final class Frame extends OutputStream {
+        private final ZstdCompressCtx zstd;
+        private final WritableByteChannel out;
+        private final ByteBuffer plain = ByteBuffer.allocateDirect(BLOCK);
+        private final ByteBuffer packed = ByteBuffer.allocateDirect(2 * BLOCK);
+
+        Frame(ZstdCompressCtx zstd, OutputStream out) {
+            this.zstd = zstd;
+            this.out = Channels.newChannel(out);
+        }
+
+        @Override
+        public void write(int b) throws IOException {
+            write(new byte[] {(byte) b}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            for (int end = offset + length; offset < end; ) {
+                int count = Math.min(end - offset, plain.remaining());
+                plain.put(bytes, offset, count);
+                offset += count;
+                if (!plain.hasRemaining()) {
+                    drain(EndDirective.CONTINUE);
+                }
+            }
+        }
+
+        void drain(EndDirective directive) throws IOException {
+            plain.flip();
+            boolean flushed;
+            do {
+                flushed = zstd.compressDirectByteBufferStream(packed.clear(), plain, directive);
+                out.write(packed.flip());
+            } while (plain.hasRemaining() || (directive == EndDirective.END && !flushed));
+            plain.clear();
+        }
+    }
+}
