@@ -7,7 +7,7 @@ _etcd_snapshot() {
       continue
     fi
     case $word in
-      --at | --bump-revision | --cacert | --cert | --cluster | --command-timeout | --config | -c | --data-dir | -d | --dial-timeout | --dir | --etcd-snapshot-dir | --distro | --endpoints | --etcd-binary | --etcd-manifest | --etcd-token | -t | --etcd-version | --idle-timeout | --initial-cluster | --keep-daily | --keep-hourly | --keep-last | --keep-monthly | --keep-weekly | --keep-within | --keep-yearly | --key | --kubeconfig | --log | -l | --max-age | --member | --metrics-file | --min-free-space | --name | --node-name | --output | -o | --password | --s3-access-key | --etcd-s3-access-key | --s3-bucket | --etcd-s3-bucket | --s3-bucket-lookup-type | --etcd-s3-bucket-lookup-type | --s3-config-secret | --etcd-s3-config-secret | --s3-endpoint | --etcd-s3-endpoint | --s3-endpoint-ca | --etcd-s3-endpoint-ca | --s3-folder | --etcd-s3-folder | --s3-proxy | --etcd-s3-proxy | --s3-region | --etcd-s3-region | --s3-retention | --etcd-s3-retention | --s3-retention-scope | --etcd-s3-retention-scope | --s3-secret-key | --etcd-s3-secret-key | --s3-session-token | --etcd-s3-session-token | --s3-sse | --etcd-s3-sse | --s3-sse-kms-key-id | --etcd-s3-sse-kms-key-id | --s3-storage-class | --etcd-s3-storage-class | --s3-timeout | --etcd-s3-timeout | --service | --snapshot-retention | --etcd-snapshot-retention | --store | --to | --user | --wait | --wal-dir) pending=$word ;;
+      --at | --bump-revision | --cacert | --cert | --cluster | --command-timeout | --config | -c | --data-dir | -d | --dial-timeout | --dir | --etcd-snapshot-dir | --distro | --encrypt-to | --endpoints | --etcd-binary | --etcd-manifest | --etcd-token | -t | --etcd-version | --identity | --idle-timeout | --initial-cluster | --keep-daily | --keep-hourly | --keep-last | --keep-monthly | --keep-weekly | --keep-within | --keep-yearly | --key | --keys | --kubeconfig | --log | -l | --max-age | --member | --metrics-file | --min-free-space | --name | --node-name | --output | -o | --password | --s3-access-key | --etcd-s3-access-key | --s3-bucket | --etcd-s3-bucket | --s3-bucket-lookup-type | --etcd-s3-bucket-lookup-type | --s3-config-secret | --etcd-s3-config-secret | --s3-endpoint | --etcd-s3-endpoint | --s3-endpoint-ca | --etcd-s3-endpoint-ca | --s3-folder | --etcd-s3-folder | --s3-lock | --s3-lock-mode | --s3-proxy | --etcd-s3-proxy | --s3-region | --etcd-s3-region | --s3-retention | --etcd-s3-retention | --s3-retention-scope | --etcd-s3-retention-scope | --s3-secret-key | --etcd-s3-secret-key | --s3-session-token | --etcd-s3-session-token | --s3-sse | --etcd-s3-sse | --s3-sse-kms-key-id | --etcd-s3-sse-kms-key-id | --s3-storage-class | --etcd-s3-storage-class | --s3-timeout | --etcd-s3-timeout | --service | --snapshot-retention | --etcd-snapshot-retention | --store | --to | --user | --wait | --wal-dir) pending=$word ;;
       -*) ;;
       *) command=${command:-$word} ;;
     esac
@@ -18,25 +18,25 @@ _etcd_snapshot() {
     --distro) words='k3s rke2 kubeadm etcd' ;;
     --output | -o) words='table json yaml' ;;
     --s3-bucket-lookup-type | --etcd-s3-bucket-lookup-type) words='auto dns path' ;;
+    --s3-lock-mode) words='compliance governance' ;;
     --s3-retention-scope | --etcd-s3-retention-scope) words='cluster node' ;;
     --s3-sse | --etcd-s3-sse) words='AES256 aws:kms aws:kms:dsse' ;;
-    --store) words='local s3' ;;
     *) return ;;
   esac
   [[ -n $pending ]] || case $command in
     '') [[ $current == -* ]] || words='save list prune delete upload reconcile verify download restore status drill doctor' ;;
-    save) words+=' --etcd-token -t --no-records --wait --name --snapshot-compress --etcd-snapshot-compress --snapshot-retention --etcd-snapshot-retention --min-free-space --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --prune --accept --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly' ;;
-    list | ls | l) words+=' --name --wide --store' ;;
-    prune) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --dry-run --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly' ;;
-    delete) words+=' --no-records --wait --dry-run' ;;
-    upload) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --dry-run --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly' ;;
-    reconcile) words+=' --no-records --wait --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --dry-run' ;;
-    verify) words+=' --etcd-token -t --name --store --cluster --at' ;;
-    download) words+=' --etcd-token -t --name --min-free-space --to --store --cluster --at' ;;
-    restore) words+=' --etcd-token -t --no-records --wait --name --min-free-space --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --yes --rejoin --undo --dry-run --bump-revision --member --single-member --initial-cluster --wal-dir --no-service --service --etcd-version --accept-unreadable-secrets --store --cluster --at' ;;
+    save) words+=' --etcd-token -t --no-records --wait --name --snapshot-compress --etcd-snapshot-compress --snapshot-retention --etcd-snapshot-retention --min-free-space --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --append-only --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --prune --accept --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly --store' ;;
+    list | ls | l) words+=' --name --wide --store --deleted' ;;
+    prune) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --append-only --dry-run --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly --store' ;;
+    delete) words+=' --no-records --wait --append-only --dry-run --store' ;;
+    upload) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --identity --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --dry-run --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly --store' ;;
+    reconcile) words+=' --no-records --wait --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --dry-run --store' ;;
+    verify) words+=' --etcd-token -t --name --identity --store --deleted --cluster --at' ;;
+    download) words+=' --etcd-token -t --name --min-free-space --identity --to --keys --store --deleted --cluster --at' ;;
+    restore) words+=' --etcd-token -t --no-records --wait --name --min-free-space --identity --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --yes --rejoin --undo --dry-run --bump-revision --member --single-member --initial-cluster --wal-dir --no-service --service --etcd-version --accept-unreadable-secrets --store --deleted --cluster --at' ;;
     status) words+=' --name --max-age --metrics-file --store --cluster' ;;
-    drill) words+=' --etcd-token -t --name --min-free-space --etcd-binary --metrics-file --store --cluster --at' ;;
-    doctor) words+=' --no-records --min-free-space --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout' ;;
+    drill) words+=' --etcd-token -t --name --min-free-space --identity --etcd-binary --metrics-file --store --deleted --cluster --at' ;;
+    doctor) words+=' --no-records --min-free-space --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --append-only --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --store' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

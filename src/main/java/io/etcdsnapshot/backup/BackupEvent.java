@@ -7,6 +7,7 @@ import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.nio.file.Path;
@@ -31,13 +32,21 @@ public sealed interface BackupEvent extends Event {
 
     record Saving(Path file, long size, Endpoint source) implements BackupEvent {}
 
+    /** With no local copy. */
+    record SavingElsewhere(SnapshotName name, long size, Endpoint source) implements BackupEvent {}
+
     record Uploading(String location) implements BackupEvent {}
 
     record Saved(Copy copy) implements BackupEvent {}
 
     record WouldSave(Copy copy) implements BackupEvent {}
 
-    record NothingToUpload() implements BackupEvent {}
+    record NothingToUpload(StoreId store) implements BackupEvent {}
+
+    /** A store that is shared with other clusters has copies of theirs, which are not passed on. */
+    record SkippedAsForeign(StoreId store, int count) implements BackupEvent {}
+
+    record AppendOnly(Store store) implements BackupEvent {}
 
     /** The store has another file of this name, which an upload does not replace. */
     record NameTaken(Copy other) implements BackupEvent {}

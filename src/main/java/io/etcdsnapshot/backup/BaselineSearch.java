@@ -59,7 +59,8 @@ final class BaselineSearch implements AutoCloseable {
         this.checker = checker;
         this.reporter = reporter;
         var series = new Series(Series.undated(name), Set.of(node));
-        stores.all().forEach(store -> listings.put(store, Task.start(() -> newestFirst(store, series, isEarlier))));
+        stores.andLocal()
+                .forEach(store -> listings.put(store, Task.start(() -> newestFirst(store, series, isEarlier))));
     }
 
     private static List<Copy> newestFirst(Store store, Series series, Predicate<Copy> isEarlier) {

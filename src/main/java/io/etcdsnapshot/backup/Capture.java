@@ -14,6 +14,7 @@ import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
@@ -23,6 +24,7 @@ import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.ScratchSpace;
+import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,12 +37,13 @@ import org.jspecify.annotations.Nullable;
 /** Gets the best snapshot that the members will give, and makes it a local copy. A suspect one is held while others are tried. */
 final class Capture implements AutoCloseable {
     /**
-     * A snapshot that is on stable storage.
+     * A snapshot that is whole and checked.
      *
+     * @param copy on stable storage; absent if only other stores are to have one
      * @param name that of its uploads, which the local copy may have had to give up
      * @param uploads under way until the capture is closed
      */
-    record Taken(Copy copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
+    record Taken(Optional<Copy> copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
 
     private record Judged(Draft draft, Summary summary, List<Caution> warnings) {
         /** Whether even its worst suspicion is milder than one of this kind. */
@@ -58,6 +61,7 @@ final class Capture implements AutoCloseable {
     private final ScratchSpace scratch;
     private final NodeIdentity self;
     private final String tokenHash;
+    private final Optional<KeyBundle> keys;
     private final BaselineSearch baselines;
     private final Clock clock;
     private final Reporter reporter;
@@ -69,8 +73,10 @@ final class Capture implements AutoCloseable {
             Stores stores,
             CopyChecker checker,
             NodeIdentity self,
+            Optional<KeyBundle> keys,
             Clock clock,
             Reporter reporter) {
+        this.keys = keys;
         this.request = request;
         this.stores = stores;
         this.scratch = checker.scratch();
@@ -110,13 +116,35 @@ final class Capture implements AutoCloseable {
             var marks =
                     new Marks(chosen.summary().origin(), self.cluster().get().extraMetadata());
             ParallelUploads uploads = draft.uploads();
-            Optional<Copy> copy = stores.local().publish(draft.file(), draft.name(), marks, chosen.summary());
-            if (copy.isPresent()) {
+            Optional<Copy> copy = Optional.empty();
+            if (stores.withLocal()) {
+                copy = stores.local().publish(draft.file(), draft.name(), marks, chosen.summary());
+            } else {
+                draft.file().finishUnnamed(chosen.summary());
+            }
+            if (copy.isPresent() || !stores.withLocal()) {
                 chosen.warnings().forEach(reporter::report);
-                return new Taken(copy.get(), draft.name(), marks, chosen.summary(), uploads);
+                return new Taken(copy, draft.name(), marks, chosen.summary(), uploads);
             }
             // The server takes no lock, and took the name while we streamed.
             discardBest();
+        }
+    }
+
+    /** Makes a local copy after all, of a snapshot that was taken without one. */
+    Copy keepOnDisk(Taken taken) {
+        return stores.local()
+                .publish(requireNonNull(best).draft().file(), taken.name(), taken.marks(), taken.summary())
+                .orElseThrow(
+                        () -> Failure.of("the server has meanwhile saved a snapshot of its own as " + taken.name()));
+    }
+
+    /** No file on disk keeps the next save from choosing the same name, so this waits until its second is over. */
+    void outlast(SnapshotName taken) {
+        Duration left =
+                Duration.between(clock.instant(), taken.time().orElseThrow().plusMillis(500));
+        if (left.isPositive() && left.toSeconds() <= 1) {
+            Interrupted.sleep(left);
         }
     }
 
@@ -148,10 +176,11 @@ final class Capture implements AutoCloseable {
         try (SnapshotStream stream = etcd.snapshot()) {
             // The room is checked again as the file grows.
             local.requireRoom(format.smallestSize(stream.size()));
-            reporter.report(new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint()));
-
-            var draft =
-                    new Draft(name, local.stage(name, format.largestSize(stream.size())), stores.remote(), this::marks);
+            reporter.report(
+                    stores.withLocal()
+                            ? new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint())
+                            : new BackupEvent.SavingElsewhere(name.plain(), stream.size(), etcd.endpoint()));
+            Draft draft = draft(name, stream.size());
             boolean kept = false;
             try {
                 Judged judged = judge(draft, draft.receive(stream, scratch, reporter), etcd, current);
@@ -165,6 +194,18 @@ final class Capture implements AutoCloseable {
                 }
             }
         }
+    }
+
+    private Draft draft(SnapshotName chosen, long size) {
+        StagedFile file = stores.local().stage(chosen, Format.of(chosen).largestSize(size));
+        return new Draft(
+                chosen,
+                file,
+                () -> new ParallelUploads(
+                        stores.remote(),
+                        new Shipment(chosen, file.growing(), size, stores, scratch, reporter),
+                        this::marks,
+                        keys));
     }
 
     private Judged judge(Draft draft, Draft.Received received, EtcdConnection etcd, boolean current) {

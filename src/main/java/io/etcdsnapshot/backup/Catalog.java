@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -24,9 +25,9 @@ import java.util.function.Consumer;
  * @param failures the stores that could not be listed
  */
 public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, Failure> failures) {
-    /** Narrows a command to one series, one store, or both. */
-    public record Filter(Optional<String> series, Optional<StoreId> store) {
-        public static final Filter NONE = new Filter(Optional.empty(), Optional.empty());
+    /** Narrows a command to one series, and to the stores that it names, if any. */
+    public record Filter(Optional<String> series, Set<StoreId> stores) {
+        public static final Filter NONE = new Filter(Optional.empty(), Set.of());
     }
 
     public List<Failure> unlisted() {
@@ -47,6 +48,7 @@ public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, 
         for (Store store : stores) {
             Attempt.failureOf(() -> Task.map(in(store), store.parallelism(), copy -> Standing.of(all, copy))
                             .forEach(standing -> standings.put(standing.copy(), standing)))
+                    .map(store.id()::blame)
                     .ifPresent(trouble);
         }
         return copies.stream()

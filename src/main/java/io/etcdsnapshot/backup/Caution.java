@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Suspicion;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
@@ -40,6 +41,19 @@ public sealed interface Caution extends Event {
     record OnlyOtherCluster(String id, String ours) implements Caution {}
 
     record TakenThoughSuspect(Copy copy, List<Suspicion> suspicions) implements Caution {}
+
+    /** It was meant only for other stores, and one of them failed. */
+    record KeptOnDisk(Path file) implements Caution {}
+
+    /** The node has none, as a plain etcd, or today's are not those of this snapshot. */
+    record NoKeysIncluded(Copy copy) implements Caution {}
+
+    record KeysUnusable(Failure cause) implements Caution {}
+
+    /** The store shows none of what was asked for, but still holds these. */
+    record OnlyHiddenCopies(String location, int count) implements Caution {}
+
+    record KeptAppendOnly(Copy copy) implements Caution {}
 
     record TryingOtherCopy(Copy next, Failure cause) implements Caution {}
 }

@@ -86,13 +86,21 @@ final class ChangeLog {
     }
 
     /** Waits for an upload, and notes how it ended. */
-    void upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
+    Optional<Copy> upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
         try {
             reporter.report(new BackupEvent.Uploading(store.location(name)));
-            saved(upload.get(), marks);
+            Copy copy = upload.get();
+            saved(copy, marks);
+            return Optional.of(copy);
         } catch (Failure e) {
             failedStores.add(store.id());
-            notSaved(new RecentChanges.NotSaved(store.id(), name, name.time().orElse(now), marks.metadata(), e));
+            notSaved(new RecentChanges.NotSaved(
+                    store.id(),
+                    name,
+                    name.time().orElse(now),
+                    marks.metadata(),
+                    store.id().blame(e)));
+            return Optional.empty();
         }
     }
 
@@ -121,11 +129,11 @@ final class ChangeLog {
 
     void failed(Store store, Failure failure) {
         failedStores.add(store.id());
-        failed(failure);
+        failed(store.id().blame(failure));
     }
 
     void failed(Failure failure) {
-        if (!failures.contains(failure)) {
+        if (failures.stream().map(Failure::sentence).noneMatch(failure.sentence()::equals)) {
             failures.add(failure);
         }
     }

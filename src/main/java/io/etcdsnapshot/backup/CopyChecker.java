@@ -1,5 +1,7 @@
 package io.etcdsnapshot.backup;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.etcdsnapshot.backup.BackupEvent.Transfer;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
@@ -13,6 +15,8 @@ import io.etcdsnapshot.database.Source;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.format.NoIdentity;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
@@ -27,16 +31,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** Reads one copy in full, from any store, and checks its encoding, its checksum, its pages and its summary. */
-public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Reporter reporter) {
+public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Identities identities, Reporter reporter) {
     /** Carries the failure of the place that a copy is written to past the handling of the copy's own. */
     private static final class TargetFailed extends RuntimeException {
         private final Failure failure;
@@ -60,9 +64,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
                             : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
                 }
             }
-            long size = format.contentSize(copy.size(), (offset, length) -> store.readRange(copy, offset, length))
-                    .orElse(0);
-            try (ScratchFile plain = scratch.open(size, reporter)) {
+            try (ScratchFile plain = scratch.open(plainSize(store, copy).orElse(0), reporter)) {
                 Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
                 return read instanceof Verification.Intact intact && wasSealed(intact)
                         ? new Verification.Unsealed(copy, intact.examination())
@@ -71,6 +73,17 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
         } catch (Failure e) {
             return new Verification.Unreadable(copy, e);
         }
+    }
+
+    /** As its encoding or its summary states it. */
+    static OptionalLong plainSize(Store store, Copy copy) {
+        OptionalLong stated = Format.of(copy.name())
+                .contentSize(copy.size(), (offset, length) -> store.readRange(copy, offset, length));
+        return stated.isPresent()
+                ? stated
+                : store.summary(copy).filter(Summary::isLegible).stream()
+                        .mapToLong(summary -> summary.fingerprint().database().size() + Checksum.LENGTH)
+                        .findFirst();
     }
 
     /**
@@ -172,7 +185,33 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
 
     private Verification check(
             Store store, Copy copy, OutputStream plain, Supplier<Examination> pages, Transfer transfer) {
-        return store.read(copy, checking(store, copy, plain, pages, transfer));
+        Verification read = store.read(copy, checking(store, copy, plain, pages, transfer));
+        // Damage to the header looks like a wrong identity, so that too calls for a look at the stored bytes.
+        return read instanceof Verification.Encrypted closed
+                        && (transfer == Transfer.VERIFYING || closed.triedIdentities())
+                ? checkStoredBytes(store, closed, OutputStream.nullOutputStream())
+                : read;
+    }
+
+    /** Compares a copy that stays encrypted with its summary, and passes its bytes on. */
+    Verification checkStoredBytes(Store store, Verification.Encrypted closed, OutputStream raw) {
+        Copy copy = closed.copy();
+        if (closed.summary().isEmpty()) {
+            return store.looksWhole(copy)
+                    ? closed
+                    : new Verification.Damaged(copy, "it does not start as an age file does");
+        }
+        Fingerprint.Digest stated = closed.summary().get().fingerprint().stored();
+        if (stated.size() != copy.size()) {
+            return new Verification.Damaged(
+                    copy, "it has " + copy.size() + " bytes, and its summary says " + stated.size());
+        }
+        LongConsumer progress =
+                done -> reporter.report(new BackupEvent.Progress(Transfer.VERIFYING, done, copy.size()));
+        return store.read(copy, content -> Format.digest(content, raw, progress))
+                        .equals(stated)
+                ? closed
+                : new Verification.Damaged(copy, "its stored bytes do not match the SHA-256 in its summary");
     }
 
     private Format.Reader<Verification> checking(
@@ -185,11 +224,13 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
             try {
                 Fingerprint fingerprint = member.isPresent()
                         ? seal(member.get(), copy, content, plain)
-                        : Format.of(copy.name()).read(content, plain, progress);
+                        : Format.of(copy.name(), identities).read(content, plain, progress);
                 return switch (pages.get()) {
                     case Examination.Broken(var problem) -> new Verification.Damaged(copy, problem);
                     case Examination examination -> intact(copy, origin, summary, fingerprint, examination);
                 };
+            } catch (NoIdentity _) {
+                return new Verification.Encrypted(copy, summary.filter(Summary::isLegible), !identities.isEmpty());
             } catch (Damaged e) {
                 // Where the checksum only says that something is wrong, the pages may tell what.
 
@@ -205,12 +246,22 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Repo
     private static String hintOfRenaming(Store store, Copy copy) {
         if (!Format.of(copy.name()).isPlain()) {
             return Checksum.isPlausibleSize(copy.size())
-                    ? " (if it is a plain snapshot that was renamed, take .zip off its name)"
+                    ? " (if it is a plain snapshot that was renamed, take "
+                            + copy.name()
+                                    .toString()
+                                    .substring(copy.name().stem().length()) + " off its name)"
                     : "";
         }
-        return Arrays.equals(store.readRange(copy, 0, 2), new byte[] {'P', 'K'})
-                ? " (it begins as a zip does, so try it with .zip at the end of its name)"
-                : "";
+        String start = new String(store.readRange(copy, 0, 4), ISO_8859_1);
+        if (start.startsWith("PK")) {
+            return " (it begins as a zip does, so try it with .zip at the end of its name)";
+        }
+        return switch (start) {
+            case "(\u00b5/\u00fd" -> " (it begins as zstd data does, so try it with .zst at the end of its name)";
+            case "age-" ->
+                " (it begins as an age file does, so try it with .zst.age, .zip.age or .age at the end of its name)";
+            default -> "";
+        };
     }
 
     private static Fingerprint seal(MemberFile member, Copy copy, InputStream content, OutputStream plain)

@@ -1,9 +1,13 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.util.ArrayList;
@@ -24,21 +28,18 @@ public final class Delete {
 
     public Outcome run(List<String> arguments, boolean dryRun) {
         List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);
+        operands.forEach(Delete::requireOneStore);
         return change.run(dryRun, changes -> {
             var found = new ArrayList<Copy>();
             for (Store store : stores.all()) {
-                List<SnapshotName> names = operands.stream()
+                List<SnapshotOperand.Stored> covering = operands.stream()
                         .filter(operand -> operand.covers(store.id()))
-                        .map(SnapshotOperand.Stored::name)
-                        .distinct()
                         .toList();
-                if (!names.isEmpty()) {
+                if (!covering.isEmpty()) {
                     changes.in(store, () -> {
-                        List<Copy> copies = Task.map(names, store.parallelism(), store::find).stream()
-                                .flatMap(Optional::stream)
-                                .toList();
+                        List<Copy> copies = copiesIn(store, covering);
                         found.addAll(copies);
-                        Removals.remove(store, copies, changes, reporter);
+                        remove(store, copies, covering, changes);
                     });
                 }
             }
@@ -52,5 +53,44 @@ public final class Delete {
                 }
             }
         });
+    }
+
+    private static void requireOneStore(SnapshotOperand.Stored operand) {
+        if (operand.only().size() > 1) {
+            throw Failure.usage(
+                    "the location of " + operand.name() + " reads the same in the stores "
+                            + operand.only().stream().map(StoreId::text).collect(joining(" and ")),
+                    "choose one with --store");
+        }
+    }
+
+    /** A store with formats of its own gives a snapshot other suffixes. In any other, only the very name is meant. */
+    private List<Copy> copiesIn(Store store, List<SnapshotOperand.Stored> operands) {
+        if (!stores.termsOf(store).isVerbatim()) {
+            return store.list().stream()
+                    .filter(copy -> operands.stream().anyMatch(operand -> operand.matches(copy)))
+                    .toList();
+        }
+        List<SnapshotName> names =
+                operands.stream().map(SnapshotOperand.Stored::name).distinct().toList();
+        return Task.map(names, store.parallelism(), store::find).stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private void remove(Store store, List<Copy> copies, List<SnapshotOperand.Stored> operands, ChangeLog changes) {
+        if (!stores.termsOf(store).appendOnly()) {
+            Removals.remove(store, copies, changes, reporter);
+            return;
+        }
+        for (Copy copy : copies) {
+            boolean singledOut = !stores.withLocal()
+                    || operands.stream().anyMatch(operand -> !operand.only().isEmpty() && operand.matches(copy));
+            if (singledOut) {
+                throw Failure.of(copy.location() + " was not deleted, because its store is append-only");
+            } else {
+                reporter.report(new Caution.KeptAppendOnly(copy));
+            }
+        }
     }
 }

@@ -3,13 +3,16 @@ package io.etcdsnapshot.backup;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.format.Checksum;
+import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
@@ -20,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The safe first step of a restore: a verified, decoded copy, out of the reach of pruning. */
 public final class Download {
@@ -29,16 +33,26 @@ public final class Download {
      * @param suspicions its own, or else its twin's
      * @param file absent if it went to a stream, or has no name yet
      * @param unlisted stores that could not be listed, and so may hold something newer
+     * @param keyFiles those that were unpacked
      */
     public record Result(
-            Verification.Intact source, List<Suspicion> suspicions, Optional<Path> file, List<Failure> unlisted) {
+            Verification.Intact source,
+            List<Suspicion> suspicions,
+            Optional<Path> file,
+            List<Failure> unlisted,
+            List<Path> keyFiles) {
         public long size() {
             return source.summary().fingerprint().database().size() + Checksum.LENGTH;
         }
     }
 
-    /** A copy that has been decoded into a file, which nobody sees until it is published. */
-    public record Staged(Result result, List<Caution.PassedOver> passedOver, StagedFile file) implements AutoCloseable {
+    /**
+     * A copy that has been decoded into a file, which nobody sees until it is published.
+     *
+     * @param keys those that were stored with the snapshot, if an identity opens them
+     */
+    public record Staged(Result result, List<Caution.PassedOver> passedOver, StagedFile file, Optional<KeyBundle> keys)
+            implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -75,8 +89,10 @@ public final class Download {
      * Fetches the copy that the argument means.
      *
      * @param to a new file, or a directory to make one in
+     * @param keysTo a directory for the keys that were stored with it
      */
-    public Result run(String argument, Wanted wanted, Path to) {
+    public Result run(String argument, Wanted wanted, Path to, Optional<Path> keysTo) {
+        keysTo.ifPresent(this::requireFitForKeys);
         node.requireOutsideEtcd("--to", to);
         if (node.isInSnapshotDir(to)) {
             throw Failure.usage(
@@ -87,10 +103,11 @@ public final class Download {
         var opener = new Opener(search, reporter);
         try (InFile read = opener.open(search.operands().getFirst(), found -> fetch(found, to))) {
             Verification.Intact intact = requireIntact(read.verification());
+            Supplier<List<Path>> unpack = keysFor(keysTo, intact, opener);
             if (!read.file().publish()) {
                 throw taken(read.target());
             }
-            return result(intact, Optional.of(read.target()), search, opener);
+            return result(intact, Optional.of(read.target()), unpack.get(), search, opener);
         }
     }
 
@@ -101,10 +118,15 @@ public final class Download {
         var opener = new Opener(search, reporter);
         InFile read = opener.open(search.operands().getFirst(), found -> decode(found, target));
         try {
+            Verification.Intact intact = requireIntact(read.verification());
+            Attempt<Optional<KeyBundle>> keys =
+                    Attempt.of(() -> checker.identities().isEmpty() ? Optional.empty() : keysOf(intact, opener));
+            keys.failure().map(Caution.KeysUnusable::new).ifPresent(reporter::report);
             return new Staged(
-                    result(requireIntact(read.verification()), Optional.empty(), search, opener),
+                    result(intact, Optional.empty(), List.of(), search, opener),
                     opener.passedOver(),
-                    read.file());
+                    read.file(),
+                    keys.value().flatMap(found -> found));
         } catch (RuntimeException e) {
             read.close();
             throw e;
@@ -112,7 +134,8 @@ public final class Download {
     }
 
     /** What a stream has been given cannot be taken back, so the copy is read twice: to check it, and to send it. */
-    public Result run(String argument, Wanted wanted, OutputStream to) {
+    public Result run(String argument, Wanted wanted, OutputStream to, Optional<Path> keysTo) {
+        keysTo.ifPresent(this::requireFitForKeys);
         Finder.Search search = finder.search(List.of(argument), wanted);
         var opener = new Opener(search, reporter);
         Checked checked = opener.open(
@@ -121,21 +144,52 @@ public final class Download {
         Examination pages = checked.verification() instanceof Verification.Unsealed unsealed
                 ? unsealed.examination()
                 : requireIntact(checked.verification()).examination();
+        Supplier<List<Path>> unpack = keysFor(keysTo, checked.verification(), opener);
         Verification sent =
                 checker.decode(checked.store(), checked.verification().copy(), to, () -> pages);
-        return result(requireIntact(sent), Optional.empty(), search, opener);
+        return result(requireIntact(sent), Optional.empty(), unpack.get(), search, opener);
+    }
+
+    private void requireFitForKeys(Path directory) {
+        node.requireOutsideEtcd("--keys", directory);
+        if (node.isInSnapshotDir(directory) || (Files.exists(directory) && !Files.isDirectory(directory))) {
+            throw Failure.usage(
+                    directory + " is a file, or lies in the snapshot directory",
+                    "choose another directory with --keys");
+        }
+    }
+
+    /** Opens the keys now, so that nothing is written if they cannot be had, and returns a way to unpack them. */
+    private Supplier<List<Path>> keysFor(Optional<Path> directory, Verification read, Opener opener) {
+        if (directory.isEmpty()) {
+            return List::of;
+        }
+        KeyBundle keys = (read instanceof Verification.Intact intact
+                        ? keysOf(intact, opener)
+                        : Optional.<KeyBundle>empty())
+                .orElseThrow(() -> Failure.of(
+                        "no keys were stored with " + read.copy().name().stem(),
+                        "leave --keys out, or choose a copy in a store that has include-keys"));
+        var target = new KeysDirectory(directory.get());
+        target.requireRoomFor(keys);
+        return () -> target.unpack(keys);
+    }
+
+    private Optional<KeyBundle> keysOf(Verification.Intact opened, Opener opener) {
+        return StoredKeys.among(opener.considered(), opened, checker.identities());
     }
 
     private static Verification.Intact requireIntact(Verification verification) {
         return switch (verification) {
             case Verification.Intact intact -> intact;
             case Verification.Unreadable(var _, var cause) -> throw cause;
-            case Verification.Damaged _, Verification.Unsealed _ ->
+            case Verification.Damaged _, Verification.Unsealed _, Verification.Encrypted _ ->
                 throw Failure.of(verification.copy().location() + " changed while it was being read", "try again");
         };
     }
 
-    private Result result(Verification.Intact source, Optional<Path> file, Finder.Search search, Opener opener) {
+    private Result result(
+            Verification.Intact source, Optional<Path> file, List<Path> keyFiles, Finder.Search search, Opener opener) {
         if (CopyChecker.wasSealed(source)) {
             reporter.report(
                     new BackupEvent.Rescued(source.copy(), source.summary().state()));
@@ -148,7 +202,7 @@ public final class Download {
         }
         checker.warnOf(source);
         boolean latest = search.operands().getFirst() instanceof SnapshotOperand.Latest;
-        return new Result(source, suspicions, file, latest ? search.unlisted() : List.of());
+        return new Result(source, suspicions, file, latest ? search.unlisted() : List.of(), keyFiles);
     }
 
     private InFile fetch(Finder.Found found, Path to) {
@@ -158,6 +212,12 @@ public final class Download {
         } else if (target.toString().endsWith(Suffix.ZIP.text())) {
             throw Failure.usage(
                     "a server would try to unzip a file named " + target, "choose a name without .zip for --to");
+        } else if (!SnapshotName.parse(String.valueOf(target.getFileName()))
+                .suffixes()
+                .isEmpty()) {
+            throw Failure.usage(
+                    target + " would be a plain snapshot, whatever its name says",
+                    "choose a name without .zst or .age for --to");
         }
         return decode(found, target);
     }

@@ -7,14 +7,11 @@ import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.snapshot.Fingerprint;
-import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.local.ScratchFile;
 import io.etcdsnapshot.store.local.ScratchSpace;
 import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +26,10 @@ final class Draft implements AutoCloseable {
     private final Supplier<ParallelUploads> startUploads;
     private @Nullable ParallelUploads uploads;
 
-    Draft(SnapshotName name, StagedFile file, List<RemoteStore> remote, Supplier<Marks> marks) {
+    Draft(SnapshotName name, StagedFile file, Supplier<ParallelUploads> startUploads) {
         this.name = name;
         this.file = file;
-        this.startUploads = () -> new ParallelUploads(remote, name, file.growing(), marks);
+        this.startUploads = startUploads;
     }
 
     SnapshotName name() {

@@ -132,12 +132,22 @@ public final class Finder {
         /** A bare name that no store has may be that of a file in the working directory. */
         private Choice named(SnapshotOperand.Stored operand, Function<List<Copy>, Choice> choose) {
             Path here = host.workingDirectory().resolve(operand.name().toString());
-            boolean isHere = operand.only().isEmpty() && wanted.filter().store().isEmpty() && Files.isRegularFile(here);
+            boolean isHere =
+                    operand.only().isEmpty() && wanted.filter().stores().isEmpty() && Files.isRegularFile(here);
             if (isHere && reporter.attempt("the stores", this::catalog).isEmpty()) {
                 return file(here);
             }
             List<Copy> copies =
                     catalog().copies().stream().filter(operand::matches).toList();
+            if (copies.isEmpty() && !isHere) {
+                // The listing has spoken for the stores that are empty.
+                listing.mentionHidden(
+                        catalog(),
+                        wanted.filter(),
+                        store -> !catalog().in(store).isEmpty(),
+                        copy -> operand.matches(copy)
+                                || copy.location().endsWith(operand.name().toString()));
+            }
             return copies.isEmpty() && isHere ? file(here) : choose.apply(copies);
         }
 
@@ -177,7 +187,8 @@ public final class Finder {
             }
             Clusters clusters = Clusters.of(copies, stores, reporter);
             SortedMap<String, Copy> newest = clusters.newest();
-            boolean oneSnapshot = copies.stream().map(Copy::name).distinct().count() == 1;
+            boolean oneSnapshot =
+                    copies.stream().map(copy -> copy.name().stem()).distinct().count() == 1;
             if (newest.isEmpty()
                     || (newest.size() == 1 && oneSnapshot && !operands.contains(new SnapshotOperand.Latest()))) {
                 return choice(copies, newestFirst(), "");
@@ -209,12 +220,13 @@ public final class Finder {
                 cluster);
     }
 
-    /** Of each snapshot the local copy comes first. Those whose date cannot be trusted come last. */
+    /** Of each snapshot the local copy comes first, and the encrypted ones last. Those whose date cannot be trusted come last. */
     private Comparator<Copy> newestFirst() {
         Instant now = host.clock().instant();
         return Comparator.<Copy, Boolean>comparing(copy -> copy.name().time().isEmpty())
                 .thenComparing(copy -> copy.isFromTheFuture(now))
                 .thenComparing(Copy::created, Comparator.reverseOrder())
+                .thenComparing(copy -> copy.name().isEncrypted())
                 .thenComparing(Copy::store)
                 .thenComparing(Copy::name);
     }

@@ -11,6 +11,7 @@ import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -29,8 +30,12 @@ final class Opener {
     private final Finder.Search search;
     private final Reporter reporter;
     private List<Suspicion> ofTwin = List.of();
+    private List<Finder.Found> considered = List.of();
     private final List<Caution.PassedOver> passedOver = new ArrayList<>();
     private final SortedSet<String> otherClusters = new TreeSet<>();
+
+    /** Why a copy that may be good could not be read. Only its twin may stand in for it, never an older snapshot. */
+    private Optional<Map.Entry<Copy, Failure>> unread = Optional.empty();
 
     Opener(Finder.Search search, Reporter reporter) {
         this.search = search;
@@ -43,12 +48,14 @@ final class Opener {
      */
     <R extends Reading> R open(SnapshotOperand operand, Function<Finder.Found, R> read) {
         Finder.Choice choice = search.one(operand);
+        considered = choice.copies();
         boolean latest = operand instanceof SnapshotOperand.Latest;
         if (choice.copies().isEmpty()) {
             throw nothingFor(operand);
         }
         var suspect = new ArrayList<Finder.Found>();
         for (Finder.Found found : choice.copies()) {
+            requireTwinOfUnread(Optional.of(found.copy()));
             if (latest && isKnownBad(found, choice)) {
                 continue;
             }
@@ -76,7 +83,30 @@ final class Opener {
         if (!latest && !suspect.isEmpty()) {
             return read.apply(suspect.getFirst());
         }
+        requireTwinOfUnread(Optional.empty());
         throw noneLeft(operand, choice);
+    }
+
+    private void requireTwinOfUnread(Optional<Copy> next) {
+        if (unread.isPresent()
+                && next.filter(copy ->
+                                copy.name().isTwinOf(unread.get().getKey().name()))
+                        .isEmpty()) {
+            throw unread.get().getValue();
+        }
+    }
+
+    private String tryTwin(Copy copy, Failure cause, Finder.Choice choice) {
+        Copy twin = choice.copies().stream()
+                .map(Finder.Found::copy)
+                .dropWhile(not(copy::equals))
+                .skip(1)
+                .filter(other -> other.name().isTwinOf(copy.name()))
+                .findFirst()
+                .orElseThrow(() -> cause);
+        unread = Optional.of(Map.entry(copy, cause));
+        reporter.report(new Caution.TryingOtherCopy(twin, cause));
+        return "";
     }
 
     /** Says why, once every copy has been passed over. */
@@ -111,6 +141,11 @@ final class Opener {
         return against.isPresent();
     }
 
+    /** All the copies that the operand could have meant. */
+    List<Finder.Found> considered() {
+        return considered;
+    }
+
     List<Caution.PassedOver> passedOver() {
         return List.copyOf(passedOver);
     }
@@ -142,17 +177,8 @@ final class Opener {
             case Verification.Intact intact -> Suspicion.clause(intact.summary().suspicions());
             case Verification.Damaged damaged -> damaged.problem();
             case Verification.Unsealed _ -> "it is not a whole snapshot";
-            case Verification.Unreadable(var _, var cause) -> {
-                // A copy that cannot be read may be good, so only its twin may stand in, never an older one.
-                Copy twin = choice.copies().stream()
-                        .map(Finder.Found::copy)
-                        .filter(other -> other.name().equals(copy.name())
-                                && other.store().compareTo(copy.store()) > 0)
-                        .findFirst()
-                        .orElseThrow(() -> cause);
-                reporter.report(new Caution.TryingOtherCopy(twin, cause));
-                yield "";
-            }
+            case Verification.Unreadable(var _, var cause) -> tryTwin(copy, cause, choice);
+            case Verification.Encrypted closed -> tryTwin(copy, closed.failure(), choice);
         };
         if (operand instanceof SnapshotOperand.AnyFile(var path)) {
             throw Failure.of(path + " cannot be restored, because " + why);

@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.store.local.ScratchFile;
+import io.etcdsnapshot.store.local.Spool;
 import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -18,6 +19,10 @@ final class PageCheck {
                 .orElse(
                         new Examination.Unchecked(
                                 "there is no room for a scratch file of the snapshot's size (TMPDIR can name a directory for it)"));
+    }
+
+    static Examination of(Spool plain) {
+        return guarded(() -> plain.snapshot().examine(Database.Depth.PAGES));
     }
 
     static Examination of(StagedFile file, Database.Depth depth) {

@@ -1,29 +1,31 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
-import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
-/** One growing file on its way to several stores, side by side. */
+/** One shipment on its way to several stores, side by side. */
 final class ParallelUploads implements AutoCloseable {
     /** Long enough for a cancelled upload to give up its parts. */
     private static final Duration ABORT_LIMIT = Duration.ofSeconds(7);
 
+    private final Shipment shipment;
     private final Map<Store, Task<Copy>> tasks = new LinkedHashMap<>();
 
-    ParallelUploads(List<RemoteStore> stores, SnapshotName name, GrowingFile file, Supplier<Marks> marks) {
+    ParallelUploads(List<RemoteStore> stores, Shipment shipment, Supplier<Marks> marks, Optional<KeyBundle> keys) {
+        this.shipment = shipment;
         for (Store store : stores) {
-            tasks.put(store, Task.start(() -> store.put(name, file, marks.get())));
+            tasks.put(store, Task.start(() -> shipment.sendTo(store, marks.get(), keys)));
         }
     }
 
@@ -35,6 +37,9 @@ final class ParallelUploads implements AutoCloseable {
     /** Cancels those that have not ended. */
     @Override
     public void close() {
-        tasks.values().forEach(task -> task.cancelAndWait(ABORT_LIMIT));
+        try (shipment) {
+            tasks.values().forEach(Task::close);
+            tasks.values().forEach(task -> task.awaitCleanUp(ABORT_LIMIT));
+        }
     }
 }

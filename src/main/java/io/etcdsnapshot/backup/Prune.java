@@ -75,6 +75,11 @@ public final class Prune {
     private void prune(Destination destination, ChangeLog changes) {
         Store store = destination.store();
         Optional<Failure> failure = changes.in(store, () -> {
+            if (stores.termsOf(store).appendOnly()) {
+                reporter.report(new BackupEvent.AppendOnly(store));
+                return;
+            }
+            var _ = store.prefix(); // Its settings may be unusable.
             Policy policy = destination.policy().get();
             if (policy.doubt().isPresent()) {
                 reporter.report(new BackupEvent.NotPruned(store, policy.doubt().get()));
@@ -157,6 +162,7 @@ public final class Prune {
             // The server takes no lock, and may have pruned it meanwhile.
             case Verification.Unreadable(var _, var cause)
             when store.holds(copy.name()) -> keptUnread(copy, cause.problem());
+            case Verification.Encrypted _ -> keptUnread(copy, "it is encrypted and has no summary");
             case Verification _ -> Optional.empty();
         };
     }

@@ -5,10 +5,12 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.records.RecentChanges;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.Terms;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -71,18 +73,14 @@ public final class Save {
         }
     }
 
-    /** Empty if there is no local copy. */
+    /** Empty if no snapshot could be taken. */
     private Optional<Summary> save(Request request, ChangeLog changes) {
-        try (var capture = new Capture(request, stores, checker, self, clock, reporter)) {
+        var keys = IncludedKeys.of(
+                stores.remote().stream().anyMatch(store -> stores.termsOf(store).includesKeys()), self.keys());
+        try (var capture = new Capture(request, stores, checker, self, keys.bundle(), clock, reporter)) {
             switch (Attempt.of(() -> capture.from(etcd))) {
                 case Attempt.Succeeded<Capture.Taken>(var taken) -> {
-                    changes.saved(taken.copy(), taken.marks());
-                    if (!taken.summary().suspicions().isEmpty()) {
-                        changes.suspect(taken.copy().name(), taken.summary().suspicions());
-                    }
-                    taken.uploads()
-                            .forEach((store, upload) ->
-                                    changes.upload(store, taken.name(), taken.marks(), clock.instant(), upload));
+                    distribute(capture, taken, keys, changes);
                     return Optional.of(taken.summary());
                 }
                 // Wrong usage changes nothing, and that goes for the records too.
@@ -94,6 +92,30 @@ public final class Save {
                 }
             }
         }
+    }
+
+    private void distribute(Capture capture, Capture.Taken taken, IncludedKeys keys, ChangeLog changes) {
+        taken.copy().ifPresent(copy -> changes.saved(copy, taken.marks()));
+        if (!taken.summary().suspicions().isEmpty()) {
+            changes.suspect(
+                    taken.copy().map(Copy::name).orElse(taken.name()),
+                    taken.summary().suspicions());
+        }
+        taken.uploads().forEach((store, upload) -> {
+            Terms terms = stores.termsOf(store);
+            changes.upload(store, terms.nameFor(taken.name()), taken.marks(), clock.instant(), upload)
+                    .filter(_ -> terms.includesKeys())
+                    .ifPresent(copy -> keys.account(store, copy, changes, reporter));
+        });
+        if (taken.copy().isPresent()) {
+            return;
+        } else if (stores.remote().stream().noneMatch(changes::hasFailed)) {
+            capture.outlast(taken.name());
+            return;
+        }
+        reporter.report(new Caution.KeptOnDisk(stores.local().path(taken.name())));
+        Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
+                .ifPresent(changes::failed);
     }
 
     private RecentChanges.NotSaved notSaved(SnapshotName name, Failure cause) {

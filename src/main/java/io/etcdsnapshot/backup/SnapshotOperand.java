@@ -1,7 +1,9 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Copy;
@@ -9,7 +11,10 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.local.LocalStore;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,15 +29,26 @@ sealed interface SnapshotOperand {
     /**
      * By its name, which means each copy, or by the location of one.
      *
-     * @param only the store that a location points into
+     * @param only the stores that a location points into: more than one if buckets at several endpoints share a name
+     * @param version the location, if that is a hidden version's
      */
-    record Stored(SnapshotName name, Optional<StoreId> only) implements SnapshotOperand {
+    record Stored(SnapshotName name, List<StoreId> only, Optional<String> version) implements SnapshotOperand {
         boolean covers(StoreId store) {
-            return only.map(store::equals).orElse(true);
+            return only.isEmpty() || only.contains(store);
         }
 
         boolean matches(Copy copy) {
-            return covers(copy.store()) && copy.name().equals(name);
+            return covers(copy.store())
+                    && version.map(copy.location()::equals).orElse(true)
+                    && (copy.name().equals(name) || isInAnotherFormat(copy));
+        }
+
+        /** A name as a server would give it also stands for the copies that no server would. */
+        private boolean isInAnotherFormat(Copy copy) {
+            return only.isEmpty()
+                    && name.isServersFormat()
+                    && name.isTwinOf(copy.name())
+                    && !(copy.store().isBuiltIn() && copy.name().isServersFormat());
         }
 
         Failure notFound() {
@@ -66,30 +82,47 @@ sealed interface SnapshotOperand {
 
     private static Optional<Stored> inStores(String argument, Stores stores) {
         if (SnapshotName.isFileName(argument)) {
-            return Optional.of(new Stored(SnapshotName.parse(argument), Optional.empty()));
+            return Optional.of(new Stored(SnapshotName.parse(argument), List.of(), Optional.empty()));
         }
-        return candidates(argument, stores).stream()
-                .flatMap(store ->
-                        store.nameAt(argument).map(name -> new Stored(name, Optional.of(store.id()))).stream())
-                .findFirst();
+        var names = new LinkedHashMap<StoreId, SnapshotName>();
+        var trouble = new ArrayList<Failure>();
+        for (Store store : candidates(argument, stores)) {
+            Attempt.failureOf(() -> store.nameAt(argument).ifPresent(name -> names.put(store.id(), name)))
+                    .map(store.id()::blame)
+                    .ifPresent(trouble::add);
+        }
+        if (names.isEmpty() && !trouble.isEmpty()) {
+            throw trouble.getFirst();
+        }
+        return names.values().stream()
+                .findFirst()
+                .map(name -> new Stored(
+                        name,
+                        List.copyOf(names.keySet()),
+                        Optional.of(argument).filter(location -> !location.endsWith(name.toString()))));
     }
 
     private static List<Store> candidates(String argument, Stores stores) {
         List<Store> ofScheme = stores.all().stream()
                 .filter(store -> argument.startsWith(store.scheme() + "://"))
                 .toList();
-        if (ofScheme.isEmpty() && argument.startsWith("s3://")) {
+        if (ofScheme.isEmpty()
+                && argument.startsWith("s3://")
+                && stores.remote().isEmpty()) {
             throw Failure.usage(argument + " is in S3, which is off", "add --s3 and its options");
         }
-        return ofScheme.isEmpty() ? List.of(stores.local()) : ofScheme;
+        return ofScheme.isEmpty()
+                ? stores.all().stream().filter(LocalStore.class::isInstance).toList()
+                : ofScheme;
     }
 
     private static Failure outside(String argument, Stores stores) {
         return Failure.usage(
                 "\"" + argument + "\" is not in "
-                        + candidates(argument, stores).stream()
-                                .map(Store::prefix)
-                                .collect(joining(" or ")),
+                        + Optional.of(candidates(argument, stores))
+                                .filter(not(List::isEmpty))
+                                .map(some -> some.stream().map(Store::prefix).collect(joining(" or ")))
+                                .orElse("any store that is in use"),
                 "give a snapshot's name or location as `list` prints it");
     }
 }

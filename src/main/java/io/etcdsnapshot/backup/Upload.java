@@ -1,26 +1,24 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.retention.Decision;
+import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.local.LocalStore;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,16 +31,19 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Sends the local snapshots that other stores lack. */
+/** Sends each remote store the snapshots that it lacks, from the disk or from another store. */
 public final class Upload {
     private final Stores stores;
     private final List<Destination> destinations;
     private final NodeIdentity self;
     private final OwnCluster own;
-    private final CopyChecker checker;
+    private final Forwarding forwarding;
     private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
@@ -61,7 +62,7 @@ public final class Upload {
         this.destinations = destinations;
         this.self = self;
         this.own = own;
-        this.checker = checker;
+        this.forwarding = new Forwarding(stores, self, own, checker, clock, reporter);
         this.change = change;
         this.clock = clock;
         this.reporter = reporter;
@@ -70,19 +71,83 @@ public final class Upload {
     /** Sends the named snapshots, or without names all that retention would keep. */
     public Outcome run(List<String> arguments, boolean dryRun) {
         if (destinations.isEmpty()) {
-            throw Failure.usage("upload needs S3, which is off", "add --s3 and its options");
+            throw Failure.usage(
+                    "upload needs S3, which is off", "add --s3 and its options, or name a store in the config");
         }
         List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);
         return change.run(dryRun, changes -> {
-            List<Copy> local = stores.local().list();
-            List<Copy> chosen = operands.isEmpty() ? local : pick(operands, local, changes);
+            Map<Store, List<Copy>> held = listAll(changes);
+            List<Copy> chosen = operands.isEmpty()
+                    ? held.entrySet().stream()
+                            .flatMap(each -> ours(each.getKey(), each.getValue(), changes).stream())
+                            .toList()
+                    : pick(
+                            operands,
+                            held.values().stream().flatMap(List::stream).toList(),
+                            changes);
+            // Of each snapshot the local copy comes first, and the encrypted ones last.
+            Map<String, List<Copy>> twins = chosen.stream()
+                    .sorted(comparing(Copy::created)
+                            .thenComparing(copy -> copy.name().isEncrypted())
+                            .thenComparing(Copy::store)
+                            .thenComparing(Copy::name))
+                    .collect(groupingBy(copy -> copy.name().stem(), LinkedHashMap::new, Collectors.toList()));
             for (Destination destination : destinations) {
-                switch (Attempt.of(() -> missing(destination, chosen, !operands.isEmpty()))) {
-                    case Attempt.Failed<List<Copy>>(var failure) -> changes.failed(destination.store(), failure);
-                    case Attempt.Succeeded<List<Copy>>(var missing) -> sendAll(missing, destination.store(), changes);
+                List<Copy> stored = held.get(destination.store());
+                if (stored != null) {
+                    switch (Attempt.of(() -> missing(destination, stored, twins.values(), !operands.isEmpty()))) {
+                        case Attempt.Failed<List<Copy>>(var failure) -> changes.failed(destination.store(), failure);
+                        case Attempt.Succeeded<List<Copy>>(var missing) ->
+                            sendAll(missing, twins, destination.store(), changes);
+                    }
                 }
             }
         });
+    }
+
+    /** Without the stores that cannot be listed. */
+    private Map<Store, List<Copy>> listAll(ChangeLog changes) {
+        var held = new LinkedHashMap<Store, List<Copy>>(
+                Map.of(stores.local(), stores.local().list()));
+        for (Store store : stores.remote()) {
+            Attempt.failureOf(() -> held.put(store, store.list())).ifPresent(failure -> changes.failed(store, failure));
+        }
+        return held;
+    }
+
+    /** All that lies on this node's disk is its to send. A remote store may be shared with others. */
+    private List<Copy> ours(Store store, List<Copy> copies, ChangeLog changes) {
+        if (store.equals(stores.local())) {
+            return copies;
+        } else if (destinations.stream().map(Destination::store).allMatch(store::equals)) {
+            return List.of();
+        }
+        List<Copy> dated =
+                copies.stream().filter(copy -> copy.name().time().isPresent()).toList();
+        Attempt<List<Origin>> origins = Attempt.of(() -> Task.map(dated, store.parallelism(), store::takenBy));
+        origins.failure().ifPresent(failure -> changes.failed(store.id().blame(failure)));
+        return origins.value().map(found -> ours(store, dated, found)).orElse(List.of());
+    }
+
+    private List<Copy> ours(Store store, List<Copy> copies, List<Origin> origins) {
+        String id = own.id(origins);
+        // A machine that only looks after the stores has no cluster of its own, and takes the one that there is.
+        boolean all = id.isEmpty()
+                && origins.stream()
+                                .map(Origin::clusterId)
+                                .filter(not(String::isEmpty))
+                                .distinct()
+                                .count()
+                        == 1
+                && origins.stream().allMatch(origin -> Ownership.mayShareToken(own.us(), origin));
+        List<Copy> ours = IntStream.range(0, copies.size())
+                .filter(i -> all || own.owns(id, origins.get(i)))
+                .mapToObj(copies::get)
+                .toList();
+        if (ours.size() < copies.size()) {
+            reporter.report(new BackupEvent.SkippedAsForeign(store.id(), copies.size() - ours.size()));
+        }
+        return ours;
     }
 
     private static List<Copy> pick(List<SnapshotOperand.Stored> operands, List<Copy> copies, ChangeLog changes) {
@@ -95,23 +160,28 @@ public final class Upload {
     }
 
     /** @param named whether the operator asked for these by name, which overrides retention */
-    private List<Copy> missing(Destination destination, List<Copy> chosen, boolean named) {
-        List<Copy> stored = destination.store().list();
-        Map<SnapshotName, Copy> byName = stored.stream().collect(toMap(Copy::name, copy -> copy));
+    private List<Copy> missing(
+            Destination destination, List<Copy> stored, Collection<List<Copy>> snapshots, boolean named) {
+        Store store = destination.store();
+        Map<String, List<Copy>> byStem =
+                stored.stream().collect(groupingBy(copy -> copy.name().stem()));
         var missing = new LinkedHashMap<Copy, Boolean>();
-        for (Copy copy : chosen) {
-            Copy there = byName.get(copy.name());
-            if (there != null) {
-                if (differ(copy, destination.store(), there)) {
-                    reporter.report(new BackupEvent.NameTaken(there));
+        for (List<Copy> twins : snapshots) {
+            for (Copy copy : sourcesFor(store, twins)) {
+                Optional<Copy> there = byStem.getOrDefault(copy.name().stem(), List.of()).stream()
+                        .filter(other -> !isServersFile(copy, store)
+                                || !other.name().isServersFormat()
+                                || other.name().equals(copy.name()))
+                        .findFirst();
+                if (there.isPresent()) {
+                    there.filter(other -> differ(copy, other))
+                            .map(BackupEvent.NameTaken::new)
+                            .ifPresent(reporter::report);
+                } else {
+                    firstUsable(copy, twins, named)
+                            .ifPresent(usable -> missing.put(
+                                    usable.getKey(), usable.getValue().isGood()));
                 }
-                continue;
-            }
-            Verdict verdict = stores.local().verdict(copy);
-            if (named || !(verdict instanceof Verdict.Damaged || isAlias(copy, verdict))) {
-                missing.put(copy, verdict.isGood());
-            } else {
-                reporter.report(new BackupEvent.SkippedAsBad(copy, verdict.objection()));
             }
         }
         if (!named) {
@@ -120,21 +190,62 @@ public final class Upload {
         return List.copyOf(missing.keySet());
     }
 
-    /** In another store, a link to an older snapshot would be a copy in its own right. */
-    private boolean isAlias(Copy copy, Verdict verdict) {
-        return !verdict.isGood() && stores.local().linkTarget(copy).isPresent();
+    /** One copy stands for its snapshot, except that to a server {@code a} and {@code a.zip} are two files. */
+    private List<Copy> sourcesFor(Store store, List<Copy> twins) {
+        List<Copy> files =
+                twins.stream().filter(copy -> isServersFile(copy, store)).toList();
+        return files.isEmpty()
+                ? twins.stream()
+                        .filter(copy -> !copy.store().equals(store.id()))
+                        .limit(1)
+                        .toList()
+                : files;
     }
 
-    private boolean differ(Copy local, Store store, Copy there) {
-        return there.size() != local.size()
-                || stores.local()
-                        .summary(local)
-                        .filter(Summary::isLegible)
-                        .flatMap(ours -> reporter.attempt(
-                                        "the summary of " + there.location(), () -> store.summary(there))
-                                .flatMap(found -> found)
-                                .map(theirs -> !theirs.fingerprint().equals(ours.fingerprint())))
-                        .orElse(false);
+    private boolean isServersFile(Copy copy, Store to) {
+        return copy.store().equals(stores.local().id())
+                && copy.name().isServersFormat()
+                && stores.termsOf(to).isVerbatim();
+    }
+
+    /** The copy, or else a twin in another store, with its verdict. */
+    private Optional<Map.Entry<Copy, Verdict>> firstUsable(Copy first, List<Copy> twins, boolean named) {
+        for (Copy copy : withStandIns(first, twins)) {
+            Verdict verdict = stores.holding(copy).verdict(copy);
+            if (named || !(verdict instanceof Verdict.Damaged || isAlias(copy, verdict))) {
+                return Optional.of(Map.entry(copy, verdict));
+            }
+            reporter.report(new BackupEvent.SkippedAsBad(copy, verdict.objection()));
+        }
+        return Optional.empty();
+    }
+
+    private static List<Copy> withStandIns(Copy first, List<Copy> twins) {
+        return twins.stream()
+                .dropWhile(not(first::equals))
+                .filter(copy -> copy.equals(first) || !copy.store().equals(first.store()))
+                .toList();
+    }
+
+    /** In another store, a link to an older snapshot would be a copy in its own right. */
+    private boolean isAlias(Copy copy, Verdict verdict) {
+        return !verdict.isGood() && stores.holding(copy).linkTarget(copy).isPresent();
+    }
+
+    /** Only plain files and zips are the same bytes wherever they lie. */
+    private boolean differ(Copy source, Copy there) {
+        boolean sameBytes =
+                isServersFile(source, stores.holding(there)) && source.name().equals(there.name());
+        Function<Copy, Optional<Fingerprint.Digest>> database = copy -> reporter.attempt(
+                        "the summary of " + copy.location(),
+                        () -> stores.holding(copy).summary(copy))
+                .flatMap(found -> found)
+                .map(summary -> summary.fingerprint().database());
+        return (sameBytes && source.name().suffixes().isEmpty() && there.size() != source.size())
+                || database.apply(source)
+                        .filter(not(Fingerprint.UNKNOWN.database()::equals))
+                        .flatMap(ours -> database.apply(there).map(theirs -> !theirs.equals(ours)))
+                        .orElse(sameBytes && there.size() != source.size());
     }
 
     /** Each series is weighed on its own, as the {@code prune} or the server that looks after it will weigh it. */
@@ -149,7 +260,8 @@ public final class Upload {
             for (Copy copy : byName.subMap(series, series + Character.MAX_VALUE).values()) {
                 if (missing.containsKey(copy)) {
                     // Retention leaves another cluster's copies alone, so those go in any case.
-                    if (own.owns(own.id(), stores.local().takenBy(copy))) {
+                    if (own.owns(own.id(), stores.holding(copy).takenBy(copy))
+                            || !copy.store().equals(stores.local().id())) {
                         coming.put(copy, missing.get(copy));
                     }
                 } else if (copy.store().equals(destination.store().id())) {
@@ -181,63 +293,33 @@ public final class Upload {
     }
 
     /** Newest first, since that is the one most missed if the store fails again. */
-    private void sendAll(List<Copy> missing, Store store, ChangeLog changes) {
+    private void sendAll(List<Copy> missing, Map<String, List<Copy>> twins, Store store, ChangeLog changes) {
         if (missing.isEmpty()) {
-            reporter.report(new BackupEvent.NothingToUpload());
+            reporter.report(new BackupEvent.NothingToUpload(store.id()));
         }
-        for (Copy copy : missing.reversed()) {
-            if (changes.isDryRun()) {
-                changes.wouldSave(
-                        new Copy(store.id(), copy.name(), store.location(copy.name()), copy.size(), copy.created()));
-            } else if (!changes.hasFailed(store)) {
-                Attempt.failureOf(() -> send(copy, store, changes)).ifPresent(changes::failed);
+        // A store whose keys are unusable is one fault, not one for each snapshot.
+        Attempt.failureOf(() -> stores.termsOf(store).recipients().ifPresent(Supplier::get))
+                .ifPresent(failure -> changes.failed(store, failure));
+        for (Copy first : missing.reversed()) {
+            for (Copy copy : withStandIns(first, twins.getOrDefault(first.name().stem(), List.of(first)))) {
+                if (changes.hasFailed(store) || copy.store().equals(store.id())) {
+                    break;
+                }
+                Optional<Failure> failure = Attempt.failureOf(() -> send(copy, store, changes));
+                if (failure.isEmpty()) {
+                    break;
+                }
+                changes.failed(failure.get());
             }
         }
     }
 
-    /** A suspect copy goes too, and its summary with it. */
     private void send(Copy copy, Store store, ChangeLog changes) {
-        LocalStore local = stores.local();
-        Verification.Intact intact = switch (checker.verify(local, copy, Database.Depth.PAGES)) {
-            case Verification.Intact verified -> verified;
-            case Verification.Damaged(var _, var problem) ->
-                throw Failure.of(copy.name() + " was not uploaded, because " + problem, "delete it");
-            case Verification.Unsealed _ ->
-                throw Failure.of(
-                        copy.name() + " was not uploaded, because it is a member's own database file",
-                        "make a snapshot of it with `etcd-snapshot download`");
-            case Verification.Unreadable(var _, var cause) -> throw cause;
-        };
-        Summary summary = compared(copy, intact.summary(), changes);
-        Origin origin = self.origin(intact.likelyTokenHash())
-                .withCluster(summary.origin().clusterId());
-        var marks = new Marks(origin, local.metadata(copy));
-        GrowingFile file = GrowingFile.whole(local.path(copy.name()), summary.withOrigin(origin));
-        changes.upload(store, copy.name(), marks, clock.instant(), () -> store.put(copy.name(), file, marks));
-    }
-
-    /** Makes up for a comparison that an outage prevented, before the copy can push anything out of the store. */
-    private Summary compared(Copy copy, Summary summary, ChangeLog changes) {
-        Optional<String> series = copy.name().seriesOn(summary.origin().node());
-        if (summary.compared()
-                || !summary.suspicions().isEmpty()
-                || summary.state().isEmpty()
-                || series.isEmpty()) {
-            return summary;
-        }
-        Summary.State state = summary.state().get();
-        Predicate<Copy> isEarlier = other -> other.created().isBefore(copy.created());
-        try (var search = new BaselineSearch(
-                series.get(), self.name(), isEarlier, BaselineSearch.UNHURRIED, stores, checker, reporter)) {
-            Optional<Suspicion> loss =
-                    Judgement.lossOfKeys(state, search.find(summary.origin().uid(), state.keys(), copy.size()));
-            if (loss.isEmpty()) {
-                return summary;
-            }
-            Summary amended = summary.shrunk(loss.get());
-            stores.local().amend(copy, amended);
-            changes.suspect(copy.name(), amended.suspicions());
-            return amended;
+        SnapshotName name = forwarding.nameIn(store, copy);
+        if (changes.isDryRun()) {
+            changes.wouldSave(new Copy(store.id(), name, store.location(name), copy.size(), copy.created()));
+        } else {
+            forwarding.send(copy, store, changes);
         }
     }
 }

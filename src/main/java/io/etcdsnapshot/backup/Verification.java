@@ -4,7 +4,10 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Archived;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** What reading one copy in full showed. */
@@ -45,6 +48,38 @@ public sealed interface Verification {
 
     /** A member's own {@code member/snap/db}, whose pages hold. Nothing restores it until it has a checksum. */
     record Unsealed(Copy copy, Examination examination) implements Verification {}
+
+    /**
+     * No identity at hand opens it. That is no damage.
+     *
+     * @param summary present if it has one that can be read; a check has compared the stored bytes with that
+     * @param triedIdentities whether the operator gave any
+     */
+    record Encrypted(Copy copy, Optional<Summary> summary, boolean triedIdentities) implements Verification {
+        /** Whether all was checked that could be expected without an identity. */
+        public boolean isChecked() {
+            return summary.isPresent() && !triedIdentities;
+        }
+
+        public List<Suspicion> suspicions() {
+            return summary.map(Summary::suspicions).orElse(List.of());
+        }
+
+        public List<String> recipients() {
+            return summary.map(known -> known.envelope().recipients()).orElse(List.of());
+        }
+
+        /** For whoever needed its content. */
+        public Failure failure() {
+            String madeFor = recipients().isEmpty()
+                    ? ", and no summary says to whom"
+                    : " to " + String.join(" and ", recipients());
+            return Failure.of(
+                    copy.location() + " is encrypted" + madeFor
+                            + (triedIdentities ? ", and no identity that was given opens it" : ""),
+                    "give " + (triedIdentities ? "the right one" : "the private key's file") + " with --identity");
+        }
+    }
 
     /** This says nothing about the copy, which may be good. */
     record Unreadable(Copy copy, Failure cause) implements Verification {

@@ -29,10 +29,25 @@ public final class Verify {
             List<Verification> copies, Set<Verification> excused, List<Failure> missing, List<Failure> unlisted) {
         public List<Verification> failed() {
             return copies.stream()
-                    .filter(copy ->
-                            !(copy instanceof Verification.Intact intact && intact.isGood()) && !excused.contains(copy))
+                    .filter(copy -> !hasPassed(copy) && !excused.contains(copy))
                     .toList();
         }
+
+        /** Those of which only the stored bytes were checked. */
+        public List<Verification> unopened() {
+            return copies.stream()
+                    .filter(copy -> copy instanceof Verification.Encrypted && hasPassed(copy))
+                    .toList();
+        }
+    }
+
+    private static boolean hasPassed(Verification verification) {
+        return switch (verification) {
+            case Verification.Intact intact -> intact.isGood();
+            case Verification.Encrypted closed ->
+                closed.isChecked() && closed.suspicions().isEmpty();
+            case Verification.Damaged _, Verification.Unsealed _, Verification.Unreadable _ -> false;
+        };
     }
 
     private final Finder finder;
@@ -55,8 +70,8 @@ public final class Verify {
         var missing = new ArrayList<Failure>();
         var verified = new ArrayList<Verification>();
         var done = new HashMap<Copy, Verification>();
-        Function<Finder.Found, Verification> check =
-                found -> done.computeIfAbsent(found.copy(), copy -> checker.verify(found.store(), copy, depth));
+        Function<Finder.Found, Verification> check = found ->
+                done.computeIfAbsent(found.copy(), copy -> withKeys(found, checker.verify(found.store(), copy, depth)));
         for (Finder.Found found : arguments.isEmpty() ? search.all().copies() : named(search, check, missing::add)) {
             Verification verification = check.apply(found);
             if (verification instanceof Verification.Unreadable && arguments.isEmpty() && wasPruned(found)) {
@@ -71,14 +86,27 @@ public final class Verify {
         return new Result(verified, excused(verified, arguments.isEmpty()), missing, search.unlisted());
     }
 
+    /** Without them, the copy would not bring back a node that is lost whole. */
+    private static Verification withKeys(Finder.Found found, Verification read) {
+        try {
+            return hasPassed(read) && StoredKeys.areLost(found.store(), found.copy())
+                    ? new Verification.Damaged(
+                            found.copy(),
+                            "the keys that were stored with it are missing or changed, though the snapshot itself has passed")
+                    : read;
+        } catch (Failure e) {
+            return new Verification.Unreadable(found.copy(), e);
+        }
+    }
+
     private static Set<Verification> excused(List<Verification> verified, boolean all) {
         Set<SnapshotName> read = verified.stream()
                 .filter(Verification.Intact.class::isInstance)
-                .map(each -> each.copy().name())
+                .map(each -> each.copy().name().plain())
                 .collect(toSet());
         return verified.stream()
                 .filter(each -> each instanceof Verification.Unreadable unreadable && unreadable.isArchived())
-                .filter(each -> all || read.contains(each.copy().name()))
+                .filter(each -> all || read.contains(each.copy().name().plain()))
                 .collect(toSet());
     }
 
@@ -114,7 +142,8 @@ public final class Verify {
         for (Finder.Found newest : choice.copies()) {
             if (!opener.isKnownBad(newest, choice) && !opener.isForeign(check.apply(newest), choice)) {
                 return choice.copies().stream()
-                        .filter(twin -> twin.copy().name().equals(newest.copy().name()))
+                        .filter(twin ->
+                                twin.copy().name().isTwinOf(newest.copy().name()))
                         .toList();
             }
         }

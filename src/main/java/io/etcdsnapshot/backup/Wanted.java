@@ -3,6 +3,7 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What narrows the choice of a snapshot.
@@ -25,6 +26,6 @@ public record Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<I
     }
 
     public Wanted in(StoreId store) {
-        return new Wanted(new Catalog.Filter(filter.series(), Optional.of(store)), cluster, at, prefersOwnCluster);
+        return new Wanted(new Catalog.Filter(filter.series(), Set.of(store)), cluster, at, prefersOwnCluster);
     }
 }

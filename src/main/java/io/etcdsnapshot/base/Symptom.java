@@ -6,7 +6,7 @@ import java.nio.file.FileSystemException;
 import java.util.regex.Pattern;
 
 /**
- * Trouble that the kernel, a TLS library or etcd tells apart only in words, with no type or code of its own. This is the
+ * Trouble that the kernel, a TLS library, etcd or S3 tells apart only in words, with no type or code of its own. This is the
  * one place that branches on such words. Our own failures are never read.
  */
 public enum Symptom {
@@ -26,6 +26,8 @@ public enum Symptom {
     CLIENT_CERTIFICATE_REFUSED("bad_certificate|certificate_required|unknown_ca|certificate_expired|decrypt_error"),
     /** A reset leaves no TLS error behind, but gRPC then names the handler that was still negotiating. */
     HANDSHAKE_UNFINISHED("clienttlshandler"),
+
+    BUCKET_HAS_NO_LOCKS("missing object ?lock ?configuration|object lock.* not enabled"),
 
     ETCD_ANSWERED("etcdserver:"),
     ETCD_HAS_NO_LEADER("etcdserver: no leader"),

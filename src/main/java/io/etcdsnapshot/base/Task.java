@@ -85,6 +85,11 @@ public final class Task<T> implements AutoCloseable {
     /** Cancels the work and gives it time to clean up after itself. */
     public void cancelAndWait(Duration limit) {
         close();
+        awaitCleanUp(limit);
+    }
+
+    /** Gives work that has been cancelled that time. */
+    public void awaitCleanUp(Duration limit) {
         Interrupted.despite(() -> {
             try {
                 thread.join(limit);

@@ -65,13 +65,15 @@ public record Cli(Host host, Console console) {
             throw Failure.usage(
                     "this command does not take any arguments", "a switch takes its value after =, as in --s3=false");
         }
+        IgnoredKeys.warnOf(
+                resolved.files(), resolved.settings().node().distro(), OptionInfo.allOf(run.spec()), console);
         Options options = resolved.options();
         options.fill(run.command());
         run.spec().mixins().values().forEach(mixin -> options.fill(mixin.userObject()));
         if (run.command().usesStores() && run.command().snapshots().stream().noneMatch(this::isAFile)) {
             resolved.settings().requireAStore();
         }
-        try (var wiring = new Wiring(resolved.settings(), host, console)) {
+        try (var wiring = new Wiring(resolved.settings(), run.command().stores(), host, console)) {
             return run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));
         }
     }

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Results;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Parameters;
         name = "delete",
         header = "Remove the named snapshots.",
         description = """
-                A name removes the snapshot from the disk, and from S3 if it is on. A location, as list prints it,
+                A name removes the snapshot from every store that is not append-only. A location, as list prints it,
                 removes that one copy. A name that is not there gets a warning, and the exit code stays 0.
                 """,
         footer = {"sudo etcd-snapshot delete on-demand-server-1-1700000000"})
@@ -26,9 +27,17 @@ final class DeleteCommand implements Subcommand {
     @Parameters(paramLabel = "NAME...")
     private List<String> names = List.of();
 
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.LOCK, Concern.RECORDS);
+        return Set.of(Concern.APPEND_ONLY, Concern.LOCK, Concern.RECORDS);
     }
 
     @Override

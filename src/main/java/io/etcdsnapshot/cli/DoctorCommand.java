@@ -6,8 +6,8 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.SettingsReport;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Table;
-import io.etcdsnapshot.doctor.ConfigKeys;
 import io.etcdsnapshot.doctor.Finding;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Setting;
@@ -17,22 +17,31 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(
         name = "doctor",
         header = "Show the settings, and check all that a backup depends on.",
         description = """
-                It checks etcd, certificates, free space, each S3 right, the API server, and the known faults of k3s
-                and RKE2 clusters, each with its cure. It goes on past a failed check, and then exits 1. It changes
-                nothing but a probe object in the bucket's .metadata folder, which it removes.
+                It checks etcd, certificates, free space, each store and its rights, the API server, and the known faults
+                of k3s and RKE2 clusters, each with its cure. It goes on past a failed check, and then exits 1. It
+                changes nothing but a probe object in each bucket's .metadata folder, which it removes. A bucket that
+                may lock objects gets none.
                 """,
         footer = {"sudo etcd-snapshot doctor"})
 final class DoctorCommand implements Subcommand {
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.FREE_SPACE, Concern.NEW_OBJECTS, Concern.RECORDS, Concern.ETCD);
+        return Set.of(Concern.FREE_SPACE, Concern.NEW_OBJECTS, Concern.APPEND_ONLY, Concern.RECORDS, Concern.ETCD);
     }
 
     @Override
@@ -41,7 +50,7 @@ final class DoctorCommand implements Subcommand {
         List<Map.Entry<String, Setting>> settings =
                 new SettingsReport(call.options(), call.settings(), call.console()).rows(options);
         var findings = new ArrayList<>(call.wiring().doctor().examine());
-        configKeys(options).check(call.settings().config()).ifPresent(findings::add);
+        IgnoredKeys.keysOf(options).check(call.settings().config()).ifPresent(findings::add);
         call.print(() -> tables(settings, findings), () -> json(settings, findings));
 
         List<String> failed = findings.stream()
@@ -53,16 +62,6 @@ final class DoctorCommand implements Subcommand {
                         ? List.of()
                         : List.of(Failure.of(
                                 Text.count(failed.size(), "check") + " failed: " + String.join(", ", failed))));
-    }
-
-    private static ConfigKeys configKeys(List<OptionInfo> options) {
-        return new ConfigKeys(
-                names(options.stream().filter(OptionInfo::isConfigKey)),
-                names(options.stream().filter(option -> !option.isConfigKey())));
-    }
-
-    private static List<String> names(Stream<OptionInfo> options) {
-        return options.flatMap(option -> option.names().stream()).toList();
     }
 
     private static String tables(List<Map.Entry<String, Setting>> settings, List<Finding> findings) {

@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
@@ -24,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,17 +34,18 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "download",
-        header = "Make a verified, unzipped copy of a snapshot, and print the restore command.",
+        header = "Make a verified, plain copy of a snapshot, and print the restore command.",
         description = """
                 This is the safe first step of a restore by hand, since a server moves its database aside before it checks
                 a snapshot. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one. Given a
                 member's own snap/db, it makes a snapshot of that. It never overwrites a file, and on a bare machine
-                it needs only the S3 options.
+                it needs only the store's settings, and --identity for an encrypted copy.
                 """,
         footer = {
             "sudo etcd-snapshot download latest --to /root",
             "sudo etcd-snapshot download latest --at 14:00 --to - | ssh backup-host 'cat > snapshot.db'",
-            "etcd-snapshot download latest --s3 --s3-bucket backups --s3-folder prod"
+            "etcd-snapshot download latest --s3 --s3-bucket backups --s3-folder prod",
+            "etcd-snapshot download latest --config stores.yaml --identity key.txt --keys ./keys"
         })
 final class DownloadCommand implements Subcommand {
     @Option(
@@ -52,8 +55,18 @@ final class DownloadCommand implements Subcommand {
     @Source(file = InFile.NEVER)
     private String to = "";
 
+    @Option(
+            names = "--keys",
+            paramLabel = "DIR",
+            description = "Also unpack here the token and config, or the PKI, that include-keys stored with it.")
+    @Source(file = InFile.NEVER)
+    private Optional<Path> keys = Optional.empty();
+
     @Mixin
     private final StoreOption store = new StoreOption();
+
+    @Mixin
+    private final DeletedOption deleted = new DeletedOption();
 
     @Mixin
     private final ClusterOption cluster = new ClusterOption();
@@ -65,8 +78,13 @@ final class DownloadCommand implements Subcommand {
     private List<String> names = List.of();
 
     @Override
+    public StoreChoice stores() {
+        return StoreChoice.toRead(deleted);
+    }
+
+    @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.TOKEN);
+        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN);
     }
 
     @Override
@@ -91,8 +109,9 @@ final class DownloadCommand implements Subcommand {
         }
         Download.Result result = call.wiring()
                 .download()
-                .run(names.getFirst(), wanted, call.console().stdout());
+                .run(names.getFirst(), wanted, call.console().stdout(), keys);
         call.console().info(written(result, "stdout"));
+        tellOfKeys(result, call);
         return Conclusion.of(result.unlisted(), true);
     }
 
@@ -102,7 +121,7 @@ final class DownloadCommand implements Subcommand {
             throw Failure.usage(
                     "the directory " + to + " does not exist", "create it, or choose another place with --to");
         }
-        Download.Result result = call.wiring().download().run(names.getFirst(), wanted, target);
+        Download.Result result = call.wiring().download().run(names.getFirst(), wanted, target, keys);
         Verification.Intact source = result.source();
         Path file = result.file().orElseThrow();
         ByHand byHand = ByHand.of(
@@ -112,9 +131,19 @@ final class DownloadCommand implements Subcommand {
                 call.settings().node().name(),
                 call.wiring().witnesses()::highestKnown);
         call.console().info(written(result, file.toString()));
+        tellOfKeys(result, call);
         preparation(byHand, source.todaysTokenHash().isEmpty()).forEach(call.console()::info);
         call.print(() -> byHand.command() + "\n", () -> json(result, file, byHand));
         return Conclusion.of(result.unlisted(), true);
+    }
+
+    private void tellOfKeys(Download.Result result, Invocation call) {
+        keys.ifPresent(directory -> call.console()
+                .info("Unpacked the keys into " + directory + ": "
+                        + Text.some(result.keyFiles().stream()
+                                .map(file -> directory.relativize(file).toString())
+                                .toList())
+                        + "."));
     }
 
     private static String written(Download.Result result, String where) {
@@ -158,6 +187,11 @@ final class DownloadCommand implements Subcommand {
                 .put("checksum", result.source().checksum())
                 .put("restoreCommand", byHand.command())
                 .set("suspect", SummaryJson.of(result.suspicions()));
+        if (!result.keyFiles().isEmpty()) {
+            json.set(
+                    "keyFiles",
+                    Json.array(result.keyFiles().stream().map(Path::toString).toList()));
+        }
         json.set(
                 "otherMembers",
                 Json.array(

@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.DrillReport;
@@ -52,6 +53,9 @@ final class DrillCommand implements Subcommand {
     private final StoreOption store = new StoreOption();
 
     @Mixin
+    private final DeletedOption deleted = new DeletedOption();
+
+    @Mixin
     private final ClusterOption cluster = new ClusterOption();
 
     @Mixin
@@ -61,8 +65,13 @@ final class DrillCommand implements Subcommand {
     private List<String> names = List.of();
 
     @Override
+    public StoreChoice stores() {
+        return StoreChoice.toRead(deleted);
+    }
+
+    @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.RESTORE, Concern.SERIES, Concern.FREE_SPACE, Concern.TOKEN);
+        return Set.of(Concern.RESTORE, Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN);
     }
 
     @Override

@@ -26,7 +26,7 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
     }
 
     Catalog.Filter filter(StoreOption store) {
-        return new Catalog.Filter(shared.snapshot().narrowing(options), store.id());
+        return new Catalog.Filter(shared.snapshot().narrowing(options), store.toRead());
     }
 
     Wanted wanted(StoreOption store, ClusterOption cluster, AtOption at) {

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Listing;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
@@ -26,10 +27,10 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "list",
         aliases = {"ls", "l"},
-        header = "List the snapshots on this node's disk, and in S3 if it is on.",
+        header = "List the snapshots on this node's disk, and in each other store.",
         description = """
-                The oldest comes first, and a snapshot in both stores has two rows. If S3 cannot be listed, the local
-                rows are still printed and the exit code is 3.
+                The oldest comes first, and a snapshot has a row for each of its copies. If a store cannot be listed, the
+                other rows are still printed and the exit code is 3.
                 """,
         footer = {"sudo etcd-snapshot list --wide", "sudo etcd-snapshot list --name etcd-snapshot --store local -o json"
         })
@@ -43,10 +44,18 @@ final class ListCommand implements Subcommand {
     @Mixin
     private final StoreOption store = new StoreOption();
 
+    @Mixin
+    private final DeletedOption deleted = new DeletedOption();
+
     /** k3s takes arguments here, and ignores them. */
     @Parameters(hidden = true)
     @SuppressWarnings("unused")
     private List<String> ignored = List.of();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.toRead(deleted);
+    }
 
     @Override
     public Set<Concern> concerns() {
@@ -81,6 +90,6 @@ final class ListCommand implements Subcommand {
                                 Console.timestamp(copy.created(), zone))),
                 () -> new RecordJson(
                                 new ServerNames(call.settings().node().distro().program()))
-                        .list(catalog.describe(call.wiring().recordedStores(), trouble)));
+                        .list(catalog.describe(call.wiring().describedStores(), trouble)));
     }
 }

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Reasons;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.config.RetentionSettings;
@@ -38,9 +39,18 @@ final class PruneCommand implements Subcommand {
     @Parameters(hidden = true)
     private List<String> ignored = List.of();
 
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.RETENTION, Concern.TOKEN, Concern.LOCK, Concern.RECORDS);
+        return Set.of(
+                Concern.SERIES, Concern.RETENTION, Concern.TOKEN, Concern.APPEND_ONLY, Concern.LOCK, Concern.RECORDS);
     }
 
     @Override

@@ -4,12 +4,15 @@ import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.Step;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +35,14 @@ final class ReconcileCommand implements Subcommand {
     @Mixin
     private final DryRunOption dryRun = new DryRunOption();
 
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
     @Override
     public Set<Concern> concerns() {
         return Set.of(Concern.LOCK, Concern.RECORDS, Concern.ETCD);
@@ -39,6 +50,9 @@ final class ReconcileCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
+        if (!store.toChange().stream().allMatch(StoreId::isBuiltIn)) {
+            throw Failure.usage("only the stores local and s3 have records", "leave --store out");
+        }
         Reconciler.Result result = call.wiring().reconcile().run(dryRun.isOn());
         List<Row> rows = Stream.concat(
                         result.steps().stream()

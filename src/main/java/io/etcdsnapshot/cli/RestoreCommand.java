@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Options;
@@ -80,6 +81,9 @@ final class RestoreCommand implements Subcommand {
     private final StoreOption store = new StoreOption();
 
     @Mixin
+    private final DeletedOption deleted = new DeletedOption();
+
+    @Mixin
     private final ClusterOption cluster = new ClusterOption();
 
     @Mixin
@@ -89,11 +93,17 @@ final class RestoreCommand implements Subcommand {
     private List<String> names = List.of();
 
     @Override
+    public StoreChoice stores() {
+        return StoreChoice.toRead(deleted);
+    }
+
+    @Override
     public Set<Concern> concerns() {
         return Set.of(
                 Concern.RESTORE,
                 Concern.SERIES,
                 Concern.FREE_SPACE,
+                Concern.IDENTITY,
                 Concern.TOKEN,
                 Concern.LOCK,
                 Concern.RECORDS,
@@ -148,7 +158,7 @@ final class RestoreCommand implements Subcommand {
 
     private void requireNothingOfASnapshot(Options options) {
         Set<String> fit = rejoin ? Set.of("--no-service", "--service") : Set.of("--no-service");
-        List<String> idle = Stream.of(how, store, cluster, at)
+        List<String> idle = Stream.of(how, store, deleted, cluster, at)
                 .flatMap(mixin -> options.onCommandLine(mixin).stream())
                 .map(OptionInfo::spelling)
                 .filter(not(fit::contains))
@@ -179,7 +189,7 @@ final class RestoreCommand implements Subcommand {
     /** The records went back with everything else. What this run's clients have learned is of the old cluster. */
     private static void reconcile(Invocation call) {
         if (call.settings().recordKeeping() == RecordKeeping.ON) {
-            try (var afresh = new Wiring(call.settings(), call.host(), call.console())) {
+            try (var afresh = new Wiring(call.settings(), StoreChoice.ALL, call.host(), call.console())) {
                 Attempt<Reconciler.Result> result =
                         Attempt.of(() -> afresh.reconcile().run(false));
                 result.failure()

@@ -6,6 +6,7 @@ import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.KeepOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.tls.Trust;
@@ -18,11 +19,12 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "save",
-        header = "Take a snapshot, and upload it if S3 is on.",
+        header = "Take a snapshot, and give each store a copy.",
         description = """
                 The file is named PREFIX-NODE-UNIXTIME, and appears only when it is whole, matches its checksum and
-                is on stable storage. Its pages are checked too. If S3 fails, or the snapshot is suspect, the local copy
-                is still taken and the exit code is 3.
+                is on stable storage. Its pages are checked too. If a store fails, or the snapshot is suspect, the local
+                copy is still taken and the exit code is 3. With --store, only those stores get a copy, and the local one
+                is kept too if any of them fails.
                 """,
         footer = {
             "sudo etcd-snapshot save",
@@ -43,9 +45,17 @@ final class SaveCommand implements Subcommand {
     @Mixin
     private final KeepOptions keep = new KeepOptions();
 
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
     @Override
     public Set<Concern> concerns() {
-        return EnumSet.allOf(Concern.class);
+        return EnumSet.complementOf(EnumSet.of(Concern.IDENTITY));
     }
 
     @Override

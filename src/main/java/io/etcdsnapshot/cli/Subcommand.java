@@ -17,6 +17,10 @@ interface Subcommand {
         return true;
     }
 
+    default StoreChoice stores() {
+        return StoreChoice.ALL;
+    }
+
     /** Its SNAPSHOT operands. One that is a file can be read on any machine. */
     default List<String> snapshots() {
         return List.of();

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Results;
 import java.util.List;
 import java.util.Set;
@@ -13,10 +14,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "upload",
-        header = "Send local snapshots that the bucket lacks.",
+        header = "Send each store the snapshots that it lacks.",
         description = """
-                Use it after an outage. Each file is verified first, and no object is replaced. Without names, it
-                sends all but those that retention would remove at once.
+                Use it after an outage, or to fill a new store. A copy comes from the disk, or else from another store. It
+                is verified first, and none is replaced. Without names, it sends all but those that retention would
+                remove at once.
                 """,
         footer = {
             "sudo etcd-snapshot upload",
@@ -29,18 +31,28 @@ final class UploadCommand implements Subcommand {
     @Mixin
     private final KeepOptions keep = new KeepOptions();
 
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
     @Parameters(paramLabel = "[NAME...]")
     private List<String> names = List.of();
 
     @Override
     public Set<Concern> concerns() {
         return Set.of(
-                Concern.SERIES, Concern.RETENTION, Concern.NEW_OBJECTS, Concern.TOKEN, Concern.LOCK, Concern.RECORDS);
+                Concern.SERIES,
+                Concern.RETENTION,
+                Concern.NEW_OBJECTS,
+                Concern.IDENTITY,
+                Concern.TOKEN,
+                Concern.LOCK,
+                Concern.RECORDS);
     }
 
     @Override
     public Conclusion run(Invocation call) {
-        Outcome outcome = call.wiring().upload(call.retention(keep)).run(names, dryRun.isOn());
+        Outcome outcome =
+                call.wiring().upload(call.retention(keep), store.toChange()).run(names, dryRun.isOn());
         return call.report(outcome, dryRun.isOn(), () -> Results.actions("upload", outcome.saved()));
     }
 }

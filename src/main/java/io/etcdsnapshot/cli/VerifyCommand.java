@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
@@ -23,9 +24,10 @@ import picocli.CommandLine.Parameters;
         name = "verify",
         header = "Read stored snapshots in full, and check that they would restore.",
         description = """
-                It checks the zip, the SHA-256 checksum, every page and the summary of each copy, all of them by
+                It checks the encoding, the SHA-256 checksum, every page and the summary of each copy, all of them by
                 default, and exits 1 if any is damaged or suspect. SNAPSHOT is a name, a location, a file's path or
-                latest. It works with etcd and the API server down.
+                latest. Without --identity, only the stored bytes of an encrypted copy are checked. It works with etcd
+                and the API server down.
                 """,
         footer = {
             "sudo etcd-snapshot verify",
@@ -37,6 +39,9 @@ final class VerifyCommand implements Subcommand {
     private final StoreOption store = new StoreOption();
 
     @Mixin
+    private final DeletedOption deleted = new DeletedOption();
+
+    @Mixin
     private final ClusterOption cluster = new ClusterOption();
 
     @Mixin
@@ -46,8 +51,13 @@ final class VerifyCommand implements Subcommand {
     private List<String> names = List.of();
 
     @Override
+    public StoreChoice stores() {
+        return StoreChoice.toRead(deleted);
+    }
+
+    @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.TOKEN);
+        return Set.of(Concern.SERIES, Concern.IDENTITY, Concern.TOKEN);
     }
 
     @Override
@@ -70,6 +80,12 @@ final class VerifyCommand implements Subcommand {
                 () -> Results.withErrors(
                         Json.object().set("copies", Json.array(result.copies(), Verifications::json)), failures));
 
+        if (!result.unopened().isEmpty()) {
+            call.console()
+                    .info(
+                            result.unopened().size() + " of " + result.copies().size()
+                                    + " copies are encrypted, and only their stored bytes were checked. With --identity, their content is checked too.");
+        }
         List<Verification> bad = result.failed();
         if (!bad.isEmpty()) {
             failures.add(
@@ -96,7 +112,9 @@ final class VerifyCommand implements Subcommand {
                 unreadable.isArchived()
                         ? "have the store bring them back first"
                         : "they could not be read, so try again";
-            case Verification.Intact _, Verification.Damaged _ ->
+            case Verification.Encrypted closed
+            when !closed.isChecked() -> "they are encrypted, so give --identity for each of their recipients";
+            case Verification.Intact _, Verification.Damaged _, Verification.Encrypted _ ->
                 "a suspect copy restores, but may not hold the cluster's state; delete it once you have a good one";
         };
     }

@@ -16,19 +16,22 @@ import io.etcdsnapshot.backup.Save;
 import io.etcdsnapshot.backup.StatusCheck;
 import io.etcdsnapshot.backup.Upload;
 import io.etcdsnapshot.backup.Verify;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.config.RetentionSettings;
-import io.etcdsnapshot.config.S3ConfigSecret;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.NodeKeys;
 import io.etcdsnapshot.doctor.ClusterChecks;
 import io.etcdsnapshot.doctor.Doctor;
 import io.etcdsnapshot.doctor.EtcdChecks;
 import io.etcdsnapshot.doctor.StoreChecks;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.kube.KubeApi;
@@ -41,20 +44,14 @@ import io.etcdsnapshot.restore.Drill;
 import io.etcdsnapshot.restore.Procedure;
 import io.etcdsnapshot.restore.Restore;
 import io.etcdsnapshot.restore.Witnesses;
-import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.ScratchSpace;
-import io.etcdsnapshot.store.local.Summaries;
-import io.etcdsnapshot.store.s3.S3Settings;
-import io.etcdsnapshot.store.s3.S3Store;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /**
  * The one place that puts objects together. It builds a command's operation from the settings, and owns the clients,
@@ -70,12 +67,11 @@ final class Wiring implements AutoCloseable {
     private final KubeApi api;
     private final Cluster cluster;
     private final Lazy<ClusterFacts> facts;
-    private final Optional<Lazy<S3ConfigSecret>> secret;
-    private final Optional<S3Store> s3;
+    private final StoreWiring storage;
     private final Stores stores;
     private final OwnCluster own;
 
-    Wiring(Settings settings, Host host, Reporter reporter) {
+    Wiring(Settings settings, StoreChoice choice, Host host, Reporter reporter) {
         this.settings = settings;
         this.node = settings.node();
         this.host = host;
@@ -84,21 +80,15 @@ final class Wiring implements AutoCloseable {
 
         this.api = new KubeApi(settings.kubeconfig(), clock);
         this.cluster = new Cluster(api, new ServerNames(node.distro().program()));
-        this.facts = new Lazy<>(() -> ClusterFacts.ask(cluster, settings.s3().isPresent(), reporter));
-        this.secret = settings.s3().flatMap(given -> given.secret().map(name -> configSecret(name, given.settings())));
-        this.s3 = settings.s3().map(given -> bucket(given.settings()));
-        this.stores = new Stores(
-                new LocalStore(
-                        StoreId.LOCAL,
-                        node.snapshotDir(),
-                        node.distro().isRancher() ? Summaries.Place.BESIDE_THE_SIDECARS : Summaries.Place.HIDDEN,
-                        settings.headroom(),
-                        reporter),
-                s3.<List<RemoteStore>>map(List::of).orElse(List.of()));
+        this.facts = new Lazy<>(() -> ClusterFacts.ask(
+                cluster, settings.s3().isPresent() || !settings.named().isEmpty(), reporter));
+        this.storage = new StoreWiring(settings, choice, cluster, host, reporter);
+        this.stores = storage.stores();
         this.own = new OwnCluster(self(), stores.local(), reporter);
     }
 
     Save save(RetentionSettings retention) {
+        warnIfServerCannotRestore(stores);
         return new Save(
                 etcd(),
                 () -> settings.etcd().missing(clock.instant()),
@@ -113,48 +103,61 @@ final class Wiring implements AutoCloseable {
     }
 
     Listing listing() {
-        return new Listing(stores, node);
+        return new Listing(stores, node, reporter);
     }
 
     Prune prune(RetentionSettings retention) {
-        var local = new Destination(stores.local(), () -> retention.onDisk(this::serversCount));
         return new Prune(
-                stores,
-                Stream.concat(Stream.of(local), remote(retention).stream()).toList(),
-                self(),
-                own,
-                checker(),
-                change(),
-                clock,
-                reporter);
+                stores, destinations(stores.all(), retention), self(), own, checker(), change(), clock, reporter);
     }
 
     Delete delete() {
         return new Delete(stores, change(), reporter);
     }
 
-    Upload upload(RetentionSettings retention) {
-        return new Upload(stores, remote(retention), self(), own, checker(), change(), clock, reporter);
+    /** @param to the stores to send to, or none for all. Any store can be a source. */
+    Upload upload(RetentionSettings retention, Set<StoreId> to) {
+        if (to.contains(StoreId.LOCAL)) {
+            throw Failure.usage("upload does not send to the local store", "use `etcd-snapshot download`");
+        }
+        Stores receiving = stores.only(to);
+        warnIfServerCannotRestore(receiving);
+        return new Upload(
+                stores,
+                destinations(receiving.remote(), retention),
+                self(),
+                own,
+                openingChecker(),
+                change(),
+                clock,
+                reporter);
     }
 
     Reconcile reconcile() {
+        return reconcile(stores.all());
+    }
+
+    /** Of these stores, only those that a server knows of have records. */
+    private Reconcile reconcile(List<Store> some) {
+        List<Store> recorded =
+                some.stream().filter(store -> store.id().isBuiltIn()).toList();
         var reconciler = new Reconciler(
                 recordApi(),
                 node.name(),
-                recordedStores(),
+                recorded.stream().map(storage::described).toList(),
                 () -> facts.get().id(),
                 () -> etcd().use(EtcdConnection::members),
                 clock,
                 reporter);
-        return new Reconcile(reconciler, settings::recordKeeping, this::facts, stores, lock(), reporter);
+        return new Reconcile(reconciler, settings::recordKeeping, this::facts, stores.builtIn(), lock(), reporter);
     }
 
     Verify verify() {
-        return new Verify(finder(), checker(), reporter);
+        return new Verify(finder(), openingChecker(), reporter);
     }
 
     Download download() {
-        return new Download(finder(), checker(), node, settings.headroom(), reporter);
+        return new Download(finder(), openingChecker(), node, settings.headroom(), reporter);
     }
 
     Restore restore() {
@@ -183,41 +186,34 @@ final class Wiring implements AutoCloseable {
         return new Doctor(
                 new EtcdChecks(settings.etcd(), etcd(), clock, reporter),
                 node.distribution(),
-                new StoreChecks(stores, settings.headroom()),
-                new ClusterChecks(settings.recordKeeping(), node.name(), cluster, recordApi(), reconcile(), clock));
+                new StoreChecks(stores, settings.headroom(), self().keys()),
+                new ClusterChecks(
+                        settings.recordKeeping(),
+                        node.name(),
+                        cluster,
+                        recordApi(),
+                        reconcile(stores.andLocal()),
+                        clock));
     }
 
-    /** The stores that a server knows of. */
-    List<RecordedStore> recordedStores() {
-        Optional<RecordedStore> bucket = s3.map(store -> new RecordedStore.InBucket(
-                store,
-                node.name(),
-                node.distro(),
-                store::bucket,
-                settings.s3().orElseThrow().settings().bucket()));
-        return Stream.concat(Stream.of(new RecordedStore.OnDisk(stores.local(), node.name())), bucket.stream())
+    /** Every store, with the way to describe its copies as a server would. */
+    List<RecordedStore> describedStores() {
+        return stores.all().stream().map(storage::described).toList();
+    }
+
+    private void warnIfServerCannotRestore(Stores receiving) {
+        if (receiving
+                .find(StoreId.S3)
+                .filter(store -> receiving.termsOf(store).encrypts())
+                .isPresent()) {
+            reporter.report(new ConfigEvent.ServerCannotRestore());
+        }
+    }
+
+    private List<Destination> destinations(List<? extends Store> some, RetentionSettings retention) {
+        return some.stream()
+                .map(store -> new Destination(store, () -> storage.policyOf(store, retention, this::serversCount)))
                 .toList();
-    }
-
-    private Lazy<S3ConfigSecret> configSecret(String name, S3Settings defaults) {
-        return new Lazy<>(
-                () -> S3ConfigSecret.read(cluster, settings.kubeconfig(), name, defaults, reporter), _ -> {}, clock);
-    }
-
-    private S3Store bucket(S3Settings given) {
-        return new S3Store(
-                StoreId.S3,
-                () -> secret.map(Lazy::get).map(S3ConfigSecret::settings).orElse(given),
-                node.name(),
-                node.uploadNotes(),
-                host,
-                reporter);
-    }
-
-    private List<Destination> remote(RetentionSettings retention) {
-        Supplier<Policy> policy =
-                () -> retention.inS3(secret.map(Lazy::get).flatMap(S3ConfigSecret::retention), this::serversCount);
-        return s3.map(store -> new Destination(store, policy)).stream().toList();
     }
 
     /** Only k3s and RKE2 have such a count, so only there does it matter that the API server is down. */
@@ -238,7 +234,12 @@ final class Wiring implements AutoCloseable {
     }
 
     private NodeIdentity self() {
-        return new NodeIdentity(node.distro(), node.name(), () -> settings.tokenHash(reporter), this::facts);
+        return new NodeIdentity(
+                node.distro(),
+                node.name(),
+                () -> settings.tokenHash(reporter),
+                this::facts,
+                () -> NodeKeys.of(node.distribution(), settings.token(), reporter));
     }
 
     private ClusterFacts facts() {
@@ -246,14 +247,26 @@ final class Wiring implements AutoCloseable {
     }
 
     private CopyChecker checker() {
+        return checker(Identities.NONE);
+    }
+
+    /** For the commands that read copies. A file that holds no identity is refused before anything is fetched. */
+    private CopyChecker openingChecker() {
+        Identities identities = Identities.read(settings.identityFiles());
+        identities.keys().forEach(reporter::conceal);
+        return checker(identities);
+    }
+
+    private CopyChecker checker(Identities identities) {
         return new CopyChecker(
                 ScratchSpace.of(stores.local().directory(), settings.headroom(), host),
                 () -> settings.tokenHash(reporter),
+                identities,
                 reporter);
     }
 
     private LockedChange change() {
-        return new LockedChange(lock(), stores, own, reconcile(), clock, reporter);
+        return new LockedChange(lock(), stores, own, reconcile(stores.andLocal()), clock, reporter);
     }
 
     private NodeLock lock() {
@@ -265,13 +278,12 @@ final class Wiring implements AutoCloseable {
         if (settings.recordKeeping() == RecordKeeping.ON) {
             var _ = facts.start();
         }
-        s3.ifPresent(S3Store::warmUp);
+        storage.startClients();
     }
 
     @Override
     public void close() {
-        s3.ifPresent(S3Store::close);
-        secret.ifPresent(Lazy::close);
+        storage.close();
         facts.close();
         api.close();
     }

@@ -20,5 +20,16 @@ public sealed interface ConfigEvent extends Event {
 
     record S3IsOff(String flag, String origin) implements ConfigEvent {}
 
+    /** The fault names the key and its place. */
+    record KeyIgnored(String fault) implements ConfigEvent {}
+
+    record OwnFileUnusable(Failure cause) implements ConfigEvent {}
+
+    /** The {@code s3} store encrypts. */
+    record ServerCannotRestore() implements ConfigEvent {}
+
+    /** S3 is off, and the operator may believe that the named stores inherit its encryption. */
+    record EncryptsNothing(String origin) implements ConfigEvent {}
+
     record LogFileUnusable(Failure cause) implements ConfigEvent {}
 }

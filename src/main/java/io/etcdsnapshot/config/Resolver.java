@@ -14,8 +14,9 @@ public final class Resolver {
      * The ways to set one value.
      *
      * @param names without dashes, the main one first
+     * @param isList whether it takes every value that it is given, and not only the last
      */
-    public record Key(List<String> names, InFile file, List<String> variables) {}
+    public record Key(List<String> names, InFile file, List<String> variables, boolean isList) {}
 
     private final Map<String, String> flags;
     private final Distro distro;
@@ -40,7 +41,10 @@ public final class Resolver {
 
     private Optional<Setting> inFile(Key key) {
         boolean read = key.file() == InFile.ALWAYS || (key.file() == InFile.ON_PLAIN_ETCD && distro == Distro.ETCD);
-        return read ? config.last(key.names()) : Optional.empty();
+        if (!read) {
+            return Optional.empty();
+        }
+        return key.isList() ? config.list(key.names().getFirst()) : config.last(key.names());
     }
 
     private Optional<Setting> inEnvironment(Key key) {

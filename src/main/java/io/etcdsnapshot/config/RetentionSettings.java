@@ -39,6 +39,16 @@ public record RetentionSettings(
         return policy(own.or(() -> count), serversCount, USUAL_COUNT, s3Scope, own.isPresent());
     }
 
+    /** Any rule of a named store's own takes the place of all the general ones. */
+    public Policy in(NamedStore store, Supplier<Optional<Integer>> serversCount) {
+        NamedStore.Keeping own = store.keeping();
+        if (own.isSet() || store.terms().appendOnly()) {
+            return new RetentionSettings(series, own.count(), Optional.empty(), 0, own.rules(), own.scope())
+                    .policy(own.count(), Optional::empty, 0, own.scope(), own.afterEachSave());
+        }
+        return policy(count, serversCount, USUAL_COUNT, own.scope(), false);
+    }
+
     private Policy policy(
             Optional<Integer> set,
             Supplier<Optional<Integer>> serversCount,

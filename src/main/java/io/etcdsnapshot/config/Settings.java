@@ -14,10 +14,12 @@ import io.etcdsnapshot.kube.Kubeconfig;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.TokenHash;
+import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +29,7 @@ import java.util.Optional;
  *
  * @param nodeName with where it was found
  * @param s3 empty if S3 is off
+ * @param named the other stores, in the order of the config
  * @param records false under {@code --no-records}
  * @param token the server token, if the operator gave it
  * @param waitLimit how long to wait for the lock, or for a starting server
@@ -38,21 +41,24 @@ public record Settings(
         ServerConfig config,
         EtcdSettings etcd,
         Optional<S3> s3,
+        List<NamedStore> named,
         Kubeconfig kubeconfig,
         boolean records,
         Optional<Secret> token,
         Duration waitLimit,
-        Headroom headroom) {
+        Headroom headroom,
+        List<Path> identityFiles) {
     /**
      * How to reach the bucket.
      *
      * @param secret the Secret that supplies the settings instead
      */
-    public record S3(S3Settings settings, Optional<String> secret) {}
+    public record S3(S3Settings settings, Optional<String> secret, Terms terms) {}
 
     /** Refuses on a machine that has no etcd, no directory and no bucket to work with. */
     public void requireAStore() {
         if (s3.isEmpty()
+                && named.isEmpty()
                 && node.snapshotDir().isDefault()
                 && Files.notExists(node.snapshotDir().path())) {
             etcd.requireAddress();

@@ -32,7 +32,12 @@ public enum Distro {
     }
 
     public Path defaultConfig(Host host) {
-        return host.system(isRancher() ? "/etc/rancher/" + id() + "/config.yaml" : "/etc/etcd-snapshot/config.yaml");
+        return isRancher() ? host.system("/etc/rancher/" + id() + "/config.yaml") : ownConfig(host);
+    }
+
+    /** The file that is ours on every distribution. */
+    public static Path ownConfig(Host host) {
+        return host.system("/etc/etcd-snapshot/config.yaml");
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.etcdsnapshot.distribution;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Trees;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,7 +65,16 @@ public record Kubeadm(
 
     /** The file with the keys by which that API server encrypts Secrets, if it does. */
     public Optional<Path> encryptionConfig() {
+        return apiServersFile("encryption-provider-config");
+    }
+
+    /** The directory of the cluster's certificates and keys. */
+    public Path pki() {
+        return apiServersFile("client-ca-file").map(Trees::parent).orElse(host.system("/etc/kubernetes/pki"));
+    }
+
+    private Optional<Path> apiServersFile(String flag) {
         return StaticPod.read(manifests().findApiServer(), "kube-apiserver", "mend the manifest", host)
-                .flatMap(pod -> pod.path("encryption-provider-config"));
+                .flatMap(pod -> pod.path(flag));
     }
 }

@@ -95,6 +95,26 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
         return new Readiness(distro, data, config).missing(now);
     }
 
+    /** Whether {@code --config} names a file that is meant for us alone, so that the server's is another. */
+    public boolean hasConfigOfOurs() {
+        return given.configFile().isPresent() && config.hasStores();
+    }
+
+    /** The config that the server itself reads, as far as we can tell without its unit. */
+    ServerConfig servicesConfig() {
+        ServerConfig usual = hasConfigOfOurs() ? ServerConfig.load(distro.defaultConfig(host)) : config;
+        return usual.files().isEmpty() ? config : usual;
+    }
+
+    /** The last value of a flag among those that a key such as {@code etcd-arg} passes on. */
+    public static Optional<String> passedOn(List<Setting> arguments, String flag) {
+        return arguments.reversed().stream()
+                .map(setting -> setting.value().replaceFirst("^-*", ""))
+                .filter(argument -> argument.startsWith(flag + "="))
+                .map(argument -> argument.substring(flag.length() + 1))
+                .findFirst();
+    }
+
     /** The flags that have the server restore a plain snapshot file. */
     public static List<String> resetFlags(Path snapshot) {
         // With S3 on in its config, a server would look for the path in the bucket.

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.distribution;
 
+import static java.util.stream.Collectors.joining;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Setting;
@@ -25,6 +27,9 @@ public final class ServerConfig {
      */
     public record Missing(Path file, String namedBy) {}
 
+    /** The one key of our own whose value is a mapping. */
+    public static final String STORES = "stores";
+
     /** In the order of each key's last mention. */
     private final SequencedMap<String, List<Yaml>> values = new LinkedHashMap<>();
 
@@ -32,6 +37,11 @@ public final class ServerConfig {
     private final List<Path> files = new ArrayList<>();
 
     private final List<Missing> missing = new ArrayList<>();
+
+    /** Each mention, since a drop-in that adds a store must not take the others away. */
+    private final List<Yaml> stores = new ArrayList<>();
+
+    private Optional<Path> main = Optional.empty();
 
     private ServerConfig() {}
 
@@ -43,20 +53,46 @@ public final class ServerConfig {
     public static ServerConfig load(Path main) {
         var config = new ServerConfig();
         Path directory = Path.of(main + ".d");
+        config.main = Optional.of(main);
         config.merge(main);
         config.noteIfDangling(directory);
         dropIns(directory).forEach(config::merge);
         return config;
     }
 
+    /** Of mappings that have been read already, with each later one over those before. */
+    public static ServerConfig of(List<Yaml> mappings) {
+        var config = new ServerConfig();
+        mappings.forEach(config::mergeEntries);
+        return config;
+    }
+
     /** The same settings, which stand in for those of a file that is not there. */
     public ServerConfig insteadOf(Missing absent) {
+        ServerConfig config = under(empty());
+        config.missing.addFirst(absent);
+        return config;
+    }
+
+    /** These settings, wherever the others say nothing. */
+    public ServerConfig under(ServerConfig above) {
         var config = new ServerConfig();
-        config.values.putAll(values);
-        config.origins.putAll(origins);
-        config.files.addAll(files);
-        config.missing.add(absent);
-        config.missing.addAll(missing);
+        config.main = main;
+        for (ServerConfig layer : List.of(this, above)) {
+            layer.values.forEach(config.values::putLast);
+            layer.origins.forEach(config.origins::putLast);
+            config.files.addAll(layer.files);
+            config.missing.addAll(layer.missing);
+            config.stores.addAll(layer.stores);
+        }
+        return config;
+    }
+
+    /** Its stores, and none of its other keys. */
+    public ServerConfig onlyStores() {
+        var config = new ServerConfig();
+        config.stores.addAll(stores);
+        config.files.addAll(hasStores() ? files : List.of());
         return config;
     }
 
@@ -87,13 +123,21 @@ public final class ServerConfig {
         noteIfDangling(file);
         Yaml.read(file).ifPresent(document -> {
             files.add(file);
-            document.entries().forEach(entry -> merge(entry.getKey(), entry.getValue()));
+            mergeEntries(document);
         });
+    }
+
+    private void mergeEntries(Yaml mapping) {
+        mapping.entries().forEach(entry -> merge(entry.getKey(), entry.getValue()));
     }
 
     private void merge(String spelling, Yaml value) {
         boolean append = spelling.endsWith("+");
         String key = append ? spelling.substring(0, spelling.length() - 1) : spelling;
+        if (key.equals(STORES)) {
+            stores.add(value);
+            return;
+        }
         List<Yaml> merged = append ? values.getOrDefault(key, new ArrayList<>()) : new ArrayList<>();
         merged.addAll(value.items());
         origins.putLast(key, value.where());
@@ -103,6 +147,19 @@ public final class ServerConfig {
     /** The files that were there to read. */
     public List<Path> files() {
         return List.copyOf(files);
+    }
+
+    /** The file whose drop-ins the others are. It may not exist. */
+    public Optional<Path> main() {
+        return main;
+    }
+
+    public List<Yaml> stores() {
+        return List.copyOf(stores);
+    }
+
+    public boolean hasStores() {
+        return !stores.isEmpty();
     }
 
     /** Every key, with the file and line that last set it. */
@@ -120,6 +177,13 @@ public final class ServerConfig {
                 .filter(keys::contains)
                 .flatMap(key -> all(key).reversed().stream())
                 .findFirst();
+    }
+
+    /** A list as one value. An empty list is an empty value, since it must not pass for a key that was left out. */
+    public Optional<Setting> list(String key) {
+        return Optional.ofNullable(origins.get(key))
+                .map(origin ->
+                        new Setting(all(key).stream().map(Setting::value).collect(joining(Setting.SEPARATOR)), origin));
     }
 
     public List<Setting> all(String key) {

@@ -3,21 +3,29 @@ package io.etcdsnapshot.doctor;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.Inodes;
 import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Can each store take a snapshot? */
-public record StoreChecks(Stores stores, Headroom headroom) {
+public record StoreChecks(Stores stores, Headroom headroom, Supplier<Optional<KeyBundle>> keys) {
     /** Enough for a snapshot, the small files that go with it, and the directories of a first save. */
     private static final int INODES_NEEDED = 8;
 
@@ -65,14 +73,50 @@ public record StoreChecks(Stores stores, Headroom headroom) {
         if (stores.remote().isEmpty()) {
             return List.of(Finding.skip("s3", "S3 is off"));
         }
-        return stores.remote().stream().flatMap(store -> rights(store).stream()).toList();
+        return Task.map(
+                        stores.remote(),
+                        stores.remote().size(),
+                        store -> Stream.concat(rights(store).stream(), protection(store).stream()))
+                .stream()
+                .flatMap(findings -> findings)
+                .toList();
     }
 
-    private static List<Finding> rights(RemoteStore store) {
+    private List<Finding> protection(Store store) {
+        Terms terms = stores.termsOf(store);
+        var findings = new ArrayList<Finding>();
+        terms.recipients()
+                .ifPresent(recipients -> findings.add(Finding.attempt(
+                        store.id() + "-encryption",
+                        check -> Finding.ok(
+                                check,
+                                "copies are encrypted to "
+                                        + String.join(" and ", recipients.get().keys())))));
+        if (terms.includesKeys()) {
+            findings.add(Finding.attempt(
+                    store.id() + "-keys",
+                    check -> keys.get()
+                            .map(bundle -> Finding.ok(
+                                    check,
+                                    "each copy comes with "
+                                            + Text.some(
+                                                    List.copyOf(bundle.files().keySet()))))
+                            .orElse(Finding.warn(
+                                    check,
+                                    "a plain etcd has no server token or PKI to include; take include-keys out"))));
+        }
+        return findings;
+    }
+
+    private List<Finding> rights(RemoteStore store) {
+        Set<RemoteStore.Right> needed = EnumSet.allOf(RemoteStore.Right.class);
+        if (stores.termsOf(store).appendOnly()) {
+            needed.remove(RemoteStore.Right.DELETE);
+        }
         try {
-            Map<RemoteStore.Right, Failure> lacking = store.lackingRights();
+            Map<RemoteStore.Right, Failure> lacking = store.lackingRights(needed);
             var findings = new ArrayList<Finding>();
-            for (RemoteStore.Right right : RemoteStore.Right.values()) {
+            for (RemoteStore.Right right : needed) {
                 String check = store.id() + "-" + right.name().toLowerCase(Locale.ROOT);
                 Failure failure = lacking.get(right);
                 findings.add(

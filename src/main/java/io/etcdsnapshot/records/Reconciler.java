@@ -118,7 +118,9 @@ public final class Reconciler {
         }
         for (ClusterNode self : nodes) {
             if (self.name().equals(node)) {
-                changes.retentionFailures().forEach((store, failure) -> api.retentionFailed(self, store, failure));
+                changes.retentionFailures().entrySet().stream()
+                        .filter(failed -> failed.getKey().isBuiltIn())
+                        .forEach(failed -> api.retentionFailed(self, failed.getKey(), failed.getValue()));
                 changes.suspect().ifPresent(suspect -> api.suspect(self, suspect));
                 stamp(self, observer, !done.isEmpty());
             }

@@ -51,7 +51,7 @@ public sealed interface RecordedStore {
      * @param bucket the one in use; it fails if the store cannot be set up
      * @param configured what the flags say, for the record of such a failure
      */
-    record InBucket(Store store, String node, Distro distro, Supplier<Bucket> bucket, Bucket configured)
+    record InBucket(Store store, String node, Distro distro, Supplier<Bucket> bucket, Supplier<Bucket> configured)
             implements RecordedStore {
         @Override
         public String holder() {
@@ -81,7 +81,11 @@ public sealed interface RecordedStore {
                     SnapshotRecord.ofFailure(failure, node, store.location(failure.name()), Optional.of(inUse));
                 // A store that could not even be set up has no location, and a server records its node as "s3".
                 case Attempt.Failed<Bucket> _ ->
-                    SnapshotRecord.ofFailure(failure, SnapshotRecord.S3, "", Optional.of(configured.withoutLogin()));
+                    SnapshotRecord.ofFailure(
+                            failure,
+                            SnapshotRecord.S3,
+                            "",
+                            Optional.of(configured.get().withoutLogin()));
             };
         }
     }

@@ -1,5 +1,8 @@
 package io.etcdsnapshot.restore;
 
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
 import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.backup.Verification;
@@ -34,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Rehearses a restore in scratch space, and changes nothing on the node. */
@@ -70,12 +74,17 @@ public final class Drill {
                 .isPresent()) {
             throw Failure.usage("--etcd-binary " + program.get() + " is not a program");
         }
+        var _ = stores.only(wanted.filter().stores().stream()
+                .filter(not(StoreId::isBuiltIn))
+                .collect(toSet())); // A mistyped name is no failed drill.
         if (snapshot.isPresent()) {
             return List.of(new Run(snapshot.get(), wanted, program).rehearse());
         }
-        return wanted.filter().store().map(List::of).orElseGet(this::storesInUse).stream()
-                .map(store -> new Run("latest", wanted.in(store), program).rehearse())
-                .toList();
+        Set<StoreId> named = wanted.filter().stores();
+        return (named.isEmpty() ? storesInUse() : named.stream().sorted().toList())
+                .stream()
+                        .map(store -> new Run("latest", wanted.in(store), program).rehearse())
+                        .toList();
     }
 
     /** A machine that only has a bucket's settings is not expected to have snapshots of its own. */
@@ -120,13 +129,13 @@ public final class Drill {
             } catch (Failure e) {
                 if (e.kind() == Failure.Kind.USAGE
                         && stages.isEmpty()
-                        && wanted.filter().store().isEmpty()) {
+                        && wanted.filter().stores().isEmpty()) {
                     throw e;
                 }
                 end(Rehearsal.Result.FAILED, e.sentence());
             }
             StoreId store = source.map(intact -> intact.copy().store())
-                    .or(() -> wanted.filter().store())
+                    .or(() -> wanted.filter().stores().stream().sorted().findFirst())
                     .orElse(new StoreId("any"));
             return new Rehearsal(store, source, passedOver, List.copyOf(stages));
         }

@@ -136,11 +136,7 @@ final class ServerSetup {
     }
 
     private Optional<String> passedOn(String key, String flag) {
-        return values(key).reversed().stream()
-                .map(setting -> setting.value().replaceFirst("^-*", ""))
-                .filter(argument -> argument.startsWith(flag + "="))
-                .map(argument -> argument.substring(flag.length() + 1))
-                .findFirst();
+        return RancherServer.passedOn(values(key), flag);
     }
 
     private Optional<Setting> value(String key, String variable) {

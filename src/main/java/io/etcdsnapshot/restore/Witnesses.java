@@ -76,19 +76,26 @@ public final class Witnesses {
                 own.map(Glance::members).orElse(List.of()));
     }
 
-    /** The same bytes in a store that other nodes can reach, if there are such. */
+    /** The same database in a store that other nodes can reach, if there is such a copy and they can open it too. */
     Copy mostShared(Verification.Intact source) {
+        Copy copy = source.copy();
+        if (stores.remote().stream().anyMatch(store -> store.id().equals(copy.store()))) {
+            return copy;
+        }
         return stores.remote().stream()
+                .filter(store -> !stores.termsOf(store).encrypts())
                 .flatMap(store -> within(
                         "the copy in " + store.id(),
-                        () -> store.find(source.copy().name())
+                        () -> store.find(stores.termsOf(store).nameFor(copy.name()))
                                 .filter(twin -> store.summary(twin)
-                                        .map(Summary::fingerprint)
-                                        .equals(Optional.of(source.summary().fingerprint()))))
+                                        .filter(summary -> summary.describes(twin))
+                                        .map(summary ->
+                                                summary.fingerprint().database().sha256())
+                                        .equals(Optional.of(source.checksum()))))
                         .flatMap(twin -> twin)
                         .stream())
                 .findFirst()
-                .orElse(source.copy());
+                .orElse(copy);
     }
 
     private static long highestIn(Store store) {

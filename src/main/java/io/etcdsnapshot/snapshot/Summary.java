@@ -20,7 +20,30 @@ public record Summary(
         boolean pagesChecked,
         boolean compared,
         Fingerprint fingerprint,
-        List<Suspicion> suspicions) {
+        List<Suspicion> suspicions,
+        Envelope envelope) {
+    /**
+     * What an encrypted copy tells without being opened.
+     *
+     * @param recipients the public keys that it was made for
+     * @param keys of the {@link KeysFile} that was stored with it
+     */
+    public record Envelope(List<String> recipients, Optional<Fingerprint.Digest> keys) {
+        public static final Envelope NONE = new Envelope(List.of(), Optional.empty());
+    }
+
+    /** Of a copy that is not encrypted. */
+    public Summary(
+            Origin origin,
+            String member,
+            String etcdVersion,
+            Optional<State> state,
+            boolean pagesChecked,
+            boolean compared,
+            Fingerprint fingerprint,
+            List<Suspicion> suspicions) {
+        this(origin, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions, Envelope.NONE);
+    }
 
     /** The revision, and how many keys are live at it. */
     public record State(long revision, long keys) {}
@@ -48,12 +71,28 @@ public record Summary(
     }
 
     public Summary withOrigin(Origin other) {
-        return new Summary(other, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions);
+        return new Summary(
+                other, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions, envelope);
+    }
+
+    /** Of the same snapshot in another format. */
+    public Summary storedAs(Fingerprint.Digest stored, List<String> recipients) {
+        return stored(new Fingerprint(fingerprint.database(), stored), new Envelope(recipients, Optional.empty()));
+    }
+
+    /** Of the copy that a store makes, with these beside it. */
+    public Summary beside(Marks marks) {
+        return stored(
+                fingerprint, new Envelope(envelope.recipients(), marks.keys().map(KeysFile::digest)));
+    }
+
+    private Summary stored(Fingerprint bytes, Envelope outside) {
+        return new Summary(origin, member, etcdVersion, state, pagesChecked, compared, bytes, suspicions, outside);
     }
 
     /** After a comparison that was put off has shown a loss of keys. What is left may be of any cluster. */
     public Summary shrunk(Suspicion loss) {
         var whose = new Origin(origin.distro(), origin.node(), origin.uid(), origin.tokenHash());
-        return new Summary(whose, member, etcdVersion, state, pagesChecked, true, fingerprint, List.of(loss));
+        return new Summary(whose, member, etcdVersion, state, pagesChecked, true, fingerprint, List.of(loss), envelope);
     }
 }

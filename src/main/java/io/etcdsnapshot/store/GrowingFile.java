@@ -1,10 +1,12 @@
 package io.etcdsnapshot.store;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.snapshot.Summary;
+import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +32,7 @@ public final class GrowingFile {
     private long nextWanted = Long.MAX_VALUE;
     private State state = State.GROWING;
     private @Nullable Summary summary;
+    private @Nullable Failure cause;
 
     public GrowingFile(Path path, long largestSize) {
         this.path = path;
@@ -82,6 +85,23 @@ public final class GrowingFile {
         }
     }
 
+    /** Takes it from its readers, even if it was published. A file with no name must be, before it is closed. */
+    public synchronized void withdraw() {
+        state = State.ABANDONED;
+        notifyAll();
+    }
+
+    /** As {@link #withdraw}, and the readers fail for this reason. */
+    public synchronized void fail(Failure why) {
+        cause = why;
+        withdraw();
+    }
+
+    /** How much it may still grow. */
+    public synchronized long toCome() {
+        return state == State.GROWING ? Math.max(0, largestSize - size) : 0;
+    }
+
     /** Waits until the file has {@code wanted} bytes or is published with fewer, and returns its size. */
     public synchronized long await(long wanted) {
         try {
@@ -106,7 +126,12 @@ public final class GrowingFile {
         return FileChannel.open(path);
     }
 
-    /** Reads so many bytes from the start, each as soon as it is there. */
+    /** Reads all of it, each byte as soon as it is there. It ends once the file is published. */
+    public InputStream follow() throws IOException {
+        return follow(Long.MAX_VALUE);
+    }
+
+    /** As above, but so many bytes at most. */
     public InputStream follow(long length) throws IOException {
         FileChannel file = open();
         return new FilterInputStream(Channels.newInputStream(file)) {
@@ -120,11 +145,15 @@ public final class GrowingFile {
 
             @Override
             public int read(byte[] into, int offset, int most) throws IOException {
-                if (position == length) {
+                long ready = position == length ? 0 : await(position + 1) - position;
+                if (ready == 0) {
                     return -1;
                 }
-                int count = in.read(into, offset, (int) Math.min(most, await(position + 1) - position));
-                position += Math.max(0, count);
+                int count = in.read(into, offset, (int) Math.min(most, ready));
+                if (count < 0) {
+                    throw new EOFException("it has been cut short");
+                }
+                position += count;
                 return count;
             }
         };
@@ -132,7 +161,7 @@ public final class GrowingFile {
 
     private void requireNotAbandoned() {
         if (state == State.ABANDONED) {
-            throw Failure.of("the snapshot was not finished");
+            throw requireNonNullElse(cause, Failure.of("the snapshot was not finished"));
         }
     }
 }

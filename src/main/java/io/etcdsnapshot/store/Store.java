@@ -1,7 +1,9 @@
 package io.etcdsnapshot.store;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -48,6 +50,9 @@ public interface Store {
     /** Empty for a copy that has none, such as a server's. */
     Optional<Summary> summary(Copy copy);
 
+    /** Empty unless the node's keys were stored beside it. */
+    Optional<KeysFile> keys(Copy copy);
+
     <T> T read(Copy copy, Format.Reader<T> reader);
 
     /** Reads part of a copy. There are fewer bytes if the copy ends sooner, and none if it has gone. */
@@ -59,7 +64,7 @@ public interface Store {
      */
     Copy put(SnapshotName name, GrowingFile content, Marks marks);
 
-    /** Removes a copy, then its metadata and its summary. One that has gone already is no error. */
+    /** Removes a copy, then its metadata, its keys and its summary. One that has gone already is no error. */
     Removal remove(Copy copy);
 
     /** Removes the summaries of copies that have gone some other way, such as by a server's pruning. */

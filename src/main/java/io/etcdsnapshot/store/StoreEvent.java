@@ -15,6 +15,9 @@ public sealed interface StoreEvent extends Event {
     /** A copy's metadata or summary is in cold storage, and the copy is taken to have none. */
     record SidecarArchived(String location) implements StoreEvent {}
 
+    /** The store took the request to lock a copy, and will not say whether it did. */
+    record LockUnconfirmed(String location, Failure cause) implements StoreEvent {}
+
     record LinkUnusable(Failure cause) implements StoreEvent {}
 
     record MetadataNotRemoved(String location, Failure cause) implements StoreEvent {}

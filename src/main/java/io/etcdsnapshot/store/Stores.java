@@ -2,23 +2,87 @@ package io.etcdsnapshot.store;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.text.Spelling;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** The stores that are on. A snapshot is always written to the node's own disk first. */
-public record Stores(LocalStore local, List<RemoteStore> remote) {
+/**
+ * The stores that a command works on. A snapshot always passes through the node's own disk.
+ *
+ * @param terms of those that have any but the usual
+ * @param withLocal false if the command was told to leave that disk's copies alone
+ */
+public record Stores(LocalStore local, List<RemoteStore> remote, Map<StoreId, Terms> terms, boolean withLocal) {
+    public Stores(LocalStore local, List<RemoteStore> remote) {
+        this(local, remote, Map.of(), true);
+    }
+
     public List<Store> all() {
+        return withLocal ? andLocal() : List.copyOf(remote);
+    }
+
+    /** With the disk in any case, for a look at what is there. */
+    public List<Store> andLocal() {
         return Stream.<Store>concat(Stream.of(local), remote.stream()).toList();
     }
 
     public Optional<Store> find(StoreId id) {
-        return all().stream().filter(store -> store.id().equals(id)).findFirst();
+        return andLocal().stream().filter(store -> store.id().equals(id)).findFirst();
+    }
+
+    public Store holding(Copy copy) {
+        return find(copy.store()).orElseThrow();
+    }
+
+    public Terms termsOf(Store store) {
+        return terms.getOrDefault(store.id(), Terms.USUAL);
+    }
+
+    /** These alone, or all if none is named. */
+    public Stores only(Set<StoreId> ids) {
+        ids.forEach(this::require);
+        return ids.isEmpty()
+                ? this
+                : new Stores(
+                        local,
+                        remote.stream()
+                                .filter(store -> ids.contains(store.id()))
+                                .toList(),
+                        terms,
+                        ids.contains(local.id()));
+    }
+
+    /** Without the named ones. */
+    public Stores builtIn() {
+        return new Stores(
+                local, remote.stream().filter(store -> store.id().isBuiltIn()).toList(), terms, withLocal);
+    }
+
+    private void require(StoreId id) {
+        if (find(id).isPresent()) {
+            return;
+        } else if (id.equals(StoreId.S3)) {
+            throw Failure.usage("--store " + id + " needs S3, which is off", "add --s3 and its options");
+        }
+        List<String> names = andLocal().stream().map(store -> store.id().text()).toList();
+        List<String> near = Spelling.near(id.text(), names);
+        throw Failure.usage(
+                "there is no store named \"" + id + "\"",
+                near.isEmpty()
+                        ? "--store takes one of " + String.join(", ", names)
+                        : "did you mean " + Text.some(near) + "?");
     }
 
     /** A copy that has lost its summary, or whose summary is archived, is no better than its twin on disk. */
@@ -33,18 +97,23 @@ public record Stores(LocalStore local, List<RemoteStore> remote) {
         if (!own.isGood() || store.summary(copy).isPresent()) {
             return own;
         }
-        Stream<Summary> elsewhere = others.stream()
-                .filter(other -> other.name().equals(copy.name()))
-                .flatMap(twin -> holding(twin).summary(twin).stream());
-        return Stream.concat(local.summary(copy).stream(), elsewhere)
-                .filter(summary -> summary.describes(copy))
-                .map(summary -> Verdict.of(copy, true, Optional.of(summary)))
+        SnapshotName plain = copy.name().plain();
+        Stream<Copy> onDisk = copy.name().isServersFormat()
+                ? Stream.of(new Copy(local.id(), copy.name(), local.location(copy.name()), copy.size(), copy.created()))
+                : Stream.of(plain, plain.with(Suffix.ZIP))
+                        .flatMap(name -> Attempt.of(() -> local.find(name)).value().stream()
+                                .flatMap(Optional::stream));
+        return Stream.concat(onDisk, others.stream())
+                // Under one name, another size is another snapshot.
+                .filter(twin ->
+                        twin.name().isTwinOf(plain) && (!twin.name().equals(copy.name()) || twin.size() == copy.size()))
+                .flatMap(twin -> holding(twin)
+                        .summary(twin)
+                        .filter(summary -> summary.describes(twin))
+                        .map(summary -> Verdict.of(twin, true, Optional.of(summary)))
+                        .stream())
                 .filter(not(Verdict::isGood))
                 .findFirst()
                 .orElse(own);
-    }
-
-    public Store holding(Copy copy) {
-        return find(copy.store()).orElseThrow();
     }
 }

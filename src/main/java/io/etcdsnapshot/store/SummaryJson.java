@@ -36,6 +36,10 @@ public final class SummaryJson {
         json.put("pagesChecked", summary.pagesChecked()).put("compared", summary.compared());
         json.set("database", of(summary.fingerprint().database()));
         json.set("stored", of(summary.fingerprint().stored()));
+        if (!summary.envelope().recipients().isEmpty()) {
+            json.set("recipients", Json.array(summary.envelope().recipients()));
+        }
+        summary.envelope().keys().ifPresent(file -> json.set("keysFile", of(file)));
         return json.set("suspect", of(summary.suspicions()));
     }
 
@@ -76,7 +80,13 @@ public final class SummaryJson {
                 json.path("pagesChecked").asBoolean(),
                 json.path("compared").asBoolean(),
                 fingerprint,
-                json.path("suspect").valueStream().map(SummaryJson::suspicion).toList());
+                json.path("suspect").valueStream().map(SummaryJson::suspicion).toList(),
+                new Summary.Envelope(
+                        json.path("recipients")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .toList(),
+                        Optional.of(digest(json.path("keysFile"))).filter(SummaryJson::isSound)));
     }
 
     private static String text(JsonNode json, String key) {

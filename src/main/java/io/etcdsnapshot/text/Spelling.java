@@ -1,8 +1,13 @@
 package io.etcdsnapshot.text;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Finds what a mistyped word may have meant. */
 public final class Spelling {
@@ -28,6 +33,26 @@ public final class Spelling {
             }
         }
         return List.of();
+    }
+
+    /** The known word that is most like this one, however little that is. There must be some. */
+    public static String nearest(String word, List<String> known) {
+        String typed = word.replaceAll("(?<=[a-z\\d])(?=[A-Z])|_", "-").toLowerCase(Locale.ROOT);
+        Set<String> pairs = pairsIn(typed);
+        return similar(typed, known).stream()
+                .min(comparing(String::length))
+                .or(() -> known.stream()
+                        .max(comparing(other -> (double) pairsIn(other).stream()
+                                        .filter(pairs::contains)
+                                        .count()
+                                / (other.length() + typed.length()))))
+                .orElseThrow();
+    }
+
+    private static Set<String> pairsIn(String word) {
+        return IntStream.range(1, word.length())
+                .mapToObj(i -> word.substring(i - 1, i + 1))
+                .collect(toSet());
     }
 
     private static int tolerance(String typed) {

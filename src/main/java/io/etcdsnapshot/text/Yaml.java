@@ -132,6 +132,21 @@ public final class Yaml {
                 : List.of(this);
     }
 
+    public boolean isMapping() {
+        return node instanceof MappingNode;
+    }
+
+    /** The place of the last key of that name, which for a block is the line before its value. */
+    public String whereIs(String key) {
+        List<NodeTuple> tuples = node instanceof MappingNode mapping ? mapping.getValue() : List.of();
+        return tuples.reversed().stream()
+                .map(tuple -> new Yaml(file, tuple.getKeyNode()))
+                .filter(name -> name.text().equals(key))
+                .findFirst()
+                .orElse(this)
+                .where();
+    }
+
     public boolean isCollection() {
         return node != null && !(node instanceof ScalarNode);
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.records.RecentChanges;
@@ -175,7 +176,7 @@ class PruneTest {
         bench.onDisk(name, Samples.zipped(new BoltFile().ofCluster("theirs").snapshot(), "x"));
         var noRoom = new ScratchSpace(List.of(), bench.headroom);
 
-        assertKeptUnread(name, new CopyChecker(noRoom, () -> "", bench.reports), "no room");
+        assertKeptUnread(name, new CopyChecker(noRoom, () -> "", Identities.NONE, bench.reports), "no room");
     }
 
     @Test
@@ -188,7 +189,7 @@ class PruneTest {
 
         assertKeptUnread(
                 hoursAgo(2),
-                new CopyChecker(bench.checker.scratch(), failing, bench.reports),
+                new CopyChecker(bench.checker.scratch(), failing, Identities.NONE, bench.reports),
                 "the disk gave an error");
     }
 

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -50,7 +51,7 @@ class ReadingTest {
                         "memory://vault/" + hoursAgo(1));
         assertThat(catalog.failures()).containsOnlyKeys(StoreId.S3);
         assertThat(locations(bench.listing
-                        .run(new Catalog.Filter(Optional.of("a"), Optional.of(bench.vault.id())))
+                        .run(new Catalog.Filter(Optional.of("a"), Set.of(bench.vault.id())))
                         .copies()))
                 .containsExactly("memory://vault/" + hoursAgo(1));
     }
@@ -108,7 +109,7 @@ class ReadingTest {
         bench.s3.plant(hoursAgo(1), ROTTEN);
         bench.vault.holding(List.of(hoursAgo(2) + ".zip"));
 
-        Download.Result result = download.run("latest", Wanted.ANY, to);
+        Download.Result result = download.run("latest", Wanted.ANY, to, Optional.empty());
 
         assertThat(result.source().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
         assertThat(TestNode.namesIn(to)).containsExactly(hoursAgo(2));
@@ -121,12 +122,16 @@ class ReadingTest {
     void onlyItsTwinStandsInForACopyThatCannotBeRead() {
         bench.onDisk(hoursAgo(2));
         bench.s3.holding(List.of(hoursAgo(1))).denying(RemoteStore.Right.GET);
-        assertThatThrownBy(() -> download.run("latest", Wanted.ANY, to)).hasMessage("s3 denies GET");
+        assertThatThrownBy(() -> download.run("latest", Wanted.ANY, to, Optional.empty()))
+                .hasMessage("s3 denies GET");
         assertThat(to).isEmptyDirectory();
 
         bench.vault.holding(List.of(hoursAgo(1)));
 
-        assertThat(download.run("latest", Wanted.ANY, to).source().copy().location())
+        assertThat(download.run("latest", Wanted.ANY, to, Optional.empty())
+                        .source()
+                        .copy()
+                        .location())
                 .isEqualTo("memory://vault/" + hoursAgo(1));
     }
 
@@ -139,15 +144,20 @@ class ReadingTest {
         bench.s3.holding(List.of(hoursAgo(2), hoursAgo(1)));
         byte[] twin = bench.s3.content(hoursAgo(1));
         bench.onDisk(hoursAgo(1), twin, suspect(twin));
-        var onlyS3 = new Catalog.Filter(Optional.empty(), Optional.of(StoreId.S3));
+        var onlyS3 = new Catalog.Filter(Optional.empty(), Set.of(StoreId.S3));
         var wanted = new Wanted(onlyS3, Optional.empty(), Optional.empty());
 
-        assertThat(download.run("latest", wanted, to).source().copy().name()).hasToString(hoursAgo(2));
+        assertThat(download.run("latest", wanted, to, Optional.empty())
+                        .source()
+                        .copy()
+                        .name())
+                .hasToString(hoursAgo(2));
         assertThat(bench.listing.run(onlyS3).standings(bench.stores, _ -> {}))
                 .map(standing -> standing.verdict().orElseThrow())
                 .containsExactly(new Verdict.Good(false), new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
 
-        assertThat(download.run(hoursAgo(1), wanted, to).suspicions()).containsExactly(Suspicion.CORRUPT_ALARM);
+        assertThat(download.run(hoursAgo(1), wanted, to, Optional.empty()).suspicions())
+                .containsExactly(Suspicion.CORRUPT_ALARM);
         assertThat(bench.reports.of(Caution.TakenThoughSuspect.class))
                 .map(Caution.TakenThoughSuspect::suspicions)
                 .containsExactly(List.of(Suspicion.CORRUPT_ALARM));
@@ -159,7 +169,10 @@ class ReadingTest {
         byte[] twin = Samples.contentFor(hoursAgo(1));
         bench.s3.plant(hoursAgo(1), twin, suspect(twin));
 
-        assertThat(download.run("latest", Wanted.ANY, to).source().copy().name())
+        assertThat(download.run("latest", Wanted.ANY, to, Optional.empty())
+                        .source()
+                        .copy()
+                        .name())
                 .hasToString(hoursAgo(2));
     }
 }

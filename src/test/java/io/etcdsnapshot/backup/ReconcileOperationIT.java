@@ -56,7 +56,7 @@ class ReconcileOperationIT {
     private final RecordApi records = new RecordApi(cluster, "n1", bench.clock, bench.reports);
     private final List<RecordedStore> recorded = List.of(
             new RecordedStore.OnDisk(bench.stores.local(), "n1"),
-            new RecordedStore.InBucket(bench.s3, "n1", Distro.ETCD, () -> BUCKET, BUCKET));
+            new RecordedStore.InBucket(bench.s3, "n1", Distro.ETCD, () -> BUCKET, () -> BUCKET));
     private final Reconcile reconcile = new Reconcile(
             new Reconciler(records, "n1", recorded, () -> bench.facts.id(), List::of, bench.clock, bench.reports),
             () -> RecordKeeping.ON,
@@ -70,7 +70,7 @@ class ReconcileOperationIT {
         var doctor = new Doctor(
                 new EtcdChecks(etcd, bench.client(etcd), new TestClock(Instant.now()), bench.reports),
                 bench.node.distribution(),
-                new StoreChecks(bench.stores, bench.headroom),
+                new StoreChecks(bench.stores, bench.headroom, Optional::empty),
                 new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));
         return doctor.examine().stream()
                 .filter(finding -> finding.status() == Finding.Status.FAIL || finding.status() == Finding.Status.WARN)

@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -56,7 +57,7 @@ class SuspectSaveIT {
 
     private String latest() {
         return bench.download()
-                .run("latest", Wanted.ANY, Programs.newDirectory())
+                .run("latest", Wanted.ANY, Programs.newDirectory(), Optional.empty())
                 .source()
                 .copy()
                 .name()

@@ -10,6 +10,7 @@ import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.Host;
@@ -73,12 +74,13 @@ final class Workbench {
     ClusterFacts facts =
             new ClusterFacts("ours", Map.of("foo", "bar"), new Attempt.Succeeded<>(List.of()), Optional.empty());
 
-    final NodeIdentity self = new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts);
+    final NodeIdentity self =
+            new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts, Optional::empty);
     final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
     final RecordUpdate records = (changes, _) -> recorded.add(changes);
-    final Listing listing = new Listing(stores, node);
+    final Listing listing = new Listing(stores, node, reports);
     final CopyChecker checker =
-            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self.tokenHash(), reports);
+            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self.tokenHash(), Identities.NONE, reports);
 
     Workbench() {
         Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))

@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -174,6 +175,11 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
+    public Optional<KeysFile> keys(Copy copy) {
+        return item(copy, Right.GET).flatMap(item -> item.marks().keys());
+    }
+
+    @Override
     public <T> T read(Copy copy, Format.Reader<T> reader) {
         Item item = item(copy, Right.GET).orElseThrow(() -> Failure.of(copy.location() + " has gone"));
         Interrupted.sleep(readingTime);
@@ -204,7 +210,7 @@ public final class MemoryStore implements RemoteStore {
         if (items.containsKey(name.toString())) {
             throw Failure.of(id + " has " + name + " already");
         }
-        summaries.put(name.toString(), content.summary());
+        summaries.put(name.toString(), content.summary().beside(marks));
         items.put(name.toString(), item);
         return copy(name.toString(), item);
     }
@@ -228,7 +234,9 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
-    public Map<Right, Failure> lackingRights() {
-        return denied.stream().collect(toMap(right -> right, right -> Failure.of(id + " denies " + right)));
+    public Map<Right, Failure> lackingRights(Set<Right> needed) {
+        return denied.stream()
+                .filter(needed::contains)
+                .collect(toMap(right -> right, right -> Failure.of(id + " denies " + right)));
     }
 }

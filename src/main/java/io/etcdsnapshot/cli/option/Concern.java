@@ -7,6 +7,8 @@ public enum Concern {
     RETENTION,
     FREE_SPACE,
     NEW_OBJECTS,
+    IDENTITY,
+    APPEND_ONLY,
     TOKEN,
     LOCK,
     RECORDS,

@@ -3,8 +3,10 @@ package io.etcdsnapshot.cli.option;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.ITypeConverter;
@@ -20,6 +22,9 @@ final class Conversions {
         if (spec.converters().length > 0) {
             Object value = ((Converter<?>) spec.converters()[0]).convert(text);
             return optional ? Optional.of(value) : value;
+        }
+        if (option.isList()) {
+            return List.of(text.split(Setting.SEPARATOR, -1));
         }
         Class<?> type = spec.auxiliaryTypes()[0];
         if (!optional) {

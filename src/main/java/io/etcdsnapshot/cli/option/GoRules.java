@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Setting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +18,9 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ScopeType;
 
 /**
- * Has picocli read flags as a Go program does: one dash is as good as two, the last value wins, a switch takes a value
- * only after {@code =}, and any other flag takes the next word. Unlike Go, we refuse that word if it is one of our flags.
+ * Has picocli read flags as a Go program does: one dash is as good as two, the last value wins unless the flag
+ * takes a list, a switch takes a value only after {@code =}, and any other flag takes the next word. Unlike Go, we refuse
+ * that word if it is one of our flags.
  */
 @SuppressWarnings("JdkObsolete") // The stack is picocli's.
 public final class GoRules implements IParameterPreprocessor {
@@ -88,7 +90,10 @@ public final class GoRules implements IParameterPreprocessor {
                     .orElseThrow(() -> Failure.usage(option.spelling() + " takes true or false, not \"" + text + "\""));
             flags.put(option.name(), String.valueOf(on));
         } else {
-            flags.put(option.name(), attached ? rest.pop() : valueOf(option, rest, everyOption));
+            flags.merge(
+                    option.name(),
+                    attached ? rest.pop() : valueOf(option, rest, everyOption),
+                    (earlier, later) -> option.isList() ? earlier + Setting.SEPARATOR + later : later);
         }
         return true;
     }

@@ -64,6 +64,11 @@ public record OptionInfo(OptionSpec spec) {
         return spec.type() == boolean.class;
     }
 
+    /** Whether it can be repeated, or be a list in the config. */
+    boolean isList() {
+        return spec.type() == List.class;
+    }
+
     public boolean isSecret() {
         return spec.auxiliaryTypes()[0] == Secret.class;
     }
@@ -109,7 +114,8 @@ public record OptionInfo(OptionSpec spec) {
         return new Resolver.Key(
                 names(),
                 source().map(Source::file).orElse(InFile.ALWAYS),
-                source().map(source -> List.of(source.variables())).orElse(List.of()));
+                source().map(source -> List.of(source.variables())).orElse(List.of()),
+                isList());
     }
 
     public String description() {
@@ -126,6 +132,7 @@ public record OptionInfo(OptionSpec spec) {
         }
         return switch (source().map(Source::masked).orElse(Source.Masked.NOTHING)) {
             case NOTHING -> value;
+            case AGE_IDENTITY -> value.replaceAll("(?i)AGE-SECRET-KEY-\\w*", Secret.MASK);
             case LOGIN_IN_URL -> value.replaceFirst("(?s)^(\\w+://)?.*@", "$1" + Secret.MASK + "@");
             case AFTER_COLON -> value.replaceFirst("(?s):.*", ":" + Secret.MASK);
         };

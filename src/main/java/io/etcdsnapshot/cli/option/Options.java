@@ -46,7 +46,9 @@ public final class Options {
     /** An {@code Optional} field tells whether the option was set, so its default is left to the code that reads it. */
     private Object valueOf(OptionInfo option) {
         Optional<Setting> setting = setting(option);
-        if (setting.isEmpty()) {
+        if (setting.isEmpty() && option.isList()) {
+            return List.of();
+        } else if (setting.isEmpty()) {
             return option.spec().typeInfo().isOptional()
                     ? Optional.empty()
                     : Conversions.convert(option, option.byDefault(), host);
@@ -68,7 +70,7 @@ public final class Options {
 
     /** A variable may be there for another program, so it says little of what the operator wants from us. */
     Optional<Setting> outsideEnvironment(OptionInfo option) {
-        return resolver.find(new Resolver.Key(option.names(), option.key().file(), List.of()));
+        return resolver.find(new Resolver.Key(option.names(), option.key().file(), List.of(), option.isList()));
     }
 
     boolean differsFromDefault(OptionInfo option) {
@@ -100,11 +102,17 @@ public final class Options {
                 .flatMap(option -> setting(option)
                         .filter(given -> given.onCommandLine()
                                 && option.shown(given.value()).equals(given.value()))
+                        .stream()
+                        .flatMap(given -> given.items().stream())
                         .map(given -> option.spelling()
-                                + (option.isSwitch() && given.value().equals("true") ? "" : "=" + given.value()))
-                        .stream())
+                                + (option.isSwitch() && given.value().equals("true") ? "" : "=" + given.value())))
                 .sorted()
                 .toList();
+    }
+
+    /** A value as {@code doctor} shows it. */
+    static Setting shown(OptionInfo option, Setting setting) {
+        return setting.withValue(option.shown(setting.value()).replace(Setting.SEPARATOR, ", "));
     }
 
     /** Every secret that is set, whether this command uses it or not. */

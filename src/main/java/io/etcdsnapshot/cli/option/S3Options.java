@@ -3,7 +3,9 @@ package io.etcdsnapshot.cli.option;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
 import java.time.Duration;
@@ -12,7 +14,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Whether S3 is used, and how. The options of the two mixins within are read only when it is. */
+/** Whether S3 is used, and how. The options of the mixins within are read only when it is. */
 public final class S3Options {
     @Option(
             names = {"--s3", "--etcd-s3"},
@@ -54,18 +56,25 @@ public final class S3Options {
     @Mixin
     private final NewObjectOptions newObjects = new NewObjectOptions();
 
+    @Mixin
+    private final ProtectionOptions protection = new ProtectionOptions();
+
     /** Empty if S3 is off. */
-    Optional<Settings.S3> settings(Options options, Reporter reporter) {
+    Optional<Settings.S3> settings(Options options, Host host, Reporter reporter) {
         if (!on) {
             reporter.attempt("the unused S3 options", () -> ignored(options))
                     .flatMap(event -> event)
                     .ifPresent(reporter::report);
             return Optional.empty();
         }
-        S3Settings settings =
-                options.fill(bucket).settings(timeout, options.fill(newObjects).writing());
+        S3Settings settings = options.fill(bucket)
+                .settings(
+                        timeout,
+                        options.fill(protection)
+                                .addedTo(options.fill(newObjects).writing(), options));
+        Terms terms = protection.terms(Terms.Compression.AS_ON_DISK, options, host);
         if (secret.isEmpty()) {
-            return Optional.of(new Settings.S3(settings, Optional.empty()));
+            return Optional.of(new Settings.S3(settings, Optional.empty(), terms));
         }
         Optional<OptionInfo> beside = Stream.concat(
                         options.declaredBy(bucket).stream(), Stream.of(options.named("--s3-timeout")))
@@ -75,7 +84,7 @@ public final class S3Options {
                 secret.get(),
                 option.spelling(),
                 options.setting(option).orElseThrow().origin())));
-        return Optional.of(new Settings.S3(settings, beside.isEmpty() ? secret : Optional.empty()));
+        return Optional.of(new Settings.S3(settings, beside.isEmpty() ? secret : Optional.empty(), terms));
     }
 
     /** The first option that was given in vain. Turning S3 off in the same place, or a higher one, shows intent. */
@@ -84,7 +93,12 @@ public final class S3Options {
         if (off.filter(Setting::onCommandLine).isPresent()) {
             return Optional.empty();
         }
-        return Stream.of(bucket, this, newObjects)
+        Optional<Setting> encryption =
+                options.setting(options.named("--encrypt-to")).filter(given -> given.onCommandLine() || off.isEmpty());
+        if (encryption.isPresent()) {
+            return Optional.of(new ConfigEvent.EncryptsNothing(encryption.get().origin()));
+        }
+        return Stream.of(bucket, this, newObjects, protection)
                 .flatMap(mixin -> options.declaredBy(mixin).stream())
                 .flatMap(option -> options
                         .outsideEnvironment(option)

@@ -19,6 +19,8 @@ public enum Section {
             S3,
             NewObjectOptions.class,
             S3,
+            ProtectionOptions.class,
+            S3,
             DistroOption.class,
             NODE,
             NodeOptions.class,

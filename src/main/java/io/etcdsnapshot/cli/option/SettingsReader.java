@@ -31,7 +31,7 @@ import java.util.Set;
 /** Resolves the shared options, once, into the settings of a command. It also sets the console up as they say. */
 public final class SettingsReader {
     /** The settings, and the resolver's values for the command's own options. */
-    public record Resolved(Settings settings, Options options) {}
+    public record Resolved(Settings settings, Options options, ConfigFiles.Layers files) {}
 
     private final SharedOptions shared;
     private final List<OptionInfo> accepted;
@@ -68,37 +68,41 @@ public final class SettingsReader {
                 () -> DistroDetection.detect(host, shared.node.paths(host), concerns.contains(Concern.RESTORE)));
 
         Distro distro = found.orElse(Distro.ETCD);
-        ServerConfig config = ConfigFiles.of(distro, named, host);
-        Options options = options(distro, config);
+        ConfigFiles.Layers files = ConfigFiles.of(distro, named, host, console);
+        Options options = options(distro, files.all());
         options.secrets().forEach(console::conceal);
-        return new Resolved(settings(found, config, options), options);
+        return new Resolved(settings(found, files, options), options, files);
     }
 
     private Options options(Distro distro, ServerConfig config) {
         return new Options(accepted, concerns, new Resolver(flags, distro, config, host), host);
     }
 
-    private Settings settings(Optional<Distro> distro, ServerConfig config, Options options) {
+    private Settings settings(Optional<Distro> distro, ConfigFiles.Layers files, Options options) {
+        ServerConfig config = files.all();
         OutputOptions output = shared.output;
         options.fillEarly("--debug", "--quiet", "--log", "--alsologtostderr");
         console.setLevels(output.debug, output.quiet);
 
         NodeOptions given = options.fill(shared.node);
         GivenPaths paths = given.paths(host);
-        Distribution distribution = distro.map(known -> Distribution.of(known, paths, config, host))
+        Distribution distribution = distro.map(known -> Distribution.of(known, paths, files.server(), host))
                 .orElseGet(() -> new PlainEtcd(paths.dataDir(), true));
         Setting name =
                 new NodeName(distribution, config, host, console).find(options.setting(options.named("--node-name")));
         var node = new Node(distribution, name.value(), distribution.snapshotDir(given.dir, host));
         node.requireOutsideEtcd("--dir", node.snapshotDir().path());
         output.log.ifPresent(file -> logTo(
-                node.requireOutsideEtcd("--log", file), serversLog(distribution, config), output.alsoLogToStderr));
+                node.requireOutsideEtcd("--log", file),
+                serversLog(distribution, files.server()),
+                output.alsoLogToStderr));
         config.missing().forEach(file -> console.report(new ConfigEvent.FileMissing(file)));
         options.fill(output);
         given.requireLocalServer(options);
 
         EtcdSettings etcd = options.fill(shared.etcd).settings(distribution);
-        Optional<Settings.S3> s3 = options.fill(shared.s3).settings(options, console);
+        Optional<Settings.S3> s3 = options.fill(shared.s3).settings(options, host, console);
+        SnapshotOptions snapshot = options.fill(shared.snapshot);
         return new Settings(
                 node,
                 name,
@@ -106,11 +110,16 @@ public final class SettingsReader {
                 config,
                 etcd,
                 s3,
+                new StoresReader(node, s3, host, console).read(config),
                 new Kubeconfig(given.kubeconfig, distribution.kubeconfig()),
                 !given.noRecords,
                 given.token,
                 given.waitLimit,
-                new Headroom(options.fill(shared.snapshot).minFreeSpace));
+                new Headroom(snapshot.minFreeSpace),
+                snapshot.identities.stream()
+                        .filter(not(String::isEmpty))
+                        .map(host::absolute)
+                        .toList());
     }
 
     /** Only k3s and RKE2 share their config file with us. */

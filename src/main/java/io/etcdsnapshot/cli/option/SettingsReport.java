@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.config.NamedStore;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.etcd.Endpoint;
@@ -29,8 +30,10 @@ public record SettingsReport(Options options, Settings settings, Reporter report
                     .or(() -> options.setting(option))
                     .or(() -> Optional.ofNullable(discovered.get(option.name())))
                     .or(() -> defaultInForce(option))
-                    .ifPresent(setting ->
-                            rows.add(Map.entry(option.name(), setting.withValue(option.shown(setting.value())))));
+                    .ifPresent(setting -> rows.add(Map.entry(option.name(), Options.shown(option, setting))));
+        }
+        for (NamedStore store : settings.named()) {
+            store.given().forEach((key, setting) -> rows.add(Map.entry("stores." + store.id() + "." + key, setting)));
         }
         return rows;
     }

@@ -44,6 +44,14 @@ public final class SnapshotOptions {
     @Affects(Concern.FREE_SPACE)
     Optional<Long> minFreeSpace = Optional.empty();
 
+    @Option(
+            names = "--identity",
+            paramLabel = "FILE",
+            description = "An age identity file, which opens encrypted copies. It can be repeated.")
+    @Affects(Concern.IDENTITY)
+    @Source(masked = Source.Masked.AGE_IDENTITY)
+    List<String> identities = List.of();
+
     public List<Suffix> suffixes() {
         return compress ? List.of(Suffix.ZIP) : List.of();
     }

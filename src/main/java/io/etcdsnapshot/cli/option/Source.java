@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli.option;
 
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.InFile;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
@@ -22,6 +23,8 @@ public @interface Source {
     enum Masked {
         NOTHING,
         LOGIN_IN_URL,
-        AFTER_COLON
+        AFTER_COLON,
+        /** Where only a public key or a path belongs. */
+        AGE_IDENTITY
     }
 }

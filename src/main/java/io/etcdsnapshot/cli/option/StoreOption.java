@@ -1,22 +1,48 @@
 package io.etcdsnapshot.cli.option;
 
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.snapshot.StoreId;
-import java.util.Optional;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
-/** For the commands that only read. */
+/** Narrows a command to some of the stores. */
 public final class StoreOption {
-    private enum Choice {
-        LOCAL,
-        S3
+    @Option(
+            names = "--store",
+            paramLabel = "NAME",
+            description = "Use only this store: local, s3, or one from the config. It can be repeated.")
+    @Source(file = InFile.NEVER)
+    private List<String> names = List.of();
+
+    /** For a command that changes them. An unset variable must not widen it to all. */
+    public Set<StoreId> toChange() {
+        if (names.contains("")) {
+            throw Failure.usage("--store is empty", "name a store, or leave the flag out");
+        }
+        return Set.copyOf(ids());
     }
 
-    @Option(names = "--store", paramLabel = "local|s3", description = "Look in this store only.")
-    @Source(file = InFile.NEVER)
-    private Optional<Choice> store = Optional.empty();
+    /** For a command that reads. Between {@code local} and {@code s3} alone the last one wins, as scripts may expect. */
+    public Set<StoreId> toRead() {
+        List<StoreId> ids = ids();
+        if (ids.stream().allMatch(StoreId::isBuiltIn)) {
+            return ids.isEmpty() || names.getLast().isEmpty() ? Set.of() : Set.of(ids.getLast());
+        }
+        return Set.copyOf(ids);
+    }
 
-    public Optional<StoreId> id() {
-        return store.map(choice -> choice == Choice.S3 ? StoreId.S3 : StoreId.LOCAL);
+    private List<StoreId> ids() {
+        return names.stream()
+                .filter(not(String::isEmpty))
+                .map(name -> Stream.of(StoreId.LOCAL, StoreId.S3)
+                        .filter(id -> id.text().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElse(new StoreId(name)))
+                .toList();
     }
 }

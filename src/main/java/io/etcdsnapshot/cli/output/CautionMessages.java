@@ -41,6 +41,16 @@ final class CautionMessages {
                 "The snapshots are of cluster " + id + ", and this node's is " + ours + ".";
             case Caution.TakenThoughSuspect(var copy, var suspicions) ->
                 copy.location() + " is suspect, because " + Suspicion.clause(suspicions) + ".";
+            case Caution.KeptOnDisk(var file) -> "Keeping the snapshot as " + file + ", because a store failed.";
+            case Caution.NoKeysIncluded(var copy) ->
+                copy.location()
+                        + " is stored without keys, because this node has no server token or PKI that goes with that snapshot.";
+            case Caution.KeysUnusable(var cause) -> "Going on without the snapshot's keys: " + cause.sentence();
+            case Caution.OnlyHiddenCopies(var location, int count) ->
+                location + " still holds " + Text.count(count, "snapshot")
+                        + " that a delete or an overwrite has hidden. Add --deleted to see and use what is hidden.";
+            case Caution.KeptAppendOnly(var copy) ->
+                copy.location() + " stays, because the store " + copy.store() + " is append-only.";
             case Caution.TryingOtherCopy(var next, var cause) -> "Trying " + next.location() + ": " + cause.sentence();
         };
     }

@@ -25,6 +25,14 @@ final class ConfigMessages {
             case ConfigEvent.S3IsOff(var flag, var origin) ->
                 "S3 is off, although " + flag + " is set (" + origin
                         + "). Add --s3 to use it, or --s3=false to do without this warning.";
+            case ConfigEvent.KeyIgnored(var fault) -> "The key " + fault + ".";
+            case ConfigEvent.OwnFileUnusable(var cause) ->
+                "Going on without any stores of our own config file: " + cause.sentence();
+            case ConfigEvent.ServerCannotRestore() ->
+                "Our copies in the s3 store are encrypted, so a k3s or RKE2 server cannot restore them itself; use `etcd-snapshot restore --identity FILE`. What a server uploads there is not encrypted.";
+            case ConfigEvent.EncryptsNothing(var origin) ->
+                "--encrypt-to (" + origin
+                        + ") encrypts nothing, because it applies only to the s3 store, which is off. Give each named store an encrypt-to of its own.";
             case ConfigEvent.LogFileUnusable(var cause) -> "Going on without --log: " + cause.sentence();
         };
     }

@@ -69,12 +69,21 @@ record Messages(Console console) {
 
             case Saving(var file, long size, var source) ->
                 console.info("Saving etcd snapshot to " + file + " (" + Text.bytes(size) + " from " + source + ")");
+            case BackupEvent.SavingElsewhere(var name, long size, var source) ->
+                console.info("Taking etcd snapshot " + name + " (" + Text.bytes(size) + " from " + source + ")");
             case Uploading(var location) -> console.info("Uploading snapshot to " + location);
-            case Saved(var copy) -> console.info("Snapshot " + copy.name() + " saved.");
+            case Saved(var copy) -> console.info("Snapshot " + copy.name() + " saved." + inStore(copy));
             case WouldSave(var copy) -> console.info("Would save " + copy.location());
-            case NothingToUpload() -> console.info("There is nothing to upload.");
+            case NothingToUpload(var store) ->
+                console.info("There is nothing to upload" + (store.isBuiltIn() ? "." : " to " + store + "."));
+            case BackupEvent.SkippedAsForeign(var store, int count) ->
+                console.info("Skipping " + Text.count(count, "snapshot") + " in " + store
+                        + " that may be of another cluster. Name one to send it all the same.");
+            case BackupEvent.AppendOnly(var store) ->
+                console.info("The store " + store.id() + " is append-only, so nothing is pruned there.");
             case NameTaken(var other) ->
-                console.warn("The bucket has another " + other.name()
+                console.warn((other.store().isBuiltIn() ? "The bucket" : "The store " + other.store()) + " has another "
+                        + other.name()
                         + ", with other content, which is left as it is; run `etcd-snapshot verify` on it.");
             case SkippedAsBad(var copy, var why) -> console.warn("Skipping " + copy.name() + ", because " + why + ".");
             case SkippedAsSurplus(var decision) ->
@@ -103,7 +112,7 @@ record Messages(Console console) {
                         + " marked with a cluster id, because without the API server we cannot tell that it is ours.");
             case Deleted(var copy) -> {
                 console.info(removing(copy));
-                console.info("Snapshot " + copy.name() + " deleted.");
+                console.info("Snapshot " + copy.name() + " deleted." + inStore(copy));
             }
             case OnlyHidden(int count) ->
                 console.info(
@@ -136,7 +145,7 @@ record Messages(Console console) {
         String applying = policy.retention().isOff()
                 ? "Retention is below 1, so nothing is pruned of the "
                 : "Applying snapshot " + Reasons.rules(policy.retention()) + " to ";
-        if (store instanceof LocalStore local) {
+        if (store instanceof LocalStore local && store.id().isBuiltIn()) {
             return applying + "local snapshots with prefix " + policy.series() + " in " + local.directory();
         }
         String scope = switch (policy.scope()) {
@@ -146,7 +155,14 @@ record Messages(Console console) {
         return applying + "snapshots stored in " + store.prefix() + policy.series() + " (" + scope + ")";
     }
 
+    private static String inStore(Copy copy) {
+        return copy.store().isBuiltIn() ? "" : " (store " + copy.store() + ")";
+    }
+
     private static String removing(Copy copy) {
+        if (!copy.store().isBuiltIn()) {
+            return "Removing " + copy.location();
+        }
         return copy.store().equals(StoreId.LOCAL)
                 ? "Removing local snapshot " + copy.location().substring("file://".length())
                 : "Removing S3 snapshot: " + copy.location();

@@ -17,6 +17,8 @@ final class StoreMessages {
                         + ", outside its series, because its summary could not be written: " + cause.sentence();
             case StoreEvent.SidecarArchived(var location) ->
                 "The metadata or summary of " + location + " is archived, so it is taken to have none.";
+            case StoreEvent.LockUnconfirmed(var location, var cause) ->
+                "The lock on " + location + " could not be confirmed: " + cause.sentence();
             case StoreEvent.LinkUnusable(var cause) -> "Passing over a link: " + cause.sentence();
         };
     }

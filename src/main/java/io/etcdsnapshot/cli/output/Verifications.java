@@ -1,5 +1,7 @@
 package io.etcdsnapshot.cli.output;
 
+import static java.util.function.Predicate.not;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Verification;
@@ -14,14 +16,20 @@ public final class Verifications {
     private static final String UNSEALED =
             "it is a member's own database, whose pages hold, but it has no checksum and so does not restore as it is";
 
+    private static final String UNOPENED = " (encrypted; only its stored bytes were checked, against its summary)";
+
     public static String line(Verification verification) {
         String word = switch (verification) {
             case Verification.Intact intact -> intact.isGood() ? "ok " : "SUSPECT";
             case Verification.Damaged _, Verification.Unsealed _ -> "BAD";
+            case Verification.Encrypted closed ->
+                !closed.isChecked() ? "ERR" : closed.suspicions().isEmpty() ? "ok " : "SUSPECT";
             case Verification.Unreadable unreadable -> unreadable.isArchived() ? "ARCHIVED" : "ERR";
         };
         return word + " " + verification.copy().location()
-                + problem(verification).map(why -> ": " + why).orElse("");
+                + problem(verification)
+                        .map(why -> ": " + why)
+                        .orElse(verification instanceof Verification.Encrypted ? UNOPENED : "");
     }
 
     public static JsonNode json(Verification verification) {
@@ -35,9 +43,18 @@ public final class Verifications {
                         .put("otherToken", intact.needsAnotherToken())
                         .set("suspect", SummaryJson.of(intact.summary().suspicions()));
                 describe(intact.examination(), json);
+                if (intact.copy().name().isEncrypted()) {
+                    json.put("decrypted", true);
+                }
             }
             case Verification.Unsealed unsealed -> describe(unsealed.examination(), json.put("memberFile", true));
             case Verification.Unreadable unreadable -> json.put("archived", unreadable.isArchived());
+            case Verification.Encrypted closed -> {
+                json.put("decrypted", false)
+                        .put("pagesChecked", false)
+                        .set("recipients", Json.array(closed.recipients()));
+                json.set("suspect", SummaryJson.of(closed.suspicions()));
+            }
             case Verification.Damaged _ -> {}
         }
         return json;
@@ -51,6 +68,10 @@ public final class Verifications {
                         : Optional.of(Suspicion.clause(intact.summary().suspicions()));
             case Verification.Damaged damaged -> Optional.of(damaged.problem());
             case Verification.Unsealed _ -> Optional.of(UNSEALED);
+            case Verification.Encrypted closed
+            when !closed.isChecked() -> Optional.of(closed.failure().sentence());
+            case Verification.Encrypted closed ->
+                Optional.of(Suspicion.clause(closed.suspicions())).filter(not(String::isEmpty));
             case Verification.Unreadable unreadable ->
                 Optional.of(unreadable.cause().sentence());
         };

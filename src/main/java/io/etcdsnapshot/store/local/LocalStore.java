@@ -10,6 +10,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -37,11 +38,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The snapshot directory. */
-public final class LocalStore implements Store {
+public sealed class LocalStore implements Store permits DirectoryStore {
     /** Ends the name of a suspect copy that could not be given a summary. With no time at its end, it is in no series. */
     private static final String SET_APART = ".suspect";
 
@@ -258,6 +260,11 @@ public final class LocalStore implements Store {
     }
 
     @Override
+    public Optional<KeysFile> keys(Copy copy) {
+        return new KeysFiles(dir.path()).read(copy.name());
+    }
+
+    @Override
     public <T> T read(Copy copy, Format.Reader<T> reader) {
         try (InputStream content = Files.newInputStream(path(copy.name()))) {
             return reader.read(content);
@@ -320,6 +327,7 @@ public final class LocalStore implements Store {
                         .ifPresent(
                                 failure -> reporter.report(new StoreEvent.MetadataNotStored(location(name), failure)));
             }
+            marks.keys().ifPresent(keys -> new KeysFiles(dir.path()).write(name, keys));
             if (!file.publishAs(path(name))) {
                 summaries.remove(name);
                 return Optional.empty();
@@ -347,12 +355,20 @@ public final class LocalStore implements Store {
 
     @Override
     public Copy put(SnapshotName name, GrowingFile content, Marks marks) {
+        return put(name, content, marks, () -> {});
+    }
+
+    /** @param onProgress run whenever some more has been written */
+    Copy put(SnapshotName name, GrowingFile content, Marks marks, Runnable onProgress) {
         create();
-        content.awaitPublished();
-        try (FileChannel source = content.open();
+        requireRoom(content.awaitPublished());
+        try (InputStream source = content.follow();
                 StagedFile file = stage(name, content.largestSize())) {
-            Channels.newInputStream(source).transferTo(file);
-            return publish(file, name, marks, content.summary())
+            byte[] block = new byte[256 << 10];
+            for (int count; (count = source.read(block)) >= 0; onProgress.run()) {
+                file.write(block, 0, count);
+            }
+            return publish(file, name, marks, content.summary().beside(marks))
                     .orElseThrow(() -> Failure.of(path(name) + " exists already"));
         } catch (IOException e) {
             throw Failure.cannot("read", "the snapshot", e);
@@ -379,12 +395,16 @@ public final class LocalStore implements Store {
 
     /** Removes the hidden {@code .part} files that killed runs left. The caller holds this node's lock. */
     public void sweep(String series, String node, Instant now) {
+        sweep(hidden -> hidden.seriesOn(node).equals(Optional.of("." + series)), now);
+    }
+
+    void sweep(Predicate<SnapshotName> isOurs, Instant now) {
         for (String name : fileNames()) {
             if (name.startsWith(".") && name.endsWith(SnapshotName.PART)) {
                 SnapshotName hidden = SnapshotName.parse(name.substring(0, name.length() - SnapshotName.PART.length()));
                 File file = dir.path().resolve(name).toFile();
                 // On a shared disk, another node's may still be growing.
-                boolean ours = hidden.seriesOn(node).equals(Optional.of("." + series));
+                boolean ours = isOurs.test(hidden);
                 boolean stale =
                         file.lastModified() < now.minus(Orphans.ABANDONED_AFTER).toEpochMilli();
                 if (ours || (stale && hidden.time().isPresent())) {

@@ -1,20 +1,42 @@
 package io.etcdsnapshot.store.local;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toMap;
+
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.Host;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
- * Where a decoded snapshot can lie while its pages are checked.
+ * Where a snapshot can lie while its pages are checked, or while it is sent in another format.
  *
  * @param directories the best first
  */
 public record ScratchSpace(List<Path> directories, Headroom headroom) {
+    /** Spools give up this much before the local copy would have to. */
+    private static final long MARGIN = 4 << 20;
+
+    /** Room that a spool must leave on one disk, for a local copy that is still growing there. */
+    public record Claim(Path directory, LongSupplier bytes) {
+        long on(Path other) throws IOException {
+            return bytes.getAsLong() > 0
+                            && Files.getAttribute(directory, "unix:dev").equals(Files.getAttribute(other, "unix:dev"))
+                    ? bytes.getAsLong()
+                    : 0;
+        }
+    }
+
     /** The snapshots' own directory comes before the system's, since it is known to be fit for a cluster's Secrets. */
     public static ScratchSpace of(Path snapshots, Headroom headroom, Host host) {
         return new ScratchSpace(
@@ -40,5 +62,41 @@ public record ScratchSpace(List<Path> directories, Headroom headroom) {
             }
         }
         return ScratchFile.none();
+    }
+
+    /** A spool in the first directory where it is sure to fit, or else in the one with the most room. */
+    public Spool spool(long largestSize, Optional<Claim> claim, Reporter reporter) {
+        Map<Path, Long> rooms = directories.stream().distinct().collect(toMap(each -> each, each -> room(each, claim)));
+        Comparator<Path> best = comparing(each -> -Math.min(largestSize, rooms.getOrDefault(each, 0L)));
+        for (Path directory : directories.stream().sorted(best).toList()) {
+            try {
+                Optional<Descriptor> unnamed = Descriptor.ofUnnamedFile(directory);
+                if (unnamed.isPresent()) {
+                    return new Spool(directory, unnamed.get(), largestSize, () -> requireRoom(directory, claim));
+                }
+            } catch (IOException e) {
+                Interrupted.check();
+                reporter.debug("No scratch file in " + directory + ": " + e);
+            }
+        }
+        throw Failure.of(
+                "there is no place for a scratch file of its copy", "name a directory on a local disk as TMPDIR");
+    }
+
+    private void requireRoom(Path directory, Optional<Claim> claim) {
+        if (room(directory, claim) < 0) {
+            throw Failure.of(
+                    "there is not enough space in " + directory + " for a scratch file of its copy",
+                    "free some, or name a directory with more room as TMPDIR");
+        }
+    }
+
+    private long room(Path directory, Optional<Claim> claim) {
+        try {
+            long claimed = claim.isPresent() ? claim.get().on(directory) : 0;
+            return directory.toFile().getUsableSpace() - headroom.on(directory) - claimed - MARGIN;
+        } catch (IOException e) {
+            return -1;
+        }
     }
 }

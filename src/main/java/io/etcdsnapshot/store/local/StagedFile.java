@@ -8,6 +8,7 @@ import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
 import java.io.EOFException;
 import java.io.IOException;
@@ -42,6 +43,7 @@ public final class StagedFile extends OutputStream {
     private final ByteBuffer pending = ByteBuffer.allocateDirect(512 << 10);
     private long size;
     private long flushed;
+    private boolean named;
 
     /**
      * Starts a file that will be named {@code target}.
@@ -146,6 +148,13 @@ public final class StagedFile extends OutputStream {
         return growing.open();
     }
 
+    /** Lets the readers come to their end, with the file still unnamed. It can be published later. */
+    public void finishUnnamed(Summary summary) {
+        flush();
+        growing.describeAs(summary);
+        growing.published(staged);
+    }
+
     /** Syncs the file and gives it its name. Returns false, and replaces nothing, if that name is taken. */
     public boolean publish() {
         return publishAs(target);
@@ -161,6 +170,7 @@ public final class StagedFile extends OutputStream {
                 link(name);
                 PrivateFiles.sync(Trees.parent(name));
                 growing.published(name);
+                named = true;
             }
             return true;
         } catch (FileAlreadyExistsException e) {
@@ -186,7 +196,9 @@ public final class StagedFile extends OutputStream {
     /** Discards the file, unless it was published. */
     @Override
     public void close() {
-        growing.abandonUnlessPublished();
+        if (!named) {
+            growing.withdraw();
+        }
         try (channel) {
             if (unnamed.isEmpty()) {
                 Files.deleteIfExists(staged);

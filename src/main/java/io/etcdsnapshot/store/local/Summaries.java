@@ -92,7 +92,9 @@ public final class Summaries {
         return String.valueOf(dir.path().getFileName());
     }
 
+    /** With it go the keys that it tells of. */
     void remove(SnapshotName name) {
+        new KeysFiles(dir.path()).remove(name);
         for (Place where : Place.values()) {
             File file = path(where, name).toFile();
             if (file.exists() && (where == Place.HIDDEN || !isANeighbours(file.toPath()))) {

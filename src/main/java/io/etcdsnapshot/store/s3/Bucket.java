@@ -2,6 +2,7 @@ package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Failure;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -39,6 +40,21 @@ public record Bucket(
 
     public String locationPrefix() {
         return "s3://" + name + "/" + keyPrefix();
+    }
+
+    /** Whether both are one folder of one bucket, as far as their spelling tells. */
+    public boolean isSamePlaceAs(Bucket other) {
+        return place().equals(other.place());
+    }
+
+    private List<String> place() {
+        String host = endpoint.toLowerCase(Locale.ROOT)
+                .replaceFirst(":(80|443)$", "")
+                .replaceFirst("^localhost\\b", "127.0.0.1");
+        return List.of(
+                host.endsWith(".amazonaws.com") ? S3Settings.DEFAULT_ENDPOINT : host,
+                name,
+                keyPrefix().replaceFirst("^/", ""));
     }
 
     /** For the record of a failure, which may be that the endpoint was given with a user and password in it. */

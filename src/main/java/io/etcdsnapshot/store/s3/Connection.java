@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -74,6 +75,15 @@ final class Connection implements AutoCloseable {
 
     S3Settings settings() {
         return settings;
+    }
+
+    Instant now() {
+        return host.clock().instant();
+    }
+
+    /** What putting an object takes here. */
+    Action put() {
+        return settings.writing().lock().isPresent() ? Action.PUT_LOCKED : Action.PUT;
     }
 
     /** One step, within {@code --s3-timeout}. */

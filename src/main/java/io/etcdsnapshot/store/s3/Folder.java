@@ -3,7 +3,6 @@ package io.etcdsnapshot.store.s3;
 import static io.etcdsnapshot.store.s3.Action.DELETE;
 import static io.etcdsnapshot.store.s3.Action.GET;
 import static io.etcdsnapshot.store.s3.Action.LIST;
-import static io.etcdsnapshot.store.s3.Action.PUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,10 +18,12 @@ import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,9 +36,12 @@ import software.amazon.awssdk.core.sync.ResponseTransformer;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsRequest;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.ObjectVersion;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
@@ -45,19 +49,71 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** The requests about the objects in one folder of a bucket. A path starts at the folder, and no request leaves it. */
 final class Folder {
     private static final int RANGE_NOT_SATISFIABLE = 416;
+    private static final String JSON = "application/json";
 
     private final Connection connection;
     private final String bucket;
     private final String prefix;
+    private final @Nullable String version;
 
     Folder(Connection connection) {
+        this(connection, null);
+    }
+
+    private Folder(Connection connection, @Nullable String version) {
         this.connection = connection;
+        this.version = version;
         this.bucket = connection.settings().bucket().name();
         this.prefix = connection.settings().bucket().keyPrefix();
     }
 
+    /** For reading one version of an object, in place of the current one. */
+    Folder at(ObjectVersion old) {
+        return new Folder(connection, Boolean.TRUE.equals(old.isLatest()) ? null : old.versionId());
+    }
+
     static String nameOf(S3Object object) {
-        return object.key().substring(object.key().lastIndexOf('/') + 1);
+        return nameIn(object.key());
+    }
+
+    static String nameIn(String key) {
+        return key.substring(key.lastIndexOf('/') + 1);
+    }
+
+    /** Every version of the objects directly in a subfolder. Delete markers are left out. */
+    List<ObjectVersion> versions(String subfolder) {
+        List<ObjectVersion> found = versionsIn(prefix + subfolder);
+        return found.isEmpty() && prefix.startsWith("/") ? versionsIn(prefix.substring(1) + subfolder) : found;
+    }
+
+    private List<ObjectVersion> versionsIn(String start) {
+        var request = ListObjectVersionsRequest.builder()
+                .bucket(bucket)
+                .prefix(start)
+                .delimiter("/")
+                .encodingType(EncodingType.URL);
+        return connection.step(Action.LIST_VERSIONS, s3 -> {
+            var found = new LinkedHashSet<ObjectVersion>();
+            var markers = new HashSet<String>();
+            while (true) {
+                ListObjectVersionsResponse page = s3.listObjectVersions(request.build());
+                found.addAll(page.versions());
+                if (!Boolean.TRUE.equals(page.isTruncated())) {
+                    return List.copyOf(found);
+                } else if (page.nextKeyMarker() == null
+                        || !markers.add(page.nextKeyMarker() + "?" + page.nextVersionIdMarker())) {
+                    throw connection.failure(
+                            "sent only part of its versions, and no way to get the rest",
+                            "check that the store supports ListObjectVersions",
+                            new ProtocolException("no new marker"));
+                }
+                request.keyMarker(page.nextKeyMarker()).versionIdMarker(page.nextVersionIdMarker());
+            }
+        });
+    }
+
+    private Action get() {
+        return version == null ? GET : Action.GET_VERSION;
     }
 
     /** The objects directly in a subfolder, which is empty for the folder itself. */
@@ -119,9 +175,9 @@ final class Folder {
 
     /** An object's user metadata, or empty if it is not there. */
     Optional<Map<String, String>> headers(String path) {
-        return getIfPresent(
-                s3 -> s3.headObject(request -> request.bucket(bucket).key(prefix + path))
-                        .metadata());
+        return getIfPresent(s3 -> s3.headObject(
+                        request -> request.bucket(bucket).key(prefix + path).versionId(version))
+                .metadata());
     }
 
     /** There are no bytes if the object is not there, or ends before the offset. */
@@ -141,12 +197,16 @@ final class Folder {
             }
         };
         return getIfPresent(s3 -> s3.getObject(
-                        request -> request.bucket(bucket).key(prefix + path).range(range), cut))
+                        request -> request.bucket(bucket)
+                                .key(prefix + path)
+                                .versionId(version)
+                                .range(range),
+                        cut))
                 .orElse(new byte[0]);
     }
 
     private <T> Optional<T> getIfPresent(Function<S3Client, T> request) {
-        return connection.step(GET, s3 -> {
+        return connection.step(get(), s3 -> {
             try {
                 return Optional.of(request.apply(s3));
             } catch (S3Exception e) {
@@ -162,7 +222,9 @@ final class Folder {
     <T> T read(String path, Format.Reader<T> reader) {
         try (Task<T> task = Task.start(() -> {
             var content = connection.send(
-                    GET, s3 -> s3.getObject(request -> request.bucket(bucket).key(prefix + path)));
+                    get(),
+                    s3 -> s3.getObject(
+                            request -> request.bucket(bucket).key(prefix + path).versionId(version)));
             try {
                 return reader.read(content);
             } catch (IOException | SdkException e) {
@@ -191,27 +253,32 @@ final class Folder {
     }
 
     void putJson(String path, String json, Origin origin) {
-        byte[] body = json.getBytes(UTF_8);
-        connection.step(PUT, s3 -> s3.putObject(jsonObject(path, body, origin), RequestBody.fromBytes(body)));
+        put(path, JSON, json.getBytes(UTF_8), origin);
+    }
+
+    void put(String path, String contentType, byte[] body, Origin origin) {
+        connection.step(
+                connection.put(),
+                s3 -> s3.putObject(smallObject(path, contentType, body, origin), RequestBody.fromBytes(body)));
     }
 
     /** As {@link #putJson}, but returns false, and changes nothing, if the path is taken. */
     boolean createJson(String path, String json, Origin origin) {
         byte[] body = json.getBytes(UTF_8);
-        PutObjectRequest object = jsonObject(path, body, origin);
+        PutObjectRequest object = smallObject(path, JSON, body, origin);
         String etag = HexFormat.of().formatHex(Digests.md5().digest(body));
         var creation = new Creation(object, body.length, etag, () -> new ByteArrayInputStream(body));
         return connection.step(
-                PUT,
+                connection.put(),
                 s3 -> creation.attempt(
                         s3,
                         condition -> s3.putObject(
                                 object.toBuilder().ifNoneMatch(condition).build(), RequestBody.fromBytes(body))));
     }
 
-    private PutObjectRequest jsonObject(String path, byte[] body, Origin origin) {
+    PutObjectRequest smallObject(String path, String contentType, byte[] body, Origin origin) {
         String digest = Base64.getEncoder().encodeToString(Digests.md5().digest(body));
-        return newObject(path, "application/json", origin).contentMD5(digest).build();
+        return newObject(path, contentType, origin).contentMD5(digest).build();
     }
 
     /**
@@ -237,7 +304,14 @@ final class Folder {
                 .contentType(contentType)
                 .metadata(OriginHeaders.of(origin))
                 .serverSideEncryption(nullIfEmpty(writing.encryption()))
-                .ssekmsKeyId(nullIfEmpty(writing.kmsKeyId()));
+                .ssekmsKeyId(nullIfEmpty(writing.kmsKeyId()))
+                .applyMutation(request -> writing.lock()
+                        .ifPresent(lock -> request.objectLockMode(lock.mode().name())
+                                .objectLockRetainUntilDate(connection
+                                        .now()
+                                        .plus(lock.period())
+                                        .plusSeconds(1)
+                                        .truncatedTo(ChronoUnit.SECONDS))));
     }
 
     private static @Nullable String nullIfEmpty(String text) {

@@ -84,14 +84,16 @@ final class ObjectUpload implements AutoCloseable {
         unfinished = notes.write(object.key(), "");
         String id = connection
                 .send(
-                        Action.PUT,
+                        connection.put(),
                         s3 -> s3.createMultipartUpload(request -> request.bucket(object.bucket())
                                 .key(object.key())
                                 .contentType(object.contentType())
                                 .metadata(object.metadata())
                                 .serverSideEncryption(object.serverSideEncryptionAsString())
                                 .ssekmsKeyId(object.ssekmsKeyId())
-                                .storageClass(object.storageClassAsString())))
+                                .storageClass(object.storageClassAsString())
+                                .objectLockMode(object.objectLockModeAsString())
+                                .objectLockRetainUntilDate(object.objectLockRetainUntilDate())))
                 .uploadId();
         UploadNotes.Note note = notes.write(object.key(), id);
         unfinished = note;
@@ -160,7 +162,8 @@ final class ObjectUpload implements AutoCloseable {
 
     private void create(FileChannel channel, long size, String etag, BiConsumer<S3Client, @Nullable String> request) {
         var creation = new Creation(object, size, etag, () -> new Slice(channel, 0, size));
-        if (!connection.send(Action.PUT, s3 -> creation.attempt(s3, condition -> request.accept(s3, condition)))) {
+        if (!connection.send(
+                connection.put(), s3 -> creation.attempt(s3, condition -> request.accept(s3, condition)))) {
             throw connection.failure(
                     "already has another snapshot named " + object.key() + ", which is left as it is",
                     "give each cluster its own --s3-folder",

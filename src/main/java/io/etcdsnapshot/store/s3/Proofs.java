@@ -23,6 +23,7 @@ import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.DeleteObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsRequest;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
@@ -40,6 +41,7 @@ final class Proofs implements ExecutionInterceptor {
     private static final ExecutionAttribute<Optional<InputStream>> BODY = new ExecutionAttribute<>("ProvenBody");
     private static final Pattern ERROR = element("Error[\\s>]");
     private static final Pattern LISTING = element("(ListBucketResult|IsTruncated|KeyCount)[\\s>/]");
+    private static final Pattern VERSIONS = element("(ListVersionsResult|IsTruncated)[\\s>/]");
     private static final Pattern UPLOAD_ID = element("UploadId>[^<]");
     private static final Pattern ETAG = element("ETag>(<!|[^<])");
     private static final Pattern RANGE = Pattern.compile("bytes[ =](\\d{1,18})-(\\d{1,18})(?:/(\\d{1,18}|\\*))?");
@@ -108,6 +110,7 @@ final class Proofs implements ExecutionInterceptor {
                 unless(UPLOAD_ID.matcher(body).find(), "an upload id");
             case CompleteMultipartUploadRequest _ -> unless(ETAG.matcher(body).find(), "an ETag");
             case ListObjectsV2Request _ -> unless(LISTING.matcher(body).find(), "a listing");
+            case ListObjectVersionsRequest _ -> unless(VERSIONS.matcher(body).find(), "a listing");
             case DeleteObjectRequest _, AbortMultipartUploadRequest _ -> unless(body.isBlank(), "confirming it");
             case HeadObjectRequest _ -> unless(object, "an object");
             case GetObjectRequest get ->

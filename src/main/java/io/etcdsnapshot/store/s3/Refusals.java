@@ -46,6 +46,12 @@ record Refusals(S3Settings settings, Credentials credentials, String region, Opt
                 .filter(message -> !message.isEmpty())
                 .orElse("no reason given");
         String why = " (" + code + ")";
+        if (action == Action.PUT_LOCKED && Symptom.BUCKET_HAS_NO_LOCKS.shows(e)) {
+            return failure(
+                    "cannot lock objects (" + code + ": " + said + ")",
+                    "use a bucket that was made with Object Lock, or take s3-lock out",
+                    e);
+        }
         return switch (code) {
             case "NoSuchBucket" -> failure("does not exist" + why, "create it, or correct --s3-bucket", e);
             case "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken" ->

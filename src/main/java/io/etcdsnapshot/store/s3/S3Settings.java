@@ -3,6 +3,7 @@ package io.etcdsnapshot.store.s3;
 import io.etcdsnapshot.base.Secret;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -20,8 +21,25 @@ public record S3Settings(Bucket bucket, Keys keys, Secret proxy, Duration timeou
         }
     }
 
-    /** What each new object asks for: server-side encryption, and a storage class. */
-    public record Writing(String encryption, String kmsKeyId, String storageClass) {}
+    /**
+     * What each new object asks for: server-side encryption, a storage class, and a lock.
+     *
+     * @param appendOnly whether even our own stray objects are left there
+     */
+    public record Writing(
+            String encryption, String kmsKeyId, String storageClass, Optional<Lock> lock, boolean appendOnly) {
+        public Writing(String encryption, String kmsKeyId, String storageClass) {
+            this(encryption, kmsKeyId, storageClass, Optional.empty(), false);
+        }
+    }
+
+    /** Object Lock retention, counted from the start of an upload. */
+    public record Lock(Mode mode, Duration period) {
+        public enum Mode {
+            COMPLIANCE,
+            GOVERNANCE
+        }
+    }
 
     public List<Secret> secrets() {
         return Stream.concat(

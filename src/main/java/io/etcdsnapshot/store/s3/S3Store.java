@@ -10,6 +10,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -23,7 +24,6 @@ import io.etcdsnapshot.store.StoreEvent;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -147,6 +147,21 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     }
 
     @Override
+    public Optional<KeysFile> keys(Copy copy) {
+        return sidecars.keys(copy.name());
+    }
+
+    @Override
+    public List<Copy> hidden() {
+        return new AllVersions(this, this::folder).onlyHidden();
+    }
+
+    @Override
+    public RemoteStore withHidden() {
+        return new AllVersions(this, this::folder);
+    }
+
+    @Override
     public void sweepSummaries(Orphans orphans) {
         Set<SnapshotName> seen =
                 listed.orElseGet(() -> list().stream().map(Copy::name).collect(toSet()));
@@ -181,7 +196,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
         return reading(copy, () -> folder().read(copy.name().toString(), reader));
     }
 
-    private static <T> T reading(Copy copy, Supplier<T> request) {
+    static <T> T reading(Copy copy, Supplier<T> request) {
         try {
             return request.get();
         } catch (Failure e) {
@@ -210,9 +225,10 @@ public final class S3Store implements RemoteStore, AutoCloseable {
                             content,
                             marks.origin(),
                             notes,
-                            () -> prepare(name, marks, content.summary(), trouble::add));
+                            () -> prepare(name, marks, content.summary().beside(marks), trouble::add));
         } catch (Failure e) {
-            if (Causes.include(e, FileAlreadyExistsException.class)) {
+            if (Causes.include(e, FileAlreadyExistsException.class)
+                    && !writing().appendOnly()) {
                 // Another writer has taken the name since our summary was stored, and it would speak against that copy.
                 Attempt.failureOf(() -> sidecars.withdraw(name, content.summary()))
                         .ifPresent(
@@ -223,7 +239,23 @@ public final class S3Store implements RemoteStore, AutoCloseable {
         trouble.forEach(reporter::report);
         listed = listed.map(
                 names -> Stream.concat(names.stream(), Stream.of(name)).collect(toSet()));
+        writing().lock().ifPresent(_ -> confirmLock(name));
         return Copy.found(id, name, location(name), size, clock.instant());
+    }
+
+    private S3Settings.Writing writing() {
+        return connection.get().settings().writing();
+    }
+
+    /** Some stores ignore the request for a lock. */
+    private void confirmLock(SnapshotName name) {
+        Attempt<Boolean> locked = Attempt.of(() -> new Locks(connection.get()).isLocked(name.toString()));
+        locked.failure().ifPresent(failure -> reporter.report(new StoreEvent.LockUnconfirmed(location(name), failure)));
+        if (!locked.value().orElse(true)) {
+            throw Failure.of(
+                    location(name) + " was stored, but the store did not lock it",
+                    "use a bucket that was made with Object Lock, or take s3-lock out");
+        }
     }
 
     /**
@@ -247,6 +279,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
             case Attempt.Failed<Boolean>(var failure) ->
                 throw failure.within("a suspect snapshot is not uploaded without its summary");
         }
+        marks.keys().ifPresent(keys -> sidecars.putKeys(name, keys, marks.origin()));
         Attempt.failureOf(() -> sidecars.putMetadata(name, marks))
                 .ifPresent(failure -> trouble.accept(new StoreEvent.MetadataNotStored(location(name), failure)));
     }
@@ -263,24 +296,16 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     }
 
     private UploadNotes notes() {
-        return new UploadNotes(notesDirectory, node, bucket(), connection.get(), reporter);
+        // Two stores in one bucket upload side by side, and must not take each other's notes for a crashed run's.
+        return new UploadNotes(
+                notesDirectory, id.isBuiltIn() ? node : node + "/" + id, bucket(), connection.get(), reporter);
     }
 
     @Override
-    public Map<Right, Failure> lackingRights() {
-        Folder folder = folder(); // Unusable settings are one fault, not four.
-        String path = METADATA + ".probe-" + node;
-        var lacking = new EnumMap<Right, Failure>(Right.class);
-        for (Right right : Right.values()) {
-            Runnable probe = switch (right) {
-                case LIST -> () -> folder.find(".probe");
-                case PUT -> () -> folder.putJson(path, "{}", Origin.UNKNOWN);
-                case GET -> () -> folder.range(path, 0, 2);
-                case DELETE -> () -> folder.delete(path);
-            };
-            Attempt.failureOf(probe).ifPresent(failure -> lacking.put(right, failure));
-        }
-        return lacking;
+    public Map<Right, Failure> lackingRights(Set<Right> needed) {
+        // Unusable settings are one fault, not four.
+        return new Probe(connection.get(), METADATA + ".probe-" + node + (id.isBuiltIn() ? "" : "-" + id), reporter)
+                .lacking(needed);
     }
 
     @Override

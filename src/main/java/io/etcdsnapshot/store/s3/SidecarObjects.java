@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.InvalidObjectStateException;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** The small objects that go with the copies: a server's extra metadata, and our summaries. */
+/** The small objects that go with the copies: a server's extra metadata, our summaries, and the node's keys. */
 final class SidecarObjects {
     /** A server looks for no snapshot in here. */
     static final String FOLDER = ".metadata/";
@@ -87,6 +88,15 @@ final class SidecarObjects {
         return summary;
     }
 
+    Optional<KeysFile> keys(SnapshotName name) {
+        return content(name, name + KeysFile.SUFFIX, KeysFile.LARGEST).map(KeysFile::new);
+    }
+
+    void putKeys(SnapshotName name, KeysFile keys, Origin origin) {
+        folder.get().put(FOLDER + name + KeysFile.SUFFIX, "application/octet-stream", keys.bytes(), origin);
+        added(name + KeysFile.SUFFIX);
+    }
+
     private Optional<byte[]> content(SnapshotName of, String object, int limit) {
         try {
             return present().containsKey(object)
@@ -103,7 +113,7 @@ final class SidecarObjects {
     }
 
     /**
-     * Stores a summary, unless the name has that of other bytes. Of two clusters that upload under one name at once, only
+     * Stores a summary, unless the name has that of another database. Of two clusters that upload under one name at once, only
      * one gets past this.
      */
     boolean claim(SnapshotName name, Summary summary, Origin origin) {
@@ -111,7 +121,8 @@ final class SidecarObjects {
         String json = Json.compact(SummaryJson.of(summary)) + "\n";
         if (!folder.get().createJson(FOLDER + object, json, origin)) {
             Summary there = SummaryJson.read(Json.parse(folder.get().range(FOLDER + object, 0, SummaryJson.LARGEST)));
-            if (!there.fingerprint().equals(summary.fingerprint())) {
+            // Each encryption of one database gives other bytes.
+            if (!there.fingerprint().database().equals(summary.fingerprint().database())) {
                 return false;
             }
             folder.get().putJson(FOLDER + object, json, origin); // An earlier attempt at this same upload left it.
@@ -142,6 +153,7 @@ final class SidecarObjects {
 
     void remove(SnapshotName name) {
         delete(name.toString());
+        delete(name + KeysFile.SUFFIX);
         delete(name + SummaryJson.SUFFIX);
         summaries.remove(name);
     }
@@ -163,6 +175,7 @@ final class SidecarObjects {
                 if (!wasListed.test(name)
                         && orphans.mayGo(written, () -> summary(name).orElse(Summary.illegible("it has gone")))
                         && !isThere.test(name)) {
+                    delete(name + KeysFile.SUFFIX);
                     delete(object);
                 }
             }

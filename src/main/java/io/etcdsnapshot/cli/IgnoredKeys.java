@@ -1,0 +1,46 @@
+package io.etcdsnapshot.cli;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.config.ConfigEvent;
+import io.etcdsnapshot.config.ConfigFiles;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.doctor.ConfigKeys;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Warns of the keys in our own config file that do nothing. A server's file is left to {@code doctor}. */
+final class IgnoredKeys {
+    /** @param accepted the running command's options, which spare most runs the building of all the others */
+    static void warnOf(ConfigFiles.Layers files, Distro distro, List<OptionInfo> accepted, Reporter reporter) {
+        // A file that --config names is taken for ours if it has stores, though a server may read it too.
+        ServerConfig named = files.server().hasStores() && !files.server().equals(files.own())
+                ? files.server()
+                : ServerConfig.empty();
+        Set<String> known = Set.copyOf(keysOf(accepted).keys());
+        if (known.containsAll(files.own().under(named).origins().keySet())) {
+            return;
+        }
+        ConfigKeys keys = keysOf(CommandTree.whole().options());
+        Stream.of(keys.faultsIn(named, !distro.isRancher()), keys.faultsIn(files.own(), true))
+                .flatMap(List::stream)
+                .map(ConfigEvent.KeyIgnored::new)
+                .forEach(reporter::report);
+    }
+
+    static ConfigKeys keysOf(List<OptionInfo> options) {
+        return new ConfigKeys(
+                names(options.stream().filter(OptionInfo::isConfigKey)),
+                names(options.stream().filter(not(OptionInfo::isConfigKey))));
+    }
+
+    private static List<String> names(Stream<OptionInfo> options) {
+        return options.flatMap(option -> option.names().stream()).toList();
+    }
+
+    private IgnoredKeys() {}
+}

@@ -1,0 +1,144 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.NamedStore;
+import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.config.S3ConfigSecret;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.kube.Cluster;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.records.RecordedStore;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.Stores;
+import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.local.DirectoryStore;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.Summaries;
+import io.etcdsnapshot.store.s3.S3Settings;
+import io.etcdsnapshot.store.s3.S3Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The part of {@link Wiring} that turns settings into stores, each with its terms and its retention. It owns their clients. */
+final class StoreWiring implements AutoCloseable {
+    private final Settings settings;
+    private final Node node;
+    private final Host host;
+    private final Reporter reporter;
+    private final Optional<Lazy<S3ConfigSecret>> secret;
+    private final Map<StoreId, S3Store> buckets = new HashMap<>();
+    private final Stores stores;
+
+    StoreWiring(Settings settings, StoreChoice choice, Cluster cluster, Host host, Reporter reporter) {
+        this.settings = settings;
+        this.node = settings.node();
+        this.host = host;
+        this.reporter = reporter;
+        this.secret = settings.s3()
+                .flatMap(given -> given.secret()
+                        .map(name -> new Lazy<>(
+                                () -> S3ConfigSecret.read(
+                                        cluster, settings.kubeconfig(), name, given.settings(), reporter),
+                                _ -> {},
+                                host.clock())));
+
+        var remote = new ArrayList<RemoteStore>();
+        var terms = new HashMap<StoreId, Terms>();
+        settings.s3().ifPresent(given -> {
+            remote.add(bucket(
+                    StoreId.S3,
+                    () -> secret.map(Lazy::get).map(S3ConfigSecret::settings).orElse(given.settings())));
+            terms.put(StoreId.S3, given.terms());
+        });
+        for (NamedStore store : settings.named()) {
+            remote.add(storeFor(store));
+            terms.put(store.id(), store.terms());
+        }
+        this.stores = new Stores(
+                        local(),
+                        remote.stream()
+                                .map(store -> choice.withHidden() ? store.withHidden() : store)
+                                .toList(),
+                        terms,
+                        true)
+                .only(choice.only());
+    }
+
+    Stores stores() {
+        return stores;
+    }
+
+    private LocalStore local() {
+        return new LocalStore(
+                StoreId.LOCAL,
+                node.snapshotDir(),
+                node.distro().isRancher() ? Summaries.Place.BESIDE_THE_SIDECARS : Summaries.Place.HIDDEN,
+                settings.headroom(),
+                reporter);
+    }
+
+    private RemoteStore storeFor(NamedStore store) {
+        return switch (store.place()) {
+            case NamedStore.InDirectory(var path, var headroom) ->
+                new DirectoryStore(store.id(), path, headroom, node.name(), host.clock(), reporter);
+            case NamedStore.InBucket(var given) -> bucket(store.id(), () -> given);
+            // Like any bucket whose settings cannot be had, it fails whatever it is asked.
+            case NamedStore.Unusable(var mistake) ->
+                bucket(store.id(), () -> {
+                    throw mistake;
+                });
+        };
+    }
+
+    private S3Store bucket(StoreId id, Supplier<S3Settings> given) {
+        var store = new S3Store(id, given, node.name(), node.uploadNotes(), host, reporter);
+        buckets.put(id, store);
+        return store;
+    }
+
+    /** With the way to describe its copies as a server would. */
+    RecordedStore described(Store store) {
+        S3Store bucket = buckets.get(store.id());
+        return bucket == null
+                ? new RecordedStore.OnDisk(store, node.name())
+                : new RecordedStore.InBucket(
+                        store,
+                        node.name(),
+                        node.distro(),
+                        bucket::bucket,
+                        () -> settings.s3().orElseThrow().settings().bucket());
+    }
+
+    Policy policyOf(Store store, RetentionSettings retention, Supplier<Optional<Integer>> serversCount) {
+        if (store.id().equals(StoreId.LOCAL)) {
+            return retention.onDisk(serversCount);
+        }
+        return settings.named().stream()
+                .filter(named -> named.id().equals(store.id()))
+                .findFirst()
+                .map(named -> retention.in(named, serversCount))
+                .orElseGet(
+                        () -> retention.inS3(secret.map(Lazy::get).flatMap(S3ConfigSecret::retention), serversCount));
+    }
+
+    /** Each starts on a thread of its own. */
+    void startClients() {
+        buckets.values().stream()
+                .filter(bucket -> stores.find(bucket.id()).isPresent())
+                .forEach(S3Store::warmUp);
+    }
+
+    @Override
+    public void close() {
+        buckets.values().forEach(S3Store::close);
+        secret.ifPresent(Lazy::close);
+    }
+}

@@ -1,0 +1,163 @@
+package io.etcdsnapshot.cli.option;
+
+import static java.util.Objects.requireNonNull;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.config.NamedStore;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.ServerConfig;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.s3.Bucket;
+import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.text.Yaml;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads the config's {@code stores}. It never fails: a mistake makes its own store unusable, and no other. */
+final class StoresReader {
+    private static final int MOST = 100;
+    private static final int DEEPEST_MERGE = 5;
+    private static final Set<String> RESERVED = Set.of("local", "s3", "file", "any");
+
+    /** A share that has gone away answers no question, and must not cost the other stores their copies. */
+    private static final Duration DIRECTORY_LIMIT = Duration.ofSeconds(10);
+
+    /** Every mention of one store, in any file. */
+    private record Entry(String where, List<Yaml> mappings, List<Failure> mistakes) {}
+
+    private final Node node;
+    private final Host host;
+    private final Reporter reporter;
+    private final SequencedMap<StoreId, Entry> entries = new LinkedHashMap<>();
+    private final Map<StoreId, Bucket> buckets = new LinkedHashMap<>();
+    private final Map<Path, StoreId> directories = new HashMap<>();
+
+    StoresReader(Node node, Optional<Settings.S3> s3, Host host, Reporter reporter) {
+        this.node = node;
+        this.host = host;
+        this.reporter = reporter;
+        s3.ifPresent(on -> buckets.put(StoreId.S3, on.settings().bucket()));
+    }
+
+    List<NamedStore> read(ServerConfig config) {
+        config.stores().forEach(this::collect);
+        return entries.entrySet().stream()
+                .map(each -> switch (Attempt.of(() -> store(each.getKey(), each.getValue()))) {
+                    case Attempt.Succeeded<NamedStore>(var store) -> store;
+                    case Attempt.Failed<NamedStore>(var mistake) -> NamedStore.unusable(each.getKey(), mistake);
+                })
+                .toList();
+    }
+
+    private void collect(Yaml stores) {
+        if (!stores.isMapping() && (stores.isCollection() || !stores.text().isEmpty())) {
+            nameless(stores.where(), "stores takes a name for each store, with that store's keys indented below it");
+        }
+        var seen = new HashSet<String>();
+        for (Map.Entry<String, Yaml> each : stores.entries()) {
+            String name = each.getKey();
+            String where = stores.whereIs(name);
+            if (entries.size() >= MOST && !entries.containsKey(new StoreId(name))) {
+                nameless(where, "this is past the limit of " + MOST + " stores");
+                return;
+            } else if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
+                nameless(where, "the name " + name + " is taken, so give the store another");
+            } else if (!name.matches("[A-Za-z0-9][\\w.-]{0,62}")) {
+                nameless(where, "a store's name is up to 63 letters, digits, dots, dashes and underscores");
+            } else {
+                Entry entry = entries.computeIfAbsent(
+                        new StoreId(name), _ -> new Entry(where, new ArrayList<>(), new ArrayList<>()));
+                if (!seen.add(name)) {
+                    entry.mistakes().add(Failure.of(where + ": an earlier store in this file has the same name"));
+                } else if (!each.getValue().isMapping()) {
+                    entry.mistakes()
+                            .add(Failure.of(where + ": a store takes `key: value` lines, indented below its name"));
+                }
+                entry.mappings().add(each.getValue());
+            }
+        }
+    }
+
+    private void nameless(String where, String problem) {
+        entries.put(
+                new StoreId("unnamed-" + (entries.size() + 1)),
+                new Entry(where, List.of(), List.of(Failure.of(where + ": " + problem))));
+    }
+
+    private NamedStore store(StoreId id, Entry entry) {
+        if (!entry.mistakes().isEmpty()) {
+            throw entry.mistakes().getFirst();
+        }
+        List<Yaml> mappings = entry.mappings().stream()
+                .flatMap(mapping -> withMerged(mapping, DEEPEST_MERGE))
+                .toList();
+        NamedStore store = new StoreKeys(ServerConfig.of(mappings), host).read(id, entry.where(), reporter);
+        switch (store.place()) {
+            case NamedStore.InDirectory place -> claim(id, place.path(), originOf("dir", store));
+            case NamedStore.InBucket place -> claim(id, place.settings().bucket(), originOf("s3-bucket", store));
+            case NamedStore.Unusable _ -> {}
+        }
+        return store;
+    }
+
+    /** YAML's {@code <<} brings in other mappings, below this one's own keys and with the first of them on top. */
+    private static Stream<Yaml> withMerged(Yaml mapping, int depth) {
+        Stream<Yaml> merged = depth == 0
+                ? Stream.empty()
+                : mapping.get("<<").items().reversed().stream()
+                        .filter(Yaml::isMapping)
+                        .flatMap(other -> withMerged(other, depth - 1));
+        return Stream.concat(merged, Stream.of(mapping));
+    }
+
+    private static String originOf(String key, NamedStore store) {
+        return requireNonNull(store.given().get(key)).origin();
+    }
+
+    /** Two stores in one place would prune each other's copies, and one could put plaintext among the other's. */
+    private void claim(StoreId id, Bucket bucket, String where) {
+        buckets.forEach((other, taken) -> {
+            if (taken.isSamePlaceAs(bucket)) {
+                throw Failure.of(
+                        where + ": " + bucket.locationPrefix() + " is the location of the store " + other,
+                        "give each store its own s3-folder");
+            }
+        });
+        buckets.put(id, bucket);
+    }
+
+    private void claim(StoreId id, Path directory, String where) {
+        Path real;
+        try (Task<Path> lookUp = Task.start(() -> Trees.real(directory))) {
+            real = lookUp.join(DIRECTORY_LIMIT)
+                    .orElseThrow(() -> Failure.of(
+                            directory + " gave no answer within " + Text.duration(DIRECTORY_LIMIT),
+                            "check the share that holds it"));
+        }
+        node.requireOutsideEtcd(where + ": dir", real);
+        // A server also lists what lies below its snapshot directory.
+        StoreId other = node.isInSnapshotDir(real) ? StoreId.LOCAL : directories.putIfAbsent(real, id);
+        if (other != null) {
+            throw Failure.of(
+                    where + ": " + directory + " is the location of the store " + other + ", or lies in it",
+                    "give each store its own dir");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.etcdsnapshot.store;
+
+import io.etcdsnapshot.format.Recipients;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Suffix;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * How one store keeps its copies.
+ *
+ * @param recipients present if it encrypts; they are read only for writing, since a bare machine may lack their file
+ * @param includesKeys whether the node's keys go with each copy
+ * @param appendOnly whether nothing is ever deleted there
+ */
+public record Terms(
+        Compression compression, Optional<Supplier<Recipients>> recipients, boolean includesKeys, boolean appendOnly) {
+    /** As a server keeps them. */
+    public static final Terms USUAL = new Terms(Compression.AS_ON_DISK, Optional.empty(), false, false);
+
+    public enum Compression {
+        AS_ON_DISK,
+        NONE,
+        ZIP,
+        ZSTD
+    }
+
+    public boolean encrypts() {
+        return recipients.isPresent();
+    }
+
+    /** Whether its copies are the local files, byte for byte and name for name. */
+    public boolean isVerbatim() {
+        return compression == Compression.AS_ON_DISK && !encrypts();
+    }
+
+    /** The name that the store gives its copy of a snapshot. */
+    public SnapshotName nameFor(SnapshotName source) {
+        return encrypts() ? compressed(source).with(Suffix.AGE) : compressed(source);
+    }
+
+    /** The name of that copy before it is encrypted. */
+    public SnapshotName compressed(SnapshotName source) {
+        SnapshotName plain = source.plain();
+        return switch (compression) {
+            case AS_ON_DISK -> source.suffixes().contains(Suffix.ZIP) ? plain.with(Suffix.ZIP) : plain;
+            case NONE -> plain;
+            case ZIP -> plain.with(Suffix.ZIP);
+            case ZSTD -> plain.with(Suffix.ZSTD);
+        };
+    }
+}
