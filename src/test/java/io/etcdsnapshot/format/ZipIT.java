@@ -3,7 +3,6 @@ package io.etcdsnapshot.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
@@ -14,8 +13,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -72,14 +71,13 @@ class ZipIT {
         Path file = Programs.newDirectory().resolve("huge.zip");
         byte[] mebibyte = new byte[1 << 20];
         long size = 4097L * mebibyte.length + Checksum.LENGTH;
-        MessageDigest digest = Digests.sha256();
         try (OutputStream out = Files.newOutputStream(file);
                 var zip = new ZipWriter(out, "huge", Instant.now(), size)) {
             for (int i = 0; i < 4097; i++) {
                 zip.write(mebibyte);
-                digest.update(mebibyte);
             }
-            zip.write(digest.digest());
+            // head -c 4097M /dev/zero | sha256sum
+            zip.write(HexFormat.of().parseHex("829816e339ff597ec3ada4c30fc840d3f2298444169d242952a54bcf3fcd7747"));
             zip.finish();
         }
         assertThat(Programs.run("unzip", "-l", file).succeeded().out()).contains(size + " ");

@@ -142,12 +142,16 @@ public final class EtcdServer implements AutoCloseable {
     public EtcdServer grownBy(int mebibytes) {
         var random = new Random(mebibytes);
         byte[] value = new byte[1 << 20];
-        for (int i = 0; i < mebibytes; i++) {
-            random.nextBytes(value);
-            Path file = Programs.write(Programs.SCRATCH.resolve("value-" + port), value);
-            Programs.run("sh", "-c", "exec \"$@\" <" + file, "sh", "etcdctl", flags(), "put", "/bulk/" + i)
-                    .succeeded();
-        }
+        overGrpc(channel -> {
+            for (int i = 0; i < mebibytes; i++) {
+                random.nextBytes(value);
+                var _ = KVGrpc.newBlockingStub(channel)
+                        .put(PutRequest.newBuilder()
+                                .setKey(ByteString.copyFromUtf8("/bulk/" + i))
+                                .setValue(ByteString.copyFrom(value))
+                                .build());
+            }
+        });
         return this;
     }
 
