@@ -11,6 +11,7 @@ import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
@@ -37,9 +38,12 @@ class CompatibilityIT {
                 Transcript.read(FIXTURES.resolve("stdout.txt")).entries();
         assertThat(released).hasSize(40);
 
-        for (Transcript.Entry then : released) {
-            assertThat(Transcript.Entry.run(tool, then.line()).withoutKeysAddedSince(then))
-                    .isEqualTo(then);
+        List<Transcript.Entry> printed =
+                Replay.of(FIXTURES.resolve("stdout.txt"), tool).entries();
+
+        assertThat(printed).hasSameSizeAs(released);
+        for (int i = 0; i < released.size(); i++) {
+            assertThat(printed.get(i).withoutKeysAddedSince(released.get(i))).isEqualTo(released.get(i));
         }
     }
 
@@ -95,5 +99,47 @@ class CompatibilityIT {
                 .map(request -> request.uri().getQuery())
                 .containsExactly("uploadId=" + id);
         assertThat(note).doesNotExist();
+    }
+
+    /**
+     * Runs the lines of a transcript in one JVM. They need the installation's mount namespace, which the test's own JVM
+     * cannot enter, so this one starts there, on the built program's runtime and jar.
+     */
+    static final class Replay {
+        static Transcript of(Path transcript, Tool tool) {
+            Path lib = Path.of("target/dist/lib/etcd-snapshot").toAbsolutePath();
+            Path result = Programs.newDirectory().resolve("stdout.txt");
+            Programs.run(
+                            tool.launcher(),
+                            List.of("env", "--chdir", Path.of("").toAbsolutePath()),
+                            lib.resolve("runtime/bin/java"),
+                            "@" + lib.resolve("jvm.options"),
+                            "-XX:AOTCache=" + lib.resolve("full.aot"),
+                            "-XX:TieredStopAtLevel=1",
+                            "-Djava.library.path=" + lib.resolve("native"),
+                            "-Dprogram=" + Tool.PROGRAM,
+                            List.of(
+                                    "-cp",
+                                    lib.resolve("etcd-snapshot.jar") + ":" + System.getProperty("java.class.path")),
+                            Replay.class.getName(),
+                            List.of(transcript, result, tool.flags()))
+                    .succeeded();
+            return Transcript.read(result);
+        }
+
+        /** Takes the transcript, the file for the new one, and the flags that every line gets. */
+        public static void main(String[] arguments) {
+            Tool tool = Tool.BARE.inProcess().with(List.of(arguments).subList(2, arguments.length));
+            var entries = new ArrayList<Transcript.Entry>();
+            for (Transcript.Entry entry : Transcript.read(Path.of(arguments[0])).entries()) {
+                // Each line was recorded with this directory empty.
+                Programs.run("mount", "-t", "tmpfs", "none", "/var/lib/downloads")
+                        .succeeded();
+                entries.add(Transcript.Entry.run(tool, entry.line()));
+            }
+            new Transcript(entries).write(Path.of(arguments[1]));
+        }
+
+        private Replay() {}
     }
 }
