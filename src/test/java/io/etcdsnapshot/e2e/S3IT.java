@@ -31,16 +31,19 @@ class S3IT {
     private final Tool tool = node.tool().inProcess().with(bucket.flags());
 
     @ParameterizedTest
-    @CsvSource({
-        "false,false,false",
-        "false,true,false",
-        "false,false,true",
-        "true,false,false",
-        "true,false,true",
-        "true,true,true"
-    })
-    @Tag(EtcdServer.EVERY_VERSION)
+    @CsvSource({"false,false,false", "false,true,false", "true,false,false", "true,false,true", "true,true,true"})
     void objectsComeBackByteForByteAndRestore(boolean tls, boolean compress, boolean multipart) {
+        assertRoundTrip(tls, compress, multipart);
+    }
+
+    /** Of these cases, this is the one in which etcd has a say: the parts follow from the size that it announces. */
+    @Test
+    @Tag(EtcdServer.EVERY_VERSION)
+    void anObjectOfSeveralPartsComesBackByteForByteAndRestores() {
+        assertRoundTrip(false, false, true);
+    }
+
+    private void assertRoundTrip(boolean tls, boolean compress, boolean multipart) {
         EtcdServer etcd = multipart ? EtcdServer.large() : EtcdServer.small();
         TestBucket target = tls ? Minio.overTls().newBucket() : bucket;
         Result result = node.listeningOn(etcd.url())
