@@ -30,7 +30,7 @@ class BadDayIT {
         ApiServer api = ApiServer.fresh().withNode("n1", EtcdServer.MEMBER);
         TestBucket bucket = Minio.plain().newBucket();
         try (var etcd = EtcdServer.start(EtcdServer.MEMBER).withKeys()) {
-            Tool tool = TestNode.of(etcd).in(api).tool().with(bucket.flags());
+            Tool tool = TestNode.of(etcd).in(api).tool().inProcess().with(bucket.flags());
             String good = tool.save("--snapshot-compress");
             etcd.raiseAlarm(Alarm.CORRUPT);
 
@@ -45,6 +45,7 @@ class BadDayIT {
                             .findValuesAsText("reason"))
                     .containsExactly("ETCDSnapshotSuspect");
             assertThat(Tool.BARE
+                            .inProcess()
                             .with(bucket.flags())
                             .run("download", "latest", "--to", to)
                             .succeeded()
@@ -64,8 +65,13 @@ class BadDayIT {
         }
         String before = TestNode.fingerprint(etcd.database().getParent());
 
-        assertThat(Tool.BARE.run("verify", etcd.database()).exited(1).out()).contains("a member's own database");
-        Tool.BARE.run("download", etcd.database(), "--to", to).succeeded();
+        assertThat(Tool.BARE
+                        .inProcess()
+                        .run("verify", etcd.database())
+                        .exited(1)
+                        .out())
+                .contains("a member's own database");
+        Tool.BARE.inProcess().run("download", etcd.database(), "--to", to).succeeded();
 
         assertThat(TestNode.fingerprint(etcd.database().getParent())).isEqualTo(before);
         assertThat(EtcdServer.keysRestoredFrom(to)).isEqualTo(keys);
@@ -73,14 +79,17 @@ class BadDayIT {
         byte[] damaged = Files.readAllBytes(etcd.database());
         Arrays.fill(damaged, 2 * 4096, damaged.length, (byte) 0);
         Path copy = Programs.write(to.resolveSibling("damaged"), damaged);
-        Tool.BARE.run("download", copy, "--to", to.resolveSibling("never")).failed(1, "page");
+        Tool.BARE
+                .inProcess()
+                .run("download", copy, "--to", to.resolveSibling("never"))
+                .failed(1, "page");
         assertThat(to.resolveSibling("never")).doesNotExist();
     }
 
     @Test
     void stdoutGetsTheSnapshotAndNothingOfADamagedOne() {
         TestNode node = TestNode.of(EtcdServer.small());
-        String name = node.tool().save("--snapshot-compress");
+        String name = node.tool().inProcess().save("--snapshot-compress");
         Programs.write(node.snapshots.resolve("rotten"), Samples.flipped(Samples.snapshot(3), 9000));
 
         Programs.Running download = node.tool().start("download", name, "--to", "-");
@@ -139,7 +148,7 @@ class BadDayIT {
     void aFileThatCannotBeLookedUpKeepsItsRecord() {
         ApiServer api = ApiServer.fresh().withNode("n1", EtcdServer.MEMBER);
         TestNode node = TestNode.of(EtcdServer.small()).in(api);
-        String name = node.tool().save();
+        String name = node.tool().inProcess().save();
         api.age(api.records("/metadata/name").getFirst(), "creationTimestamp");
 
         node.tool()

@@ -70,7 +70,7 @@ class DiscoveryIT {
         node.listeningOn(urls.replace("PORT", "" + etcd.port()))
                 .configured("etcd-arg: [name=custom, 'listen-client-urls=https://0.0.0.0:2379']");
         Programs.write(node.etcd.resolve("name"), "-3e0b0d3a");
-        assertThat(node.tool().save()).startsWith("on-demand-n1-");
+        assertThat(node.tool().inProcess().save()).startsWith("on-demand-n1-");
     }
 
     @Test
@@ -78,8 +78,8 @@ class DiscoveryIT {
         String url = "https://127.0.0.2:" + Programs.freePort();
         try (var odd = new EtcdServer("odd", directory, true, "--listen-client-urls", url)) {
             Programs.await("etcd", () -> odd.process().errors().contains("serving client"));
-            assertThat(node.listeningOn(url).tool().save()).isIn(node.files());
-            node.tool().run("save", "--endpoints", url).failed(1, "not made out to 127.0.0.2");
+            assertThat(node.listeningOn(url).tool().inProcess().save()).isIn(node.files());
+            node.tool().inProcess().run("save", "--endpoints", url).failed(1, "not made out to 127.0.0.2");
         }
     }
 
@@ -140,11 +140,12 @@ class DiscoveryIT {
             Tool tool = plain().with(guarded.flags());
 
             tool.run("save").failed(1, "--user");
-            tool.run("save", "--debug", "--user", "root:wrong-MARKER")
+            tool.asProcess()
+                    .run("save", "--debug", "--user", "root:wrong-MARKER")
                     .failed(1, "refused the user name or password")
                     .neverSaid("MARKER");
             assertThat(List.of(
-                            tool.save("--user", "root:pass:MARKER"),
+                            tool.asProcess().save("--user", "root:pass:MARKER"),
                             tool.withVariable("ETCDCTL_PASSWORD", "pass:MARKER").save("--user", "root")))
                     .isEqualTo(TestNode.namesButSummariesIn(directory));
         }
@@ -174,6 +175,7 @@ class DiscoveryIT {
 
         node.listeningOn("https://127.0.0.1:" + Programs.freePort())
                 .tool()
+                .inProcess()
                 .run("save", "--wait=0")
                 .failed(1, "refused the connection", "not running");
         tool.run("save", "--cacert", stranger.ca()).failed(1, "is not signed by the CA in " + stranger.ca());
@@ -266,6 +268,6 @@ class DiscoveryIT {
     }
 
     private Tool plain() {
-        return Tool.BARE.with("--distro", "etcd", "--dir", directory);
+        return Tool.BARE.inProcess().with("--distro", "etcd", "--dir", directory);
     }
 }

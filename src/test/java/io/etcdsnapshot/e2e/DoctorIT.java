@@ -50,7 +50,7 @@ class DoctorIT {
         Tool tool = node.configured("etcd-snapshot-retention: 7\netcd-arg: [quota-backend-bytes=1000000000]")
                 .tool()
                 .with(bucket.flags());
-        String name = tool.save();
+        String name = tool.inProcess().save();
         String before = TestNode.fingerprint(node.data);
 
         assertThat(api.writesDuring(() -> assertThat(trouble(tool)).isEmpty())).isEmpty();
@@ -147,7 +147,7 @@ class DoctorIT {
     @Test
     void stuckRecordsAndMissingEntriesWhichReconcileCures() {
         api.withNode("n1", EtcdServer.MEMBER).withExtraMetadata("k3s");
-        String name = node.tool().save();
+        String name = node.tool().inProcess().save();
         api.kubectl("delete", "configmap", "k3s-etcd-snapshots").succeeded();
         api.create(ApiServer.record("stuck", "n1", "n1", "file:///a", "", ApiServer.FINALIZER));
         api.kubectl("delete", ApiServer.CRD, "stuck", "--wait=false").succeeded();
@@ -156,7 +156,7 @@ class DoctorIT {
         Map<String, String> trouble = trouble(node.tool());
         assertThat(trouble).containsOnlyKeys("finalizers", "configmap");
         assertThat(trouble.get("configmap")).contains("local-" + name);
-        node.tool().run("reconcile").succeededCleanly();
+        node.tool().inProcess().run("reconcile").succeededCleanly();
         assertThat(trouble(node.tool())).isEmpty();
     }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LocalCommandsIT {
     private final TestNode node = TestNode.of(EtcdServer.small());
-    private final Tool tool = node.tool();
+    private final Tool tool = node.tool().inProcess();
 
     @Test
     void listPrintsUpstreamsTableInLocalTime() {
@@ -53,7 +53,7 @@ class LocalCommandsIT {
         // A relative directory starts at the server's, and stays relative in locations.
         node.holding(List.of("on-demand-n1-1700000000")).configured("etcd-snapshot-dir: db/snapshots/");
         Programs.write(node.sidecar("on-demand-n1-1700000000"), "{\"b\":\"<on>\",\"a\":\"yes\"}");
-        assertThat(tool.run("list", "-o", "json").out()).isEqualTo("""
+        assertThat(tool.asProcess().run("list", "-o", "json").out()).isEqualTo("""
                 {
                     "kind": "List",
                     "apiVersion": "v1",
@@ -87,7 +87,7 @@ class LocalCommandsIT {
                     ]
                 }
                 """);
-        assertThat(tool.run("list", "-o", "yaml").out()).isEqualTo("""
+        assertThat(tool.asProcess().run("list", "-o", "yaml").out()).isEqualTo("""
                 apiVersion: v1
                 items:
                 - apiVersion: k3s.cattle.io/v1
@@ -232,10 +232,10 @@ class LocalCommandsIT {
         node.configured(
                 Programs.read(Path.of("src/test/resources/server-config.yaml")) + "etcd-snapshot-dir: " + custom);
 
-        Result list = tool.run("list").succeeded();
+        Result list = tool.asProcess().run("list").succeeded();
         assertThat(list.err()).isEmpty();
-        tool.run("prune", "--debug").succeeded().neverSaid("MARKER");
-        tool.run("doctor", "--debug").neverSaid("MARKER");
+        tool.asProcess().run("prune", "--debug").succeeded().neverSaid("MARKER");
+        tool.asProcess().run("doctor", "--debug").neverSaid("MARKER");
         assertThat(TestNode.namesIn(custom)).hasSize(12);
 
         Programs.write(Path.of(node.config + ".d/10-less.yaml"), "etcd-snapshot-retention: 10");
@@ -248,10 +248,11 @@ class LocalCommandsIT {
     @Test
     void theLogFileTakesBothStreams() {
         Path log = node.data.resolve("logs/snapshot.log");
-        Result quiet = tool.run("delete", "x", "--dry-run", "--log", log).succeeded();
+        Result quiet =
+                tool.asProcess().run("delete", "x", "--dry-run", "--log", log).succeeded();
         assertThat(quiet.out() + quiet.err()).isEmpty();
 
-        tool.run("list", "-l", log, "--alsologtostderr").said("Name Location");
+        tool.asProcess().run("list", "-l", log, "--alsologtostderr").said("Name Location");
         assertThat(Programs.read(log)).contains("Snapshot x not found.", "Name Location Size Created");
     }
 

@@ -38,7 +38,7 @@ class NamespacesIT {
             Result saved = Programs.run("sh", "-c", line.replace(" etcd-snapshot ", " " + Tool.PROGRAM + " "));
             assertThat(saved.succeededCleanly().saved()).isIn(node.files());
         }
-        node.tool().run("save", "--wait=0").failed(1, "not running");
+        node.tool().inProcess().run("save", "--wait=0").failed(1, "not running");
     }
 
     @Test

@@ -120,7 +120,7 @@ class ProofIT {
     void downloadFallsBackOnTheOtherCopyAndRisksNothing() throws IOException {
         String name = tool.save();
         Files.write(node.snapshots.resolve(name), spoiled(name));
-        node.tool().run("download", name, "--to", elsewhere).failed(1, "no copy of " + name + " is sound");
+        node.tool().inProcess().run("download", name, "--to", elsewhere).failed(1, "no copy of " + name + " is sound");
         assertThat(elsewhere).isEmptyDirectory();
 
         JsonNode result = tool.run("download", name, "--to", elsewhere, "-o", "json")
@@ -145,7 +145,7 @@ class ProofIT {
 
         bucket.holding(Samples.names("on-demand-n1", 2));
         bucket.put("on-demand-n1-" + Instant.now().getEpochSecond() + ".zip", new byte[99]);
-        node.tool().save();
+        node.tool().inProcess().save();
         assertThat(status.run().failed(1, "is stale", "limit of 25h").out())
                 .containsPattern("local +ok +1")
                 .containsPattern("s3 +stale +3");

@@ -52,8 +52,8 @@ class RecordsIT {
     void aSaveIsRecordedEverywhereAndADeleteUndoesItAll(String p) {
         api.withExtraMetadata(p);
         TestBucket bucket = Minio.plain().newBucket();
-        Tool both = node.tool().with("--distro", p, bucket.flags());
-        String name = both.save();
+        Tool both = tool.with("--distro", p, bucket.flags());
+        String name = both.asProcess().save();
         String location = "file://" + node.snapshots.resolve(name);
         long size = node.snapshots.resolve(name).toFile().length();
         Instant time = Instant.ofEpochSecond(Long.parseLong(name.replace("on-demand-n1-", "")));
@@ -219,7 +219,8 @@ class RecordsIT {
     void pruneInheritsACountThatOnlyTheServersCommandLineHas() {
         api.kubectl("annotate", "node", "n1", "k3s.io/node-args=[\"server\",\"--etcd-snapshot-retention\",\"7\"]")
                 .succeeded();
-        node.holding(Samples.names("on-demand-n1", 9)).tool().run("prune").succeededCleanly();
+        node.holding(Samples.names("on-demand-n1", 9));
+        tool.run("prune").succeededCleanly();
         assertThat(node.files()).hasSize(7);
     }
 
@@ -300,7 +301,8 @@ class RecordsIT {
     void theConfigSecretSuppliesTheBucketItsCaAndItsCount() {
         TestBucket bucket = Minio.overTls().newBucket().holding(Samples.names("on-demand-n1", 2));
         Tool viaSecret = node.configured("etcd-s3: true\netcd-s3-config-secret: backups\netcd-s3-retention: 9")
-                .tool();
+                .tool()
+                .inProcess();
         viaSecret.run("save").failed(3, "Secret kube-system/backups does not exist");
         assertThat(api.records("/spec/nodeName")).containsExactly("n1", "s3");
 
@@ -312,6 +314,7 @@ class RecordsIT {
                  etcd-s3-retention: "1", etcd-s3-timeout: soon}}
                 """.formatted(Minio.overTls().url().substring(8), bucket.name(), Minio.USER, Minio.PASSWORD));
         String name = viaSecret
+                .asProcess()
                 .run("save", "--debug")
                 .succeeded()
                 .said("Ignoring etcd-s3-timeout")

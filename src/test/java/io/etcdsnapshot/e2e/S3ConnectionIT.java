@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class S3ConnectionIT {
     private final TestNode node = TestNode.of(EtcdServer.small());
     private final TestBucket bucket = Minio.plain().newBucket();
-    private final Tool tool = node.tool().with(bucket.flags());
+    private final Tool tool = node.tool().inProcess().with(bucket.flags());
     private final Tool keyless = node.tool().with(bucket.flagsWithoutKeys());
 
     @AutoClose
@@ -57,17 +57,19 @@ class S3ConnectionIT {
                 .save();
 
         assertThat(bucket.keys()).containsExactly(name);
-        assertThat(node.tool().run("list", "--etcd-s3=false").out()).hasLineCount(2);
+        assertThat(node.tool().inProcess().run("list", "--etcd-s3=false").out()).hasLineCount(2);
     }
 
     @Test
     void aPrivateCaIsTrustedOnlyWhenNamedOrSkipped() {
-        Tool secure = node.tool().with("list", Minio.overTls().newBucket().flags());
+        Tool secure =
+                node.tool().inProcess().with("list", Minio.overTls().newBucket().flags());
         String wrongName = Minio.overTls().url().replace("127.0.0.1", "localhost");
         String base64 = Base64.getEncoder()
                 .encodeToString(Programs.read(Pki.SHARED.ca()).getBytes(UTF_8));
 
-        secure.run("--s3-endpoint-ca=").failed(3, "certificate that we do not trust", "--s3-endpoint-ca");
+        // The CAs that are trusted by default are those of the program's own runtime.
+        secure.asProcess().run("--s3-endpoint-ca=").failed(3, "certificate that we do not trust", "--s3-endpoint-ca");
         secure.run("--s3-endpoint-ca", new Pki().ca() + " " + base64).succeededCleanly();
         secure.withVariable("SSL_CERT_FILE", Pki.SHARED.ca())
                 .run("--s3-endpoint-ca=")
@@ -83,10 +85,12 @@ class S3ConnectionIT {
     void aHostWithAnUnderscoreHasItsCertificateChecked() throws IOException {
         TestBucket secure = Minio.overTls().newBucket();
         try (var tunnel = new Tunnel(URI.create(Minio.overTls().url()).getPort())) {
-            Tool through = node.tool().with(secure.flags(), "--s3-proxy", tunnel.url());
+            Tool through = node.tool().inProcess().with(secure.flags(), "--s3-proxy", tunnel.url());
 
             // These are MinIO's words. It takes no such name, but can say so only after the handshake.
-            through.run("list", "--s3-endpoint=my_store:9000").failed(3, "Invalid Request (invalid hostname)");
+            through.asProcess()
+                    .run("list", "--s3-endpoint=my_store:9000")
+                    .failed(3, "Invalid Request (invalid hostname)");
             through.run("list", "--s3-endpoint=other_store:9000")
                     .failed(3, "https://other_store:9000", "certificate that we do not trust");
             through.run("list", "--s3-endpoint=my_store:9000", "--s3-endpoint-ca", new Pki().ca())
@@ -166,9 +170,10 @@ class S3ConnectionIT {
         try (var guarded = new HttpProxy(
                 Minio.plain().url(),
                 request -> request.header("Proxy-Authorization").equals(login) ? HttpProxy.PASS : 407)) {
-            assertThat(tool.save("--s3-proxy", guarded.url().replace("//", "//me:p%40ss-MARKER@")))
+            assertThat(tool.asProcess().save("--s3-proxy", guarded.url().replace("//", "//me:p%40ss-MARKER@")))
                     .isIn(bucket.keys());
-            tool.run("list", "--debug", "--s3-proxy", guarded.url().replace("//", "//me:wrong-MARKER@"))
+            tool.asProcess()
+                    .run("list", "--debug", "--s3-proxy", guarded.url().replace("//", "//me:wrong-MARKER@"))
                     .failed(3, "proxy")
                     .neverSaid("MARKER");
         }

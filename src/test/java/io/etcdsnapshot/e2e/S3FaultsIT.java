@@ -32,7 +32,7 @@ class S3FaultsIT {
     private final Minio minio = Minio.plain();
     private final TestNode node = TestNode.of(EtcdServer.small());
     private final TestBucket bucket = minio.newBucket();
-    private final Tool tool = node.tool().with(bucket.flags());
+    private final Tool tool = node.tool().inProcess().with(bucket.flags());
 
     @ParameterizedTest
     @CsvSource({
@@ -46,14 +46,14 @@ class S3FaultsIT {
     })
     void aFailingStoreCostsOnlyItsOwnCopy(String flag, String cause, String cure) {
         bucket.holding(OLD);
-        Result save = tool.run("save", flag, "--s3-retention=1", "--debug", "-o", "json")
+        Result save = tool.asProcess()
+                .run("save", flag, "--s3-retention=1", "--debug", "-o", "json")
                 .failed(3, cause, cure)
                 .neverSaid("MARKER", Minio.PASSWORD);
         assertThat(save.json().path("saved").findValuesAsText("store")).containsExactly("local");
         node.tool().inProcess().run("verify", save.saved()).succeededCleanly();
 
-        assertThat(tool.inProcess().run("list", flag).failed(3, cause, cure).out())
-                .contains(save.saved());
+        assertThat(tool.run("list", flag).failed(3, cause, cure).out()).contains(save.saved());
         assertThat(bucket.keys()).isEqualTo(OLD);
     }
 
@@ -73,7 +73,7 @@ class S3FaultsIT {
 
             ApiServer api = ApiServer.fresh();
             node.in(api).configured("etcd-s3-region: \"\"\n");
-            assertThat(node.tool().save(distant.flags())).isIn(distant.keys());
+            assertThat(node.tool().inProcess().save(distant.flags())).isIn(distant.keys());
             assertThat(api.records())
                     .map(record -> record.at("/spec/s3"))
                     .filteredOn(s3 -> s3.has("bucket"))
@@ -149,7 +149,8 @@ class S3FaultsIT {
         var gate = new CompletableFuture<Integer>();
         try (var stalled =
                 new HttpProxy(minio.url(), request -> request.isPart() ? Task.await(gate) : HttpProxy.PASS)) {
-            Result impatient = tool.run("save", "--s3-proxy", stalled.url(), "--s3-timeout=3s")
+            Result impatient = tool.asProcess()
+                    .run("save", "--s3-proxy", stalled.url(), "--s3-timeout=3s")
                     .failed(3, "took more than 3s", "--s3-timeout");
             assertThat(impatient.lines("info"))
                     .filteredOn(line -> line.contains("saved."))
@@ -201,7 +202,7 @@ class S3FaultsIT {
 
             assertThat(minio.unfinishedParts()).isEmpty();
             assertThat(bucket.keys()).isEmpty();
-            node.tool().run("verify", name).succeededCleanly();
+            node.tool().inProcess().run("verify", name).succeededCleanly();
         }
     }
 

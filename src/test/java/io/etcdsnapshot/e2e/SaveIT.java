@@ -80,10 +80,16 @@ class SaveIT {
                 Stream.generate(() -> node.tool().start("save")).limit(5).toList();
         var names = new ArrayList<>(
                 atOnce.stream().map(run -> run.finish().succeeded().saved()).toList());
-        IntStream.range(0, 5).forEach(_ -> names.add(node.tool().save()));
+        IntStream.range(0, 5).forEach(_ -> names.add(node.tool().inProcess().save()));
 
         assertThat(node.files()).hasSize(10).containsExactlyInAnyOrderElementsOf(names);
-        assertThat(node.tool().run("verify").succeededCleanly().out().lines()).hasSize(10);
+        assertThat(node.tool()
+                        .inProcess()
+                        .run("verify")
+                        .succeededCleanly()
+                        .out()
+                        .lines())
+                .hasSize(10);
     }
 
     @Test
@@ -104,7 +110,10 @@ class SaveIT {
     @Test
     void saveRemovesNothingUnlessAskedTo() {
         List<String> old = Samples.names("on-demand-n1", 3);
-        Tool tool = node.holding(old).configured("etcd-snapshot-retention: 2").tool();
+        Tool tool = node.holding(old)
+                .configured("etcd-snapshot-retention: 2")
+                .tool()
+                .inProcess();
         String first = tool.save();
         assertThat(node.files()).hasSize(4);
 
@@ -115,7 +124,7 @@ class SaveIT {
     @Test
     void aFastClockElsewhereDoesNotCostTheNewSnapshot() {
         node.holding(List.of("on-demand-n2-" + Instant.now().plusSeconds(1800).getEpochSecond()));
-        String name = node.tool().save("--prune", "--snapshot-retention", "1");
+        String name = node.tool().inProcess().save("--prune", "--snapshot-retention", "1");
         assertThat(node.files()).hasSize(2).contains(name);
     }
 

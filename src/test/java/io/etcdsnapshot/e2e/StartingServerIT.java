@@ -161,7 +161,7 @@ class StartingServerIT {
                 "list --log %s/name",
                 "status --metrics-file %s/name",
                 "download latest --to %s")) {
-            run(node.tool(), command.formatted(link)).failed(2, "inside etcd's own directory");
+            run(node.tool().inProcess(), command.formatted(link)).failed(2, "inside etcd's own directory");
         }
         assertThat(TestNode.fingerprint(node.etcd)).isEqualTo(before);
     }
@@ -175,9 +175,9 @@ class StartingServerIT {
                     "the lock",
                     () -> Programs.run("flock", "--nonblock", node.data, "true").exit() != 0);
             for (String command : List.of("save", "prune", "delete x")) {
-                run(node.tool().with("--wait=100ms"), command).failed(75, "holds the lock on " + node.data);
+                run(node.tool().inProcess().with("--wait=100ms"), command).failed(75, "holds the lock on " + node.data);
             }
-            node.tool().run("list").succeededCleanly();
+            node.tool().inProcess().run("list").succeededCleanly();
             Programs.Running save = node.tool().start("save");
             waiting = save;
             Programs.await("the save to wait", () -> save.errors().contains("Waiting up to 1m"));

@@ -30,7 +30,7 @@ class StreamFaultsIT {
 
     private void assertUnharmed() {
         assertThat(node.files()).isEqualTo(OLD);
-        node.listeningOn(EtcdServer.small().url()).tool().save("--wait=0");
+        node.listeningOn(EtcdServer.small().url()).tool().inProcess().save("--wait=0");
     }
 
     private Programs.Running saveUntilHeld(Relay relay, Object... flags) {
@@ -87,7 +87,9 @@ class StreamFaultsIT {
         TestBucket bucket = Minio.plain().newBucket().holding(OLD);
         try (var stub =
                 new StubEtcd(Arrays.copyOf(flip < 0 ? whole : Samples.flipped(whole, flip), length), whole.length)) {
-            tool.run("save", "--endpoints", stub.url(), bucket.flags()).failed(1, sentence);
+            tool.inProcess()
+                    .run("save", "--endpoints", stub.url(), bucket.flags())
+                    .failed(1, sentence);
         }
         assertThat(bucket.keys()).isEqualTo(OLD);
         assertUnharmed();

@@ -34,6 +34,11 @@ public record Tool(List<Object> launcher, List<Object> flags, Map<String, String
         return new Tool(launcher, flags, environment, true);
     }
 
+    /** For what only a process shows, such as all that reaches its streams, whichever library may print it. */
+    public Tool asProcess() {
+        return new Tool(launcher, flags, environment, false);
+    }
+
     /** A suite that a shell started in the background has SIGINT ignored, and the program would inherit that. */
     public Tool takingSigint() {
         return under("env", "--default-signal=INT");
