@@ -159,8 +159,9 @@ public final class Drill {
 
         private Preflight check(Download.Staged staged, Path scratch) {
             stage = Check.Subject.LAYOUT.word();
-            Optional<ServerSetup> setup = target.setup(Optional.empty(), false);
-            var preflight = new Preflight(settings, setup, staged, reporter);
+            var keys = KeyPlacement.of(staged.keys(), target.setup(Optional.empty(), false), target);
+            Optional<ServerSetup> setup = keys.setup();
+            var preflight = new Preflight(settings, keys, staged, reporter);
             Optional<Site> site = target.site(Optional.empty());
             check(
                     Check.Subject.LAYOUT,

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
  * @param revision the one at which the restored etcd starts
  * @param stamp the time, as it stands in the names of directories
  * @param oldInode of the directory that a server's reset renames, or 0
+ * @param keys the files that it makes from the snapshot's keys
  * @param done how many steps are finished. The next may be in any state, and those after it have not been begun.
  * @param oldData where a finished restore has put it, relative to the note if it lies there
  */
@@ -41,6 +42,7 @@ public record Note(
         Supervisor supervisor,
         long oldInode,
         List<MemberCommand> others,
+        List<PlaceKeys.KeyFile> keys,
         int done,
         List<Path> oldData) {
     private static final int VERSION = 1;
@@ -65,16 +67,29 @@ public record Note(
 
     Note at(int step) {
         return new Note(
-                kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, step, List.of());
+                kind,
+                request,
+                snapshot,
+                revision,
+                bump,
+                stamp,
+                site,
+                supervisor,
+                oldInode,
+                others,
+                keys,
+                step,
+                List.of());
     }
 
     Note keeping(List<Path> places) {
         return new Note(
-                kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, done, places);
+                kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, keys, done, places);
     }
 
     Note under(Supervisor other) {
-        return new Note(kind, request, snapshot, revision, bump, stamp, site, other, oldInode, others, done, oldData);
+        return new Note(
+                kind, request, snapshot, revision, bump, stamp, site, other, oldInode, others, keys, done, oldData);
     }
 
     /** What the directory is called once the restore is finished. */
@@ -116,6 +131,13 @@ public record Note(
                         .put("etcdOutlivesIt", unit.etcdOutlivesIt());
         }
         json.put("oldInode", oldInode).put("done", done).set("otherMembers", Json.array(others, MemberCommand::json));
+        json.set(
+                "keyFiles",
+                Json.array(
+                        keys,
+                        file -> Json.object()
+                                .put("path", file.path().toString())
+                                .put("sha256", file.sha256())));
         json.set("oldData", Json.array(oldData.stream().map(Path::toString).toList()));
         PrivateFiles.replace(fileIn(work), Json.indented(json).getBytes(UTF_8), "rw-------");
     }
@@ -151,6 +173,12 @@ public record Note(
                                     other.path("name").asText(),
                                     other.path("command").asText(),
                                     path(other, "file")))
+                            .toList(),
+                    json.path("keyFiles")
+                            .valueStream()
+                            .map(key -> new PlaceKeys.KeyFile(
+                                    Path.of(key.path("path").asText()),
+                                    key.path("sha256").asText()))
                             .toList(),
                     json.path("done").asInt(),
                     json.path("oldData")

@@ -33,17 +33,22 @@ import org.jspecify.annotations.Nullable;
 /** The checks that a restore makes of a snapshot before it changes anything, and that a drill repeats. */
 final class Preflight {
     private final Settings settings;
+    private final KeyPlacement keys;
     private final Optional<ServerSetup> setup;
     private final Download.Staged snapshot;
     private final Reporter reporter;
     private @Nullable Sealed sealed;
 
-    /** @param setup present on k3s and RKE2 */
-    Preflight(Settings settings, Optional<ServerSetup> setup, Download.Staged snapshot, Reporter reporter) {
+    Preflight(Settings settings, KeyPlacement keys, Download.Staged snapshot, Reporter reporter) {
         this.settings = settings;
-        this.setup = setup;
+        this.keys = keys;
+        this.setup = keys.setup();
         this.snapshot = snapshot;
         this.reporter = reporter;
+    }
+
+    KeyPlacement keys() {
+        return keys;
     }
 
     Verification.Intact source() {
@@ -104,7 +109,7 @@ final class Preflight {
     Optional<Check> token() {
         if (setup.isEmpty() && contents().tokenHashes().isEmpty()) {
             return Optional.empty();
-        } else if (setup.isEmpty() && settings.token().isEmpty()) {
+        } else if (setup.isEmpty() && given().isEmpty()) {
             return Optional.of(
                     Check.notMade(TOKEN, "this is a k3s or RKE2 snapshot, and there is no server token here to try"));
         } else if (sealed().bootstrap().isEmpty()) {
@@ -136,10 +141,8 @@ final class Preflight {
 
     /** The service starts with its own token again, whichever the reset was given, so both must fit. */
     private List<Setting> tokens() {
-        List<Setting> named = Stream.concat(
-                        settings.token().map(given -> new Setting(given.reveal(), "--etcd-token")).stream(),
-                        configured().stream())
-                .toList();
+        List<Setting> named =
+                Stream.concat(given().stream(), configured().stream()).toList();
         return named.isEmpty() && settings.node().distribution() instanceof RancherServer server
                 ? SmallFiles.text(server.data().tokenFile())
                         .map(text -> new Setting(text, server.data().tokenFile().toString()))
@@ -148,8 +151,14 @@ final class Preflight {
                 : named;
     }
 
+    private Optional<Setting> given() {
+        return settings.token()
+                .map(token -> new Setting(token.reveal(), "--etcd-token"))
+                .or(() -> keys.token().map(token -> new Setting(token.reveal(), "the snapshot's keys")));
+    }
+
     private Optional<Setting> configured() {
-        return setup.flatMap(ServerSetup::token);
+        return setup.flatMap(server -> server.token(keys::read));
     }
 
     /** Empty if the snapshot is no Kubernetes cluster's. It follows {@link #token}. */
@@ -157,7 +166,7 @@ final class Preflight {
         if (setup.isEmpty() && contents().clusterId().isEmpty()) {
             return Optional.empty();
         }
-        Optional<Path> file = setup.flatMap(ServerSetup::encryptionConfig);
+        Optional<Path> file = setup.flatMap(ServerSetup::encryptionConfig).or(keys::encryptionConfig);
         if (file.isPresent()) {
             return Optional.of(secrets(read(file.get()), file.get().toString()));
         } else if (setup.isPresent() && !setup.get().encryptsSecrets()) {
@@ -186,8 +195,8 @@ final class Preflight {
                         : Check.passed(SECRETS, "none is encrypted"));
     }
 
-    private static EncryptionConfig read(Path file) {
-        return EncryptionConfig.of(Yaml.of(file, SmallFiles.read(file)));
+    private EncryptionConfig read(Path file) {
+        return EncryptionConfig.of(Yaml.of(file, keys.read(file)));
     }
 
     private Check secrets(EncryptionConfig config, String where) {

@@ -90,8 +90,13 @@ final class Proposal {
                 members.peerUrls(),
                 Bump.clusterToken("etcd-snapshot 1", assessment.source().checksum(), assessment.bump()));
         requireNewCluster(raft, assessment);
-        Note note = note(Note.Kind.MEMBER, Optional.of(assessment), commandsFor(members.others(), assessment));
+        Note note = note(
+                Note.Kind.MEMBER,
+                Optional.of(assessment),
+                commandsFor(members.others(), assessment),
+                preflight.keys().noted());
         return begin(new Plan.NewMember(assessment, members, note), note, Optional.empty(), work -> {
+            preflight.keys().prepareIn(work);
             NewData.member(snapshot, assessment.amendment(), raft, members.self(), Work.newMember(work), site.access());
             if (site.walDir().isPresent()) {
                 Trees.move(Work.newMember(work).resolve("wal"), Trees.parent(Work.newLog(work)));
@@ -104,19 +109,26 @@ final class Proposal {
         Plan.Assessment assessment = assess(
                         preflight, present, target.version(request.version(), Optional.empty(), present), 1)
                 .with(setup.hasUnit() ? List.of() : List.of(new Remark.NoServiceFlags()));
-        Program reset =
-                setup.reset(Work.snapshot(site.work()), target.settings().token());
+        Program reset = setup.reset(
+                Work.snapshot(site.work()), target.settings().token().or(preflight.keys()::token));
         List<String> flags = reset.words().stream()
                 .filter(word -> word.matches("(?s)--[a-z][-a-z0-9]*(=.*)?"))
                 .map(word -> word.split("=", 2)[0])
                 .distinct()
                 .toList();
-        Note note = note(Note.Kind.RESET, Optional.of(assessment), List.of());
+        Note note = note(
+                Note.Kind.RESET,
+                Optional.of(assessment),
+                List.of(),
+                preflight.keys().noted());
         return begin(
                 new Plan.ClusterReset(assessment, reset.words().getFirst(), flags, note),
                 note,
                 Optional.of(reset),
-                work -> NewData.snapshot(snapshot, assessment.amendment(), Work.snapshot(work)));
+                work -> {
+                    preflight.keys().prepareIn(work);
+                    NewData.snapshot(snapshot, assessment.amendment(), Work.snapshot(work));
+                });
     }
 
     Ending rejoin(ServerSetup setup) {
@@ -127,7 +139,7 @@ final class Proposal {
                         "add `server: https://RESTORED-SERVER:" + (setup.distro() == Distro.RKE2 ? 9345 : 6443)
                                 + "` and the cluster's token to it"));
         requireNotTheRestoredOne();
-        Note note = note(Note.Kind.REJOIN, Optional.empty(), List.of());
+        Note note = note(Note.Kind.REJOIN, Optional.empty(), List.of(), List.of());
         return begin(new Plan.Rejoin(url, note), note, Optional.empty(), _ -> {});
     }
 
@@ -199,7 +211,14 @@ final class Proposal {
                 ? List.of(new Remark.LowRevision(after, highest))
                 : bump == 0 ? List.of(new Remark.NotBumped()) : List.of();
         return new Plan.Assessment(
-                preflight.source(), preflight.suspicions(), preflight.contents(), present, bump, checks, remarks);
+                        preflight.source(),
+                        preflight.suspicions(),
+                        preflight.contents(),
+                        present,
+                        bump,
+                        checks,
+                        remarks)
+                .with(preflight.keys().remarks());
     }
 
     /** Under the same id, the members that have gone on and those that are set back would take each other for one cluster. */
@@ -246,7 +265,11 @@ final class Proposal {
                 .toList();
     }
 
-    private Note note(Note.Kind kind, Optional<Plan.Assessment> assessment, List<MemberCommand> others) {
+    private Note note(
+            Note.Kind kind,
+            Optional<Plan.Assessment> assessment,
+            List<MemberCommand> others,
+            List<PlaceKeys.KeyFile> keys) {
         return new Note(
                 kind,
                 request.words(),
@@ -258,6 +281,7 @@ final class Proposal {
                 supervisor,
                 kind == Note.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
                 others,
+                keys,
                 0,
                 List.of());
     }

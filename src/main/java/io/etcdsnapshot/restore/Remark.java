@@ -29,6 +29,20 @@ public sealed interface Remark {
 
     record NoOldOwner(Path dataDir) implements Remark {}
 
+    /** The stored config is put in place, and may name the lost node's addresses. */
+    record ConfigOfOldNode() implements Remark {}
+
+    /** This node has a config of its own, or we may not write one. */
+    record ConfigNotUsed(Path own) implements Remark {}
+
+    record PkiOfOldNode(Path directory) implements Remark {}
+
+    /** This node's certificate authority is not the snapshot's. */
+    record OtherPki(Path directory) implements Remark {}
+
+    /** The stored keys are of a distribution that this node is not taken for. */
+    record KeysOfAnother(String distro) implements Remark {}
+
     /** The reset will go by the config file alone. */
     record NoServiceFlags() implements Remark {}
 

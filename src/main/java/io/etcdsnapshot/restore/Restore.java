@@ -3,10 +3,12 @@ package io.etcdsnapshot.restore;
 import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,9 +70,11 @@ public final class Restore {
                         "name the snapshot, or choose a store with --store",
                         unlisted);
             }
-            var preflight = new Preflight(settings, setup, snapshot, reporter);
-            return setup.isPresent()
-                    ? proposal.reset(setup.get(), preflight, snapshot.file())
+            var keys = KeyPlacement.of(snapshot.keys(), setup, target);
+            keys.setup().ifPresent(ServerSetup::requireUsualPlaces);
+            var preflight = new Preflight(settings, keys, snapshot, reporter);
+            return keys.setup().isPresent()
+                    ? proposal.reset(keys.setup().get(), preflight, snapshot.file())
                     : proposal.member(preflight, snapshot.file());
         }
     }
@@ -115,7 +119,10 @@ public final class Restore {
         // The note holds no secret, so the reset's command is worked out again.
         Supplier<Program> reset = () -> target.setup(request.service(), !request.noService())
                 .orElseThrow()
-                .reset(Work.snapshot(work), settings.token());
+                .reset(
+                        Work.snapshot(work),
+                        settings.token()
+                                .or(() -> SmallFiles.text(Work.token(work)).map(Secret::new)));
         return approves.test(new Plan.Resume(note, work))
                 ? procedure.resume(note, work, reset)
                 : new Ending.NotCarriedOut();

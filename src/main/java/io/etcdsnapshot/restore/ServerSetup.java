@@ -9,10 +9,10 @@ import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.distribution.ServerConfig;
 import io.etcdsnapshot.distribution.UnitFile;
 import io.etcdsnapshot.os.Program;
-import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Setting;
+import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** How a k3s or RKE2 service is started. Its flags count for more than its config file, and that for more than variables. */
@@ -30,10 +32,18 @@ final class ServerSetup {
     private final RancherServer server;
     private final UnitFile unit;
     private final String origin;
+    private final Path configFile;
     private final ServerConfig config;
+
+    /** Whether {@link #config} is that of {@link #configFile}, and not of a file that only we were given. */
+    private final boolean hasConfigFile;
 
     /** The origin is the unit's name. */
     ServerSetup(RancherServer server, UnitFile unit, String origin) {
+        this(server, unit, origin, Optional.empty());
+    }
+
+    private ServerSetup(RancherServer server, UnitFile unit, String origin, Optional<ServerConfig> coming) {
         this.server = server;
         this.unit = unit;
         this.origin = origin;
@@ -42,10 +52,35 @@ final class ServerSetup {
                     origin + " does not run `" + server.distro() + " server`, so its flags cannot be told",
                     "name the right unit with --service");
         }
-        this.config = variable("CONFIG_FILE")
+        Optional<Path> named = variable("CONFIG_FILE")
                 .or(() -> flags("config").reversed().stream().findFirst())
-                .map(file -> ServerConfig.load(server.host().absolute(file.value())))
-                .orElse(server.config());
+                .map(file -> server.host().absolute(file.value()));
+        this.configFile = named.or(() -> server.config().main().filter(_ -> !server.hasConfigOfOurs()))
+                .orElse(distro().defaultConfig(server.host()));
+        // What was read as the command began may have been a pipe, or may have been put in place since.
+        ServerConfig own = coming.orElseGet(() -> server.config().main().equals(Optional.of(configFile))
+                        && !server.config().files().isEmpty()
+                ? server.config()
+                : ServerConfig.load(configFile));
+        this.hasConfigFile = coming.isPresent() || !own.files().isEmpty();
+        this.config = hasConfigFile || named.isPresent() ? own : server.config();
+    }
+
+    /** As it will be once it has these config files. */
+    ServerSetup withConfig(SequencedMap<Path, byte[]> files) {
+        List<Yaml> documents = files.entrySet().stream()
+                .map(file -> Yaml.of(file.getKey(), file.getValue()))
+                .toList();
+        return new ServerSetup(server, unit, origin, Optional.of(ServerConfig.of(documents)));
+    }
+
+    /** Where the service looks for its config. */
+    Path configFile() {
+        return configFile;
+    }
+
+    boolean lacksConfigFile() {
+        return !hasConfigFile;
     }
 
     Distro distro() {
@@ -63,11 +98,21 @@ final class ServerSetup {
     }
 
     /** The token that it is given. Without one, it reads the one in its data directory. */
-    Optional<Setting> token() {
-        return value("token-file", "TOKEN_FILE")
-                .map(file -> new Setting(
-                        new String(SmallFiles.read(server.host().absolute(file.value())), UTF_8).strip(), file.value()))
+    Optional<Setting> token(Function<Path, byte[]> read) {
+        return tokenFile()
+                .map(file -> new Setting(new String(read.apply(file), UTF_8).strip(), file.toString()))
                 .or(() -> value("token", "TOKEN"));
+    }
+
+    Optional<Path> tokenFile() {
+        return value("token-file", "TOKEN_FILE").map(file -> server.host().absolute(file.value()));
+    }
+
+    /** The data directory that it is given, if that is not the one that we have looked at. */
+    Optional<Setting> otherDataDir() {
+        return value("data-dir", "DATA_DIR")
+                .filter(data -> !Trees.real(server.host().expanded(data.value()))
+                        .equals(Trees.real(server.data().path())));
     }
 
     boolean encryptsSecrets() {
@@ -86,9 +131,7 @@ final class ServerSetup {
 
     /** Refuses unless the server keeps all of etcd's data in the directory that we have looked at. */
     void requireUsualPlaces() {
-        Optional<Setting> other = value("data-dir", "DATA_DIR")
-                .filter(data -> !Trees.real(server.host().expanded(data.value()))
-                        .equals(Trees.real(server.data().path())));
+        Optional<Setting> other = otherDataDir();
         if (other.isPresent()) {
             throw Failure.usage(
                     "the server's data directory is " + other.get().value() + " ("
@@ -114,6 +157,7 @@ final class ServerSetup {
         joinUrl().ifPresent(_ -> words.add(isShort ? "-s=" : "--server="));
         server.placeFlags().stream()
                 .filter(flag -> flags(flag.substring(2, flag.indexOf('='))).isEmpty())
+                .filter(flag -> !(flag.startsWith("--config=") && server.hasConfigOfOurs() && hasConfigFile))
                 .forEach(words::add);
         var environment = new HashMap<>(server.host().environment());
         if (hasUnit()) {

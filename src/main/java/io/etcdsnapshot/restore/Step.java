@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One change to the node's files, made while etcd is stopped. Whatever state a kill leaves it in, it can be done or undone. */
-sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, ReplaceLog, Reset {
+sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, PlaceKeys, ReplaceLog, Reset {
     void apply() throws IOException;
 
     /** Deletes nothing: what is in the way is moved into the directory where the restore works. */
@@ -25,6 +25,11 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Rep
 
     /** The steps of a restore, in order. Only a server's restore runs the reset. */
     static List<Step> of(Note note, Path work, Runnable reset) {
+        Stream<Step> keys = note.keys().isEmpty() ? Stream.empty() : Stream.of(new PlaceKeys(note.keys(), work));
+        return Stream.concat(keys, onData(note, work, reset).stream()).toList();
+    }
+
+    private static List<Step> onData(Note note, Path work, Runnable reset) {
         Site site = note.site();
         return switch (note.kind()) {
             case MEMBER -> {

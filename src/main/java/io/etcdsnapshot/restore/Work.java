@@ -24,6 +24,16 @@ final class Work {
         return work.resolve(NEW).resolve("wal").resolve(RaftStart.LOG_NAME);
     }
 
+    /** One of the files that {@link PlaceKeys} puts in place. */
+    static Path key(Path work, int number) {
+        return work.resolve(NEW).resolve("keys").resolve(Integer.toString(number));
+    }
+
+    /** For a reset on a machine that lacks it. */
+    static Path token(Path work) {
+        return work.resolve(NEW).resolve("keys").resolve("token");
+    }
+
     static Path snapshot(Path work) {
         return work.resolve(SNAPSHOT);
     }
@@ -37,9 +47,12 @@ final class Work {
         return work.resolve("reset.running");
     }
 
-    /** The restore that is under way here. One that was cut short before it had moved anything may be out of date, and is none. */
+    /** The restore that is under way here. One that was cut short before it had changed anything may be out of date, and is none. */
     static Optional<Note> unfinished(Path work) {
-        return Note.readIn(work).filter(note -> note.done() > 0 || holdsMore(work));
+        return Note.readIn(work)
+                .filter(note -> note.done() > 0
+                        || holdsMore(work)
+                        || note.keys().stream().anyMatch(PlaceKeys.KeyFile::isInPlace));
     }
 
     private static boolean holdsMore(Path work) {
@@ -61,6 +74,7 @@ final class Work {
     static void removeScraps(Path work) throws IOException {
         Files.deleteIfExists(snapshot(work));
         Files.deleteIfExists(resetMarker(work));
+        Trees.remove(Trees.parent(token(work)));
         PrivateFiles.removeDrafts(work);
     }
 

@@ -1,11 +1,14 @@
 package io.etcdsnapshot.cli.output;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.restore.Note;
+import io.etcdsnapshot.restore.PlaceKeys;
 import io.etcdsnapshot.restore.Plan;
 import io.etcdsnapshot.restore.Present;
 import io.etcdsnapshot.restore.Remark;
@@ -22,6 +25,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -186,7 +191,14 @@ public final class PlanText {
     }
 
     private void steps(Note note, List<String> changes) {
-        var steps = new ArrayList<>(changes);
+        var steps = new ArrayList<String>();
+        note.keys().stream()
+                .map(PlaceKeys.KeyFile::path)
+                .collect(groupingBy(Trees::parent, TreeMap::new, Collectors.toList()))
+                .forEach((directory, files) -> steps.add(
+                        "Write " + (files.size() == 1 ? files.getFirst() : files.size() + " files in " + directory)
+                                + " from the snapshot's keys."));
+        steps.addAll(changes);
         switch (note.supervisor()) {
             case Supervisor.Operator _ -> {
                 if (note.site().isInUse()) {
@@ -241,6 +253,20 @@ public final class PlanText {
                 directory + " is new, and will belong to you. If etcd runs as another user, give it to that user.";
             case Remark.NoServiceFlags() ->
                 "The service's own flags are unknown, so the reset goes by the config file alone. Put flags such as --node-ip there.";
+            case Remark.ConfigOfOldNode() ->
+                "The config is that of the node which took the snapshot. If it names addresses that this machine lacks, write a config of your own first; `download --keys` unpacks the old one.";
+            case Remark.ConfigNotUsed(var own) ->
+                "The config that was stored with the snapshot is not used, since " + own
+                        + " is there already or cannot be written. `download --keys` unpacks it.";
+            case Remark.PkiOfOldNode(var directory) ->
+                "The certificates in " + directory
+                        + " will be those of the node which took the snapshot. If this machine has another name or address, have kubeadm make the API server's and etcd's anew.";
+            case Remark.OtherPki(var directory) ->
+                "The CA in " + directory
+                        + " is not the snapshot's, so the cluster's other nodes and its service accounts will not work with it. `download --keys` unpacks the snapshot's.";
+            case Remark.KeysOfAnother(var distro) ->
+                "The snapshot came with keys of " + distro + ", which are put in place only under --distro " + distro
+                        + ". `download --keys` unpacks them.";
             case Remark.NotThePodsData(var directory) ->
                 "This node's etcd pod uses " + directory + ", so it is left as it is.";
         };

@@ -154,6 +154,10 @@ public final class RestoreReport {
         if (note.kind() != Note.Kind.REJOIN) {
             json.put("revision", note.revision()).put("bump", note.bump());
         }
+        json.set(
+                "keyFiles",
+                Json.array(
+                        note.keys().stream().map(file -> file.path().toString()).toList()));
         json.put("dataDir", note.site().dataDir().toString())
                 .set("otherMembers", Json.array(note.others(), MemberCommand::json));
     }
