@@ -114,6 +114,17 @@ start_minio() {
   await minio minio_is_ready
 }
 
+# sandbox_stores NAME RECIPIENT...: prints the node's config, with an encrypted store in MinIO for each pair.
+sandbox_stores() {
+  cat "$CONFIG"
+  echo stores:
+  while (($# > 0)); do
+    echo "  $1: {s3-endpoint: 'http://127.0.0.1:$S3_PORT', s3-bucket: backups, s3-folder: $1, s3-access-key: $S3_USER,
+    s3-secret-key: $S3_PASSWORD, encrypt-to: $2, include-keys: true}"
+    shift 2
+  done
+}
+
 minio_is_ready() (
   exec 3<>"/dev/tcp/127.0.0.1/$S3_PORT"
   printf 'GET /minio/health/cluster HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n' >&3
