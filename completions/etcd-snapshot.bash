@@ -21,6 +21,7 @@ _etcd_snapshot() {
     --s3-lock-mode) words='compliance governance' ;;
     --s3-retention-scope | --etcd-s3-retention-scope) words='cluster node' ;;
     --s3-sse | --etcd-s3-sse) words='AES256 aws:kms aws:kms:dsse' ;;
+    --store) words='local s3' ;;
     *) return ;;
   esac
   [[ -n $pending ]] || case $command in

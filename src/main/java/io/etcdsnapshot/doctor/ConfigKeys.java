@@ -35,7 +35,11 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
         return faults.isEmpty() ? Optional.empty() : Optional.of(Finding.warn(CHECK, String.join("; ", faults)));
     }
 
-    /** @param onlyOurs whether no server reads the file, so that every unknown key is a fault */
+    /**
+     * Names each key that does nothing, with its line.
+     *
+     * @param onlyOurs whether no server reads the file, so that every unknown key is a fault
+     */
     public List<String> faultsIn(ServerConfig config, boolean onlyOurs) {
         List<String> known = Stream.of(keys, SERVER_KEYS, List.of(ServerConfig.STORES))
                 .flatMap(List::stream)

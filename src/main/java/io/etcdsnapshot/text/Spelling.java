@@ -1,9 +1,9 @@
 package io.etcdsnapshot.text;
 
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -40,9 +40,9 @@ public final class Spelling {
         String typed = word.replaceAll("(?<=[a-z\\d])(?=[A-Z])|_", "-").toLowerCase(Locale.ROOT);
         Set<String> pairs = pairsIn(typed);
         return similar(typed, known).stream()
-                .min(comparing(String::length))
+                .min(Comparator.comparingInt(String::length))
                 .or(() -> known.stream()
-                        .max(comparing(other -> (double) pairsIn(other).stream()
+                        .max(Comparator.comparingDouble(other -> (double) pairsIn(other).stream()
                                         .filter(pairs::contains)
                                         .count()
                                 / (other.length() + typed.length()))))

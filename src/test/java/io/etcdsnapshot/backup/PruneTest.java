@@ -5,6 +5,7 @@ import static io.etcdsnapshot.backup.Workbench.hoursAgo;
 import static io.etcdsnapshot.backup.Workbench.keeping;
 import static io.etcdsnapshot.backup.Workbench.locations;
 import static io.etcdsnapshot.backup.Workbench.under;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,6 +33,16 @@ import org.junit.jupiter.api.Test;
 
 class PruneTest {
     private final Workbench bench = new Workbench();
+
+    @Test
+    void anEncryptedFileWithoutASummaryMayBeAnotherClustersAndStays() {
+        bench.onDisk(hoursAgo(3) + ".zst.age", "age-encryption.org/v1\n-> X25519".getBytes(UTF_8));
+        bench.onDisk(hoursAgo(2), hoursAgo(1));
+
+        bench.prune(under(keeping(1), List.of(bench.stores.local()))).run(false);
+
+        assertThat(bench.files()).containsExactly(hoursAgo(3) + ".zst.age", hoursAgo(1));
+    }
 
     private Outcome prune(Policy policy, boolean dryRun) {
         return bench.prune(under(policy, bench.stores.all())).run(dryRun);

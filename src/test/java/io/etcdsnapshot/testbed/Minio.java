@@ -69,7 +69,12 @@ public final class Minio implements AutoCloseable {
 
     /** The alias of this server is {@code m}. */
     public Result mc(Object... arguments) {
-        String url = url().replace("//", "//" + USER + ":" + PASSWORD + "@");
+        return mcAt(url(), USER, PASSWORD, arguments);
+    }
+
+    /** As above, at any store and with any keys. */
+    public static Result mcAt(String endpoint, String access, String secret, Object... arguments) {
+        String url = endpoint.replace("//", "//" + access + ":" + secret + "@");
         return Programs.start(
                         Map.of("MC_HOST_m", url, "MC_UPDATE", "off"),
                         Programs.words(

@@ -9,6 +9,7 @@ import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -78,9 +79,13 @@ public record OptionInfo(OptionSpec spec) {
         return isSwitch() ? "" : spec.paramLabel();
     }
 
-    /** The values that it takes, if they are few. */
+    /** The values that it takes, if they are few. A word in capitals stands for the operator's own. */
     public List<String> choices() {
-        return label().contains("|") ? List.of(label().split("\\|")) : List.of();
+        return label().contains("|")
+                ? Stream.of(label().split("\\|"))
+                        .filter(word -> !word.matches("[A-Z]+"))
+                        .toList()
+                : List.of();
     }
 
     String byDefault() {

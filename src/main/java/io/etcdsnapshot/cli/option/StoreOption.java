@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 public final class StoreOption {
     @Option(
             names = "--store",
-            paramLabel = "NAME",
+            paramLabel = "local|s3|NAME",
             description = "Use only this store: local, s3, or one from the config. It can be repeated.")
     @Source(file = InFile.NEVER)
     private List<String> names = List.of();

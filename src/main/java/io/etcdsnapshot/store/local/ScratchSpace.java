@@ -1,6 +1,5 @@
 package io.etcdsnapshot.store.local;
 
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toMap;
 
 import io.etcdsnapshot.base.Failure;
@@ -67,7 +66,7 @@ public record ScratchSpace(List<Path> directories, Headroom headroom) {
     /** A spool in the first directory where it is sure to fit, or else in the one with the most room. */
     public Spool spool(long largestSize, Optional<Claim> claim, Reporter reporter) {
         Map<Path, Long> rooms = directories.stream().distinct().collect(toMap(each -> each, each -> room(each, claim)));
-        Comparator<Path> best = comparing(each -> -Math.min(largestSize, rooms.getOrDefault(each, 0L)));
+        Comparator<Path> best = Comparator.comparingLong(each -> -Math.min(largestSize, rooms.getOrDefault(each, 0L)));
         for (Path directory : directories.stream().sorted(best).toList()) {
             try {
                 Optional<Descriptor> unnamed = Descriptor.ofUnnamedFile(directory);

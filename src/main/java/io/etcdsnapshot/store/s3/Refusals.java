@@ -46,7 +46,8 @@ record Refusals(S3Settings settings, Credentials credentials, String region, Opt
                 .filter(message -> !message.isEmpty())
                 .orElse("no reason given");
         String why = " (" + code + ")";
-        if (action == Action.PUT_LOCKED && Symptom.BUCKET_HAS_NO_LOCKS.shows(e)) {
+        // Stores differ in their words for this, and some have none.
+        if (action == Action.PUT_LOCKED && (code.equals("InvalidRequest") || Symptom.BUCKET_HAS_NO_LOCKS.shows(e))) {
             return failure(
                     "cannot lock objects (" + code + ": " + said + ")",
                     "use a bucket that was made with Object Lock, or take s3-lock out",
