@@ -15,9 +15,13 @@ import java.nio.channels.Channels;
 import java.nio.channels.WritableByteChannel;
 import java.util.OptionalLong;
 
-/** One zstd frame that states its content's size and checksum, as {@code zstd -3 FILE} makes it. */
+/** One zstd frame that states its content's size and checksum, as {@code zstd FILE} makes it. */
 record ZstdCodec() implements Compressor {
-    private static final int LEVEL = 3;
+    /** A save shares its cores with etcd. This level, with the usual one's window, takes about two thirds of that one's time. */
+    private static final int LEVEL = 1;
+
+    private static final int WINDOW_LOG = 21;
+    private static final int JOB = 4 << 20;
     private static final int BLOCK = 128 << 10;
     private static final int LONGEST_HEADER = 18;
     private static final long SIZE_UNKNOWN = -1;
@@ -36,7 +40,13 @@ record ZstdCodec() implements Compressor {
     public <T> T encode(OutputStream stored, SnapshotName name, long size, Format.Writer<T> content)
             throws IOException {
         try (var zstd = new ZstdCompressCtx()) {
-            zstd.setLevel(LEVEL).setChecksum(true).setPledgedSrcSize(size);
+            // Even one worker is faster than none, since it gets its input in one piece.
+            zstd.setLevel(LEVEL)
+                    .setWindowLog(WINDOW_LOG)
+                    .setWorkers(1)
+                    .setJobSize(JOB)
+                    .setChecksum(true)
+                    .setPledgedSrcSize(size);
             var frame = new Frame(zstd, stored);
             T result = content.write(frame);
             frame.drain(EndDirective.END);
