@@ -14,6 +14,7 @@ import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Tool;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,8 +74,25 @@ class NamedStoresIT {
                         .out()
                         .lines()
                         .skip(1))
-                .map(row -> row.split(" +")[0])
+                .map(row -> row.split(" +", -1)[0])
                 .containsExactly("twin", "nas");
+    }
+
+    @Test
+    void theBuiltProgramFindsItsZstdWhenItIsCalledByARelativePathAndPrintsNoKey() {
+        Programs.write(
+                site.node.config,
+                Programs.read(site.node.config) + stores().with("offsite", at(bucket), to(KEY), "include-keys: true"));
+        Tool tool = site.node
+                .tool()
+                .with("--debug", "--identity", KEY.file())
+                .under("sh", "-c", "cd \"${0%/*}\" && exec \"./${0##*/}\" \"$@\"");
+
+        for (String command : List.of("save", "verify", "doctor")) {
+            tool.run(command).succeeded().neverSaid(Minio.PASSWORD, KEY.secret(), TestNode.TOKEN);
+        }
+
+        assertThat(bucket.keys()).anyMatch(key -> key.endsWith(".zst.age"));
     }
 
     @Test
