@@ -1,15 +1,19 @@
 package io.etcdsnapshot.format;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.luben.zstd.EndDirective;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdException;
 import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.etcdsnapshot.base.BlockOutput;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.WritableByteChannel;
@@ -49,8 +53,10 @@ record ZstdCodec() implements Compressor {
                     .setPledgedSrcSize(size);
             var frame = new Frame(zstd, stored);
             T result = content.write(frame);
-            frame.drain(EndDirective.END);
+            frame.finish();
             return result;
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
         } catch (ZstdException e) {
             throw new IOException("zstd failed (" + e.getMessage() + ")", e);
         }
@@ -78,42 +84,34 @@ record ZstdCodec() implements Compressor {
     }
 
     /** The library's own stream cannot be told the size beforehand. */
-    private static final class Frame extends OutputStream {
+    private static final class Frame extends BlockOutput {
         private final ZstdCompressCtx zstd;
         private final WritableByteChannel out;
-        private final ByteBuffer plain = ByteBuffer.allocateDirect(BLOCK);
-        private final ByteBuffer packed = ByteBuffer.allocateDirect(2 * BLOCK);
+        private final ByteBuffer packed = ByteBuffer.allocateDirect(BLOCK);
+        private EndDirective directive = EndDirective.CONTINUE;
 
         Frame(ZstdCompressCtx zstd, OutputStream out) {
+            super(BLOCK);
             this.zstd = zstd;
             this.out = Channels.newChannel(out);
         }
 
         @Override
-        public void write(int b) throws IOException {
-            write(new byte[] {(byte) b}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            for (int end = offset + length; offset < end; ) {
-                int count = Math.min(end - offset, plain.remaining());
-                plain.put(bytes, offset, count);
-                offset += count;
-                if (!plain.hasRemaining()) {
-                    drain(EndDirective.CONTINUE);
-                }
+        protected void take(ByteBuffer plain) {
+            try {
+                boolean flushed;
+                do {
+                    flushed = zstd.compressDirectByteBufferStream(packed.clear(), plain, directive);
+                    out.write(packed.flip());
+                } while (plain.hasRemaining() || (directive == EndDirective.END && !flushed));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
 
-        void drain(EndDirective directive) throws IOException {
-            plain.flip();
-            boolean flushed;
-            do {
-                flushed = zstd.compressDirectByteBufferStream(packed.clear(), plain, directive);
-                out.write(packed.flip());
-            } while (plain.hasRemaining() || (directive == EndDirective.END && !flushed));
-            plain.clear();
+        void finish() {
+            directive = EndDirective.END;
+            flush();
         }
     }
 }

@@ -1,30 +1,30 @@
 package io.etcdsnapshot.store.local;
 
+import io.etcdsnapshot.base.BlockOutput;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /** A snapshot in some store's format, on its way there. The file has no name, and is gone once it is closed. */
-public final class Spool extends OutputStream {
-    private static final int STRIDE = 512 << 10;
+public final class Spool extends BlockOutput {
 
     private final Path directory;
     private final Descriptor file;
     private final Runnable requireRoom;
     private final FileChannel channel;
     private final GrowingFile growing;
-    private final ByteBuffer pending = ByteBuffer.allocateDirect(STRIDE);
+
     private long size;
 
     Spool(Path directory, Descriptor file, long largestSize, Runnable requireRoom) throws IOException {
+        super(512 << 10);
         this.directory = directory;
         this.file = file;
         this.requireRoom = requireRoom;
@@ -37,30 +37,12 @@ public final class Spool extends OutputStream {
     }
 
     @Override
-    public void write(int b) {
-        write(new byte[] {(byte) b}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) {
-        for (int end = offset + length; offset < end; ) {
-            int count = Math.min(end - offset, pending.remaining());
-            pending.put(bytes, offset, count);
-            offset += count;
-            if (!pending.hasRemaining()) {
-                flush();
-            }
-        }
-    }
-
-    @Override
-    public void flush() {
+    protected void take(ByteBuffer block) {
         requireRoom.run();
         try {
-            for (pending.flip(); pending.hasRemaining(); ) {
-                size += channel.write(pending);
+            while (block.hasRemaining()) {
+                size += channel.write(block);
             }
-            pending.clear();
         } catch (IOException e) {
             throw Failure.cannot("write", "a scratch file in " + directory, e);
         }

@@ -2,6 +2,7 @@ package io.etcdsnapshot.store.local;
 
 import static java.util.Objects.requireNonNull;
 
+import io.etcdsnapshot.base.BlockOutput;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Descriptor;
@@ -12,7 +13,6 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -26,7 +26,7 @@ import java.util.Optional;
  * A file that nobody sees until it is whole and on stable storage. It has no name before then, so a crash leaves
  * nothing. Where the file system cannot do that it is a hidden {@code .part} file, which the next save sweeps.
  */
-public final class StagedFile extends OutputStream {
+public final class StagedFile extends BlockOutput {
     /** How often the kernel is told to start writing, so that the last sync is short, and the room is checked. */
     private static final long STRIDE = 2 << 20;
 
@@ -39,8 +39,7 @@ public final class StagedFile extends OutputStream {
     private final Path staged;
     private final FileChannel channel;
     private final GrowingFile growing;
-    // The JDK would copy a heap buffer into a direct one anyway, so gathering large writes here costs nothing.
-    private final ByteBuffer pending = ByteBuffer.allocateDirect(512 << 10);
+
     private long size;
     private long flushed;
     private boolean named;
@@ -60,6 +59,7 @@ public final class StagedFile extends OutputStream {
     }
 
     StagedFile(Path target, long largestSize, Headroom headroom, Optional<Descriptor> unnamed) throws IOException {
+        super(512 << 10);
         this.target = target;
         this.directory = requireNonNull(target.getParent());
         this.headroom = headroom;
@@ -76,33 +76,15 @@ public final class StagedFile extends OutputStream {
     }
 
     public long size() {
-        return size + pending.position();
+        return size + pending();
     }
 
     @Override
-    public void write(int b) {
-        write(new byte[] {(byte) b}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) {
-        for (int end = offset + length; offset < end; ) {
-            int count = Math.min(end - offset, pending.remaining());
-            pending.put(bytes, offset, count);
-            offset += count;
-            if (!pending.hasRemaining()) {
-                flush();
-            }
-        }
-    }
-
-    @Override
-    public void flush() {
+    protected void take(ByteBuffer block) {
         try {
-            for (pending.flip(); pending.hasRemaining(); ) {
-                size += channel.write(pending);
+            while (block.hasRemaining()) {
+                size += channel.write(block);
             }
-            pending.clear();
         } catch (IOException e) {
             throw Failure.cannot("write", target, e);
         }
