@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
@@ -22,6 +23,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -163,6 +166,31 @@ class EncryptionIT {
                 .allSatisfy(key -> assertThat(Programs.read(bucket.fetch(key)))
                         .startsWith(key.endsWith(".summary") ? "{" : "age-encryption.org/v1\n")
                         .doesNotContain("/registry/", "of-the-cluster", TestNode.TOKEN, "site=one"));
+    }
+
+    @Test
+    void thePartsThatACrashWouldLeaveInTheBucketAreEncrypted() {
+        try (var minio = new Minio(Optional.empty(), Map.of());
+                var proxy = new HttpProxy(
+                        minio.url(),
+                        request -> request.creates() || request.method().equals("DELETE") ? 403 : HttpProxy.PASS)) {
+            new NodeWithStores(EtcdServer.large())
+                    .with(new StoresConfig()
+                            .with(
+                                    "offsite",
+                                    at(minio.newBucket()),
+                                    to(KEY),
+                                    "compression: none",
+                                    "s3-proxy: " + proxy.url()))
+                    .run("save")
+                    .failed(3, "store offsite");
+
+            assertThat(minio.unfinishedParts())
+                    .hasSizeGreaterThan(1)
+                    .map(Programs::read)
+                    .anyMatch(part -> part.contains("age-encryption.org/v1"))
+                    .noneMatch(part -> part.contains("/bulk/") || part.contains("/registry/"));
+        }
     }
 
     @Test

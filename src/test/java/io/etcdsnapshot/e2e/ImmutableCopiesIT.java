@@ -93,10 +93,10 @@ class ImmutableCopiesIT {
                 .out()
                 .lines()
                 .skip(1)
-                .map(row -> row.split(" +")[1])
+                .map(row -> row.split(" +", -1)[1])
                 .toList();
         assertThat(locations).hasSize(3).allMatch(location -> location.contains("?versionId="));
-        assertThat(bare.run("verify", "--deleted").exited(1).out().lines().map(line -> line.split(" +")[0]))
+        assertThat(bare.run("verify", "--deleted").exited(1).out().lines().map(line -> line.split(" +", -1)[0]))
                 .containsExactly("ok", "ok", "BAD");
         bare.run("download", locations.get(1), "--deleted", "--identity", KEY.file(), "--keys", "keys")
                 .succeeded();
