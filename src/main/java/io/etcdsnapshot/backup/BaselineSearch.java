@@ -59,7 +59,8 @@ final class BaselineSearch implements AutoCloseable {
         this.checker = checker;
         this.reporter = reporter;
         var series = new Series(Series.undated(name), Set.of(node));
-        stores.andLocal()
+        // A store that gets no copy this time may be the only one to show that keys have gone.
+        stores.chosenOrNot()
                 .forEach(store -> listings.put(store, Task.start(() -> newestFirst(store, series, isEarlier))));
     }
 

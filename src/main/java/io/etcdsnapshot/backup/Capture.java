@@ -117,18 +117,22 @@ final class Capture implements AutoCloseable {
                     new Marks(chosen.summary().origin(), self.cluster().get().extraMetadata());
             ParallelUploads uploads = draft.uploads();
             Optional<Copy> copy = Optional.empty();
-            if (stores.withLocal()) {
+            if (keepsLocalCopy()) {
                 copy = stores.local().publish(draft.file(), draft.name(), marks, chosen.summary());
             } else {
                 draft.file().finishUnnamed(chosen.summary());
             }
-            if (copy.isPresent() || !stores.withLocal()) {
+            if (copy.isPresent() || !keepsLocalCopy()) {
                 chosen.warnings().forEach(reporter::report);
                 return new Taken(copy, draft.name(), marks, chosen.summary(), uploads);
             }
             // The server takes no lock, and took the name while we streamed.
             discardBest();
         }
+    }
+
+    private boolean keepsLocalCopy() {
+        return stores.isChosen(stores.local());
     }
 
     /** Makes a local copy after all, of a snapshot that was taken without one. */
@@ -177,7 +181,7 @@ final class Capture implements AutoCloseable {
             // The room is checked again as the file grows.
             local.requireRoom(format.smallestSize(stream.size()));
             reporter.report(
-                    stores.withLocal()
+                    keepsLocalCopy()
                             ? new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint())
                             : new BackupEvent.SavingElsewhere(name.plain(), stream.size(), etcd.endpoint()));
             Draft draft = draft(name, stream.size());

@@ -48,6 +48,8 @@ public sealed interface Caution extends Event {
     /** The node has none, as a plain etcd, or today's are not those of this snapshot. */
     record NoKeysIncluded(Copy copy) implements Caution {}
 
+    record SourceUnreadable(Failure cause) implements Caution {}
+
     record KeysUnusable(Failure cause) implements Caution {}
 
     /** The store shows none of what was asked for, but still holds these. */

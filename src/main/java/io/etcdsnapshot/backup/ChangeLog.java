@@ -123,8 +123,12 @@ final class ChangeLog {
     /** Does one store's part of the work. A failure there does not stop the other stores. */
     Optional<Failure> in(Store store, Runnable work) {
         Optional<Failure> failure = Attempt.failureOf(work);
-        failure.ifPresentOrElse(cause -> failed(store, cause), () -> anyStoreDone = true);
+        failure.ifPresentOrElse(cause -> failed(store, cause), this::oneStoreIsDone);
         return failure;
+    }
+
+    void oneStoreIsDone() {
+        anyStoreDone = true;
     }
 
     void failed(Store store, Failure failure) {

@@ -8,11 +8,13 @@ import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Removes named snapshots from every store that has them. */
 public final class Delete {
@@ -73,9 +75,22 @@ public final class Delete {
         }
         List<SnapshotName> names =
                 operands.stream().map(SnapshotOperand.Stored::name).distinct().toList();
+        Stream<Copy> named =
+                Task.map(names, store.parallelism(), store::find).stream().flatMap(Optional::stream);
+        return Stream.concat(named, store.equals(stores.local()) ? Stream.empty() : encryptedEarlier(store, operands))
+                .distinct()
+                .toList();
+    }
+
+    /** A run with {@code --encrypt-to} may have made the bucket's copy. Its summary tells it from a file of the operator's. */
+    private static Stream<Copy> encryptedEarlier(Store store, List<SnapshotOperand.Stored> operands) {
+        List<SnapshotName> names = operands.stream()
+                .filter(operand -> operand.only().isEmpty() && operand.name().isServersFormat())
+                .map(operand -> operand.name().with(Suffix.AGE))
+                .toList();
         return Task.map(names, store.parallelism(), store::find).stream()
                 .flatMap(Optional::stream)
-                .toList();
+                .filter(copy -> store.summary(copy).isPresent());
     }
 
     private void remove(Store store, List<Copy> copies, List<SnapshotOperand.Stored> operands, ChangeLog changes) {
@@ -84,7 +99,7 @@ public final class Delete {
             return;
         }
         for (Copy copy : copies) {
-            boolean singledOut = !stores.withLocal()
+            boolean singledOut = !stores.chosen().isEmpty()
                     || operands.stream().anyMatch(operand -> !operand.only().isEmpty() && operand.matches(copy));
             if (singledOut) {
                 throw Failure.of(copy.location() + " was not deleted, because its store is append-only");

@@ -116,7 +116,14 @@ record MissingCopies(Stores stores, NodeIdentity self, OwnCluster own, Clock clo
                         () -> stores.holding(copy).summary(copy))
                 .flatMap(found -> found)
                 .map(summary -> summary.fingerprint().database());
-        return (sameBytes && source.name().suffixes().isEmpty() && there.size() != source.size())
+        boolean cut = reporter.attempt(
+                        "the summary of " + there.location(),
+                        () -> stores.holding(there).summary(there))
+                .flatMap(found -> found)
+                .filter(summary -> summary.isLegible() && !summary.describes(there))
+                .isPresent();
+        return cut
+                || (sameBytes && source.name().suffixes().isEmpty() && there.size() != source.size())
                 || database.apply(source)
                         .filter(not(Fingerprint.UNKNOWN.database()::equals))
                         .flatMap(ours -> database.apply(there).map(theirs -> !theirs.equals(ours)))

@@ -54,7 +54,11 @@ public final class Prune {
     }
 
     public Outcome run(boolean dryRun) {
-        return change.run(dryRun, changes -> destinations.forEach(each -> prune(each, changes)));
+        return change.run(
+                dryRun,
+                changes -> destinations.stream()
+                        .filter(each -> stores.isChosen(each.store()))
+                        .forEach(each -> prune(each, changes)));
     }
 
     /**
@@ -65,7 +69,11 @@ public final class Prune {
     void afterSave(Origin saved, boolean asked, ChangeLog changes) {
         own.learn(saved.clusterId());
         for (Destination each : destinations) {
-            if (!changes.hasFailed(each.store())
+            // The disk may have got a copy unasked, and must not fill up with those while a store stays down.
+            boolean inUse = stores.isChosen(each.store())
+                    || changes.savedIn(each.store()).isPresent();
+            if (inUse
+                    && !changes.hasFailed(each.store())
                     && (asked || each.policy().get().afterEachSave())) {
                 prune(each, changes);
             }
@@ -92,7 +100,11 @@ public final class Prune {
             List<Decision> weighed =
                     new RetentionCheck(stores, store, policy, self, own, clock).decide(listed, Map.of());
             Optional<Copy> awaited = awaitedBaseline(weighed, store);
+            Optional<Copy> withKeys = lastWithKeys(weighed, store);
             List<Decision> decisions = weighed.stream()
+                    .map(decision -> !decision.keep() && withKeys.equals(Optional.of(decision.copy()))
+                            ? new Decision(decision.copy(), Reason.Exempt.HAS_KEYS)
+                            : decision)
                     .map(decision -> decision.keep() ? decision : secondThoughts(decision, store, justSaved, awaited))
                     .toList();
             reportOutsiders(policy.series(), listed, decisions);
@@ -130,6 +142,21 @@ public final class Prune {
             uncomparedSince = true;
         }
         return Optional.empty();
+    }
+
+    /** Later copies may have gone without the node's keys, and would not bring back a node that is lost whole. */
+    private Optional<Copy> lastWithKeys(List<Decision> oldestFirst, Store store) {
+        if (!stores.termsOf(store).includesKeys() || oldestFirst.stream().allMatch(Decision::keep)) {
+            return Optional.empty();
+        }
+        return oldestFirst.reversed().stream()
+                .filter(decision -> !(decision.reasons().getFirst() instanceof Reason.Exempt))
+                .map(Decision::copy)
+                .filter(copy -> store.summary(copy)
+                                .flatMap(summary -> summary.envelope().keys())
+                                .isPresent()
+                        && stores.verdict(copy).isGood())
+                .findFirst();
     }
 
     private Decision secondThoughts(Decision removal, Store store, Optional<Copy> justSaved, Optional<Copy> awaited) {

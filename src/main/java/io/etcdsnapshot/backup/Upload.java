@@ -94,9 +94,19 @@ public final class Upload {
         var held = new LinkedHashMap<Store, List<Copy>>(
                 Map.of(stores.local(), stores.local().list()));
         for (Store store : stores.remote()) {
-            Attempt.failureOf(() -> held.put(store, store.list())).ifPresent(failure -> changes.failed(store, failure));
+            Attempt.failureOf(() -> held.put(store, store.list()))
+                    .ifPresent(failure -> unreadable(store, failure, changes));
         }
         return held;
+    }
+
+    /** A store that is only a source is not what the operator asked about. */
+    private void unreadable(Store store, Failure failure, ChangeLog changes) {
+        if (destinations.stream().map(Destination::store).anyMatch(store::equals)) {
+            changes.failed(store, failure);
+        } else {
+            reporter.report(new Caution.SourceUnreadable(store.id().blame(failure)));
+        }
     }
 
     /** All that lies on this node's disk is its to send. A remote store may be shared with others. */
@@ -109,7 +119,7 @@ public final class Upload {
         List<Copy> dated =
                 copies.stream().filter(copy -> copy.name().time().isPresent()).toList();
         Attempt<List<Origin>> origins = Attempt.of(() -> Task.map(dated, store.parallelism(), store::takenBy));
-        origins.failure().ifPresent(failure -> changes.failed(store.id().blame(failure)));
+        origins.failure().ifPresent(failure -> unreadable(store, failure, changes));
         return origins.value().map(found -> ours(store, dated, found)).orElse(List.of());
     }
 
@@ -154,18 +164,35 @@ public final class Upload {
                 .flatMap(recipients -> Attempt.of(recipients).failure())
                 .ifPresent(failure -> changes.failed(store, failure));
         for (Copy first : missing.reversed()) {
-            for (Copy copy : MissingCopies.withStandIns(
-                    first, twins.getOrDefault(first.name().stem(), List.of(first)))) {
-                if (changes.hasFailed(store) || copy.store().equals(store.id())) {
-                    break;
-                }
-                Optional<Failure> failure = Attempt.failureOf(() -> send(copy, store, changes));
-                if (failure.isEmpty()) {
-                    break;
-                }
-                changes.failed(failure.get());
+            if (!changes.hasFailed(store)) {
+                sendAny(
+                        MissingCopies.withStandIns(
+                                first, twins.getOrDefault(first.name().stem(), List.of(first))),
+                        store,
+                        changes);
             }
         }
+        if (missing.isEmpty() && destinations.size() > 1 && !changes.hasFailed(store)) {
+            changes.oneStoreIsDone();
+        }
+    }
+
+    /** Tries one snapshot's copies in turn, with those that would need an identity last. */
+    private void sendAny(List<Copy> twins, Store store, ChangeLog changes) {
+        Optional<Failure> failure = Optional.empty();
+        for (Copy copy : twins.stream()
+                .filter(twin -> !twin.store().equals(store.id()))
+                .sorted(comparing(twin -> Attempt.of(() -> forwarding.nameIn(store, twin))
+                        .failure()
+                        .isPresent()))
+                .toList()) {
+            failure.ifPresent(cause -> reporter.report(new Caution.TryingOtherCopy(copy, cause)));
+            failure = Attempt.failureOf(() -> send(copy, store, changes));
+            if (failure.isEmpty()) {
+                return;
+            }
+        }
+        failure.ifPresent(changes::failed);
     }
 
     private void send(Copy copy, Store store, ChangeLog changes) {

@@ -143,7 +143,7 @@ final class DownloadCommand implements Subcommand {
                         + Text.some(result.keyFiles().stream()
                                 .map(file -> directory.relativize(file).toString())
                                 .toList())
-                        + "."));
+                        + ". A restore by hand needs them in their places first, or the token as --token-file."));
     }
 
     private static String written(Download.Result result, String where) {

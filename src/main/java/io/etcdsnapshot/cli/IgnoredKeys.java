@@ -21,6 +21,9 @@ final class IgnoredKeys {
         ServerConfig named = files.server().hasStores() && !files.server().equals(files.own())
                 ? files.server()
                 : ServerConfig.empty();
+        files.own().under(named).unread().stream()
+                .map(ConfigEvent.DocumentIgnored::new)
+                .forEach(reporter::report);
         Set<String> known = Set.copyOf(keysOf(accepted).keys());
         if (known.containsAll(files.own().under(named).origins().keySet())) {
             return;

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The part of {@link Wiring} that turns settings into stores, each with its terms and its retention. It owns their clients. */
@@ -68,7 +69,7 @@ final class StoreWiring implements AutoCloseable {
                                 .map(store -> choice.withHidden() ? store.withHidden() : store)
                                 .toList(),
                         terms,
-                        true)
+                        Set.of())
                 .only(choice.only());
     }
 
@@ -131,9 +132,7 @@ final class StoreWiring implements AutoCloseable {
 
     /** Each starts on a thread of its own. */
     void startClients() {
-        buckets.values().stream()
-                .filter(bucket -> stores.find(bucket.id()).isPresent())
-                .forEach(S3Store::warmUp);
+        buckets.values().stream().filter(stores::isChosen).forEach(S3Store::warmUp);
     }
 
     @Override

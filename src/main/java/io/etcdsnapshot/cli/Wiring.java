@@ -108,7 +108,7 @@ final class Wiring implements AutoCloseable {
 
     Prune prune(RetentionSettings retention) {
         return new Prune(
-                stores, destinations(stores.all(), retention), self(), own, checker(), change(), clock, reporter);
+                stores, destinations(stores.andLocal(), retention), self(), own, checker(), change(), clock, reporter);
     }
 
     Delete delete() {
@@ -204,7 +204,8 @@ final class Wiring implements AutoCloseable {
     private void warnIfServerCannotRestore(Stores receiving) {
         if (receiving
                 .find(StoreId.S3)
-                .filter(store -> receiving.termsOf(store).encrypts())
+                .filter(store ->
+                        receiving.isChosen(store) && receiving.termsOf(store).encrypts())
                 .isPresent()) {
             reporter.report(new ConfigEvent.ServerCannotRestore());
         }

@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.ServerConfig;
 import io.etcdsnapshot.retention.KeepRule;
+import java.time.Duration;
 
 /** A setting that is not used as it was given. */
 public sealed interface ConfigEvent extends Event {
@@ -22,6 +23,10 @@ public sealed interface ConfigEvent extends Event {
 
     /** The fault names the key and its place. */
     record KeyIgnored(String fault) implements ConfigEvent {}
+
+    record DocumentIgnored(String origin) implements ConfigEvent {}
+
+    record LockInMinutes(Duration period, String origin) implements ConfigEvent {}
 
     record OwnFileUnusable(Failure cause) implements ConfigEvent {}
 

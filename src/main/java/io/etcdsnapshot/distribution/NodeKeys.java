@@ -2,21 +2,29 @@ package io.etcdsnapshot.distribution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.text.Yaml;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Gathers what a restore needs and a snapshot lacks. It only reads. */
@@ -52,11 +60,31 @@ public final class NodeKeys {
         ServerConfig config = server.servicesConfig();
         for (Path file : config.files()) {
             boolean dropIn = !config.main().equals(Optional.of(file));
-            add(dropIn ? KeyBundle.DROP_INS + file.getFileName() : KeyBundle.CONFIG, SmallFiles.read(file));
+            add(dropIn ? KeyBundle.DROP_INS + file.getFileName() : KeyBundle.CONFIG, withoutStores(file));
         }
         RancherServer.passedOn(config.all("kube-apiserver-arg"), "encryption-provider-config")
                 .map(server.data().server()::resolve)
                 .ifPresent(this::addEncryptionConfig);
+    }
+
+    /** One store's identity must not give away the keys of the others. */
+    private static byte[] withoutStores(Path file) {
+        byte[] content = SmallFiles.read(file);
+        List<Map.Entry<String, Yaml>> entries = Yaml.of(file, content).entries();
+        Predicate<Map.Entry<String, Yaml>> isOurs = entry -> entry.getKey().matches(ServerConfig.STORES + "\\+?");
+        if (entries.stream().noneMatch(isOurs)) {
+            return content;
+        }
+        return entries.stream()
+                .filter(not(isOurs))
+                .map(entry -> {
+                    ArrayNode values = Json.array(
+                            entry.getValue().items().stream().map(Yaml::text).toList());
+                    return entry.getKey() + ": "
+                            + Json.compact(entry.getValue().isCollection() ? values : values.get(0)) + "\n";
+                })
+                .collect(joining())
+                .getBytes(UTF_8);
     }
 
     private void addKubeadm(Kubeadm kubeadm) {

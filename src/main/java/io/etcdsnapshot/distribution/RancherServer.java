@@ -123,9 +123,14 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
 
     /** The flags that repeat to the server what the operator has told us of where things are. */
     public List<String> placeFlags() {
+        return placeFlags(!hasConfigOfOurs());
+    }
+
+    /** As above, with or without the file that {@code --config} names. */
+    public List<String> placeFlags(boolean withConfig) {
         return Stream.concat(
                         given.dataDir().stream().map(path -> "--data-dir=" + path),
-                        given.configFile().stream().map(file -> "--config=" + file))
+                        given.configFile().stream().filter(_ -> withConfig).map(file -> "--config=" + file))
                 .toList();
     }
 }

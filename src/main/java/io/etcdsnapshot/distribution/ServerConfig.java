@@ -3,6 +3,7 @@ package io.etcdsnapshot.distribution;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Yaml;
@@ -40,6 +41,8 @@ public final class ServerConfig {
 
     /** Each mention, since a drop-in that adds a store must not take the others away. */
     private final List<Yaml> stores = new ArrayList<>();
+
+    private final List<String> unread = new ArrayList<>();
 
     private Optional<Path> main = Optional.empty();
 
@@ -83,6 +86,7 @@ public final class ServerConfig {
             layer.origins.forEach(config.origins::putLast);
             config.files.addAll(layer.files);
             config.missing.addAll(layer.missing);
+            config.unread.addAll(layer.unread);
             config.stores.addAll(layer.stores);
         }
         return config;
@@ -121,9 +125,10 @@ public final class ServerConfig {
 
     private void merge(Path file) {
         noteIfDangling(file);
-        Yaml.read(file).ifPresent(document -> {
+        SmallFiles.readIfPresent(file).ifPresent(content -> {
             files.add(file);
-            mergeEntries(document);
+            mergeEntries(Yaml.of(file, content));
+            Yaml.secondDocumentIn(content).ifPresent(line -> unread.add(file + " line " + line));
         });
     }
 
@@ -135,7 +140,7 @@ public final class ServerConfig {
         boolean append = spelling.endsWith("+");
         String key = append ? spelling.substring(0, spelling.length() - 1) : spelling;
         if (key.equals(STORES)) {
-            stores.add(value);
+            stores.add(value.asWritten());
             return;
         }
         List<Yaml> merged = append ? values.getOrDefault(key, new ArrayList<>()) : new ArrayList<>();
@@ -156,6 +161,11 @@ public final class ServerConfig {
 
     public List<Yaml> stores() {
         return List.copyOf(stores);
+    }
+
+    /** The places where a file goes on with a second document. */
+    public List<String> unread() {
+        return List.copyOf(unread);
     }
 
     public boolean hasStores() {

@@ -155,9 +155,8 @@ final class ServerSetup {
         // The server refuses two spellings of one flag.
         boolean isShort = words.stream().anyMatch(word -> word.matches("--?s(=.*)?"));
         joinUrl().ifPresent(_ -> words.add(isShort ? "-s=" : "--server="));
-        server.placeFlags().stream()
+        server.placeFlags(!server.hasConfigOfOurs() || !hasConfigFile).stream()
                 .filter(flag -> flags(flag.substring(2, flag.indexOf('='))).isEmpty())
-                .filter(flag -> !(flag.startsWith("--config=") && server.hasConfigOfOurs() && hasConfigFile))
                 .forEach(words::add);
         var environment = new HashMap<>(server.host().environment());
         if (hasUnit()) {

@@ -20,6 +20,8 @@ public sealed interface Reason {
         JUST_SAVED,
         /** No later good copy could be compared with an earlier one, so each may be of a wiped etcd. */
         NOT_COMPARED_WITH,
+        /** It is the newest good copy that came with the node's keys. */
+        HAS_KEYS,
         LINK,
         LINKED_TO,
         /** Its summary cannot be read, so it may be good, or another cluster's. */

@@ -21,25 +21,41 @@ import java.util.stream.Stream;
 /**
  * The stores that a command works on. A snapshot always passes through the node's own disk.
  *
+ * @param configured all the others, chosen or not
  * @param terms of those that have any but the usual
- * @param withLocal false if the command was told to leave that disk's copies alone
+ * @param chosen the ones that the operator named, or none for all
  */
-public record Stores(LocalStore local, List<RemoteStore> remote, Map<StoreId, Terms> terms, boolean withLocal) {
+public record Stores(LocalStore local, List<RemoteStore> configured, Map<StoreId, Terms> terms, Set<StoreId> chosen) {
     public Stores(LocalStore local, List<RemoteStore> remote) {
-        this(local, remote, Map.of(), true);
+        this(local, remote, Map.of(), Set.of());
     }
 
+    /** The chosen ones. */
     public List<Store> all() {
-        return withLocal ? andLocal() : List.copyOf(remote);
+        return chosenOrNot().stream().filter(this::isChosen).toList();
     }
 
-    /** With the disk in any case, for a look at what is there. */
+    /** The chosen ones, but for the disk. */
+    public List<RemoteStore> remote() {
+        return configured.stream().filter(this::isChosen).toList();
+    }
+
+    /** The chosen ones, and the disk in any case. */
     public List<Store> andLocal() {
-        return Stream.<Store>concat(Stream.of(local), remote.stream()).toList();
+        return Stream.<Store>concat(Stream.of(local), remote().stream()).toList();
+    }
+
+    /** For a look at what there is. */
+    public List<Store> chosenOrNot() {
+        return Stream.<Store>concat(Stream.of(local), configured.stream()).toList();
+    }
+
+    public boolean isChosen(Store store) {
+        return chosen.isEmpty() || chosen.contains(store.id());
     }
 
     public Optional<Store> find(StoreId id) {
-        return andLocal().stream().filter(store -> store.id().equals(id)).findFirst();
+        return chosenOrNot().stream().filter(store -> store.id().equals(id)).findFirst();
     }
 
     public Store holding(Copy copy) {
@@ -50,24 +66,19 @@ public record Stores(LocalStore local, List<RemoteStore> remote, Map<StoreId, Te
         return terms.getOrDefault(store.id(), Terms.USUAL);
     }
 
-    /** These alone, or all if none is named. */
+    /** With these alone chosen. If none is named, nothing changes. */
     public Stores only(Set<StoreId> ids) {
         ids.forEach(this::require);
-        return ids.isEmpty()
-                ? this
-                : new Stores(
-                        local,
-                        remote.stream()
-                                .filter(store -> ids.contains(store.id()))
-                                .toList(),
-                        terms,
-                        ids.contains(local.id()));
+        return ids.isEmpty() ? this : new Stores(local, configured, terms, ids);
     }
 
     /** Without the named ones. */
     public Stores builtIn() {
         return new Stores(
-                local, remote.stream().filter(store -> store.id().isBuiltIn()).toList(), terms, withLocal);
+                local,
+                configured.stream().filter(store -> store.id().isBuiltIn()).toList(),
+                terms,
+                chosen);
     }
 
     private void require(StoreId id) {
@@ -76,7 +87,8 @@ public record Stores(LocalStore local, List<RemoteStore> remote, Map<StoreId, Te
         } else if (id.equals(StoreId.S3)) {
             throw Failure.usage("--store " + id + " needs S3, which is off", "add --s3 and its options");
         }
-        List<String> names = andLocal().stream().map(store -> store.id().text()).toList();
+        List<String> names =
+                chosenOrNot().stream().map(store -> store.id().text()).toList();
         List<String> near = Spelling.near(id.text(), names);
         throw Failure.usage(
                 "there is no store named \"" + id + "\"",

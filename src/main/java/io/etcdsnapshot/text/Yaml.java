@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
@@ -34,11 +35,40 @@ public final class Yaml {
     private static final int MOST_ALIASES = 50;
 
     private final Path file;
+    private final boolean asWritten;
     private final @Nullable Node node;
 
-    private Yaml(Path file, @Nullable Node node) {
+    private Yaml(Path file, boolean asWritten, @Nullable Node node) {
         this.file = file;
+        this.asWritten = asWritten;
         this.node = node;
+    }
+
+    private Yaml at(@Nullable Node other) {
+        return new Yaml(file, asWritten, other);
+    }
+
+    /** The same place, where {@code no} and {@code 007} stay the words that they are. No server has to agree with us there. */
+    public Yaml asWritten() {
+        return new Yaml(file, true, node);
+    }
+
+    /** The line on which a second document starts, if that has anything in it. Only the first is ever read. */
+    public static OptionalInt secondDocumentIn(byte[] content) {
+        List<String> lines = decode(content).replace("\ufeff", "").lines().toList();
+        int start = 0;
+        boolean begun = false;
+        for (int i = 0; i < lines.size(); i++) {
+            if (lines.get(i).matches("---(\\s.*)?")) {
+                start = begun && start == 0 ? i + 1 : start;
+            } else if (!lines.get(i).matches("\\s*(#.*)?|%.*|\\.\\.\\.\\s*")) {
+                if (start > 0) {
+                    return OptionalInt.of(start);
+                }
+                begun = true;
+            }
+        }
+        return OptionalInt.empty();
     }
 
     /** The file's top-level mapping, or empty if there is no such file. */
@@ -75,7 +105,7 @@ public final class Yaml {
         var reader = new StreamReader(text);
         try {
             var composer = new Composer(new ParserImpl(reader, limits), new Resolver(), limits);
-            var top = new Yaml(file, composer.checkNode() ? composer.getNode() : null);
+            var top = new Yaml(file, false, composer.checkNode() ? composer.getNode() : null);
             if (!(top.node instanceof MappingNode)
                     && (top.node instanceof SequenceNode || !top.text().isEmpty())) {
                 throw Failure.usage(top.where() + " is not a `key: value` line", "check for a missing colon or space");
@@ -112,8 +142,7 @@ public final class Yaml {
     public List<Map.Entry<String, Yaml>> entries() {
         List<NodeTuple> tuples = node instanceof MappingNode mapping ? mapping.getValue() : List.of();
         return tuples.stream()
-                .map(tuple ->
-                        Map.entry(new Yaml(file, tuple.getKeyNode()).text(), new Yaml(file, tuple.getValueNode())))
+                .map(tuple -> Map.entry(at(tuple.getKeyNode()).text(), at(tuple.getValueNode())))
                 .toList();
     }
 
@@ -122,13 +151,13 @@ public final class Yaml {
                 .filter(entry -> entry.getKey().equals(key))
                 .map(Map.Entry::getValue)
                 .findFirst()
-                .orElse(new Yaml(file, null));
+                .orElse(at(null));
     }
 
     /** The items of a list. Anything else is its own only item. */
     public List<Yaml> items() {
         return node instanceof SequenceNode list
-                ? list.getValue().stream().map(item -> new Yaml(file, item)).toList()
+                ? list.getValue().stream().map(item -> at(item)).toList()
                 : List.of(this);
     }
 
@@ -140,7 +169,7 @@ public final class Yaml {
     public String whereIs(String key) {
         List<NodeTuple> tuples = node instanceof MappingNode mapping ? mapping.getValue() : List.of();
         return tuples.reversed().stream()
-                .map(tuple -> new Yaml(file, tuple.getKeyNode()))
+                .map(tuple -> at(tuple.getKeyNode()))
                 .filter(name -> name.text().equals(key))
                 .findFirst()
                 .orElse(this)
@@ -157,7 +186,7 @@ public final class Yaml {
             return "";
         }
         String text = scalar.getValue().strip();
-        if (!scalar.isPlain()) {
+        if (!scalar.isPlain() || (asWritten && !text.matches("~|null"))) {
             return text;
         }
         return switch (text) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestNode;
@@ -111,6 +112,37 @@ class OwnConfigTest {
         machine.run("verify", "file://" + nas.resolve(NAMES.getLast()), "--store", "nas")
                 .succeededCleanly();
         assertThat(TestNode.namesIn(nas)).isEqualTo(NAMES.subList(1, 4));
+    }
+
+    /** Each of these could otherwise put a plain copy where an encrypted one was meant. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "'  encrypt-to: age1x'                        | not indented as far",
+                "'    encrypt-to: age1x;    encrypt-to: age1y' | given twice",
+                "'    keep-dayly: 1;  plain: {dir: NAS}'      | location of the store nas"
+            })
+    void aSlipAroundAStoreKeepsEveryCopyOutOfIt(String lines, String words) {
+        Path empty = Programs.newDirectory();
+        machine.write(
+                OWN, ("stores:\n  nas:\n    dir: NAS\n" + lines.replace(';', '\n')).replace("NAS", empty.toString()));
+
+        machine.run("upload").exited(1).said(words);
+
+        assertThat(empty).isEmptyDirectory();
+    }
+
+    @Test
+    void aStoresWordsAreTakenAsTheyAreWrittenAndWhatMayMisleadGetsAWarning() {
+        machine.write(
+                OWN,
+                "---\nstores:\n  no: {s3-endpoint: 'http://127.0.0.1:1', s3-bucket: b, s3-folder: 007, s3-lock: 6m}\n---\nencrypt-to: age1x\n");
+
+        Result doctor = machine.run("doctor", "--store", "local", "--wait=0")
+                .said("m means minutes", "follows the --- in", "line 4");
+
+        assertThat(doctor.out()).containsPattern("stores.no.s3-folder .* 007\n");
     }
 
     @Test

@@ -244,7 +244,7 @@ class EncryptionIT {
     }
 
     @Test
-    void aNodeThatLacksItsTokenStillStoresTheSnapshotAndPrunesNothing() throws IOException {
+    void aNodeThatLacksItsTokenStillStoresTheSnapshotAndKeepsTheLastCopyWithKeys() throws IOException {
         String first = saveTo(to(KEY), "include-keys: true", "keep-last: 1");
         Files.delete(site.node.server.resolve("token"));
 
@@ -252,6 +252,24 @@ class EncryptionIT {
                 .failed(3, "stored without the node's keys")
                 .saved();
 
-        assertThat(site.shared()).contains(first, second);
+        site.run("prune").succeeded();
+
+        assertThat(site.shared()).containsExactly(first, second);
+    }
+
+    @Test
+    void aConfigFileThatNamesTheStoresIsStoredWithoutThem() {
+        site.node.configured(new StoresConfig()
+                .with("nas", site.inShare(), to(KEY), "include-keys: true")
+                .toString());
+        site.save();
+        Path keys = Programs.newDirectory();
+
+        Result download = site.run("download", "latest", "--identity", KEY.file(), "--keys", keys, "--to", keys)
+                .succeeded();
+
+        assertThat(keys.resolve("config.yaml"))
+                .hasContent("data-dir: \"" + site.node.data + "\"\nnode-label: [\"site=one\"]\n");
+        assertThat(download.out()).contains("--cluster-reset").doesNotContain("--config");
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
@@ -152,6 +153,46 @@ class NamedStoresIT {
     }
 
     @Test
+    void theLocalFilesThatAFailingStoreLeavesArePrunedToo() {
+        site.with(stores().with("nas", site.inShare()).with("gone", "dir: /nowhere"));
+        site.node.holding(Samples.names("on-demand-n1", 2));
+
+        String name = site.run("save", "--store", "nas", "--store", "gone", "--prune", "--keep-last", "1")
+                .exited(3)
+                .saved();
+
+        assertThat(site.node.files()).containsExactly(name.replace(".zst", ""));
+    }
+
+    @Test
+    void aLossOfKeysShowsAgainstAStoreThatGetsNoCopyThisTime() {
+        byte[] earlier = new BoltFile().withKeys(500).snapshot();
+        Programs.write(site.share.resolve(Samples.names("on-demand-n1", 1).getFirst()), earlier);
+
+        site.with(stores().with("nas", site.inShare()))
+                .run("save", "--store", "local")
+                .failed(3, "is suspect", "has 500");
+    }
+
+    @Test
+    void uploadTakesTheCopyThatNeedsNoIdentityAndTellsOfWhatIsInItsWay() {
+        AgeKey other = AgeKey.generate();
+        Path third = Programs.newDirectory();
+        StoresConfig config = stores().with("a", at(bucket), to(other)).with("b", site.inShare(), to(KEY));
+        String name = site.with(config).save("--store", "a", "--store", "b");
+        site.with(config.with("c", "dir: " + third, to(KEY)).with("gone", "dir: /nowhere"));
+
+        assertThat(site.run("upload", "--store", "c").succeeded().lines("warning"))
+                .singleElement()
+                .asString()
+                .contains("store gone");
+        assertThat(third.resolve(name)).hasSameBinaryContentAs(site.share.resolve(name));
+
+        Programs.run("truncate", "--size=-1", third.resolve(name)).succeeded();
+        site.run("upload").failed(3, "store gone").said("The store c has another " + name);
+    }
+
+    @Test
     void uploadCatchesEachStoreUpFromTheDiskOrFromAnother() {
         String onDisk = site.save();
         site.with(stores().with("nas", site.inShare()));
@@ -223,6 +264,8 @@ class NamedStoresIT {
         String second = site.save("--prune");
 
         site.run("delete", first).succeeded().said("stays, because the store vault is append-only");
+        site.run("delete", second + ".zst", "--store", "local", "--store", "vault")
+                .failed(3, "append-only");
         site.run("delete", second, "--store", "vault").failed(1, "append-only");
         site.run("delete", bucket.location(second + ".zst")).failed(1, "append-only");
         site.run("delete", second, "--store", "nas").succeededCleanly();
@@ -249,5 +292,7 @@ class NamedStoresIT {
                         "file://" + site.node.snapshots.resolve(name), bucket.location(name + ".age"));
         assertThat(site.run("reconcile", bucket.flags()).succeededCleanly().out())
                 .isEmpty();
+        site.run("delete", name, bucket.flags(), "--store", "s3").succeededCleanly();
+        assertThat(bucket.keys()).noneMatch(key -> key.equals(name + ".age"));
     }
 }

@@ -2,6 +2,8 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.store.Terms;
@@ -65,7 +67,10 @@ public final class ProtectionOptions {
     }
 
     /** The same, with our part in it. */
-    S3Settings.Writing addedTo(S3Settings.Writing writing, Options options) {
+    S3Settings.Writing addedTo(S3Settings.Writing writing, Options options, Reporter reporter) {
+        options.setting(options.named("--s3-lock"))
+                .filter(given -> given.value().matches("\\d+m"))
+                .ifPresent(given -> reporter.report(new ConfigEvent.LockInMinutes(lock.orElseThrow(), given.origin())));
         if (mode.isPresent() && lock.isEmpty()) {
             throw Failure.usage(
                     "s3-lock-mode (" + originOf("--s3-lock-mode", options) + ") locks nothing by itself",

@@ -71,7 +71,7 @@ public final class S3Options {
                 .settings(
                         timeout,
                         options.fill(protection)
-                                .addedTo(options.fill(newObjects).writing(), options));
+                                .addedTo(options.fill(newObjects).writing(), options, reporter));
         Terms terms = protection.terms(Terms.Compression.AS_ON_DISK, options, host);
         if (secret.isEmpty()) {
             return Optional.of(new Settings.S3(settings, Optional.empty(), terms));

@@ -13,6 +13,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Spelling;
@@ -94,6 +95,31 @@ public final class StoreKeys {
                 all, EnumSet.allOf(Concern.class), new Resolver(Map.of(), Distro.ETCD, section, noVariables), host);
     }
 
+    /** Whether a store could have such a key. */
+    boolean knows(String key) {
+        return known().contains(key);
+    }
+
+    private List<String> known() {
+        return all.stream().flatMap(option -> option.names().stream()).toList();
+    }
+
+    /** Its directory, whatever else is wrong with it. */
+    Optional<Setting> dir() {
+        return options.setting(options.named("--dir"))
+                .filter(given -> given.value().matches("/[^\\x00]*"));
+    }
+
+    /** Its bucket, whatever else is wrong with it. */
+    Optional<Map.Entry<Bucket, String>> bucket() {
+        return options.setting(options.named("--s3-bucket"))
+                .map(given -> Map.entry(
+                        options.fill(bucket)
+                                .settings(Duration.ZERO, new S3Settings.Writing("", "", ""))
+                                .bucket(),
+                        given.origin()));
+    }
+
     /**
      * @param where the line of the store's name
      * @throws Failure at the first mistake
@@ -109,7 +135,7 @@ public final class StoreKeys {
         Optional<Integer> set = countAfterEachSave.or(() -> count);
         return new NamedStore(
                 id,
-                dir.isPresent() ? directory(dir.get(), given) : bucket(where, given),
+                dir.isPresent() ? directory(dir.get(), given) : inBucket(where, given, reporter),
                 protection.terms(compression(given), options, host),
                 new NamedStore.Keeping(
                         set,
@@ -120,17 +146,15 @@ public final class StoreKeys {
     }
 
     private void requireKnown(String key, String origin) {
-        List<String> known =
-                all.stream().flatMap(option -> option.names().stream()).toList();
         if (key.endsWith("s3-config-secret")) {
             throw Failure.of(
                     origin + ": a named store cannot take its settings from a Secret", "write them in the file");
-        } else if (!known.contains(key) && !key.equals("<<")) {
+        } else if (!knows(key) && !key.equals("<<")) {
             // A secret may have run into its key.
             String word = key.replaceFirst("(?s)[^-\\w].*", "");
             throw Failure.of(
                     origin + ": a store has no key \"" + word + "\"",
-                    "the nearest is " + Spelling.nearest(word, known));
+                    "the nearest is " + Spelling.nearest(word, known()));
         }
     }
 
@@ -142,14 +166,14 @@ public final class StoreKeys {
                         "take one of them out");
             }
         });
-        if (!path.startsWith("/") || path.contains("\0")) {
+        if (dir().isEmpty()) {
             throw Failure.of(requireNonNull(given.get("dir")).origin() + ": dir takes an absolute path");
         }
         return new NamedStore.InDirectory(host.absolute(path), new Headroom(minFreeSpace));
     }
 
-    private NamedStore.Place bucket(String where, Map<String, Setting> given) {
-        S3Settings settings = bucket.settings(timeout, protection.addedTo(newObjects.writing(), options));
+    private NamedStore.Place inBucket(String where, Map<String, Setting> given, Reporter reporter) {
+        S3Settings settings = bucket.settings(timeout, protection.addedTo(newObjects.writing(), options, reporter));
         if (settings.bucket().name().isEmpty()) {
             throw Failure.of(where + ": the store has neither a dir nor an s3-bucket");
         } else if (given.containsKey("s3") && !s3) {

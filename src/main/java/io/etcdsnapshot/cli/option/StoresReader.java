@@ -1,7 +1,5 @@
 package io.etcdsnapshot.cli.option;
 
-import static java.util.Objects.requireNonNull;
-
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
@@ -71,12 +69,20 @@ final class StoresReader {
             nameless(stores.where(), "stores takes a name for each store, with that store's keys indented below it");
         }
         var seen = new HashSet<String>();
+        Optional<Entry> above = Optional.empty();
         for (Map.Entry<String, Yaml> each : stores.entries()) {
             String name = each.getKey();
             String where = stores.whereIs(name);
             if (entries.size() >= MOST && !entries.containsKey(new StoreId(name))) {
                 nameless(where, "this is past the limit of " + MOST + " stores");
                 return;
+            } else if (above.isPresent()
+                    && !each.getValue().isMapping()
+                    && new StoreKeys(ServerConfig.empty(), host).knows(name)) {
+                // It may be that store's encrypt-to.
+                above.get()
+                        .mistakes()
+                        .add(Failure.of(where + ": " + name + " is not indented as far as the store's other keys"));
             } else if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
                 nameless(where, "the name " + name + " is taken, so give the store another");
             } else if (!name.matches("[A-Za-z0-9][\\w.-]{0,62}")) {
@@ -90,7 +96,17 @@ final class StoresReader {
                     entry.mistakes()
                             .add(Failure.of(where + ": a store takes `key: value` lines, indented below its name"));
                 }
+                if (each.getValue().entries().stream()
+                                .filter(key -> key.getKey().equals("encrypt-to"))
+                                .count()
+                        > 1) {
+                    entry.mistakes()
+                            .add(Failure.of(
+                                    each.getValue().whereIs("encrypt-to") + ": encrypt-to is given twice",
+                                    "list all the keys in one, as [KEY, KEY]"));
+                }
                 entry.mappings().add(each.getValue());
+                above = Optional.of(entry);
             }
         }
     }
@@ -102,17 +118,21 @@ final class StoresReader {
     }
 
     private NamedStore store(StoreId id, Entry entry) {
-        if (!entry.mistakes().isEmpty()) {
-            throw entry.mistakes().getFirst();
-        }
         List<Yaml> mappings = entry.mappings().stream()
                 .flatMap(mapping -> withMerged(mapping, DEEPEST_MERGE))
                 .toList();
-        NamedStore store = new StoreKeys(ServerConfig.of(mappings), host).read(id, entry.where(), reporter);
-        switch (store.place()) {
-            case NamedStore.InDirectory place -> claim(id, place.path(), originOf("dir", store));
-            case NamedStore.InBucket place -> claim(id, place.settings().bucket(), originOf("s3-bucket", store));
-            case NamedStore.Unusable _ -> {}
+        var keys = new StoreKeys(ServerConfig.of(mappings), host);
+        // A store that has a mistake still holds its place against the later ones.
+        Optional<Failure> taken = Attempt.failureOf(() -> {
+            keys.dir().ifPresent(dir -> claim(id, host.absolute(dir.value()), dir.origin()));
+            keys.bucket().ifPresent(bucket -> claim(id, bucket.getKey(), bucket.getValue()));
+        });
+        if (!entry.mistakes().isEmpty()) {
+            throw entry.mistakes().getFirst();
+        }
+        NamedStore store = keys.read(id, entry.where(), reporter);
+        if (taken.isPresent()) {
+            throw taken.get();
         }
         return store;
     }
@@ -125,10 +145,6 @@ final class StoresReader {
                         .filter(Yaml::isMapping)
                         .flatMap(other -> withMerged(other, depth - 1));
         return Stream.concat(merged, Stream.of(mapping));
-    }
-
-    private static String originOf(String key, NamedStore store) {
-        return requireNonNull(store.given().get(key)).origin();
     }
 
     /** Two stores in one place would prune each other's copies, and one could put plaintext among the other's. */

@@ -45,6 +45,7 @@ final class CautionMessages {
             case Caution.NoKeysIncluded(var copy) ->
                 copy.location()
                         + " is stored without keys, because this node has no server token or PKI that goes with that snapshot.";
+            case Caution.SourceUnreadable(var cause) -> "Going on without one source of snapshots: " + cause.sentence();
             case Caution.KeysUnusable(var cause) -> "Going on without the snapshot's keys: " + cause.sentence();
             case Caution.OnlyHiddenCopies(var location, int count) ->
                 location + " still holds " + Text.count(count, "snapshot")

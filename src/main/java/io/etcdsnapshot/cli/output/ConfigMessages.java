@@ -26,6 +26,11 @@ final class ConfigMessages {
                 "S3 is off, although " + flag + " is set (" + origin
                         + "). Add --s3 to use it, or --s3=false to do without this warning.";
             case ConfigEvent.KeyIgnored(var fault) -> "The key " + fault + ".";
+            case ConfigEvent.DocumentIgnored(var origin) ->
+                "All that follows the --- in " + origin + " is ignored. Take that line out.";
+            case ConfigEvent.LockInMinutes(var period, var origin) ->
+                "In s3-lock (" + origin + "), m means minutes, so copies are locked for " + Text.duration(period)
+                        + " only. Write months as days, such as 90d.";
             case ConfigEvent.OwnFileUnusable(var cause) ->
                 "Going on without any stores of our own config file: " + cause.sentence();
             case ConfigEvent.ServerCannotRestore() ->
