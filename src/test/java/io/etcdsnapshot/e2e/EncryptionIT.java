@@ -254,7 +254,7 @@ class EncryptionIT {
 
         site.run("prune").succeeded();
 
-        assertThat(site.shared()).containsExactly(first, second);
+        assertThat(site.shared()).containsExactly("." + first + ".keys", first, second);
     }
 
     @Test
