@@ -30,13 +30,14 @@ public sealed interface KeepRule {
      */
     Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone);
 
+    private static Map<Copy, Reason> first(int count, List<Copy> copies, Predicate<Copy> eligible, KeepRule rule) {
+        return copies.stream().filter(eligible).limit(count).collect(toMap(s -> s, _ -> new Reason.ChosenBy(rule)));
+    }
+
     record Newest(int count) implements KeepRule {
         @Override
         public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
-            return newestFirst.stream()
-                    .filter(eligible)
-                    .limit(count)
-                    .collect(toMap(s -> s, _ -> new Reason.ChosenBy(this)));
+            return first(count, newestFirst, eligible, this);
         }
     }
 
@@ -44,10 +45,7 @@ public sealed interface KeepRule {
     record Last(int count) implements KeepRule {
         @Override
         public Map<Copy, Reason> choose(List<Copy> newestFirst, Predicate<Copy> eligible, ZoneId zone) {
-            return newestFirst.stream()
-                    .filter(eligible)
-                    .limit(count)
-                    .collect(toMap(s -> s, _ -> new Reason.ChosenBy(this)));
+            return first(count, newestFirst, eligible, this);
         }
     }
 
