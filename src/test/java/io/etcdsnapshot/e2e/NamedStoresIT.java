@@ -137,7 +137,10 @@ class NamedStoresIT {
                 .with("nas", site.inShare())
                 .with("gone", "dir: " + unmounted));
 
-        String first = site.save("--store", "offsite");
+        String first = site.run("save", "--store", "offsite")
+                .succeeded()
+                .said("not compared", unmounted.toString())
+                .saved();
         String second = site.save("--store", "offsite");
         assertThat(bucket.keys()).containsExactly(first, second);
         assertThat(site.node.files()).isEmpty();

@@ -41,7 +41,9 @@ final class Proofs implements ExecutionInterceptor {
     private static final ExecutionAttribute<Optional<InputStream>> BODY = new ExecutionAttribute<>("ProvenBody");
     private static final Pattern ERROR = element("Error[\\s>]");
     private static final Pattern LISTING = element("(ListBucketResult|IsTruncated|KeyCount)[\\s>/]");
-    private static final Pattern VERSIONS = element("(ListVersionsResult|IsTruncated)[\\s>/]");
+    /** A store that keeps no versions may answer with its plain listing. */
+    private static final Pattern VERSIONS = element("(ListVersionsResult|ListBucketResult|IsTruncated)[\\s>/]");
+
     private static final Pattern UPLOAD_ID = element("UploadId>[^<]");
     private static final Pattern ETAG = element("ETag>(<!|[^<])");
     private static final Pattern RANGE = Pattern.compile("bytes[ =](\\d{1,18})-(\\d{1,18})(?:/(\\d{1,18}|\\*))?");
