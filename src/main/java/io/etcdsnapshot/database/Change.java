@@ -17,7 +17,7 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
     }
 
     /** The revision, an underscore and the sub-revision. A deletion adds a {@code t}. */
-    private static final int REVISION_LENGTH = 17;
+    static final int REVISION_LENGTH = 17;
 
     static boolean isRevision(byte[] bytes) {
         return bytes.length == REVISION_LENGTH && bytes[8] == '_' && bytes[0] >= 0;

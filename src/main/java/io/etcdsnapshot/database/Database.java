@@ -6,7 +6,6 @@ import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * etcd's database in a file. bbolt keeps no checksum of its pages, so a check finds any damage to their structure, but
@@ -80,22 +79,9 @@ public record Database(Source source, long size, boolean sealed) {
                         : Optional.empty());
     }
 
-    /** Visits the live keys of a database whose pages have been checked. Of more than three million it visits a sample. */
-    public void forEachLiveKey(LiveKey.Visitor visitor) throws IOException {
-        Meta meta = Meta.of(source, size);
-        var lastRows = new LastRows(LastRows.MOST_SLOTS);
-        forEachChange(meta, new History(lastRows)::add);
-        var rows = new AtomicLong();
-        forEachChange(meta, row -> {
-            Change change = Change.read(row);
-            if (lastRows.isLive(change.key(), rows.getAndIncrement()) && change.kind() == Change.Kind.PUT) {
-                visitor.visit(new LiveKey(change));
-            }
-        });
-    }
-
-    private void forEachChange(Meta meta, Tree.Visitor visitor) throws IOException {
-        var tree = new Tree(source, meta);
+    /** Visits the rows of the history, oldest first. */
+    void forEachChange(Tree.Visitor visitor) throws IOException {
+        var tree = new Tree(source, Meta.of(source, size));
         tree.forEachBucket(bucket -> {
             if (Buckets.text(bucket.key()).equals("key")) {
                 tree.forEachRow(bucket, visitor);

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.database;
 
 import java.io.IOException;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The last row of each key, in 12 bytes a key: a key is known by a 64-bit hash. When the table is as large as it may get,
@@ -13,8 +12,7 @@ final class LastRows {
 
     private static final int DELETED = -1;
 
-    /** With a seed that nobody knows, no choice of keys can make them collide. */
-    private final long seed = ThreadLocalRandom.current().nextLong();
+    private final KeyHash hasher = KeyHash.random();
 
     private final int mostSlots;
 
@@ -33,11 +31,11 @@ final class LastRows {
     }
 
     void put(Slice key, long row) throws IOException {
-        set(hash(key), number(row));
+        set(hasher.of(key), number(row));
     }
 
     void delete(Slice key) throws IOException {
-        set(hash(key), DELETED);
+        set(hasher.of(key), DELETED);
     }
 
     boolean isExact() {
@@ -50,7 +48,7 @@ final class LastRows {
 
     /** Whether this row holds the key's value at the end. Unless the table {@link #isExact}, some that do are missed. */
     boolean isLive(Slice key, long row) throws IOException {
-        long hash = hash(key);
+        long hash = hasher.of(key);
         int slot = slotOf(hash);
         return hashes[slot] == hash && rows[slot] == number(row);
     }
@@ -125,26 +123,5 @@ final class LastRows {
                 insert(hash, rows[slot]);
             }
         }
-    }
-
-    private long hash(Slice key) throws IOException {
-        long hash = mix(seed + key.length());
-        long at = key.offset();
-        for (; at + Long.BYTES <= key.end(); at += Long.BYTES) {
-            hash = mix(hash ^ key.window().u64(at));
-        }
-        long tail = 0;
-        for (; at < key.end(); at++) {
-            tail = tail << Byte.SIZE | key.window().u8(at);
-        }
-        hash = mix(hash ^ tail);
-        return hash == 0 ? 1 : hash;
-    }
-
-    /** Lets each bit change about half of the others. */
-    private static long mix(long bits) {
-        bits = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L;
-        bits = (bits ^ bits >>> 29) * 0x9E3779B97F4A7C15L;
-        return bits ^ bits >>> 32;
     }
 }

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  * @param pages how many are in use or free; the file may be longer
  */
 record Meta(int page, int pageSize, long root, long freelist, long pages, long transaction) {
+    static final int COUNT = 2;
     static final long NO_FREELIST = -1;
 
     private static final long MAGIC = 0xED0CDAEDL;

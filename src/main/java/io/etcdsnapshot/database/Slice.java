@@ -12,12 +12,7 @@ import java.util.zip.Checksum;
 record Slice(Window window, long offset, long length) {
     /** A value that is in no file yet. */
     static Slice of(byte[] bytes) {
-        Source source = (into, at) -> {
-            int count = (int) Math.min(into.remaining(), bytes.length - at);
-            into.put(bytes, (int) at, count);
-            return count;
-        };
-        return new Slice(new Window(source), 0, bytes.length);
+        return new Slice(Window.over(bytes), 0, bytes.length);
     }
 
     long end() {
@@ -48,6 +43,16 @@ record Slice(Window window, long offset, long length) {
 
     boolean startsWith(byte[] prefix) throws IOException {
         return length >= prefix.length && Arrays.equals(window.bytes(offset, prefix.length), prefix);
+    }
+
+    /** The other must be seen through another window. */
+    boolean hasSameBytesAs(Slice other) throws IOException {
+        boolean same = length == other.length;
+        for (long done = 0; same && done < length; done += Window.SIZE) {
+            int count = (int) Math.min(Window.SIZE, length - done);
+            same = window.view(offset + done, count).equals(other.window.view(other.offset + done, count));
+        }
+        return same;
     }
 
     void addTo(Checksum checksum) throws IOException {

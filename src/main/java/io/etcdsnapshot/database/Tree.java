@@ -132,6 +132,11 @@ final class Tree {
         }
     }
 
+    /** How many pages the walk has passed through so far. */
+    long pagesReached() {
+        return reached.cardinality();
+    }
+
     private Node enter(long page, long parent, int depth) throws IOException {
         if (!isDataPage(page)) {
             throw damaged(parent, "points to page " + Long.toUnsignedString(page) + ", which cannot hold rows");

@@ -14,13 +14,22 @@ final class Window {
     private static final int LEAST_AHEAD = 8 << 10;
 
     private final Source source;
-    private final ByteBuffer buffer =
-            ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+    private final ByteBuffer buffer;
     private long start;
     private int ahead = LEAST_AHEAD;
 
     Window(Source source) {
+        this(source, ByteBuffer.allocate(SIZE).limit(0));
+    }
+
+    private Window(Source source, ByteBuffer buffer) {
         this.source = source;
+        this.buffer = buffer.order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Over bytes that are in memory, and so never have to be read. */
+    static Window over(byte[] bytes) {
+        return new Window((_, _) -> -1, ByteBuffer.wrap(bytes));
     }
 
     int u8(long at) throws IOException {

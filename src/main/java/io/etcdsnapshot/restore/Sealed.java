@@ -1,12 +1,13 @@
 package io.etcdsnapshot.restore;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.LiveKey;
+import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.snapshot.TokenHash;
@@ -30,7 +31,6 @@ record Sealed(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark, Sample> 
     /** An API server stores nothing larger. */
     private static final int LARGEST = 4 << 20;
 
-    private static final int LONGEST_KEY = 1024;
     /** A cluster has one of each, or two while it rotates them. */
     private static final int MOST = 16;
 
@@ -42,22 +42,27 @@ record Sealed(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark, Sample> 
     static Sealed in(StagedFile snapshot) {
         var found = new Sealed(new TreeMap<>(), new LinkedHashMap<>());
         try (FileChannel file = snapshot.open()) {
-            Database.inSnapshot(file::read, file.size()).forEachLiveKey(found::see);
+            KeySpace.of(Database.inSnapshot(file::read, file.size()), Sealed::isOfInterest)
+                    .forEach(found::see);
             return found;
         } catch (IOException e) {
             throw Failure.cannot("read", "the snapshot", e);
         }
     }
 
-    private void see(LiveKey live) throws IOException {
-        byte[] key = live.key(LONGEST_KEY);
-        String name = new String(key, ISO_8859_1);
+    private static boolean isOfInterest(Key key) {
+        String name = key.toString();
+        return name.startsWith(Bootstrap.PREFIX) || SECRET.matcher(name).matches();
+    }
+
+    private void see(Entry live) {
+        String name = live.key().toString();
         if (name.startsWith(Bootstrap.PREFIX) && bootstrap.size() < MOST) {
             bootstrap.put(name.substring(Bootstrap.PREFIX.length()), live.value(LARGEST));
         } else if (SECRET.matcher(name).matches() && secrets.size() < MOST) {
             EncryptionConfig.Mark mark = EncryptionConfig.Mark.of(live);
             if (!secrets.containsKey(mark)) {
-                secrets.put(mark, new Sample(key, live.value(LARGEST)));
+                secrets.put(mark, new Sample(live.key().bytes(), live.value(LARGEST)));
             }
         }
     }

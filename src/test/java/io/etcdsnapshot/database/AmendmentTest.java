@@ -1,6 +1,5 @@
 package io.etcdsnapshot.database;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.BoltFile;
@@ -112,8 +111,8 @@ class AmendmentTest {
 
         try (var channel =
                 FileChannel.open(Programs.write(Programs.newDirectory().resolve("db"), bytes))) {
-            Database.inSnapshot(channel::read, bytes.length)
-                    .forEachLiveKey(key -> seen.add(new String(key.key(9), UTF_8) + Arrays.toString(key.value(1))));
+            KeySpace.of(Database.inSnapshot(channel::read, bytes.length), _ -> true)
+                    .forEach(entry -> seen.add(entry.key() + Arrays.toString(entry.value(1))));
         }
 
         assertThat(seen).containsExactly("/a[3]");

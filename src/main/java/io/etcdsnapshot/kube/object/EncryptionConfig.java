@@ -3,9 +3,8 @@ package io.etcdsnapshot.kube.object;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.database.LiveKey;
+import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.text.Yaml;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +40,7 @@ public final class EncryptionConfig {
             return mark.lookingAt() ? new Mark(mark.group(1), mark.group(2), mark.end()) : PLAIN;
         }
 
-        public static Mark of(LiveKey stored) throws IOException {
+        public static Mark of(Entry stored) {
             return of(stored.value(LONGEST_MARK));
         }
     }

@@ -1,0 +1,33 @@
+package io.etcdsnapshot.database;
+
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Stands in for a key in a table. With a seed that nobody knows, no choice of keys can make two of them collide. */
+record KeyHash(long seed) {
+    static KeyHash random() {
+        return new KeyHash(ThreadLocalRandom.current().nextLong());
+    }
+
+    /** Never zero, so that zero can mark a free slot. */
+    long of(Slice key) throws IOException {
+        long hash = mix(seed + key.length());
+        long at = key.offset();
+        for (; at + Long.BYTES <= key.end(); at += Long.BYTES) {
+            hash = mix(hash ^ key.window().u64(at));
+        }
+        long tail = 0;
+        for (; at < key.end(); at++) {
+            tail = tail << Byte.SIZE | key.window().u8(at);
+        }
+        hash = mix(hash ^ tail);
+        return hash == 0 ? 1 : hash;
+    }
+
+    /** Lets each bit change about half of the others. */
+    private static long mix(long bits) {
+        bits = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L;
+        bits = (bits ^ bits >>> 29) * 0x9E3779B97F4A7C15L;
+        return bits ^ bits >>> 32;
+    }
+}

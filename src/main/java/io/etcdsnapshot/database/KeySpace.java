@@ -1,0 +1,138 @@
+package io.etcdsnapshot.database;
+
+import io.etcdsnapshot.database.Places.Place;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Some or all of a database's keys, as they are at its last revision. It holds neither keys nor values, only where they lie,
+ * so its memory does not depend on their size. It is for one thread at a time.
+ */
+public final class KeySpace {
+    /** Up to this many keys are read where they lie. For more, a walk over the whole history is quicker. */
+    private static final int FEW = 20_000;
+
+    private final Database database;
+    private final Predicate<Key> wanted;
+    private final KeyHash hash = KeyHash.random();
+    private final Places places = new Places();
+    private final Window file;
+    private long lastBump;
+
+    private KeySpace(Database database, Predicate<Key> wanted) {
+        this.database = database;
+        this.wanted = wanted;
+        this.file = new Window(database.source());
+    }
+
+    /** Of a database whose pages have been checked. */
+    public static KeySpace of(Database database, Predicate<Key> wanted) {
+        return of(database, List.of(wanted)).getFirst();
+    }
+
+    /** One for each test, for the price of one walk. */
+    public static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
+        List<KeySpace> spaces =
+                tests.stream().map(wanted -> new KeySpace(database, wanted)).toList();
+        return Entry.reading(() -> {
+            database.forEachChange(row -> {
+                Change change = Change.read(row);
+                var key = new Key(change.key().bytes());
+                for (KeySpace space : spaces) {
+                    space.add(key, change, row.value());
+                }
+            });
+            return spaces;
+        });
+    }
+
+    private void add(Key key, Change change, Slice row) throws IOException {
+        if (change.kind() == Change.Kind.BUMP) {
+            lastBump = change.revision();
+        } else if (wanted.test(key)) {
+            places.put(
+                    hash.of(change.key()),
+                    new Place(row.offset(), Math.toIntExact(row.length()), change.kind() == Change.Kind.DELETE));
+        }
+    }
+
+    public Optional<Entry> find(Key key) {
+        return lastChange(key)
+                .filter(change -> change.kind() == Change.Kind.PUT)
+                .map(change -> new Entry(key, change));
+    }
+
+    /** Whether the key is live. It reads nothing. */
+    public boolean has(Key key) {
+        return placeOf(key).filter(place -> !place.deletion()).isPresent();
+    }
+
+    /** The revision that last wrote or deleted the key. Empty if the history knows of none. */
+    public Optional<Long> lastRevisionOf(Key key) {
+        return lastChange(key).map(Change::revision);
+    }
+
+    /** The revision to which the last restore raised the database, or 0. */
+    public long lastBump() {
+        return lastBump;
+    }
+
+    /** Visits the live keys, in no useful order. */
+    public void forEach(Consumer<Entry> visitor) {
+        var _ = Entry.reading(() -> {
+            if (places.size() <= FEW) {
+                for (Place place : places.live()) {
+                    Change change = changeAt(place);
+                    visitor.accept(new Entry(new Key(change.key().bytes()), change));
+                }
+            } else {
+                database.forEachChange(row -> {
+                    Change change = Change.read(row);
+                    if (isLive(change, row)) {
+                        visitor.accept(new Entry(new Key(change.key().bytes()), change));
+                    }
+                });
+            }
+            return true;
+        });
+    }
+
+    /** The live keys that pass a test, in order. */
+    public List<Entry> sorted(Predicate<Key> test) {
+        var entries = new ArrayList<Entry>();
+        forEach(entry -> {
+            if (test.test(entry.key())) {
+                entries.add(entry);
+            }
+        });
+        entries.sort(Comparator.comparing(Entry::key));
+        return entries;
+    }
+
+    boolean isLive(Change change, Row row) throws IOException {
+        return change.kind() == Change.Kind.PUT
+                && places.find(hash.of(change.key()))
+                        .filter(place -> place.offset() == row.value().offset())
+                        .isPresent();
+    }
+
+    private Optional<Change> lastChange(Key key) {
+        return placeOf(key).map(place -> Entry.reading(() -> changeAt(place)));
+    }
+
+    private Optional<Place> placeOf(Key key) {
+        return places.find(Entry.reading(() -> hash.of(Slice.of(key.bytes()))));
+    }
+
+    /** A row's key lies right before its value. */
+    private Change changeAt(Place place) throws IOException {
+        int length = Change.REVISION_LENGTH + (place.deletion() ? 1 : 0);
+        return Change.read(Row.of(
+                false, file.bytes(place.offset() - length, length), new Slice(file, place.offset(), place.length())));
+    }
+}
