@@ -92,6 +92,10 @@
       <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-cbor</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <version>2.5</version>
@@ -111,6 +115,12 @@
       <groupId>com.exceptionfactory.jagged</groupId>
       <artifactId>jagged-x25519</artifactId>
       <version>${jagged.version}</version>
+    </dependency>
+    <!-- NaCl's secretbox, with which an API server may encrypt Secrets. The JDK lacks it. -->
+    <dependency>
+      <groupId>software.pando.crypto</groupId>
+      <artifactId>salty-coffee</artifactId>
+      <version>1.1.1</version>
     </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>

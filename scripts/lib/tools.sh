@@ -48,25 +48,33 @@ install_package() {
   echo "$prefix"
 }
 
-# Prints the directory in which Debian 13's etcd 3.5 is unpacked, since conda-forge has only 3.4. It asks the mirror that
-# this machine uses, with lists of its own, so it needs no root and changes nothing else. Fails on anything but Debian.
+# unpack_from_debian SUITE DIR PACKAGE...: asks the mirror that this machine uses, with lists of its own, so it needs no root and
+# changes nothing else. Fails on anything but Debian.
+unpack_from_debian() {
+  local suite=$1 prefix=$2 codename mirror package
+  shift 2
+  grep -qsx ID=debian /etc/os-release || return 1
+  codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  # shellcheck disable=SC2016 # This is apt's own notation.
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $codename" 'Component: main' | head -n 1)
+  [[ -n $mirror ]] || return 1
+  say "Unpacking $* into $prefix"
+  mkdir -p "$prefix/apt/lists/partial"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >"$prefix/apt/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$prefix/apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$prefix/apt/lists"
+    -o "Dir::Cache=$prefix/apt" -o "APT::Sandbox::User=$(id -un)")
+  (cd "$prefix/apt" && "${apt[@]}" update && "${apt[@]}" download "$@") >&2 || return 1
+  for package in "$prefix"/apt/*.deb; do dpkg --extract "$package" "$prefix" || return 1; done
+  rm -r "$prefix/apt"
+}
+
+# Prints the directory in which Debian 13's etcd 3.5 is unpacked, since conda-forge has only 3.4.
 install_etcd_3_5() {
-  local prefix=$CACHE/etcd-3.5 codename mirror package
+  local prefix=$CACHE/etcd-3.5
   if [[ ! -e $prefix/.complete ]]; then
-    grep -qsx ID=debian /etc/os-release || return 1
-    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-    # shellcheck disable=SC2016 # This is apt's own notation.
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $codename" 'Component: main' | head -n 1)
-    [[ -n $mirror ]] || return 1
-    say "Installing etcd 3.5 into $prefix"
-    rm -rf "$prefix" && mkdir -p "$prefix/apt/lists/partial"
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$prefix/apt/sources.list"
-    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$prefix/apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$prefix/apt/lists"
-      -o "Dir::Cache=$prefix/apt" -o "APT::Sandbox::User=$(id -un)")
-    (cd "$prefix/apt" && "${apt[@]}" update && "${apt[@]}" download etcd-server etcd-client) >&2 || return 1
-    for package in "$prefix"/apt/*.deb; do dpkg --extract "$package" "$prefix" || return 1; done
+    rm -rf "$prefix"
+    unpack_from_debian trixie "$prefix" etcd-server etcd-client || return 1
     "$prefix/usr/bin/etcd" --version >/dev/null || return 1
-    rm -r "$prefix/apt"
     touch "$prefix/.complete"
   fi
   echo "$prefix/usr"

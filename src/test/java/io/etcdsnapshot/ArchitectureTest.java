@@ -27,6 +27,7 @@ class ArchitectureTest {
                     "cli",
                     "doctor",
                     "restore",
+                    "inspect",
                     "backup",
                     "config",
                     "records",
@@ -62,7 +63,8 @@ class ArchitectureTest {
     @CsvSource({
         "picocli,cli",
         "org.yaml,text",
-        "com.google.protobuf,etcd",
+        "com.google.protobuf,etcd kube.object",
+        "software.pando,kube.object",
         "io.fabric8,kube",
         "software.amazon,store.s3",
         "org.apache.hc,store.s3",
@@ -73,10 +75,12 @@ class ArchitectureTest {
         "com.github.luben,format",
         "java.lang.foreign,os"
     })
-    void eachLibraryStaysInOnePackage(String library, String home) {
+    void eachLibraryStaysInItsPackage(String library, String homes) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.etcdsnapshot." + home + "..")
+                .resideOutsideOfPackages(Stream.of(homes.split(" "))
+                        .map(home -> "io.etcdsnapshot." + home + "..")
+                        .toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -56,6 +57,11 @@ public final class Json {
         return array(texts, NODES::textNode);
     }
 
+    /** Of the same class as a number that was parsed, so that the two are equal. */
+    public static JsonNode number(long value) {
+        return NODES.numberNode(BigDecimal.valueOf(value));
+    }
+
     /** Go's {@code omitempty}. */
     public static void putUnlessEmpty(ObjectNode object, String key, String value) {
         if (!value.isEmpty()) {
@@ -82,8 +88,21 @@ public final class Json {
     /** As {@link #parse}, but passes over each array that stands under this key. */
     public static JsonNode parseWithoutArrays(@Nullable String unwanted, InputStream text) {
         try (JsonParser parser = FACTORY.createParser(text)) {
+            return parse(parser, unwanted);
+        } catch (IOException e) {
+            return NODES.missingNode();
+        }
+    }
+
+    /** Reads a tree in the parser's format. */
+    public static JsonNode parse(JsonParser parser) throws IOException {
+        return parse(parser, null);
+    }
+
+    private static JsonNode parse(JsonParser parser, @Nullable String unwanted) throws IOException {
+        try {
             return parser.nextToken() == null ? NODES.missingNode() : read(parser, unwanted);
-        } catch (IOException | NumberFormatException e) {
+        } catch (NumberFormatException e) {
             // JSON sets no limit to an exponent, but a BigDecimal does.
             return NODES.missingNode();
         }
@@ -118,14 +137,19 @@ public final class Json {
     }
 
     public static String compact(JsonNode tree) {
-        return text(tree, false);
+        return text(tree, false, false);
     }
 
     public static String indented(JsonNode tree) {
-        return text(tree, true) + "\n";
+        return text(tree, true, false) + "\n";
     }
 
-    private static String text(JsonNode tree, boolean indented) {
+    /** With the keys in order, as kubectl prints an object. */
+    public static String sorted(JsonNode tree) {
+        return text(tree, true, true) + "\n";
+    }
+
+    private static String text(JsonNode tree, boolean indented, boolean sortKeys) {
         var text = new StringWriter();
         try (JsonGenerator out = FACTORY.createGenerator(text)) {
             if (indented) {
@@ -137,7 +161,7 @@ public final class Json {
                         .withObjectIndenter(fourSpaces)
                         .withArrayIndenter(fourSpaces));
             }
-            write(tree, out, false);
+            write(tree, out, sortKeys);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
