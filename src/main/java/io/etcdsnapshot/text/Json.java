@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +70,15 @@ public final class Json {
         }
     }
 
+    /** The object at a JSON pointer, or the objects in the array there. Anything else gives none, so any tree is safe to edit. */
+    public static List<ObjectNode> objectsAt(JsonNode tree, String pointer) {
+        JsonNode found = tree.at(pointer);
+        return (found.isArray() ? found.valueStream() : Stream.of(found))
+                .filter(JsonNode::isObject)
+                .map(ObjectNode.class::cast)
+                .toList();
+    }
+
     /** The text values of an object; empty for anything else. */
     public static Map<String, String> strings(JsonNode object) {
         var strings = new HashMap<String, String>();
@@ -94,9 +104,19 @@ public final class Json {
         }
     }
 
-    /** Reads a tree in the parser's format. */
-    public static JsonNode parse(JsonParser parser) throws IOException {
-        return parse(parser, null);
+    /** As {@link #parse}, but nothing may follow the tree. */
+    public static JsonNode parseWhole(byte[] text) {
+        try (JsonParser parser = FACTORY.createParser(text)) {
+            return parseWhole(parser);
+        } catch (IOException e) {
+            return NODES.missingNode();
+        }
+    }
+
+    /** The same, in the parser's format. */
+    public static JsonNode parseWhole(JsonParser parser) throws IOException {
+        JsonNode tree = parse(parser, null);
+        return parser.nextToken() == null ? tree : NODES.missingNode();
     }
 
     private static JsonNode parse(JsonParser parser, @Nullable String unwanted) throws IOException {

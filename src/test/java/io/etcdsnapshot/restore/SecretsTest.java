@@ -101,8 +101,9 @@ class SecretsTest {
 
     @Test
     void aKeyThatCannotBeTriedIsNotCalledChecked() {
-        storing("k8s:enc:secretbox:v1:key1:noise".getBytes(UTF_8));
-        withKey("secretbox", KEY);
+        storing("k8s:enc:kms:v2:vault:noise".getBytes(UTF_8));
+        withKey("aescbc", KEY);
+        scene.machine.write("etc/keys.yaml", "resources: [{resources: [secrets], providers: [{kms: {name: vault}}]}]");
 
         assertThat(plan()).contains("Unchecked  secrets:", "which we cannot try");
     }

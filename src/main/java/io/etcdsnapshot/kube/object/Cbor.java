@@ -27,7 +27,7 @@ final class Cbor {
     /** The tree, or a missing node if the value is garbled. */
     static JsonNode parse(byte[] value) {
         try (var parser = new TextParser(new CBORFactory().createParser(value))) {
-            return Json.parse(parser);
+            return Json.parseWhole(parser);
         } catch (IOException e) {
             return MissingNode.getInstance();
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Secret;
 import java.security.GeneralSecurityException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Optional;
 import javax.crypto.Cipher;
@@ -12,10 +13,12 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import software.pando.crypto.nacl.SecretBox;
 
-/** The runtime's ciphers, set up as Kubernetes and k3s use them. The result is empty if the key does not fit. */
+/** Ciphers, set up as Kubernetes and k3s use them. The result is empty if the key does not fit. */
 final class Ciphers {
     private static final int NONCE = 12;
+    private static final int BOX_NONCE = 24;
     private static final int BLOCK = 16;
 
     /** @param data a nonce, the ciphertext and its tag */
@@ -37,6 +40,19 @@ final class Ciphers {
             cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(data, 0, BLOCK));
             return Optional.of(cipher.doFinal(data, BLOCK, data.length - BLOCK));
         } catch (GeneralSecurityException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Opens a nonce, a tag and the ciphertext. */
+    static Optional<byte[]> secretbox(byte[] key, byte[] data) {
+        if (data.length < BOX_NONCE + BLOCK) {
+            return Optional.empty();
+        }
+        try (SecretBox box = SecretBox.fromCombined(
+                Arrays.copyOf(data, BOX_NONCE), Arrays.copyOfRange(data, BOX_NONCE, data.length))) {
+            return Optional.of(box.decrypt(SecretBox.key(key)));
+        } catch (IllegalArgumentException e) {
             return Optional.empty();
         }
     }

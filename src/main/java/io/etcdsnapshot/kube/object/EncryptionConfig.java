@@ -6,7 +6,6 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.text.Yaml;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -14,22 +13,38 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The keys with which an API server reads Secrets. */
+/** The keys with which an API server reads what it has encrypted. */
 public final class EncryptionConfig {
     /** That of an API server which was given none. */
-    public static final EncryptionConfig NONE = new EncryptionConfig(List.of(new Key("identity", "", new Secret(""))));
+    public static final EncryptionConfig NONE = new EncryptionConfig(List.of());
 
     private static final Pattern MARK = Pattern.compile("k8s:enc:(\\w+):v\\d:([ -9;-~]{1,200}):");
     private static final int LONGEST_MARK = 256;
 
     public enum Fit {
         OPENS,
-        /** There is a key of the right name, of a kind that we cannot try: secretbox, or one that a KMS holds. */
+        /** There is a key of the right name, which a KMS holds. */
         NAMED,
         MISSING
     }
 
-    private record Key(String provider, String name, Secret secret) {}
+    private record Key(String provider, String name, Secret secret, boolean forSecrets) {
+        boolean isNamedBy(Mark mark) {
+            return provider.equals(mark.provider()) && name.equals(mark.key());
+        }
+
+        /** Nothing authenticates aescbc, so a key has opened a value only if that then starts as an object does. */
+        Optional<byte[]> decrypt(byte[] storedAt, byte[] data) {
+            byte[] key = Ciphers.fromBase64(secret.reveal().replaceAll("[\r\n]", ""));
+            Optional<byte[]> plain = switch (provider) {
+                case "aescbc" -> Ciphers.aesCbc(key, data);
+                case "aesgcm" -> Ciphers.aesGcm(key, data, storedAt);
+                case "secretbox" -> Ciphers.secretbox(key, data);
+                default -> Optional.empty();
+            };
+            return plain.filter(bytes -> Encoding.of(bytes).isPresent());
+        }
+    }
 
     /** The start of a stored value, which says what encrypted it. */
     public record Mark(String provider, String key, int length) {
@@ -43,6 +58,10 @@ public final class EncryptionConfig {
         public static Mark of(Entry stored) {
             return of(stored.value(LONGEST_MARK));
         }
+
+        boolean canBeTried() {
+            return List.of("aescbc", "aesgcm", "secretbox").contains(provider);
+        }
     }
 
     private final List<Key> keys;
@@ -52,17 +71,21 @@ public final class EncryptionConfig {
     }
 
     public static EncryptionConfig of(Yaml config) {
-        List<Key> keys = config.get("resources").items().stream()
-                .filter(rule -> rule.get("resources").items().stream()
-                        .anyMatch(name -> Set.of("secrets", "*.", "*.*").contains(name.text())))
-                .flatMap(rule -> rule.get("providers").items().stream())
-                .flatMap(provider -> provider.entries().stream())
-                .flatMap(provider -> keysOf(provider.getKey(), provider.getValue()))
-                .toList();
-        return keys.isEmpty() ? NONE : new EncryptionConfig(keys);
+        return new EncryptionConfig(config.get("resources").items().stream()
+                .flatMap(EncryptionConfig::keysOf)
+                .toList());
     }
 
-    private static Stream<Key> keysOf(String provider, Yaml settings) {
+    private static Stream<Key> keysOf(Yaml rule) {
+        boolean forSecrets = rule.get("resources").items().stream()
+                .anyMatch(name -> Set.of("secrets", "*.", "*.*").contains(name.text()));
+        return rule.get("providers").items().stream()
+                .flatMap(provider -> provider.entries().stream())
+                .flatMap(provider ->
+                        keysOf(provider.getKey(), provider.getValue().asWritten(), forSecrets));
+    }
+
+    private static Stream<Key> keysOf(String provider, Yaml settings, boolean forSecrets) {
         List<Yaml> keys = provider.equals("kms")
                 ? List.of(settings)
                 : settings.get("keys").items();
@@ -70,34 +93,43 @@ public final class EncryptionConfig {
                 .map(key -> new Key(
                         provider,
                         key.get("name").text(),
-                        new Secret(key.get("secret").text())));
+                        new Secret(key.get("secret").text()),
+                        forSecrets));
     }
 
-    /** Tries one Secret, as it is stored under this key. */
-    public Fit fit(byte[] storedAt, byte[] value) {
+    /** Whether it has no provider at all, as a file that is about something else. */
+    public boolean isEmpty() {
+        return keys.isEmpty();
+    }
+
+    boolean names(Mark mark) {
+        return keys.stream().anyMatch(key -> key.isNamedBy(mark));
+    }
+
+    /** With any key of the right name, whichever resources it is listed for today. */
+    Optional<byte[]> decrypt(byte[] storedAt, byte[] value) {
+        return decrypt(keys, storedAt, value);
+    }
+
+    private static Optional<byte[]> decrypt(List<Key> keys, byte[] storedAt, byte[] value) {
         Mark mark = Mark.of(value);
         byte[] data = Arrays.copyOfRange(value, mark.length(), value.length);
         return keys.stream()
-                .filter(key ->
-                        key.provider().equals(mark.provider()) && key.name().equals(mark.key()))
-                .map(key -> {
-                    byte[] secret = Ciphers.fromBase64(key.secret().reveal());
-                    return switch (key.provider()) {
-                        case "identity" -> Fit.OPENS;
-                        case "aescbc" -> fitOf(Ciphers.aesCbc(secret, data));
-                        case "aesgcm" -> fitOf(Ciphers.aesGcm(secret, data, storedAt));
-                        default -> Fit.NAMED;
-                    };
-                })
-                .min(Comparator.naturalOrder())
-                .orElse(Fit.MISSING);
+                .filter(key -> key.isNamedBy(mark))
+                .flatMap(key -> key.decrypt(storedAt, data).stream())
+                .findFirst();
     }
 
-    private static Fit fitOf(Optional<byte[]> plain) {
-        return plain.map(bytes -> new String(bytes, ISO_8859_1))
-                        .filter(text -> text.startsWith("k8s\0") || text.startsWith("{\""))
-                        .isPresent()
-                ? Fit.OPENS
-                : Fit.MISSING;
+    /** Whether an API server with this config could read one Secret, as it is stored under this key. */
+    public Fit fit(byte[] storedAt, byte[] value) {
+        Mark mark = Mark.of(value);
+        List<Key> forSecrets = keys.stream().filter(Key::forSecrets).toList();
+        boolean named = forSecrets.stream().anyMatch(key -> key.isNamedBy(mark));
+        if (mark.equals(Mark.PLAIN)) {
+            return named || forSecrets.isEmpty() ? Fit.OPENS : Fit.MISSING;
+        } else if (!mark.canBeTried()) {
+            return named ? Fit.NAMED : Fit.MISSING;
+        }
+        return decrypt(forSecrets, storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
     }
 }

@@ -181,7 +181,7 @@ public final class Protobuf {
 
     private static JsonNode embedded(byte[] bytes) throws IOException {
         JsonNode json =
-                bytes.length == 0 ? NullNode.instance : Cbor.isCbor(bytes) ? Cbor.parse(bytes) : Json.parse(bytes);
+                bytes.length == 0 ? NullNode.instance : Cbor.isCbor(bytes) ? Cbor.parse(bytes) : Json.parseWhole(bytes);
         require(!json.isMissingNode());
         return json;
     }

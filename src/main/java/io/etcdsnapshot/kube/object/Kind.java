@@ -1,0 +1,108 @@
+package io.etcdsnapshot.kube.object;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * One of the kinds of object that a cluster stores.
+ *
+ * @param group empty for the core group
+ * @param name such as {@code Deployment}
+ * @param directory as in an {@link ObjectKey}
+ * @param version that in which kubectl would show a custom resource; empty where the stored one has to do
+ */
+public record Kind(
+        String group,
+        String name,
+        String plural,
+        String singular,
+        List<String> shortNames,
+        List<String> categories,
+        boolean namespaced,
+        String directory,
+        Source source,
+        String version) {
+    /** How we know of it. */
+    public enum Source {
+        BUILT_IN,
+        DEFINITION,
+        /** Only by the keys of its objects. */
+        KEY
+    }
+
+    public static Kind defined(JsonNode definition) {
+        JsonNode spec = definition.path("spec");
+        JsonNode names = spec.path("names");
+        String group = spec.path("group").asText();
+        String name = names.path("kind").asText();
+        String plural = names.path("plural").asText();
+        boolean converted = spec.path("conversion").path("strategy").asText().equals("Webhook");
+        return new Kind(
+                group,
+                name,
+                plural,
+                names.path("singular").asText(name.toLowerCase(Locale.ROOT)),
+                names.path("shortNames").valueStream().map(JsonNode::asText).toList(),
+                names.path("categories").valueStream().map(JsonNode::asText).toList(),
+                spec.path("scope").asText().equals("Namespaced"),
+                group + "/" + plural,
+                Source.DEFINITION,
+                spec.path("versions")
+                        .valueStream()
+                        .filter(version -> !converted && version.path("served").asBoolean())
+                        .map(version -> version.path("name").asText())
+                        .min(Versions.PREFERRED_FIRST)
+                        .orElse(""));
+    }
+
+    static Kind guessed(ObjectKey key) {
+        int slash = key.directory().indexOf('/');
+        String plural = key.directory().substring(slash + 1);
+        return new Kind(
+                key.directory().substring(0, Math.max(0, slash)),
+                plural,
+                plural,
+                plural,
+                List.of(),
+                List.of(),
+                !key.namespace().isEmpty(),
+                key.directory(),
+                Source.KEY,
+                "");
+    }
+
+    /** Whether it is the built-in kind of one of these names. */
+    public boolean is(String... names) {
+        return source == Source.BUILT_IN && List.of(names).contains(name);
+    }
+
+    /** As kubectl takes it: in any case, and with its group, or a version and its group, behind a dot. */
+    public boolean isCalled(String word) {
+        String[] parts = word.toLowerCase(Locale.ROOT).split("\\.", 2);
+        String qualifier = parts.length == 1 ? "" : parts[1].replaceFirst("^v\\d+((alpha|beta)\\d+)?(\\.|$)", "");
+        boolean inGroup = parts.length == 1
+                || qualifier.equals(group)
+                || group.startsWith(qualifier + ".")
+                || (is("Event") && qualifier.equals("events.k8s.io"));
+        return inGroup
+                && (parts[0].equals(plural)
+                        || parts[0].equals(singular)
+                        || parts[0].equalsIgnoreCase(name)
+                        || shortNames.contains(parts[0]));
+    }
+
+    /** As in {@code kubectl get -o name}: {@code deployment.apps}. */
+    public String qualified() {
+        return name.toLowerCase(Locale.ROOT) + (group.isEmpty() ? "" : "." + group);
+    }
+
+    /** The name of its CustomResourceDefinition, if it has one. */
+    public String resource() {
+        return plural + (group.isEmpty() ? "" : "." + group);
+    }
+
+    public ObjectKey keyOf(String namespace, String object) {
+        return new ObjectKey(directory, namespaced ? namespace : "", object);
+    }
+}

@@ -1,0 +1,67 @@
+package io.etcdsnapshot.kube.object;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.function.Predicate.not;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.text.Text;
+import java.util.Optional;
+
+/** Turns a stored value into the object that kubectl would have printed. */
+public record ObjectReader(Keyring keyring) {
+    /** etcd takes 1.5 MiB unless it is told otherwise, and advises against more than 10. */
+    public static final int LARGEST = 16 << 20;
+
+    /** Whether a value starts as only an API server's would. */
+    public static boolean isKubernetes(Entry entry) {
+        byte[] start = entry.value(4);
+        return new String(start, ISO_8859_1).matches("k8s[\0:]");
+    }
+
+    /** @param kind that of the key's directory, where that is known */
+    public Reading read(Entry entry, Optional<Kind> kind) {
+        try {
+            return decode(entry, kind);
+        } catch (Undecodable e) {
+            return new Reading.Unreadable(entry.key(), e.reason(), Causes.message(e));
+        }
+    }
+
+    private StoredObject decode(Entry entry, Optional<Kind> kind) throws Undecodable {
+        if (entry.size() > LARGEST) {
+            throw new Undecodable(Undecodable.Reason.UNKNOWN, "it is past the limit of " + Text.bytes(LARGEST));
+        }
+        byte[] plain = keyring.decrypt(entry.key(), entry.value(LARGEST));
+        Protobuf.Decoded decoded = Encoding.of(plain)
+                .orElseThrow(() -> Undecodable.damaged("it is neither protobuf, JSON nor CBOR"))
+                .decode(plain);
+        ObjectNode tree = decoded.tree();
+        if (!(tree.get("metadata") instanceof ObjectNode metadata)) {
+            throw Undecodable.damaged("it has no metadata");
+        }
+        requireAgreement(metadata, entry.key());
+        String stored = tree.path("apiVersion").asText();
+        metadata.put("resourceVersion", String.valueOf(entry.revision()));
+        // Releases before 1.24 stored it, and later ones clear it as they read.
+        metadata.remove("selfLink");
+        ServedForm.apply(tree);
+        kind.map(Kind::version).filter(not(String::isEmpty)).ifPresent(version -> ServedForm.relabel(tree, version));
+        return new StoredObject(entry.key(), tree, stored, decoded.unknown());
+    }
+
+    private static void requireAgreement(ObjectNode metadata, Key key) throws Undecodable {
+        Optional<ObjectKey> at = ObjectKey.of(key);
+        if (at.isPresent()
+                && !(metadata.path("name")
+                                .asText(at.get().name())
+                                .equals(at.get().name())
+                        && metadata.path("namespace")
+                                .asText(at.get().namespace())
+                                .equals(at.get().namespace()))) {
+            throw Undecodable.damaged("the name in it is not that of its key");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.etcdsnapshot.kube.object;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.etcdsnapshot.text.Json;
+import java.util.List;
+import java.util.Map;
+
+/** Takes the values out of a Secret, and leaves their names. */
+public final class SecretValues {
+    /** It is not Base64, so no API server would take a masked Secret for a real one. */
+    private static final String MASK = "***";
+
+    private static final List<String> PLACES = List.of("/data", "/stringData", "/metadata/annotations");
+
+    /** Annotations go too: {@code kubectl apply}, and other tools under other names, keep a copy of the values in one. */
+    public static ObjectNode masked(ObjectNode secret) {
+        return masked(secret, secret, "");
+    }
+
+    /** As above, but with a word behind each value that the other side of a comparison does not share. */
+    public static ObjectNode masked(ObjectNode secret, JsonNode other, String word) {
+        ObjectNode copy = secret.deepCopy();
+        for (String place : PLACES) {
+            for (ObjectNode values : Json.objectsAt(copy, place)) {
+                for (Map.Entry<String, JsonNode> each : values.properties()) {
+                    JsonNode theirs = other.at(place).get(each.getKey());
+                    boolean differs = theirs != null && !theirs.equals(each.getValue());
+                    each.setValue(TextNode.valueOf(differs ? MASK + " (" + word + ")" : MASK));
+                }
+            }
+        }
+        return copy;
+    }
+
+    private SecretValues() {}
+}

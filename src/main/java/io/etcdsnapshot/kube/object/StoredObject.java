@@ -1,0 +1,54 @@
+package io.etcdsnapshot.kube.object;
+
+import static java.util.function.Predicate.not;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An object out of a snapshot.
+ *
+ * @param tree as the API server would have served it. It is shared, so whoever would change it takes a copy.
+ * @param storedVersion its {@code apiVersion} in etcd, which may not be the tree's
+ * @param unknown the fields that the tree lacks
+ */
+public record StoredObject(Key key, ObjectNode tree, String storedVersion, List<UnknownField> unknown)
+        implements Reading {
+    public String apiVersion() {
+        return tree.path("apiVersion").asText();
+    }
+
+    public JsonNode metadata() {
+        return tree.path("metadata");
+    }
+
+    public Map<String, String> labels() {
+        return Json.strings(metadata().path("labels"));
+    }
+
+    /** Its key counts too, so that no damage to its type can give its values away. */
+    public boolean isSecret() {
+        return (apiVersion().equals("v1") && tree.path("kind").asText().equals("Secret")) || isSecretsKey(key);
+    }
+
+    public static boolean isSecretsKey(Key key) {
+        return key.toString().startsWith("/registry/secrets/");
+    }
+
+    /** Words for the fields that the tree lacks, to follow "it has". */
+    public Optional<String> omission() {
+        return Optional.of(unknown)
+                .filter(not(List::isEmpty))
+                .map(fields -> Text.some(fields.stream()
+                                .map(UnknownField::toString)
+                                .distinct()
+                                .toList()) + ", which the schema of Kubernetes "
+                        + Schema.builtIn().release() + " lacks");
+    }
+}
