@@ -62,6 +62,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "picocli,cli",
+        "com.github.difflib,cli.output",
         "org.yaml,text",
         "com.google.protobuf,etcd kube.object",
         "software.pando,kube.object",

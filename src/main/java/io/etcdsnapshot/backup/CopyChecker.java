@@ -64,7 +64,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                             : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
                 }
             }
-            try (ScratchFile plain = scratch.open(plainSize(store, copy).orElse(0), reporter)) {
+            try (ScratchFile plain = scratchFor(store, copy)) {
                 Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
                 return read instanceof Verification.Intact intact && wasSealed(intact)
                         ? new Verification.Unsealed(copy, intact.examination())
@@ -73,6 +73,10 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         } catch (Failure e) {
             return new Verification.Unreadable(copy, e);
         }
+    }
+
+    ScratchFile scratchFor(Store store, Copy copy) {
+        return scratch.open(plainSize(store, copy).orElse(0), reporter);
     }
 
     /** As its encoding or its summary states it. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.distribution.Node;
@@ -18,7 +19,9 @@ import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.StagedFile;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,6 +56,24 @@ public final class Download {
      */
     public record Staged(Result result, List<Caution.PassedOver> passedOver, StagedFile file, Optional<KeyBundle> keys)
             implements AutoCloseable {
+        /** For reading at random. Closing what it returns leaves this open. */
+        public OpenSnapshot open(Contents contents) {
+            Copy copy = result.source().copy();
+            try {
+                FileChannel channel = file.open();
+                return new OpenSnapshot(
+                        Optional.of(copy),
+                        copy.created(),
+                        contents,
+                        Database.inSnapshot(channel::read, result.size()),
+                        () -> keys,
+                        result.unlisted(),
+                        () -> ReadableCopy.close(channel));
+            } catch (IOException e) {
+                throw Failure.cannot("read", "the snapshot", e);
+            }
+        }
+
         @Override
         public void close() {
             file.close();

@@ -29,6 +29,7 @@ final class Opener {
 
     private final Finder.Search search;
     private final Reporter reporter;
+    private final String purpose;
     private List<Suspicion> ofTwin = List.of();
     private List<Finder.Found> considered = List.of();
     private final List<Caution.PassedOver> passedOver = new ArrayList<>();
@@ -38,6 +39,12 @@ final class Opener {
     private Optional<Map.Entry<Copy, Failure>> unread = Optional.empty();
 
     Opener(Finder.Search search, Reporter reporter) {
+        this(search, reporter, "restored");
+    }
+
+    /** The purpose completes "it cannot be". */
+    Opener(Finder.Search search, Reporter reporter, String purpose) {
+        this.purpose = purpose;
         this.search = search;
         this.reporter = reporter;
     }
@@ -181,7 +188,7 @@ final class Opener {
             case Verification.Encrypted closed -> tryTwin(copy, closed.failure(), choice);
         };
         if (operand instanceof SnapshotOperand.AnyFile(var path)) {
-            throw Failure.of(path + " cannot be restored, because " + why);
+            throw Failure.of(path + " cannot be " + purpose + ", because " + why);
         } else if (!why.isEmpty()) {
             tell(new Caution.PassedOver(copy, why));
         }

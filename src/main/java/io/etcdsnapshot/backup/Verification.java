@@ -14,6 +14,18 @@ import java.util.Set;
 public sealed interface Verification {
     Copy copy();
 
+    /** For whoever needs the content, and has no other copy to try. */
+    static Intact requireIntact(Verification verification) {
+        String unreadable = verification.copy().location() + " cannot be read, because ";
+        return switch (verification) {
+            case Intact intact -> intact;
+            case Unreadable(var _, var cause) -> throw cause;
+            case Encrypted closed -> throw closed.failure();
+            case Damaged damaged -> throw Failure.of(unreadable + damaged.problem());
+            case Unsealed _ -> throw Failure.of(unreadable + "it is not a whole snapshot");
+        };
+    }
+
     /**
      * A copy that would restore.
      *

@@ -84,7 +84,8 @@ public record Cli(Host host, Console console) {
 
     private void tell(Conclusion conclusion) {
         switch (conclusion) {
-            case Conclusion.Done() -> {}
+            case Conclusion.Done(), Conclusion.Differs() -> {}
+            case Conclusion.Undecided(var failures) -> failures.forEach(console::fatal);
             case Conclusion.PartlyDone(var failures) -> failures.forEach(console::error);
             case Conclusion.Failed(var failures) -> failures.forEach(console::fatal);
             case Conclusion.Stopped(var failure) -> console.fatal(failure);

@@ -28,6 +28,11 @@ public final class CommandTree {
             new VerifyCommand(),
             new DownloadCommand(),
             new RestoreCommand(),
+            new InspectCommand(),
+            new GetCommand(),
+            new DiffCommand(),
+            new HistoryCommand(),
+            new RecoverCommand(),
             new StatusCommand(),
             new DrillCommand(),
             new DoctorCommand());

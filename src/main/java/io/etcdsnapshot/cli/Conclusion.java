@@ -25,6 +25,12 @@ sealed interface Conclusion {
     /** It ran to its end, and did not succeed. */
     record Failed(List<Failure> failures) implements Conclusion {}
 
+    /** A comparison that was asked to tell by its exit code has found differences. */
+    record Differs() implements Conclusion {}
+
+    /** Such a comparison has failed, which must not look like either answer. */
+    record Undecided(List<Failure> failures) implements Conclusion {}
+
     /** A failure ended it before it had a result. */
     record Stopped(Failure failure) implements Conclusion {}
 

@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DecryptionOption;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
@@ -61,6 +62,9 @@ final class DrillCommand implements Subcommand {
     @Mixin
     private final AtOption at = new AtOption();
 
+    @Mixin
+    private final DecryptionOption decryption = new DecryptionOption();
+
     @Parameters(paramLabel = "[SNAPSHOT]")
     private List<String> names = List.of();
 
@@ -88,7 +92,8 @@ final class DrillCommand implements Subcommand {
                 metricsFile.map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file));
         Wanted wanted = call.wanted(store, cluster, at);
         Instant time = call.host().clock().instant();
-        List<Rehearsal> drills = call.wiring().drill().run(names.stream().findFirst(), wanted, program);
+        List<Rehearsal> drills =
+                call.wiring().drill(decryption.file()).run(names.stream().findFirst(), wanted, program);
 
         var failures = new ArrayList<Failure>();
         for (Rehearsal drill : drills) {

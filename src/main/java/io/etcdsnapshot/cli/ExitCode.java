@@ -21,7 +21,8 @@ public enum ExitCode {
         return switch (conclusion) {
             case Conclusion.Done _ -> DONE;
             case Conclusion.PartlyDone _ -> PARTLY_DONE;
-            case Conclusion.Failed _, Conclusion.Crashed _ -> FAILED;
+            case Conclusion.Failed _, Conclusion.Crashed _, Conclusion.Differs _ -> FAILED;
+            case Conclusion.Undecided _ -> USAGE;
             case Conclusion.Stopped(var failure) ->
                 switch (failure.kind()) {
                     case FAILED -> FAILED;

@@ -13,6 +13,7 @@ import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
+import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.os.Host;
@@ -35,6 +36,10 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
 
     void print(Supplier<String> table, Supplier<JsonNode> tree) {
         console.print(shared.format().render(table, tree));
+    }
+
+    Screen screen() {
+        return console.screen(host);
     }
 
     /** Prints one line of a table ahead of the rest. The other forms come whole, at the end. */

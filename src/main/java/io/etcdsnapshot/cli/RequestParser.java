@@ -11,9 +11,11 @@ import picocli.CommandLine.Model.CommandSpec;
 final class RequestParser {
     private final OtherWords others = new OtherWords();
     private final CommandTree tree = new CommandTree(others);
+    private final List<String> arguments;
     private List<String> unread;
 
     private RequestParser(List<String> arguments) {
+        this.arguments = arguments;
         this.unread = arguments;
     }
 
@@ -56,6 +58,11 @@ final class RequestParser {
             throw Failure.usage(
                     spec.name() + " has no " + foreign.getFirst().spelling(),
                     "see `etcd-snapshot " + spec.name() + " --help`");
+        }
+        // In kubectl it selects by label. Taken for --log, it would have a command work on more than was meant.
+        if (spec.optionsMap().containsKey("--selector")
+                && arguments.stream().anyMatch(word -> word.matches("(?s)--?l(=.*)?"))) {
+            throw Failure.usage("-l is ambiguous here", "write --selector for labels, or --log for a log file");
         }
         List<String> operands = others.takeWords();
         ArgSpec parameter = spec.positionalParameters().getFirst();

@@ -13,9 +13,11 @@ import io.etcdsnapshot.backup.OwnCluster;
 import io.etcdsnapshot.backup.Prune;
 import io.etcdsnapshot.backup.Reconcile;
 import io.etcdsnapshot.backup.Save;
+import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.backup.StatusCheck;
 import io.etcdsnapshot.backup.Upload;
 import io.etcdsnapshot.backup.Verify;
+import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
@@ -32,6 +34,10 @@ import io.etcdsnapshot.doctor.StoreChecks;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.KeySearch;
+import io.etcdsnapshot.inspect.Snapshots;
+import io.etcdsnapshot.inspect.recover.Recovery;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.kube.KubeApi;
@@ -48,6 +54,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.local.ScratchSpace;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -170,8 +177,26 @@ final class Wiring implements AutoCloseable {
                 reporter);
     }
 
-    Drill drill() {
-        return new Drill(settings, stores, download(), witnesses(), host, reporter);
+    Drill drill(Optional<Path> encryptionConfig) {
+        return new Drill(
+                settings,
+                stores,
+                download(),
+                witnesses(),
+                KeySearch.of(settings, encryptionConfig, reporter),
+                host,
+                reporter);
+    }
+
+    Snapshots snapshots(Wanted wanted, Optional<Path> encryptionConfig) {
+        return new Snapshots(
+                new SnapshotReader(finder(), openingChecker(), etcd(), clock, reporter),
+                KeySearch.of(settings, encryptionConfig, reporter),
+                wanted);
+    }
+
+    Recovery recovery(ClusterState snapshot, Recovery.Options options) {
+        return new Recovery(snapshot, cluster, options);
     }
 
     Witnesses witnesses() {

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What every command is configured with, resolved once.
@@ -76,14 +77,25 @@ public record Settings(
     /** The hash of today's server token, or empty if it is unknown. */
     public String tokenHash(Reporter reporter) {
         return token.or(() -> node.distribution().token(reporter))
-                // A machine that is about to be restored has the token only in its config.
-                .or(() -> reporter.attempt("the token in the config", () -> config.last(List.of("token")))
-                        .flatMap(found -> found)
-                        .map(Setting::value)
-                        .filter(not(String::isEmpty))
-                        .map(Secret::new))
+                .or(() -> configuredToken(reporter))
                 .map(TokenHash::of)
                 .orElse("");
+    }
+
+    /** Every server token that this node knows. An old snapshot may need another than today's. */
+    public List<Secret> tokens(Reporter reporter) {
+        return Stream.of(token, node.distribution().token(reporter), configuredToken(reporter))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** A machine that is about to be restored has the token only in its config. */
+    private Optional<Secret> configuredToken(Reporter reporter) {
+        return reporter.attempt("the token in the config", () -> config.last(List.of("token")))
+                .flatMap(found -> found)
+                .map(Setting::value)
+                .filter(not(String::isEmpty))
+                .map(Secret::new);
     }
 
     /** What would restore a snapshot here. On a bare machine, the copy's own marks tell what took it. */

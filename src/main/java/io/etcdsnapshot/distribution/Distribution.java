@@ -62,6 +62,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
         return Optional.empty();
     }
 
+    /** The file with the keys by which this node's API server encrypts Secrets, if it does. */
+    default Optional<Path> encryptionConfig() {
+        return Optional.empty();
+    }
+
     /** The token that a restore of today's snapshots would need. */
     default Optional<Secret> token(Reporter reporter) {
         return Optional.empty();

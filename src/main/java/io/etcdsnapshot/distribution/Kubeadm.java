@@ -63,7 +63,7 @@ public record Kubeadm(
         return Files.exists(manifests().findApiServer());
     }
 
-    /** The file with the keys by which that API server encrypts Secrets, if it does. */
+    @Override
     public Optional<Path> encryptionConfig() {
         return apiServersFile("encryption-provider-config");
     }

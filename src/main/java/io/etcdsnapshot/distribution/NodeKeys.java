@@ -62,9 +62,7 @@ public final class NodeKeys {
             boolean dropIn = !config.main().equals(Optional.of(file));
             add(dropIn ? KeyBundle.DROP_INS + file.getFileName() : KeyBundle.CONFIG, withoutStores(file));
         }
-        RancherServer.passedOn(config.all("kube-apiserver-arg"), "encryption-provider-config")
-                .map(server.data().server()::resolve)
-                .ifPresent(this::addEncryptionConfig);
+        server.operatorsEncryptionConfig().ifPresent(this::addEncryptionConfig);
     }
 
     /** One store's identity must not give away the keys of the others. */

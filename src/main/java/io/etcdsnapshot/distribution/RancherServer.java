@@ -1,5 +1,7 @@
 package io.etcdsnapshot.distribution;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
@@ -58,6 +60,19 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     @Override
     public Path uploadNotes(SnapshotDir snapshots) {
         return snapshots.sidecars();
+    }
+
+    @Override
+    public Optional<Path> encryptionConfig() {
+        return operatorsEncryptionConfig()
+                .or(() -> Optional.of(data.server().resolve("cred/encryption-config.json"))
+                        .filter(not(Files::notExists)));
+    }
+
+    /** One that takes the place of the server's own, which a snapshot would hold. */
+    Optional<Path> operatorsEncryptionConfig() {
+        return passedOn(servicesConfig().all("kube-apiserver-arg"), "encryption-provider-config")
+                .map(data.server()::resolve);
     }
 
     @Override

@@ -136,6 +136,10 @@ public final class KubeApi implements AutoCloseable {
         }
     }
 
+    KubeConnection connection() {
+        return connection.get();
+    }
+
     public String server() {
         return connection.get().server();
     }

@@ -80,9 +80,13 @@ final class KubeConnection implements AutoCloseable {
     }
 
     Reply send(String method, String path, String accept, @Nullable JsonNode body) {
+        return send(method, path, accept, body, LIMIT);
+    }
+
+    Reply send(String method, String path, String accept, @Nullable JsonNode body, Duration limit) {
         breaker.check();
         try {
-            HttpResponse<byte[]> response = persist(request(method, path, accept, body));
+            HttpResponse<byte[]> response = persist(request(method, path, accept, body), limit);
             // An object's managedFields, which we never read, are most of its tree.
             return new Reply(response.code(), Json.parseWithoutArrays("managedFields", content(response)));
         } catch (Failure e) {
@@ -91,7 +95,7 @@ final class KubeConnection implements AutoCloseable {
             throw Interrupted.now();
         } catch (TimeoutException e) {
             throw breaker.trip(
-                    Failure.of("the API server at " + server + " did not answer within " + Text.duration(LIMIT), e));
+                    Failure.of("the API server at " + server + " did not answer within " + Text.duration(limit), e));
         } catch (ExecutionException | IOException | IllegalArgumentException e) {
             String why = Causes.include(e, ConnectException.class) ? "no connection" : Causes.rootMessage(e);
             throw breaker.trip(Failure.of("the API server at " + server + " cannot be reached (" + why + ")", e));
@@ -112,28 +116,28 @@ final class KubeConnection implements AutoCloseable {
     }
 
     /** Tries again after a broken connection or a server's error, and for as long as the server asks us to wait. */
-    private HttpResponse<byte[]> persist(HttpRequest request)
+    private HttpResponse<byte[]> persist(HttpRequest request, Duration limit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        long start = System.nanoTime();
+        long deadline = System.nanoTime() + limit.toNanos();
         for (int attempt = 1; ; attempt++) {
             Duration pause = PAUSE.multipliedBy(attempt);
             try {
                 HttpResponse<byte[]> response =
-                        http.sendAsync(request, byte[].class).get(left(start).toMillis(), TimeUnit.MILLISECONDS);
+                        http.sendAsync(request, byte[].class).get(left(deadline).toMillis(), TimeUnit.MILLISECONDS);
                 boolean busy = response.code() == TOO_MANY_REQUESTS;
                 if (!busy && (response.code() < 500 || attempt >= ATTEMPTS)) {
                     return response;
                 }
                 pause = retryAfter(response).orElse(pause);
-                if (pause.compareTo(left(start)) >= 0) {
+                if (pause.compareTo(left(deadline)) >= 0) {
                     if (!busy) {
                         return response;
                     }
                     throw Failure.of("the API server at " + server + " is too busy to answer within "
-                            + Text.duration(LIMIT) + " (HTTP 429)");
+                            + Text.duration(limit) + " (HTTP 429)");
                 }
             } catch (ExecutionException e) {
-                if (attempt >= ATTEMPTS || pause.compareTo(left(start)) >= 0) {
+                if (attempt >= ATTEMPTS || pause.compareTo(left(deadline)) >= 0) {
                     throw e;
                 }
             }
@@ -141,8 +145,8 @@ final class KubeConnection implements AutoCloseable {
         }
     }
 
-    private static Duration left(long start) {
-        return LIMIT.minusNanos(System.nanoTime() - start);
+    private static Duration left(long deadline) {
+        return Duration.ofNanos(deadline - System.nanoTime());
     }
 
     /** An API server always gives it in seconds. */

@@ -18,6 +18,9 @@ import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
+import io.etcdsnapshot.inspect.Census;
+import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.KeySearch;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
@@ -49,11 +52,19 @@ public final class Drill {
     private final Stores stores;
     private final Download download;
     private final Witnesses witnesses;
+    private final KeySearch keySearch;
     private final Host host;
     private final Reporter reporter;
 
     public Drill(
-            Settings settings, Stores stores, Download download, Witnesses witnesses, Host host, Reporter reporter) {
+            Settings settings,
+            Stores stores,
+            Download download,
+            Witnesses witnesses,
+            KeySearch keySearch,
+            Host host,
+            Reporter reporter) {
+        this.keySearch = keySearch;
         this.settings = settings;
         this.target = new Target(settings, host, reporter);
         this.stores = stores;
@@ -177,10 +188,21 @@ public final class Drill {
                     Check.Subject.VERSION,
                     () -> Optional.of(preflight.version(target.version(Optional.empty(), named, witnesses.ask(site)))));
             check(Check.Subject.ROOM, () -> site.map(here -> room(preflight, Trees.nearest(here.dataDir()), scratch)));
-            if (check(Check.Subject.TOKEN, preflight::token)) {
-                check(Check.Subject.SECRETS, preflight::secrets);
+            boolean keysFit =
+                    check(Check.Subject.TOKEN, preflight::token) && check(Check.Subject.SECRETS, preflight::secrets);
+            if (!preflight.contents().clusterId().isEmpty()) {
+                decodeObjects(staged, preflight, keysFit);
             }
             return preflight;
+        }
+
+        private void decodeObjects(Download.Staged staged, Preflight preflight, boolean keysFit) {
+            stage = ObjectCheck.STAGE;
+            KeySearch keys = preflight.keysTried().map(keySearch::and).orElse(keySearch);
+            try (ClusterState state = ClusterState.of(staged.open(preflight.contents()), _ -> true, keys)) {
+                ObjectCheck check = ObjectCheck.of(Census.of(state), keysFit);
+                end(check.result(), check.detail());
+            }
         }
 
         /** Our own scratch file will be gone by the time of a restore. */

@@ -18,6 +18,7 @@ import io.etcdsnapshot.distribution.Kubeadm;
 import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
+import io.etcdsnapshot.kube.object.Keyring;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.TokenHash;
@@ -38,6 +39,7 @@ final class Preflight {
     private final Download.Staged snapshot;
     private final Reporter reporter;
     private @Nullable Sealed sealed;
+    private Optional<Keyring.Place> keysTried = Optional.empty();
 
     Preflight(Settings settings, KeyPlacement keys, Download.Staged snapshot, Reporter reporter) {
         this.settings = settings;
@@ -199,7 +201,13 @@ final class Preflight {
         return EncryptionConfig.of(Yaml.of(file, keys.read(file)));
     }
 
+    /** Those that the restored cluster would have, once {@link #secrets} has found them. */
+    Optional<Keyring.Place> keysTried() {
+        return keysTried;
+    }
+
     private Check secrets(EncryptionConfig config, String where) {
+        keysTried = Optional.of(new Keyring.Place(where, () -> Optional.of(config)));
         List<EncryptionConfig.Mark> missing = sealed().marks(config, EncryptionConfig.Fit.MISSING);
         List<EncryptionConfig.Mark> untried = sealed().marks(config, EncryptionConfig.Fit.NAMED);
         if (!missing.isEmpty()) {

@@ -13,7 +13,8 @@ public enum Concern {
     LOCK,
     RECORDS,
     ETCD,
-    RESTORE;
+    RESTORE,
+    OBJECT_NAMES;
 
     /** A mistake in the server's own schedule must not keep anyone from listing or downloading its snapshots. */
     boolean isCheckedOnlyWhenUsed() {

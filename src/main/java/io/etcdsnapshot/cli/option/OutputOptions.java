@@ -5,6 +5,7 @@ import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.config.InFile;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine.Option;
 
 /** What is printed, and where. */
@@ -14,7 +15,7 @@ public final class OutputOptions {
             paramLabel = "table|json|yaml",
             defaultValue = "table",
             converter = FormatName.class,
-            description = "The form of the result on stdout.")
+            description = "The form of the result on stdout. get also takes name.")
     @Source(file = InFile.NEVER)
     OutputFormat format = OutputFormat.TABLE;
 
@@ -48,6 +49,16 @@ public final class OutputOptions {
     @Source(file = InFile.NEVER)
     boolean version;
 
+    void requireFormatFor(Set<Concern> concerns) {
+        if (format == OutputFormat.NAME && !concerns.contains(Concern.OBJECT_NAMES)) {
+            throw invalidFormat("name");
+        }
+    }
+
+    private static Failure invalidFormat(String name) {
+        return Failure.usage("invalid output format: " + name, "use table, json or yaml");
+    }
+
     /** As in k3s, the case matters. */
     static final class FormatName implements Conversions.Converter<OutputFormat> {
         @Override
@@ -56,7 +67,8 @@ public final class OutputOptions {
                 case "table", "" -> OutputFormat.TABLE;
                 case "json" -> OutputFormat.JSON;
                 case "yaml" -> OutputFormat.YAML;
-                default -> throw Failure.usage("invalid output format: " + name, "use table, json or yaml");
+                case "name" -> OutputFormat.NAME;
+                default -> throw invalidFormat(name);
             };
         }
     }

@@ -97,7 +97,7 @@ public final class SettingsReader {
                 serversLog(distribution, files.server()),
                 output.alsoLogToStderr));
         config.missing().forEach(file -> console.report(new ConfigEvent.FileMissing(file)));
-        options.fill(output);
+        options.fill(output).requireFormatFor(concerns);
         given.requireLocalServer(options);
 
         EtcdSettings etcd = options.fill(shared.etcd).settings(distribution);

@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Text;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -111,6 +112,11 @@ public final class Console implements Reporter {
     /** For bytes that are no text, and so never go to the log. */
     public OutputStream stdout() {
         return stdout;
+    }
+
+    public synchronized Screen screen(Host host) {
+        say(bar.erase());
+        return new Screen(stdout, isStdoutATerminal(), host);
     }
 
     /** Prints a result. */

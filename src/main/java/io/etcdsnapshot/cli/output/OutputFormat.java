@@ -8,12 +8,19 @@ import java.util.function.Supplier;
 public enum OutputFormat {
     TABLE,
     JSON,
-    YAML;
+    YAML,
+    /** One object's name a line. */
+    NAME;
+
+    /** Whether it is for programs to read. */
+    public boolean isTree() {
+        return this == JSON || this == YAML;
+    }
 
     /** Only the form that is wanted is worked out. */
     public String render(Supplier<String> table, Supplier<JsonNode> tree) {
         return switch (this) {
-            case TABLE -> table.get();
+            case TABLE, NAME -> table.get();
             case JSON -> Json.indented(tree.get());
             case YAML -> YamlText.of(tree.get());
         };

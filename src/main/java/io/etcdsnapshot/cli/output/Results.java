@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
@@ -19,6 +20,14 @@ public final class Results {
                 .put("location", copy.location())
                 .put("size", copy.size())
                 .put("created", copy.created().toString());
+    }
+
+    /** The running etcd has a name and a revision, and no store. */
+    static ObjectNode of(OpenSnapshot snapshot) {
+        return snapshot.copy()
+                .map(Results::of)
+                .orElseGet(() -> Json.object().put("name", snapshot.name()))
+                .put("revision", snapshot.contents().revision());
     }
 
     public static ObjectNode of(Outcome outcome, boolean dryRun) {

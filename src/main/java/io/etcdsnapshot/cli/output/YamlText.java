@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** YAML as Kubernetes' printer writes it: sorted keys, and quotes only on text that would read as something else. */
 final class YamlText {
     private static final Pattern NOT_TEXT = Pattern.compile(
-            "(?i)|~|null|y|n|yes|no|on|off|true|false|[-+]?\\.(inf|nan)|[-+]?(0[xob][\\p{XDigit}_]+|\\.?\\d[\\d_:.]*(e[-+]?\\d+)?)|\\d{4}-\\d\\d?-\\d\\d?([T ].*)?");
+            "(?i)|~|=|<<|null|y|n|yes|no|on|off|true|false|[-+]?\\.(inf|nan)|[-+]?(0[xob][\\p{XDigit}_]+|\\.?\\d[\\d_:.]*(e[-+]?\\d+)?)|\\d{4}-\\d\\d?-\\d\\d?([T ].*)?");
 
     private static final class Quoting extends StringQuotingChecker {
         @Override
@@ -41,7 +41,9 @@ final class YamlText {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return text.toString();
+        // After a last value that keeps its blank lines, the emitter marks the document's end. More may follow in ours.
+        String yaml = text.toString();
+        return yaml.endsWith("\n...\n") ? yaml.substring(0, yaml.length() - "...\n".length()) : yaml;
     }
 
     private YamlText() {}

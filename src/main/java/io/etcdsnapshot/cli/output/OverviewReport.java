@@ -1,0 +1,161 @@
+package io.etcdsnapshot.cli.output;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Usage;
+import io.etcdsnapshot.inspect.Overview;
+import io.etcdsnapshot.inspect.Overview.Share;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What {@code inspect} prints. Scripts rely on the keys. */
+public record OverviewReport(Screen screen, Overview overview) {
+    private static final int BAR = 20;
+
+    public void print(OutputFormat format) {
+        if (format.isTree()) {
+            screen.print(format.render(() -> "", this::json));
+            return;
+        }
+        facts();
+        Usage usage = overview.usage();
+        section(
+                List.of("SPACE", "SIZE", "SHARE", ""),
+                Stream.of(
+                        part("Live data", usage.live()),
+                        part("History", usage.history()),
+                        part("Free pages", usage.free()),
+                        part("Structure", usage.structure())));
+        boolean kubernetes = !overview.snapshot().contents().clusterId().isEmpty();
+        shares(kubernetes ? "KIND" : "PREFIX", overview.kinds());
+        shares("NAMESPACE", overview.namespaces());
+        section(
+                List.of(kubernetes ? "OBJECT" : "KEY", "SIZE"),
+                overview.objects().stream().map(object -> List.of(object.name(), Text.bytes(object.bytes()))));
+        if (usage.history() > usage.total() / 3) {
+            screen.print("\nHistory is old values and deletions. A compaction turns it into free pages.\n");
+        }
+        if (usage.free() > usage.total() / 3) {
+            screen.print("\nFree pages are copied into every snapshot until `etcdctl defrag` gives them back.\n");
+        }
+    }
+
+    private void facts() {
+        OpenSnapshot snapshot = overview.snapshot();
+        Contents contents = snapshot.contents();
+        fact("Snapshot", snapshot.copy().map(Copy::location).orElse(""));
+        snapshot.copy().flatMap(copy -> copy.name().time()).ifPresent(time -> fact("Taken", time.toString()));
+        fact("Size", Text.bytes(overview.usage().total()));
+        fact(
+                "Revision",
+                contents.revision() + (contents.compacted() > 0 ? ", compacted up to " + contents.compacted() : ""));
+        fact("Keys", String.valueOf(overview.keys()));
+        fact(
+                "etcd",
+                contents.version().isEmpty() ? "unknown" : contents.version().replaceFirst("\\.0$", ""));
+        fact(
+                "Cluster",
+                contents.clusterId().isEmpty() ? "none; it has no kube-system namespace" : contents.clusterId());
+        contents.members()
+                .forEach(member -> fact(
+                        "Member",
+                        member.name() + " (" + Long.toHexString(member.id()) + ") "
+                                + String.join(",", member.peerUrls())));
+        alarms().forEach(alarm -> fact("Alarm", alarm));
+    }
+
+    private List<String> alarms() {
+        return overview.snapshot().contents().alarms().stream()
+                .map(Alarm::name)
+                .sorted()
+                .toList();
+    }
+
+    private void fact(String name, String value) {
+        screen.line("%-10s%s".formatted(name, value));
+    }
+
+    private List<String> part(String name, long bytes) {
+        long total = overview.usage().total();
+        return List.of(name, Text.bytes(bytes), Math.round(100.0 * bytes / total) + "%", bar(bytes, 0, total));
+    }
+
+    private void shares(String title, List<Share> shares) {
+        section(
+                List.of(title, "KEYS", "LIVE", "HISTORY", ""),
+                shares.stream()
+                        .map(share -> List.of(
+                                share.name(),
+                                String.valueOf(share.keys()),
+                                Text.bytes(share.liveBytes()),
+                                Text.bytes(share.historyBytes()),
+                                bar(
+                                        share.liveBytes(),
+                                        share.historyBytes(),
+                                        shares.getFirst().bytes()))));
+    }
+
+    private String bar(long solid, long faint, long whole) {
+        int length = (int) Math.round((double) BAR * (solid + faint) / whole);
+        int first = (int) Math.round((double) BAR * solid / whole);
+        return screen.isTerminal() ? "█".repeat(first) + "░".repeat(length - first) : "";
+    }
+
+    private void section(List<String> header, Stream<List<String>> lines) {
+        List<List<String>> rows = lines.toList();
+        if (!rows.isEmpty()) {
+            screen.print("\n");
+            Table.print(screen, header, rows);
+        }
+    }
+
+    private JsonNode json() {
+        OpenSnapshot snapshot = overview.snapshot();
+        Contents contents = snapshot.contents();
+        Usage usage = overview.usage();
+        ObjectNode json = Json.object()
+                .put("revision", contents.revision())
+                .put("keys", overview.keys())
+                .put("clusterId", contents.clusterId())
+                .put("compactedRevision", contents.compacted())
+                .put("etcdVersion", contents.version());
+        json.set("source", Results.of(snapshot));
+        json.set(
+                "members",
+                Json.array(
+                        contents.members(),
+                        member -> Json.object()
+                                .put("id", Long.toHexString(member.id()))
+                                .put("name", member.name())
+                                .set("peerURLs", Json.array(member.peerUrls()))));
+        json.set("alarms", Json.array(alarms()));
+        json.putObject("bytes")
+                .put("total", usage.total())
+                .put("live", usage.live())
+                .put("history", usage.history())
+                .put("free", usage.free())
+                .put("structure", usage.structure());
+        json.set("kinds", Json.array(overview.kinds(), OverviewReport::json));
+        json.set("namespaces", Json.array(overview.namespaces(), OverviewReport::json));
+        json.set(
+                "objects",
+                Json.array(
+                        overview.objects(),
+                        object -> Json.object().put("key", object.name()).put("bytes", object.bytes())));
+        return Results.withErrors(json, snapshot.unlisted());
+    }
+
+    private static JsonNode json(Share share) {
+        return Json.object()
+                .put("name", share.name())
+                .put("keys", share.keys())
+                .put("liveBytes", share.liveBytes())
+                .put("historyBytes", share.historyBytes());
+    }
+}

@@ -1,0 +1,117 @@
+package io.etcdsnapshot.cli.output;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.inspect.recover.Fate;
+import io.etcdsnapshot.inspect.recover.Fate.Result;
+import io.etcdsnapshot.inspect.recover.Subject;
+import io.etcdsnapshot.text.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** What {@code recover} prints. Scripts rely on the keys. */
+public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dryRun) {
+    public static final String VOLUMES =
+            "A snapshot holds objects only. The data on volumes is not in it, and is back only if the storage itself has survived.";
+
+    public void print(Screen screen, OutputFormat format) {
+        if (format.isTree()) {
+            ObjectNode json = Json.object().put("dryRun", dryRun).set("source", Results.of(snapshot));
+            json.set("objects", Json.array(fates, RecoveryReport::json));
+            screen.print(format.render(() -> "", () -> Results.withErrors(json, errors())));
+        } else {
+            // What was skipped comes first, and so scrolls away first.
+            Table.print(
+                    screen,
+                    List.of(dryRun ? "PLAN" : "RESULT", "NAMESPACE", "OBJECT", "NOTE"),
+                    fates.stream()
+                            .sorted(comparing(fate -> fate.result() != Result.SKIPPED))
+                            .map(this::row)
+                            .toList());
+        }
+    }
+
+    private List<String> row(Fate fate) {
+        String namespace = fate.subject().key().namespace();
+        return List.of(
+                word(fate.result()),
+                namespace.isEmpty() ? "-" : namespace,
+                fate.subject().toString(),
+                String.join("; ", fate.notes()));
+    }
+
+    private String word(Result result) {
+        return switch (result) {
+            case CREATED -> dryRun ? "create" : "created";
+            case OVERWRITTEN -> dryRun ? "overwrite" : "overwritten";
+            case EXISTS -> "exists";
+            case SKIPPED -> dryRun ? "skip" : "skipped";
+            case FAILED -> dryRun ? "refuse" : "failed";
+        };
+    }
+
+    private static JsonNode json(Fate fate) {
+        Subject subject = fate.subject();
+        return Json.object()
+                .put("result", fate.result().name().toLowerCase(Locale.ROOT))
+                .put("kind", subject.kind().name())
+                .put("group", subject.kind().group())
+                .put("namespace", subject.key().namespace())
+                .put("name", subject.key().name())
+                .put("key", subject.key().key().toString())
+                .set("notes", Json.array(fate.notes()));
+    }
+
+    public String summary() {
+        return (dryRun ? "Nothing was changed. From " : "From ") + snapshot.name() + ": "
+                + Stream.of(Result.values())
+                        .filter(result -> result == Result.CREATED || count(result) > 0)
+                        .map(result -> count(result)
+                                + (result == Result.EXISTS ? " there already" : (dryRun ? " to " : " ") + word(result)))
+                        .collect(joining(", "))
+                + ".";
+    }
+
+    public List<Failure> errors() {
+        return Stream.concat(
+                        snapshot.unlisted().stream(),
+                        fates.stream()
+                                .filter(fate -> fate.result() == Result.FAILED)
+                                .map(this::failureOf))
+                .toList();
+    }
+
+    private Failure failureOf(Fate fate) {
+        String namespace = fate.subject().key().namespace();
+        return Failure.of(fate.subject()
+                + (namespace.isEmpty() ? "" : " in " + namespace)
+                + (dryRun ? " cannot be recovered: " : " was not recovered: ")
+                + String.join("; ", fate.notes()));
+    }
+
+    /** Whether some of what was asked for is in the cluster now, or would be. */
+    public boolean isPartlyDone() {
+        return count(Result.CREATED) + count(Result.OVERWRITTEN) > 0
+                || fates.stream()
+                        .anyMatch(fate -> fate.result() == Result.EXISTS
+                                && !fate.subject().kind().is("Namespace", "CustomResourceDefinition"));
+    }
+
+    public boolean touchesVolumes() {
+        return fates.stream()
+                .anyMatch(fate -> fate.result() == Result.CREATED
+                        && fate.subject()
+                                .kind()
+                                .is("Namespace", "PersistentVolume", "PersistentVolumeClaim", "StatefulSet"));
+    }
+
+    private long count(Result result) {
+        return fates.stream().filter(fate -> fate.result() == result).count();
+    }
+}

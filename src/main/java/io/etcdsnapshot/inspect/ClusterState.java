@@ -1,0 +1,93 @@
+package io.etcdsnapshot.inspect;
+
+import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeySpace;
+import io.etcdsnapshot.kube.object.BuiltInKinds;
+import io.etcdsnapshot.kube.object.Keyring;
+import io.etcdsnapshot.kube.object.Kinds;
+import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.kube.object.ObjectReader;
+import io.etcdsnapshot.kube.object.Reading;
+import io.etcdsnapshot.kube.object.StoredObject;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The objects of one open snapshot. Closing it closes that. */
+public final class ClusterState implements AutoCloseable {
+    private static final Key DEFINITIONS = ObjectKey.prefixOf(BuiltInKinds.named("CustomResourceDefinition"));
+
+    private final OpenSnapshot snapshot;
+    private final KeySpace keys;
+    private final Keyring keyring;
+    private final ObjectReader reader;
+    private final Kinds kinds;
+
+    private ClusterState(OpenSnapshot snapshot, Predicate<Key> wanted, KeySearch search) {
+        List<KeySpace> spaces = KeySpace.of(
+                snapshot.database(), List.of(wanted, key -> key.startsWith(DEFINITIONS) || KeySearch.isBootstrap(key)));
+        KeySpace background = spaces.getLast();
+        this.snapshot = snapshot;
+        this.keys = spaces.getFirst();
+        this.keyring = search.keyringOf(background, snapshot.keys());
+        this.reader = new ObjectReader(keyring);
+        this.kinds = new Kinds(visitor ->
+                background.sorted(key -> key.startsWith(DEFINITIONS)).forEach(entry -> visitor.accept(read(entry))));
+    }
+
+    /** Only the keys that are wanted can be found in it. */
+    public static ClusterState of(OpenSnapshot snapshot, Predicate<Key> wanted, KeySearch search) {
+        try {
+            return new ClusterState(snapshot, wanted, search);
+        } catch (RuntimeException e) {
+            snapshot.close();
+            throw e;
+        }
+    }
+
+    public OpenSnapshot snapshot() {
+        return snapshot;
+    }
+
+    public KeySpace keys() {
+        return keys;
+    }
+
+    public Kinds kinds() {
+        return kinds;
+    }
+
+    boolean hasFoundKeys() {
+        return keyring.hasFoundKeys();
+    }
+
+    /** A plain etcd may have keys under {@code /registry/} too, and no API server to give them a meaning. */
+    public boolean isKubernetes() {
+        return !snapshot.contents().clusterId().isEmpty();
+    }
+
+    /** Whether a value ought to be read as an object, whatever was asked for. */
+    public boolean holdsAnObject(Entry entry) {
+        return ObjectKey.of(entry.key()).isPresent() && (isKubernetes() || ObjectReader.isKubernetes(entry));
+    }
+
+    /** Whether its bytes must not be shown as they are, even for a raw key: they are an object's, and perhaps a Secret's. */
+    public boolean mustBeDecoded(Entry entry) {
+        return holdsAnObject(entry) || ObjectReader.isKubernetes(entry) || StoredObject.isSecretsKey(entry.key());
+    }
+
+    public Reading read(Entry entry) {
+        return reader.read(entry, ObjectKey.of(entry.key()).map(kinds::of));
+    }
+
+    public Optional<Reading> find(ObjectKey key) {
+        return keys.find(key.key()).map(this::read);
+    }
+
+    @Override
+    public void close() {
+        snapshot.close();
+    }
+}

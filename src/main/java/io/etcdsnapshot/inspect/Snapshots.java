@@ -1,0 +1,25 @@
+package io.etcdsnapshot.inspect;
+
+import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.backup.SnapshotReader;
+import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.database.Key;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Opens the state that an operand names. */
+public record Snapshots(SnapshotReader reader, KeySearch keys, Wanted wanted) {
+    public ClusterState open(String argument, Predicate<Key> needed) {
+        return ClusterState.of(reader.open(argument, wanted), needed, keys);
+    }
+
+    /** One side of a comparison, which may be the running etcd. {@code --at} is meant for the side that is {@code latest}. */
+    public ClusterState side(String argument, Predicate<Key> needed) {
+        if (argument.equals(OpenSnapshot.LIVE)) {
+            return ClusterState.of(reader.live(), needed, keys);
+        }
+        Wanted narrowed =
+                argument.equals("latest") ? wanted : new Wanted(wanted.filter(), wanted.cluster(), Optional.empty());
+        return ClusterState.of(reader.open(argument, narrowed), needed, keys);
+    }
+}

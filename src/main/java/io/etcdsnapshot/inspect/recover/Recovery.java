@@ -1,0 +1,167 @@
+package io.etcdsnapshot.inspect.recover;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.Found;
+import io.etcdsnapshot.inspect.ObjectSelection;
+import io.etcdsnapshot.inspect.recover.Fate.Result;
+import io.etcdsnapshot.inspect.recover.Planner.Role;
+import io.etcdsnapshot.kube.Cluster;
+import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.kube.object.LabelSelector;
+import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.kube.object.StoredObject;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Puts a snapshot's objects back into a running cluster. It goes on past a refusal, and deletes nothing. */
+public final class Recovery {
+    /** The cluster is the id, or its start, that the operator has said the snapshot is of. */
+    public record Options(boolean dryRun, boolean overwrite, boolean acceptUnknownFields, Optional<String> cluster) {}
+
+    private final ClusterState snapshot;
+    private final Cluster cluster;
+    private final ObjectApi api;
+    private final Options options;
+    private final ObjectWriter writer;
+    private final Map<Subject, Fate> fates = new LinkedHashMap<>();
+
+    /** The snapshot must have the keys of all objects, since any may be needed. */
+    public Recovery(ClusterState snapshot, Cluster cluster, Options options) {
+        this.snapshot = snapshot;
+        this.cluster = cluster;
+        this.api = new ObjectApi(cluster.api(), !options.acceptUnknownFields());
+        this.options = options;
+        this.writer = new ObjectWriter(api, snapshot.kinds());
+    }
+
+    /** Whatever it refuses outright, it refuses before the first change. */
+    public void run(ObjectSelection selection) {
+        Map<Subject, Role> roles = select(selection);
+        requireItsCluster();
+        List<Action> plan = new Planner(snapshot, api, options, roles).plan();
+        plan.forEach(action -> fates.put(action.subject(), attempt(action.subject(), () -> take(action))));
+        if (!options.dryRun()) {
+            fates.replaceAll((subject, fate) -> fate.result() == Result.CREATED
+                    ? attempt(subject, () -> fate.noting(writer.finish(subject, stored(subject))))
+                    : fate);
+        }
+    }
+
+    /** What has become of each object so far, in the order of the work. */
+    public List<Fate> fates() {
+        return List.copyOf(fates.values());
+    }
+
+    private Map<Subject, Role> select(ObjectSelection selection) {
+        Found found = Found.in(snapshot, selection);
+        if (!found.missing().isEmpty()) {
+            throw found.missing().getFirst();
+        }
+        var roles = new LinkedHashMap<Subject, Role>();
+        var namespaces = new HashSet<String>();
+        for (Entry entry : found.items()) {
+            if (selection.labels().isAny() || mayHaveLabels(entry, selection.labels())) {
+                Subject subject = subjectOf(entry);
+                roles.put(subject, selection.isByName() ? Role.NAMED : Role.SELECTED);
+                if (subject.kind().is("Namespace")) {
+                    namespaces.add(subject.key().name());
+                }
+            }
+        }
+        // The Namespace itself is all that there is of an empty one.
+        selection
+                .namespace()
+                .filter(_ -> selection.isEverything())
+                .map(name -> Subject.of("Namespace", "", name))
+                .filter(namespace -> snapshot.keys().has(namespace.key().key()))
+                .ifPresent(namespace -> roles.put(namespace, Role.SELECTED));
+        if (!namespaces.isEmpty()) {
+            snapshot.keys()
+                    .sorted(key -> ObjectKey.of(key)
+                            .filter(at -> namespaces.contains(at.namespace()))
+                            .isPresent())
+                    .forEach(entry -> roles.putIfAbsent(subjectOf(entry), Role.CONTAINED));
+        }
+        if (roles.isEmpty()) {
+            throw Failure.of(
+                    "nothing in " + snapshot.snapshot().name() + " matches "
+                            + found.terms().stream().map(String::valueOf).collect(joining(" or "))
+                            + (selection.labels().isAny() ? "" : " with those labels"),
+                    "`etcd-snapshot get` shows what a snapshot holds");
+        }
+        return roles;
+    }
+
+    /** The labels of an object that cannot be read may be any, so the plan has to tell of it. */
+    private boolean mayHaveLabels(Entry entry, LabelSelector labels) {
+        return !(snapshot.read(entry) instanceof StoredObject object) || labels.matches(object.labels());
+    }
+
+    private Subject subjectOf(Entry entry) {
+        ObjectKey key = ObjectKey.of(entry.key()).orElseThrow();
+        return new Subject(snapshot.kinds().of(key), key);
+    }
+
+    private void requireItsCluster() {
+        String theirs = snapshot.snapshot().contents().clusterId();
+        String name = snapshot.snapshot().name();
+        if (options.cluster().filter(not(theirs::startsWith)).isPresent()) {
+            throw Failure.usage(name + " is of cluster " + theirs + ", and --cluster names another");
+        }
+        String ours = cluster.id();
+        if (!ours.equals(theirs) && options.cluster().isEmpty()) {
+            throw Failure.usage(
+                    name + " is of cluster " + theirs + ", and the API server at " + api.server() + " is of cluster "
+                            + ours,
+                    "if you mean to copy objects across, add --cluster " + theirs);
+        }
+    }
+
+    private Fate take(Action action) {
+        for (Subject need : action.needs()) {
+            if (has(need, Result.FAILED)) {
+                throw Failure.of("it needs " + need + ", which has failed");
+            }
+        }
+        Fate planned = action.planned();
+        Subject subject = action.subject();
+        if (options.dryRun() || !(action.is(Result.CREATED) || action.is(Result.OVERWRITTEN))) {
+            return planned;
+        } else if (action.is(Result.OVERWRITTEN)) {
+            return writer.overwrite(planned, stored(subject));
+        }
+        Fate fate = writer.create(planned, stored(subject));
+        // In a namespace that we have just made, the controller's bare account is nobody's work to keep.
+        boolean lostTheRace = fate.result() == Result.EXISTS
+                && Exemptions.isDefaultAccount(subject)
+                && has(Subject.of("Namespace", "", subject.key().namespace()), Result.CREATED);
+        return lostTheRace ? writer.overwrite(planned, stored(subject)) : fate;
+    }
+
+    private boolean has(Subject subject, Result result) {
+        return fates.get(subject) instanceof Fate fate && fate.result() == result;
+    }
+
+    private StoredObject stored(Subject subject) {
+        return (StoredObject) snapshot.find(subject.key()).orElseThrow();
+    }
+
+    private static Fate attempt(Subject subject, Supplier<Fate> step) {
+        Interrupted.check();
+        try {
+            return step.get();
+        } catch (Failure e) {
+            return Fate.of(subject, Result.FAILED, e.sentence());
+        }
+    }
+}

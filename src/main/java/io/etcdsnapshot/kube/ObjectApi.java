@@ -1,0 +1,162 @@
+package io.etcdsnapshot.kube;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.object.Kind;
+import io.etcdsnapshot.kube.object.ObjectKey;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Reads and writes objects of any kind. It has no way to delete one. */
+public final class ObjectApi {
+    /** An admission webhook may take 30 seconds, and the server's own answer says which one did. */
+    private static final Duration WRITE_LIMIT = Duration.ofSeconds(40);
+
+    private static final int ATTEMPTS = 5;
+
+    /** One kind, in one version. */
+    public record Resource(String apiVersion, Kind kind) {
+        String collection(ObjectKey key) {
+            return root(apiVersion) + (key.namespace().isEmpty() ? "" : "/namespaces/" + segment(key.namespace())) + "/"
+                    + segment(kind.plural());
+        }
+
+        String path(ObjectKey key) {
+            return collection(key) + "/" + segment(key.name());
+        }
+    }
+
+    /** The server's answer to a write. */
+    public sealed interface Answer {
+        record Stored(JsonNode object) implements Answer {}
+
+        /** The object that the server now has. */
+        default JsonNode orThrow() {
+            return switch (this) {
+                case Stored(var object) -> object;
+                case Conflict(var message) -> throw Failure.of("the API server refused it: " + message);
+                case Refused(var message) -> throw Failure.of("the API server refused it: " + message);
+            };
+        }
+
+        /** The name is taken, or the object has changed since it was read. */
+        record Conflict(String message) implements Answer {}
+
+        record Refused(String message) implements Answer {}
+    }
+
+    private final KubeApi api;
+    private final boolean strict;
+    private final Map<String, Set<String>> plurals = new HashMap<>();
+    private final Map<String, List<String>> versions = new HashMap<>();
+
+    /** A strict one has the server refuse a field that it does not know, which it would otherwise drop in silence. */
+    public ObjectApi(KubeApi api, boolean strict) {
+        this.api = api;
+        this.strict = strict;
+    }
+
+    public String server() {
+        return api.server();
+    }
+
+    /** The kind in the first of these versions that the server has. */
+    public Optional<Resource> resource(Kind kind, List<String> apiVersions) {
+        return apiVersions.stream()
+                .filter(version ->
+                        plurals.computeIfAbsent(version, this::pluralsIn).contains(kind.plural()))
+                .findFirst()
+                .map(version -> new Resource(version, kind));
+    }
+
+    /** For when a definition has been added. */
+    public void forgetResources() {
+        plurals.clear();
+        versions.clear();
+    }
+
+    private Set<String> pluralsIn(String apiVersion) {
+        return api.get(root(apiVersion)).stream()
+                .flatMap(list -> list.path("resources").valueStream())
+                .map(resource -> resource.path("name").asText())
+                .collect(toSet());
+    }
+
+    private List<String> versionsOf(String group) {
+        return group.isEmpty()
+                ? List.of("v1")
+                : api.get("/apis/" + segment(group)).stream()
+                        .flatMap(found -> found.path("versions").valueStream())
+                        .map(version -> version.path("groupVersion").asText())
+                        .toList();
+    }
+
+    /** The kind in the version that the server prefers. */
+    public Optional<Resource> resource(Kind kind) {
+        return resource(kind, versions.computeIfAbsent(kind.group(), this::versionsOf));
+    }
+
+    public Optional<JsonNode> find(Kind kind, ObjectKey key) {
+        return resource(kind).flatMap(resource -> find(resource, key));
+    }
+
+    public Optional<JsonNode> find(Resource resource, ObjectKey key) {
+        return api.get(resource.path(key));
+    }
+
+    public Answer create(Resource resource, ObjectKey key, JsonNode object) {
+        return write("POST", resource.collection(key), object);
+    }
+
+    /** The object carries the resourceVersion that it is to replace. */
+    public Answer replace(Resource resource, ObjectKey key, JsonNode object) {
+        return write("PUT", resource.path(key), object);
+    }
+
+    /** A JSON merge patch, which holds only if the object is still as it was seen. */
+    public Answer patch(Resource resource, ObjectKey key, JsonNode seen, ObjectNode patch) {
+        ObjectNode guarded = patch.deepCopy();
+        guarded.withObjectProperty("metadata").set("resourceVersion", seen.at("/metadata/resourceVersion"));
+        return write("PATCH", resource.path(key), guarded);
+    }
+
+    /** Repeats a read and a write, for as long as some controller's own write comes between the two. */
+    public static Answer despiteConflicts(Supplier<Answer> change) {
+        Answer answer = change.get();
+        for (int attempt = 1; attempt < ATTEMPTS && answer instanceof Answer.Conflict; attempt++) {
+            answer = change.get();
+        }
+        return answer;
+    }
+
+    private Answer write(String method, String path, JsonNode body) {
+        KubeConnection.Reply reply = api.connection()
+                .send(method, path + (strict ? "?fieldValidation=Strict" : ""), KubeApi.JSON, body, WRITE_LIMIT);
+        if (reply.code() / 100 == 2 && reply.body().has("metadata")) {
+            return new Answer.Stored(reply.body());
+        }
+        String message = reply.body().path("message").asText("HTTP " + reply.code());
+        return reply.code() == 409 ? new Answer.Conflict(message) : new Answer.Refused(message);
+    }
+
+    private static String root(String apiVersion) {
+        return (apiVersion.contains("/") ? "/apis/" : "/api/")
+                + Stream.of(apiVersion.split("/", 2)).map(ObjectApi::segment).collect(joining("/"));
+    }
+
+    private static String segment(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+}
