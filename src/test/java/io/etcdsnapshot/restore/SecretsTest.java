@@ -4,15 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.BoltFile;
-import io.etcdsnapshot.testbed.Programs;
-import java.io.ByteArrayOutputStream;
-import java.util.Base64;
+import io.etcdsnapshot.testbed.Stored;
 import java.util.List;
 import java.util.stream.Stream;
-import javax.crypto.Cipher;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.IvParameterSpec;
-import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,28 +15,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SecretsTest {
     private static final String AT = "/registry/secrets/default/a";
     private static final byte[] SECRET = "k8s\0 an object".getBytes(UTF_8);
-    private static final byte[] KEY = "k".repeat(32).getBytes(UTF_8);
+    private static final byte[] KEY = Stored.KEY;
 
     private final Scene scene = new Scene().underKubeadm("cp1", Scene.URL);
 
     private static byte[] encrypted(String provider, String keyName) {
-        return Programs.unchecked(() -> {
-            boolean gcm = provider.equals("aesgcm");
-            byte[] nonce = new byte[gcm ? 12 : 16];
-            Cipher cipher = Cipher.getInstance(gcm ? "AES/GCM/NoPadding" : "AES/CBC/PKCS5Padding");
-            cipher.init(
-                    Cipher.ENCRYPT_MODE,
-                    new SecretKeySpec(KEY, "AES"),
-                    gcm ? new GCMParameterSpec(128, nonce) : new IvParameterSpec(nonce));
-            if (gcm) {
-                cipher.updateAAD(AT.getBytes(UTF_8));
-            }
-            var value = new ByteArrayOutputStream();
-            value.write(("k8s:enc:" + provider + ":v1:" + keyName + ":").getBytes(UTF_8));
-            value.write(nonce);
-            value.write(cipher.doFinal(SECRET));
-            return value.toByteArray();
-        });
+        return Stored.encrypted(provider, keyName, AT, SECRET, 1);
     }
 
     private void storing(byte[]... history) {
@@ -52,13 +30,7 @@ class SecretsTest {
     }
 
     private void withKey(String provider, byte[] key) {
-        scene.machine.write(
-                "etc/keys.yaml", """
-                resources:
-                - resources: [secrets]
-                  providers:
-                  - %s: {keys: [{name: key1, secret: %s}]}
-                """.formatted(provider, Base64.getEncoder().encodeToString(key)));
+        scene.machine.write("etc/keys.yaml", Stored.config(provider, key));
         scene.pod("kube-apiserver", List.of("--encryption-provider-config=/etc/keys.yaml"));
     }
 

@@ -29,14 +29,15 @@ public final class ApiServer implements AutoCloseable {
     private final Path directory = Programs.newDirectory();
     private final Path audit = directory.resolve("audit.log");
     private final Path kubeconfig = Programs.write(directory.resolve("kubeconfig"), kubeconfigFor(url(), ADMIN));
+    private final Pki.Identity serving = Pki.SHARED.identity("/CN=apiserver");
     private final EtcdServer etcd;
     private final Programs.Running process;
 
     /** Starts one on these members of an etcd cluster, and waits for it. */
-    public ApiServer(List<EtcdServer> members) {
+    public ApiServer(List<EtcdServer> members, Object... flags) {
         etcd = members.getFirst();
         Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
-        Pki.Identity serving = Pki.SHARED.identity("/CN=apiserver");
+
         Path policy = Programs.write(directory.resolve("audit.yaml"), """
                 ---
                 {apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [ResponseComplete],
@@ -77,7 +78,8 @@ public final class ApiServer implements AutoCloseable {
                         "--audit-policy-file",
                         policy,
                         "--audit-log-path",
-                        audit));
+                        audit,
+                        List.of(flags)));
         Programs.awaitServer(process, () -> kubectl("get", "--raw", "/readyz").exit() == 0);
     }
 
@@ -123,6 +125,11 @@ public final class ApiServer implements AutoCloseable {
 
     public Path kubeconfig() {
         return kubeconfig;
+    }
+
+    /** The key with which it signs the tokens of service accounts. */
+    Path signingKey() {
+        return serving.key();
     }
 
     public String url() {

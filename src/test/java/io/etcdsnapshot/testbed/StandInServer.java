@@ -5,25 +5,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.etcdsnapshot.base.Digests;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
-import java.time.Instant;
-import java.util.Base64;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.crypto.Cipher;
-import javax.crypto.SecretKeyFactory;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.PBEKeySpec;
-import javax.crypto.spec.SecretKeySpec;
 
 /**
  * A machine with a k3s or RKE2 server on it. The server and systemctl are the scripts in {@code
@@ -141,35 +132,18 @@ public final class StandInServer implements AutoCloseable {
     public StandInServer founded() {
         start();
         byte[] hash = Digests.sha256().digest(password.getBytes(UTF_8));
-        put("/bootstrap/" + HexFormat.of().formatHex(hash, 0, 6), Programs.unchecked(this::sealedBootstrap));
+        put("/bootstrap/" + HexFormat.of().formatHex(hash, 0, 6), sealedBootstrap());
         return this;
     }
 
-    private String sealedBootstrap() throws Exception {
-        var files = JsonNodeFactory.instance.objectNode();
+    private String sealedBootstrap() {
+        var files = new HashMap<String, String>();
         BOOTSTRAP_FILES.forEach((name, path) -> {
             if (Files.exists(server.resolve(path))) {
-                files.putObject(name)
-                        .put("Timestamp", Instant.now().toString())
-                        .put("Content", Programs.read(server.resolve(path)).getBytes(UTF_8));
+                files.put(name, Programs.read(server.resolve(path)));
             }
         });
-        var random = new SecureRandom();
-        String salt = HexFormat.of().toHexDigits(random.nextLong());
-        byte[] nonce = new byte[12];
-        random.nextBytes(nonce);
-        byte[] key = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA1")
-                .generateSecret(new PBEKeySpec(password.toCharArray(), salt.getBytes(UTF_8), 4096, 256))
-                .getEncoded();
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, nonce));
-        byte[] sealed = cipher.doFinal(files.toString().getBytes(UTF_8));
-        return salt + ":"
-                + Base64.getEncoder()
-                        .encodeToString(ByteBuffer.allocate(nonce.length + sealed.length)
-                                .put(nonce)
-                                .put(sealed)
-                                .array());
+        return Stored.bootstrap(password, files);
     }
 
     /** What another stand-in needs as its {@code server} to join this one. */

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
+import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +16,7 @@ import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.text.Text;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -35,12 +37,25 @@ public record UnifiedDiff(
         if (now.stream().filter(not(known::contains)).count() > MOST_DIFFERING_LINES && !old.isEmpty()) {
             return List.of(key + " differs in more than " + MOST_DIFFERING_LINES + " lines; `get` prints each side");
         }
-        return UnifiedDiffUtils.generateUnifiedDiff(
+        return removalsFirst(UnifiedDiffUtils.generateUnifiedDiff(
                 label(before, key),
                 label(after, key),
                 old,
                 DiffUtils.diff(old, now, new MyersDiffWithLinearSpace<>()),
-                CONTEXT);
+                CONTEXT));
+    }
+
+    /** The library mixes the two within a run of changed lines, where readers expect the old lines and then the new. */
+    private static List<String> removalsFirst(List<String> lines) {
+        var ordered = new ArrayList<>(lines);
+        for (int start = 0, end = 0; end <= lines.size(); end++) {
+            if (end == lines.size()
+                    || !(lines.get(end).startsWith("-") || lines.get(end).startsWith("+"))) {
+                ordered.subList(start, end).sort(comparing(line -> line.startsWith("+")));
+                start = end + 1;
+            }
+        }
+        return ordered;
     }
 
     private static String label(ClusterState side, Key key) {

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
@@ -16,10 +17,31 @@ final class YamlText {
     private static final Pattern NOT_TEXT = Pattern.compile(
             "(?i)|~|=|<<|null|y|n|yes|no|on|off|true|false|[-+]?\\.(inf|nan)|[-+]?(0[xob][\\p{XDigit}_]+|\\.?\\d[\\d_:.]*(e[-+]?\\d+)?)|\\d{4}-\\d\\d?-\\d\\d?([T ].*)?");
 
+    /** YAML takes these for line breaks, so they survive only between double quotes, where they are escaped. */
+    private static final Pattern ODD_BREAK = Pattern.compile("[\\u0085\\u2028\\u2029]");
+
+    /** The library writes any text with a newline as a block, without asking the {@link Quoting}. */
+    private static final class OddBreaks extends JsonGeneratorDelegate {
+        private final YAMLGenerator yaml;
+
+        OddBreaks(YAMLGenerator yaml) {
+            super(yaml);
+            this.yaml = yaml;
+        }
+
+        @Override
+        public void writeString(String text) throws IOException {
+            yaml.configure(
+                            YAMLGenerator.Feature.MINIMIZE_QUOTES,
+                            !ODD_BREAK.matcher(text).find())
+                    .writeString(text);
+        }
+    }
+
     private static final class Quoting extends StringQuotingChecker {
         @Override
         public boolean needToQuoteName(String name) {
-            return needToQuoteValue(name);
+            return needToQuoteValue(name) || ODD_BREAK.matcher(name).find();
         }
 
         @Override
@@ -36,7 +58,7 @@ final class YamlText {
                 .stringQuotingChecker(new Quoting())
                 .build();
         var text = new StringWriter();
-        try (JsonGenerator out = factory.createGenerator(text)) {
+        try (JsonGenerator out = new OddBreaks(factory.createGenerator(text))) {
             Json.write(tree, out, true);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
