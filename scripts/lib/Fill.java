@@ -12,13 +12,15 @@ import java.util.logging.LogManager;
 
 /**
  * Usage: Fill URL TLS-DIRECTORY MIB writes seeded pods and Secrets until etcd's database has that size, and
- * Fill URL TLS-DIRECTORY COUNT keys writes so many small values.
+ * Fill URL TLS-DIRECTORY MIB objects puts them under an API server's keys. Fill URL TLS-DIRECTORY COUNT changes
+ * rewrites so many of those, and Fill URL TLS-DIRECTORY COUNT keys writes so many small values.
  */
 void main(String[] arguments) throws Exception {
     LogManager.getLogManager().reset();
     URI url = URI.create(arguments[0]);
     Path tls = Path.of(arguments[1]);
-    boolean byCount = arguments.length > 3;
+    String mode = arguments.length > 3 ? arguments[3] : "filler";
+    boolean byCount = mode.equals("keys") || mode.equals("changes");
     long wanted = Long.parseLong(arguments[2]) << (byCount ? 0 : 20);
     var channel = NettyChannelBuilder.forAddress(new InetSocketAddress(url.getHost(), url.getPort()))
             .sslContext(GrpcSslContexts.forClient()
@@ -28,14 +30,23 @@ void main(String[] arguments) throws Exception {
             .build();
     var random = new Random(wanted);
     var status = MaintenanceGrpc.newBlockingStub(channel);
+    // Each revision has written a hundred, so new objects get numbers that are still free.
+    long first = mode.equals("objects") ? 100 * (status.status(StatusRequest.getDefaultInstance()).getHeader().getRevision() - 1) : 0;
     for (long keys = 0; (byCount ? keys : status.status(StatusRequest.getDefaultInstance()).getDbSize()) < wanted; keys += 100) {
         var batch = TxnRequest.newBuilder();
         for (int i = 0; i < 100; i++) {
             // One object in ten is a Secret, whose content does not compress.
-            String value = byCount ? uid(random).toString().repeat(6) : i % 10 == 0 ? secret(random) : pod(random);
+            String value = mode.equals("keys") ? uid(random).toString().repeat(6) : i % 10 == 0 ? secret(random) : pod(random);
+            String key = "/filler/" + uid(random);
+            if (mode.equals("objects") || mode.equals("changes")) {
+                long number = first + keys + i;
+                key = "/registry/%s/team-%d/app-%d".formatted(i % 10 == 0 ? "secrets" : "pods", number % 60, number);
+                value = value.replaceFirst("\"metadata\":\\{(\"name\".*?team-\\d+\",)?", "\"metadata\":{\"name\":\"app-" + number + "\",")
+                        .replace(",\n]}", "]}");
+            }
             batch.addSuccess(RequestOp.newBuilder()
                     .setRequestPut(PutRequest.newBuilder()
-                            .setKey(ByteString.copyFromUtf8("/filler/" + uid(random)))
+                            .setKey(ByteString.copyFromUtf8(key))
                             .setValue(ByteString.copyFromUtf8(value))));
         }
         KVGrpc.newBlockingStub(channel).txn(batch.build());

@@ -173,7 +173,16 @@ YAML
   await apiserver kubectl get etcdsnapshotfile
 }
 
+# Enough controllers to run workloads as far as Pods, and to empty a namespace that is deleted.
+start_controllers() {
+  kube-controller-manager --kubeconfig "$KUBECONFIG" --secure-port 0 --leader-elect=false \
+    --controllers deployment-controller,replicaset-controller,serviceaccount-controller,namespace-controller,garbage-collector-controller \
+    >>"$SANDBOX/controllers.log" 2>&1 &
+  await controllers kubectl get serviceaccount default
+}
+
 # fill_etcd MIB grows etcd's database to that size, with objects that compress as a cluster's do.
+# fill_etcd MIB objects does so under /registry, and fill_etcd COUNT changes rewrites so many of those.
 # fill_etcd COUNT keys writes so many small ones.
 fill_etcd() {
   "$JAVA_HOME/bin/java" --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
