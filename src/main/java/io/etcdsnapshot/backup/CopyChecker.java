@@ -282,7 +282,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     private Verification intact(
             Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, Examination examination) {
         Optional<Contents> contents = examination.contents();
-        Optional<Summary> own = stored.filter(summary -> summary.fingerprint().equals(fingerprint));
+        Optional<Summary> own = stored.filter(summary -> summary.fingerprint().matches(fingerprint));
         var suspicions = new LinkedHashSet<Suspicion>();
         stored.ifPresent(summary -> suspicions.addAll(
                 own.isPresent() || !summary.isLegible() ? summary.suspicions() : List.of(Suspicion.MISMATCH)));

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.distribution.Node;
@@ -57,14 +56,13 @@ public final class Download {
     public record Staged(Result result, List<Caution.PassedOver> passedOver, StagedFile file, Optional<KeyBundle> keys)
             implements AutoCloseable {
         /** For reading at random. Closing what it returns leaves this open. */
-        public OpenSnapshot open(Contents contents) {
+        public OpenSnapshot open() {
             Copy copy = result.source().copy();
             try {
                 FileChannel channel = file.open();
                 return new OpenSnapshot(
                         Optional.of(copy),
                         copy.created(),
-                        contents,
                         Database.inSnapshot(channel::read, result.size()),
                         () -> keys,
                         result.unlisted(),

@@ -1,10 +1,11 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,7 @@ import java.util.function.Supplier;
 public record OpenSnapshot(
         Optional<Copy> copy,
         Instant time,
-        Contents contents,
+
         Database database,
         Supplier<Optional<KeyBundle>> keys,
         List<Failure> unlisted,
@@ -28,6 +29,14 @@ public record OpenSnapshot(
         implements AutoCloseable {
     /** The word for the running cluster, where a command takes that for a snapshot. */
     public static final String LIVE = "live";
+
+    public Glance glance() {
+        try {
+            return Glance.of(database.source(), database.size());
+        } catch (IOException e) {
+            throw Failure.cannot("read", name(), e);
+        }
+    }
 
     public String name() {
         return copy.map(stored -> stored.name().toString()).orElse(LIVE);

@@ -2,14 +2,18 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.local.ScratchFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * One copy that has been checked, with a way to its database: the file itself if that is plain, and else a scratch file.
@@ -18,30 +22,52 @@ import java.util.Optional;
  */
 record ReadableCopy(Verification verification, Optional<Database> database, Runnable release)
         implements Opener.Reading {
-    static ReadableCopy of(Finder.Found found, CopyChecker checker) {
+    /** Stands for the check of the pages that a save made, of bytes that have not changed since. */
+    static final Examination VOUCHED_FOR = new Examination.Unchecked("its summary vouches for them");
+
+    /** A database that is there before its check is done is handed over early. */
+    static ReadableCopy of(Finder.Found found, CopyChecker checker, Consumer<Database> early) {
         Copy copy = found.copy();
         // A member's own file may be in use, so it is read from a copy that cannot change.
         Optional<Path> file = found.store()
                 .file(copy)
                 .filter(_ -> Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size()));
         try {
-            return file.isPresent() ? inPlace(found, file.get(), checker) : inScratch(found, checker);
+            return file.isPresent() ? inPlace(found, file.get(), checker, early) : inScratch(found, checker);
         } catch (Failure e) {
             return new ReadableCopy(new Verification.Unreadable(copy, e), Optional.empty(), () -> {});
         }
     }
 
-    private static ReadableCopy inPlace(Finder.Found found, Path file, CopyChecker checker) {
-        Verification verification = checker.verify(found.store(), found.copy(), Database.Depth.PAGES);
+    private static ReadableCopy inPlace(Finder.Found found, Path file, CopyChecker checker, Consumer<Database> early) {
         try {
             FileChannel channel = FileChannel.open(file);
-            return new ReadableCopy(
-                    verification,
-                    Optional.of(Database.inSnapshot(channel::read, found.copy().size())),
-                    () -> close(channel));
+            try {
+                Database database = Database.inSnapshot(channel::read, channel.size());
+                early.accept(database);
+                Verification verification = vouchedFor(found, channel)
+                        .orElseGet(() -> checker.verify(found.store(), found.copy(), Database.Depth.PAGES));
+                return new ReadableCopy(verification, Optional.of(database), () -> close(channel));
+            } catch (IOException | RuntimeException e) {
+                close(channel);
+                throw e;
+            }
         } catch (IOException e) {
             throw Failure.cannot("read", file, e);
         }
+    }
+
+    /** Hashing would be most of the time that it takes to find one object. A file that was saved as good needs only its CRC compared. */
+    private static Optional<Verification> vouchedFor(Finder.Found found, FileChannel file) throws IOException {
+        Optional<Summary> good = found.store()
+                .summary(found.copy())
+                .filter(summary -> summary.describes(found.copy())
+                        && summary.pagesChecked()
+                        && summary.suspicions().isEmpty()
+                        && summary.fingerprint().crc().isPresent());
+        return good.isPresent() && good.get().fingerprint().crc().getAsLong() == Checksum.crcOf(file)
+                ? Optional.of(new Verification.Intact(found.copy(), good.get(), VOUCHED_FOR, Set.of(), ""))
+                : Optional.empty();
     }
 
     private static ReadableCopy inScratch(Finder.Found found, CopyChecker checker) {

@@ -6,7 +6,6 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.etcd.EtcdClient;
@@ -22,6 +21,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -54,11 +54,12 @@ public final class SnapshotReader {
         this.reporter = reporter;
     }
 
-    public OpenSnapshot open(String argument, Wanted wanted) {
+    /** Work on a database can begin early, while that is still being verified. */
+    public OpenSnapshot open(String argument, Wanted wanted, Consumer<Database> early) {
         Finder.Search search = finder.search(List.of(argument), wanted);
         SnapshotOperand operand = search.operands().getFirst();
         var opener = new Opener(search, reporter, "read");
-        ReadableCopy read = opener.open(operand, found -> ReadableCopy.of(found, checker));
+        ReadableCopy read = opener.open(operand, found -> ReadableCopy.of(found, checker, early));
         OpenSnapshot snapshot = opened(
                 read, opener.considered(), operand instanceof SnapshotOperand.Latest ? search.unlisted() : List.of());
         var intact = (Verification.Intact) read.verification();
@@ -100,7 +101,7 @@ public final class SnapshotReader {
     private Optional<OpenSnapshot> firstSound(List<Finder.Found> twins, Finder.Choice choice) {
         var failures = new ArrayList<Failure>();
         for (Finder.Found found : twins) {
-            ReadableCopy read = ReadableCopy.of(found, checker);
+            ReadableCopy read = ReadableCopy.of(found, checker, _ -> {});
             if (read.verification() instanceof Verification.Intact intact && !choice.admits(intact)) {
                 read.close();
                 return Optional.empty();
@@ -120,10 +121,12 @@ public final class SnapshotReader {
         try {
             Verification.Intact intact = Verification.requireIntact(read.verification());
             Copy copy = intact.copy();
+            if (!intact.examination().equals(ReadableCopy.VOUCHED_FOR)) {
+                requireReadable(copy.location(), intact.examination());
+            }
             return new OpenSnapshot(
                     Optional.of(copy),
                     copy.created(),
-                    contentsOf(copy.location(), intact.examination()),
                     read.database().orElseThrow(),
                     () -> checker.identities().isEmpty()
                             ? Optional.empty()
@@ -159,12 +162,10 @@ public final class SnapshotReader {
                         scratch,
                         done -> reporter.report(
                                 new BackupEvent.Progress(BackupEvent.Transfer.DOWNLOADING, done, stream.size())));
-                Contents contents =
-                        contentsOf("etcd at " + member.endpoint(), PageCheck.of(scratch, Database.Depth.PAGES));
+                requireReadable("etcd at " + member.endpoint(), PageCheck.of(scratch, Database.Depth.PAGES));
                 return new OpenSnapshot(
                         Optional.empty(),
                         clock.instant(),
-                        contents,
                         scratch.snapshot().orElseThrow(),
                         Optional::empty,
                         List.of(),
@@ -178,15 +179,13 @@ public final class SnapshotReader {
         }
     }
 
-    private Contents contentsOf(String source, Examination examination) {
-        return switch (examination) {
-            case Examination.Sound sound -> sound.read();
+    private void requireReadable(String source, Examination examination) {
+        switch (examination) {
+            case Examination.Sound _ -> {}
+            case Examination.Unchecked(var why, var guess)
+            when guess.isPresent() -> reporter.report(new Caution.PagesNotChecked(source, why));
+            case Examination.Unchecked(var why, var _) -> throw Failure.of(source + " cannot be read, because " + why);
             case Examination.Broken(var problem) -> throw Failure.of(source + " cannot be read, because " + problem);
-            case Examination.Unchecked(var why, var guess) -> {
-                Contents contents = guess.orElseThrow(() -> Failure.of(source + " cannot be read, because " + why));
-                reporter.report(new Caution.PagesNotChecked(source, why));
-                yield contents;
-            }
-        };
+        }
     }
 }

@@ -102,9 +102,7 @@ final class DiffCommand extends ObjectCommand {
     private Conclusion compare(ClusterState before, ClusterState after, Diff.Scope scope, Invocation call) {
         OpenSnapshot from = before.snapshot();
         OpenSnapshot to = after.snapshot();
-        if (before.isKubernetes()
-                && after.isKubernetes()
-                && !from.contents().clusterId().equals(to.contents().clusterId())) {
+        if (before.isKubernetes() && after.isKubernetes() && !before.clusterId().equals(after.clusterId())) {
             call.console().warn(from.name() + " and " + to.name() + " are of different clusters.");
         }
         var gaps = new Gaps();

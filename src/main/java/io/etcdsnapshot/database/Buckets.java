@@ -60,7 +60,7 @@ final class Buckets {
     Glance glance() throws IOException {
         tree.forEachBucket(bucket -> {
             switch (text(bucket.key())) {
-                case "meta", "members", "cluster" -> bucket(bucket);
+                case "meta", "members", "cluster", "alarm" -> bucket(bucket);
                 case "key" -> {
                     for (Row row : tree.rightEdge(bucket).leaf()) {
                         lastRow = Change.read(row).revision();
@@ -69,7 +69,7 @@ final class Buckets {
                 default -> {}
             }
         });
-        return new Glance(Math.max(lastRow, compacted), version, List.copyOf(members));
+        return new Glance(Math.max(lastRow, compacted), compacted, version, List.copyOf(members), Set.copyOf(alarms));
     }
 
     private void bucket(Row bucket) throws IOException {

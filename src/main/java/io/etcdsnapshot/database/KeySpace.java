@@ -36,7 +36,7 @@ public final class KeySpace {
     }
 
     /** One for each test, for the price of one walk. */
-    public static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
+    static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
         List<KeySpace> spaces =
                 tests.stream().map(wanted -> new KeySpace(database, wanted)).toList();
         return Entry.reading(() -> {

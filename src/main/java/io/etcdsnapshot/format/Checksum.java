@@ -6,13 +6,17 @@ import io.etcdsnapshot.snapshot.Fingerprint;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
 import java.util.ArrayDeque;
 import java.util.HexFormat;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.zip.CRC32C;
 
 /** Checks etcd's rule on bytes as they pass: a snapshot is whole pages, followed by their SHA-256. */
 public final class Checksum {
@@ -24,6 +28,7 @@ public final class Checksum {
     private static final int BLOCKS_AHEAD = 8;
 
     private final MessageDigest digest = Digests.sha256();
+    private final CRC32C crc = new CRC32C();
     // Any 32 bytes may turn out to be the last, so hashing lags behind by that many.
     private final byte[] tail = new byte[LENGTH];
     private int held;
@@ -38,6 +43,16 @@ public final class Checksum {
 
     public static boolean isPlausibleSize(long size) {
         return size > LENGTH && size % PAGE_MULTIPLE == LENGTH;
+    }
+
+    /** That of a whole file, as a {@link Fingerprint} has it. */
+    public static long crcOf(FileChannel file) throws IOException {
+        var crc = new CRC32C();
+        ByteBuffer block = ByteBuffer.allocateDirect(BLOCK);
+        for (long at = 0; file.read(block.clear(), at) > 0; at += block.limit()) {
+            crc.update(block.flip());
+        }
+        return crc.getValue();
     }
 
     /** Copies a stream that costs little to read. Handing its blocks to another core would cost more than it saves. */
@@ -70,6 +85,7 @@ public final class Checksum {
     }
 
     public void update(byte[] bytes, int offset, int length) {
+        crc.update(bytes, offset, length);
         int kept = Math.min(length, LENGTH);
         int released = Math.max(0, held + kept - LENGTH);
         digest.update(tail, 0, released);
@@ -91,6 +107,7 @@ public final class Checksum {
         }
         return new Fingerprint(
                 new Fingerprint.Digest(HexFormat.of().formatHex(tail), size - LENGTH),
-                new Fingerprint.Digest(HexFormat.of().formatHex(digest.digest(tail)), size));
+                new Fingerprint.Digest(HexFormat.of().formatHex(digest.digest(tail)), size),
+                OptionalLong.of(crc.getValue()));
     }
 }

@@ -124,7 +124,7 @@ public final class Format {
 
     /** Plain bytes need no second pass, since their checksum has all but done it. */
     private Fingerprint fingerprint(Fingerprint plain, Tally stored) {
-        return isPlain() ? plain : new Fingerprint(plain.database(), stored.digest());
+        return isPlain() ? plain : plain.storedAs(stored.digest());
     }
 
     /** The size of the snapshot inside, if its encoding states that. */

@@ -1,7 +1,9 @@
 package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.database.Indexing;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
@@ -13,22 +15,27 @@ import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The objects of one open snapshot. Closing it closes that. */
 public final class ClusterState implements AutoCloseable {
     private static final Key DEFINITIONS = ObjectKey.prefixOf(BuiltInKinds.named("CustomResourceDefinition"));
 
+    private static final Key KUBE_SYSTEM =
+            BuiltInKinds.named("Namespace").keyOf("", "kube-system").key();
+
     private final OpenSnapshot snapshot;
+    private final Optional<Entry> kubeSystem;
     private final KeySpace keys;
     private final Keyring keyring;
     private final ObjectReader reader;
     private final Kinds kinds;
 
-    private ClusterState(OpenSnapshot snapshot, Predicate<Key> wanted, KeySearch search) {
-        List<KeySpace> spaces = KeySpace.of(
-                snapshot.database(), List.of(wanted, key -> key.startsWith(DEFINITIONS) || KeySearch.isBootstrap(key)));
+    private ClusterState(OpenSnapshot snapshot, List<KeySpace> spaces, KeySearch search) {
         KeySpace background = spaces.getLast();
+        this.kubeSystem = background.find(KUBE_SYSTEM);
         this.snapshot = snapshot;
         this.keys = spaces.getFirst();
         this.keyring = search.keyringOf(background, snapshot.keys());
@@ -38,9 +45,13 @@ public final class ClusterState implements AutoCloseable {
     }
 
     /** Only the keys that are wanted can be found in it. */
-    public static ClusterState of(OpenSnapshot snapshot, Predicate<Key> wanted, KeySearch search) {
+    public static ClusterState of(
+            Function<Consumer<Database>, OpenSnapshot> open, Predicate<Key> wanted, KeySearch search) {
+        var indexing = new Indexing(List.of(
+                wanted, key -> key.startsWith(DEFINITIONS) || KeySearch.isBootstrap(key) || key.equals(KUBE_SYSTEM)));
+        OpenSnapshot snapshot = open.apply(indexing::begin);
         try {
-            return new ClusterState(snapshot, wanted, search);
+            return new ClusterState(snapshot, indexing.of(snapshot.database()), search);
         } catch (RuntimeException e) {
             snapshot.close();
             throw e;
@@ -65,7 +76,14 @@ public final class ClusterState implements AutoCloseable {
 
     /** A plain etcd may have keys under {@code /registry/} too, and no API server to give them a meaning. */
     public boolean isKubernetes() {
-        return !snapshot.contents().clusterId().isEmpty();
+        return kubeSystem.isPresent();
+    }
+
+    /** The uid of its kube-system namespace. Empty if there is none, or none that can be read. */
+    public String clusterId() {
+        return kubeSystem.map(this::read).orElse(null) instanceof StoredObject namespace
+                ? namespace.metadata().path("uid").asText()
+                : "";
     }
 
     /** Whether a value ought to be read as an object, whatever was asked for. */

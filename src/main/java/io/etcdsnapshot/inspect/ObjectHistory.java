@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
@@ -46,13 +47,13 @@ public final class ObjectHistory {
             Copy copy, boolean known, Optional<Long> revision, Optional<StoredObject> object, boolean read) {}
 
     /** From one revision to another, the object was as it is in this sighting. */
-    private record Span(Sighting sighting, long from, long to, Contents contents) {
+    private record Span(Sighting sighting, long from, long to, String clusterId, List<Contents.Member> members) {
         /** Revisions repeat after a restore, so the summary must also be of this cluster, and of one of these members. */
         Optional<Span> reaching(SnapshotReader.Stored older) {
             return older.summary()
                     .filter(summary -> summary.suspicions().isEmpty()
-                            && summary.origin().uid().equals(contents.clusterId())
-                            && contents.members().stream().anyMatch(member -> isNamed(member, summary.member())))
+                            && summary.origin().uid().equals(clusterId)
+                            && members.stream().anyMatch(member -> isNamed(member, summary.member())))
                     .flatMap(Summary::state)
                     .map(Summary.State::revision)
                     .filter(revision -> from <= revision && revision <= to)
@@ -60,7 +61,8 @@ public final class ObjectHistory {
                             new Sighting(older.copy(), true, sighting.revision(), sighting.object(), false),
                             from,
                             revision,
-                            contents));
+                            clusterId,
+                            members));
         }
 
         private static boolean isNamed(Contents.Member member, String hex) {
@@ -105,7 +107,7 @@ public final class ObjectHistory {
     private Optional<Sighting> look(SnapshotReader.Stored stored) {
         try {
             return stored.open().get().map(snapshot -> {
-                try (ClusterState state = ClusterState.of(snapshot, selection::mayHold, snapshots.keys())) {
+                try (ClusterState state = ClusterState.of(_ -> snapshot, selection::mayHold, snapshots.keys())) {
                     return look(stored.copy(), state);
                 }
             });
@@ -135,11 +137,11 @@ public final class ObjectHistory {
         Optional<Entry> entry = state.keys().find(at);
         var sighting = new Sighting(
                 copy, true, entry.map(Entry::revision), entry.map(state::read).flatMap(gaps::note), true);
-        Contents contents = state.snapshot().contents();
+        Glance glance = state.snapshot().glance();
         long since = Math.max(
-                state.keys().lastRevisionOf(at).orElse(contents.compacted()),
+                state.keys().lastRevisionOf(at).orElse(glance.compacted()),
                 state.keys().lastBump());
-        span = Optional.of(new Span(sighting, since, contents.revision(), contents));
+        span = Optional.of(new Span(sighting, since, glance.revision(), state.clusterId(), glance.members()));
         return sighting;
     }
 

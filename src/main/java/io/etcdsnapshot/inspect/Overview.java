@@ -20,7 +20,13 @@ import java.util.Queue;
  * @param objects the largest live values
  */
 public record Overview(
-        OpenSnapshot snapshot, long keys, Usage usage, List<Share> kinds, List<Share> namespaces, List<Share> objects) {
+        OpenSnapshot snapshot,
+        String clusterId,
+        long keys,
+        Usage usage,
+        List<Share> kinds,
+        List<Share> namespaces,
+        List<Share> objects) {
     /** What the rows of some keys take. */
     public record Share(String name, long keys, long liveBytes, long historyBytes) {
         private static final Comparator<Share> LARGEST_FIRST =
@@ -41,6 +47,7 @@ public record Overview(
         Usage usage = Usage.of(state.snapshot().database(), state.keys(), count::see);
         return new Overview(
                 state.snapshot(),
+                state.clusterId(),
                 count.kinds.values().stream().mapToLong(Share::keys).sum(),
                 usage,
                 largest(count.kinds.values(), top),

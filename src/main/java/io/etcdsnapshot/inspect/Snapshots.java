@@ -10,16 +10,16 @@ import java.util.function.Predicate;
 /** Opens the state that an operand names. */
 public record Snapshots(SnapshotReader reader, KeySearch keys, Wanted wanted) {
     public ClusterState open(String argument, Predicate<Key> needed) {
-        return ClusterState.of(reader.open(argument, wanted), needed, keys);
+        return ClusterState.of(early -> reader.open(argument, wanted, early), needed, keys);
     }
 
     /** One side of a comparison, which may be the running etcd. {@code --at} is meant for the side that is {@code latest}. */
     public ClusterState side(String argument, Predicate<Key> needed) {
         if (argument.equals(OpenSnapshot.LIVE)) {
-            return ClusterState.of(reader.live(), needed, keys);
+            return ClusterState.of(_ -> reader.live(), needed, keys);
         }
         Wanted narrowed =
                 argument.equals("latest") ? wanted : new Wanted(wanted.filter(), wanted.cluster(), Optional.empty());
-        return ClusterState.of(reader.open(argument, narrowed), needed, keys);
+        return new Snapshots(reader, keys, narrowed).open(argument, needed);
     }
 }

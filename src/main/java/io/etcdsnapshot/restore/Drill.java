@@ -21,6 +21,7 @@ import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.inspect.Census;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.KeySearch;
+import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
@@ -190,18 +191,19 @@ public final class Drill {
             check(Check.Subject.ROOM, () -> site.map(here -> room(preflight, Trees.nearest(here.dataDir()), scratch)));
             boolean keysFit =
                     check(Check.Subject.TOKEN, preflight::token) && check(Check.Subject.SECRETS, preflight::secrets);
-            if (!preflight.contents().clusterId().isEmpty()) {
-                decodeObjects(staged, preflight, keysFit);
-            }
+            decodeObjects(staged, preflight, keysFit);
             return preflight;
         }
 
         private void decodeObjects(Download.Staged staged, Preflight preflight, boolean keysFit) {
             stage = ObjectCheck.STAGE;
             KeySearch keys = preflight.keysTried().map(keySearch::and).orElse(keySearch);
-            try (ClusterState state = ClusterState.of(staged.open(preflight.contents()), _ -> true, keys)) {
-                ObjectCheck check = ObjectCheck.of(Census.of(state), keysFit);
-                end(check.result(), check.detail());
+            try (ClusterState state =
+                    ClusterState.of(_ -> staged.open(), key -> key.startsWith(ObjectKey.PREFIX), keys)) {
+                if (state.isKubernetes()) {
+                    ObjectCheck check = ObjectCheck.of(Census.of(state), keysFit);
+                    end(check.result(), check.detail());
+                }
             }
         }
 

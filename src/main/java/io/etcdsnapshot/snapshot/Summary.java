@@ -77,7 +77,7 @@ public record Summary(
 
     /** Of the same snapshot in another format. */
     public Summary storedAs(Fingerprint.Digest stored, List<String> recipients) {
-        return stored(new Fingerprint(fingerprint.database(), stored), new Envelope(recipients, Optional.empty()));
+        return stored(fingerprint.storedAs(stored), new Envelope(recipients, Optional.empty()));
     }
 
     /** Of the copy that a store makes, with these beside it. */

@@ -11,6 +11,7 @@ import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** A summary as it is stored. Later releases may add keys; they raise the version only if we would misjudge the copy. */
@@ -36,6 +37,7 @@ public final class SummaryJson {
         json.put("pagesChecked", summary.pagesChecked()).put("compared", summary.compared());
         json.set("database", of(summary.fingerprint().database()));
         json.set("stored", of(summary.fingerprint().stored()));
+        summary.fingerprint().crc().ifPresent(crc -> json.put("crc32c", crc));
         if (!summary.envelope().recipients().isEmpty()) {
             json.set("recipients", Json.array(summary.envelope().recipients()));
         }
@@ -58,7 +60,12 @@ public final class SummaryJson {
     }
 
     public static Summary read(JsonNode json) {
-        var fingerprint = new Fingerprint(digest(json.path("database")), digest(json.path("stored")));
+        var fingerprint = new Fingerprint(
+                digest(json.path("database")),
+                digest(json.path("stored")),
+                json.path("crc32c").isNumber()
+                        ? OptionalLong.of(json.path("crc32c").asLong())
+                        : OptionalLong.empty());
         long version = json.path("version").asLong();
         if (version > VERSION) {
             return Summary.illegible("its summary is of version " + version + ", which only a later release can read");

@@ -44,7 +44,12 @@ class AmendmentTest {
             assertThat(examination).isInstanceOf(Examination.Sound.class);
             Contents contents = examination.contents().orElseThrow();
             assertThat(Glance.of(channel::read, channel.size()))
-                    .isEqualTo(new Glance(contents.revision(), contents.version(), contents.members()));
+                    .isEqualTo(new Glance(
+                            contents.revision(),
+                            contents.compacted(),
+                            contents.version(),
+                            contents.members(),
+                            contents.alarms()));
             return contents;
         }
     }

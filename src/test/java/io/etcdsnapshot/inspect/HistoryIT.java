@@ -1,5 +1,6 @@
 package io.etcdsnapshot.inspect;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.BoltFile;
@@ -7,8 +8,14 @@ import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Minio;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestBucket;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 
 class HistoryIT {
@@ -57,6 +64,30 @@ class HistoryIT {
                 .map(request -> request.uri().getPath())
                 .distinct()
                 .count();
+    }
+
+    @Test
+    void aSavedFileIsVouchedForByItsCrcOnlyUntilAByteChanges() throws IOException {
+        Path file = machine.root.resolve(machine.run("save", EtcdServer.small().flags(), "--dir", machine.root)
+                .succeeded()
+                .saved());
+        byte[] bytes = Files.readAllBytes(file);
+        var crc = new CRC32C();
+        crc.update(bytes);
+        assertThat(machine.root.resolve("." + file.getFileName() + ".summary"))
+                .content()
+                .contains("\"crc32c\":" + crc.getValue());
+        assertThat(machine.run("get", file, "/registry/key-1")
+                        .succeededCleanly()
+                        .out())
+                .contains("value 1");
+
+        Programs.write(file, Samples.flipped(bytes, new String(bytes, ISO_8859_1).lastIndexOf("value 1")));
+
+        assertThat(machine.run("get", file, "/registry/key-1")
+                        .failed(1, "does not match its SHA-256")
+                        .out())
+                .isEmpty();
     }
 
     @Test

@@ -11,8 +11,10 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -39,7 +41,10 @@ public final class Samples {
     }
 
     public static Fingerprint fingerprint(byte[] snapshot, byte[] stored) {
-        return new Fingerprint(digest(Arrays.copyOf(snapshot, snapshot.length - 32)), digest(stored));
+        var crc = new CRC32C();
+        crc.update(snapshot);
+        return new Fingerprint(
+                digest(Arrays.copyOf(snapshot, snapshot.length - 32)), digest(stored), OptionalLong.of(crc.getValue()));
     }
 
     private static Fingerprint.Digest digest(byte[] bytes) {

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.database.Usage;
 import io.etcdsnapshot.inspect.Overview;
 import io.etcdsnapshot.inspect.Overview.Share;
@@ -32,7 +32,7 @@ public record OverviewReport(Screen screen, Overview overview) {
                         part("History", usage.history()),
                         part("Free pages", usage.free()),
                         part("Structure", usage.structure())));
-        boolean kubernetes = !overview.snapshot().contents().clusterId().isEmpty();
+        boolean kubernetes = !overview.clusterId().isEmpty();
         shares(kubernetes ? "KIND" : "PREFIX", overview.kinds());
         shares("NAMESPACE", overview.namespaces());
         section(
@@ -48,21 +48,19 @@ public record OverviewReport(Screen screen, Overview overview) {
 
     private void facts() {
         OpenSnapshot snapshot = overview.snapshot();
-        Contents contents = snapshot.contents();
+        Glance glance = snapshot.glance();
         fact("Snapshot", snapshot.copy().map(Copy::location).orElse(""));
         snapshot.copy().flatMap(copy -> copy.name().time()).ifPresent(time -> fact("Taken", time.toString()));
         fact("Size", Text.bytes(overview.usage().total()));
-        fact(
-                "Revision",
-                contents.revision() + (contents.compacted() > 0 ? ", compacted up to " + contents.compacted() : ""));
+        fact("Revision", glance.revision() + (glance.compacted() > 0 ? ", compacted up to " + glance.compacted() : ""));
         fact("Keys", String.valueOf(overview.keys()));
-        fact(
-                "etcd",
-                contents.version().isEmpty() ? "unknown" : contents.version().replaceFirst("\\.0$", ""));
+        fact("etcd", glance.version().isEmpty() ? "unknown" : glance.version().replaceFirst("\\.0$", ""));
         fact(
                 "Cluster",
-                contents.clusterId().isEmpty() ? "none; it has no kube-system namespace" : contents.clusterId());
-        contents.members()
+                overview.clusterId().isEmpty()
+                        ? "none; it has no kube-system namespace that can be read"
+                        : overview.clusterId());
+        glance.members()
                 .forEach(member -> fact(
                         "Member",
                         member.name() + " (" + Long.toHexString(member.id()) + ") "
@@ -71,7 +69,7 @@ public record OverviewReport(Screen screen, Overview overview) {
     }
 
     private List<String> alarms() {
-        return overview.snapshot().contents().alarms().stream()
+        return overview.snapshot().glance().alarms().stream()
                 .map(Alarm::name)
                 .sorted()
                 .toList();
@@ -117,19 +115,19 @@ public record OverviewReport(Screen screen, Overview overview) {
 
     private JsonNode json() {
         OpenSnapshot snapshot = overview.snapshot();
-        Contents contents = snapshot.contents();
+        Glance glance = snapshot.glance();
         Usage usage = overview.usage();
         ObjectNode json = Json.object()
-                .put("revision", contents.revision())
+                .put("revision", glance.revision())
                 .put("keys", overview.keys())
-                .put("clusterId", contents.clusterId())
-                .put("compactedRevision", contents.compacted())
-                .put("etcdVersion", contents.version());
+                .put("clusterId", overview.clusterId())
+                .put("compactedRevision", glance.compacted())
+                .put("etcdVersion", glance.version());
         json.set("source", Results.of(snapshot));
         json.set(
                 "members",
                 Json.array(
-                        contents.members(),
+                        glance.members(),
                         member -> Json.object()
                                 .put("id", Long.toHexString(member.id()))
                                 .put("name", member.name())

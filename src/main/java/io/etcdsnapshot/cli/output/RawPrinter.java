@@ -34,8 +34,8 @@ public final class RawPrinter {
             case NAME -> entries.forEach(entry -> screen.line(entry.key().toString()));
             case TABLE -> entries.forEach(this::plain);
             case JSON, YAML -> {
-                ObjectNode frame = Json.object()
-                        .put("revision", state.snapshot().contents().revision());
+                ObjectNode frame =
+                        Json.object().put("revision", state.snapshot().glance().revision());
                 frame.putArray("items");
                 var list = new LongList(screen, format, frame, "items");
                 entries.forEach(entry -> list.add(tree(entry)));

@@ -27,7 +27,7 @@ public final class Results {
         return snapshot.copy()
                 .map(Results::of)
                 .orElseGet(() -> Json.object().put("name", snapshot.name()))
-                .put("revision", snapshot.contents().revision());
+                .put("revision", snapshot.glance().revision());
     }
 
     public static ObjectNode of(Outcome outcome, boolean dryRun) {

@@ -113,9 +113,14 @@ public final class Recovery {
     }
 
     private void requireItsCluster() {
-        String theirs = snapshot.snapshot().contents().clusterId();
+        String theirs = snapshot.clusterId();
         String name = snapshot.snapshot().name();
-        if (options.cluster().filter(not(theirs::startsWith)).isPresent()) {
+        if (theirs.isEmpty()) {
+            throw Failure.of(
+                    "nothing tells which cluster " + name
+                            + " is of, since it has no kube-system namespace that can be read",
+                    "`etcd-snapshot get` shows why; what it prints can be given to kubectl");
+        } else if (options.cluster().filter(not(theirs::startsWith)).isPresent()) {
             throw Failure.usage(name + " is of cluster " + theirs + ", and --cluster names another");
         }
         String ours = cluster.id();

@@ -136,7 +136,7 @@ final class SidecarObjects {
     void withdraw(SnapshotName name, Summary summary) {
         forget();
         if (summary(name)
-                .filter(there -> there.fingerprint().equals(summary.fingerprint())
+                .filter(there -> there.fingerprint().matches(summary.fingerprint())
                         && there.suspicions().isEmpty())
                 .isPresent()) {
             delete(name + SummaryJson.SUFFIX);
