@@ -42,7 +42,7 @@ complete -c etcd-snapshot -l s3-timeout -l etcd-s3-timeout -x -d 'The limit on e
 complete -c etcd-snapshot -l output -s o -x -a 'table json yaml' -d 'The form of the result on stdout'
 complete -c etcd-snapshot -l quiet -s q -d 'Print no messages but warnings and errors'
 complete -c etcd-snapshot -l debug -d 'Print details and stack traces'
-complete -c etcd-snapshot -l log -s l -r -F -d 'Append all output, results included, to this file instead'
+complete -c etcd-snapshot -l log -s l -r -F -d 'Append all output to this file instead, but no result that shows a snapshot'\''s objects'
 complete -c etcd-snapshot -l alsologtostderr -d 'With --log, copy the output to stderr'
 complete -c etcd-snapshot -l help -s h -d 'Show this help'
 complete -c etcd-snapshot -l version -s v -d 'Show the version'

@@ -29,9 +29,9 @@ import picocli.CommandLine.Parameters;
         name = "drill",
         header = "Rehearse a restore, and change nothing.",
         description = """
-                It fetches the newest good snapshot of each store, or SNAPSHOT, makes a restore's checks, and builds a data
-                directory in scratch space. If there is an etcd program, it starts that on the directory, and compares the
-                keys and the HashKV that it serves with the file's. It exits 1 if any step fails.
+                It fetches the newest good snapshot of each store, or SNAPSHOT, makes a restore's checks, decodes every object,
+                and builds a data directory in scratch space. If there is an etcd program, it starts that on the directory,
+                and compares the keys and the HashKV that it serves with the file's. It exits 1 if any step fails.
                 """,
         footer = {"sudo etcd-snapshot drill", "sudo etcd-snapshot drill --store s3 --etcd-binary /opt/etcd/etcd -o json"
         })

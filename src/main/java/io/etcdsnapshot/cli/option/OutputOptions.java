@@ -31,7 +31,7 @@ public final class OutputOptions {
     @Option(
             names = {"--log", "-l"},
             paramLabel = "FILE",
-            description = "Append all output, results included, to this file instead.")
+            description = "Append all output to this file instead, but no result that shows a snapshot's objects.")
     Optional<Path> log = Optional.empty();
 
     @Option(names = "--alsologtostderr", description = "With --log, copy the output to stderr.")

@@ -154,7 +154,8 @@ public final class Recovery {
     }
 
     private boolean has(Subject subject, Result result) {
-        return fates.get(subject) instanceof Fate fate && fate.result() == result;
+        Fate fate = fates.get(subject);
+        return fate != null && fate.result() == result;
     }
 
     private StoredObject stored(Subject subject) {

@@ -21,7 +21,7 @@ public record ObjectReader(Keyring keyring) {
         return new String(start, ISO_8859_1).matches("k8s[\0:]");
     }
 
-    /** @param kind that of the key's directory, where that is known */
+    /** The kind is that of the key's directory, if it has one. */
     public Reading read(Entry entry, Optional<Kind> kind) {
         try {
             return decode(entry, kind);
