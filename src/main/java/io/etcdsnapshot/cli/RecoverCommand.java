@@ -74,10 +74,11 @@ final class RecoverCommand extends ObjectCommand {
                 recovery.run(objects);
             } catch (Interrupted e) {
                 Interrupted.despite(() -> report(state, recovery, call));
+                call.console().info("Run the same command again to do the rest.");
                 throw e;
             }
             RecoveryReport report = report(state, recovery, call);
-            return Conclusion.of(report.errors(), report.isPartlyDone());
+            return Conclusion.of(report.errors(), recovery.isPartlyDone());
         }
     }
 

@@ -47,14 +47,15 @@ public final class ObjectApi {
             return switch (this) {
                 case Stored(var object) -> object;
                 case Conflict(var message) -> throw Failure.of("the API server refused it: " + message);
-                case Refused(var message) -> throw Failure.of("the API server refused it: " + message);
+                case Refused(var message, var _) -> throw Failure.of("the API server refused it: " + message);
             };
         }
 
         /** The name is taken, or the object has changed since it was read. */
         record Conflict(String message) implements Answer {}
 
-        record Refused(String message) implements Answer {}
+        /** An invalid object would be refused again, whereas any other refusal may pass. */
+        record Refused(String message, boolean invalid) implements Answer {}
     }
 
     private final KubeApi api;
@@ -108,6 +109,21 @@ public final class ObjectApi {
         return resource(kind, versions.computeIfAbsent(kind.group(), this::versionsOf));
     }
 
+    /** Whether a status is written apart from the rest, as a controller's own. */
+    public boolean keepsStatusApart(Resource resource) {
+        return plurals.computeIfAbsent(resource.apiVersion(), this::pluralsIn)
+                .contains(resource.kind().plural() + "/status");
+    }
+
+    /** The names of the objects in the key's namespace. */
+    public List<String> namesBeside(Resource resource, ObjectKey key) {
+        return api.list(
+                        resource.collection(key),
+                        KubeApi.METADATA_ONLY,
+                        item -> item.at("/metadata/name").asText())
+                .orElse(List.of());
+    }
+
     public Optional<JsonNode> find(Kind kind, ObjectKey key) {
         return resource(kind).flatMap(resource -> find(resource, key));
     }
@@ -117,19 +133,24 @@ public final class ObjectApi {
     }
 
     public Answer create(Resource resource, ObjectKey key, JsonNode object) {
-        return write("POST", resource.collection(key), object);
+        return write("POST", resource.collection(key) + "?", object);
+    }
+
+    /** The answer that {@link #create} would get. Nothing is stored. */
+    public Answer rehearse(Resource resource, ObjectKey key, JsonNode object) {
+        return write("POST", resource.collection(key) + "?dryRun=All&", object);
     }
 
     /** The object carries the resourceVersion that it is to replace. */
     public Answer replace(Resource resource, ObjectKey key, JsonNode object) {
-        return write("PUT", resource.path(key), object);
+        return write("PUT", resource.path(key) + "?", object);
     }
 
     /** A JSON merge patch, which holds only if the object is still as it was seen. */
     public Answer patch(Resource resource, ObjectKey key, JsonNode seen, ObjectNode patch) {
         ObjectNode guarded = patch.deepCopy();
         guarded.withObjectProperty("metadata").set("resourceVersion", seen.at("/metadata/resourceVersion"));
-        return write("PATCH", resource.path(key), guarded);
+        return write("PATCH", resource.path(key) + "?", guarded);
     }
 
     /** Repeats a read and a write, for as long as some controller's own write comes between the two. */
@@ -143,12 +164,17 @@ public final class ObjectApi {
 
     private Answer write(String method, String path, JsonNode body) {
         KubeConnection.Reply reply = api.connection()
-                .send(method, path + (strict ? "?fieldValidation=Strict" : ""), KubeApi.JSON, body, WRITE_LIMIT);
+                .send(
+                        method,
+                        path + "fieldValidation=" + (strict ? "Strict" : "Ignore"),
+                        KubeApi.JSON,
+                        body,
+                        WRITE_LIMIT);
         if (reply.code() / 100 == 2 && reply.body().has("metadata")) {
             return new Answer.Stored(reply.body());
         }
         String message = reply.body().path("message").asText("HTTP " + reply.code());
-        return reply.code() == 409 ? new Answer.Conflict(message) : new Answer.Refused(message);
+        return reply.code() == 409 ? new Answer.Conflict(message) : new Answer.Refused(message, reply.code() == 422);
     }
 
     private static String root(String apiVersion) {

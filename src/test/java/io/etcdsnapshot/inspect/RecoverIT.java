@@ -299,6 +299,98 @@ class RecoverIT {
     }
 
     @Test
+    void aClaimThatWasMadeAgainGetsItsVolumeOrIsSaidToLackIt() {
+        String snapshot = boundSet("again", "Retain");
+        CLUSTER.await("again", "pv/again", "/status/phase", "Released");
+        CLUSTER.create("again", claim("data-db-0", "again"));
+
+        recover(snapshot, "pvc", "-n=again")
+                .failed(3, "was not wholly recovered", "without the volume again that has its data");
+
+        CLUSTER.kubectl("again", "patch", "pvc/data-db-0", "--patch={\"spec\":{\"volumeName\":\"again\"}}")
+                .succeeded();
+        assertThat(fates(recover(snapshot, "pvc", "-n=again").succeededCleanly())
+                        .get("PersistentVolumeClaim/data-db-0"))
+                .contains("it takes up the volume again");
+        CLUSTER.await("again", "pvc/data-db-0", "/status/phase", "Bound");
+    }
+
+    @Test
+    void noStatefulSetIsMadeThatWouldHaveLiveClaimsDeleted() {
+        CLUSTER.create("scaled", """
+            {apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 1, selector: {matchLabels: {a: b}}, podManagementPolicy: Parallel,
+             persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
+            """);
+        String snapshot = CLUSTER.save();
+        CLUSTER.kubectl("scaled", "scale", "sts/db", "--replicas=2").succeeded();
+        CLUSTER.await("scaled", "pod/db-1", "/kind", "Pod");
+
+        recover(snapshot, "sts/db", "-n=scaled", "--overwrite").failed(1, "it would remove db-1");
+        CLUSTER.kubectl("scaled", "delete", "sts/db", "--cascade=orphan").succeeded();
+        recover(snapshot, "sts/db", "-n=scaled").failed(1, "it would remove db-1");
+    }
+
+    @Test
+    void anOperatorsResourceBringsItsDataAndWhatThatNeeds() {
+        CLUSTER.apply("tills.yaml");
+        CLUSTER.create(
+                "operated", "{apiVersion: shop.example.com/v1, kind: Till, metadata: {name: a}, status: {cash: 5}}");
+        JsonNode till = CLUSTER.get("operated", "till/a");
+        CLUSTER.create("operated", ownedBy("ServiceAccount", "bot", till), ownedBy("Secret", "password", till), """
+            {apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, metadata: {name: token, annotations: {kubernetes.io/service-account.name: bot}}}
+            """);
+        String snapshot = CLUSTER.save();
+        CLUSTER.kubectl(
+                        "operated",
+                        "delete",
+                        "till/a",
+                        "secret/password",
+                        "secret/token",
+                        "sa/bot",
+                        "--ignore-not-found")
+                .succeeded();
+
+        assertThat(fates(recover(snapshot, "till/a", "-n=operated").succeededCleanly()))
+                .containsEntry("Secret/password", "created");
+        assertThat(fates(recover(snapshot, "-n=operated").succeededCleanly()))
+                .containsEntry("ServiceAccount/bot", "created");
+
+        CLUSTER.kubectl("operated", "patch", "till/a", "--type=merge", "--patch={\"status\":{\"cash\":0}}")
+                .succeeded();
+        CLUSTER.kubectl("operated", "patch", "secret/password", "--patch={\"metadata\":{\"ownerReferences\":null}}")
+                .succeeded();
+        assertThat(fates(recover(snapshot, "till/a", "secret/password", "-n=operated", "--overwrite")
+                        .succeededCleanly()))
+                .containsEntry("Till/a", "overwritten; it differed in status");
+        assertThat(CLUSTER.get("operated", "secret/password").at("/metadata/ownerReferences/0/uid"))
+                .isEqualTo(CLUSTER.get("operated", "till/a").at("/metadata/uid"));
+    }
+
+    @Test
+    void aRefusalThatQuotesASecretIsMasked() {
+        String secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {p: hunter2}}";
+        CLUSTER.create("quoting", secret);
+        String snapshot = CLUSTER.save();
+        CLUSTER.kubectl("quoting", "delete", "secret/a").succeeded();
+        CLUSTER.create("quoting", """
+            {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: quoting}, spec: {
+             matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: quoting}},
+               resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE]}]},
+             validations: [{expression: "false", messageExpression: "'weak: ' + (has(object.data) ? string(object.data.p) : '')"}]}}
+            """, """
+            {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: quoting},
+             spec: {policyName: quoting, validationActions: [Deny]}}
+            """);
+        Programs.await(
+                "the policy",
+                () -> CLUSTER.kubectl("quoting", "create", "secret", "generic", "b", "--dry-run=server")
+                                .exit()
+                        != 0);
+
+        recover(snapshot, "secret/a", "-n=quoting").failed(1, "weak: ***").neverSaid("hunter2", Desk.base64("hunter2"));
+    }
+
+    @Test
     void whatNoControllerWillMakeIsNotCalledLeftToOne() {
         CLUSTER.create("headless", """
                 {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {selector: {matchLabels: {a: b}},

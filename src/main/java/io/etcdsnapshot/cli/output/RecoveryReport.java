@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.output;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,8 +12,12 @@ import io.etcdsnapshot.inspect.recover.Fate;
 import io.etcdsnapshot.inspect.recover.Fate.Result;
 import io.etcdsnapshot.inspect.recover.Subject;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code recover} prints. Scripts rely on the keys. */
@@ -43,7 +48,7 @@ public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dr
                 word(fate.result()),
                 namespace.isEmpty() ? "-" : namespace,
                 fate.subject().toString(),
-                String.join("; ", fate.notes()));
+                String.join("; ", fate.remarks()));
     }
 
     private String word(Result result) {
@@ -65,7 +70,7 @@ public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dr
                 .put("namespace", subject.key().namespace())
                 .put("name", subject.key().name())
                 .put("key", subject.key().key().toString())
-                .set("notes", Json.array(fate.notes()));
+                .set("notes", Json.array(fate.remarks()));
     }
 
     public String summary() {
@@ -78,29 +83,27 @@ public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dr
                 + ".";
     }
 
+    /** One for each fault, however many objects have it: a server that has gone away fails them all alike. */
     public List<Failure> errors() {
-        return Stream.concat(
-                        snapshot.unlisted().stream(),
-                        fates.stream()
-                                .filter(fate -> fate.result() == Result.FAILED)
-                                .map(this::failureOf))
+        Collection<List<Fate>> alike = fates.stream()
+                .filter(fate -> fate.fault().isPresent())
+                .collect(groupingBy(
+                        fate -> fate.result() + fate.fault().orElseThrow(), LinkedHashMap::new, Collectors.toList()))
+                .values();
+        return Stream.concat(snapshot.unlisted().stream(), alike.stream().map(this::failureOf))
                 .toList();
     }
 
-    private Failure failureOf(Fate fate) {
-        String namespace = fate.subject().key().namespace();
-        return Failure.of(fate.subject()
+    private Failure failureOf(List<Fate> alike) {
+        Fate first = alike.getFirst();
+        String namespace = first.subject().key().namespace();
+        String verb = dryRun ? " cannot be" : alike.size() == 1 ? " was not" : " were not";
+        return Failure.of(first.subject()
                 + (namespace.isEmpty() ? "" : " in " + namespace)
-                + (dryRun ? " cannot be recovered: " : " was not recovered: ")
-                + String.join("; ", fate.notes()));
-    }
-
-    /** Whether some of what was asked for is in the cluster now, or would be. */
-    public boolean isPartlyDone() {
-        return count(Result.CREATED) + count(Result.OVERWRITTEN) > 0
-                || fates.stream()
-                        .anyMatch(fate -> fate.result() == Result.EXISTS
-                                && !fate.subject().kind().is("Namespace", "CustomResourceDefinition"));
+                + (alike.size() == 1 ? "" : " and " + Text.count(alike.size() - 1, "other object"))
+                + verb
+                + (first.result() == Result.FAILED ? " recovered: " : " wholly recovered: ")
+                + first.fault().orElseThrow());
     }
 
     public boolean touchesVolumes() {

@@ -5,15 +5,23 @@ import java.util.List;
 /**
  * One line of a recovery's plan.
  *
- * @param planned a creation or an overwrite is still to be done; anything else is settled
+ * @param planned its fate if all goes well
  * @param needs the objects without which it must not be done
  */
-record Action(Fate planned, List<Subject> needs) {
-    Subject subject() {
-        return planned.subject();
+record Action(Work work, Fate planned, List<Subject> needs) {
+    enum Work {
+        NONE,
+        CREATE,
+        OVERWRITE,
+        /** A claim is there, and waits for a volume that still names its predecessor. */
+        REBIND
     }
 
-    boolean is(Fate.Result result) {
-        return planned.result() == result;
+    static Action settled(Fate fate) {
+        return new Action(Work.NONE, fate, List.of());
+    }
+
+    Subject subject() {
+        return planned.subject();
     }
 }

@@ -29,7 +29,7 @@ final class Exemptions {
     };
 
     /** A controller would make these again, but not with what was in them. */
-    private static final String[] HOLDING_DATA = {"Secret", "ConfigMap", "PersistentVolumeClaim", "PersistentVolume"};
+    static final String[] HOLDING_DATA = {"Secret", "ConfigMap", "PersistentVolumeClaim", "PersistentVolume"};
 
     /** Why it is skipped unless it is asked for by its name. */
     static Optional<String> of(Subject subject, JsonNode object, ClusterState snapshot) {

@@ -3,12 +3,17 @@ package io.etcdsnapshot.inspect.recover;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.kube.object.StoredObject;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -21,6 +26,9 @@ final class Needs {
 
     private final ClusterState snapshot;
     private @Nullable Map<String, List<Subject>> claimsByStem;
+
+    /** For each namespace that has been looked at. */
+    private final Map<String, Map<Subject, List<Subject>>> dependents = new HashMap<>();
 
     Needs(ClusterState snapshot) {
         this.snapshot = snapshot;
@@ -38,7 +46,7 @@ final class Needs {
         return inSnapshot(needs.stream());
     }
 
-    /** Without these it would come to harm: a StatefulSet would make empty claims, and a token would be deleted. */
+    /** Without these it would come to harm: a StatefulSet would make empty claims, an operator new passwords, and a token would be deleted. */
     List<Subject> vital(Subject subject, JsonNode object) {
         String namespace = subject.key().namespace();
         if (subject.kind().is("PersistentVolumeClaim")) {
@@ -57,7 +65,47 @@ final class Needs {
                     .flatMap(stem -> claimsByStem().getOrDefault(stem, List.of()).stream())
                     .toList();
         }
-        return List.of();
+        return subject.kind().source() == Kind.Source.BUILT_IN || namespace.isEmpty()
+                ? List.of()
+                : dataOwnedBy(subject);
+    }
+
+    /** All that holds data below a custom resource. */
+    private List<Subject> dataOwnedBy(Subject owner) {
+        Map<Subject, List<Subject>> owned =
+                dependents.computeIfAbsent(owner.key().namespace(), this::dependentsIn);
+        var below = new LinkedHashSet<Subject>();
+        for (var rest = new ArrayDeque<>(List.of(owner)); !rest.isEmpty(); ) {
+            owned.getOrDefault(rest.remove(), List.of()).stream()
+                    .filter(below::add)
+                    .forEach(rest::add);
+        }
+        return below.stream()
+                .flatMap(each -> each.kind().is("StatefulSet")
+                                && snapshot.find(each.key()).orElse(null) instanceof StoredObject set
+                        ? vital(each, set.tree()).stream()
+                        : Stream.of(each).filter(_ -> each.kind().is(Exemptions.HOLDING_DATA)))
+                .distinct()
+                .toList();
+    }
+
+    /** A Pod's own claims are scratch space, so Pods are left out. */
+    private Map<Subject, List<Subject>> dependentsIn(String namespace) {
+        var byOwner = new HashMap<Subject, List<Subject>>();
+        for (Entry entry : snapshot.keys()
+                .sorted(key -> ObjectKey.of(key)
+                        .filter(at -> at.namespace().equals(namespace))
+                        .isPresent())) {
+            Subject subject = Subject.at(entry.key(), snapshot.kinds());
+            if (!subject.kind().is("Pod", "Event") && snapshot.read(entry) instanceof StoredObject object) {
+                object.metadata()
+                        .path("ownerReferences")
+                        .forEach(reference -> subject.owner(reference, snapshot.kinds())
+                                .ifPresent(owner -> byOwner.computeIfAbsent(owner, _ -> new ArrayList<>())
+                                        .add(subject)));
+            }
+        }
+        return byOwner;
     }
 
     /** The claims that its Pods mount. Without them, those would only wait. */

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.inspect.recover;
 
-import static java.util.function.Predicate.not;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Attempt;
@@ -24,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Makes or replaces one object. Whatever keeps it from that is a {@link Failure}, worded as a clause. */
 final class ObjectWriter {
@@ -50,7 +47,7 @@ final class ObjectWriter {
         if (!references.isEmpty()) {
             object.withObjectProperty("metadata").putArray("ownerReferences").addAll(references);
         }
-        prepare(subject, object);
+        prepare(subject, resource, object);
         Answer answer = send(subject, object, form -> api.create(resource, subject.key(), form));
         if (answer instanceof Answer.Conflict) {
             JsonNode live = api.find(resource, subject.key()).orElseGet(answer::orThrow);
@@ -61,14 +58,41 @@ final class ObjectWriter {
         if (subject.kind().is("CustomResourceDefinition")) {
             awaitDefinition(subject, stored);
         }
-        return planned.noting(alterations(subject, stored, made));
+        Fate fate = planned.noting(alterations(subject, stored, made));
+        return Attempt.failureOf(() -> restoreManagers(subject, stored, made))
+                .map(cause -> fate.despite(cause.within("it lacks its field managers")))
+                .orElse(fate);
     }
 
-    private void prepare(Subject subject, ObjectNode object) {
+    /** Without the record of who applies which field, the next server-side apply would meet conflicts. */
+    private void restoreManagers(Subject subject, StoredObject stored, JsonNode made) {
+        JsonNode managers = stored.metadata().path("managedFields");
+        if (managers.valueStream()
+                .anyMatch(manager -> manager.path("operation").asText().equals("Apply"))) {
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata").set("managedFields", managers);
+            Resource resource = resourceOf(subject, stored);
+            if (!(api.patch(resource, subject.key(), made, patch) instanceof Answer.Stored)) {
+                var _ = amend(subject, stored, _ -> Optional.of(patch));
+            }
+        }
+    }
+
+    Fate rebind(Fate planned, StoredObject stored) {
+        volumes.makeReadyFor(planned.subject(), stored.tree());
+        return planned;
+    }
+
+    private void prepare(Subject subject, Resource resource, ObjectNode object) {
         String namespace = subject.key().namespace();
         if (subject.kind().is("PersistentVolume")) {
             volumes.pointAtLiveClaim(object);
-        } else if (subject.kind().is("PersistentVolumeClaim")) {
+        } else if (subject.kind().is("PersistentVolumeClaim")
+                && volumes.noteOn(subject, object).isPresent()) {
+            // The volume is not touched for a claim that would be refused.
+            if (api.rehearse(resource, subject.key(), object) instanceof Answer.Refused refused) {
+                var _ = refused.orThrow();
+            }
             volumes.makeReadyFor(subject, object);
         } else if (needsDefaultAccount(subject, object) && namespacesAwaited.add(namespace)) {
             Subject account = Subject.of("ServiceAccount", namespace, "default");
@@ -131,34 +155,8 @@ final class ObjectWriter {
         }
     }
 
-    /** A Service gives up its address or its node ports only if it cannot have them. */
     private static Answer send(Subject subject, ObjectNode object, Function<JsonNode, Answer> request) {
-        Answer first = request.apply(object);
-        if (!(first instanceof Answer.Refused) || !subject.kind().is("Service")) {
-            return first;
-        }
-        return Stream.of(withoutAddress(object), withoutNodePorts(object), withoutNodePorts(withoutAddress(object)))
-                .filter(not(object::equals))
-                .distinct()
-                .map(request)
-                .filter(not(Answer.Refused.class::isInstance))
-                .findFirst()
-                .orElse(first);
-    }
-
-    private static ObjectNode withoutAddress(ObjectNode service) {
-        ObjectNode copy = service.deepCopy();
-        if (!service.at("/spec/clusterIP").asText().equals("None")) {
-            FreshCopy.remove(copy, "/spec", List.of("clusterIP", "clusterIPs"));
-        }
-        return copy;
-    }
-
-    private static ObjectNode withoutNodePorts(ObjectNode service) {
-        ObjectNode copy = service.deepCopy();
-        FreshCopy.remove(copy, "/spec/ports", List.of("nodePort"));
-        FreshCopy.remove(copy, "/spec", List.of("healthCheckNodePort"));
-        return copy;
+        return subject.kind().is("Service") ? ServiceAddresses.send(object, request) : request.apply(object);
     }
 
     private void awaitDefinition(Subject subject, StoredObject stored) {
@@ -179,41 +177,34 @@ final class ObjectWriter {
         }
     }
 
-    /**
-     * Gives an object that was made what it could not be made with: the owners that came after it, and the record of who
-     * applies which field, without which the next server-side apply would meet conflicts. It returns what is still lacking.
-     */
-    List<String> finish(Subject subject, StoredObject stored) {
-        Owners.Found found = owners.of(subject, stored.tree());
-        var notes = new ArrayList<String>();
-        found.lacking().forEach(owner -> notes.add("it no longer has " + owner + " as an owner"));
-        if (!found.references().isEmpty()) {
-            amend(subject, stored, live -> Owners.adding(found.references(), live))
-                    .ifPresent(cause -> notes.add("it could not be given its owners, as " + cause.problem()));
+    /** Gives an object the owners that were made after it. */
+    Fate tieToOwners(Fate fate, StoredObject stored) {
+        Subject subject = fate.subject();
+        try {
+            Owners.Found found = owners.of(subject, stored.tree());
+            boolean changed = !found.references().isEmpty()
+                    && amend(subject, stored, live -> Owners.adding(found.references(), live));
+            return (changed && fate.result() == Result.EXISTS ? fate.as(Result.OVERWRITTEN) : fate)
+                    .noting(found.lacking().stream()
+                            .map(owner -> "it no longer has " + owner + " as an owner")
+                            .toList());
+        } catch (Failure e) {
+            return fate.despite(Failure.of("it lacks its owners: " + e.problem(), "a run with --overwrite adds them"));
         }
-        JsonNode managers = stored.metadata().path("managedFields");
-        if (managers.valueStream()
-                .anyMatch(manager -> manager.path("operation").asText().equals("Apply"))) {
-            ObjectNode patch = Json.object();
-            patch.putObject("metadata").set("managedFields", managers);
-            amend(subject, stored, _ -> Optional.of(patch))
-                    .ifPresent(cause -> notes.add("it could not be given its field managers, as " + cause.problem()));
-        }
-        return notes;
     }
 
-    /** Returns the server's objection, if it has one. */
-    private Optional<Failure> amend(
-            Subject subject, StoredObject stored, Function<JsonNode, Optional<ObjectNode>> patch) {
+    /** Returns whether there was anything to change. */
+    private boolean amend(Subject subject, StoredObject stored, Function<JsonNode, Optional<ObjectNode>> patch) {
         Resource resource = resourceOf(subject, stored);
+        JsonNode unchanged = Json.object();
         Answer answer = ObjectApi.despiteConflicts(() -> {
-            JsonNode live = api.find(resource, subject.key())
-                    .orElseThrow(() -> Failure.of("it was created, and something deleted it at once"));
+            JsonNode live =
+                    api.find(resource, subject.key()).orElseThrow(() -> Failure.of("something deleted it at once"));
             return patch.apply(live)
                     .map(change -> api.patch(resource, subject.key(), live, change))
-                    .orElse(new Answer.Stored(live));
+                    .orElse(new Answer.Stored(unchanged));
         });
-        return Attempt.of(answer::orThrow).failure();
+        return !answer.orThrow().equals(unchanged);
     }
 
     private Resource resourceOf(Subject subject, StoredObject stored) {

@@ -41,11 +41,15 @@ final class Order {
     static final Comparator<Subject> OF_CREATION = Comparator.<Subject>comparingInt(subject -> rankOf(subject.kind()))
             .thenComparing(subject -> subject.key().key());
 
+    static boolean canRefuseOthers(Kind kind) {
+        return kind.source() == Kind.Source.BUILT_IN && LAST.contains(kind.name());
+    }
+
     /** Custom resources follow the other built-in kinds, since a Deployment may be what serves their webhooks. */
     private static int rankOf(Kind kind) {
         if (kind.source() != Kind.Source.BUILT_IN) {
             return FIRST.size() + 1;
-        } else if (LAST.contains(kind.name())) {
+        } else if (canRefuseOthers(kind)) {
             return FIRST.size() + 2 + LAST.indexOf(kind.name());
         }
         return FIRST.contains(kind.name()) ? FIRST.indexOf(kind.name()) : FIRST.size();

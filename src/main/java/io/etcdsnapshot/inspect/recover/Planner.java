@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.recover.Action.Work;
 import io.etcdsnapshot.inspect.recover.Fate.Result;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.Kind;
@@ -16,10 +17,12 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Decides what is to become of each object. It reads the cluster, and changes nothing. */
@@ -41,6 +44,8 @@ final class Planner {
     private final Map<Subject, Role> roles;
     private final Map<Subject, Action> actions = new HashMap<>();
     private final Map<Subject, Subject> leftTo = new HashMap<>();
+    private final Set<Subject> needed = new HashSet<>();
+    private final Volumes volumes;
 
     /** The roles are those of the objects that were asked for. */
     Planner(ClusterState snapshot, ObjectApi api, Recovery.Options options, Map<Subject, Role> roles) {
@@ -49,6 +54,7 @@ final class Planner {
         this.options = options;
         this.needs = new Needs(snapshot);
         this.roles = roles;
+        this.volumes = new Volumes(api);
     }
 
     List<Action> plan() {
@@ -71,10 +77,18 @@ final class Planner {
                 case Reading.Unreadable unreadable -> unreadable(subject, unreadable);
             };
         } catch (Failure e) {
-            action = new Action(Fate.of(subject, Result.FAILED, e.sentence()), List.of());
+            action = Action.settled(Fate.failed(subject, e));
         }
         actions.put(subject, action);
-        action.needs().forEach(this::consider);
+        action.needs().forEach(this::require);
+    }
+
+    /** What another object needs cannot wait for a controller, even if it had been left to one. */
+    private void require(Subject subject) {
+        if (needed.add(subject) && leftTo.remove(subject) != null) {
+            actions.remove(subject);
+        }
+        consider(subject);
     }
 
     private Action unreadable(Subject subject, Reading.Unreadable unreadable) {
@@ -84,6 +98,7 @@ final class Planner {
         }
         requireStaying(live.get());
         return new Action(
+                Work.NONE,
                 Fate.of(subject, Result.EXISTS, "it was not compared, because in the snapshot " + unreadable.why()),
                 needs.surroundings(subject));
     }
@@ -91,20 +106,32 @@ final class Planner {
     private Action decide(Subject subject, StoredObject stored, Role role) {
         ObjectNode object = stored.tree();
         Optional<String> exemption = Exemptions.of(subject, object, snapshot).filter(_ -> role != Role.NAMED);
-        // A built-in controller answers one object too many by deleting one, so not even a name overrules it.
         Optional<Subject> controller = Exemptions.controllerOf(subject, object, snapshot.kinds())
-                .filter(owner -> role != Role.NEEDED
-                        && (role != Role.NAMED || owner.kind().source() == Kind.Source.BUILT_IN));
+                .filter(owner -> !needed.contains(subject) && (role != Role.NAMED || isCounted(subject, owner)));
         if (exemption.isPresent()) {
-            return new Action(Fate.of(subject, Result.SKIPPED, exemption.get()), List.of());
+            return Action.settled(Fate.of(subject, Result.SKIPPED, exemption.get()));
         } else if (controller.isPresent()) {
             leftTo.put(subject, controller.get());
-            return new Action(Fate.of(subject, Result.SKIPPED, "it is left to " + controller.get()), List.of());
+            return Action.settled(Fate.of(subject, Result.SKIPPED, "it is left to " + controller.get()));
         }
-        Optional<JsonNode> live = api.resource(subject.kind(), versionsOf(stored))
+        Attempt<Optional<JsonNode>> live = Attempt.of(() -> api.resource(subject.kind(), versionsOf(stored))
                 .or(() -> api.resource(subject.kind()))
-                .flatMap(resource -> api.find(resource, subject.key()));
-        return live.isPresent() ? existing(subject, stored, live.get(), role) : missing(subject, stored);
+                .flatMap(resource -> api.find(resource, subject.key())));
+        if (live.failure().isPresent()
+                && role == Role.NEEDED
+                && subject.kind().is("Namespace", "CustomResourceDefinition")) {
+            // Whoever administers one namespace may not see these, and can do without.
+            return Action.settled(
+                    Fate.of(subject, Result.SKIPPED, live.failure().get().problem()));
+        }
+        return live.orThrow()
+                .map(found -> existing(subject, stored, found, role))
+                .orElseGet(() -> missing(subject, stored));
+    }
+
+    /** A built-in controller answers one of these too many by deleting one, so not even a name overrules it. */
+    private static boolean isCounted(Subject subject, Subject controller) {
+        return subject.kind().is("Pod", "ReplicaSet") && controller.kind().source() == Kind.Source.BUILT_IN;
     }
 
     static List<String> versionsOf(StoredObject stored) {
@@ -121,12 +148,20 @@ final class Planner {
         }
         var notes = new ArrayList<>(remarksOn(subject.kind(), object));
         if (subject.kind().is("PersistentVolumeClaim")) {
-            notes.addAll(new Volumes(api).notesOn(subject, object));
+            volumes.noteOn(subject, object).ifPresent(notes::add);
+        } else if (subject.kind().is("StatefulSet")) {
+            volumes.requireNoClaimLostTo(subject, object);
         }
         stored.omission().ifPresent(fields -> notes.add("it is made without " + fields));
-        needs.mounted(subject, object).forEach(this::consider);
+        return writing(Work.CREATE, Fate.of(subject, Result.CREATED).noting(notes), object);
+    }
+
+    private Action writing(Work work, Fate planned, JsonNode object) {
+        Subject subject = planned.subject();
+        needs.mounted(subject, object).forEach(this::require);
         return new Action(
-                new Fate(subject, Result.CREATED, notes),
+                work,
+                planned,
                 Stream.concat(needs.surroundings(subject).stream(), needs.vital(subject, object).stream())
                         .toList());
     }
@@ -154,26 +189,60 @@ final class Planner {
     private Action existing(Subject subject, StoredObject stored, JsonNode live, Role role) {
         requireStaying(live);
         Kind kind = subject.kind();
-        List<String> differences = FreshCopy.differences(kind, stored.tree(), live);
-        List<Subject> surroundings = needs.surroundings(subject);
-        if (kind.is("PersistentVolumeClaim") && Volumes.of(live).equals(Volumes.of(stored.tree()))) {
-            needs.vital(subject, stored.tree()).forEach(this::consider);
+        List<String> differences = differences(subject, stored, live);
+        Fate untouched = Fate.of(subject, Result.EXISTS)
+                .noting(differences.isEmpty() ? List.of() : List.of("it differs in " + Text.some(differences)));
+        boolean overwrite =
+                !differences.isEmpty() && options.overwrite() && (role == Role.NAMED || role == Role.SELECTED);
+        if (overwrite && kind.is("PersistentVolume", "PersistentVolumeClaim")) {
+            untouched = untouched.noting(List.of("volumes and claims are never overwritten"));
+        } else if (overwrite) {
+            requireWhole(stored);
+            if (kind.is("StatefulSet")) {
+                volumes.requireNoClaimLostTo(subject, stored.tree());
+            }
+            Fate planned = Fate.of(subject, Result.OVERWRITTEN, "it differed in " + Text.some(differences))
+                    .noting(
+                            kind.is("CustomResourceDefinition")
+                                    ? List.of("fields that its old schema lacks are no longer served")
+                                    : List.of());
+            return writing(Work.OVERWRITE, planned, stored.tree());
         }
-        if (differences.isEmpty()) {
-            return new Action(Fate.of(subject, Result.EXISTS), surroundings);
+        return kind.is("PersistentVolumeClaim")
+                ? existingClaim(untouched, stored.tree(), live)
+                : new Action(Work.NONE, untouched, needs.surroundings(subject));
+    }
+
+    private List<String> differences(Subject subject, StoredObject stored, JsonNode live) {
+        var paths = new ArrayList<>(FreshCopy.differences(subject.kind(), stored.tree(), live));
+        if (!Owners.lostBy(subject, stored.tree(), live).isEmpty()) {
+            paths.add("metadata.ownerReferences");
         }
-        Fate differing = Fate.of(subject, Result.EXISTS, "it differs in " + Text.some(differences));
-        if (!options.overwrite() || (role != Role.NAMED && role != Role.SELECTED)) {
-            return new Action(differing, surroundings);
-        } else if (kind.is("PersistentVolume", "PersistentVolumeClaim")) {
-            return new Action(differing.noting(List.of("volumes and claims are never overwritten")), surroundings);
-        } else if (kind.is("StatefulSet") && Volumes.wouldLoseClaims(stored.tree(), live)) {
-            throw Failure.of(
-                    "it would be scaled down, and its policy would then delete claims", "scale it yourself first");
+        if (subject.kind().source() != Kind.Source.BUILT_IN
+                && !stored.tree().path("status").equals(live.path("status"))
+                && !api.keepsStatusApart(
+                        new ObjectApi.Resource(live.path("apiVersion").asText(), subject.kind()))) {
+            paths.add("status");
         }
-        requireWhole(stored);
-        return new Action(
-                Fate.of(subject, Result.OVERWRITTEN, "it differed in " + Text.some(differences)), surroundings);
+        return paths;
+    }
+
+    /** That a claim is there does not mean that it has its data. */
+    private Action existingClaim(Fate fate, JsonNode stored, JsonNode live) {
+        Subject claim = fate.subject();
+        if (!Volumes.of(live).equals(Volumes.of(stored))) {
+            return new Action(
+                    Work.NONE,
+                    volumes.strandedVolumeOf(claim, stored).map(fate::despite).orElse(fate),
+                    needs.surroundings(claim));
+        } else if (live.at("/status/phase").asText().equals("Bound")) {
+            return new Action(Work.NONE, fate, needs.surroundings(claim));
+        }
+        Optional<String> note = volumes.noteOn(claim, stored);
+        return writing(
+                note.isPresent() ? Work.REBIND : Work.NONE,
+                fate.noting(note.stream().toList()),
+                stored);
     }
 
     private static void requireStaying(JsonNode live) {
@@ -207,7 +276,6 @@ final class Planner {
                                 "its controller is gone too", "recover " + above.getLast() + ", which makes it again");
                     }
                 })
-                .ifPresent(e ->
-                        actions.put(subject, new Action(Fate.of(subject, Result.FAILED, e.sentence()), List.of())));
+                .ifPresent(e -> actions.put(subject, Action.settled(Fate.failed(subject, e))));
     }
 }

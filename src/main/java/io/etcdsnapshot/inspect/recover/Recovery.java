@@ -1,8 +1,10 @@
 package io.etcdsnapshot.inspect.recover;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Entry;
@@ -15,6 +17,7 @@ import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.LabelSelector;
 import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.kube.object.StoredObject;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Puts a snapshot's objects back into a running cluster. It goes on past a refusal, and deletes nothing. */
 public final class Recovery {
@@ -34,6 +38,7 @@ public final class Recovery {
     private final Options options;
     private final ObjectWriter writer;
     private final Map<Subject, Fate> fates = new LinkedHashMap<>();
+    private Map<Subject, Role> roles = Map.of();
 
     /** The snapshot must have the keys of all objects, since any may be needed. */
     public Recovery(ClusterState snapshot, Cluster cluster, Options options) {
@@ -46,15 +51,38 @@ public final class Recovery {
 
     /** Whatever it refuses outright, it refuses before the first change. */
     public void run(ObjectSelection selection) {
-        Map<Subject, Role> roles = select(selection);
+        roles = select(selection);
         requireItsCluster();
-        List<Action> plan = new Planner(snapshot, api, options, roles).plan();
-        plan.forEach(action -> fates.put(action.subject(), attempt(action.subject(), () -> take(action))));
-        if (!options.dryRun()) {
-            fates.replaceAll((subject, fate) -> fate.result() == Result.CREATED
-                    ? attempt(subject, () -> fate.noting(writer.finish(subject, stored(subject))))
-                    : fate);
+        // The rest is finished before anything is made that could refuse the finishing.
+        Map<Boolean, List<Action>> stages = new Planner(snapshot, api, options, roles)
+                .plan().stream()
+                        .collect(Collectors.partitioningBy(
+                                action -> Order.canRefuseOthers(action.subject().kind())));
+        for (boolean last : List.of(false, true)) {
+            List<Action> stage = stages.getOrDefault(last, List.of());
+            stage.forEach(action -> record(action.subject(), () -> take(action)));
+            stage.stream()
+                    .filter(this::hasWritten)
+                    .map(Action::subject)
+                    .forEach(subject -> record(
+                            subject, () -> writer.tieToOwners(requireNonNull(fates.get(subject)), stored(subject))));
         }
+    }
+
+    private boolean hasWritten(Action action) {
+        return !options.dryRun()
+                && (has(action.subject(), Result.CREATED)
+                        || (action.work() == Action.Work.OVERWRITE && !has(action.subject(), Result.FAILED)));
+    }
+
+    /** Whether anything was done, or any of what was asked for is there, apart from a namespace that may be empty. */
+    public boolean isPartlyDone() {
+        return fates.values().stream().anyMatch(fate -> switch (fate.result()) {
+            case CREATED, OVERWRITTEN -> true;
+            case EXISTS ->
+                roles.containsKey(fate.subject()) && !fate.subject().kind().is("Namespace");
+            case SKIPPED, FAILED -> false;
+        });
     }
 
     /** What has become of each object so far, in the order of the work. */
@@ -67,12 +95,12 @@ public final class Recovery {
         if (!found.missing().isEmpty()) {
             throw found.missing().getFirst();
         }
-        var roles = new LinkedHashMap<Subject, Role>();
+        var chosen = new LinkedHashMap<Subject, Role>();
         var namespaces = new HashSet<String>();
         for (Entry entry : found.items()) {
             if (selection.labels().isAny() || mayHaveLabels(entry, selection.labels())) {
                 Subject subject = subjectOf(entry);
-                roles.put(subject, selection.isByName() ? Role.NAMED : Role.SELECTED);
+                chosen.put(subject, selection.isByName() ? Role.NAMED : Role.SELECTED);
                 if (subject.kind().is("Namespace")) {
                     namespaces.add(subject.key().name());
                 }
@@ -84,22 +112,22 @@ public final class Recovery {
                 .filter(_ -> selection.isEverything())
                 .map(name -> Subject.of("Namespace", "", name))
                 .filter(namespace -> snapshot.keys().has(namespace.key().key()))
-                .ifPresent(namespace -> roles.put(namespace, Role.SELECTED));
+                .ifPresent(namespace -> chosen.put(namespace, Role.SELECTED));
         if (!namespaces.isEmpty()) {
             snapshot.keys()
                     .sorted(key -> ObjectKey.of(key)
                             .filter(at -> namespaces.contains(at.namespace()))
                             .isPresent())
-                    .forEach(entry -> roles.putIfAbsent(subjectOf(entry), Role.CONTAINED));
+                    .forEach(entry -> chosen.putIfAbsent(subjectOf(entry), Role.CONTAINED));
         }
-        if (roles.isEmpty()) {
+        if (chosen.isEmpty()) {
             throw Failure.of(
                     "nothing in " + snapshot.snapshot().name() + " matches "
                             + found.terms().stream().map(String::valueOf).collect(joining(" or "))
                             + (selection.labels().isAny() ? "" : " with those labels"),
                     "`etcd-snapshot get` shows what a snapshot holds");
         }
-        return roles;
+        return chosen;
     }
 
     /** The labels of an object that cannot be read may be any, so the plan has to tell of it. */
@@ -108,8 +136,7 @@ public final class Recovery {
     }
 
     private Subject subjectOf(Entry entry) {
-        ObjectKey key = ObjectKey.of(entry.key()).orElseThrow();
-        return new Subject(snapshot.kinds().of(key), key);
+        return Subject.at(entry.key(), snapshot.kinds());
     }
 
     private void requireItsCluster() {
@@ -139,12 +166,16 @@ public final class Recovery {
             }
         }
         Fate planned = action.planned();
-        Subject subject = action.subject();
-        if (options.dryRun() || !(action.is(Result.CREATED) || action.is(Result.OVERWRITTEN))) {
-            return planned;
-        } else if (action.is(Result.OVERWRITTEN)) {
-            return writer.overwrite(planned, stored(subject));
-        }
+        return switch (options.dryRun() ? Action.Work.NONE : action.work()) {
+            case NONE -> planned;
+            case CREATE -> create(planned);
+            case OVERWRITE -> writer.overwrite(planned, stored(action.subject()));
+            case REBIND -> writer.rebind(planned, stored(action.subject()));
+        };
+    }
+
+    private Fate create(Fate planned) {
+        Subject subject = planned.subject();
         Fate fate = writer.create(planned, stored(subject));
         // In a namespace that we have just made, the controller's bare account is nobody's work to keep.
         boolean lostTheRace = fate.result() == Result.EXISTS
@@ -162,12 +193,16 @@ public final class Recovery {
         return (StoredObject) snapshot.find(subject.key()).orElseThrow();
     }
 
-    private static Fate attempt(Subject subject, Supplier<Fate> step) {
+    /** A webhook's refusal may quote the object, so a Secret's values are taken out of whatever is said of it. */
+    private void record(Subject subject, Supplier<Fate> step) {
         Interrupted.check();
-        try {
-            return step.get();
-        } catch (Failure e) {
-            return Fate.of(subject, Result.FAILED, e.sentence());
+        Attempt<Fate> attempt = Attempt.of(step);
+        Fate fate = attempt.failure().map(cause -> Fate.failed(subject, cause)).orElseGet(attempt::orThrow);
+        if (fate.fault().isPresent()
+                && snapshot.find(subject.key()).orElse(null) instanceof StoredObject object
+                && object.isSecret()) {
+            fate = fate.reworded(text -> SecretValues.scrub(text, object.tree()));
         }
+        fates.put(subject, fate);
     }
 }

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.inspect.recover;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
@@ -12,6 +13,11 @@ public record Subject(Kind kind, ObjectKey key) {
     static Subject of(String builtIn, String namespace, String name) {
         Kind kind = BuiltInKinds.named(builtIn);
         return new Subject(kind, kind.keyOf(namespace, name));
+    }
+
+    static Subject at(Key stored, Kinds kinds) {
+        ObjectKey key = ObjectKey.of(stored).orElseThrow();
+        return new Subject(kinds.of(key), key);
     }
 
     /** Its owner by this reference, if the cluster knew that kind. */

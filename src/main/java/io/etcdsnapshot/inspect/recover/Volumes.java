@@ -7,10 +7,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Joins claims and volumes again, in such a way that no volume is released, and none is taken from another claim. */
 record Volumes(ObjectApi api) {
@@ -21,33 +24,41 @@ record Volumes(ObjectApi api) {
                 .map(name -> Subject.of("PersistentVolume", "", name));
     }
 
-    /** What {@link #makeReadyFor} will have to do, or what it will fail with. */
-    List<String> notesOn(Subject claim, JsonNode stored) {
+    /** What {@link #makeReadyFor} will have to do, if anything. It fails as that would. */
+    Optional<String> noteOn(Subject claim, JsonNode stored) {
         return survivorOf(claim, stored)
-                .map(volume -> List.of(
+                .map(volume ->
                         "it takes up the volume " + volume.at("/metadata/name").asText() + ", which has survived"
                                 + (isDeletedWhenFree(volume)
                                         ? ", though its policy is Delete, so its storage may be gone"
-                                        : "")))
-                .orElse(List.of());
+                                        : ""));
     }
 
     /** A volume that outlived its claim still has that claim's uid. Only without it can the volume be bound to a new one. */
     void makeReadyFor(Subject claim, JsonNode stored) {
         ObjectNode patch = Json.object();
         patch.putObject("spec").putObject("claimRef").putNull("uid").putNull("resourceVersion");
-        ObjectApi.Answer answer = ObjectApi.despiteConflicts(() -> {
-            Optional<JsonNode> live = survivorOf(claim, stored);
-            // The uid is not an old one if someone else has made the claim by now.
-            if (live.isEmpty() || api.find(claim.kind(), claim.key()).isPresent()) {
-                return new ObjectApi.Answer.Stored(stored);
-            }
-            Subject volume = of(stored).orElseThrow();
-            return api.patch(new ObjectApi.Resource("v1", volume.kind()), volume.key(), live.get(), patch);
-        });
+        ObjectApi.Answer answer = ObjectApi.despiteConflicts(() -> survivorOf(claim, stored)
+                .map(live -> {
+                    Subject volume = of(stored).orElseThrow();
+                    return api.patch(new ObjectApi.Resource("v1", volume.kind()), volume.key(), live, patch);
+                })
+                .orElse(new ObjectApi.Answer.Stored(stored)));
         if (Attempt.of(answer::orThrow) instanceof Attempt.Failed<JsonNode>(var cause)) {
             throw cause.within("its volume could not be made ready");
         }
+    }
+
+    /** For a claim that has been made anew without its volume: whether that volume is still there, and nobody else's. */
+    Optional<Failure> strandedVolumeOf(Subject claim, JsonNode stored) {
+        return of(stored)
+                .filter(volume -> api.find(volume.kind(), volume.key())
+                        .filter(live -> claimIn(live.at("/spec/claimRef")).equals(claim))
+                        .isPresent())
+                .map(volume -> Failure.of(
+                        "it has been made anew, without the volume "
+                                + volume.key().name() + " that has its data",
+                        "to go back to that, scale its workload down, delete the claim, and run this again"));
     }
 
     /** The live volume, if it has to be made ready. */
@@ -65,7 +76,12 @@ record Volumes(ObjectApi api) {
             throw Failure.of(
                     "its volume " + name + " now belongs to the claim " + other.namespace() + "/" + other.name());
         }
-        return live.filter(_ -> holder.has("uid"));
+        // Asked after the volume, so that a claim which was bound meanwhile is seen.
+        Optional<JsonNode> today = api.find(claim.kind(), claim.key());
+        boolean stale = holder.has("uid")
+                && today.map(made -> !made.at("/metadata/uid").equals(holder.get("uid")) && of(made).equals(of(stored)))
+                        .orElse(true);
+        return live.filter(_ -> stale);
     }
 
     /** A claim that outlived its volume takes it back only if the volume names that very claim. */
@@ -83,15 +99,29 @@ record Volumes(ObjectApi api) {
         return volume.at("/spec/persistentVolumeReclaimPolicy").asText().equals("Delete");
     }
 
-    /** Whether putting the stored StatefulSet in the live one's place would have claims deleted. */
-    static boolean wouldLoseClaims(JsonNode stored, JsonNode live) {
-        return stored.at("/spec/persistentVolumeClaimRetentionPolicy/whenScaled")
-                        .asText()
-                        .equals("Delete")
-                && (stored.at("/spec/replicas").asLong()
-                                < live.at("/spec/replicas").asLong()
-                        || stored.at("/spec/ordinals/start").asLong()
-                                != live.at("/spec/ordinals/start").asLong());
+    /** A StatefulSet removes the Pods that are beyond its number, and its policy may then delete their claims. */
+    void requireNoClaimLostTo(Subject set, JsonNode stored) {
+        if (!stored.at("/spec/persistentVolumeClaimRetentionPolicy/whenScaled")
+                .asText()
+                .equals("Delete")) {
+            return;
+        }
+        long first = stored.at("/spec/ordinals/start").asLong();
+        long end = first + stored.at("/spec/replicas").asLong();
+        String stem = set.key().name() + "-";
+        List<String> surplus =
+                api.namesBeside(new ObjectApi.Resource("v1", BuiltInKinds.named("Pod")), set.key()).stream()
+                        .filter(pod -> pod.matches(Pattern.quote(stem) + "\\d{1,9}"))
+                        .filter(pod -> {
+                            long ordinal = Long.parseLong(pod.substring(stem.length()));
+                            return ordinal < first || ordinal >= end;
+                        })
+                        .toList();
+        if (!surplus.isEmpty()) {
+            throw Failure.of(
+                    "it would remove " + Text.some(surplus) + ", and its policy would then delete the claims too",
+                    "scale down yourself first, if that is what you want");
+        }
     }
 
     private static Subject claimIn(JsonNode reference) {

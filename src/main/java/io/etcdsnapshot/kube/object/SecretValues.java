@@ -1,5 +1,7 @@
 package io.etcdsnapshot.kube.object;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -32,6 +34,17 @@ public final class SecretValues {
             }
         }
         return copy;
+    }
+
+    /** Masks the Secret's values in someone else's text, in Base64 or not. A very short one would only garble that. */
+    public static String scrub(String text, JsonNode secret) {
+        for (JsonNode value : secret.path("data")) {
+            String plain = new String(Ciphers.fromBase64(value.asText()), UTF_8).strip();
+            if (plain.length() >= 4) {
+                text = text.replace(value.asText(), MASK).replace(plain, MASK);
+            }
+        }
+        return text;
     }
 
     private SecretValues() {}
