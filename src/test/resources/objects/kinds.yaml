@@ -12,7 +12,7 @@ items:
     data:
       empty: ""
       "yes": "no"
-      number: 1e3x
+      number: "1e1_0"
       octal: "0123"
       sign: "="
       clock: "12:30"

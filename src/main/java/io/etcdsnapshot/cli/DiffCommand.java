@@ -125,6 +125,11 @@ final class DiffCommand extends ObjectCommand {
             }
         }
         warnOfOmissions(gaps, call);
+        if (!diff.hasMatched()) {
+            call.console()
+                    .warn(
+                            "Neither side has anything of what was asked for. Check the namespace, the kind or the prefix.");
+        }
         call.console().info(DiffReport.summary(changes, from, to));
         if (!exitCode) {
             return Conclusion.of(failures.get(), true);

@@ -63,8 +63,8 @@ final class HistoryCommand extends ObjectCommand {
                 .findFirst()
                 .filter(not(steps.getFirst()::equals))
                 .ifPresent(last -> call.console()
-                        .info("The last snapshot that has it is " + last.copy().name()
-                                + ". `etcd-snapshot recover` puts it back from there."));
+                        .info("The last snapshot that " + (failures.isEmpty() ? "has" : "is known to have") + " it is "
+                                + last.copy().name() + ". `etcd-snapshot recover` puts it back from there."));
         return Conclusion.of(failures, steps.stream().anyMatch(step -> step.event() != ObjectHistory.Event.UNKNOWN));
     }
 

@@ -26,6 +26,7 @@ final class Buckets {
     private long compacted;
     private long rows;
     private long lastRow = 1;
+    private long raftIndex;
     private String version = "";
 
     Buckets(Tree tree, LastRows lastRows) {
@@ -69,7 +70,8 @@ final class Buckets {
                 default -> {}
             }
         });
-        return new Glance(Math.max(lastRow, compacted), compacted, version, List.copyOf(members), Set.copyOf(alarms));
+        return new Glance(
+                Math.max(lastRow, compacted), compacted, version, List.copyOf(members), Set.copyOf(alarms), raftIndex);
     }
 
     private void bucket(Row bucket) throws IOException {
@@ -120,11 +122,18 @@ final class Buckets {
                         "holds a compaction mark that is no revision");
                 compacted = Math.max(compacted, ByteBuffer.wrap(value.bytes()).getLong());
             }
-            case "consistent_index", "term" ->
-                row.require(value.length() == Long.BYTES, "holds a raft position that is no number");
+            case "consistent_index" -> raftIndex = raftPosition(row);
+            case "term" -> {
+                var _ = raftPosition(row);
+            }
             case "confState" -> json(row, "holds a list of voters that is garbled");
             default -> {}
         }
+    }
+
+    private static long raftPosition(Row row) throws IOException {
+        row.require(row.value().length() == Long.BYTES, "holds a raft position that is no number");
+        return ByteBuffer.wrap(row.value().bytes()).getLong();
     }
 
     private void cluster(Row row) throws IOException {

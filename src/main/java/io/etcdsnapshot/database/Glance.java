@@ -10,7 +10,18 @@ import java.util.Set;
  * @param compacted the revision up to which history is gone, or 0
  * @param version the cluster's, such as {@code 3.5.0}, or empty
  */
-public record Glance(long revision, long compacted, String version, List<Contents.Member> members, Set<Alarm> alarms) {
+public record Glance(
+        long revision,
+        long compacted,
+        String version,
+        List<Contents.Member> members,
+        Set<Alarm> alarms,
+        long raftIndex) {
+    /** Each revision takes an entry of the raft log, and a restore begins that log afresh. */
+    public boolean showsARestore() {
+        return raftIndex < revision - 1;
+    }
+
     /** Of a snapshot, or of a member's own file. */
     public static Glance of(Source source, long size) throws IOException {
         return new Buckets(new Tree(source, Meta.of(source, size)), new LastRows(0)).glance();

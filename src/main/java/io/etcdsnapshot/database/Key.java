@@ -1,8 +1,13 @@
 package io.etcdsnapshot.database;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.text.Text;
 import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** One of etcd's keys. It can be any bytes, and sorts as etcd sorts it. */
 public final class Key implements Comparable<Key> {
@@ -46,8 +51,17 @@ public final class Key implements Comparable<Key> {
         return Arrays.hashCode(bytes);
     }
 
+    /** Empty unless it is UTF-8. */
+    public Optional<String> text() {
+        return Text.ofUtf8(bytes);
+    }
+
+    /** A key that is not text has its odd bytes spelled out, so that no two look alike. */
     @Override
     public String toString() {
-        return new String(bytes, UTF_8);
+        return text().orElseGet(() -> IntStream.range(0, bytes.length)
+                .mapToObj(
+                        i -> bytes[i] < 0 ? "\\x" + HexFormat.of().toHexDigits(bytes[i]) : Character.toString(bytes[i]))
+                .collect(joining()));
     }
 }

@@ -22,7 +22,6 @@ public final class KeySpace {
     private final KeyHash hash = KeyHash.random();
     private final Places places = new Places();
     private final Window file;
-    private long lastBump;
 
     private KeySpace(Database database, Predicate<Key> wanted) {
         this.database = database;
@@ -52,9 +51,7 @@ public final class KeySpace {
     }
 
     private void add(Key key, Change change, Slice row) throws IOException {
-        if (change.kind() == Change.Kind.BUMP) {
-            lastBump = change.revision();
-        } else if (wanted.test(key)) {
+        if (change.kind() != Change.Kind.BUMP && wanted.test(key)) {
             places.put(
                     hash.of(change.key()),
                     new Place(row.offset(), Math.toIntExact(row.length()), change.kind() == Change.Kind.DELETE));
@@ -75,11 +72,6 @@ public final class KeySpace {
     /** The revision that last wrote or deleted the key. Empty if the history knows of none. */
     public Optional<Long> lastRevisionOf(Key key) {
         return lastChange(key).map(Change::revision);
-    }
-
-    /** The revision to which the last restore raised the database, or 0. */
-    public long lastBump() {
-        return lastBump;
     }
 
     /** Visits the live keys, in no useful order. */

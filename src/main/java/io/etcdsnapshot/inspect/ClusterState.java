@@ -1,6 +1,7 @@
 package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Indexing;
@@ -86,6 +87,16 @@ public final class ClusterState implements AutoCloseable {
                 : "";
     }
 
+    /** For when a search by kind has found nothing, which says nothing of a snapshot whose objects we cannot see. */
+    public void requireKubernetes() {
+        if (!isKubernetes()) {
+            throw Failure.of(
+                    snapshot.name() + " has no cluster under " + ObjectKey.PREFIX
+                            + ", so it is of a plain etcd, or of an API server with another --etcd-prefix",
+                    "name a raw key, or use --prefix");
+        }
+    }
+
     /** Whether a value ought to be read as an object, whatever was asked for. */
     public boolean holdsAnObject(Entry entry) {
         return ObjectKey.of(entry.key()).isPresent() && (isKubernetes() || ObjectReader.isKubernetes(entry));
@@ -93,7 +104,7 @@ public final class ClusterState implements AutoCloseable {
 
     /** Whether its bytes must not be shown as they are, even for a raw key: they are an object's, and perhaps a Secret's. */
     public boolean mustBeDecoded(Entry entry) {
-        return holdsAnObject(entry) || ObjectReader.isKubernetes(entry) || StoredObject.isSecretsKey(entry.key());
+        return holdsAnObject(entry) || ObjectReader.isKubernetes(entry);
     }
 
     public Reading read(Entry entry) {

@@ -58,6 +58,8 @@ public final class Diff {
     /** Most changes are to the same few fields, and there may be a million of them. */
     private final Map<List<String>, List<String>> fieldLists = new HashMap<>();
 
+    private boolean matched;
+
     public Diff(ClusterState before, ClusterState after, Scope scope, Comparison comparison, Gaps gaps) {
         this.before = before;
         this.after = after;
@@ -71,6 +73,7 @@ public final class Diff {
         Predicate<Key> selected = selected();
         before.keys().forEach(old -> {
             if (selected.test(old.key())) {
+                matched = true;
                 after.keys()
                         .find(old.key())
                         .ifPresentOrElse(now -> compare(old, now), () -> add(Type.REMOVED, before, old));
@@ -78,11 +81,21 @@ public final class Diff {
         });
         after.keys().forEach(now -> {
             if (!before.keys().has(now.key()) && selected.test(now.key())) {
+                matched = true;
                 add(Type.ADDED, after, now);
             }
         });
+        boolean byKind = scope.namespace().isPresent() || scope.selection().orElse(null) instanceof ObjectSelection;
+        if (!matched && byKind && !before.isKubernetes()) {
+            after.requireKubernetes();
+        }
         changes.sort(comparing(Change::key));
         return changes;
+    }
+
+    /** Whether either side has anything of what was asked for. If not, "no differences" may come of a typing mistake. */
+    public boolean hasMatched() {
+        return matched;
     }
 
     /** Empty for a key that is no object's. */
@@ -127,18 +140,17 @@ public final class Diff {
 
     private boolean countsUnasked(Key key) {
         Optional<ObjectKey> object = ObjectKey.of(key);
+        boolean everything = comparison.full() || !(before.isKubernetes() || after.isKubernetes());
         if (object.isEmpty()) {
             return scope.namespace().isEmpty()
-                    && (comparison.full()
-                            || !(before.isKubernetes() || after.isKubernetes())
-                            || !SERVERS_NOTES.matcher(key.toString()).matches());
+                    && (everything || !SERVERS_NOTES.matcher(key.toString()).matches());
         }
         String directory = object.get().directory();
         String namespace = directory.equals("namespaces")
                 ? object.get().name()
                 : object.get().namespace();
         return scope.namespace().map(namespace::equals).orElse(true)
-                && (comparison.full() || !(directory.equals("leases") || directory.equals("events")));
+                && (everything || !(directory.equals("leases") || directory.equals("events")));
     }
 
     private void add(Type type, ClusterState side, Entry entry) {

@@ -20,6 +20,9 @@ public record Found(List<ObjectSelection.Resolved> terms, List<Entry> items, Lis
                 .sorted(key -> ObjectKey.of(key)
                         .filter(object -> terms.stream().anyMatch(term -> term.matches(object)))
                         .isPresent());
+        if (candidates.isEmpty()) {
+            state.requireKubernetes();
+        }
         var items = new LinkedHashSet<Entry>();
         var missing = new ArrayList<Failure>();
         for (ObjectSelection.Resolved term : terms) {

@@ -48,7 +48,7 @@ public final class ObjectHistory {
 
     /** From one revision to another, the object was as it is in this sighting. */
     private record Span(Sighting sighting, long from, long to, String clusterId, List<Contents.Member> members) {
-        /** Revisions repeat after a restore, so the summary must also be of this cluster, and of one of these members. */
+        /** Only a good snapshot from one of these same members counts its revisions alike. */
         Optional<Span> reaching(SnapshotReader.Stored older) {
             return older.summary()
                     .filter(summary -> summary.suspicions().isEmpty()
@@ -138,10 +138,11 @@ public final class ObjectHistory {
         var sighting = new Sighting(
                 copy, true, entry.map(Entry::revision), entry.map(state::read).flatMap(gaps::note), true);
         Glance glance = state.snapshot().glance();
-        long since = Math.max(
-                state.keys().lastRevisionOf(at).orElse(glance.compacted()),
-                state.keys().lastBump());
-        span = Optional.of(new Span(sighting, since, glance.revision(), state.clusterId(), glance.members()));
+        long since = state.keys().lastRevisionOf(at).orElse(glance.compacted());
+        // A restore abandons some revisions, and their numbers are then used again.
+        span = glance.showsARestore()
+                ? Optional.empty()
+                : Optional.of(new Span(sighting, since, glance.revision(), state.clusterId(), glance.members()));
         return sighting;
     }
 

@@ -151,6 +151,11 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
     }
 
     static Failure unknownKind(String word, ClusterState cluster) {
+        if (cluster.kinds().hasUnreadDefinitions()) {
+            return Failure.of(
+                    "no kind called \"" + word + "\" was found, but not every CustomResourceDefinition could be read",
+                    "`etcd-snapshot get SNAPSHOT crds` tells why");
+        }
         List<String> near = Spelling.near(word, cluster.kinds().names());
         String otherwise = cluster.isKubernetes()
                 ? "`etcd-snapshot inspect --top 1000` shows the kinds in a snapshot"

@@ -1,10 +1,13 @@
 package io.etcdsnapshot.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Small rules for the words and figures in messages. */
@@ -65,6 +68,14 @@ public final class Text {
             }
         }
         return out.toString();
+    }
+
+    /** Empty unless the bytes are UTF-8 throughout. */
+    public static Optional<String> ofUtf8(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return text.indexOf('\ufffd') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes)
+                ? Optional.of(text)
+                : Optional.empty();
     }
 
     /** One word of a shell command. */

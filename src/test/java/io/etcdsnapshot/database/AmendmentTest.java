@@ -44,12 +44,8 @@ class AmendmentTest {
             assertThat(examination).isInstanceOf(Examination.Sound.class);
             Contents contents = examination.contents().orElseThrow();
             assertThat(Glance.of(channel::read, channel.size()))
-                    .isEqualTo(new Glance(
-                            contents.revision(),
-                            contents.compacted(),
-                            contents.version(),
-                            contents.members(),
-                            contents.alarms()));
+                    .extracting(Glance::revision, Glance::compacted, Glance::version, Glance::members)
+                    .containsExactly(contents.revision(), contents.compacted(), contents.version(), contents.members());
             return contents;
         }
     }

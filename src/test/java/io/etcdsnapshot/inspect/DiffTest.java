@@ -65,6 +65,7 @@ class DiffTest {
         assertThat(changes(a, b, "--full")).hasSize(6).contains("changed Pod shop restless");
         assertThat(changes(a, b, "--selector=n=2")).containsExactly("added ConfigMap shop only-2");
         assertThat(changes(a, b, "-n=other")).isEmpty();
+        desk.run("diff", a, b, "-n=shoop").succeeded().said("Neither side has anything");
     }
 
     @Test
@@ -136,6 +137,18 @@ class DiffTest {
                         .said("field 99")
                         .out())
                 .contains("(unknown fields)");
+    }
+
+    @Test
+    void nothingOfAPlainEtcdIsHiddenAndNoKindIsSaidToBeTheSame() {
+        String a = desk.store(new BoltFile()
+                .put("/registry/events/order", new byte[1])
+                .put("/other/secrets/a/b", Stored.secret("b", "x")));
+        String b = desk.store(new BoltFile().withKeys(1));
+
+        assertThat(changes(a, b)).contains("removed Event  order");
+        desk.run("diff", a, b, "secrets").failed(1, "another --etcd-prefix");
+        desk.run("get", a, "secrets", "-A").failed(1, "another --etcd-prefix");
     }
 
     @Property(seed = "13", tries = 15)

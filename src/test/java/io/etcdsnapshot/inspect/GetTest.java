@@ -94,6 +94,10 @@ class GetTest {
     @Test
     void aSecretsValuesAppearOnlyWhenAskedFor() {
         BoltFile file = Desk.cluster().put(Desk.SECRET, Stored.secret("db", "hunter2"));
+        file.put(
+                "/elsewhere/a",
+                "{\"kind\":\"Secret\",\"apiVersion\":\"v1\",\"metadata\":{},\"data\":{\"a\":\"hunter2\"}}"
+                        .getBytes(UTF_8));
         String name = desk.store(
                 with(file, "Secret", "secrets/default/applied", "'annotations':{'last-applied':'hunter2'}", ""));
         String value = Desk.base64("hunter2");
@@ -227,14 +231,14 @@ class GetTest {
                 .put("/app/a", "one\ntwo".getBytes(UTF_8))
                 .put("/app/b", new byte[] {(byte) 0xff})
                 .put("bare", new byte[0])
-                .put("/registry/things/a", "text".getBytes(UTF_8))
+                .put("/registry/things/a", "k8s:prod".getBytes(UTF_8))
                 .snapshot();
         String name = desk.store(Samples.zipped(snapshot, "db"), ".zip");
 
         assertThat(desk.run("get", name, "/app/a", "/registry/things/a")
                         .succeededCleanly()
                         .out())
-                .isEqualTo("/app/a\none\ntwo\n/registry/things/a\ntext\n");
+                .isEqualTo("/app/a\none\ntwo\n/registry/things/a\nk8s:prod\n");
         assertThat(desk.run("get", "latest", "", "--prefix", "-o=name")
                         .succeededCleanly()
                         .out()

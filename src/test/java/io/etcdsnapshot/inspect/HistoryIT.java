@@ -91,6 +91,39 @@ class HistoryIT {
     }
 
     @Test
+    void nothingIsConcludedAcrossARestoreThatKeptTheMembersId() {
+        try (var etcd = EtcdServer.start("a");
+                var proxy = new HttpProxy(bucket.minio().url(), (HttpProxy.Request _) -> HttpProxy.PASS)) {
+            etcd.put("/registry/namespaces/kube-system", BoltFile.namespace("the-id"));
+            etcd.advanceBy(50);
+            write(etcd, "old");
+            Path before = Programs.newDirectory().resolve("before");
+            etcd.ctl("snapshot", "save", before).succeeded();
+            write(etcd, "abandoned");
+            save(etcd);
+
+            etcd.process().close();
+            Programs.run("rm", "-r", etcd.dataDir()).succeeded();
+            Programs.run(
+                            "etcdctl",
+                            "snapshot",
+                            "restore",
+                            before,
+                            "--data-dir",
+                            etcd.dataDir(),
+                            "--name=a",
+                            "--initial-advertise-peer-urls",
+                            etcd.peerUrl(),
+                            "--initial-cluster=a=" + etcd.peerUrl())
+                    .succeeded();
+            etcd.restart();
+            save(etcd.ready());
+
+            assertThat(history(proxy, "--store=s3")).containsExactly("changed 53", "present 54");
+        }
+    }
+
+    @Test
     void onlyTheSnapshotsThatCanTellSomethingNewAreFetched() {
         try (var etcd = EtcdServer.start("a");
                 var proxy = new HttpProxy(bucket.minio().url(), (HttpProxy.Request _) -> HttpProxy.PASS)) {

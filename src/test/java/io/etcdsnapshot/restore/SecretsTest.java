@@ -52,6 +52,18 @@ class SecretsTest {
         scene.refuses(scene.command("--yes"), 1, "encrypted with the " + provider + " key key1", "keys.yaml");
     }
 
+    /** k3s names a key for the time of its rotation. */
+    @ParameterizedTest
+    @ValueSource(strings = {"aescbckey-2026-12-29T04:05:00Z", "aescbckey-2026-12-29T04:05:00+01:00", "any:name"})
+    void aKeysNameMayHoldColons(String name) {
+        storing(encrypted("aescbc", name));
+        withKey("aescbc", KEY);
+        scene.refuses(scene.command("--yes"), 1, "encrypted with the aescbc key " + name.replace(":name", "") + ",");
+
+        scene.machine.write("etc/keys.yaml", Stored.config("aescbc", KEY).replace("key1", '"' + name + '"'));
+        assertThat(plan()).contains("secrets: they are encrypted, with keys that are in");
+    }
+
     /** k3s#5763, on kubeadm. */
     @Test
     void withEncryptionOffTheOperatorHasToAcceptTheLoss() {

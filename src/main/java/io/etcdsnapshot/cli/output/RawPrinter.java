@@ -9,7 +9,7 @@ import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.text.Json;
-import java.util.Arrays;
+import io.etcdsnapshot.text.Text;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
@@ -79,13 +79,9 @@ public final class RawPrinter {
 
     /** JSON has no place for bytes that are not text. */
     private static void put(ObjectNode item, String name, byte[] bytes) {
-        asText(bytes)
+        Text.ofUtf8(bytes)
                 .ifPresentOrElse(
                         text -> item.put(name, text),
                         () -> item.put(name + "Base64", Base64.getEncoder().encodeToString(bytes)));
-    }
-
-    static Optional<String> asText(byte[] bytes) {
-        return Optional.of(new String(bytes, UTF_8)).filter(text -> Arrays.equals(text.getBytes(UTF_8), bytes));
     }
 }

@@ -68,7 +68,7 @@ public record UnifiedDiff(
             return List.of();
         } else if (!side.mustBeDecoded(entry.get())) {
             byte[] value = entry.get().value(Integer.MAX_VALUE);
-            return RawPrinter.asText(value)
+            return Text.ofUtf8(value)
                     .map(text -> List.of(text.split("\n", -1)))
                     .orElseGet(
                             () -> List.of("<" + Text.count(value.length, "byte") + " of binary data, " + word + ">"));

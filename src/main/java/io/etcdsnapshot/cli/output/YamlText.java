@@ -46,7 +46,9 @@ final class YamlText {
 
         @Override
         public boolean needToQuoteValue(String value) {
-            return NOT_TEXT.matcher(value).matches();
+            // Go drops a number's underscores, wherever they stand.
+            return NOT_TEXT.matcher(value).matches()
+                    || NOT_TEXT.matcher(value.replace("_", "")).matches();
         }
     }
 

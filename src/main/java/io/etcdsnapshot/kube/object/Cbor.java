@@ -10,6 +10,7 @@ import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import com.fasterxml.jackson.dataformat.cbor.CBORParser;
 import io.etcdsnapshot.text.Json;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Base64;
 
@@ -55,6 +56,14 @@ final class Cbor {
             return cbor.getCurrentTags().contains(BASE64_TAG)
                     ? Base64.getEncoder().encodeToString(cbor.getBinaryValue())
                     : new String(cbor.getBinaryValue(), UTF_8);
+        }
+
+        /** Go stores a double as a float only if that loses nothing, so it has the double's digits. */
+        @Override
+        public BigDecimal getDecimalValue() throws IOException {
+            return cbor.getNumberType() == NumberType.FLOAT
+                    ? BigDecimal.valueOf(cbor.getFloatValue())
+                    : cbor.getDecimalValue();
         }
 
         private boolean isBytes() {

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.kube.object;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.database.Entry;
@@ -18,7 +19,10 @@ public final class EncryptionConfig {
     /** That of an API server which was given none. */
     public static final EncryptionConfig NONE = new EncryptionConfig(List.of());
 
-    private static final Pattern MARK = Pattern.compile("k8s:enc:(\\w+):v\\d:([ -9;-~]{1,200}):");
+    /** A key's name ends at a colon, but may hold some too: k3s puts the time of a rotation into it. */
+    private static final Pattern MARK = Pattern.compile(
+            "k8s:enc:(\\w+):v\\d:([ -9;-~]{1,200}T\\d\\d:\\d\\d:\\d\\d(?:Z|[-+]\\d\\d:\\d\\d)|[ -9;-~]{1,200}):");
+
     private static final int LONGEST_MARK = 256;
 
     public enum Fit {
@@ -29,8 +33,14 @@ public final class EncryptionConfig {
     }
 
     private record Key(String provider, String name, Secret secret, boolean forSecrets) {
-        boolean isNamedBy(Mark mark) {
-            return provider.equals(mark.provider()) && name.equals(mark.key());
+        /** What follows the key's name, if the value starts with that. */
+        Optional<byte[]> dataIn(byte[] value) {
+            return Stream.of("v1", "v2")
+                    .map(version -> ("k8s:enc:" + provider + ":" + version + ":" + name + ":").getBytes(UTF_8))
+                    .filter(start -> value.length >= start.length
+                            && Arrays.equals(value, 0, start.length, start, 0, start.length))
+                    .findFirst()
+                    .map(start -> Arrays.copyOfRange(value, start.length, value.length));
         }
 
         /** Nothing authenticates aescbc, so a key has opened a value only if that then starts as an object does. */
@@ -47,12 +57,12 @@ public final class EncryptionConfig {
     }
 
     /** The start of a stored value, which says what encrypted it. */
-    public record Mark(String provider, String key, int length) {
-        public static final Mark PLAIN = new Mark("identity", "", 0);
+    public record Mark(String provider, String key) {
+        public static final Mark PLAIN = new Mark("identity", "");
 
         public static Mark of(byte[] value) {
             Matcher mark = MARK.matcher(new String(value, 0, Math.min(value.length, LONGEST_MARK), ISO_8859_1));
-            return mark.lookingAt() ? new Mark(mark.group(1), mark.group(2), mark.end()) : PLAIN;
+            return mark.lookingAt() ? new Mark(mark.group(1), mark.group(2)) : PLAIN;
         }
 
         public static Mark of(Entry stored) {
@@ -102,8 +112,9 @@ public final class EncryptionConfig {
         return keys.isEmpty();
     }
 
-    boolean names(Mark mark) {
-        return keys.stream().anyMatch(key -> key.isNamedBy(mark));
+    /** Whether it has a key of the name that a value starts with. */
+    boolean names(byte[] value) {
+        return keys.stream().anyMatch(key -> key.dataIn(value).isPresent());
     }
 
     /** With any key of the right name, whichever resources it is listed for today. */
@@ -112,11 +123,8 @@ public final class EncryptionConfig {
     }
 
     private static Optional<byte[]> decrypt(List<Key> keys, byte[] storedAt, byte[] value) {
-        Mark mark = Mark.of(value);
-        byte[] data = Arrays.copyOfRange(value, mark.length(), value.length);
         return keys.stream()
-                .filter(key -> key.isNamedBy(mark))
-                .flatMap(key -> key.decrypt(storedAt, data).stream())
+                .flatMap(key -> key.dataIn(value).flatMap(data -> key.decrypt(storedAt, data)).stream())
                 .findFirst();
     }
 
@@ -124,11 +132,15 @@ public final class EncryptionConfig {
     public Fit fit(byte[] storedAt, byte[] value) {
         Mark mark = Mark.of(value);
         List<Key> forSecrets = keys.stream().filter(Key::forSecrets).toList();
-        boolean named = forSecrets.stream().anyMatch(key -> key.isNamedBy(mark));
+
         if (mark.equals(Mark.PLAIN)) {
-            return named || forSecrets.isEmpty() ? Fit.OPENS : Fit.MISSING;
+            return forSecrets.isEmpty()
+                            || forSecrets.stream()
+                                    .anyMatch(key -> key.provider().equals(mark.provider()))
+                    ? Fit.OPENS
+                    : Fit.MISSING;
         } else if (!mark.canBeTried()) {
-            return named ? Fit.NAMED : Fit.MISSING;
+            return new EncryptionConfig(forSecrets).names(value) ? Fit.NAMED : Fit.MISSING;
         }
         return decrypt(forSecrets, storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
     }

@@ -54,7 +54,7 @@ public final class Keyring {
         }
         throw new Undecodable(
                 Undecodable.Reason.NO_KEY,
-                "it is encrypted with the " + mark.provider() + " key " + mark.key() + ", " + search(mark));
+                "it is encrypted with the " + mark.provider() + " key " + mark.key() + ", " + search(value));
     }
 
     private Optional<EncryptionConfig> open(Place place) {
@@ -64,13 +64,13 @@ public final class Keyring {
     }
 
     /** How each place has let us down. */
-    private String search(Mark mark) {
+    private String search(byte[] value) {
         var clauses = new ArrayList<String>();
         opened.forEach((place, attempt) -> {
             attempt.failure().map(Failure::problem).ifPresent(clauses::add);
             open(place)
                     .ifPresent(config -> clauses.add(
-                            config.names(mark)
+                            config.names(value)
                                     ? "the key of that name in " + place.name() + " does not open it"
                                     : "that key is not in " + place.name()));
         });

@@ -35,6 +35,9 @@ public record Kind(
         JsonNode spec = definition.path("spec");
         JsonNode names = spec.path("names");
         String group = spec.path("group").asText();
+        // The API server does not grant a name that another definition has.
+        JsonNode granted =
+                definition.at("/status/acceptedNames").isObject() ? definition.at("/status/acceptedNames") : names;
         String name = names.path("kind").asText();
         String plural = names.path("plural").asText();
         boolean converted = spec.path("conversion").path("strategy").asText().equals("Webhook");
@@ -42,8 +45,8 @@ public record Kind(
                 group,
                 name,
                 plural,
-                names.path("singular").asText(name.toLowerCase(Locale.ROOT)),
-                names.path("shortNames").valueStream().map(JsonNode::asText).toList(),
+                granted.path("singular").asText(plural),
+                granted.path("shortNames").valueStream().map(JsonNode::asText).toList(),
                 names.path("categories").valueStream().map(JsonNode::asText).toList(),
                 spec.path("scope").asText().equals("Namespaced"),
                 group + "/" + plural,
@@ -82,6 +85,7 @@ public record Kind(
         String[] parts = word.toLowerCase(Locale.ROOT).split("\\.", 2);
         String qualifier = parts.length == 1 ? "" : parts[1].replaceFirst("^v\\d+((alpha|beta)\\d+)?(\\.|$)", "");
         boolean inGroup = parts.length == 1
+                || parts[1].equals(group)
                 || qualifier.equals(group)
                 || group.startsWith(qualifier + ".")
                 || (is("Event") && qualifier.equals("events.k8s.io"));

@@ -56,6 +56,11 @@ public final class Kinds {
         return kinds.isEmpty() ? matching(kind -> kind.categories().contains(word)) : kinds;
     }
 
+    /** Whether some are known only by their plural, since their definition could not be read. */
+    public boolean hasUnreadDefinitions() {
+        return custom().values().stream().anyMatch(kind -> kind.source() == Kind.Source.KEY);
+    }
+
     /** The names that a mistyped word may have been meant for. */
     public List<String> names() {
         return Stream.concat(BuiltInKinds.all().stream(), custom().values().stream())

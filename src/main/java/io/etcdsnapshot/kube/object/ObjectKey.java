@@ -22,7 +22,7 @@ public record ObjectKey(String directory, String namespace, String name) {
 
     /** Empty for a key that is no object's. */
     public static Optional<ObjectKey> of(Key key) {
-        String text = key.toString();
+        String text = key.text().orElse("");
         if (!text.startsWith(ROOT)) {
             return Optional.empty();
         }

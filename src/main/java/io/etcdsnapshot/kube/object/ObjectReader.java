@@ -9,16 +9,19 @@ import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.text.Text;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Turns a stored value into the object that kubectl would have printed. */
 public record ObjectReader(Keyring keyring) {
     /** etcd takes 1.5 MiB unless it is told otherwise, and advises against more than 10. */
     public static final int LARGEST = 16 << 20;
 
+    /** JSON could be anyone's, and matters only if it is a Secret. */
+    private static final Pattern OF_AN_API_SERVER = Pattern.compile("k8s\0|k8s:enc:|\\{.*\"kind\":\"Secret\"");
+
     /** Whether a value starts as only an API server's would. */
     public static boolean isKubernetes(Entry entry) {
-        byte[] start = entry.value(4);
-        return new String(start, ISO_8859_1).matches("k8s[\0:]");
+        return OF_AN_API_SERVER.matcher(new String(entry.value(64), ISO_8859_1)).lookingAt();
     }
 
     /** The kind is that of the key's directory, if it has one. */

@@ -34,11 +34,8 @@ public record StoredObject(Key key, ObjectNode tree, String storedVersion, List<
 
     /** Its key counts too, so that no damage to its type can give its values away. */
     public boolean isSecret() {
-        return (apiVersion().equals("v1") && tree.path("kind").asText().equals("Secret")) || isSecretsKey(key);
-    }
-
-    public static boolean isSecretsKey(Key key) {
-        return key.toString().startsWith("/registry/secrets/");
+        return (apiVersion().equals("v1") && tree.path("kind").asText().equals("Secret"))
+                || key.toString().startsWith("/registry/secrets/");
     }
 
     /** Words for the fields that the tree lacks, to follow "it has". */

@@ -78,7 +78,9 @@ class DamagedValuesTest {
 
     /** As Kubernetes writes it: names and text are byte strings. */
     private static byte[] cbor() {
-        return HexFormat.of().parseHex("d9d9f7a3" + "486d65746164617461a1446e616d654162" + "416e20" + "4172d642ff00");
+        return HexFormat.of()
+                .parseHex("d9d9f7a4" + "486d65746164617461a1446e616d654162" + "4166fa3dcccccd" + "416e20"
+                        + "4172d642ff00");
     }
 
     private static Reading read(byte[] value) {
@@ -111,7 +113,8 @@ class DamagedValuesTest {
                         "'maxUnavailable':'50%'",
                         "'status':{'phase':'Pending'}");
         assertThat(json(definition())).contains("'jsonPath':'.a'", "'webhook':{'clientConfig':{}}");
-        assertThat(json(cbor())).isEqualTo("{'metadata':{'name':'b','resourceVersion':'2'},'n':-1,'r':'/wA='}");
+        assertThat(json(cbor()))
+                .isEqualTo("{'metadata':{'name':'b','resourceVersion':'2'},'f':0.10000000149011612,'n':-1,'r':'/wA='}");
     }
 
     @Property(seed = "13", tries = 3000)
