@@ -22,12 +22,15 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Holds {@code get} to what kubectl printed at the moment of the snapshot. */
 class GetIT {
-    private static final LiveCluster CLUSTER = LiveCluster.shared();
+    @AutoClose
+    private static final LiveCluster CLUSTER = new LiveCluster();
+
     private static final Tool TOOL = CLUSTER.tool;
 
     private static List<List<String>> resources;

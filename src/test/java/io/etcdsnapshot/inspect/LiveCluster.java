@@ -3,7 +3,6 @@ package io.etcdsnapshot.inspect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.ControllerManager;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -16,8 +15,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A k3s-shaped node under a real API server that encrypts at rest, and every controller. The tests of this package share it. */
-final class LiveCluster {
+/** A k3s-shaped node under a real API server that encrypts at rest, and every controller. Even idle, it would slow the other tests, so it is closed. */
+final class LiveCluster implements AutoCloseable {
     /** One provider for each resource, so that a single snapshot holds all three. */
     static final String ENCRYPTION = """
             apiVersion: apiserver.config.k8s.io/v1
@@ -29,8 +28,6 @@ final class LiveCluster {
             """.formatted(Base64.getEncoder()
             .encodeToString("0123456789abcdef".repeat(2).getBytes(UTF_8)));
 
-    private static final Lazy<LiveCluster> SHARED = new Lazy<>(LiveCluster::new);
-
     final EtcdServer etcd = EtcdServer.start(EtcdServer.MEMBER);
     final TestNode node = TestNode.of(etcd);
     final Path keys = Programs.write(node.server.resolve("cred/encryption-config.json"), ENCRYPTION);
@@ -38,13 +35,15 @@ final class LiveCluster {
     final Tool tool = node.in(api).tool().inProcess();
     private final AtomicInteger saves = new AtomicInteger();
 
-    private LiveCluster() {
-        // Without kubelets, the node lifecycle controller would only mark things as lost.
-        var _ = new ControllerManager(api, "*,-node-lifecycle-controller,-pod-garbage-collector-controller");
-    }
+    /** Without kubelets, the two that are left out would only mark things as lost. */
+    private final ControllerManager controllers =
+            new ControllerManager(api, "*,-node-lifecycle-controller,-pod-garbage-collector-controller");
 
-    static LiveCluster shared() {
-        return SHARED.get();
+    @Override
+    public void close() {
+        controllers.close();
+        api.close();
+        etcd.close();
     }
 
     /** Each is of a series of its own, so that no save waits for the next second. */

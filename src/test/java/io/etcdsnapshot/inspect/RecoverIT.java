@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -25,7 +26,9 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** The namespace comes back first and is looked at again last, so the other tests fill the minute between. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RecoverIT {
-    private static final LiveCluster CLUSTER = LiveCluster.shared();
+    @AutoClose
+    private static final LiveCluster CLUSTER = new LiveCluster();
+
     private static final String SHOP = "deploy,sts,pvc,svc,cronjob,job,secret,cm,sa,role,rolebinding,tills";
 
     private static Instant recovered;
