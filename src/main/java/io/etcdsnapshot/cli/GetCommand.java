@@ -18,6 +18,7 @@ import io.etcdsnapshot.inspect.Found;
 import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Selection;
+import io.etcdsnapshot.snapshot.Copy;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -80,7 +81,11 @@ final class GetCommand extends ObjectCommand {
                 .map(Selection.class::cast)
                 .orElseGet(() -> selection.objects(words, namespace));
         try (ClusterState state = snapshots(call).open(operands.getFirst(), wanted::mayHold)) {
-            tellWhich(operands.getFirst(), state.snapshot(), call);
+            if (operands.getFirst().equals("latest")) {
+                call.console()
+                        .info("Reading "
+                                + state.snapshot().copy().map(Copy::location).orElseThrow() + ".");
+            }
             var gaps = new Gaps();
             Printed printed = switch (wanted) {
                 case ObjectSelection objects -> print(objects, state, gaps, call);

@@ -2,7 +2,6 @@ package io.etcdsnapshot.cli;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
@@ -14,7 +13,6 @@ import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.Undecodable;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Map;
@@ -51,13 +49,6 @@ abstract class ObjectCommand implements Subcommand {
 
     final Snapshots snapshots(Invocation call) {
         return call.wiring().snapshots(call.wanted(store, cluster, at), decryption.file());
-    }
-
-    /** The SNAPSHOT that the operator named may have been one of several. */
-    static void tellWhich(String argument, OpenSnapshot snapshot, Invocation call) {
-        if (argument.equals("latest")) {
-            call.console().info("Reading " + snapshot.copy().map(Copy::location).orElseThrow() + ".");
-        }
     }
 
     /** Warns of the fields that were left out. */

@@ -24,6 +24,16 @@ record KeyHash(long seed) {
         return hash == 0 ? 1 : hash;
     }
 
+    /** The slot that has a hash, or else the free one where it belongs. The table's length is a power of two. */
+    static int slotIn(long[] table, long hash) {
+        int mask = table.length - 1;
+        int slot = (int) hash & mask;
+        while (table[slot] != 0 && table[slot] != hash) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
     /** Lets each bit change about half of the others. */
     private static long mix(long bits) {
         bits = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L;

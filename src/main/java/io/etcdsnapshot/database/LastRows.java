@@ -49,7 +49,7 @@ final class LastRows {
     /** Whether this row holds the key's value at the end. Unless the table {@link #isExact}, some that do are missed. */
     boolean isLive(Slice key, long row) throws IOException {
         long hash = hasher.of(key);
-        int slot = slotOf(hash);
+        int slot = KeyHash.slotIn(hashes, hash);
         return hashes[slot] == hash && rows[slot] == number(row);
     }
 
@@ -72,7 +72,7 @@ final class LastRows {
         if (Long.numberOfLeadingZeros(hash) < thinning) {
             return;
         }
-        int slot = slotOf(hash);
+        int slot = KeyHash.slotIn(hashes, hash);
         if (hashes[slot] != 0) {
             remove(slot);
         }
@@ -86,15 +86,6 @@ final class LastRows {
         hashes[slot] = 0;
         used--;
         live -= rows[slot] == DELETED ? 0 : 1;
-    }
-
-    private int slotOf(long hash) {
-        int mask = hashes.length - 1;
-        int slot = (int) hash & mask;
-        while (hashes[slot] != 0 && hashes[slot] != hash) {
-            slot = (slot + 1) & mask;
-        }
-        return slot;
     }
 
     private void grow() {
@@ -114,7 +105,7 @@ final class LastRows {
     /** In place. It starts behind a free slot, so that each run of neighbours is sorted out from its beginning. */
     private void thin() {
         thinning++;
-        int free = slotOf(0);
+        int free = KeyHash.slotIn(hashes, 0);
         for (int i = 1; i < hashes.length; i++) {
             int slot = (free + i) & (hashes.length - 1);
             long hash = hashes[slot];

@@ -27,7 +27,7 @@ final class Places {
     }
 
     Optional<Place> find(long hash) {
-        int slot = slotOf(hash);
+        int slot = KeyHash.slotIn(hashes, hash);
         return hashes[slot] == 0
                 ? Optional.empty()
                 : Optional.of(new Place(offsets[slot], Math.abs(lengths[slot]), lengths[slot] < 0));
@@ -47,20 +47,11 @@ final class Places {
     }
 
     private void insert(long hash, long offset, int length) {
-        int slot = slotOf(hash);
+        int slot = KeyHash.slotIn(hashes, hash);
         used += hashes[slot] == 0 ? 1 : 0;
         hashes[slot] = hash;
         offsets[slot] = offset;
         lengths[slot] = length;
-    }
-
-    private int slotOf(long hash) {
-        int mask = hashes.length - 1;
-        int slot = (int) hash & mask;
-        while (hashes[slot] != 0 && hashes[slot] != hash) {
-            slot = (slot + 1) & mask;
-        }
-        return slot;
     }
 
     private void grow() {

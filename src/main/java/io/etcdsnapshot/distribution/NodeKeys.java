@@ -62,7 +62,7 @@ public final class NodeKeys {
             boolean dropIn = !config.main().equals(Optional.of(file));
             add(dropIn ? KeyBundle.DROP_INS + file.getFileName() : KeyBundle.CONFIG, withoutStores(file));
         }
-        server.operatorsEncryptionConfig().ifPresent(this::addEncryptionConfig);
+        server.operatorsEncryptionConfig(config).ifPresent(this::addEncryptionConfig);
     }
 
     /** One store's identity must not give away the keys of the others. */

@@ -64,14 +64,14 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
 
     @Override
     public Optional<Path> encryptionConfig() {
-        return operatorsEncryptionConfig()
+        return operatorsEncryptionConfig(servicesConfig())
                 .or(() -> Optional.of(data.server().resolve("cred/encryption-config.json"))
                         .filter(not(Files::notExists)));
     }
 
     /** One that takes the place of the server's own, which a snapshot would hold. */
-    Optional<Path> operatorsEncryptionConfig() {
-        return passedOn(servicesConfig().all("kube-apiserver-arg"), "encryption-provider-config")
+    Optional<Path> operatorsEncryptionConfig(ServerConfig services) {
+        return passedOn(services.all("kube-apiserver-arg"), "encryption-provider-config")
                 .map(data.server()::resolve);
     }
 

@@ -115,6 +115,11 @@ public final class ClusterState implements AutoCloseable {
         return keys.find(key.key()).map(this::read);
     }
 
+    /** Empty also if it cannot be read, so it is only for what is not itself to be shown or recovered. */
+    public Optional<StoredObject> readable(ObjectKey key) {
+        return find(key).filter(StoredObject.class::isInstance).map(StoredObject.class::cast);
+    }
+
     @Override
     public void close() {
         snapshot.close();

@@ -118,16 +118,10 @@ public final class Diff {
                 List<ObjectSelection.Resolved> terms = objects.resolve(before, after);
                 terms.stream()
                         .filter(_ -> objects.isByName())
-                        .forEach(term -> requireSome(matcher(List.of(term)), term.toString()));
-                yield matcher(terms);
+                        .forEach(term -> requireSome(ObjectKey.where(term::matches), term.toString()));
+                yield ObjectSelection.Resolved.anyOf(terms);
             }
         };
-    }
-
-    private static Predicate<Key> matcher(List<ObjectSelection.Resolved> terms) {
-        return key -> ObjectKey.of(key)
-                .filter(object -> terms.stream().anyMatch(term -> term.matches(object)))
-                .isPresent();
     }
 
     /** A mistyped name must not pass for "no differences". */

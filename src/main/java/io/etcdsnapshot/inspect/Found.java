@@ -16,10 +16,7 @@ import java.util.List;
 public record Found(List<ObjectSelection.Resolved> terms, List<Entry> items, List<Failure> missing) {
     public static Found in(ClusterState state, ObjectSelection selection) {
         List<ObjectSelection.Resolved> terms = selection.resolve(state);
-        List<Entry> candidates = state.keys()
-                .sorted(key -> ObjectKey.of(key)
-                        .filter(object -> terms.stream().anyMatch(term -> term.matches(object)))
-                        .isPresent());
+        List<Entry> candidates = state.keys().sorted(ObjectSelection.Resolved.anyOf(terms));
         if (candidates.isEmpty()) {
             state.requireKubernetes();
         }

@@ -52,6 +52,10 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
 
     /** A term, with the kinds that its word stands for in some cluster. There are none for {@link #ALL}. */
     public record Resolved(Term term, List<Kind> kinds, Optional<String> namespace) {
+        static Predicate<Key> anyOf(List<Resolved> terms) {
+            return ObjectKey.where(key -> terms.stream().anyMatch(term -> term.matches(key)));
+        }
+
         public boolean matches(ObjectKey key) {
             return matchesAnywhere(key)
                     && (namespace.isEmpty()

@@ -79,6 +79,11 @@ public final class Json {
                 .toList();
     }
 
+    /** Takes these members out of each of the {@link #objectsAt} a pointer. */
+    public static void remove(JsonNode tree, String pointer, List<String> names) {
+        objectsAt(tree, pointer).forEach(object -> object.remove(names));
+    }
+
     /** The text values of an object; empty for anything else. */
     public static Map<String, String> strings(JsonNode object) {
         var strings = new HashMap<String, String>();

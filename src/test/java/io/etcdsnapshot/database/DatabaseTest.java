@@ -1,5 +1,6 @@
 package io.etcdsnapshot.database;
 
+import static io.etcdsnapshot.testbed.BoltFile.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,14 +26,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DatabaseTest {
     private static final int PAGE = BoltFile.PAGE;
-
-    static Source source(byte[] file) {
-        return (into, position) -> {
-            int count = (int) Math.min(into.remaining(), file.length - position);
-            into.put(file, (int) position, count);
-            return count;
-        };
-    }
 
     static Examination examine(byte[] database) {
         return Programs.unchecked(

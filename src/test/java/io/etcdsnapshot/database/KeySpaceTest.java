@@ -14,16 +14,6 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class KeySpaceTest {
-    private static Database of(BoltFile file) {
-        byte[] bytes = file.snapshot();
-        return Database.inSnapshot(
-                (into, at) -> {
-                    int count = (int) Math.min(into.remaining(), bytes.length - at);
-                    into.put(bytes, (int) at, count);
-                    return count;
-                },
-                bytes.length);
-    }
 
     private static Map<String, String> content(KeySpace keys) {
         var content = new HashMap<String, String>();
@@ -47,7 +37,7 @@ class KeySpaceTest {
             }
         }
 
-        KeySpace keys = KeySpace.of(of(file), _ -> true);
+        KeySpace keys = KeySpace.of(file.opened(), _ -> true);
 
         assertThat(content(keys)).isEqualTo(live);
         assertThat(keys.sorted(_ -> true))
@@ -64,7 +54,7 @@ class KeySpaceTest {
     void manyKeysAreVisitedOnceEach() {
         BoltFile file = new BoltFile().withKeys(21_000).delete("/key-1").put("/key-2", "again".getBytes(UTF_8));
 
-        assertThat(content(KeySpace.of(of(file), _ -> true)))
+        assertThat(content(KeySpace.of(file.opened(), _ -> true)))
                 .hasSize(20_999)
                 .doesNotContainKey("/key-1")
                 .containsEntry("/key-2", "again");
@@ -72,7 +62,7 @@ class KeySpaceTest {
 
     @Test
     void aDeletionKeepsItsRevision() {
-        KeySpace keys = KeySpace.of(of(new BoltFile().withKeys(3).delete("/key-0")), Key.of("/key-0")::equals);
+        KeySpace keys = KeySpace.of(new BoltFile().withKeys(3).delete("/key-0").opened(), Key.of("/key-0")::equals);
 
         assertThat(keys.lastRevisionOf(Key.of("/key-0"))).contains(5L);
         assertThat(keys.lastRevisionOf(Key.of("/key-1"))).isEmpty();
@@ -80,7 +70,10 @@ class KeySpaceTest {
 
     @Test
     void theSpaceIsDividedWithoutRemainder() {
-        Database database = of(new BoltFile().put("/a", new byte[5000]).put("/a", new byte[300]));
+        Database database = new BoltFile()
+                .put("/a", new byte[5000])
+                .put("/a", new byte[300])
+                .opened();
 
         Usage usage = Usage.of(database, KeySpace.of(database, _ -> true), (_, _, _) -> {});
 

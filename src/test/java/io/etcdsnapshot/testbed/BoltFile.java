@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.KeyValue;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Source;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -132,6 +134,20 @@ public final class BoltFile {
 
     public byte[] snapshot() {
         return Samples.withChecksum(database());
+    }
+
+    /** Its snapshot, read from memory. */
+    public Database opened() {
+        byte[] bytes = snapshot();
+        return Database.inSnapshot(source(bytes), bytes.length);
+    }
+
+    public static Source source(byte[] bytes) {
+        return (into, at) -> {
+            int count = (int) Math.min(into.remaining(), bytes.length - at);
+            into.put(bytes, (int) at, count);
+            return count;
+        };
     }
 
     /** The {@code key} bucket starts at page 2, and the root comes last. The other buckets lie within the root. */

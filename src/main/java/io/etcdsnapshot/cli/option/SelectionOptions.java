@@ -24,10 +24,6 @@ public final class SelectionOptions {
     @Source(file = InFile.NEVER)
     private Optional<LabelSelector> labels = Optional.empty();
 
-    public boolean isEverywhere() {
-        return everywhere;
-    }
-
     public LabelSelector labels() {
         return labels.orElse(LabelSelector.ANY);
     }

@@ -12,7 +12,7 @@ final class Columns {
     record Column(String title, Function<JsonNode, String> cell) {}
 
     static List<Column> of(Kind kind) {
-        return switch (kind.source() == Kind.Source.BUILT_IN ? kind.name() : "") {
+        return switch (kind.builtInName()) {
             case "Pod" -> List.of(text("STATUS", "/status/phase"), text("NODE", "/spec/nodeName"));
             case "Deployment", "StatefulSet", "ReplicaSet" ->
                 List.of(new Column(

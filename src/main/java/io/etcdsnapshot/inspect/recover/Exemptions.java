@@ -6,7 +6,7 @@ import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.ObjectKey;
-import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -59,17 +59,15 @@ final class Exemptions {
 
     private static boolean isMadeByTheCluster(Subject subject, JsonNode object, ClusterState snapshot) {
         ObjectKey key = subject.key();
-        return switch (subject.kind().source() == Kind.Source.BUILT_IN
-                ? subject.kind().name()
-                : "") {
+        return switch (subject.kind().builtInName()) {
             case "Pod" -> object.at("/metadata/annotations").has("kubernetes.io/config.mirror");
             case "ConfigMap" -> key.name().equals("kube-root-ca.crt");
             case "ServiceAccount" -> isDefaultAccount(subject) && isBare(FreshCopy.of(subject.kind(), object));
             case "Endpoints" ->
-                snapshot.find(Subject.of("Service", key.namespace(), key.name()).key())
-                                        .orElse(null)
-                                instanceof StoredObject service
-                        && !service.tree().at("/spec/selector").isEmpty();
+                snapshot.readable(Subject.of("Service", key.namespace(), key.name())
+                                .key())
+                        .filter(service -> !service.tree().at("/spec/selector").isEmpty())
+                        .isPresent();
             default -> false;
         };
     }
@@ -79,7 +77,7 @@ final class Exemptions {
     }
 
     private static boolean isBare(ObjectNode object) {
-        FreshCopy.remove(object, "/metadata", List.of("name", "namespace"));
+        Json.remove(object, "/metadata", List.of("name", "namespace"));
         return object.path("metadata").isEmpty()
                 && object.without(List.of("apiVersion", "kind", "metadata")).isEmpty();
     }

@@ -12,7 +12,6 @@ import java.util.function.Predicate;
 
 /** Takes out of a stored object what belonged to its former life, and would have it refused, collected or never bound. */
 final class FreshCopy {
-    static final String TOKEN_ACCOUNT = "kubernetes.io/service-account.name";
 
     private static final List<String> METADATA = List.of(
             "uid",
@@ -36,12 +35,12 @@ final class FreshCopy {
     /** It has no owners, since theirs are new uids. */
     static ObjectNode of(Kind kind, JsonNode stored) {
         ObjectNode object = stored.deepCopy();
-        remove(object, "/metadata", METADATA);
+        Json.remove(object, "/metadata", METADATA);
         removeItems(
                 object.path("metadata"),
                 "finalizers",
                 name -> Set.of("orphan", "foregroundDeletion").contains(name.asText()));
-        if (kind.source() != Kind.Source.BUILT_IN) {
+        if (!kind.isBuiltIn()) {
             // The server drops a status that is a controller's. Where the definition has none such, it is the user's
             // data.
             return object;
@@ -49,7 +48,7 @@ final class FreshCopy {
         object.remove("status");
         switch (kind.name()) {
             // With its old claim's uid it would count as released, and might be destroyed.
-            case "PersistentVolume" -> remove(object, "/spec/claimRef", List.of("uid", "resourceVersion"));
+            case "PersistentVolume" -> Json.remove(object, "/spec/claimRef", List.of("uid", "resourceVersion"));
             case "PersistentVolumeClaim" -> Bookkeeping.removeAnnotations(object, OF_A_BOUND_CLAIM);
             case "Secret" -> secret(object);
             case "ServiceAccount" -> {
@@ -70,6 +69,13 @@ final class FreshCopy {
         return secret.path("type").asText().equals("kubernetes.io/service-account-token");
     }
 
+    /** The service account that a token is for. */
+    static String accountOf(JsonNode secret) {
+        return secret.at("/metadata/annotations")
+                .path("kubernetes.io/service-account.name")
+                .asText();
+    }
+
     /** The paths at which a live object is not as it would be if it were made from the stored one. */
     static List<String> differences(Kind kind, JsonNode stored, JsonNode live) {
         return Bookkeeping.differences(comparable(kind, stored), comparable(kind, live));
@@ -77,7 +83,7 @@ final class FreshCopy {
 
     private static JsonNode comparable(Kind kind, JsonNode object) {
         ObjectNode plain = Bookkeeping.without(of(kind, object));
-        remove(plain, "/metadata", List.of("finalizers"));
+        Json.remove(plain, "/metadata", List.of("finalizers"));
         return plain.without("apiVersion");
     }
 
@@ -85,7 +91,7 @@ final class FreshCopy {
         if (isToken(secret)) {
             Bookkeeping.removeAnnotations(secret, List.of("kubernetes.io/service-account.uid"));
             // The controller fills all of it in again.
-            remove(secret, "/data", List.of("token", "ca.crt", "namespace"));
+            Json.remove(secret, "/data", List.of("token", "ca.crt", "namespace"));
             if (secret.path("data").isEmpty()) {
                 secret.remove("data");
             }
@@ -94,24 +100,20 @@ final class FreshCopy {
 
     private static void job(ObjectNode job) {
         if (!job.at("/spec/manualSelector").asBoolean()) {
-            remove(job, "/spec", List.of("selector"));
-            remove(job, "/metadata/labels", JOB_LABELS);
-            remove(job, "/spec/template/metadata/labels", JOB_LABELS);
+            Json.remove(job, "/spec", List.of("selector"));
+            Json.remove(job, "/metadata/labels", JOB_LABELS);
+            Json.remove(job, "/spec/template/metadata/labels", JOB_LABELS);
         }
     }
 
     private static void pod(ObjectNode pod) {
-        remove(pod, "/spec", List.of("nodeName", "priority", "ephemeralContainers"));
+        Json.remove(pod, "/spec", List.of("nodeName", "priority", "ephemeralContainers"));
         Predicate<JsonNode> isTokenVolume =
                 volume -> volume.path("name").asText().startsWith("kube-api-access-");
         removeItems(pod.path("spec"), "volumes", isTokenVolume);
         for (String containers : List.of("/spec/containers", "/spec/initContainers")) {
             Json.objectsAt(pod, containers).forEach(container -> removeItems(container, "volumeMounts", isTokenVolume));
         }
-    }
-
-    static void remove(JsonNode object, String pointer, List<String> names) {
-        Json.objectsAt(object, pointer).forEach(part -> part.remove(names));
     }
 
     private static void removeItems(JsonNode parent, String name, Predicate<JsonNode> unwanted) {

@@ -40,7 +40,7 @@ final class Needs {
         if (!subject.key().namespace().isEmpty()) {
             needs.add(Subject.of("Namespace", "", subject.key().namespace()));
         }
-        if (subject.kind().source() != Kind.Source.BUILT_IN) {
+        if (!subject.kind().isBuiltIn()) {
             needs.add(Subject.of("CustomResourceDefinition", "", subject.kind().resource()));
         }
         return inSnapshot(needs.stream());
@@ -52,10 +52,7 @@ final class Needs {
         if (subject.kind().is("PersistentVolumeClaim")) {
             return inSnapshot(Volumes.of(object).stream());
         } else if (subject.kind().is("Secret") && FreshCopy.isToken(object)) {
-            String account = object.at("/metadata/annotations")
-                    .path(FreshCopy.TOKEN_ACCOUNT)
-                    .asText();
-            return inSnapshot(Stream.of(Subject.of("ServiceAccount", namespace, account)));
+            return inSnapshot(Stream.of(Subject.of("ServiceAccount", namespace, FreshCopy.accountOf(object))));
         } else if (subject.kind().is("StatefulSet")) {
             return object.at("/spec/volumeClaimTemplates")
                     .valueStream()
@@ -65,9 +62,7 @@ final class Needs {
                     .flatMap(stem -> claimsByStem().getOrDefault(stem, List.of()).stream())
                     .toList();
         }
-        return subject.kind().source() == Kind.Source.BUILT_IN || namespace.isEmpty()
-                ? List.of()
-                : dataOwnedBy(subject);
+        return subject.kind().isBuiltIn() || namespace.isEmpty() ? List.of() : dataOwnedBy(subject);
     }
 
     /** All that holds data below a custom resource. */
@@ -82,8 +77,7 @@ final class Needs {
         }
         return below.stream()
                 .flatMap(each -> each.kind().is("StatefulSet")
-                                && snapshot.find(each.key()).orElse(null) instanceof StoredObject set
-                        ? vital(each, set.tree()).stream()
+                        ? snapshot.readable(each.key()).stream().flatMap(set -> vital(each, set.tree()).stream())
                         : Stream.of(each).filter(_ -> each.kind().is(Exemptions.HOLDING_DATA)))
                 .distinct()
                 .toList();
@@ -92,10 +86,8 @@ final class Needs {
     /** A Pod's own claims are scratch space, so Pods are left out. */
     private Map<Subject, List<Subject>> dependentsIn(String namespace) {
         var byOwner = new HashMap<Subject, List<Subject>>();
-        for (Entry entry : snapshot.keys()
-                .sorted(key -> ObjectKey.of(key)
-                        .filter(at -> at.namespace().equals(namespace))
-                        .isPresent())) {
+        for (Entry entry :
+                snapshot.keys().sorted(ObjectKey.where(key -> key.namespace().equals(namespace)))) {
             Subject subject = Subject.at(entry.key(), snapshot.kinds());
             if (!subject.kind().is("Pod", "Event") && snapshot.read(entry) instanceof StoredObject object) {
                 object.metadata()
@@ -111,7 +103,7 @@ final class Needs {
     /** The claims that its Pods mount. Without them, those would only wait. */
     List<Subject> mounted(Subject subject, JsonNode object) {
         return inSnapshot(POD_SPECS.stream()
-                .filter(_ -> subject.kind().source() == Kind.Source.BUILT_IN)
+                .filter(_ -> subject.kind().isBuiltIn())
                 .flatMap(spec -> object.at(spec + "/volumes").valueStream())
                 .map(volume -> volume.at("/persistentVolumeClaim/claimName").asText())
                 .map(claim -> Subject.of("PersistentVolumeClaim", subject.key().namespace(), claim)));

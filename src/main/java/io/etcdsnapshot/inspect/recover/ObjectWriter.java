@@ -104,11 +104,7 @@ final class ObjectWriter {
     private static boolean needsDefaultAccount(Subject subject, JsonNode object) {
         return (subject.kind().is("Pod")
                         && object.at("/spec/serviceAccountName").asText().equals("default"))
-                || (subject.kind().is("Secret")
-                        && object.at("/metadata/annotations")
-                                .path(FreshCopy.TOKEN_ACCOUNT)
-                                .asText()
-                                .equals("default"));
+                || (subject.kind().is("Secret") && FreshCopy.accountOf(object).equals("default"));
     }
 
     /** The live object keeps its identity, its owners and its finalizers. */

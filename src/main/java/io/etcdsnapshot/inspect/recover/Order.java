@@ -42,12 +42,12 @@ final class Order {
             .thenComparing(subject -> subject.key().key());
 
     static boolean canRefuseOthers(Kind kind) {
-        return kind.source() == Kind.Source.BUILT_IN && LAST.contains(kind.name());
+        return kind.isBuiltIn() && LAST.contains(kind.name());
     }
 
     /** Custom resources follow the other built-in kinds, since a Deployment may be what serves their webhooks. */
     private static int rankOf(Kind kind) {
-        if (kind.source() != Kind.Source.BUILT_IN) {
+        if (!kind.isBuiltIn()) {
             return FIRST.size() + 1;
         } else if (canRefuseOthers(kind)) {
             return FIRST.size() + 2 + LAST.indexOf(kind.name());

@@ -131,7 +131,7 @@ final class Planner {
 
     /** A built-in controller answers one of these too many by deleting one, so not even a name overrules it. */
     private static boolean isCounted(Subject subject, Subject controller) {
-        return subject.kind().is("Pod", "ReplicaSet") && controller.kind().source() == Kind.Source.BUILT_IN;
+        return subject.kind().is("Pod", "ReplicaSet") && controller.kind().isBuiltIn();
     }
 
     static List<String> versionsOf(StoredObject stored) {
@@ -218,7 +218,7 @@ final class Planner {
         if (!Owners.lostBy(subject, stored.tree(), live).isEmpty()) {
             paths.add("metadata.ownerReferences");
         }
-        if (subject.kind().source() != Kind.Source.BUILT_IN
+        if (!subject.kind().isBuiltIn()
                 && !stored.tree().path("status").equals(live.path("status"))
                 && !api.keepsStatusApart(
                         new ObjectApi.Resource(live.path("apiVersion").asText(), subject.kind()))) {

@@ -115,9 +115,7 @@ public final class Recovery {
                 .ifPresent(namespace -> chosen.put(namespace, Role.SELECTED));
         if (!namespaces.isEmpty()) {
             snapshot.keys()
-                    .sorted(key -> ObjectKey.of(key)
-                            .filter(at -> namespaces.contains(at.namespace()))
-                            .isPresent())
+                    .sorted(ObjectKey.where(key -> namespaces.contains(key.namespace())))
                     .forEach(entry -> chosen.putIfAbsent(subjectOf(entry), Role.CONTAINED));
         }
         if (chosen.isEmpty()) {
@@ -190,7 +188,7 @@ public final class Recovery {
     }
 
     private StoredObject stored(Subject subject) {
-        return (StoredObject) snapshot.find(subject.key()).orElseThrow();
+        return snapshot.readable(subject.key()).orElseThrow();
     }
 
     /** A webhook's refusal may quote the object, so a Secret's values are taken out of whatever is said of it. */
@@ -198,11 +196,12 @@ public final class Recovery {
         Interrupted.check();
         Attempt<Fate> attempt = Attempt.of(step);
         Fate fate = attempt.failure().map(cause -> Fate.failed(subject, cause)).orElseGet(attempt::orThrow);
-        if (fate.fault().isPresent()
-                && snapshot.find(subject.key()).orElse(null) instanceof StoredObject object
-                && object.isSecret()) {
-            fate = fate.reworded(text -> SecretValues.scrub(text, object.tree()));
-        }
-        fates.put(subject, fate);
+        fates.put(
+                subject,
+                fate.fault()
+                        .flatMap(_ -> snapshot.readable(subject.key()))
+                        .filter(StoredObject::isSecret)
+                        .map(secret -> fate.reworded(text -> SecretValues.scrub(text, secret.tree())))
+                        .orElse(fate));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.kube.ObjectApi.Answer;
+import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -38,14 +39,14 @@ final class ServiceAddresses {
     private static ObjectNode withoutAddress(ObjectNode service) {
         ObjectNode copy = service.deepCopy();
         if (!service.at("/spec/clusterIP").asText().equals("None")) {
-            FreshCopy.remove(copy, "/spec", List.of("clusterIP", "clusterIPs"));
+            Json.remove(copy, "/spec", List.of("clusterIP", "clusterIPs"));
         }
         return copy;
     }
 
     private static ObjectNode withoutNodePorts(ObjectNode service, List<String> places) {
         ObjectNode copy = service.deepCopy();
-        places.forEach(place -> FreshCopy.remove(copy, place, List.of("nodePort", "healthCheckNodePort")));
+        places.forEach(place -> Json.remove(copy, place, List.of("nodePort", "healthCheckNodePort")));
         return copy;
     }
 

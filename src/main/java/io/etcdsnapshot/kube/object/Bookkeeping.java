@@ -26,20 +26,20 @@ public final class Bookkeeping {
     public static ObjectNode without(ObjectNode object) {
         ObjectNode copy = object.deepCopy();
         copy.remove("status");
-        Json.objectsAt(copy, "/metadata").forEach(metadata -> metadata.remove(METADATA));
-        Json.objectsAt(copy, "/metadata/ownerReferences").forEach(owner -> owner.remove("uid"));
+        Json.remove(copy, "/metadata", METADATA);
+        Json.remove(copy, "/metadata/ownerReferences", List.of("uid"));
         removeAnnotations(copy, ANNOTATIONS);
         if (copy.path("kind").asText().equals("PersistentVolume")) {
-            Json.objectsAt(copy, "/spec/claimRef").forEach(claim -> claim.remove(List.of("uid", "resourceVersion")));
+            Json.remove(copy, "/spec/claimRef", List.of("uid", "resourceVersion"));
         }
         return copy;
     }
 
     /** An object that is left with none has no empty map of them either. */
     public static void removeAnnotations(ObjectNode object, List<String> names) {
-        Json.objectsAt(object, "/metadata/annotations").forEach(annotations -> annotations.remove(names));
+        Json.remove(object, "/metadata/annotations", names);
         if (object.at("/metadata/annotations").isEmpty()) {
-            Json.objectsAt(object, "/metadata").forEach(metadata -> metadata.remove("annotations"));
+            Json.remove(object, "/metadata", List.of("annotations"));
         }
     }
 

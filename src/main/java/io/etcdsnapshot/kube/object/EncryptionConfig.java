@@ -119,10 +119,7 @@ public final class EncryptionConfig {
 
     /** With any key of the right name, whichever resources it is listed for today. */
     Optional<byte[]> decrypt(byte[] storedAt, byte[] value) {
-        return decrypt(keys, storedAt, value);
-    }
 
-    private static Optional<byte[]> decrypt(List<Key> keys, byte[] storedAt, byte[] value) {
         return keys.stream()
                 .flatMap(key -> key.dataIn(value).flatMap(data -> key.decrypt(storedAt, data)).stream())
                 .findFirst();
@@ -131,17 +128,18 @@ public final class EncryptionConfig {
     /** Whether an API server with this config could read one Secret, as it is stored under this key. */
     public Fit fit(byte[] storedAt, byte[] value) {
         Mark mark = Mark.of(value);
-        List<Key> forSecrets = keys.stream().filter(Key::forSecrets).toList();
+        var forSecrets =
+                new EncryptionConfig(keys.stream().filter(Key::forSecrets).toList());
 
         if (mark.equals(Mark.PLAIN)) {
             return forSecrets.isEmpty()
-                            || forSecrets.stream()
+                            || forSecrets.keys.stream()
                                     .anyMatch(key -> key.provider().equals(mark.provider()))
                     ? Fit.OPENS
                     : Fit.MISSING;
         } else if (!mark.canBeTried()) {
-            return new EncryptionConfig(forSecrets).names(value) ? Fit.NAMED : Fit.MISSING;
+            return forSecrets.names(value) ? Fit.NAMED : Fit.MISSING;
         }
-        return decrypt(forSecrets, storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
+        return forSecrets.decrypt(storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
     }
 }

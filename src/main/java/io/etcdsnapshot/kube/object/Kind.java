@@ -75,9 +75,18 @@ public record Kind(
                 "");
     }
 
+    public boolean isBuiltIn() {
+        return source == Source.BUILT_IN;
+    }
+
+    /** Empty for any other, since a custom kind may have the name of a built-in one. */
+    public String builtInName() {
+        return isBuiltIn() ? name : "";
+    }
+
     /** Whether it is the built-in kind of one of these names. */
     public boolean is(String... names) {
-        return source == Source.BUILT_IN && List.of(names).contains(name);
+        return isBuiltIn() && List.of(names).contains(name);
     }
 
     /** As kubectl takes it: in any case, and with its group, or a version and its group, behind a dot. */

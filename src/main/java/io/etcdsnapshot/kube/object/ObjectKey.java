@@ -4,6 +4,7 @@ import io.etcdsnapshot.database.Key;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Where an API server keeps an object in etcd.
@@ -36,6 +37,11 @@ public record ObjectKey(String directory, String namespace, String name) {
         }
         return Optional.of(new ObjectKey(
                 depth == 1 ? first : first + "/" + parts.get(1), rest == 2 ? parts.get(depth) : "", parts.getLast()));
+    }
+
+    /** True of the keys of the objects that pass a test. */
+    public static Predicate<Key> where(Predicate<ObjectKey> test) {
+        return key -> of(key).filter(test).isPresent();
     }
 
     public Key key() {

@@ -26,6 +26,9 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /** Turns the stored form of a built-in object into the JSON that Go would make of it. */
 public final class Protobuf {
@@ -47,6 +50,12 @@ public final class Protobuf {
     private static final Schema.Message QUANTITY = message("string", "string");
     private static final Schema.Message RAW = message("json", "embedded");
     private static final Schema.Message STRINGS = message("items", "[]string");
+
+    /** A map is stored as a list of these, which differ only in the type of the value. */
+    private static final Map<String, Schema.Message> MAP_ENTRIES = new ConcurrentHashMap<>();
+
+    private static final Pattern API_VERSION = Pattern.compile("[-./a-z0-9]{2,253}");
+    private static final Pattern KIND = Pattern.compile("[A-Z]\\w{0,62}");
 
     /** The tree, and what had to be left out of it. */
     public record Decoded(ObjectNode tree, List<UnknownField> unknown) {}
@@ -77,7 +86,7 @@ public final class Protobuf {
         ObjectNode object = nested(TYPE);
         String apiVersion = object.path("apiVersion").asText();
         String kind = object.path("kind").asText();
-        require(apiVersion.matches("[-./a-z0-9]{2,253}") && kind.matches("[A-Z]\\w{0,62}"));
+        require(API_VERSION.matcher(apiVersion).matches() && KIND.matcher(kind).matches());
         if (!schema.knows(apiVersion, kind)) {
             throw new Undecodable(
                     Undecodable.Reason.UNKNOWN,
@@ -122,7 +131,8 @@ public final class Protobuf {
         switch (field.shape()) {
             case LIST -> into.withArrayProperty(field.name()).add(value(field.type()));
             case MAP -> {
-                ObjectNode entry = nested(message("key", "string", "value", field.type()));
+                ObjectNode entry = nested(
+                        MAP_ENTRIES.computeIfAbsent(field.type(), type -> message("key", "string", "value", type)));
                 into.withObjectProperty(field.name())
                         .set(
                                 entry.path("key").asText(),

@@ -84,14 +84,7 @@ class DamagedValuesTest {
     }
 
     private static Reading read(byte[] value) {
-        byte[] file = new BoltFile().put(AT, value).snapshot();
-        Database database = Database.inSnapshot(
-                (into, at) -> {
-                    int count = (int) Math.min(into.remaining(), file.length - at);
-                    into.put(file, (int) at, count);
-                    return count;
-                },
-                file.length);
+        Database database = new BoltFile().put(AT, value).opened();
         return new ObjectReader(KEYS)
                 .read(KeySpace.of(database, _ -> true).find(Key.of(AT)).orElseThrow(), Optional.empty());
     }
