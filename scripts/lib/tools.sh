@@ -25,6 +25,9 @@ package_of() {
     age | age-keygen) echo age=1.3.1 ;;
     zstd) echo zstd=1.5.7 ;;
     weed) echo seaweedfs=4.18 ;;
+    rpm | rpmbuild | rpm2archive) echo rpm-tools=4.20.1 ;;
+    buildah) echo buildah=1.43.0 ;;
+    crun) echo crun=1.27 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
     *) echo "$1" ;;
@@ -34,6 +37,11 @@ package_of() {
 # Prints the directory in which a program's package is installed. Fails if it cannot be installed.
 install_package() {
   local package prefix installer
+  # conda-forge's Prometheus comes without it.
+  if [[ $1 == promtool ]]; then
+    install_from_debian promtool promtool promtool
+    return
+  fi
   package=$(package_of "$1")
   prefix=$CACHE/${package/=/-}
   if [[ ! -e $prefix/.complete ]]; then
@@ -68,17 +76,22 @@ unpack_from_debian() {
   rm -r "$prefix/apt"
 }
 
-# Prints the directory in which Debian 13's etcd 3.5 is unpacked, since conda-forge has only 3.4.
-install_etcd_3_5() {
-  local prefix=$CACHE/etcd-3.5
+# install_from_debian NAME PROGRAM PACKAGE...: prints the directory in which Debian 13's packages are unpacked. Fails if their
+# program does not run here.
+install_from_debian() {
+  local prefix=$CACHE/$1 program=$2
+  shift 2
   if [[ ! -e $prefix/.complete ]]; then
     rm -rf "$prefix"
-    unpack_from_debian trixie "$prefix" etcd-server etcd-client || return 1
-    "$prefix/usr/bin/etcd" --version >/dev/null || return 1
+    unpack_from_debian trixie "$prefix" "$@" || return 1
+    "$prefix/usr/bin/$program" --version >/dev/null || return 1
     touch "$prefix/.complete"
   fi
   echo "$prefix/usr"
 }
+
+# conda-forge has only etcd 3.4.
+install_etcd_3_5() { install_from_debian etcd-3.5 etcd etcd-server etcd-client; }
 
 # Provides etcd and its tools: 3.5, which is nearer to what clusters run, or else whatever there is.
 need_etcd() {
@@ -110,7 +123,7 @@ provide() {
       expose "$program" "$prefix"
     # The mc on PATH is often Midnight Commander.
     elif ! type -P "$program" >/dev/null || [[ $program == mc && $(mc --version) == *Midnight* ]]; then
-      missing+=("$program (conda-forge: $(package_of "$program"))")
+      missing+=("$program (package: $(package_of "$program"))")
     fi
   done
   ((${#missing[@]} == 0)) && return
