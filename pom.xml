@@ -62,6 +62,13 @@
         <artifactId>guava</artifactId>
         <version>33.6.0-jre</version>
       </dependency>
+      <!-- gRPC would have us bundle these annotations, which only a compiler reads. -->
+      <dependency>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>animal-sniffer-annotations</artifactId>
+        <version>1.27</version>
+        <scope>provided</scope>
+      </dependency>
       <!-- jqwik 1.9 runs on JUnit Platform 1.x. -->
       <dependency>
         <groupId>org.junit</groupId>
@@ -454,6 +461,21 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
       </plugin>
+      <!-- scripts/build makes the notices from this list. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.9.0</version>
+        <executions>
+          <execution>
+            <id>bundled</id>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputAbsoluteArtifactFilename>true</outputAbsoluteArtifactFilename>
+              <outputFile>${project.build.directory}/dependencies.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- One jar, because the first search for a service opens every jar on the class path. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -536,7 +558,6 @@
           <!-- Each library that we import is declared, and each that is declared is imported or needed at run time. -->
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.9.0</version>
             <executions>
               <execution>
                 <phase>process-test-classes</phase>

@@ -25,9 +25,12 @@ package_of() {
     age | age-keygen) echo age=1.3.1 ;;
     zstd) echo zstd=1.5.7 ;;
     weed) echo seaweedfs=4.18 ;;
-    rpm | rpmbuild | rpm2archive) echo rpm-tools=4.20.1 ;;
+    strip) echo binutils=2.46.1 ;;
+    rpm | rpmbuild) echo rpm-tools=4.20.1 ;;
     buildah) echo buildah=1.43.0 ;;
-    crun) echo crun=1.27 ;;
+    netavark) echo netavark=1.17.2 ;;
+    runc) echo runc=1.4.1 ;;
+    jq) echo jq=1.8.2 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
     *) echo "$1" ;;
@@ -56,15 +59,20 @@ install_package() {
   echo "$prefix"
 }
 
+debian_codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+debian_mirror() {
+  # shellcheck disable=SC2016 # This is apt's own notation.
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $(debian_codename)" 'Component: main' | head -n 1
+}
+
 # unpack_from_debian SUITE DIR PACKAGE...: asks the mirror that this machine uses, with lists of its own, so it needs no root and
 # changes nothing else. Fails on anything but Debian.
 unpack_from_debian() {
-  local suite=$1 prefix=$2 codename mirror package
+  local suite=$1 prefix=$2 mirror package
   shift 2
   grep -qsx ID=debian /etc/os-release || return 1
-  codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-  # shellcheck disable=SC2016 # This is apt's own notation.
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $codename" 'Component: main' | head -n 1)
+  mirror=$(debian_mirror)
   [[ -n $mirror ]] || return 1
   say "Unpacking $* into $prefix"
   mkdir -p "$prefix/apt/lists/partial"
@@ -142,6 +150,13 @@ need_any() {
   done
 }
 
+# All that the end-to-end tests run, on whichever build.
+need_test_programs() {
+  need_etcd
+  need minio mc kube-apiserver kube-controller-manager kubectl age age-keygen zstd weed promtool
+  need_any openssl zip unzip strace strip rpm rpmbuild
+}
+
 is_jdk_25() { [[ -x $1/bin/javac ]] && grep -qs '^JAVA_VERSION="25[."]' "$1/release"; }
 
 # Sets JAVA_HOME to a JDK 25, whatever the machine's default is.
@@ -173,7 +188,7 @@ project_version() { sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$ROOT/pom.xml
 is_built() {
   local stamp=$ROOT/target/dist.complete
   [[ -e $stamp && -d $ROOT/target/dist ]] &&
-    [[ -z $(cd "$ROOT" && find pom.xml README.md src/main packaging man completions docs scripts/build -newer "$stamp" -print -quit) ]]
+    [[ -z $(cd "$ROOT" && find pom.xml README.md src/main packaging man completions docs scripts/{build,lib} -newer "$stamp" -print -quit) ]]
 }
 
 ensure_built() { is_built || "$ROOT/scripts/build" --no-packages; }
