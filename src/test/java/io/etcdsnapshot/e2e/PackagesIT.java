@@ -14,14 +14,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packages that {@code scripts/build} makes, installed outside the checkout. */
 class PackagesIT {
     private static final Path PACKAGES = Path.of("target/packages").toAbsolutePath();
+    private static final Path DIST = PACKAGES.resolveSibling("dist");
     private static final String CLASS_LOG = "ETCD_SNAPSHOT_JAVA_OPTIONS=-Xlog:class+load:stdout";
 
     private final TestNode node = TestNode.of(EtcdServer.small());
@@ -31,13 +35,16 @@ class PackagesIT {
     private Path install(String form) {
         String script = switch (form) {
             case "tar" -> "tar -xzf \"$1\"/*.tar.gz -C \"$2\" --strip-components=1";
-            case "deb" ->
-                "if command -v dpkg-deb; then dpkg-deb -x \"$1\"/*.deb \"$2\"; else ar p \"$1\"/*.deb data.tar.gz | tar -xz -C \"$2\"; fi";
+            case "deb" -> "dpkg-deb -x \"$1\"/*.deb \"$2\"";
+            // rpm itself sets the files' times, from its header, so merely unpacking would prove nothing of the AOT
+            // cache.
+            case "rpm" ->
+                "unshare --user --map-root-user rpm --root \"$2\" --install --nodeps --noscripts --noplugins \"$1\"/*.rpm";
             default -> Path.of("scripts/install").toAbsolutePath() + " --prefix \"$2\"";
         };
         Programs.run("sh", "-ec", "mkdir \"$2\"; " + script, "sh", PACKAGES, prefix)
                 .succeeded();
-        return form.equals("deb") ? prefix.resolve("usr") : prefix;
+        return List.of("deb", "rpm").contains(form) ? prefix.resolve("usr") : prefix;
     }
 
     @Test
@@ -45,11 +52,92 @@ class PackagesIT {
         assertThat(Programs.run("sh", "-c", "cd \"$0\" && sha256sum --check SHA256SUMS-*", PACKAGES)
                         .succeeded()
                         .out())
-                .contains(".deb: OK", ".tar.gz: OK");
+                .contains(".deb: OK", ".rpm: OK", ".tar.gz: OK");
+    }
+
+    private static String query(String command) {
+        return Programs.run("sh", "-ec", "cd \"$0\"; " + command, PACKAGES)
+                .succeeded()
+                .out();
+    }
+
+    private static String rpmTag(String tag) {
+        return query(
+                "rpm --dbpath " + Programs.newDirectory() + " --query --package --queryformat '%{" + tag + "}' *.rpm");
+    }
+
+    @Test
+    void anInstallationTakesAtMost200Megabytes() {
+        // A JDK that jlink cannot trim goes in whole, and then only the rest is ours to answer for.
+        Path runtime = DIST.resolve("lib/etcd-snapshot/runtime");
+        long excused = Programs.read(runtime.resolve("release")).contains("java.desktop")
+                ? Long.parseLong(Programs.run("du", "-sb", runtime).out().split("\t", 2)[0])
+                : 0;
+
+        long deb = 1024
+                * Long.parseLong(query("dpkg-deb --field *.deb Installed-Size").strip());
+        assertThat(List.of(deb, Long.parseLong(rpmTag("SIZE"))))
+                .allSatisfy(size -> assertThat(size - excused).isBetween(50_000_000L, 200_000_000L));
+    }
+
+    @Test
+    void olderSystemsCanUnpackThem() {
+        assertThat(query("head -c 100000 *.deb | grep -aoE '(control|data)[.]tar[.][a-z]+'")
+                        .lines())
+                .containsExactly("control.tar.gz", "data.tar.gz");
+        assertThat(rpmTag("PAYLOADCOMPRESSOR")).isEqualTo("gzip");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"tar", "deb", "script"})
+    @CsvSource({"deb, remove, upgrade", "rpm, 0, 1"})
+    void removingDisablesEveryTimerAndUpgradingNone(String form, String removal, String upgrade) {
+        String script = form.equals("deb") ? query("dpkg-deb --info *.deb prerm") : rpmTag("PREUN");
+        Path systemctl = Programs.write(Programs.newDirectory().resolve("systemctl"), "#!/bin/sh\necho \"$@\"\n");
+        assertThat(systemctl.toFile().setExecutable(true)).isTrue();
+        List<Object> run = Programs.words("env", "PATH=" + systemctl.getParent(), "/bin/sh", "-c", script, "sh");
+        List<String> expected = TestNode.namesIn(DIST.resolve("lib/systemd/system")).stream()
+                .filter(unit -> unit.endsWith(".timer"))
+                .flatMap(timer -> Stream.of("disable " + timer, "stop " + timer))
+                .toList();
+
+        assertThat(Programs.run(run, removal).succeeded().out().lines())
+                .isNotEmpty()
+                .containsAll(expected);
+        assertThat(Programs.run(run, upgrade).succeeded().out()).isEmpty();
+    }
+
+    @Test
+    void installingRunsNoScript() {
+        assertThat(query("dpkg-deb --ctrl-tarfile *.deb | tar -t").lines())
+                .containsExactlyInAnyOrder("./", "./control", "./md5sums", "./prerm");
+        assertThat(Stream.of("PRETRANS", "PREIN", "POSTIN", "POSTTRANS").map(PackagesIT::rpmTag))
+                .containsOnly("(none)");
+    }
+
+    @Test
+    void theNoticesNameAllThatIsBundled() throws IOException {
+        String notices = Programs.read(DIST.resolve("share/licenses/etcd-snapshot/NOTICES"));
+        // Maven leaves a mark in most jars, which gives a second opinion on what went into ours.
+        List<String> marked;
+        try (var jar = new ZipFile("target/etcd-snapshot.jar")) {
+            marked = jar.stream()
+                    .map(entry -> entry.getName().split("/", -1))
+                    .filter(path -> path.length == 5 && path[4].equals("pom.properties"))
+                    .map(path -> path[2] + ":" + path[3])
+                    .filter(name -> !name.startsWith("io.etcdsnapshot:"))
+                    .toList();
+        }
+
+        assertThat(marked).hasSizeGreaterThan(50);
+        assertThat(Stream.concat(marked.stream(), Stream.of("Java runtime (OpenJDK)", "BoringSSL", "zstd")))
+                .allSatisfy(name ->
+                        assertThat(notices).containsPattern("\n" + Pattern.quote(name) + " +\\S+ +\\S.* \\[\\d.*]\n"));
+        assertThat(notices)
+                .contains("\"CLASSPATH\" EXCEPTION", "For Zstandard software", "AWS SDK for Java", "The Netty Project");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tar", "deb", "rpm", "script"})
     void eachRunsTheMainJobOnAHardenedNode(String form) throws IOException {
         Path home = install(form);
         Path link =
@@ -81,6 +169,7 @@ class PackagesIT {
                         "share/bash-completion/completions/etcd-snapshot",
                         "share/fish/vendor_completions.d",
                         "lib/systemd/system/etcd-snapshot.timer",
+                        "share/licenses/etcd-snapshot/NOTICES",
                         "share/etcd-snapshot/cron",
                         "share/etcd-snapshot/wait-for-snapshot-rke2.conf"))
                 .allMatch(path -> Files.exists(home.resolve(path)));
