@@ -14,15 +14,28 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The older Ubuntu, because a native binary needs at least the glibc that it was linked against.
         include:
-          - {arch: amd64, runner: ubuntu-22.04}
-          - {arch: arm64, runner: ubuntu-22.04-arm}
+          - {arch: amd64, runner: ubuntu-24.04}
+          - {arch: arm64, runner: ubuntu-24.04-arm}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 90
+    # On Debian the scripts can unpack etcd 3.5 and promtool for either architecture. It is Debian 12, and not the runner's
+    # own system, because a native binary needs at least the glibc that it was linked against.
+    container:
+      image: debian:12
+      # The tests make namespaces and mounts, which both Docker and Ubuntu 24.04 refuse to the unprivileged.
+      options: --privileged --init
+    defaults:
+      run:
+        shell: bash
+    timeout-minutes: 120
     env:
       ARCH: ${{ matrix.arch }}
     steps:
+      - name: Install what the image lacks
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends binutils bzip2 ca-certificates curl gcc git iproute2 libc6-dev \
+            openssl procps rpm strace unzip zip zlib1g-dev
       - uses: actions/checkout@v4
       - name: Check that the tag is the project's version
         if: github.ref_type == 'tag'
@@ -32,8 +45,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
-      - run: echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+          micromamba-binary-path: /usr/local/bin/micromamba
       - uses: graalvm/setup-graalvm@v1
         with:
           distribution: graalvm-community
@@ -50,9 +62,7 @@ jobs:
       - name: Build and test the native binary
         run: |
           source scripts/lib/tools.sh
-          need_etcd
-          need minio mc kube-apiserver kube-controller-manager kubectl
-          need_any strace
+          need_test_programs
           maven --activate-profiles native verify
           name=etcd-snapshot-$(project_version)-linux-$ARCH-native
           cp target/etcd-snapshot "target/packages/$name"
@@ -61,7 +71,13 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: packages-${{ matrix.arch }}
-          path: target/packages/
+          path: |
+            target/packages/*.deb
+            target/packages/*.rpm
+            target/packages/*.tar.gz
+            target/packages/*-native
+            target/packages/SHA256SUMS-*
+          if-no-files-found: error
 
   publish:
     if: github.ref_type == 'tag'
