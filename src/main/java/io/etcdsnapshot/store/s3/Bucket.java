@@ -1,6 +1,7 @@
 package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.http.Url;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

@@ -3,6 +3,7 @@ package io.etcdsnapshot.store.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.http.Url;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.tls.Pem;
@@ -22,7 +23,6 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.TrustManager;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
@@ -126,15 +126,10 @@ final class Clients {
                 return new DefaultClientTlsStrategy(
                         credulous, HostnameVerificationPolicy.CLIENT, NoopHostnameVerifier.INSTANCE);
             }
-            var context = SSLContext.getInstance("TLS");
-            context.init(
-                    null,
-                    new TrustManager[] {
-                        bucket.ca().isBlank()
-                                ? Trust.system(host.environment())
-                                : Trust.only(authorities(bucket.ca(), host))
-                    },
-                    null);
+            SSLContext context = Trust.contextOf(
+                    bucket.ca().isBlank()
+                            ? Trust.system(host.environment())
+                            : Trust.only(authorities(bucket.ca(), host)));
             // The JDK checks the host name during the handshake, but refuses any that has an underscore.
             return bucket.url().hasUnderscore()
                     ? new DefaultClientTlsStrategy(
@@ -179,13 +174,11 @@ final class Clients {
         proxy.ifPresent(url -> {
             URI uri = url.standIn();
             configuration.endpoint(URI.create(uri.getScheme() + "://" + uri.getHost() + ":" + url.port()));
-            if (uri.getUserInfo() != null) {
-                String[] login = uri.getUserInfo().split(":", 2);
-                configuration
-                        .username(login[0])
-                        .password(login.length == 2 ? login[1] : "")
-                        .preemptiveBasicAuthenticationEnabled(true);
-            }
+            url.login()
+                    .ifPresent(login -> configuration
+                            .username(login.getKey())
+                            .password(login.getValue().reveal())
+                            .preemptiveBasicAuthenticationEnabled(true));
         });
         return configuration.build();
     }

@@ -6,6 +6,8 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.http.Proxies;
+import io.etcdsnapshot.http.Url;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;

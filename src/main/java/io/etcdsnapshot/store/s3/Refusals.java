@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
+import io.etcdsnapshot.http.Url;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.http.Proxies;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

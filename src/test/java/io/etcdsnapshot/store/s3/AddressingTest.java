@@ -2,6 +2,8 @@ package io.etcdsnapshot.store.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.http.Proxies;
+import io.etcdsnapshot.http.Url;
 import io.etcdsnapshot.os.Host;
 import java.nio.file.Path;
 import java.time.Clock;

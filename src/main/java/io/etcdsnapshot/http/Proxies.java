@@ -1,4 +1,4 @@
-package io.etcdsnapshot.store.s3;
+package io.etcdsnapshot.http;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
@@ -12,12 +12,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Chooses a proxy by Go's rules, which is how the server beside us reads the same settings. */
-final class Proxies {
+public final class Proxies {
     /**
      * @param configured a URL for every request, {@code none}, or empty to follow the environment
      * @param target the host that requests go to, which may have the bucket's name in front of the endpoint's
      */
-    static Optional<Url> choose(String configured, Url endpoint, String target, Host host) {
+    public static Optional<Url> choose(String configured, Url endpoint, String target, Host host) {
         if (configured.equalsIgnoreCase("none")) {
             return Optional.empty();
         } else if (!configured.isEmpty()) {
@@ -43,11 +43,11 @@ final class Proxies {
                                         + " must be an http:// or https:// URL with a host, and with special characters in its password percent-encoded"));
     }
 
-    static Stream<Secret> passwordIn(String url) {
+    public static Stream<Secret> passwordIn(String url) {
         return Pattern.compile("//[^:]*:(.+)@").matcher(url).results().map(found -> new Secret(found.group(1)));
     }
 
-    static boolean isExempt(String target, int port, String noProxy) {
+    public static boolean isExempt(String target, int port, String noProxy) {
         String host = target.toLowerCase(Locale.ROOT);
         Optional<InetAddress> address = literal(host);
         return host.equals("localhost")

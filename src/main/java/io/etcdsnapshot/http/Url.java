@@ -1,7 +1,9 @@
-package io.etcdsnapshot.store.s3;
+package io.etcdsnapshot.http;
 
+import io.etcdsnapshot.base.Secret;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,11 +13,11 @@ import java.util.regex.Pattern;
  *
  * @param standIn the same URL with a letter for each underscore in the host, for libraries that want a URI
  */
-record Url(URI standIn, String host) {
+public record Url(URI standIn, String host) {
     private static final Pattern UNDERSCORED = Pattern.compile("[^/]*//(?:[^/]*@)?+([\\w.-]*_[\\w.-]*)");
 
     /** Empty unless it is an HTTP or HTTPS URL with a host. No reason is given, since that could quote a password. */
-    static Optional<Url> parse(String text) {
+    public static Optional<Url> parse(String text) {
         Matcher name = UNDERSCORED.matcher(text);
         boolean underscored = name.lookingAt();
         try {
@@ -34,19 +36,26 @@ record Url(URI standIn, String host) {
         }
     }
 
-    boolean hasUnderscore() {
+    public boolean hasUnderscore() {
         return host.contains("_");
     }
 
-    boolean usesTls() {
+    public boolean usesTls() {
         return standIn.getScheme().equals("https");
     }
 
-    int port() {
+    public int port() {
         return standIn.getPort() > 0 ? standIn.getPort() : usesTls() ? 443 : 80;
     }
 
-    String hostAndPort() {
+    /** The user and the password, which is empty if there is none. */
+    public Optional<Map.Entry<String, Secret>> login() {
+        return Optional.ofNullable(standIn.getUserInfo())
+                .map(both -> both.split(":", 2))
+                .map(parts -> Map.entry(parts[0], new Secret(parts.length == 2 ? parts[1] : "")));
+    }
+
+    public String hostAndPort() {
         return host + (standIn.getPort() > 0 ? ":" + standIn.getPort() : "");
     }
 
