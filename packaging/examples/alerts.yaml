@@ -1,23 +1,81 @@
-# Prometheus rules for the file that `etcd-snapshot status --metrics-file` writes.
+# Prometheus rules for the files that the four timers write into metrics-dir.
 groups:
 - name: etcd-snapshot
   rules:
   # It goes by the timestamp, so it fires even if the status job has stopped along with the saves.
   - alert: EtcdSnapshotStale
-    expr: time() - etcd_snapshot_newest_timestamp_seconds > 25 * 3600 and etcd_snapshot_store_up == 1
+    expr: time() - etcd_snapshot_newest_timestamp_seconds > etcd_snapshot_max_age_seconds and etcd_snapshot_store_up == 1
     for: 15m
     labels: {severity: critical}
     annotations:
-      summary: "{{ $labels.instance }} has no {{ $labels.store }} etcd snapshot from the last 25 hours"
+      summary: "{{ $labels.instance }} has no good snapshot younger than max-age in the store {{ $labels.store }}"
   - alert: EtcdSnapshotStoreUnreadable
     expr: etcd_snapshot_store_up == 0
     for: 1h
     labels: {severity: critical}
     annotations:
-      summary: "{{ $labels.instance }} cannot read its {{ $labels.store }} snapshot store; run etcd-snapshot doctor"
+      summary: "{{ $labels.instance }} cannot read the store {{ $labels.store }}; run etcd-snapshot doctor"
+  - alert: EtcdSnapshotBadCopies
+    expr: etcd_snapshot_suspect_files + etcd_snapshot_damaged_files > 0
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.instance }} has suspect or damaged copies in the store {{ $labels.store }}; run etcd-snapshot list --wide"
+
   - alert: EtcdSnapshotStatusMissing
-    expr: time() - etcd_snapshot_checked_timestamp_seconds > 2 * 3600 or absent(etcd_snapshot_checked_timestamp_seconds)
+    expr: |
+      time() - max without (store, name) (etcd_snapshot_checked_timestamp_seconds) > 2 * 3600
+      or absent(etcd_snapshot_checked_timestamp_seconds)
     for: 15m
     labels: {severity: warning}
     annotations:
       summary: etcd-snapshot status is not reporting
+  # The other rules fall silent when a node's samples vanish. This one remembers the node for a week.
+  - alert: EtcdSnapshotNodeSilent
+    expr: |
+      group without (store, name) (last_over_time(etcd_snapshot_checked_timestamp_seconds[7d]))
+      unless group without (store, name) (etcd_snapshot_checked_timestamp_seconds)
+    for: 1h
+    labels: {severity: critical}
+    annotations:
+      summary: "{{ $labels.instance }} has stopped reporting on its snapshots"
+
+  - alert: EtcdSnapshotSaveFailed
+    expr: etcd_snapshot_save_success == 0
+    labels: {severity: warning}
+    annotations:
+      summary: "The last save on {{ $labels.instance }} gave the store {{ $labels.store }} no good copy"
+  - alert: EtcdSnapshotSaveIncomplete
+    expr: max without (store) (etcd_snapshot_save_errors) > 0 and min without (store) (etcd_snapshot_save_success) == 1
+    labels: {severity: warning}
+    annotations:
+      summary: "The last save on {{ $labels.instance }} stored its copies, but had errors, such as in pruning"
+  # A server's own snapshots can keep a store fresh after the timer has stopped.
+  - alert: EtcdSnapshotSaveOverdue
+    expr: |
+      time() - max without (store, name) (etcd_snapshot_save_timestamp_seconds)
+      > max without (store, name) (etcd_snapshot_max_age_seconds)
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "No save has run on {{ $labels.instance }} within max-age"
+
+  - alert: EtcdSnapshotVerifyFailed
+    expr: etcd_snapshot_verify_success == 0
+    labels: {severity: critical}
+    annotations:
+      summary: "The last verify on {{ $labels.instance }} failed in the store {{ $labels.store }}"
+  - alert: EtcdSnapshotVerifyOverdue
+    expr: time() - etcd_snapshot_verify_timestamp_seconds > 9 * 86400
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.instance }} has not verified the store {{ $labels.store }} for nine days"
+  - alert: EtcdSnapshotDrillFailed
+    expr: etcd_snapshot_drill_success == 0
+    labels: {severity: critical}
+    annotations:
+      summary: "The last drill on {{ $labels.instance }} failed for the store {{ $labels.store }}"
+  - alert: EtcdSnapshotDrillOverdue
+    expr: time() - etcd_snapshot_drill_timestamp_seconds > 9 * 86400
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.instance }} has not drilled the store {{ $labels.store }} for nine days"

@@ -3,6 +3,7 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +12,8 @@ import java.util.Set;
 /** What the operator should know of a snapshot that is being saved or chosen. None of it fails the command. */
 public sealed interface Caution extends Event {
     record PagesNotChecked(String snapshot, String why) implements Caution {}
+
+    record NotDrilled(StoreId store) implements Caution {}
 
     record NoSpaceAlarm() implements Caution {}
 

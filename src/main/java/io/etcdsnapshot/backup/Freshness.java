@@ -3,7 +3,9 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Verdict;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -11,6 +13,7 @@ import java.util.Optional;
  *
  * @param location empty if the store's settings are unusable
  * @param newest the newest good one of this cluster that has a past time in its name; nothing else makes a store fresh
+ * @param verdicts on every copy but the bad ones of other clusters, if they were asked for and could be had
  * @param failure why the store could not be read
  */
 public record Freshness(
@@ -21,4 +24,9 @@ public record Freshness(
         Optional<Copy> newest,
         Optional<Duration> age,
         boolean stale,
-        Optional<Failure> failure) {}
+        Optional<List<Verdict>> verdicts,
+        Optional<Failure> failure) {
+    public Optional<Long> count(Class<? extends Verdict> kind) {
+        return verdicts.map(all -> all.stream().filter(kind::isInstance).count());
+    }
+}

@@ -6,6 +6,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suspicion;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a command that changes snapshots did, or with {@code --dry-run} would do.
@@ -21,4 +22,9 @@ public record Outcome(
         List<Decision> decisions,
         List<Suspicion> suspicions,
         List<Failure> failures,
-        boolean partly) {}
+        boolean partly) {
+    public Outcome and(Failure another) {
+        List<Failure> all = Stream.concat(failures.stream(), Stream.of(another)).toList();
+        return new Outcome(saved, deleted, notFound, decisions, suspicions, all, partly);
+    }
+}

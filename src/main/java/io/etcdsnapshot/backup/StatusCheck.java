@@ -1,11 +1,14 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
@@ -32,13 +35,14 @@ public final class StatusCheck {
         this.reporter = reporter;
     }
 
-    public List<Freshness> run(Wanted wanted, Duration maxAge) {
+    /** @param judgeAll whether to judge every copy, which for a bucket takes a request or two for each */
+    public List<Freshness> run(Wanted wanted, Duration maxAge, boolean judgeAll) {
         Catalog catalog = listing.ofEach(wanted.filter());
         Instant now = clock.instant();
         // Only a copy that bears an id raises the question of whose it is.
         try (var ours = new Lazy<>(() -> clusterIn(catalog, wanted))) {
             return catalog.stores().stream()
-                    .map(store -> of(store, catalog, ours, now, maxAge))
+                    .map(store -> of(store, catalog, ours, now, maxAge, judgeAll))
                     .toList();
         }
     }
@@ -68,7 +72,8 @@ public final class StatusCheck {
                 .orElse("");
     }
 
-    private Freshness of(Store store, Catalog catalog, Supplier<String> ours, Instant now, Duration maxAge) {
+    private Freshness of(
+            Store store, Catalog catalog, Supplier<String> ours, Instant now, Duration maxAge, boolean judgeAll) {
         List<Copy> held = catalog.in(store);
         Attempt<Optional<Copy>> search = Attempt.of(() -> held.reversed().stream()
                 .filter(copy -> copy.name().time().isPresent() && !copy.isFromTheFuture(now))
@@ -78,6 +83,9 @@ public final class StatusCheck {
         Optional<Duration> age = newest.map(copy -> Duration.ofSeconds(
                 Math.max(0, now.getEpochSecond() - copy.created().getEpochSecond())));
         Attempt<String> location = Attempt.of(store::prefix);
+        Optional<Failure> failure = Optional.ofNullable(catalog.failures().get(store.id()))
+                .or(search::failure)
+                .or(location::failure);
         return new Freshness(
                 store.id(),
                 location.value().orElse(""),
@@ -86,9 +94,21 @@ public final class StatusCheck {
                 newest,
                 age,
                 age.map(since -> since.compareTo(maxAge) > 0).orElse(true),
-                Optional.ofNullable(catalog.failures().get(store.id()))
-                        .or(search::failure)
-                        .or(location::failure));
+                judgeAll && failure.isEmpty()
+                        ? reporter.attempt("the verdicts in " + store.id(), () -> verdicts(store, held, ours))
+                        : Optional.empty(),
+                failure);
+    }
+
+    private List<Verdict> verdicts(Store store, List<Copy> held, Supplier<String> ours) {
+        return Task.map(
+                        held,
+                        store.parallelism(),
+                        copy -> Optional.of(stores.verdict(copy))
+                                .filter(verdict -> verdict.isGood() || isOurs(store.takenBy(copy), ours)))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     private static boolean isOurs(Origin origin, Supplier<String> ours) {

@@ -14,6 +14,14 @@ import java.util.Set;
 public sealed interface Verification {
     Copy copy();
 
+    default boolean isSuspect() {
+        return switch (this) {
+            case Intact intact -> !intact.isGood();
+            case Encrypted closed -> !closed.suspicions().isEmpty();
+            case Damaged _, Unsealed _, Unreadable _ -> false;
+        };
+    }
+
     /** For whoever needs the content, and has no other copy to try. */
     static Intact requireIntact(Verification verification) {
         String unreadable = verification.copy().location() + " cannot be read, because ";

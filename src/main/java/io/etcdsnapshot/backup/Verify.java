@@ -27,6 +27,8 @@ public final class Verify {
      */
     public record Result(
             List<Verification> copies, Set<Verification> excused, List<Failure> missing, List<Failure> unlisted) {
+        public static final Result NOTHING = new Result(List.of(), Set.of(), List.of(), List.of());
+
         public List<Verification> failed() {
             return copies.stream()
                     .filter(copy -> !hasPassed(copy) && !excused.contains(copy))

@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.manual.HelpPages;
+import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.option.SettingsReader;
@@ -23,15 +24,18 @@ public record Cli(Host host, Console console) {
     }
 
     public ExitCode run(List<String> arguments) {
-        Conclusion conclusion = conclude(arguments);
+        var pings = new Pings(host, console);
+        Conclusion conclusion = conclude(arguments, pings);
         tell(conclusion);
-        return ExitCode.of(conclusion);
+        ExitCode exit = ExitCode.of(conclusion);
+        pings.finish(exit);
+        return exit;
     }
 
-    private Conclusion conclude(List<String> arguments) {
+    private Conclusion conclude(List<String> arguments, Pings pings) {
         try {
             return switch (RequestParser.parse(arguments)) {
-                case Request.Run run -> execute(run);
+                case Request.Run run -> execute(run, pings);
                 case Request.ShowHelp(var page) -> show(HelpPages.of(page));
                 case Request.ShowOverview() ->
                     show(HelpPages.overview(CommandTree.whole().manual()));
@@ -54,22 +58,28 @@ public record Cli(Host host, Console console) {
         return new Conclusion.Done();
     }
 
-    private Conclusion execute(Request.Run run) {
-        Map<String, String> flags = run.tree().flags();
-        SharedOptions shared = run.tree().shared();
+    private Conclusion execute(Request.Run run, Pings pings) {
+        Map<String, String> flags = run.flags();
+        SharedOptions shared = run.shared();
+        if (run.command() instanceof MonitoredCommand) {
+            MonitoringOptions.pingUrl(flags, host).ifPresent(pings::start);
+        }
         console.setLevels(Boolean.parseBoolean(flags.get("debug")), false); // The config file may be the trouble.
         var resolved = new SettingsReader(
                         shared, OptionInfo.allOf(run.spec()), run.command().concerns(), flags, host, console)
                 .read();
-        if (run.strays()) {
+        if (!run.strays().isEmpty()) {
             throw Failure.usage(
-                    "this command does not take any arguments", "a switch takes its value after =, as in --s3=false");
+                    "this command does not take any arguments", run.command().adviceOn(run.strays()));
         }
         IgnoredKeys.warnOf(
                 resolved.files(), resolved.settings().node().distro(), OptionInfo.allOf(run.spec()), console);
         Options options = resolved.options();
         options.fill(run.command());
         run.spec().mixins().values().forEach(mixin -> options.fill(mixin.userObject()));
+        if (run.command() instanceof MonitoredCommand monitored) {
+            monitored.scheduledPingUrl().ifPresent(pings::start);
+        }
         if (run.command().usesStores() && run.command().snapshots().stream().noneMatch(this::isAFile)) {
             resolved.settings().requireAStore();
         }

@@ -95,12 +95,15 @@ public final class CommandTree {
         return program.shared;
     }
 
-    /** The shared options, then those of the commands that have been added, each once. */
+    /** The shared options, then those of the commands that have been added. Of several with one name, a config key stays. */
     List<OptionInfo> options() {
         var byName = new LinkedHashMap<String, OptionInfo>();
         Stream.concat(Stream.of(root), root.getSubcommands().values().stream())
                 .flatMap(line -> OptionInfo.allOf(line.getCommandSpec()).stream())
-                .forEach(option -> byName.putIfAbsent(option.name(), option));
+                .forEach(option -> byName.merge(
+                        option.name(),
+                        option,
+                        (first, later) -> first.isConfigKey() || !later.isConfigKey() ? first : later));
         return List.copyOf(byName.values());
     }
 

@@ -2,17 +2,18 @@ package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DecryptionOption;
 import io.etcdsnapshot.cli.option.DeletedOption;
-import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.option.MetricsFileOption;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.DrillReport;
-import io.etcdsnapshot.cli.output.Metrics;
+import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.Results;
-import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.restore.Rehearsal;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -32,23 +33,22 @@ import picocli.CommandLine.Parameters;
                 It fetches the newest good snapshot of each store, or SNAPSHOT, makes a restore's checks, decodes every object,
                 and builds a data directory in scratch space. If there is an etcd program, it starts that on the directory,
                 and compares the keys and the HashKV that it serves with the file's. It exits 1 if any step fails.
+                With --scheduled and no identity, it passes over the stores that are encrypted, and says so.
                 """,
         footer = {"sudo etcd-snapshot drill", "sudo etcd-snapshot drill --store s3 --etcd-binary /opt/etcd/etcd -o json"
         })
-final class DrillCommand implements Subcommand {
+final class DrillCommand extends MonitoredCommand {
     @Option(
             names = "--etcd-binary",
             paramLabel = "FILE",
             description = "The etcd to start. The one on the PATH, if any, when absent.")
     private Optional<Path> program = Optional.empty();
 
-    /** The config's key is that of {@code status}, whose file a drill must not replace. */
-    @Option(
-            names = "--metrics-file",
-            paramLabel = "FILE",
-            description = "Also write the result here, for node_exporter's textfile collector.")
-    @Source(file = InFile.NEVER)
-    private Optional<Path> metricsFile = Optional.empty();
+    @Option(names = "--drill-ping-url", hidden = true)
+    private Optional<Secret> pingUrl = Optional.empty();
+
+    @Mixin
+    private final MetricsFileOption metricsFile = new MetricsFileOption();
 
     @Mixin
     private final StoreOption store = new StoreOption();
@@ -84,16 +84,25 @@ final class DrillCommand implements Subcommand {
     }
 
     @Override
+    Optional<Secret> configuredPingUrl() {
+        return pingUrl;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
         if (names.size() > 1) {
             throw Failure.usage("drill takes at most one snapshot");
         }
-        Optional<Path> metrics =
-                metricsFile.map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file));
+        MetricsFile metrics = metrics(metricsFile.file(), call);
         Wanted wanted = call.wanted(store, cluster, at);
         Instant time = call.host().clock().instant();
-        List<Rehearsal> drills =
-                call.wiring().drill(decryption.file()).run(names.stream().findFirst(), wanted, program);
+        List<Rehearsal> drills = metrics.around(
+                () -> call.wiring()
+                        .drill(decryption.file())
+                        .run(names.stream().findFirst(), wanted, program, monitoring.isScheduled()),
+                () -> Gauges.ofDrill(call.wiring().storeIds(store.toRead()).stream()
+                        .map(Rehearsal::cutShort)
+                        .toList()));
 
         var failures = new ArrayList<Failure>();
         for (Rehearsal drill : drills) {
@@ -102,9 +111,7 @@ final class DrillCommand implements Subcommand {
                     .forEach(stage -> failures.add(Failure.of("the drill of store " + drill.store() + " failed at "
                             + stage.name() + ": " + stage.detail())));
         }
-        metrics.flatMap(file -> Metrics.write(
-                        file, Metrics.ofDrill(drills, wanted.filter().series().orElse(""), time)))
-                .ifPresent(failures::add);
+        metrics.write(Gauges.ofDrill(drills)).ifPresent(failures::add);
         call.print(() -> DrillReport.text(drills), () -> Results.withErrors(DrillReport.json(drills, time), failures));
         return Conclusion.ofCheck(failures);
     }

@@ -1,6 +1,9 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.cli.manual.Manual;
+import io.etcdsnapshot.cli.option.SharedOptions;
+import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** What a command line asks for. */
@@ -11,6 +14,13 @@ sealed interface Request {
 
     record ShowHelp(Manual.Page page) implements Request {}
 
-    /** A command to run. {@code strays} says that there are operands which it has no place for. */
-    record Run(Subcommand command, CommandSpec spec, CommandTree tree, boolean strays) implements Request {}
+    /**
+     * A command to run.
+     *
+     * @param flags the text of each, by its main name
+     * @param strays the operands that it has no place for
+     */
+    record Run(
+            Subcommand command, CommandSpec spec, SharedOptions shared, Map<String, String> flags, List<String> strays)
+            implements Request {}
 }

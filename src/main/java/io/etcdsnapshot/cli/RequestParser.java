@@ -1,9 +1,14 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.MonitoringOptions;
+import io.etcdsnapshot.cli.option.OptionInfo;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -12,15 +17,41 @@ final class RequestParser {
     private final OtherWords others = new OtherWords();
     private final CommandTree tree = new CommandTree(others);
     private final List<String> arguments;
+    private final Map<String, String> defaults;
     private List<String> unread;
 
-    private RequestParser(List<String> arguments) {
+    /** @param defaults flags that the line's own take the place of */
+    private RequestParser(List<String> arguments, Map<String, String> defaults) {
+        this.defaults = defaults;
         this.arguments = arguments;
         this.unread = arguments;
     }
 
     static Request parse(List<String> arguments) {
-        return new RequestParser(arguments).parse();
+        int marker = arguments.indexOf(MonitoringOptions.FLAGS_OF_SAVE);
+        return marker < 0
+                ? new RequestParser(arguments, Map.of()).parse()
+                : new RequestParser(
+                                arguments.subList(0, marker),
+                                sharedFlagsOfSave(arguments.subList(marker + 1, arguments.size())))
+                        .parse();
+    }
+
+    /**
+     * The units of the checks are given the flags of the save's unit, since those may name a store. The series is left
+     * out, so that a check looks at all of them.
+     */
+    private static Map<String, String> sharedFlagsOfSave(List<String> words) {
+        List<String> line = Stream.concat(Stream.of("save"), words.stream()).toList();
+        if (!(new RequestParser(line, Map.of()).parse() instanceof Request.Run save)) {
+            return Map.of();
+        }
+        var flags = new HashMap<>(save.flags());
+        flags.remove("name");
+        OptionInfo.allOf(save.spec()).stream()
+                .filter(option -> !option.spec().inherited())
+                .forEach(option -> flags.remove(option.name()));
+        return flags;
     }
 
     private Request parse() {
@@ -67,7 +98,13 @@ final class RequestParser {
         List<String> operands = others.takeWords();
         ArgSpec parameter = spec.positionalParameters().getFirst();
         parameter.setValue(operands);
-        return new Request.Run(command, spec, tree, !operands.isEmpty() && parameter.userObject() == null);
+        var flags = new HashMap<>(defaults);
+        if (command instanceof MonitoredCommand monitored && isOn(MonitoringOptions.SCHEDULED)) {
+            flags.putAll(monitored.scheduledFlags());
+        }
+        flags.putAll(tree.flags());
+        return new Request.Run(
+                command, spec, tree.shared(), flags, parameter.userObject() == null ? operands : List.of());
     }
 
     private Request ofOtherWord(String word) {

@@ -1,17 +1,25 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.backup.Save;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.option.MetricsFileOption;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.tls.Trust;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,14 +32,15 @@ import picocli.CommandLine.Option;
                 The file is named PREFIX-NODE-UNIXTIME, and appears only when it is whole, matches its checksum and
                 is on stable storage. Its pages are checked too. If a store fails, or the snapshot is suspect, the local
                 copy is still taken and the exit code is 3. With --store, only those stores get a copy, and the local one
-                is kept too if any of them fails.
+                is kept too if any of them fails. --scheduled stands for --name scheduled --snapshot-compress --prune,
+                with keep-within 1d and keep-daily 7 unless the config sets those two.
                 """,
         footer = {
             "sudo etcd-snapshot save",
             "sudo etcd-snapshot save --name daily --snapshot-compress --prune --keep-daily 14",
             "etcd-snapshot save --endpoints https://127.0.0.1:2379 --cacert ca.crt --cert me.crt --key me.key --dir ."
         })
-final class SaveCommand implements Subcommand {
+final class SaveCommand extends MonitoredCommand {
     @Option(names = "--prune", description = "After saving, prune each store that got its copy.")
     @Source(file = InFile.NEVER)
     private boolean prune;
@@ -41,6 +50,12 @@ final class SaveCommand implements Subcommand {
             description = "Count the snapshot as good even if most keys have gone since the last one.")
     @Source(file = InFile.NEVER)
     private boolean accept;
+
+    @Option(names = "--save-ping-url", hidden = true)
+    private Optional<Secret> pingUrl = Optional.empty();
+
+    @Mixin
+    private final MetricsFileOption metricsFile = new MetricsFileOption();
 
     @Mixin
     private final KeepOptions keep = new KeepOptions();
@@ -64,15 +79,36 @@ final class SaveCommand implements Subcommand {
     }
 
     @Override
+    Map<String, String> scheduledFlags() {
+        return Map.of("name", "scheduled", "snapshot-compress", "true", "prune", "true");
+    }
+
+    @Override
+    Optional<Secret> configuredPingUrl() {
+        return pingUrl;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
+        MetricsFile metrics = metrics(metricsFile.file(), call);
+        List<StoreId> stores = call.wiring().storeIds(store.toChange());
+        Outcome outcome = metrics.around(() -> save(call), () -> Gauges.ofSave(stores, Optional.empty()));
+        Optional<Failure> unwritten = metrics.write(Gauges.ofSave(stores, Optional.of(outcome)));
+        return call.report(unwritten.map(outcome::and).orElse(outcome), false, () -> "");
+    }
+
+    private Outcome save(Invocation call) {
         List<OptionInfo> rules = call.options().onCommandLine(keep);
         if (!prune && !rules.isEmpty()) {
             throw Failure.usage(rules.getFirst().spelling() + " applies only when pruning", "add --prune");
         }
         call.settings().etcd().requireAddress();
+        if (monitoring.isScheduled()) {
+            keep.fillAsScheduled();
+        }
         RetentionSettings retention = call.retention(keep);
         var request =
                 new Save.Request(retention.series(), call.shared().snapshot().suffixes(), prune, accept);
-        return call.report(call.wiring().save(retention).run(request), false, () -> "");
+        return call.wiring().save(retention).run(request);
     }
 }

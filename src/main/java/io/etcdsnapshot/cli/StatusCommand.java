@@ -1,14 +1,16 @@
 package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Freshness;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.MetricsFileOption;
 import io.etcdsnapshot.cli.option.StoreOption;
-import io.etcdsnapshot.cli.output.Metrics;
+import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.text.Json;
@@ -33,7 +35,7 @@ import picocli.CommandLine.Option;
             "sudo etcd-snapshot status --max-age 13h",
             "sudo etcd-snapshot status --metrics-file /var/lib/node_exporter/etcd-snapshot.prom"
         })
-final class StatusCommand implements Subcommand {
+final class StatusCommand extends MonitoredCommand {
     @Option(
             names = "--max-age",
             paramLabel = "DURATION",
@@ -41,11 +43,11 @@ final class StatusCommand implements Subcommand {
             description = "A store is stale when its newest snapshot is older than this.")
     private Duration maxAge = Duration.ZERO;
 
-    @Option(
-            names = "--metrics-file",
-            paramLabel = "FILE",
-            description = "Also write the result here, for node_exporter's textfile collector.")
+    @Option(names = "--metrics-file", paramLabel = "FILE", description = MetricsFileOption.DESCRIPTION)
     private Optional<Path> metricsFile = Optional.empty();
+
+    @Option(names = "--status-ping-url", hidden = true)
+    private Optional<Secret> pingUrl = Optional.empty();
 
     @Mixin
     private final StoreOption store = new StoreOption();
@@ -59,23 +61,21 @@ final class StatusCommand implements Subcommand {
     }
 
     @Override
+    Optional<Secret> configuredPingUrl() {
+        return pingUrl;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
-        Optional<Path> metrics =
-                metricsFile.map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file));
-        Catalog.Filter filter = call.filter(store);
-        List<Freshness> stores = call.wiring().status().run(new Wanted(filter, cluster.id(), Optional.empty()), maxAge);
+        MetricsFile metrics = metrics(metricsFile, call);
+        var wanted = new Wanted(call.filter(store), cluster.id(), Optional.empty());
+        List<Freshness> stores = call.wiring().status().run(wanted, maxAge, metrics.isWanted());
 
         var failures = new ArrayList<Failure>();
         stores.stream()
                 .filter(Freshness::stale)
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each))));
-        metrics.flatMap(file -> Metrics.write(
-                        file,
-                        Metrics.of(
-                                stores,
-                                filter.series().orElse(""),
-                                call.host().clock().instant())))
-                .ifPresent(failures::add);
+        metrics.write(Gauges.ofStatus(stores, maxAge)).ifPresent(failures::add);
         call.print(
                 () -> Table.of(
                         List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusCommand::row),

@@ -26,6 +26,11 @@ interface Subcommand {
         return List.of();
     }
 
+    /** What to do instead of giving operands, if it takes none. */
+    default String adviceOn(List<String> strays) {
+        return "a switch takes its value after =, as in --s3=false";
+    }
+
     /** The command's own options and operands are in its fields by now. */
     Conclusion run(Invocation call);
 }

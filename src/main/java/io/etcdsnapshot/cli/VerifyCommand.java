@@ -3,21 +3,28 @@ package io.etcdsnapshot.cli;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Verify;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DeletedOption;
+import io.etcdsnapshot.cli.option.MetricsFileOption;
 import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Verifications;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -34,7 +41,13 @@ import picocli.CommandLine.Parameters;
             "sudo etcd-snapshot verify --store s3 latest",
             "etcd-snapshot verify ./copied.db -o json"
         })
-final class VerifyCommand implements Subcommand {
+final class VerifyCommand extends MonitoredCommand {
+    @Option(names = "--verify-ping-url", hidden = true)
+    private Optional<Secret> pingUrl = Optional.empty();
+
+    @Mixin
+    private final MetricsFileOption metricsFile = new MetricsFileOption();
+
     @Mixin
     private final StoreOption store = new StoreOption();
 
@@ -66,15 +79,29 @@ final class VerifyCommand implements Subcommand {
     }
 
     @Override
+    Optional<Secret> configuredPingUrl() {
+        return pingUrl;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
+        MetricsFile metrics = metrics(metricsFile.file(), call);
+        List<StoreId> stores = call.wiring().storeIds(store.toRead());
         // Only the JSON and YAML forms have the hashes, which take a second walk over the pages.
         Database.Depth depth =
                 call.shared().format() == OutputFormat.TABLE ? Database.Depth.PAGES : Database.Depth.HASHES;
-        Verify.Result result = call.wiring()
-                .verify()
-                .run(names, call.wanted(store, cluster, at), depth, copy -> call.printRow(Verifications.line(copy)));
+        Verify.Result result = metrics.around(
+                () -> call.wiring()
+                        .verify()
+                        .run(
+                                names,
+                                call.wanted(store, cluster, at),
+                                depth,
+                                copy -> call.printRow(Verifications.line(copy))),
+                () -> Gauges.ofVerify(stores, Verify.Result.NOTHING));
         var failures = new ArrayList<>(result.unlisted());
         failures.addAll(result.missing());
+        metrics.write(Gauges.ofVerify(stores, result)).ifPresent(failures::add);
         call.print(
                 () -> "",
                 () -> Results.withErrors(

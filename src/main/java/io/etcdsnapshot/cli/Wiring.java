@@ -109,6 +109,13 @@ final class Wiring implements AutoCloseable {
                 reporter);
     }
 
+    /** The stores that were named, or else all. */
+    List<StoreId> storeIds(Set<StoreId> only) {
+        return only.isEmpty()
+                ? stores.all().stream().map(Store::id).toList()
+                : only.stream().sorted().toList();
+    }
+
     Listing listing() {
         return new Listing(stores, node, reporter);
     }

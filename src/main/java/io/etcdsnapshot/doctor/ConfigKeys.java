@@ -68,7 +68,9 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
         String plain = key.replaceFirst("^-+", "")
                 .replaceAll("(?<=[a-z\\d])(?=[A-Z])|_", "-")
                 .toLowerCase(Locale.ROOT);
-        if (flagsOnly.contains(plain)) {
+        if (plain.equals("ping-url")) {
+            return Optional.of("each command has a key of its own, such as save-ping-url");
+        } else if (flagsOnly.contains(plain)) {
             return Optional.of(
                     "it works only as the flag --" + plain + (plain.equals("store") ? ", and the key is stores" : ""));
         }

@@ -80,8 +80,9 @@ public final class Drill {
      *
      * @param snapshot the newest good one of each store if it is absent
      * @param program the etcd to boot; the one on the PATH, if any, if it is absent
+     * @param unattended whether to pass over the stores whose key is kept away from this node, as it should be
      */
-    public List<Rehearsal> run(Optional<String> snapshot, Wanted wanted, Optional<Path> program) {
+    public List<Rehearsal> run(Optional<String> snapshot, Wanted wanted, Optional<Path> program, boolean unattended) {
         if (program.filter(file -> !Files.isRegularFile(file) || !Files.isExecutable(file))
                 .isPresent()) {
             throw Failure.usage("--etcd-binary " + program.get() + " is not a program");
@@ -93,10 +94,25 @@ public final class Drill {
             return List.of(new Run(snapshot.get(), wanted, program).rehearse());
         }
         Set<StoreId> named = wanted.filter().stores();
-        return (named.isEmpty() ? storesInUse() : named.stream().sorted().toList())
+        List<StoreId> chosen =
+                named.isEmpty() ? storesInUse() : named.stream().sorted().toList();
+        return (unattended && named.isEmpty() ? thatCanBeOpened(chosen) : chosen)
                 .stream()
                         .map(store -> new Run("latest", wanted.in(store), program).rehearse())
                         .toList();
+    }
+
+    /** If that would leave none, they all stay: a drill of nothing must not pass. */
+    private List<StoreId> thatCanBeOpened(List<StoreId> all) {
+        List<StoreId> closed = all.stream()
+                .filter(id -> settings.identityFiles().isEmpty()
+                        && stores.termsOf(stores.find(id).orElseThrow()).encrypts())
+                .toList();
+        if (closed.equals(all)) {
+            return all;
+        }
+        closed.stream().map(Caution.NotDrilled::new).forEach(reporter::report);
+        return all.stream().filter(not(closed::contains)).toList();
     }
 
     /** A machine that only has a bucket's settings is not expected to have snapshots of its own. */

@@ -26,6 +26,14 @@ public record Rehearsal(
 
     static final String BOOT = "boot";
 
+    public static Rehearsal cutShort(StoreId store) {
+        return new Rehearsal(
+                store,
+                Optional.empty(),
+                List.of(),
+                List.of(new Stage("drill", Result.FAILED, "it was cut short", Duration.ZERO)));
+    }
+
     public boolean passed() {
         return stages.stream().noneMatch(stage -> stage.result() == Result.FAILED);
     }

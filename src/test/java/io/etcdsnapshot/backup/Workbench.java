@@ -177,7 +177,7 @@ final class Workbench {
     }
 
     List<Freshness> status(Wanted wanted, Duration maxAge) {
-        return new StatusCheck(listing, stores, own(), clock, reports).run(wanted, maxAge);
+        return new StatusCheck(listing, stores, own(), clock, reports).run(wanted, maxAge, false);
     }
 
     void onDisk(String... names) {

@@ -120,7 +120,7 @@ class CliTest {
                                     List.of(example.replace("sudo ", "").split(" "))))
                             .isInstanceOfSatisfying(
                                     Request.Run.class,
-                                    parsed -> assertThat(parsed.strays()).isFalse()));
+                                    parsed -> assertThat(parsed.strays()).isEmpty()));
         }
     }
 

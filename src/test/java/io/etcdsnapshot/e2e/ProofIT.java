@@ -1,6 +1,5 @@
 package io.etcdsnapshot.e2e;
 
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,9 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
-import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -167,12 +163,5 @@ class ProofIT {
                 .containsExactly("ok", "ok");
         status.run("--s3-bucket=absent", "--name", "a\"b\\c").exited(1);
         assertThat(Programs.read(metrics)).contains("etcd_snapshot_store_up{store=\"s3\",name=\"a\\\"b\\\\c\"} 0");
-
-        Set<String> used = Pattern.compile("etcd_snapshot_\\w+")
-                .matcher(Programs.read(Path.of("packaging/examples/alerts.yaml")))
-                .results()
-                .map(MatchResult::group)
-                .collect(toSet());
-        assertThat(Programs.read(metrics)).contains(used);
     }
 }

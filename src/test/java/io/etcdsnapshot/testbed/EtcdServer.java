@@ -134,6 +134,12 @@ public final class EtcdServer implements AutoCloseable {
         return this;
     }
 
+    /** A drill on k3s looks for this key, which the server writes. */
+    public EtcdServer withBootstrapData() {
+        put("/bootstrap/" + TestNode.TOKEN_HASH, Stored.bootstrap("secret", Map.of()));
+        return this;
+    }
+
     public EtcdServer withKeys() {
         IntStream.range(0, 5).forEach(i -> put("/registry/key-" + i, "value " + i + " of " + port));
         return this;

@@ -66,6 +66,12 @@ public final class KeepOptions {
             description = "Keep the last snapshot of each of the last N years that have one. Each N may be unlimited.")
     private Optional<Integer> yearly = Optional.empty();
 
+    /** The timer's two rules, each of which gives way to the same rule in the config. */
+    public void fillAsScheduled() {
+        within = within.or(() -> KeepRule.Within.parse("1d"));
+        daily = daily.or(() -> Optional.of(7));
+    }
+
     /** These rules, with the counts among the shared options. */
     public RetentionSettings retention(SharedOptions shared, Settings settings, Reporter reporter) {
         Optional<Integer> count = shared.snapshot.retention;

@@ -41,6 +41,9 @@ final class CautionMessages {
                 "The snapshots are of cluster " + id + ", and this node's is " + ours + ".";
             case Caution.TakenThoughSuspect(var copy, var suspicions) ->
                 copy.location() + " is suspect, because " + Suspicion.clause(suspicions) + ".";
+            case Caution.NotDrilled(var store) ->
+                "The store " + store + " is not drilled, because it is encrypted and no identity is set here."
+                        + " Drill it on a machine that has the key.";
             case Caution.KeptOnDisk(var file) -> "Keeping the snapshot as " + file + ", because a store failed.";
             case Caution.NoKeysIncluded(var copy) ->
                 copy.location()

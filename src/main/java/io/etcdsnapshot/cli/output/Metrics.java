@@ -1,110 +1,78 @@
 package io.etcdsnapshot.cli.output;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.etcdsnapshot.backup.Freshness;
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.os.PrivateFiles;
-import io.etcdsnapshot.restore.Rehearsal;
 import io.etcdsnapshot.snapshot.StoreId;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
-/** The results of {@code status} and {@code drill}, in the text format of node_exporter's textfile collector. */
-public final class Metrics {
-    private record Gauge<T>(String name, String help, ToLongFunction<T> value) {}
+/** Gauges that have a sample for each store. Alerts rely on their names and labels. */
+public final class Metrics<T> {
+    record Run(Instant start, Duration took) {}
 
-    /**
-     * One sample of each gauge for each store.
-     *
-     * @param series the {@code --name} that was asked for, or empty
-     */
-    public static String of(List<Freshness> stores, String series, Instant now) {
-        List<Gauge<Freshness>> gauges = List.of(
-                new Gauge<>(
-                        "store_up",
-                        "Whether the store could be read.",
-                        store -> store.failure().isEmpty() ? 1 : 0),
-                new Gauge<>("files", "Snapshots in the store.", Freshness::count),
-                new Gauge<>("size_bytes", "Their total size.", Freshness::size),
-                new Gauge<>(
-                        "newest_timestamp_seconds",
-                        "When the newest good snapshot was taken; 0 if there is none.",
-                        store -> store.newest()
-                                .map(newest -> newest.created().getEpochSecond())
-                                .orElse(0L)),
-                new Gauge<>(
-                        "newest_age_seconds",
-                        "Its age at the time of the check; -1 if there is none.",
-                        store -> store.age().map(Duration::toSeconds).orElse(-1L)),
-                new Gauge<>(
-                        "stale",
-                        "Whether that snapshot is missing or older than the limit.",
-                        store -> store.stale() ? 1 : 0),
-                new Gauge<>("checked_timestamp_seconds", "When the store was checked.", _ -> now.getEpochSecond()));
-        return text(gauges, stores, Freshness::store, series);
+    private record Gauge<T>(String name, String help, BiFunction<T, Run, Optional<Long>> value) {}
+
+    private final List<T> stores;
+    private final Function<T, StoreId> id;
+    private final List<Gauge<T>> gauges = new ArrayList<>();
+
+    /** @param stores what is known of each */
+    Metrics(List<T> stores, Function<T, StoreId> id) {
+        this.stores = stores;
+        this.id = id;
     }
 
-    public static String ofDrill(List<Rehearsal> drills, String series, Instant now) {
-        List<Gauge<Rehearsal>> gauges = List.of(
-                new Gauge<>("drill_success", "Whether no step of the drill failed.", drill -> drill.passed() ? 1 : 0),
-                new Gauge<>(
-                        "drill_booted",
-                        "Whether an etcd started on the restored data.",
-                        drill -> drill.booted() ? 1 : 0),
-                new Gauge<>("drill_timestamp_seconds", "When the drill ran.", _ -> now.getEpochSecond()),
-                new Gauge<>(
-                        "drill_duration_seconds",
-                        "How long it took, rounded up.",
-                        drill -> Math.ceilDiv(drill.took().toMillis(), 1000)),
-                new Gauge<>(
-                        "drill_snapshot_timestamp_seconds",
-                        "When its snapshot was taken; 0 if there was none.",
-                        drill -> drill.source()
-                                .map(source -> source.copy().created().getEpochSecond())
-                                .orElse(0L)),
-                new Gauge<>(
-                        "drill_revision",
-                        "That snapshot's revision.",
-                        drill -> drill.contents().map(Contents::revision).orElse(0L)),
-                new Gauge<>(
-                        "drill_keys",
-                        "Its live keys.",
-                        drill -> drill.contents().map(Contents::keys).orElse(0L)));
-        return text(gauges, drills, Rehearsal::store, series);
+    Metrics<T> number(String name, String help, ToLongFunction<T> value) {
+        return ifKnown(name, help, store -> Optional.of(value.applyAsLong(store)));
     }
 
-    /** Replaces the file, so that a scrape sees the old samples or the new. */
-    public static Optional<Failure> write(Path file, String text) {
-        try {
-            PrivateFiles.replace(file, text.getBytes(UTF_8), "rw-r--r--"); // node_exporter is not root.
-            return Optional.empty();
-        } catch (IOException e) {
-            return Optional.of(Failure.cannot("write", file, e));
-        }
+    Metrics<T> whether(String name, String help, Predicate<T> test) {
+        return number(name, help, store -> test.test(store) ? 1 : 0);
     }
 
-    private static <T> String text(List<Gauge<T>> gauges, List<T> stores, Function<T, StoreId> id, String series) {
-        String name = series.isEmpty()
-                ? ""
-                : ",name=\""
-                        + series.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + "\"";
+    /** A store for which it is unknown has no sample, since 0 would read as "none". */
+    Metrics<T> ifKnown(String name, String help, Function<T, Optional<Long>> value) {
+        gauges.add(new Gauge<>(name, help, (store, _) -> value.apply(store)));
+        return this;
+    }
+
+    Metrics<T> start(String name, String help) {
+        gauges.add(new Gauge<>(name, help, (_, run) -> Optional.of(run.start().getEpochSecond())));
+        return this;
+    }
+
+    Metrics<T> duration(String name) {
+        gauges.add(new Gauge<>(
+                name, "How long the whole run took, rounded up.", (_, run) -> Optional.of(seconds(run.took()))));
+        return this;
+    }
+
+    static long seconds(Duration duration) {
+        return Math.ceilDiv(duration.toMillis(), 1000);
+    }
+
+    String text(Optional<String> series, Run run) {
+        String name = series.map(given -> ",name=\"" + escaped(given) + "\"").orElse("");
         var text = new StringBuilder();
         for (Gauge<T> gauge : gauges) {
             String metric = "etcd_snapshot_" + gauge.name();
             text.append("# HELP " + metric + " " + gauge.help() + "\n# TYPE " + metric + " gauge\n");
-            stores.forEach(store -> text.append(metric + "{store=\"" + id.apply(store) + "\"" + name + "} "
-                    + gauge.value().applyAsLong(store) + "\n"));
+            for (T store : stores) {
+                gauge.value()
+                        .apply(store, run)
+                        .ifPresent(value -> text.append(metric + "{store=\""
+                                + escaped(id.apply(store).text()) + "\"" + name + "} " + value + "\n"));
+            }
         }
         return text.toString();
     }
 
-    private Metrics() {}
+    private static String escaped(String label) {
+        return label.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+    }
 }

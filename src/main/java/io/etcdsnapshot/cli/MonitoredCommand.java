@@ -1,0 +1,39 @@
+package io.etcdsnapshot.cli;
+
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.option.MonitoringOptions;
+import io.etcdsnapshot.cli.output.MetricsFile;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** A command that a timer runs, and of which the operator's monitoring hears through pings and metrics. */
+abstract class MonitoredCommand implements Subcommand {
+    @Mixin
+    final MonitoringOptions monitoring = new MonitoringOptions();
+
+    /** The flags that {@code --scheduled} stands for, by their main name. */
+    Map<String, String> scheduledFlags() {
+        return Map.of();
+    }
+
+    /** The value of its own key, such as {@code save-ping-url}. */
+    abstract Optional<Secret> configuredPingUrl();
+
+    final Optional<Secret> scheduledPingUrl() {
+        return configuredPingUrl().filter(_ -> monitoring.isScheduled());
+    }
+
+    /** @param named the value of {@code --metrics-file} */
+    final MetricsFile metrics(Optional<Path> named, Invocation call) {
+        String command = getClass().getAnnotation(Command.class).name();
+        return new MetricsFile(
+                named.or(() -> monitoring.metricsFile(command, call.options()))
+                        .map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file)),
+                call.shared().snapshot().narrowing(call.options()),
+                call.host().clock(),
+                call.console());
+    }
+}

@@ -1,0 +1,69 @@
+package io.etcdsnapshot.cli.option;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.os.Host;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** What the four commands that timers run have in common. */
+public final class MonitoringOptions {
+    public static final String SCHEDULED = "scheduled";
+    public static final String FLAGS_OF_SAVE = "--flags-of-save";
+    private static final String PING_URL = "ping-url";
+    private static final String PING_VARIABLE = "ETCD_SNAPSHOT_PING_URL";
+
+    @Option(
+            names = "--" + SCHEDULED,
+            description = "Run as the timers do, and report to the config's metrics-dir and COMMAND-ping-url.")
+    @Source(file = InFile.NEVER)
+    private boolean scheduled;
+
+    /** As a key it would be shared by all four, and the ping of a check would hide a save that never ran. */
+    @Option(
+            names = "--" + PING_URL,
+            paramLabel = "URL",
+            description = "Request URL/start, and at the end URL, or URL/fail unless the exit code is 0.")
+    @Source(file = InFile.NEVER, variables = PING_VARIABLE)
+    @SuppressWarnings("unused") // It is read before the config, which may be the trouble.
+    private Optional<Secret> pingUrl = Optional.empty();
+
+    @Option(
+            names = "--metrics-dir",
+            paramLabel = "DIR",
+            description =
+                    "Write the metrics to etcd-snapshot-COMMAND.prom here. As a config key, it applies only with --scheduled.")
+    private Optional<Path> metricsDir = Optional.empty();
+
+    /** The parser takes it out of the line, with all that follows it. */
+    @Option(names = FLAGS_OF_SAVE, hidden = true)
+    @Source(file = InFile.NEVER)
+    @SuppressWarnings("unused")
+    private boolean flagsOfSave;
+
+    /** The URL of the flag, or else of the variable. */
+    public static Optional<Secret> pingUrl(Map<String, String> flags, Host host) {
+        return Optional.ofNullable(flags.get(PING_URL))
+                .or(() -> host.variable(PING_VARIABLE))
+                .filter(not(String::isEmpty))
+                .map(Secret::new);
+    }
+
+    public boolean isScheduled() {
+        return scheduled;
+    }
+
+    /** A run by hand must not take the place of the timer's result, so it needs the flag. */
+    public Optional<Path> metricsFile(String command, Options options) {
+        return metricsDir
+                .filter(_ -> scheduled
+                        || options.setting(options.named("--metrics-dir"))
+                                .orElseThrow()
+                                .onCommandLine())
+                .map(directory -> directory.resolve("etcd-snapshot-" + command + ".prom"));
+    }
+}

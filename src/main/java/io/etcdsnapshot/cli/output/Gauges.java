@@ -1,0 +1,138 @@
+package io.etcdsnapshot.cli.output;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.backup.Freshness;
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.backup.Verify;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.restore.Rehearsal;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The metrics of each command that a timer runs. No two commands share a name, since one collector reads all their files. */
+public final class Gauges {
+    public static Metrics<?> ofStatus(List<Freshness> stores, Duration maxAge) {
+        return new Metrics<>(stores, Freshness::store)
+                .whether(
+                        "store_up",
+                        "Whether the store could be read.",
+                        store -> store.failure().isEmpty())
+                .number("files", "Snapshots in the store.", Freshness::count)
+                .number("size_bytes", "Their total size.", Freshness::size)
+                .ifKnown(
+                        "suspect_files",
+                        "How many of this cluster's are suspect.",
+                        store -> store.count(Verdict.Suspect.class))
+                .ifKnown(
+                        "damaged_files",
+                        "How many of this cluster's can be told to be damaged without reading them.",
+                        store -> store.count(Verdict.Damaged.class))
+                .number(
+                        "newest_timestamp_seconds",
+                        "When the newest good snapshot was taken; 0 if there is none.",
+                        store -> timestamp(store.newest()))
+                .number(
+                        "newest_age_seconds",
+                        "Its age at the time of the check; -1 if there is none.",
+                        store -> store.age().map(Duration::toSeconds).orElse(-1L))
+                .number("max_age_seconds", "The limit on that age.", _ -> maxAge.toSeconds())
+                .whether("stale", "Whether that snapshot is missing or older than the limit.", Freshness::stale)
+                .start("checked_timestamp_seconds", "When the store was checked.");
+    }
+
+    /** The outcome is absent if the save was cut short. */
+    public static Metrics<?> ofSave(List<StoreId> stores, Optional<Outcome> outcome) {
+        Function<StoreId, Optional<Copy>> copy = store -> outcome.stream()
+                .flatMap(done -> done.saved().stream())
+                .filter(saved -> saved.store().equals(store))
+                .findFirst();
+        boolean suspect = outcome.filter(done -> !done.suspicions().isEmpty()).isPresent();
+        return new Metrics<>(stores, store -> store)
+                .whether(
+                        "save_success",
+                        "Whether the last save gave the store a good copy.",
+                        store -> !suspect && copy.apply(store).isPresent())
+                .whether("save_suspect", "Whether its snapshot was suspect.", _ -> suspect)
+                .number(
+                        "save_errors",
+                        "The errors of the whole run, those of pruning included.",
+                        _ -> outcome.map(done -> done.failures().size()).orElse(1))
+                .number(
+                        "save_size_bytes",
+                        "The size of the copy; 0 if there is none.",
+                        store -> copy.apply(store).map(Copy::size).orElse(0L))
+                .start("save_timestamp_seconds", "When the last save began.")
+                .duration("save_duration_seconds");
+    }
+
+    public static Metrics<?> ofVerify(List<StoreId> stores, Verify.Result result) {
+        List<StoreId> all = Stream.concat(
+                        stores.stream(),
+                        result.copies().stream().map(each -> each.copy().store()))
+                .distinct()
+                .toList();
+        List<Verification> failed = result.failed();
+        List<Verification> checked =
+                result.copies().stream().filter(not(result.excused()::contains)).toList();
+        return new Metrics<>(all, store -> store)
+                .whether(
+                        "verify_success",
+                        "Whether the last verify checked copies in the store, and all of them passed.",
+                        store -> result.missing().isEmpty() && in(store, checked) > 0 && in(store, failed) == 0)
+                .number("verify_copies", "The copies that it checked.", store -> in(store, checked))
+                .number("verify_failed_copies", "Those that did not pass, for any reason.", store -> in(store, failed))
+                .number(
+                        "verify_suspect_copies",
+                        "Those that are intact, but suspect.",
+                        store -> in(
+                                store,
+                                failed.stream().filter(Verification::isSuspect).toList()))
+                .number(
+                        "verify_unopened_copies",
+                        "Those that are encrypted, and passed on their stored bytes alone.",
+                        store -> in(store, result.unopened()))
+                .start("verify_timestamp_seconds", "When the last verify began.")
+                .duration("verify_duration_seconds");
+    }
+
+    public static Metrics<?> ofDrill(List<Rehearsal> drills) {
+        return new Metrics<>(drills, Rehearsal::store)
+                .whether("drill_success", "Whether no step of the drill failed.", Rehearsal::passed)
+                .whether("drill_booted", "Whether an etcd started on the restored data.", Rehearsal::booted)
+                .start("drill_timestamp_seconds", "When the drill ran.")
+                .number(
+                        "drill_duration_seconds",
+                        "How long it took, rounded up.",
+                        drill -> Metrics.seconds(drill.took()))
+                .number(
+                        "drill_snapshot_timestamp_seconds",
+                        "When its snapshot was taken; 0 if there was none.",
+                        drill -> timestamp(drill.source().map(Verification.Intact::copy)))
+                .number(
+                        "drill_revision",
+                        "That snapshot's revision.",
+                        drill -> drill.contents().map(Contents::revision).orElse(0L))
+                .number(
+                        "drill_keys",
+                        "Its live keys.",
+                        drill -> drill.contents().map(Contents::keys).orElse(0L));
+    }
+
+    private static long in(StoreId store, List<Verification> copies) {
+        return copies.stream().filter(each -> each.copy().store().equals(store)).count();
+    }
+
+    private static long timestamp(Optional<Copy> copy) {
+        return copy.map(found -> found.created().getEpochSecond()).orElse(0L);
+    }
+
+    private Gauges() {}
+}
