@@ -1,4 +1,14 @@
 # Made by scripts/generate. Do not edit.
+# Adds the stores or the operands that the program suggests. bash splits COMP_WORDS at each = and :
+# shellcheck disable=SC2162
+_etcd_snapshot_suggest() {
+  local line=${COMP_LINE:0:COMP_POINT} typed word
+  read -a typed <<<"${line% *}"
+  while read -r word; do
+    [[ $word != "$2"* ]] || COMPREPLY+=("$word")
+  done < <("${typed[0]}" __complete "$1" "${typed[@]:1}" 2>/dev/null)
+}
+
 _etcd_snapshot() {
   local current=${COMP_WORDS[COMP_CWORD]} command='' pending='' words word
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -13,6 +23,14 @@ _etcd_snapshot() {
     esac
   done
   [[ $current != = ]] || current=''
+  COMPREPLY=()
+  if [[ $pending == --store ]]; then
+    _etcd_snapshot_suggest store "$current"
+    return
+  elif [[ -z $pending && $current != -* && $command == @(delete|upload|verify|drill|inspect|get|diff|history|recover|restore|download) ]]; then
+    _etcd_snapshot_suggest operand "$current"
+    return
+  fi
   case $pending in
     '') words='--distro --config -c --data-dir -d --node-name --dir --etcd-snapshot-dir --etcd-manifest --kubeconfig --s3 --etcd-s3 --s3-endpoint --etcd-s3-endpoint --s3-endpoint-ca --etcd-s3-endpoint-ca --s3-skip-ssl-verify --etcd-s3-skip-ssl-verify --s3-insecure --etcd-s3-insecure --s3-access-key --etcd-s3-access-key --s3-secret-key --etcd-s3-secret-key --s3-session-token --etcd-s3-session-token --s3-bucket --etcd-s3-bucket --s3-bucket-lookup-type --etcd-s3-bucket-lookup-type --s3-region --etcd-s3-region --s3-folder --etcd-s3-folder --s3-proxy --etcd-s3-proxy --s3-config-secret --etcd-s3-config-secret --s3-timeout --etcd-s3-timeout --output -o --quiet -q --debug --log -l --alsologtostderr --help -h --version -v' ;;
     --distro) words='k3s rke2 kubeadm etcd' ;;
@@ -21,28 +39,27 @@ _etcd_snapshot() {
     --s3-lock-mode) words='compliance governance' ;;
     --s3-retention-scope | --etcd-s3-retention-scope) words='cluster node' ;;
     --s3-sse | --etcd-s3-sse) words='AES256 aws:kms aws:kms:dsse' ;;
-    --store) words='local s3' ;;
     *) return ;;
   esac
   [[ -n $pending ]] || case $command in
-    '') [[ $current == -* ]] || words='save list prune delete upload reconcile verify download restore inspect get diff history recover status drill doctor' ;;
+    '') [[ $current == -* ]] || words='save list prune delete upload reconcile status verify drill doctor inspect get diff history recover restore download' ;;
     save) words+=' --etcd-token -t --no-records --wait --name --snapshot-compress --etcd-snapshot-compress --snapshot-retention --etcd-snapshot-retention --min-free-space --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --append-only --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --scheduled --ping-url --metrics-dir --prune --accept --metrics-file --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly --store' ;;
     list | ls | l) words+=' --name --wide --store --deleted' ;;
     prune) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --append-only --dry-run --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly --store' ;;
     delete) words+=' --no-records --wait --append-only --dry-run --store' ;;
     upload) words+=' --etcd-token -t --no-records --wait --name --snapshot-retention --etcd-snapshot-retention --identity --s3-retention --etcd-s3-retention --s3-retention-scope --etcd-s3-retention-scope --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --dry-run --keep-last --keep-within --keep-hourly --keep-daily --keep-weekly --keep-monthly --keep-yearly --store' ;;
     reconcile) words+=' --no-records --wait --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --dry-run --store' ;;
+    status) words+=' --name --scheduled --ping-url --metrics-dir --max-age --metrics-file --store --cluster' ;;
     verify) words+=' --etcd-token -t --name --identity --scheduled --ping-url --metrics-dir --metrics-file --store --deleted --cluster --at' ;;
-    download) words+=' --etcd-token -t --name --min-free-space --identity --to --keys --store --deleted --cluster --at' ;;
-    restore) words+=' --etcd-token -t --no-records --wait --name --min-free-space --identity --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --yes --rejoin --undo --dry-run --bump-revision --member --single-member --initial-cluster --wal-dir --no-service --service --etcd-version --accept-unreadable-secrets --store --deleted --cluster --at' ;;
+    drill) words+=' --etcd-token -t --name --min-free-space --identity --scheduled --ping-url --metrics-dir --etcd-binary --metrics-file --store --deleted --cluster --at --encryption-config' ;;
+    doctor) words+=' --no-records --min-free-space --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --append-only --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --store' ;;
     inspect) words+=' --etcd-token -t --name --min-free-space --identity --store --deleted --cluster --at --encryption-config --top' ;;
     get) words+=' --etcd-token -t --name --min-free-space --identity --store --deleted --cluster --at --encryption-config --namespace -n --all-namespaces -A --selector --prefix --show-secrets --show-managed-fields' ;;
     diff) words+=' --etcd-token -t --name --min-free-space --identity --store --deleted --cluster --at --encryption-config --namespace -n --all-namespaces -A --selector --prefix --show-secrets --full --exit-code' ;;
     history) words+=' --etcd-token -t --name --min-free-space --identity --store --deleted --cluster --at --encryption-config --namespace -n --full --fetch-all' ;;
     recover) words+=' --etcd-token -t --name --min-free-space --identity --store --deleted --cluster --at --encryption-config --namespace -n --all-namespaces -A --selector --dry-run --overwrite --accept-unknown-fields' ;;
-    status) words+=' --name --scheduled --ping-url --metrics-dir --max-age --metrics-file --store --cluster' ;;
-    drill) words+=' --etcd-token -t --name --min-free-space --identity --scheduled --ping-url --metrics-dir --etcd-binary --metrics-file --store --deleted --cluster --at --encryption-config' ;;
-    doctor) words+=' --no-records --min-free-space --s3-sse --etcd-s3-sse --s3-sse-kms-key-id --etcd-s3-sse-kms-key-id --s3-storage-class --etcd-s3-storage-class --encrypt-to --include-keys --s3-lock --s3-lock-mode --append-only --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --store' ;;
+    restore) words+=' --etcd-token -t --no-records --wait --name --min-free-space --identity --endpoints --cacert --cert --key --user --password --insecure-skip-tls-verify --dial-timeout --command-timeout --idle-timeout --yes --rejoin --undo --dry-run --bump-revision --member --single-member --initial-cluster --wal-dir --no-service --service --etcd-version --accept-unreadable-secrets --store --deleted --cluster --at' ;;
+    download) words+=' --etcd-token -t --name --min-free-space --identity --to --keys --store --deleted --cluster --at' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

@@ -35,7 +35,7 @@ public sealed interface BackupEvent extends Event {
     /** With no local copy. */
     record SavingElsewhere(SnapshotName name, long size, Endpoint source) implements BackupEvent {}
 
-    record Uploading(String location) implements BackupEvent {}
+    record Uploading(StoreId store, String location) implements BackupEvent {}
 
     record Saved(Copy copy) implements BackupEvent {}
 
@@ -67,12 +67,15 @@ public sealed interface BackupEvent extends Event {
     /** The reason is a clause that can follow "because". */
     record KeptUnread(Copy copy, String why) implements BackupEvent {}
 
-    record KeptOfUnknownCluster(long count) implements BackupEvent {}
+    record KeptOfUnknownCluster(StoreId store, long count) implements BackupEvent {}
 
     record Deleted(Copy copy) implements BackupEvent {}
 
     /** The store keeps versions, so these deletions freed no space. */
-    record OnlyHidden(int count) implements BackupEvent {}
+    record OnlyHidden(StoreId store, int count) implements BackupEvent {}
+
+    /** The store is empty, and these places near it are not. */
+    record SnapshotsNearby(Store store, List<String> places) implements BackupEvent {}
 
     record NotFound(SnapshotName name) implements BackupEvent {}
 

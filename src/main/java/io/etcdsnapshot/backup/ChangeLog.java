@@ -88,7 +88,7 @@ final class ChangeLog {
     /** Waits for an upload, and notes how it ended. */
     Optional<Copy> upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
         try {
-            reporter.report(new BackupEvent.Uploading(store.location(name)));
+            reporter.report(new BackupEvent.Uploading(store.id(), store.location(name)));
             Copy copy = upload.get();
             saved(copy, marks);
             return Optional.of(copy);

@@ -43,7 +43,22 @@ public final class Listing {
             throw catalog.unlisted().getFirst();
         }
         mentionHidden(catalog, filter, store -> catalog.in(store).isEmpty(), _ -> true);
+        if (filter.series().isEmpty()) {
+            mentionNeighbours(catalog);
+        }
         return catalog;
+    }
+
+    /** An empty store is most often one whose folder was left out, or is mistyped. */
+    private void mentionNeighbours(Catalog catalog) {
+        for (Store store : catalog.stores()) {
+            if (catalog.in(store).isEmpty() && !catalog.failures().containsKey(store.id())) {
+                List<String> places = store.neighbours();
+                if (!places.isEmpty()) {
+                    reporter.report(new BackupEvent.SnapshotsNearby(store, places));
+                }
+            }
+        }
     }
 
     /** Tells of the wanted copies that some of the stores hide. Whoever finds nothing may not think of them. */
@@ -67,7 +82,8 @@ public final class Listing {
         return catalog.standings(stores, trouble);
     }
 
-    Catalog ofEach(Catalog.Filter filter) {
+    /** As {@link #run}, with no second look at a store that is empty, and no failure of its own. */
+    public Catalog ofEach(Catalog.Filter filter) {
         List<Store> chosen = stores.only(filter.stores()).all();
         var copies = new ArrayList<Copy>();
         var failures = new TreeMap<StoreId, Failure>();

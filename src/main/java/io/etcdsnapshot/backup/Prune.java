@@ -230,7 +230,8 @@ public final class Prune {
                 .filter(decision -> decision.reasons().contains(Reason.Exempt.MAYBE_OTHER_CLUSTER))
                 .count();
         if (doubtful > 0) {
-            reporter.report(new BackupEvent.KeptOfUnknownCluster(doubtful));
+            reporter.report(new BackupEvent.KeptOfUnknownCluster(
+                    decisions.getFirst().copy().store(), doubtful));
         }
     }
 }

@@ -40,7 +40,7 @@ final class Removals {
             }
         }
         if (hidden > 0) {
-            reporter.report(new BackupEvent.OnlyHidden(hidden));
+            reporter.report(new BackupEvent.OnlyHidden(store.id(), hidden));
         }
         if (!failures.isEmpty()) {
             throw failures.firstEntry()

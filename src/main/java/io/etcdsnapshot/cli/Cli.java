@@ -7,7 +7,6 @@ import io.etcdsnapshot.cli.manual.HelpPages;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Options;
-import io.etcdsnapshot.cli.option.SettingsReader;
 import io.etcdsnapshot.cli.option.SharedOptions;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
@@ -37,8 +36,8 @@ public record Cli(Host host, Console console) {
             return switch (RequestParser.parse(arguments)) {
                 case Request.Run run -> execute(run, pings);
                 case Request.ShowHelp(var page) -> show(HelpPages.of(page));
-                case Request.ShowOverview() ->
-                    show(HelpPages.overview(CommandTree.whole().manual()));
+                case Request.ShowOverview() -> show(CommandTree.whole().overview());
+                case Request.Complete request -> show(Suggestions.of(request, host));
                 case Request.ShowVersion() -> show(RootCommand.NAME + " " + HelpPages.version() + "\n");
             };
         } catch (Interrupted e) {
@@ -65,9 +64,7 @@ public record Cli(Host host, Console console) {
             MonitoringOptions.pingUrl(flags, host).ifPresent(pings::start);
         }
         console.setLevels(Boolean.parseBoolean(flags.get("debug")), false); // The config file may be the trouble.
-        var resolved = new SettingsReader(
-                        shared, OptionInfo.allOf(run.spec()), run.command().concerns(), flags, host, console)
-                .read();
+        var resolved = run.settingsReader(flags, host, console).read();
         if (!run.strays().isEmpty()) {
             throw Failure.usage(
                     "this command does not take any arguments", run.command().adviceOn(run.strays()));
@@ -80,8 +77,10 @@ public record Cli(Host host, Console console) {
         if (run.command() instanceof MonitoredCommand monitored) {
             monitored.scheduledPingUrl().ifPresent(pings::start);
         }
-        if (run.command().usesStores() && run.command().snapshots().stream().noneMatch(this::isAFile)) {
-            resolved.settings().requireAStore();
+        if (run.command().usesStores()
+                && run.command().snapshots().stream().noneMatch(this::isAFile)
+                && resolved.settings().hasNoStore()) {
+            throw Mistakes.noStore(shared.hasUnusedS3Options(options));
         }
         try (var wiring = new Wiring(resolved.settings(), run.command().stores(), host, console)) {
             return run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));

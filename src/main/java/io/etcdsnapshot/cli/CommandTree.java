@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.manual.HelpPages;
 import io.etcdsnapshot.cli.manual.Manual;
 import io.etcdsnapshot.cli.option.GoRules;
 import io.etcdsnapshot.cli.option.OptionInfo;
@@ -18,24 +19,27 @@ import picocli.CommandLine.ScopeType;
 
 /** The picocli tree. A command is added only when it is needed, because building all of them would slow each one. */
 public final class CommandTree {
-    private final List<Subcommand> commands = List.of(
-            new SaveCommand(),
-            new ListCommand(),
-            new PruneCommand(),
-            new DeleteCommand(),
-            new UploadCommand(),
-            new ReconcileCommand(),
-            new VerifyCommand(),
-            new DownloadCommand(),
-            new RestoreCommand(),
-            new InspectCommand(),
-            new GetCommand(),
-            new DiffCommand(),
-            new HistoryCommand(),
-            new RecoverCommand(),
-            new StatusCommand(),
-            new DrillCommand(),
-            new DoctorCommand());
+    private record Job(String title, List<Subcommand> commands) {
+        Job(String title, Subcommand... commands) {
+            this(title, List.of(commands));
+        }
+    }
+
+    private final List<Job> jobs = List.of(
+            new Job(
+                    "Back up",
+                    new SaveCommand(),
+                    new ListCommand(),
+                    new PruneCommand(),
+                    new DeleteCommand(),
+                    new UploadCommand(),
+                    new ReconcileCommand()),
+            new Job("Check", new StatusCommand(), new VerifyCommand(), new DrillCommand(), new DoctorCommand()),
+            new Job("Look inside", new InspectCommand(), new GetCommand(), new DiffCommand(), new HistoryCommand()),
+            new Job("Bring back", new RecoverCommand(), new RestoreCommand(), new DownloadCommand()));
+
+    private final List<Subcommand> commands =
+            jobs.stream().flatMap(job -> job.commands().stream()).toList();
 
     private final RootCommand program = new RootCommand();
     private final GoRules rules;
@@ -105,6 +109,13 @@ public final class CommandTree {
                         option,
                         (first, later) -> first.isConfigKey() || !later.isConfigKey() ? first : later));
         return List.copyOf(byName.values());
+    }
+
+    String overview() {
+        var byJob = new LinkedHashMap<String, List<String>>();
+        jobs.forEach(job -> byJob.put(
+                job.title(), job.commands().stream().map(CommandTree::nameOf).toList()));
+        return HelpPages.overview(manual(), byJob);
     }
 
     /** The manual of the commands that have been added. */

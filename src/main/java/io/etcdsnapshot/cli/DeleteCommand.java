@@ -5,7 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.StoreOption;
-import io.etcdsnapshot.cli.output.Results;
+import io.etcdsnapshot.cli.output.CopyTable;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
@@ -46,6 +46,6 @@ final class DeleteCommand implements Subcommand {
             throw Failure.usage("no snapshots given for removal", "name them as `etcd-snapshot list` does");
         }
         Outcome outcome = call.wiring().delete().run(names, dryRun.isOn());
-        return call.report(outcome, dryRun.isOn(), () -> Results.actions("remove", outcome.deleted()));
+        return call.report(outcome, dryRun.isOn(), () -> CopyTable.actions(call.width(), "remove", outcome.deleted()));
     }
 }

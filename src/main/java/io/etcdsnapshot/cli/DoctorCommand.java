@@ -51,7 +51,7 @@ final class DoctorCommand implements Subcommand {
                 new SettingsReport(call.options(), call.settings(), call.console()).rows(options);
         var findings = new ArrayList<>(call.wiring().doctor().examine());
         IgnoredKeys.keysOf(options).check(call.settings().config()).ifPresent(findings::add);
-        call.print(() -> tables(settings, findings), () -> json(settings, findings));
+        call.print(() -> tables(call.width(), settings, findings), () -> json(settings, findings));
 
         List<String> failed = findings.stream()
                 .filter(finding -> finding.status() == Finding.Status.FAIL)
@@ -64,8 +64,9 @@ final class DoctorCommand implements Subcommand {
                                 Text.count(failed.size(), "check") + " failed: " + String.join(", ", failed))));
     }
 
-    private static String tables(List<Map.Entry<String, Setting>> settings, List<Finding> findings) {
+    private static String tables(int width, List<Map.Entry<String, Setting>> settings, List<Finding> findings) {
         String first = Table.of(
+                width,
                 List.of("Setting", "From", "Value"),
                 settings,
                 entry -> List.of(
@@ -73,6 +74,7 @@ final class DoctorCommand implements Subcommand {
                         entry.getValue().origin(),
                         entry.getValue().value()));
         String second = Table.of(
+                width,
                 List.of("Check", "Result", "Detail"),
                 findings,
                 finding -> List.of(

@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "download",
-        header = "Make a verified, plain copy of a snapshot, and print the restore command.",
+        header = "Write a snapshot to a plain file, and print the restore command.",
         description = """
                 This is the safe first step of a restore by hand, since a server moves its database aside before it checks
                 a snapshot. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one. Given a

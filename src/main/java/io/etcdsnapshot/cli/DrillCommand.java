@@ -112,7 +112,9 @@ final class DrillCommand extends MonitoredCommand {
                             + stage.name() + ": " + stage.detail())));
         }
         metrics.write(Gauges.ofDrill(drills)).ifPresent(failures::add);
-        call.print(() -> DrillReport.text(drills), () -> Results.withErrors(DrillReport.json(drills, time), failures));
+        call.print(
+                () -> DrillReport.text(call.width(), drills),
+                () -> Results.withErrors(DrillReport.json(drills, time), failures));
         return Conclusion.ofCheck(failures);
     }
 }

@@ -38,6 +38,10 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
         console.print(shared.format().render(table, tree));
     }
 
+    int width() {
+        return console.width(host);
+    }
+
     Screen screen() {
         return console.screen(host);
     }
@@ -52,6 +56,9 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
     /** The messages have told what was done, so there is a table only for what a dry run would do. */
     Conclusion report(Outcome outcome, boolean dryRun, Supplier<String> dryRunTable) {
         print(() -> dryRun ? dryRunTable.get() : "", () -> Results.of(outcome, dryRun));
+        if (dryRun) {
+            console.info("This was a dry run; nothing was changed.");
+        }
         return Conclusion.of(outcome.failures(), outcome.partly());
     }
 }

@@ -7,9 +7,8 @@ import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
-import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.cli.output.CopyTable;
 import io.etcdsnapshot.cli.output.Results;
-import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.cli.output.WideList;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.kube.ServerNames;
@@ -70,7 +69,7 @@ final class ListCommand implements Subcommand {
         if (wide) {
             var view = new WideList(
                     listing.standings(catalog, failures::add), call.host().clock());
-            call.print(view::table, () -> Results.withErrors(view.json(), failures));
+            call.print(() -> view.table(call.width()), () -> Results.withErrors(view.json(), failures));
         } else {
             printAsAServerWould(catalog, call, failures::add);
         }
@@ -80,14 +79,7 @@ final class ListCommand implements Subcommand {
     private static void printAsAServerWould(Catalog catalog, Invocation call, Consumer<Failure> trouble) {
         ZoneId zone = call.host().clock().getZone();
         call.print(
-                () -> Table.of(
-                        List.of("Name", "Location", "Size", "Created"),
-                        catalog.copies(),
-                        copy -> List.of(
-                                copy.name().toString(),
-                                copy.location(),
-                                Long.toString(copy.size()),
-                                Console.timestamp(copy.created(), zone))),
+                () -> CopyTable.list(call.width(), catalog.copies(), zone),
                 () -> new RecordJson(
                                 new ServerNames(call.settings().node().distro().program()))
                         .list(catalog.describe(call.wiring().describedStores(), trouble)));

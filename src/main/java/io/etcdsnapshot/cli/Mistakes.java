@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.text.Spelling;
 import io.etcdsnapshot.text.Text;
 import java.util.Collections;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What we say to a word that we do not know. */
+/** What we say to a command line that leads nowhere. */
 final class Mistakes {
     static Failure unknownCommand(String word, List<String> commands) {
         List<String> similar = Spelling.similar(
@@ -45,6 +46,14 @@ final class Mistakes {
                 "flag provided but not defined: " + dashes
                         + joined.map(known -> known + "...").orElse(name),
                 advice);
+    }
+
+    static Failure noStore(boolean s3IsMerelyOff) {
+        return Failure.usage(
+                EtcdSettings.NOTHING_FOUND,
+                s3IsMerelyOff
+                        ? "add --s3, and the bucket alone is enough"
+                        : "name the server's --data-dir, or give etcd's --endpoints, or say where the snapshots are with --dir or --s3");
     }
 
     private static String didYouMean(List<String> words) {

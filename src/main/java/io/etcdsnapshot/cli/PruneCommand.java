@@ -65,7 +65,11 @@ final class PruneCommand implements Subcommand {
         return call.report(
                 outcome,
                 dryRun.isOn(),
-                () -> Table.of(List.of("Action", "Name", "Store", "Reason"), outcome.decisions(), PruneCommand::row));
+                () -> Table.of(
+                        call.width(),
+                        List.of("Action", "Name", "Store", "Reason"),
+                        outcome.decisions(),
+                        PruneCommand::row));
     }
 
     private static List<String> row(Decision decision) {

@@ -60,7 +60,7 @@ final class ReconcileCommand implements Subcommand {
                                 .sorted(comparing(Row::action).thenComparing(Row::name)),
                         result.entries().stream().map(key -> new Row("sync", key, "its ConfigMap entry differs")))
                 .toList();
-        call.print(() -> table(rows), () -> Results.withErrors(json(rows), result.failures()));
+        call.print(() -> table(call.width(), rows), () -> Results.withErrors(json(rows), result.failures()));
         if (result.failures().isEmpty()) {
             String done = dryRun.isOn()
                     ? "This was a dry run; nothing was changed."
@@ -70,10 +70,11 @@ final class ReconcileCommand implements Subcommand {
         return Conclusion.ofCheck(result.failures());
     }
 
-    private static String table(List<Row> rows) {
+    private static String table(int width, List<Row> rows) {
         return rows.isEmpty()
                 ? ""
                 : Table.of(
+                        width,
                         List.of("Action", "Name", "Reason"),
                         rows,
                         row -> List.of(row.action(), row.name(), row.reason()));

@@ -1,7 +1,11 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.cli.manual.Manual;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.SettingsReader;
 import io.etcdsnapshot.cli.option.SharedOptions;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.os.Host;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
@@ -15,12 +19,32 @@ sealed interface Request {
     record ShowHelp(Manual.Page page) implements Request {}
 
     /**
+     * The shell asks what could come next.
+     *
+     * @param wantsStore whether that is the value of {@code --store}, and not an operand
+     * @param words those so far
+     */
+    record Complete(boolean wantsStore, List<String> words) implements Request {}
+
+    /**
      * A command to run.
      *
      * @param flags the text of each, by its main name
-     * @param strays the operands that it has no place for
      */
     record Run(
-            Subcommand command, CommandSpec spec, SharedOptions shared, Map<String, String> flags, List<String> strays)
-            implements Request {}
+            Subcommand command,
+            CommandSpec spec,
+            SharedOptions shared,
+            Map<String, String> flags,
+            List<String> operands)
+            implements Request {
+        /** The operands that it has no place for. */
+        List<String> strays() {
+            return spec.positionalParameters().getFirst().userObject() == null ? operands : List.of();
+        }
+
+        SettingsReader settingsReader(Map<String, String> inForce, Host host, Console console) {
+            return new SettingsReader(shared, OptionInfo.allOf(spec), command.concerns(), inForce, host, console);
+        }
+    }
 }

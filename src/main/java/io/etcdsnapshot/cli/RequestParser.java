@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Has picocli parse a line as far as its command, builds that branch of the tree, and has picocli parse the rest. */
@@ -28,6 +27,10 @@ final class RequestParser {
     }
 
     static Request parse(List<String> arguments) {
+        // The completions call this, with "store" or "operand" and then the words so far.
+        if (arguments.size() > 1 && arguments.getFirst().equals("__complete")) {
+            return new Request.Complete(arguments.get(1).equals("store"), arguments.subList(2, arguments.size()));
+        }
         int marker = arguments.indexOf(MonitoringOptions.FLAGS_OF_SAVE);
         return marker < 0
                 ? new RequestParser(arguments, Map.of()).parse()
@@ -96,15 +99,13 @@ final class RequestParser {
             throw Failure.usage("-l is ambiguous here", "write --selector for labels, or --log for a log file");
         }
         List<String> operands = others.takeWords();
-        ArgSpec parameter = spec.positionalParameters().getFirst();
-        parameter.setValue(operands);
+        spec.positionalParameters().getFirst().setValue(operands);
         var flags = new HashMap<>(defaults);
         if (command instanceof MonitoredCommand monitored && isOn(MonitoringOptions.SCHEDULED)) {
             flags.putAll(monitored.scheduledFlags());
         }
         flags.putAll(tree.flags());
-        return new Request.Run(
-                command, spec, tree.shared(), flags, parameter.userObject() == null ? operands : List.of());
+        return new Request.Run(command, spec, tree.shared(), flags, operands);
     }
 
     private Request ofOtherWord(String word) {

@@ -6,11 +6,12 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = RootCommand.NAME,
-        header = "Back up the etcd of a k3s, RKE2, kubeadm or plain cluster, to disk and S3.",
+        header = "Back up and restore the etcd of a k3s, RKE2, kubeadm or plain cluster.",
         description = """
-                On a k3s or RKE2 server, run it with sudo and no flags: it finds etcd, and reads the server's
-                config.yaml, then /etc/etcd-snapshot/config.yaml, where more stores can be named. The server's --s3 flags
-                also have an --etcd-s3 spelling, and flags' names are config keys.
+                On a server node, run it with sudo and no flags. It finds etcd, and reads the
+                server's config.yaml and then /etc/etcd-snapshot/config.yaml, where more stores
+                can be named. Flags' names are config keys, and the server's --s3 flags also
+                have an --etcd-s3 spelling.
                 """,
         footer = {"sudo etcd-snapshot save", "sudo etcd-snapshot list", "sudo etcd-snapshot doctor"})
 final class RootCommand {

@@ -15,6 +15,7 @@ import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.tls.Trust;
 import java.util.EnumSet;
 import java.util.List;
@@ -76,6 +77,21 @@ final class SaveCommand extends MonitoredCommand {
     @Override
     public void warmUp() {
         Trust.warmUp();
+    }
+
+    /** It has a better complaint of its own about a machine that has nothing. */
+    @Override
+    public boolean usesStores() {
+        return false;
+    }
+
+    /** etcdctl's save takes a file. The word is not repeated, since it may be a secret that has lost its flag. */
+    @Override
+    public String adviceOn(List<String> strays) {
+        return GoValues.bool(strays.getFirst()).isPresent()
+                ? super.adviceOn(strays)
+                : "save names its file itself, so choose the directory with --dir and the start of the name with --name,"
+                        + " or run `etcd-snapshot download latest --to FILE` afterwards";
     }
 
     @Override

@@ -78,7 +78,10 @@ final class StatusCommand extends MonitoredCommand {
         metrics.write(Gauges.ofStatus(stores, maxAge)).ifPresent(failures::add);
         call.print(
                 () -> Table.of(
-                        List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusCommand::row),
+                        call.width(),
+                        List.of("Store", "Status", "Count", "Size", "Age", "Newest"),
+                        stores,
+                        StatusCommand::row),
                 () -> Results.withErrors(
                         Json.object()
                                 .put("maxAgeSeconds", maxAge.toSeconds())
@@ -88,15 +91,15 @@ final class StatusCommand extends MonitoredCommand {
     }
 
     private Failure stale(Freshness store) {
+        String place = store.location() + " (store " + store.store() + ")";
         if (store.count() == 0) {
             return Failure.of(
-                    "there is no whole snapshot in " + store.location(),
-                    "check the schedule, and run `etcd-snapshot doctor`");
+                    "there is no whole snapshot in " + place, "check the schedule, and run `etcd-snapshot doctor`");
         }
         String problem = store.age()
-                .map(age -> "the newest good snapshot in " + store.location() + " is stale: " + Text.duration(age)
+                .map(age -> "the newest good snapshot in " + place + " is stale: " + Text.duration(age)
                         + " old, against a limit of " + Text.duration(maxAge))
-                .orElse("there is no good snapshot of this cluster in " + store.location());
+                .orElse("there is no good snapshot of this cluster in " + place);
         return Failure.of(
                 problem, "check the schedule, and run `etcd-snapshot list --wide` and `etcd-snapshot doctor`");
     }

@@ -12,7 +12,7 @@ interface Subcommand {
     /** Begins slow work that needs no settings, as soon as it is known that this command will run. */
     default void warmUp() {}
 
-    /** Whether this run has anything to do with stored snapshots. */
+    /** Whether this run is refused on a machine that has no store at all. */
     default boolean usesStores() {
         return true;
     }

@@ -5,7 +5,7 @@ import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
 import io.etcdsnapshot.cli.option.StoreOption;
-import io.etcdsnapshot.cli.output.Results;
+import io.etcdsnapshot.cli.output.CopyTable;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
@@ -53,6 +53,6 @@ final class UploadCommand implements Subcommand {
     public Conclusion run(Invocation call) {
         Outcome outcome =
                 call.wiring().upload(call.retention(keep), store.toChange()).run(names, dryRun.isOn());
-        return call.report(outcome, dryRun.isOn(), () -> Results.actions("upload", outcome.saved()));
+        return call.report(outcome, dryRun.isOn(), () -> CopyTable.actions(call.width(), "upload", outcome.saved()));
     }
 }

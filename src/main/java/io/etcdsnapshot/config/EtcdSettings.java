@@ -24,6 +24,8 @@ public record EtcdSettings(
         EtcdAccess.Tls tls,
         Optional<EtcdAccess.Login> login,
         EtcdAccess.Timeouts timeouts) {
+    public static final String NOTHING_FOUND = "found no k3s, RKE2 or kubeadm on this machine";
+
     /** Whether etcd is this node's own member, found without being told. */
     public boolean isDiscovered() {
         return endpoints.isEmpty()
@@ -39,11 +41,13 @@ public record EtcdSettings(
 
     /** Refuses to guess at an address on a machine where nothing is known to run etcd. */
     public void requireAddress() {
-        if (distribution instanceof PlainEtcd plain && plain.assumed() && nothingIsGiven()) {
-            throw Failure.usage(
-                    "found no k3s, RKE2 or kubeadm on this machine",
-                    "name the server's --data-dir, or give etcd's --endpoints");
+        if (hasNoAddress()) {
+            throw Failure.usage(NOTHING_FOUND, "name the server's --data-dir, or give etcd's --endpoints");
         }
+    }
+
+    boolean hasNoAddress() {
+        return distribution instanceof PlainEtcd plain && plain.assumed() && nothingIsGiven();
     }
 
     private boolean nothingIsGiven() {

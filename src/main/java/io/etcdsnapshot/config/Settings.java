@@ -56,14 +56,13 @@ public record Settings(
      */
     public record S3(S3Settings settings, Optional<String> secret, Terms terms) {}
 
-    /** Refuses on a machine that has no etcd, no directory and no bucket to work with. */
-    public void requireAStore() {
-        if (s3.isEmpty()
+    /** Whether this machine has no etcd, no directory and no bucket to work with. */
+    public boolean hasNoStore() {
+        return s3.isEmpty()
                 && named.isEmpty()
                 && node.snapshotDir().isDefault()
-                && Files.notExists(node.snapshotDir().path())) {
-            etcd.requireAddress();
-        }
+                && Files.notExists(node.snapshotDir().path())
+                && etcd.hasNoAddress();
     }
 
     /** It is worked out each time, because a starting server has not written its kubeconfig yet. */

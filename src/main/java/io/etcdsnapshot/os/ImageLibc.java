@@ -7,6 +7,7 @@ import org.graalvm.nativeimage.c.function.CFunction;
 import org.graalvm.nativeimage.c.type.CCharPointer;
 import org.graalvm.nativeimage.c.type.CIntPointer;
 import org.graalvm.nativeimage.c.type.CLongPointer;
+import org.graalvm.nativeimage.c.type.CShortPointer;
 import org.graalvm.nativeimage.c.type.CTypeConversion;
 
 /** Takes the place of {@link Libc} in a native image, where the calls are linked directly. A JVM never loads it. */
@@ -65,6 +66,13 @@ final class ImageLibc {
     }
 
     @Substitute
+    static int ioctl(int fd, long request, short[] result) {
+        try (var words = PinnedObject.create(result)) {
+            return C.orErrno(C.ioctl(fd, request, words.addressOfArrayElement(0)));
+        }
+    }
+
+    @Substitute
     static int close(int fd) {
         return C.orErrno(C.close(fd));
     }
@@ -96,6 +104,9 @@ final class ImageLibc {
 
         @CFunction
         static native int statvfs(CCharPointer path, CLongPointer result);
+
+        @CFunction
+        static native int ioctl(int fd, long request, CShortPointer result);
 
         @CFunction
         static native int close(int fd);

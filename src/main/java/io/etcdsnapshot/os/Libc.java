@@ -2,6 +2,7 @@ package io.etcdsnapshot.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -87,6 +88,15 @@ final class Libc {
                     bytes.address(),
                     value.length,
                     0);
+        }
+    }
+
+    static int ioctl(int fd, long request, short[] result) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment words = arena.allocate(JAVA_SHORT, result.length);
+            int status = call("ioctl", fd, request, words.address(), 0, 0);
+            MemorySegment.copy(words, JAVA_SHORT, 0, result, 0, result.length);
+            return status;
         }
     }
 

@@ -70,6 +70,11 @@ public interface Store {
     /** Removes the summaries of copies that have gone some other way, such as by a server's pruning. */
     void sweepSummaries(Orphans orphans);
 
+    /** The locations of folders next to it, above it or within it that seem to hold snapshots. It takes only a short look. */
+    default List<String> neighbours() {
+        return List.of();
+    }
+
     /** The copy's file, if it can be read at random as it lies. */
     default Optional<Path> file(Copy copy) {
         return Optional.empty();

@@ -139,7 +139,7 @@ class PruneTest {
 
         assertThat(bench.s3.names()).containsExactly(hoursAgo(3), hoursAgo(2));
         assertThat(bench.reports.of(BackupEvent.KeptOfUnknownCluster.class))
-                .containsExactly(new BackupEvent.KeptOfUnknownCluster(2));
+                .containsExactly(new BackupEvent.KeptOfUnknownCluster(StoreId.S3, 2));
     }
 
     @Test

@@ -26,6 +26,16 @@ final class Completions {
                 .values());
         return NOTICE
                 + """
+                # Adds the stores or the operands that the program suggests. bash splits COMP_WORDS at each = and :
+                # shellcheck disable=SC2162
+                _etcd_snapshot_suggest() {
+                  local line=${COMP_LINE:0:COMP_POINT} typed word
+                  read -a typed <<<"${line%% *}"
+                  while read -r word; do
+                    [[ $word != "$2"* ]] || COMPREPLY+=("$word")
+                  done < <("${typed[0]}" __complete "$1" "${typed[@]:1}" 2>/dev/null)
+                }
+
                 _etcd_snapshot() {
                   local current=${COMP_WORDS[COMP_CWORD]} command='' pending='' words word
                   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -40,6 +50,14 @@ final class Completions {
                     esac
                   done
                   [[ $current != = ]] || current=''
+                  COMPREPLY=()
+                  if [[ $pending == --store ]]; then
+                    _etcd_snapshot_suggest store "$current"
+                    return
+                  elif [[ -z $pending && $current != -* && $command == @(%s) ]]; then
+                    _etcd_snapshot_suggest operand "$current"
+                    return
+                  fi
                   case $pending in
                     '') words='%s' ;;
                 %s    *) return ;;
@@ -52,10 +70,11 @@ final class Completions {
                 complete -o default -F _etcd_snapshot etcd-snapshot
                 """.formatted(
                         spellings(valued, " | "),
+                        String.join("|", takingOperands(manual)),
                         spellings(manual.program().options(), " "),
                         lines(
                                 valued.stream()
-                                        .filter(option -> !option.choices().isEmpty()),
+                                        .filter(option -> !option.choices().isEmpty() && !isStore(option)),
                                 option -> "    " + spellings(List.of(option), " | ") + ") words='"
                                         + String.join(" ", option.choices()) + "' ;;"),
                         commands.stream().map(Manual.Page::name).collect(joining(" ")),
@@ -71,7 +90,11 @@ final class Completions {
                 + """
                 local context state state_descr line
                 local -A opt_args
-                local -a common commands
+                local -a common commands typed=("${(@Q)words[1,CURRENT-1]}")
+                _etcd_snapshot_suggest() {
+                  local -a found=(${(f)"$("$typed[1]" __complete $1 "${(@)typed[2,-1]}" 2>/dev/null)"})
+                  compadd -V $1 -a found || { [[ $1 == operand ]] && _files }
+                }
                 common=(
                 %s)
                 commands=(
@@ -91,7 +114,9 @@ final class Completions {
                                         + own(manual, command).stream()
                                                 .flatMap(Completions::zshSpecs)
                                                 .collect(joining(" "))
-                                        + " '*:name: ' ;;"));
+                                        + (takesOperands(command)
+                                                ? " '*:operand:{_etcd_snapshot_suggest operand}' ;;"
+                                                : " ;;")));
     }
 
     /** The options that a command has beyond those of every command. */
@@ -104,9 +129,11 @@ final class Completions {
     }
 
     private static Stream<String> zshSpecs(OptionInfo option) {
-        String action = !option.choices().isEmpty()
-                ? "(" + String.join(" ", option.choices()).replace(":", "\\:") + ")"
-                : takesPath(option) ? "_files" : " ";
+        String action = isStore(option)
+                ? "{_etcd_snapshot_suggest store}"
+                : !option.choices().isEmpty()
+                        ? "(" + String.join(" ", option.choices()).replace(":", "\\:") + ")"
+                        : takesPath(option) ? "_files" : " ";
         String help = "[" + firstSentence(option).replaceAll("[\\[\\]:]", "\\\\$0") + "]";
         return option.spellings().stream()
                 .map(spelling -> Text.shellWord(
@@ -115,7 +142,15 @@ final class Completions {
 
     static String fish(Manual manual) {
         List<Manual.Page> commands = manual.commands();
-        return NOTICE + "complete -c etcd-snapshot -f\n"
+        return NOTICE
+                + """
+                function __etcd_snapshot_suggest
+                    set -l typed (commandline -opc)
+                    $typed[1] __complete $argv[1] $typed[2..] 2>/dev/null
+                end
+                complete -c etcd-snapshot -f
+                complete -c etcd-snapshot -n '__fish_seen_subcommand_from %s' -k -F -a '(__etcd_snapshot_suggest operand)'
+                """.formatted(String.join(" ", takingOperands(manual)))
                 + lines(
                         commands.stream(),
                         command -> "complete -c etcd-snapshot -n __fish_use_subcommand -a " + command.name() + " -d "
@@ -132,12 +167,29 @@ final class Completions {
     private static String fishSpec(OptionInfo option) {
         String value = option.isSwitch()
                 ? ""
-                : !option.choices().isEmpty()
-                        ? " -x -a '" + String.join(" ", option.choices()) + "'"
-                        : takesPath(option) ? " -r -F" : " -x";
+                : isStore(option)
+                        ? " -x -a '(__etcd_snapshot_suggest store)'"
+                        : !option.choices().isEmpty()
+                                ? " -x -a '" + String.join(" ", option.choices()) + "'"
+                                : takesPath(option) ? " -r -F" : " -x";
         return option.names().stream()
                         .map(name -> (name.length() == 1 ? " -s " : " -l ") + name)
                         .collect(joining()) + value + " -d " + Text.shellWord(firstSentence(option));
+    }
+
+    private static List<String> takingOperands(Manual manual) {
+        return manual.commands().stream()
+                .filter(Completions::takesOperands)
+                .map(Manual.Page::name)
+                .toList();
+    }
+
+    private static boolean takesOperands(Manual.Page command) {
+        return !command.synopsis().endsWith("[OPTIONS]");
+    }
+
+    private static boolean isStore(OptionInfo option) {
+        return option.name().equals("store");
     }
 
     private static boolean takesPath(OptionInfo option) {

@@ -12,18 +12,22 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.SequencedMap;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** What {@code --help} and {@code --version} print. */
 public final class HelpPages {
-    public static String overview(Manual manual) {
+    /** @param jobs the names of the commands, by what they are for */
+    public static String overview(Manual manual, SequencedMap<String, List<String>> jobs) {
         Manual.Page program = manual.program();
-        String commands = manual.commands().stream()
+        var commands = new StringBuilder();
+        jobs.forEach((job, names) -> commands.append(manual.commands().stream()
+                .filter(command -> names.contains(command.name()))
                 .map(command -> "  %-11s%s\n".formatted(command.name(), command.summary()))
-                .collect(joining());
-        return introduction(program) + "\nCommands:\n" + commands + examples(program)
+                .collect(joining("", "\n" + job + ":\n", ""))));
+        return introduction(program) + commands + examples(program)
                 + "\nRun `etcd-snapshot COMMAND --help` for a command's options.\n";
     }
 

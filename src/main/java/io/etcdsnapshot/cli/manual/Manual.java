@@ -20,6 +20,7 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** What the command tree says of itself, as help, man pages and completions need it. */
 public record Manual(Page program, List<Page> commands) {
+
     /**
      * One command.
      *

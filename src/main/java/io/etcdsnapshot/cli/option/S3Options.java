@@ -88,7 +88,7 @@ public final class S3Options {
     }
 
     /** The first option that was given in vain. Turning S3 off in the same place, or a higher one, shows intent. */
-    private Optional<ConfigEvent> ignored(Options options) {
+    Optional<ConfigEvent> ignored(Options options) {
         Optional<Setting> off = options.setting(options.named("--s3"));
         if (off.filter(Setting::onCommandLine).isPresent()) {
             return Optional.empty();

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.cli.output.OutputFormat;
+import io.etcdsnapshot.config.ConfigEvent;
 import picocli.CommandLine.Mixin;
 
 /** The options that every command accepts, as those of {@code k3s etcd-snapshot} do. */
@@ -25,6 +26,10 @@ public final class SharedOptions {
 
     public SnapshotOptions snapshot() {
         return snapshot;
+    }
+
+    public boolean hasUnusedS3Options(Options options) {
+        return s3.ignored(options).filter(ConfigEvent.S3IsOff.class::isInstance).isPresent();
     }
 
     public OutputFormat format() {

@@ -10,6 +10,7 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Terminal;
 import io.etcdsnapshot.text.Text;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -20,8 +21,6 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -68,24 +67,13 @@ public final class Console implements Reporter {
         return new Console(
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
-                isTerminal(2),
-                () -> isTerminal(0) ? Optional.of(System.in) : Optional.empty(),
+                Terminal.isAt(2),
+                () -> Terminal.isAt(0) ? Optional.of(System.in) : Optional.empty(),
                 clock);
     }
 
     public static boolean isStdoutATerminal() {
-        return isTerminal(1);
-    }
-
-    /** {@code System.console()} tells only of stdin and stdout together. */
-    private static boolean isTerminal(int descriptor) {
-        try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
-                    .toString();
-            return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty") || device.equals("/dev/console");
-        } catch (IOException e) {
-            return false;
-        }
+        return Terminal.isAt(1);
     }
 
     public synchronized void setLevels(boolean debug, boolean quiet) {
@@ -116,7 +104,28 @@ public final class Console implements Reporter {
 
     public synchronized Screen screen(Host host) {
         say(bar.erase());
-        return new Screen(stdout, isStdoutATerminal(), host);
+        return new Screen(stdout, isStdoutATerminal(), widthOfStdout(host), host);
+    }
+
+    /** The room for a table that is given to {@link #print}. */
+    public synchronized int width(Host host) {
+        return logFile == null ? widthOfStdout(host) : Table.ANY_WIDTH;
+    }
+
+    /** A script gets whole rows, whatever {@code COLUMNS} says. */
+    private static int widthOfStdout(Host host) {
+        int columns = !isStdoutATerminal()
+                ? 0
+                : host.variable("COLUMNS")
+                        .filter(text -> text.matches("\\d{1,9}"))
+                        .map(Integer::valueOf)
+                        .orElseGet(() -> Terminal.columnsAt(1));
+        return columns == 0 ? Table.ANY_WIDTH : columns;
+    }
+
+    /** Whether messages are read by a person, and so need not keep to a server's words. */
+    boolean isTerminal() {
+        return terminal;
     }
 
     /** Prints a result. */

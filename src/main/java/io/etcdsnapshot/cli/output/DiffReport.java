@@ -32,7 +32,7 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
         if (details.isPresent()) {
             changes.forEach(change -> patch(details.get().of(change.key())));
         } else if (!changes.isEmpty()) {
-            Table table = Table.spaced(HEADER, changes.stream().map(this::row));
+            Table table = Table.spaced(screen.width(), HEADER, changes.stream().map(this::row));
             screen.print(table.line(HEADER) + "\n");
             changes.forEach(change -> screen.print(
                     screen.paint(colourOf(change), table.line(row(change)).stripTrailing()) + "\n"));

@@ -18,14 +18,15 @@ import java.util.Optional;
 
 /** What {@code drill} prints. Scripts rely on the keys. */
 public final class DrillReport {
-    public static String text(List<Rehearsal> drills) {
-        return drills.stream().map(DrillReport::text).collect(joining("\n"));
+    public static String text(int width, List<Rehearsal> drills) {
+        return drills.stream().map(drill -> text(width, drill)).collect(joining("\n"));
     }
 
-    private static String text(Rehearsal drill) {
+    private static String text(int width, Rehearsal drill) {
         String subject = drill.source().map(source -> source.copy().location()).orElse("no snapshot");
         return Text.printable("Store " + drill.store() + ": " + subject) + "\n"
                 + Table.of(
+                        width,
                         List.of("Step", "Result", "Took", "Detail"),
                         drill.stages(),
                         stage -> List.of(stage.name(), word(stage), seconds(stage) + "s", stage.detail()))

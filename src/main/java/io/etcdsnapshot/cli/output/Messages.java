@@ -71,53 +71,61 @@ record Messages(Console console) {
                 console.info("Saving etcd snapshot to " + file + " (" + Text.bytes(size) + " from " + source + ")");
             case BackupEvent.SavingElsewhere(var name, long size, var source) ->
                 console.info("Taking etcd snapshot " + name + " (" + Text.bytes(size) + " from " + source + ")");
-            case Uploading(var location) -> console.info("Uploading snapshot to " + location);
-            case Saved(var copy) -> console.info("Snapshot " + copy.name() + " saved." + inStore(copy));
+            case Uploading(var store, var location) ->
+                console.info("Uploading snapshot to " + location + inStore(store));
+            case Saved(var copy) -> console.info("Snapshot " + copy.name() + " saved." + inStore(copy.store()));
             case WouldSave(var copy) -> console.info("Would save " + copy.location());
             case NothingToUpload(var store) ->
-                console.info("There is nothing to upload" + (store.isBuiltIn() ? "." : " to " + store + "."));
+                console.info("There is nothing to upload" + (isNamed(store) ? " to " + store + "." : "."));
             case BackupEvent.SkippedAsForeign(var store, int count) ->
                 console.info("Skipping " + Text.count(count, "snapshot") + " in " + store
                         + " that may be of another cluster. Name one to send it all the same.");
             case BackupEvent.AppendOnly(var store) ->
                 console.info("The store " + store.id() + " is append-only, so nothing is pruned there.");
             case NameTaken(var other) ->
-                console.warn((other.store().isBuiltIn() ? "The bucket" : "The store " + other.store()) + " has another "
+                console.warn((isNamed(other.store()) ? "The store " + other.store() : "The bucket") + " has another "
                         + other.name()
                         + ", with other content, which is left as it is; run `etcd-snapshot verify` on it.");
-            case SkippedAsBad(var copy, var why) -> console.warn("Skipping " + copy.name() + ", because " + why + ".");
+            case SkippedAsBad(var copy, var why) ->
+                console.warn("Skipping " + copy.name() + ", because " + why + "." + inStore(copy.store()));
             case SkippedAsSurplus(var decision) ->
-                console.info("Skipping " + decision.copy().name() + ", which is " + Reasons.of(decision) + ".");
+                console.info("Skipping " + decision.copy().name() + ", which is " + Reasons.of(decision) + "."
+                        + inStore(decision.copy().store()));
 
-            case Pruning(var store, var policy) -> console.info(pruning(store, policy));
+            case Pruning(var store, var policy) -> console.info(pruning(store, policy) + inStore(store.id()));
             case NotPruned(var store, var cause) ->
                 console.warn("Nothing is pruned in " + store.prefix()
                         + ", because no retention is set here, and the server's own could not be read: "
                         + cause.problem()
                         + ". Set --snapshot-retention, or etcd-snapshot-retention in the config file.");
             case OutsideTheSeries(var series, var copies) ->
-                console.info(
-                        "Leaving " + Text.count(copies.size(), "file") + " whose name only starts with " + series + ": "
-                                + Text.some(copies.stream()
-                                        .map(copy -> copy.name().toString())
-                                        .toList()) + ".");
+                console.info("Leaving " + Text.count(copies.size(), "file") + " whose name only starts with " + series
+                        + ": "
+                        + Text.some(copies.stream()
+                                .map(copy -> copy.name().toString())
+                                .toList()) + "." + inStore(copies.getFirst().store()));
             case KeptFromTheFuture(var copy) ->
                 console.warn(
                         copy.location() + " is dated in the future, so it is kept and not counted; check the clocks.");
             case KeptUnread(var copy, var why) ->
                 console.warn("Keeping " + copy.location() + ", whose cluster is unknown because " + why
                         + "; if it is ours, remove it with `etcd-snapshot delete`.");
-            case KeptOfUnknownCluster(long count) ->
+            case KeptOfUnknownCluster(var store, long count) ->
                 console.warn("Keeping " + Text.count(count, "object")
-                        + " marked with a cluster id, because without the API server we cannot tell that it is ours.");
+                        + " marked with a cluster id, because without the API server we cannot tell that it is ours."
+                        + inStore(store));
             case Deleted(var copy) -> {
                 console.info(removing(copy));
-                console.info("Snapshot " + copy.name() + " deleted." + inStore(copy));
+                console.info("Snapshot " + copy.name() + " deleted." + inStore(copy.store()));
             }
-            case OnlyHidden(int count) ->
-                console.info(
-                        "The bucket keeps versions, so " + Text.count(count, "deleted snapshot")
-                                + " will take up space until a lifecycle rule expires the old versions and any lock on them ends.");
+            case OnlyHidden(var store, int count) ->
+                console.info("The bucket keeps versions, so " + Text.count(count, "deleted snapshot")
+                        + " will take up space until a lifecycle rule expires the old versions and any lock on them ends."
+                        + inStore(store));
+            case BackupEvent.SnapshotsNearby(var store, var places) ->
+                console.info("The store " + store.id() + " has no snapshots in " + store.prefix()
+                        + ", but there are some in " + Text.some(places) + ". " + settingOf(store)
+                        + " says where to look.");
             case NotFound(var name) -> console.warn("Snapshot " + name + " not found.");
             case RecordsOutOfDate(var cause) ->
                 console.warn("The ETCDSnapshotFile records may be out of date: " + cause.sentence());
@@ -155,8 +163,18 @@ record Messages(Console console) {
         return applying + "snapshots stored in " + store.prefix() + policy.series() + " (" + scope + ")";
     }
 
-    private static String inStore(Copy copy) {
-        return copy.store().isBuiltIn() ? "" : " (store " + copy.store() + ")";
+    private static String settingOf(Store store) {
+        String key = store instanceof LocalStore ? "dir" : "s3-folder";
+        return store.id().isBuiltIn() ? "--" + key : "Its key " + key;
+    }
+
+    /** Scripts match the lines about a server's two stores to their end, so those name the store only at a terminal. */
+    private boolean isNamed(StoreId store) {
+        return !store.isBuiltIn() || console.isTerminal();
+    }
+
+    private String inStore(StoreId store) {
+        return isNamed(store) ? " (store " + store + ")" : "";
     }
 
     private static String removing(Copy copy) {

@@ -9,7 +9,6 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import java.util.Collection;
-import java.util.List;
 
 /** What several commands' results share. Scripts rely on these keys and columns. */
 public final class Results {
@@ -51,14 +50,6 @@ public final class Results {
     public static ObjectNode withErrors(ObjectNode result, Collection<Failure> failures) {
         return result.set(
                 "errors", Json.array(failures.stream().map(Failure::sentence).toList()));
-    }
-
-    /** What a dry run would do to these copies. */
-    public static String actions(String action, List<Copy> copies) {
-        return Table.of(
-                List.of("Action", "Name", "Location"),
-                copies,
-                copy -> List.of(action, copy.name().toString(), copy.location()));
     }
 
     private Results() {}

@@ -35,10 +35,12 @@ public final class Screen implements AutoCloseable {
 
     private final OutputStream out;
     private final boolean terminal;
+    private final int width;
     private final boolean coloured;
     private boolean readerHasLeft;
 
-    public Screen(OutputStream stdout, boolean terminal, Host host) {
+    Screen(OutputStream stdout, boolean terminal, int width, Host host) {
+        this.width = width;
         this.out = new BufferedOutputStream(stdout, 64 << 10);
         this.terminal = terminal;
         this.coloured = terminal
@@ -48,6 +50,10 @@ public final class Screen implements AutoCloseable {
 
     boolean isTerminal() {
         return terminal;
+    }
+
+    int width() {
+        return width;
     }
 
     String paint(Colour colour, String text) {

@@ -18,10 +18,12 @@ import java.util.List;
 public record WideList(List<Standing> standings, Clock clock) {
     private static final int SHORT_ID = 8;
 
-    public String table() {
-        return Table.of(
+    public String table(int width) {
+        return CopyTable.of(
+                width,
                 List.of("Name", "Location", "Size", "Created", "Age", "Revision", "Keys", "Cluster", "Verdict"),
                 standings,
+                Standing::copy,
                 this::row);
     }
 

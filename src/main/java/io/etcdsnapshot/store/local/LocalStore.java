@@ -134,6 +134,11 @@ public sealed class LocalStore implements Store permits DirectoryStore {
                 .toList();
     }
 
+    @Override
+    public List<String> neighbours() {
+        return NearbyDirectories.of(dir);
+    }
+
     private List<String> fileNames() {
         requireDirectory();
         try (Stream<Path> entries = Files.list(dir.path())) {

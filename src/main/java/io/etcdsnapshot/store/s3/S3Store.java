@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
- * One folder of one bucket. Every request stays inside the folder, so credentials limited to it are enough. Nothing is
+ * One folder of one bucket. Every request that matters stays inside the folder, so credentials limited to it are enough. Nothing is
  * set up until it is needed, since the settings themselves may have to be fetched.
  */
 public final class S3Store implements RemoteStore, AutoCloseable {
@@ -149,6 +149,11 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     @Override
     public Optional<KeysFile> keys(Copy copy) {
         return sidecars.keys(copy.name());
+    }
+
+    @Override
+    public List<String> neighbours() {
+        return new NearbyFolders(connection.get(), reporter).locations();
     }
 
     @Override

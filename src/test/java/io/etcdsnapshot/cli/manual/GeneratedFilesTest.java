@@ -29,12 +29,12 @@ class GeneratedFilesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "etcd-snapshot do,download doctor",
+        "etcd-snapshot do,doctor download",
         "etcd-snapshot -c list prune --dr,--dry-run",
         "etcd-snapshot ls --dr,''",
         "etcd-snapshot ls --endp,''",
         "etcd-snapshot save --endp,--endpoints",
-        "etcd-snapshot list --store l,local"
+        "etcd-snapshot list -o y,yaml"
     })
     void bashCompletes(String line, String expected) {
         String script =

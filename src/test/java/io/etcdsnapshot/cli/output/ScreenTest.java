@@ -28,7 +28,8 @@ class ScreenTest {
     private static String printed(Map<String, String> environment, boolean terminal, Consumer<Screen> work) {
         var out = new ByteArrayOutputStream();
         Path root = Path.of("/");
-        try (var screen = new Screen(out, terminal, new Host(environment, root, root, root, true, Clock.systemUTC()))) {
+        try (var screen = new Screen(
+                out, terminal, Table.ANY_WIDTH, new Host(environment, root, root, root, true, Clock.systemUTC()))) {
             work.accept(screen);
         }
         return out.toString(UTF_8);
