@@ -164,6 +164,10 @@ class PackagesIT {
                 .singleElement()
                 .asString()
                 .contains("shared objects file");
+        // A JVM may refuse the cache for a jar with another time. That of JDK 25.0.3 does not look.
+        String jar = "lib/etcd-snapshot/etcd-snapshot.jar";
+        assertThat(Files.getLastModifiedTime(home.resolve(jar)))
+                .isEqualTo(Files.getLastModifiedTime(DIST.resolve(jar)));
         assertThat(Stream.of(
                         "share/man/man1",
                         "share/bash-completion/completions/etcd-snapshot",
