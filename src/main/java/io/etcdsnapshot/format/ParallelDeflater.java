@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Task;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -15,7 +16,7 @@ import java.util.zip.Deflater;
  * joined, and each is primed with the end of the one before, so little compression is lost.
  */
 final class ParallelDeflater implements AutoCloseable {
-    private static final int LEVEL = 2;
+
     private static final int BLOCK = 512 << 10;
     private static final int WINDOW = 32 << 10;
     /** A last block with nothing in it. */
@@ -29,17 +30,28 @@ final class ParallelDeflater implements AutoCloseable {
         int filled;
         int deflated;
 
-        Block deflate() {
-            try (var deflater = new Deflater(LEVEL, true)) {
+        /** What the quick level made of it, if it is a sample. */
+        OptionalInt sample = OptionalInt.empty();
+
+        Block deflate(DeflateLevels.Choice choice) {
+            sample = choice == DeflateLevels.Choice.BOTH
+                    ? OptionalInt.of(deflateAt(DeflateLevels.QUICK))
+                    : OptionalInt.empty();
+            deflated = deflateAt(choice == DeflateLevels.Choice.QUICK ? DeflateLevels.QUICK : DeflateLevels.SERVERS);
+            return this;
+        }
+
+        private int deflateAt(int level) {
+            try (var deflater = new Deflater(level, true)) {
                 if (primed > 0) {
                     deflater.setDictionary(input, 0, primed);
                 }
                 deflater.setInput(input, WINDOW, filled);
-                deflated = deflater.deflate(output, 0, output.length, Deflater.SYNC_FLUSH);
-                if (deflated == output.length) {
+                int size = deflater.deflate(output, 0, output.length, Deflater.SYNC_FLUSH);
+                if (size == output.length) {
                     throw new IllegalStateException("a deflated block outgrew its buffer");
                 }
-                return this;
+                return size;
             }
         }
     }
@@ -49,6 +61,7 @@ final class ParallelDeflater implements AutoCloseable {
     private final ExecutorService pool =
             Executors.newFixedThreadPool(threads, Thread.ofPlatform().daemon().factory());
     private final Queue<Future<Block>> underWay = new ArrayDeque<>();
+    private final DeflateLevels levels = new DeflateLevels();
     private Block current = new Block();
     private long written;
 
@@ -70,7 +83,7 @@ final class ParallelDeflater implements AutoCloseable {
             length -= count;
             if (current.filled == BLOCK) {
                 Block full = current;
-                underWay.add(pool.submit(full::deflate));
+                submit(full);
                 current = underWay.size() > 2 * threads ? drainOne() : new Block();
                 System.arraycopy(full.input, BLOCK, current.input, 0, WINDOW);
                 current.primed = WINDOW;
@@ -81,7 +94,7 @@ final class ParallelDeflater implements AutoCloseable {
 
     /** Ends the stream and returns its length. */
     long finish() throws IOException {
-        underWay.add(pool.submit(current::deflate));
+        submit(current);
         while (!underWay.isEmpty()) {
             drainOne();
         }
@@ -89,8 +102,14 @@ final class ParallelDeflater implements AutoCloseable {
         return written + END.length;
     }
 
+    private void submit(Block block) {
+        DeflateLevels.Choice choice = levels.next();
+        underWay.add(pool.submit(() -> block.deflate(choice)));
+    }
+
     private Block drainOne() throws IOException {
         Block done = Task.await(underWay.remove());
+        done.sample.ifPresent(quick -> levels.sampled(quick, done.deflated));
         out.write(done.output, 0, done.deflated);
         written += done.deflated;
         return done;
