@@ -19,6 +19,7 @@ import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -52,6 +53,21 @@ public final class Json {
 
     public static <T> ArrayNode array(List<T> items, Function<T, JsonNode> form) {
         return NODES.arrayNode().addAll(items.stream().map(form).toList());
+    }
+
+    /** As {@link #array(List, Function)}, for a long one that is only printed: each tree is made when it is read, and not kept. */
+    public static <T> ArrayNode view(List<T> items, Function<T, JsonNode> form) {
+        return new ArrayNode(NODES, new AbstractList<>() {
+            @Override
+            public JsonNode get(int index) {
+                return form.apply(items.get(index));
+            }
+
+            @Override
+            public int size() {
+                return items.size();
+            }
+        });
     }
 
     public static ArrayNode array(List<String> texts) {

@@ -32,14 +32,14 @@ public final class Results {
     public static ObjectNode of(Outcome outcome, boolean dryRun) {
         ObjectNode result = Json.object().put("dryRun", dryRun);
         result.set("saved", Json.array(outcome.saved(), Results::of));
-        result.set("deleted", Json.array(outcome.deleted(), Results::of));
+        result.set("deleted", Json.view(outcome.deleted(), Results::of));
         result.set(
                 "notFound",
                 Json.array(
                         outcome.notFound().stream().map(SnapshotName::toString).toList()));
         result.set(
                 "retention",
-                Json.array(
+                Json.view(
                         outcome.decisions(),
                         decision ->
                                 of(decision.copy()).put("keep", decision.keep()).put("reason", Reasons.of(decision))));
