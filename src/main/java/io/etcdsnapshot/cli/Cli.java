@@ -33,6 +33,7 @@ public record Cli(Host host, Console console) {
 
     private Conclusion conclude(List<String> arguments, Pings pings) {
         try {
+            WarmUp.before(arguments);
             return switch (RequestParser.parse(arguments)) {
                 case Request.Run run -> execute(run, pings);
                 case Request.ShowHelp(var page) -> show(HelpPages.of(page));

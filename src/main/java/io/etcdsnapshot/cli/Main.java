@@ -14,6 +14,7 @@ public final class Main {
         prepareRuntime();
         var ending = new ProcessEnd();
         var signals = Signals.interrupting(Thread.currentThread());
+
         ExitCode exit = Cli.ofProcess().run(List.of(arguments));
         if (signals.finishUnsignalled()) {
             ending.now(exit.code());
@@ -27,6 +28,7 @@ public final class Main {
         System.setErr(nowhere);
         // Starting a client keeps a carrier thread busy. With one per core, it would hold up the others.
         System.setProperty("jdk.virtualThreadScheduler.parallelism", "16");
+
         // picocli would load the JDBC and time classes, to offer converters that we do not use.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         // TLS libraries wrap our keys in key stores that never leave memory, so stretching their passwords is waste.

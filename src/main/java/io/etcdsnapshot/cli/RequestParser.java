@@ -75,7 +75,7 @@ final class RequestParser {
     }
 
     private Request ofCommand(Subcommand command) {
-        command.warmUp();
+
         CommandSpec spec = tree.add(command);
         // The command's own flags may have stood before it, where the tree did not know them yet.
         var line = new ArrayList<>(List.of(spec.name()));

@@ -16,7 +16,6 @@ import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.GoValues;
-import io.etcdsnapshot.tls.Trust;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -72,11 +71,6 @@ final class SaveCommand extends MonitoredCommand {
     @Override
     public Set<Concern> concerns() {
         return EnumSet.complementOf(EnumSet.of(Concern.IDENTITY));
-    }
-
-    @Override
-    public void warmUp() {
-        Trust.warmUp();
     }
 
     /** It has a better complaint of its own about a machine that has nothing. */

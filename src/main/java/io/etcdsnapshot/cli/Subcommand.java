@@ -9,9 +9,6 @@ interface Subcommand {
     /** These decide which of the shared options its help shows. */
     Set<Concern> concerns();
 
-    /** Begins slow work that needs no settings, as soon as it is known that this command will run. */
-    default void warmUp() {}
-
     /** Whether this run is refused on a machine that has no store at all. */
     default boolean usesStores() {
         return true;

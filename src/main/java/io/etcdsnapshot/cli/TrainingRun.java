@@ -12,6 +12,7 @@ public final class TrainingRun {
         Main.prepareRuntime();
         var _ = new ProcessEnd();
         var signals = Signals.interrupting(Thread.currentThread());
+
         int failed = 0;
         for (String line : String.join("\0", arguments).split("\0;\0", -1)) {
             ExitCode exit = Cli.ofProcess().run(List.of(line.split("\0", -1)));

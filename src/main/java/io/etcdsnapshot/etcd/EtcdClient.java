@@ -20,6 +20,10 @@ public final class EtcdClient {
         this.reporter = reporter;
     }
 
+    public static void warmUp() {
+        GrpcChannels.load();
+    }
+
     /** Whether it leads to this node's own member, found without being told. */
     public boolean isDiscovered() {
         return access.get().discovered();

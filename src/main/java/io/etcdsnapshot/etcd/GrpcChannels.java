@@ -1,5 +1,6 @@
 package io.etcdsnapshot.etcd;
 
+import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcdsnapshot.os.Host;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.NettyChannelBuilder;
@@ -9,6 +10,8 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.OpenSsl;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +29,15 @@ final class GrpcChannels implements AutoCloseable {
             // A single binary has no BoringSSL beside it, and must not unpack one into /tmp.
             System.setProperty("io.netty.handler.ssl.noOpenSsl", "true");
         }
+        // Netty's classes initialise each other in circles, on which two threads could deadlock. Here, only one gets
+        // to.
+        var _ = OpenSsl.isAvailable();
+        var _ = NettyChannelBuilder.forAddress(new InetSocketAddress(0));
+        var _ = MaintenanceGrpc.getStatusMethod();
     }
+
+    /** All the work is done by the time that this can be called. */
+    static void load() {}
 
     private final EventLoopGroup events = new MultiThreadIoEventLoopGroup(
             1, Thread.ofPlatform().daemon().name("etcd").factory(), NioIoHandler.newFactory());

@@ -43,6 +43,11 @@ public final class Descriptor implements AutoCloseable {
         this.origin = origin;
     }
 
+    /** Links the calls to libc, which the first of them would otherwise wait for. */
+    public static void warmUp() {
+        var _ = Libc.close(-1);
+    }
+
     public static Descriptor ofDirectory(Path directory) throws IOException {
         return new Descriptor(Libc.open(directory.toString(), O_DIRECTORY | O_CLOEXEC, 0), directory);
     }

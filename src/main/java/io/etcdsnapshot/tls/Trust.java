@@ -83,10 +83,6 @@ public final class Trust {
      * takes a cold JVM longer than a small snapshot does, so it pays to begin before anything else.
      */
     public static void warmUp() {
-        Thread.ofPlatform().daemon().start(Trust::makeKey);
-    }
-
-    private static void makeKey() {
         try {
             var generator = KeyPairGenerator.getInstance("EC");
             generator.initialize(256);
