@@ -17,6 +17,7 @@ import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.function.Supplier;
 
@@ -35,7 +36,11 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
     }
 
     void print(Supplier<String> table, Supplier<JsonNode> tree) {
-        console.print(shared.format().render(table, tree));
+        if (shared.format() == OutputFormat.JSON) {
+            Json.indented(tree.get(), console::print);
+        } else {
+            console.print(shared.format().render(table, tree));
+        }
     }
 
     int width() {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ public final class Json {
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
             .build();
+    private static final int PIECE = 64 << 10;
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     public static ObjectNode object() {
@@ -185,6 +188,23 @@ public final class Json {
         return text(tree, true, false) + "\n";
     }
 
+    /** The same text in pieces, each of whole lines, so that a long one is never in memory at once. */
+    public static void indented(JsonNode tree, Consumer<String> pieces) {
+        var pending = new StringWriter() {
+            @Override
+            public void write(char[] text, int offset, int length) {
+                super.write(text, offset, length);
+                int end = getBuffer().length() < PIECE ? 0 : getBuffer().lastIndexOf("\n") + 1;
+                if (end > 0) {
+                    pieces.accept(escaped(getBuffer().substring(0, end)));
+                    getBuffer().delete(0, end);
+                }
+            }
+        };
+        generate(tree, pending, true, false);
+        pieces.accept(escaped(pending + "\n"));
+    }
+
     /** With the keys in order, as kubectl prints an object. */
     public static String sorted(JsonNode tree) {
         return text(tree, true, true) + "\n";
@@ -192,6 +212,11 @@ public final class Json {
 
     private static String text(JsonNode tree, boolean indented, boolean sortKeys) {
         var text = new StringWriter();
+        generate(tree, text, indented, sortKeys);
+        return escaped(text.toString());
+    }
+
+    private static void generate(JsonNode tree, Writer text, boolean indented, boolean sortKeys) {
         try (JsonGenerator out = FACTORY.createGenerator(text)) {
             if (indented) {
                 var fourSpaces = new DefaultIndenter("    ", "\n");
@@ -206,8 +231,11 @@ public final class Json {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        // Go escapes these five for the sake of HTML. They can only stand inside strings.
-        String escaped = text.toString();
+    }
+
+    /** Go escapes these five for the sake of HTML. They can only stand inside strings. */
+    private static String escaped(String text) {
+        String escaped = text;
         for (char c : new char[] {'<', '>', '&', 0x2028, 0x2029}) {
             escaped = escaped.replace(String.valueOf(c), "\\u" + HexFormat.of().toHexDigits(c));
         }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
+import java.security.Security;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -27,6 +28,7 @@ import java.util.stream.Stream;
 
 /** Certificates and private keys, in the PEM forms that k3s, kubeadm and openssl write. */
 public final class Pem {
+
     private static final Pattern BLOCK =
             Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
 
@@ -160,6 +162,11 @@ public final class Pem {
         out.write(length);
         Stream.of(parts).forEach(out::writeBytes);
         return out.toByteArray();
+    }
+
+    /** Has the JDK set up the providers that the first certificate needs. */
+    public static void warmUp() {
+        var _ = Security.getProvider("SunEC");
     }
 
     private Pem() {}

@@ -44,6 +44,8 @@ class LauncherTest {
         "--s3=1 verify,full",
         "status --s3=false,full",
         "--name list save,full",
+        "get latest pods,full",
+        "get ./latest pods,local",
         "delete list,full"
     })
     void onlyACommandThatReadsJustTheDiskGetsTheSmallCache(String line, String cache) {
