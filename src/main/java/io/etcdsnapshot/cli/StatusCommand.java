@@ -13,6 +13,8 @@ import io.etcdsnapshot.cli.output.Gauges;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
+import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
@@ -74,7 +76,7 @@ final class StatusCommand extends MonitoredCommand {
         var failures = new ArrayList<Failure>();
         stores.stream()
                 .filter(Freshness::stale)
-                .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each))));
+                .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each, call.settings()))));
         metrics.write(Gauges.ofStatus(stores, maxAge)).ifPresent(failures::add);
         call.print(
                 () -> Table.of(
@@ -90,11 +92,17 @@ final class StatusCommand extends MonitoredCommand {
         return Conclusion.ofCheck(failures);
     }
 
-    private Failure stale(Freshness store) {
+    private Failure stale(Freshness store, Settings settings) {
         String place = store.location() + " (store " + store.store() + ")";
         if (store.count() == 0) {
+            boolean onlyWatches = store.store().equals(StoreId.LOCAL)
+                    && settings.node().snapshotDir().isDefault()
+                    && settings.etcd().hasNoAddress();
             return Failure.of(
-                    "there is no whole snapshot in " + place, "check the schedule, and run `etcd-snapshot doctor`");
+                    "there is no whole snapshot in " + place,
+                    onlyWatches
+                            ? "this machine has no etcd, so name the stores to watch with --store"
+                            : "check the schedule, and run `etcd-snapshot doctor`");
         }
         String problem = store.age()
                 .map(age -> "the newest good snapshot in " + place + " is stale: " + Text.duration(age)

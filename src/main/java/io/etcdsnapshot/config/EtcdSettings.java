@@ -46,7 +46,7 @@ public record EtcdSettings(
         }
     }
 
-    boolean hasNoAddress() {
+    public boolean hasNoAddress() {
         return distribution instanceof PlainEtcd plain && plain.assumed() && nothingIsGiven();
     }
 

@@ -42,6 +42,16 @@ class HintsTest {
     }
 
     @Test
+    void aMachineThatOnlyWatchesIsToldToLeaveItsDiskOut() {
+        new StoresConfig()
+                .with("nas", "dir: " + directoryWith("share", ".keep"))
+                .on(machine);
+        machine.run("status")
+                .exited(1)
+                .said("(store local); this machine has no etcd", "(store nas); check the schedule");
+    }
+
+    @Test
     void anEmptyDirectoryPointsToTheOnesNearItThatHaveSnapshots() {
         Path prod = directoryWith("backups/prod", "daily-n1-1700000000.zip");
         directoryWith("backups/logs", "report-2026-12", ".daily-n1-1700000000.summary");

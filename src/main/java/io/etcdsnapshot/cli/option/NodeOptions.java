@@ -47,7 +47,8 @@ public final class NodeOptions {
     @Option(
             names = {"--etcd-token", "-t"},
             paramLabel = "TOKEN",
-            description = "The server token, whose hash marks snapshots. Read from the data directory when absent.")
+            description =
+                    "The server token, whose hash is stored with each copy. Read from the data directory when absent.")
     @Affects(Concern.TOKEN)
     Optional<Secret> token = Optional.empty();
 

@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * A table with a row for each copy. A location repeats the name after a long path, so on a terminal that is too narrow for
- * it, the store stands in its place.
+ * A table with a row for each copy. On a terminal that is too narrow, it first gives up what another column says as well:
+ * the location, for which the store stands in, and then the time, if there is an age.
  */
 public final class CopyTable {
     private static final String LOCATION = "Location";
+    private static final String CREATED = "Created";
 
     /** @param cells one for each title, of which one is "Location" */
     static <T> String of(
@@ -26,19 +27,24 @@ public final class CopyTable {
                 .allMatch(each -> each.location().endsWith(each.name().toString()))) {
             return Table.of(width, header, items, cells);
         }
-        int column = header.indexOf(LOCATION);
-        return Table.of(
-                width,
-                with(header, column, "Store"),
-                items,
-                item -> with(cells.apply(item), column, copy.apply(item).store().text()));
+        int location = header.indexOf(LOCATION);
+        List<String> titles = with(header, location, "Store");
+        List<List<String>> rows = items.stream()
+                .map(item -> with(
+                        cells.apply(item), location, copy.apply(item).store().text()))
+                .toList();
+        if (!header.contains("Age") || Table.fits(Table.of(Table.ANY_WIDTH, titles, rows, row -> row), width)) {
+            return Table.of(width, titles, rows, row -> row);
+        }
+        int created = header.indexOf(CREATED);
+        return Table.of(width, without(titles, created), rows, row -> without(row, created));
     }
 
     /** As a server prints it. */
     public static String list(int width, List<Copy> copies, ZoneId zone) {
         return of(
                 width,
-                List.of("Name", LOCATION, "Size", "Created"),
+                List.of("Name", LOCATION, "Size", CREATED),
                 copies,
                 copy -> copy,
                 copy -> List.of(
@@ -62,6 +68,12 @@ public final class CopyTable {
         var changed = new ArrayList<>(row);
         changed.set(column, cell);
         return changed;
+    }
+
+    private static List<String> without(List<String> row, int column) {
+        var rest = new ArrayList<>(row);
+        rest.remove(column);
+        return rest;
     }
 
     private CopyTable() {}

@@ -2,12 +2,15 @@ package io.etcdsnapshot.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.backup.Standing;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -52,6 +55,19 @@ class TableTest {
                 Name                Store Size Created
                 daily-n1-1700000000 s3    4128 1970-01-01T00:00:00Z
                 """);
+    }
+
+    @Test
+    void aWideListGivesUpTheTimeForTheAge() {
+        Copy copy = new Copy(
+                StoreId.LOCAL, SnapshotName.parse("daily-n1-0"), "file:///backups/daily-n1-0", 4128, Instant.EPOCH);
+        var list = new WideList(
+                List.of(new Standing(copy, Optional.empty(), "", Optional.empty())),
+                Clock.fixed(Instant.ofEpochSecond(60), ZoneOffset.UTC));
+        assertThat(list.table(60)).isEqualTo("""
+            Name       Store Size   Age Revision Keys Cluster Verdict
+            daily-n1-0 local 4.0KiB 1m  -        -    -       unknown
+            """);
     }
 
     @Property(seed = "14", tries = 300)
