@@ -26,6 +26,19 @@ public record Freshness(
         boolean stale,
         Optional<List<Verdict>> verdicts,
         Optional<Failure> failure) {
+    public static Freshness cutShort(StoreId store) {
+        return new Freshness(
+                store,
+                "",
+                0,
+                0,
+                Optional.empty(),
+                Optional.empty(),
+                true,
+                Optional.empty(),
+                Optional.of(Failure.of("the check was cut short")));
+    }
+
     public Optional<Long> count(Class<? extends Verdict> kind) {
         return verdicts.map(all -> all.stream().filter(kind::isInstance).count());
     }

@@ -66,6 +66,10 @@ public record Cli(Host host, Console console) {
         }
         console.setLevels(Boolean.parseBoolean(flags.get("debug")), false); // The config file may be the trouble.
         var resolved = run.settingsReader(flags, host, console).read();
+        if (run.command() instanceof MonitoredCommand monitored) {
+            MonitoringOptions.scheduledPingUrl(monitored.name(), resolved.options())
+                    .ifPresent(pings::start);
+        }
         if (!run.strays().isEmpty()) {
             throw Failure.usage(
                     "this command does not take any arguments", run.command().adviceOn(run.strays()));
@@ -75,9 +79,7 @@ public record Cli(Host host, Console console) {
         Options options = resolved.options();
         options.fill(run.command());
         run.spec().mixins().values().forEach(mixin -> options.fill(mixin.userObject()));
-        if (run.command() instanceof MonitoredCommand monitored) {
-            monitored.scheduledPingUrl().ifPresent(pings::start);
-        }
+
         if (run.command().usesStores()
                 && run.command().snapshots().stream().noneMatch(this::isAFile)
                 && resolved.settings().hasNoStore()) {

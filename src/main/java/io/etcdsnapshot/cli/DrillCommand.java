@@ -45,6 +45,7 @@ final class DrillCommand extends MonitoredCommand {
     private Optional<Path> program = Optional.empty();
 
     @Option(names = "--drill-ping-url", hidden = true)
+    @SuppressWarnings("unused") // MonitoringOptions reads it by its name.
     private Optional<Secret> pingUrl = Optional.empty();
 
     @Mixin
@@ -81,11 +82,6 @@ final class DrillCommand extends MonitoredCommand {
     @Override
     public List<String> snapshots() {
         return names;
-    }
-
-    @Override
-    Optional<Secret> configuredPingUrl() {
-        return pingUrl;
     }
 
     @Override

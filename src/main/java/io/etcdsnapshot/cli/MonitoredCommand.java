@@ -1,6 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import java.nio.file.Path;
@@ -19,18 +18,15 @@ abstract class MonitoredCommand implements Subcommand {
         return Map.of();
     }
 
-    /** The value of its own key, such as {@code save-ping-url}. */
-    abstract Optional<Secret> configuredPingUrl();
-
-    final Optional<Secret> scheduledPingUrl() {
-        return configuredPingUrl().filter(_ -> monitoring.isScheduled());
+    final String name() {
+        return getClass().getAnnotation(Command.class).name();
     }
 
     /** @param named the value of {@code --metrics-file} */
     final MetricsFile metrics(Optional<Path> named, Invocation call) {
-        String command = getClass().getAnnotation(Command.class).name();
         return new MetricsFile(
-                named.or(() -> monitoring.metricsFile(command, call.options()))
+                monitoring
+                        .metricsFile(name(), named, call.options())
                         .map(file -> call.settings().node().requireOutsideEtcd("--metrics-file", file)),
                 call.shared().snapshot().narrowing(call.options()),
                 call.host().clock(),

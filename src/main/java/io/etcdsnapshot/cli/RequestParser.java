@@ -3,11 +3,16 @@ package io.etcdsnapshot.cli;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.Section;
+import io.etcdsnapshot.text.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -36,24 +41,27 @@ final class RequestParser {
                 ? new RequestParser(arguments, Map.of()).parse()
                 : new RequestParser(
                                 arguments.subList(0, marker),
-                                sharedFlagsOfSave(arguments.subList(marker + 1, arguments.size())))
+                                placesOfSave(arguments.subList(marker + 1, arguments.size())))
                         .parse();
     }
 
-    /**
-     * The units of the checks are given the flags of the save's unit, since those may name a store. The series is left
-     * out, so that a check looks at all of them.
-     */
-    private static Map<String, String> sharedFlagsOfSave(List<String> words) {
+    /** The units of the checks are given the flags of the save's unit, and take those that say where etcd and the stores are. */
+    private static Map<String, String> placesOfSave(List<String> words) {
         List<String> line = Stream.concat(Stream.of("save"), words.stream()).toList();
         if (!(new RequestParser(line, Map.of()).parse() instanceof Request.Run save)) {
             return Map.of();
         }
         var flags = new HashMap<>(save.flags());
-        flags.remove("name");
-        OptionInfo.allOf(save.spec()).stream()
-                .filter(option -> !option.spec().inherited())
-                .forEach(option -> flags.remove(option.name()));
+        Set<String> places = OptionInfo.allOf(save.spec()).stream()
+                .filter(option -> Section.of(option) != Section.COMMON && Section.of(option) != Section.OUTPUT)
+                .map(OptionInfo::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        // A save that passes the disk by leaves it empty. With the disk among them, a check would keep only the last.
+        if (!List.of(flags.getOrDefault("store", "").split(Setting.SEPARATOR, -1))
+                .contains("local")) {
+            places.add("store");
+        }
+        flags.keySet().retainAll(places);
         return flags;
     }
 

@@ -52,6 +52,7 @@ final class SaveCommand extends MonitoredCommand {
     private boolean accept;
 
     @Option(names = "--save-ping-url", hidden = true)
+    @SuppressWarnings("unused") // MonitoringOptions reads it by its name.
     private Optional<Secret> pingUrl = Optional.empty();
 
     @Mixin
@@ -91,11 +92,6 @@ final class SaveCommand extends MonitoredCommand {
     @Override
     Map<String, String> scheduledFlags() {
         return Map.of("name", "scheduled", "snapshot-compress", "true", "prune", "true");
-    }
-
-    @Override
-    Optional<Secret> configuredPingUrl() {
-        return pingUrl;
     }
 
     @Override

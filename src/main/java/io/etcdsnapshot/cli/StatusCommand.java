@@ -35,7 +35,7 @@ import picocli.CommandLine.Option;
                 """,
         footer = {
             "sudo etcd-snapshot status --max-age 13h",
-            "sudo etcd-snapshot status --metrics-file /var/lib/node_exporter/etcd-snapshot.prom"
+            "sudo etcd-snapshot status --metrics-file /var/lib/node_exporter/etcd-snapshot-status.prom"
         })
 final class StatusCommand extends MonitoredCommand {
     @Option(
@@ -49,6 +49,7 @@ final class StatusCommand extends MonitoredCommand {
     private Optional<Path> metricsFile = Optional.empty();
 
     @Option(names = "--status-ping-url", hidden = true)
+    @SuppressWarnings("unused") // MonitoringOptions reads it by its name.
     private Optional<Secret> pingUrl = Optional.empty();
 
     @Mixin
@@ -63,15 +64,16 @@ final class StatusCommand extends MonitoredCommand {
     }
 
     @Override
-    Optional<Secret> configuredPingUrl() {
-        return pingUrl;
-    }
-
-    @Override
     public Conclusion run(Invocation call) {
         MetricsFile metrics = metrics(metricsFile, call);
         var wanted = new Wanted(call.filter(store), cluster.id(), Optional.empty());
-        List<Freshness> stores = call.wiring().status().run(wanted, maxAge, metrics.isWanted());
+        List<Freshness> stores = metrics.around(
+                () -> call.wiring().status().run(wanted, maxAge, metrics.isWanted()),
+                () -> Gauges.ofStatus(
+                        call.wiring().storeIds(store.toRead()).stream()
+                                .map(Freshness::cutShort)
+                                .toList(),
+                        maxAge));
 
         var failures = new ArrayList<Failure>();
         stores.stream()

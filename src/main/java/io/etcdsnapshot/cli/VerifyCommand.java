@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
                 It checks the encoding, the SHA-256 checksum, every page and the summary of each copy, all of them by
                 default, and exits 1 if any is damaged or suspect. SNAPSHOT is a name, a location, a file's path or
                 latest. Without --identity, only the stored bytes of an encrypted copy are checked. It works with etcd
-                and the API server down.
+                and the API server down. With --scheduled, an empty store is an error.
                 """,
         footer = {
             "sudo etcd-snapshot verify",
@@ -43,6 +43,7 @@ import picocli.CommandLine.Parameters;
         })
 final class VerifyCommand extends MonitoredCommand {
     @Option(names = "--verify-ping-url", hidden = true)
+    @SuppressWarnings("unused") // MonitoringOptions reads it by its name.
     private Optional<Secret> pingUrl = Optional.empty();
 
     @Mixin
@@ -79,11 +80,6 @@ final class VerifyCommand extends MonitoredCommand {
     }
 
     @Override
-    Optional<Secret> configuredPingUrl() {
-        return pingUrl;
-    }
-
-    @Override
     public Conclusion run(Invocation call) {
         MetricsFile metrics = metrics(metricsFile.file(), call);
         List<StoreId> stores = call.wiring().storeIds(store.toRead());
@@ -101,6 +97,13 @@ final class VerifyCommand extends MonitoredCommand {
                 () -> Gauges.ofVerify(stores, Verify.Result.NOTHING));
         var failures = new ArrayList<>(result.unlisted());
         failures.addAll(result.missing());
+        if (monitoring.isScheduled() && names.isEmpty() && failures.isEmpty()) {
+            stores.stream()
+                    .filter(id -> result.copies().stream()
+                            .noneMatch(each -> each.copy().store().equals(id)))
+                    .forEach(id -> failures.add(Failure.of(
+                            "the store " + id + " has no snapshots to verify", "run `etcd-snapshot doctor`")));
+        }
         metrics.write(Gauges.ofVerify(stores, result)).ifPresent(failures::add);
         call.print(
                 () -> "",

@@ -28,16 +28,17 @@ final class ParallelDeflater implements AutoCloseable {
         final byte[] output = new byte[BLOCK + BLOCK / 1024 + 64];
         int primed;
         int filled;
-        int deflated;
+        OptionalInt quickSize = OptionalInt.empty();
+        OptionalInt serversSize = OptionalInt.empty();
 
-        /** What the quick level made of it, if it is a sample. */
-        OptionalInt sample = OptionalInt.empty();
-
+        /** If it is deflated at both levels, the server's stays in the output. */
         Block deflate(DeflateLevels.Choice choice) {
-            sample = choice == DeflateLevels.Choice.BOTH
-                    ? OptionalInt.of(deflateAt(DeflateLevels.QUICK))
-                    : OptionalInt.empty();
-            deflated = deflateAt(choice == DeflateLevels.Choice.QUICK ? DeflateLevels.QUICK : DeflateLevels.SERVERS);
+            quickSize = choice == DeflateLevels.Choice.SERVERS
+                    ? OptionalInt.empty()
+                    : OptionalInt.of(deflateAt(DeflateLevels.QUICK));
+            serversSize = choice == DeflateLevels.Choice.QUICK
+                    ? OptionalInt.empty()
+                    : OptionalInt.of(deflateAt(DeflateLevels.SERVERS));
             return this;
         }
 
@@ -109,9 +110,10 @@ final class ParallelDeflater implements AutoCloseable {
 
     private Block drainOne() throws IOException {
         Block done = Task.await(underWay.remove());
-        done.sample.ifPresent(quick -> levels.sampled(quick, done.deflated));
-        out.write(done.output, 0, done.deflated);
-        written += done.deflated;
+        levels.deflated(done.quickSize, done.serversSize);
+        int size = done.serversSize.orElseGet(done.quickSize::orElseThrow);
+        out.write(done.output, 0, size);
+        written += size;
         return done;
     }
 

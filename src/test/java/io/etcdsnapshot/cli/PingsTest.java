@@ -87,6 +87,22 @@ class PingsTest {
     }
 
     @Test
+    void aMistakeInAnotherKeyIsReportedToTheConfigsUrl() {
+        machine.write("etc/etcd-snapshot/config.yaml", "max-age: 13\nstatus-ping-url: " + service.url("/a"));
+        machine.run("status", "--scheduled").exited(2);
+        assertThat(service.pings()).containsExactly("/a/start", "/a/fail");
+    }
+
+    @Test
+    void aScheduledVerifyOfAnEmptyStoreIsNoSuccess() {
+        new StoresConfig().with("nas", "dir: " + Programs.newDirectory()).on(machine);
+        verify("--scheduled", "--ping-url", service.url("/a"))
+                .exited(3)
+                .said("the store nas has no snapshots to verify");
+        assertThat(service.pings()).endsWith("/a/fail");
+    }
+
+    @Test
     void oneKeyForAllFourIsNotTaken() {
         machine.write("etc/etcd-snapshot/config.yaml", "ping-url: " + service.url("/" + TOKEN));
         verify("--scheduled").succeeded().said("such as save-ping-url");

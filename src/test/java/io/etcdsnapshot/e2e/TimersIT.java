@@ -202,6 +202,26 @@ class TimersIT {
     }
 
     @Test
+    void aSaveThatPassesTheDiskByIsCheckedWhereItGoes() {
+        configure("metrics-file: " + node.share.resolve(".by-hand.prom") + "\n"
+                + new StoresConfig().with("nas", node.inShare()));
+        node.machine.write("etc/default/etcd-snapshot", "ETCD_SNAPSHOT_ARGS=--scheduled --store nas -o json\n");
+        COMMANDS.forEach(command -> start(command).succeeded());
+        assertThat(start("status").out()).startsWith("Store ");
+        node.run("status").exited(1);
+        assertThat(samples("status")).contains("stale{store=nas} 0").noneMatch(line -> line.contains("local"));
+    }
+
+    @Test
+    void aStatusThatIsCutShortLeavesNoEarlierSuccess() {
+        configure("");
+        start("save").succeeded();
+        start("status").succeeded();
+        node.run("status", "--scheduled", "--store", "s3").exited(2);
+        assertThat(samples("status")).contains("store_up{store=s3} 0").doesNotContain("stale{store=local} 0");
+    }
+
+    @Test
     void theDrillSaysWhichStoreItHasNoKeyFor() {
         AgeKey key = AgeKey.generate();
         String stores = new StoresConfig()

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -53,17 +54,34 @@ public final class MonitoringOptions {
                 .map(Secret::new);
     }
 
+    /** That of a key such as {@code save-ping-url}. It is read ahead of the other keys, whose mistakes are to be reported to it. */
+    public static Optional<Secret> scheduledPingUrl(String command, Options options) {
+        return options.setting(options.named("--" + command + "-" + PING_URL))
+                .filter(url -> url.onCommandLine()
+                        || options.setting(options.named("--" + SCHEDULED))
+                                .filter(on -> Boolean.parseBoolean(on.value()))
+                                .isPresent())
+                .map(Setting::value)
+                .filter(not(String::isEmpty))
+                .map(Secret::new);
+    }
+
     public boolean isScheduled() {
         return scheduled;
     }
 
-    /** A run by hand must not take the place of the timer's result, so it needs the flag. */
-    public Optional<Path> metricsFile(String command, Options options) {
+    /**
+     * The config's directory is for the timers alone, so that no run by hand takes the place of their result.
+     *
+     * @param named the value of {@code --metrics-file}, which comes first as a flag and last as a key
+     */
+    public Optional<Path> metricsFile(String command, Optional<Path> named, Options options) {
+        if (options.isOnCommandLine("--metrics-file")) {
+            return named;
+        }
         return metricsDir
-                .filter(_ -> scheduled
-                        || options.setting(options.named("--metrics-dir"))
-                                .orElseThrow()
-                                .onCommandLine())
-                .map(directory -> directory.resolve("etcd-snapshot-" + command + ".prom"));
+                .filter(_ -> scheduled || options.isOnCommandLine("--metrics-dir"))
+                .map(directory -> directory.resolve("etcd-snapshot-" + command + ".prom"))
+                .or(() -> named);
     }
 }

@@ -88,6 +88,10 @@ public final class Options {
         return all.stream().filter(option -> option.owner().isInstance(owner)).toList();
     }
 
+    boolean isOnCommandLine(String spelling) {
+        return setting(named(spelling)).filter(Setting::onCommandLine).isPresent();
+    }
+
     /** Those of a mixin's options that the command line sets. */
     public List<OptionInfo> onCommandLine(Object mixin) {
         return declaredBy(mixin).stream()
