@@ -691,6 +691,9 @@
                     <!-- The kubeconfig parser looks up UTF-32. -->
                     <arg>-H:+AddAllCharsets</arg>
                     <arg>-J--sun-misc-unsafe-memory-access=allow</arg>
+                    <!-- As in the shaded jar, no library's classes for newer JDKs are used. zstd's need java.lang.foreign. -->
+                    <arg>-J-Djdk.util.jar.enableMultiRelease=false</arg>
+                    <arg>--enable-native-access=ALL-UNNAMED</arg>
                     <arg>-R:MaxHeapSize=1g</arg>
                     <arg>-R:MaxNewSize=32m</arg>
                     <!-- Netty's own options would initialise much of it at build time. -->

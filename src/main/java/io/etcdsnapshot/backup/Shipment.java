@@ -149,7 +149,7 @@ final class Shipment implements AutoCloseable {
             spool.finish(
                     from.summary().storedAs(isStored ? tally.digest() : Fingerprint.UNKNOWN.stored(), step.keys()));
             return true;
-        } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | Error e) {
             spool.growing()
                     .fail(
                             e instanceof Failure known

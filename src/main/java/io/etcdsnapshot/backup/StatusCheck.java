@@ -35,7 +35,7 @@ public final class StatusCheck {
         this.reporter = reporter;
     }
 
-    /** @param judgeAll whether to judge every copy, which for a bucket takes a request or two for each */
+    /** With {@code judgeAll} it also judges every copy, which for a bucket takes a few requests for each. */
     public List<Freshness> run(Wanted wanted, Duration maxAge, boolean judgeAll) {
         Catalog catalog = listing.ofEach(wanted.filter());
         Instant now = clock.instant();

@@ -95,7 +95,7 @@ final class StatusCommand extends MonitoredCommand {
     }
 
     private Failure stale(Freshness store, Settings settings) {
-        String place = store.location() + " (store " + store.store() + ")";
+        String place = store.location() + (store.store().isBuiltIn() ? "" : " (store " + store.store() + ")");
         if (store.count() == 0) {
             boolean onlyWatches = store.store().equals(StoreId.LOCAL)
                     && settings.node().snapshotDir().isDefault()

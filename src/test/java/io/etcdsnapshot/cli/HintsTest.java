@@ -46,9 +46,7 @@ class HintsTest {
         new StoresConfig()
                 .with("nas", "dir: " + directoryWith("share", ".keep"))
                 .on(machine);
-        machine.run("status")
-                .exited(1)
-                .said("(store local); this machine has no etcd", "(store nas); check the schedule");
+        machine.run("status").exited(1).said("snapshots/; this machine has no etcd", "(store nas); check the schedule");
     }
 
     @Test

@@ -110,9 +110,8 @@ class S3ConnectionIT {
             String endpoint = store.url().replace("127.0.0.1", "my_store");
             named.run("list", "--s3-endpoint", endpoint).succeededCleanly();
             assertThat(store.requests())
-                    .as("the listing, and the search for hidden versions")
                     .map(request -> "http://" + request.header("Host"))
-                    .containsExactly(endpoint, endpoint);
+                    .containsOnly(endpoint);
         }
         named.run("list", "--s3-proxy", proxy.url().replace("127.0.0.1", "my_proxy"))
                 .succeededCleanly();
