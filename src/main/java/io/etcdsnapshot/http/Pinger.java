@@ -51,7 +51,7 @@ public final class Pinger {
     }
 
     /** For one ping, with its retries. Two fit into the time that an interrupted command has to clean up. */
-    public static final Duration LIMIT = Duration.ofSeconds(4);
+    private static final Duration LIMIT = Duration.ofSeconds(4);
 
     private static final int ATTEMPTS = 3;
     private static final Duration PAUSE = Duration.ofMillis(200);
@@ -65,7 +65,7 @@ public final class Pinger {
         this.host = host;
     }
 
-    /** @throws Failure unless the service has taken it within the limit */
+    /** Fails unless the service has taken it within the limit. */
     public void send(Signal signal) {
         try (Task<Integer> request = Task.start(() -> persist(target(signal)))) {
             int status = request.join(LIMIT)

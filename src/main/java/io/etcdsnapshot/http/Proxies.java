@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 /** Chooses a proxy by Go's rules, which is how the server beside us reads the same settings. */
 public final class Proxies {
     /**
+     * Empty if requests go straight to the host.
+     *
      * @param configured a URL for every request, {@code none}, or empty to follow the environment
      * @param target the host that requests go to, which may have the bucket's name in front of the endpoint's
      */

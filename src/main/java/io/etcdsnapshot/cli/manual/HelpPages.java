@@ -19,7 +19,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** What {@code --help} and {@code --version} print. */
 public final class HelpPages {
-    /** @param jobs the names of the commands, by what they are for */
+    /** Lists the commands under their jobs, each of which comes with the names of its commands. */
     public static String overview(Manual manual, SequencedMap<String, List<String>> jobs) {
         Manual.Page program = manual.program();
         var commands = new StringBuilder();
