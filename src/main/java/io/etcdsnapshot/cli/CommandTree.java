@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -59,21 +58,13 @@ public final class CommandTree {
     /** The command with this name or alias. */
     Optional<Subcommand> find(String word) {
         return commands.stream()
-                .filter(command -> nameOf(command).equals(word)
-                        || List.of(annotationOf(command).aliases()).contains(word))
+                .filter(command -> command.name().equals(word)
+                        || List.of(command.declaration().aliases()).contains(word))
                 .findFirst();
     }
 
     List<String> names() {
-        return commands.stream().map(CommandTree::nameOf).toList();
-    }
-
-    private static String nameOf(Subcommand command) {
-        return annotationOf(command).name();
-    }
-
-    private static Command annotationOf(Subcommand command) {
-        return command.getClass().getAnnotation(Command.class);
+        return commands.stream().map(Subcommand::name).toList();
     }
 
     CommandSpec add(Subcommand command) {
@@ -114,7 +105,7 @@ public final class CommandTree {
     String overview() {
         var byJob = new LinkedHashMap<String, List<String>>();
         jobs.forEach(job -> byJob.put(
-                job.title(), job.commands().stream().map(CommandTree::nameOf).toList()));
+                job.title(), job.commands().stream().map(Subcommand::name).toList()));
         return HelpPages.overview(manual(), byJob);
     }
 

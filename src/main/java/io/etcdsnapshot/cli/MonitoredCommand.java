@@ -5,7 +5,6 @@ import io.etcdsnapshot.cli.output.MetricsFile;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** A command that a timer runs, and of which the operator's monitoring hears through pings and metrics. */
@@ -16,10 +15,6 @@ abstract class MonitoredCommand implements Subcommand {
     /** The flags that {@code --scheduled} stands for, by their main name. */
     Map<String, String> scheduledFlags() {
         return Map.of();
-    }
-
-    final String name() {
-        return getClass().getAnnotation(Command.class).name();
     }
 
     /** @param named the value of {@code --metrics-file} */

@@ -3,9 +3,18 @@ package io.etcdsnapshot.cli;
 import io.etcdsnapshot.cli.option.Concern;
 import java.util.List;
 import java.util.Set;
+import picocli.CommandLine.Command;
 
 /** One command of the tree. Its {@code header} is its summary, and its {@code footer} holds its examples. */
 interface Subcommand {
+    default String name() {
+        return declaration().name();
+    }
+
+    default Command declaration() {
+        return getClass().getAnnotation(Command.class);
+    }
+
     /** These decide which of the shared options its help shows. */
     Set<Concern> concerns();
 
