@@ -17,7 +17,6 @@ import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.function.Supplier;
 
@@ -36,11 +35,7 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
     }
 
     void print(Supplier<String> table, Supplier<JsonNode> tree) {
-        if (shared.format() == OutputFormat.JSON) {
-            Json.indented(tree.get(), console::print);
-        } else {
-            console.print(shared.format().render(table, tree));
-        }
+        shared.format().render(table, tree, console::print);
     }
 
     int width() {

@@ -18,7 +18,7 @@ public record HistoryReport(Screen screen, ObjectHistory.Result history) {
             ObjectNode json =
                     Json.object().put("key", history.key().map(Key::toString).orElse(""));
             json.set("snapshots", Json.array(history.steps(), HistoryReport::json));
-            screen.print(format.render(() -> "", () -> Results.withErrors(json, errors)));
+            format.render(() -> "", () -> Results.withErrors(json, errors), screen::print);
             return;
         }
         Table.print(

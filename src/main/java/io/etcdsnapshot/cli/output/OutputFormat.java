@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.text.Json;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The forms that a result can take on stdout. */
@@ -17,12 +18,12 @@ public enum OutputFormat {
         return this == JSON || this == YAML;
     }
 
-    /** Only the form that is wanted is worked out. */
-    public String render(Supplier<String> table, Supplier<JsonNode> tree) {
-        return switch (this) {
-            case TABLE, NAME -> table.get();
-            case JSON -> Json.indented(tree.get());
-            case YAML -> YamlText.of(tree.get());
-        };
+    /** Only the form that is wanted is worked out. A long one may come in several pieces. */
+    public void render(Supplier<String> table, Supplier<JsonNode> tree, Consumer<String> out) {
+        switch (this) {
+            case TABLE, NAME -> out.accept(table.get());
+            case JSON -> Json.indented(tree.get(), out);
+            case YAML -> out.accept(YamlText.of(tree.get()));
+        }
     }
 }

@@ -20,7 +20,7 @@ public record OverviewReport(Screen screen, Overview overview) {
 
     public void print(OutputFormat format) {
         if (format.isTree()) {
-            screen.print(format.render(() -> "", this::json));
+            format.render(() -> "", this::json, screen::print);
             return;
         }
         facts();

@@ -29,7 +29,7 @@ public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dr
         if (format.isTree()) {
             ObjectNode json = Json.object().put("dryRun", dryRun).set("source", Results.of(snapshot));
             json.set("objects", Json.array(fates, RecoveryReport::json));
-            screen.print(format.render(() -> "", () -> Results.withErrors(json, errors())));
+            format.render(() -> "", () -> Results.withErrors(json, errors()), screen::print);
         } else {
             // What was skipped comes first, and so scrolls away first.
             Table.print(
