@@ -6,6 +6,7 @@ import io.etcdsnapshot.cli.option.SettingsReader;
 import io.etcdsnapshot.cli.option.SharedOptions;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Setting;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
@@ -41,6 +42,12 @@ sealed interface Request {
         /** The operands that it has no place for. */
         List<String> strays() {
             return spec.positionalParameters().getFirst().userObject() == null ? operands : List.of();
+        }
+
+        /** The values of {@code --store}, for whoever needs them before the options are filled. */
+        List<String> storeFlags() {
+            String given = flags.getOrDefault("store", "");
+            return given.isEmpty() ? List.of() : List.of(given.split(Setting.SEPARATOR, -1));
         }
 
         SettingsReader settingsReader(Map<String, String> inForce, Host host, Console console) {

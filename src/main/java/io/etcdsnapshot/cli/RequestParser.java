@@ -4,7 +4,6 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Section;
-import io.etcdsnapshot.text.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,8 +56,7 @@ final class RequestParser {
                 .map(OptionInfo::name)
                 .collect(Collectors.toCollection(HashSet::new));
         // A save that passes the disk by leaves it empty. With the disk among them, a check would keep only the last.
-        if (!List.of(flags.getOrDefault("store", "").split(Setting.SEPARATOR, -1))
-                .contains("local")) {
+        if (!save.storeFlags().contains("local")) {
             places.add("store");
         }
         flags.keySet().retainAll(places);

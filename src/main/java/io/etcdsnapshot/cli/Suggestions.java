@@ -13,7 +13,6 @@ import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.text.Setting;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.HashMap;
@@ -103,8 +102,7 @@ final class Suggestions {
     }
 
     private boolean isChosen(StoreId store) {
-        String chosen = line.flags().getOrDefault("store", "");
-        return chosen.isEmpty() || List.of(chosen.split(Setting.SEPARATOR, -1)).contains(store.text());
+        return line.storeFlags().isEmpty() || line.storeFlags().contains(store.text());
     }
 
     private static List<Copy> copiesIn(StoreId store, Listing listing) {
