@@ -26,6 +26,7 @@ final class Buckets {
     private long compacted;
     private long rows;
     private long lastRow = 1;
+    private long lastDigest = Revision.UNKNOWN;
     private long raftIndex;
     private String version = "";
 
@@ -63,15 +64,24 @@ final class Buckets {
             switch (text(bucket.key())) {
                 case "meta", "members", "cluster", "alarm" -> bucket(bucket);
                 case "key" -> {
-                    for (Row row : tree.rightEdge(bucket).leaf()) {
-                        lastRow = Change.read(row).revision();
+                    List<Row> last = tree.rightEdge(bucket).leaf();
+                    if (!last.isEmpty()) {
+                        lastRow = Change.read(last.getLast()).revision();
+                        lastDigest = Revision.digestOf(
+                                last.getLast().key(), last.getLast().value());
                     }
                 }
                 default -> {}
             }
         });
         return new Glance(
-                Math.max(lastRow, compacted), compacted, version, List.copyOf(members), Set.copyOf(alarms), raftIndex);
+                Math.max(lastRow, compacted),
+                lastRow > compacted ? lastDigest : Revision.UNKNOWN,
+                compacted,
+                version,
+                List.copyOf(members),
+                Set.copyOf(alarms),
+                raftIndex);
     }
 
     private void bucket(Row bucket) throws IOException {

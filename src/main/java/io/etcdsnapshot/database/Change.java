@@ -2,13 +2,16 @@ package io.etcdsnapshot.database;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * One row of etcd's {@code key} bucket: a key was written or deleted.
  *
  * @param sub its place among the changes of its revision
+ * @param version 1 for the write that created the key
+ * @param lease the id of the key's, or 0
  */
-record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
+record Change(long revision, long sub, Kind kind, Slice key, Slice value, long version, long lease) {
     enum Kind {
         PUT,
         DELETE,
@@ -31,6 +34,15 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
                 .array();
     }
 
+    static byte[] keyOf(long revision, int sub, boolean deletion) {
+        byte[] key = Arrays.copyOf(keyOf(revision), REVISION_LENGTH + (deletion ? 1 : 0));
+        ByteBuffer.wrap(key).putLong(9, sub);
+        if (deletion) {
+            key[REVISION_LENGTH] = 't';
+        }
+        return key;
+    }
+
     static Change read(Row row) throws IOException {
         byte[] at = row.key();
         boolean deletion = at.length == REVISION_LENGTH + 1 && at[REVISION_LENGTH] == 't';
@@ -45,6 +57,7 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
         long created = 0;
         long modified = 0;
         long version = 0;
+        long lease = 0;
         for (var fields = new Fields(row.value()); fields.next(); ) {
             switch (fields.number()) {
                 case 1 -> key = fields.bytes();
@@ -52,9 +65,7 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
                 case 3 -> modified = fields.integer();
                 case 4 -> version = fields.integer();
                 case 5 -> value = fields.bytes();
-                case 6 -> {
-                    var _ = fields.integer(); // The lease.
-                }
+                case 6 -> lease = fields.integer();
                 default -> {}
             }
         }
@@ -63,6 +74,6 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value) {
         row.require(
                 kind != Kind.PUT || (modified == revision && created > 0 && created <= revision && version > 0),
                 "holds a change whose revisions do not agree");
-        return new Change(revision, sub, kind, key, value);
+        return new Change(revision, sub, kind, key, value, version, lease);
     }
 }

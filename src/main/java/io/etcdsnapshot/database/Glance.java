@@ -7,11 +7,13 @@ import java.util.Set;
 /**
  * What a few pages tell of a database, whatever its size and whatever state its other pages are in.
  *
+ * @param digest the {@link Revision#digest} of that revision, which is unknown once it has been compacted
  * @param compacted the revision up to which history is gone, or 0
  * @param version the cluster's, such as {@code 3.5.0}, or empty
  */
 public record Glance(
         long revision,
+        long digest,
         long compacted,
         String version,
         List<Contents.Member> members,

@@ -49,7 +49,7 @@ final class NewData {
     /** Writes a snapshot that another program restores. */
     static void snapshot(StagedFile snapshot, Amendment amendment, Path file) throws IOException {
         try (FileChannel amended = amend(snapshot, amendment, file)) {
-            Amendment.seal(amended);
+            var _ = Amendment.seal(amended);
             amended.force(true);
         }
     }

@@ -1,0 +1,58 @@
+package io.etcdsnapshot.database;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Works out which leases the live keys have. No revision tells when a lease is granted or revoked. */
+final class Leases {
+    /** For a lease that had ended before anyone could ask about it. Without a row, its keys would never expire. */
+    private static final long INVENTED_TTL = 60;
+
+    private final Map<String, Slice> stored;
+    private final KeyHash hash = KeyHash.random();
+    private final Map<Long, Long> leaseOfKey = new HashMap<>();
+    private final Map<Long, Long> ttls = new HashMap<>();
+
+    /** @param stored the rows of the {@code lease} bucket */
+    Leases(Map<String, Slice> stored) {
+        this.stored = stored;
+    }
+
+    /** @param ttl 0 if it is unknown */
+    void see(Change change, long ttl) throws IOException {
+        if (change.lease() != 0) {
+            leaseOfKey.put(hash.of(change.key()), change.lease());
+        } else if (!leaseOfKey.isEmpty()) {
+            leaseOfKey.remove(hash.of(change.key()));
+        }
+        if (ttl > 0) {
+            ttls.put(change.lease(), ttl);
+        }
+    }
+
+    /** The rows that the bucket is to have. */
+    SortedMap<String, Slice> inUse() {
+        var rows = new TreeMap<String, Slice>();
+        for (long id : Set.copyOf(leaseOfKey.values())) {
+            String key =
+                    Buckets.text(ByteBuffer.allocate(Long.BYTES).putLong(id).array());
+            Slice old = ttls.containsKey(id) ? null : stored.get(key);
+            rows.put(
+                    key,
+                    requireNonNullElseGet(
+                            old,
+                            () -> Slice.of(new Message()
+                                    .number(1, id)
+                                    .number(2, ttls.getOrDefault(id, INVENTED_TTL))
+                                    .toBytes())));
+        }
+        return rows;
+    }
+}

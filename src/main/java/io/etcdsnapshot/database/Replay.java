@@ -1,0 +1,49 @@
+package io.etcdsnapshot.database;
+
+import io.etcdsnapshot.format.Damaged;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+
+/**
+ * Carries a snapshot's file forward by later revisions. Their rows are added just as etcd stored them, and no etcd runs, so
+ * no lease can run out on the way. The result has no checksum until it is sealed.
+ */
+public final class Replay {
+    private final Transaction transaction;
+    private final Leases leases;
+    private final TreeWriter history;
+    private final Glance start;
+    private long revision;
+
+    public Replay(FileChannel file) throws IOException {
+        this.start = Glance.of(file::read, file.size());
+        this.revision = start.revision();
+        this.transaction = new Transaction(file);
+        this.leases = new Leases(transaction.rowsOf("lease"));
+        transaction.forEachRow("key", row -> leases.see(Change.read(row), 0));
+        this.history = transaction.behind("key");
+    }
+
+    /** Of the file as it was. */
+    public Glance start() {
+        return start;
+    }
+
+    public void add(Revision next) throws IOException {
+        if (next.number() != revision + 1) {
+            throw new Damaged("revision " + next.number() + " does not follow revision " + revision);
+        }
+        for (int sub = 0; sub < next.writes().size(); sub++) {
+            Row row = next.row(sub);
+            leases.see(Change.read(row), next.writes().get(sub).ttl());
+            history.add(row.key(), row.value());
+        }
+        revision++;
+    }
+
+    public void finish() throws IOException {
+        transaction.replace("key", history);
+        transaction.replace("lease", leases.inUse());
+        transaction.commit();
+    }
+}

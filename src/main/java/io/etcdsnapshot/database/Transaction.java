@@ -1,0 +1,90 @@
+package io.etcdsnapshot.database;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Changes a snapshot's file as bbolt would: the pages that change are written anew at the end, and the old ones become
+ * free. So the work does not grow with the file. The result has no checksum until it is sealed.
+ */
+final class Transaction {
+    private final FileChannel file;
+    private final Meta meta;
+    private final OutputStream out;
+    private final Pages pages;
+
+    /** By their names. Text in ISO 8859-1 sorts as its bytes do. */
+    private final SortedMap<String, Row> buckets = new TreeMap<>();
+
+    Transaction(FileChannel file) throws IOException {
+        this.file = file;
+        this.meta = Meta.of(file::read, file.size());
+        long end = meta.pages() * meta.pageSize();
+        this.out = new BufferedOutputStream(
+                Channels.newOutputStream(file.truncate(end).position(end)), Window.SIZE);
+        this.pages = new Pages(out, meta.pageSize(), meta.pages());
+        tree().forEachBucket(bucket -> buckets.put(Buckets.text(bucket.key()), bucket));
+    }
+
+    private Tree tree() {
+        return new Tree(file::read, meta);
+    }
+
+    /** Of a bucket that has not been replaced yet. One that is missing has no rows. */
+    void forEachRow(String bucket, Tree.Visitor visitor) throws IOException {
+        Row found = buckets.get(bucket);
+        if (found != null) {
+            tree().forEachRow(found, visitor);
+        }
+    }
+
+    SortedMap<String, Slice> rowsOf(String bucket) throws IOException {
+        var rows = new TreeMap<String, Slice>();
+        forEachRow(bucket, row -> rows.put(Buckets.text(row.key()), row.value()));
+        return rows;
+    }
+
+    TreeWriter behind(String bucket) throws IOException {
+        Row found = buckets.get(bucket);
+        return found == null ? new TreeWriter(pages) : TreeWriter.behind(tree().rightEdge(found), pages);
+    }
+
+    void replace(String bucket, SortedMap<String, Slice> rows) throws IOException {
+        var writer = new TreeWriter(pages);
+        for (Map.Entry<String, Slice> row : rows.entrySet()) {
+            writer.add(row.getKey().getBytes(ISO_8859_1), row.getValue());
+        }
+        replace(bucket, writer);
+    }
+
+    void replace(String bucket, TreeWriter rows) throws IOException {
+        byte[] header = ByteBuffer.allocate(Tree.HEADER)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(rows.finish())
+                .array();
+        buckets.put(bucket, Row.of(true, bucket.getBytes(ISO_8859_1), Slice.of(header)));
+    }
+
+    void commit() throws IOException {
+        long root = pages.leaf(List.copyOf(buckets.values()));
+        out.flush();
+        file.position(0);
+        // bbolt writes each transaction to the page that its number's last bit names.
+        long even = (meta.transaction() | 1) + 1;
+        for (int page = 0; page < Meta.COUNT; page++) {
+            out.write(new Meta(page, meta.pageSize(), root, Meta.NO_FREELIST, pages.next(), even + page).bytes());
+        }
+        out.flush();
+    }
+}
