@@ -31,6 +31,7 @@ public enum Symptom {
 
     ETCD_ANSWERED("etcdserver:"),
     ETCD_HAS_NO_LEADER("etcdserver: no leader"),
+    ETCD_HAS_COMPACTED("required revision has been compacted"),
     ETCD_HAS_NO_LOGINS("authentication is not enabled"),
     ETCD_REFUSED_LOGIN("authentication failed"),
     ETCD_WANTS_ANOTHER_USER("permission denied|user name is empty|user (name )?not found|auth token");

@@ -7,10 +7,13 @@ import io.etcd.jetcd.api.AuthenticateRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
 import io.etcd.jetcd.api.HashKVRequest;
 import io.etcd.jetcd.api.KVGrpc;
+import io.etcd.jetcd.api.LeaseGrpc;
+import io.etcd.jetcd.api.LeaseTimeToLiveRequest;
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.MemberListRequest;
 import io.etcd.jetcd.api.MemberListResponse;
 import io.etcd.jetcd.api.RangeRequest;
+import io.etcd.jetcd.api.RangeResponse;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.StatusResponse;
 import io.etcdsnapshot.base.Failure;
@@ -23,18 +26,34 @@ import io.grpc.ClientInterceptors;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.AbstractStub;
 import io.grpc.stub.MetadataUtils;
+import io.grpc.stub.StreamObserver;
 import java.net.SocketAddress;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /** A connection to one voting member of etcd. Every call on it has a deadline. */
 public final class EtcdConnection implements AutoCloseable {
+    /** As both ends of a range. */
+    static final ByteString ALL_KEYS = ByteString.copyFrom(new byte[1]);
+
+    private static final RangeRequest ANY_KEY = RangeRequest.newBuilder()
+            .setKey(ByteString.copyFromUtf8("health"))
+            .setCountOnly(true)
+            .build();
+
+    /** A watch's changes wait for these answers. */
+    private static final Duration ASIDE_LIMIT = Duration.ofSeconds(2);
+
     private final GrpcChannels channels;
     private final Endpoint endpoint;
     private final EtcdAccess access;
@@ -184,14 +203,10 @@ public final class EtcdConnection implements AutoCloseable {
      * moment ago still names a leader, so only a linearizable read is proof.
      */
     boolean isCurrent() {
-        var anyKey = RangeRequest.newBuilder()
-                .setKey(ByteString.copyFromUtf8("health"))
-                .setCountOnly(true)
-                .build();
         try {
             var _ = within(access.timeouts().command(), KVGrpc.newBlockingStub(channel))
                     .withInterceptors(onlyWithLeader())
-                    .range(anyKey);
+                    .range(ANY_KEY);
             return true;
         } catch (StatusRuntimeException e) {
             Interrupted.check();
@@ -205,10 +220,9 @@ public final class EtcdConnection implements AutoCloseable {
 
     /** How many keys were live at a revision. 0 means now. */
     public long keysAt(long revision) {
-        ByteString lowest = ByteString.copyFrom(new byte[1]);
         var all = RangeRequest.newBuilder()
-                .setKey(lowest)
-                .setRangeEnd(lowest)
+                .setKey(ALL_KEYS)
+                .setRangeEnd(ALL_KEYS)
                 .setRevision(revision)
                 .setCountOnly(true)
                 .build();
@@ -224,6 +238,87 @@ public final class EtcdConnection implements AutoCloseable {
 
     public SnapshotStream snapshot() {
         return new SnapshotStream(channel, endpoint, access.timeouts().idle());
+    }
+
+    public ClusterStanding standing() {
+        Duration limit = access.timeouts().command();
+        long revision = whileLed(limit, KVGrpc.newBlockingStub(channel), stub -> stub.range(ANY_KEY))
+                .getHeader()
+                .getRevision();
+        StatusResponse reply = whileLed(
+                limit,
+                MaintenanceGrpc.newBlockingStub(channel),
+                stub -> stub.status(StatusRequest.getDefaultInstance()));
+        return new ClusterStanding(reply.getHeader().getClusterId(), revision, reply.getRaftIndex(), reply.getDbSize());
+    }
+
+    /**
+     * Follows the changes behind a revision that the caller holds.
+     *
+     * @param again whether that revision itself is to come first
+     */
+    public Watch watchBehind(long held, boolean again, InstantSource clock) {
+        return new Watch(
+                this, ClientInterceptors.intercept(channel, onlyWithLeader()), again ? held : held + 1, held, clock);
+    }
+
+    /** Whether the history has been compacted up to this revision, or further. */
+    public boolean hasCompacted(long revision) {
+        RangeRequest before = ANY_KEY.toBuilder()
+                .setRevision(revision - 1)
+                .setSerializable(true)
+                .build();
+        return whileLed(ASIDE_LIMIT, KVGrpc.newBlockingStub(channel), stub -> {
+            try {
+                var _ = stub.range(before);
+                return false;
+            } catch (StatusRuntimeException e) {
+                if (Symptom.ETCD_HAS_COMPACTED.shows(e)) {
+                    return true;
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** The seconds for which a lease was granted, or 0 if it has ended. */
+    long ttlOf(long lease) {
+        var request = LeaseTimeToLiveRequest.newBuilder().setID(lease).build();
+        return whileLed(ASIDE_LIMIT, LeaseGrpc.newBlockingStub(channel), stub -> stub.leaseTimeToLive(request))
+                .getGrantedTTL();
+    }
+
+    /** It does not wait. The answer comes on the network's thread. */
+    void askRevision(LongConsumer answer, Consumer<Status> failure) {
+        within(access.timeouts().command(), KVGrpc.newStub(channel))
+                .withInterceptors(onlyWithLeader())
+                .range(ANY_KEY, new StreamObserver<>() {
+                    @Override
+                    public void onNext(RangeResponse reply) {
+                        answer.accept(reply.getHeader().getRevision());
+                    }
+
+                    @Override
+                    public void onError(Throwable error) {
+                        failure.accept(Status.fromThrowable(error));
+                    }
+
+                    @Override
+                    public void onCompleted() {}
+                });
+    }
+
+    Duration idleLimit() {
+        return access.timeouts().idle();
+    }
+
+    /** If this member fails it, the work moves on to the next. */
+    private <S extends AbstractStub<S>, R> R whileLed(Duration limit, S stub, Function<S, R> call) {
+        try {
+            return call.apply(within(limit, stub).withInterceptors(onlyWithLeader()));
+        } catch (StatusRuntimeException e) {
+            throw new MemberFailed(Diagnosis.ofCall(e.getStatus(), endpoint));
+        }
     }
 
     private <S extends AbstractStub<S>, R> R ask(S stub, Function<S, R> call) {

@@ -2,7 +2,7 @@ package io.etcdsnapshot.etcd;
 
 import io.etcdsnapshot.base.Failure;
 
-/** A snapshot failed through the fault of one member, so that another may do better. It never leaves this package. */
+/** Some work failed through the fault of one member, so that another may do better. It never leaves this package. */
 final class MemberFailed extends RuntimeException {
     private final Failure failure;
 

@@ -1,0 +1,78 @@
+package io.etcdsnapshot.etcd;
+
+import io.etcd.jetcd.api.Event;
+import io.etcd.jetcd.api.KeyValue;
+import io.etcd.jetcd.api.WatchResponse;
+import io.etcdsnapshot.database.Revision;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Makes whole revisions of a watch's messages, any of which may end in the middle of one. */
+final class RevisionAssembly {
+    /** About what a write takes in memory, besides its row. */
+    private static final int OVERHEAD = 64;
+
+    private final Function<Long, Long> askTtl;
+    private final Map<Long, Long> ttls = new HashMap<>();
+    private final List<Revision.Write> writes = new ArrayList<>();
+    private long number;
+    private long size;
+    private long largest;
+
+    RevisionAssembly(Function<Long, Long> askTtl) {
+        this.askTtl = askTtl;
+    }
+
+    /** Returns those that this message completes. */
+    List<Revision> add(WatchResponse response) {
+        var whole = new ArrayList<Revision>();
+        for (Event event : response.getEventsList()) {
+            if (event.getKv().getModRevision() != number) {
+                finish(whole);
+                number = event.getKv().getModRevision();
+            }
+            writes.add(writeOf(event));
+            size += writes.getLast().row().length + OVERHEAD;
+            largest = Math.max(largest, size);
+        }
+        if (!response.getFragment() && response.getEventsCount() > 0) {
+            finish(whole);
+        }
+        return whole;
+    }
+
+    private void finish(List<Revision> whole) {
+        if (!writes.isEmpty()) {
+            whole.add(new Revision(number, List.copyOf(writes)));
+            writes.clear();
+            size = 0;
+        }
+    }
+
+    /** The event of a deletion has a revision in it, which the stored row has not. With it, HashKV would differ. */
+    private Revision.Write writeOf(Event event) {
+        KeyValue pair = event.getKv();
+        return event.getType() == Event.EventType.DELETE
+                ? new Revision.Write(
+                        true,
+                        KeyValue.newBuilder().setKey(pair.getKey()).build().toByteArray(),
+                        0)
+                : new Revision.Write(
+                        false,
+                        pair.toByteArray(),
+                        pair.getLease() == 0 ? 0 : ttls.computeIfAbsent(pair.getLease(), askTtl));
+    }
+
+    /** The size of the largest revision so far. */
+    long largest() {
+        return largest;
+    }
+
+    /** There is no end to their number, and an id can be granted again. */
+    void forgetLeases() {
+        ttls.clear();
+    }
+}

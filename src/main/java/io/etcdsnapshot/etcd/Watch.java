@@ -1,0 +1,190 @@
+package io.etcdsnapshot.etcd;
+
+import io.etcd.jetcd.api.WatchCreateRequest;
+import io.etcd.jetcd.api.WatchGrpc;
+import io.etcd.jetcd.api.WatchRequest;
+import io.etcd.jetcd.api.WatchResponse;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.text.Text;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Every change that a member applies from some revision on. A watch says nothing of time, so once a second it also asks the
+ * cluster how far it has come. It is for one thread.
+ */
+public final class Watch implements AutoCloseable {
+    /** The most that one revision may hold, which is about a million deletions. */
+    public static final int LARGEST_REVISION = 128 << 20;
+
+    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
+
+    /** etcd cuts its messages to the size of its largest request, so this bounds what waits in memory. */
+    private static final int MESSAGES_AHEAD = 16;
+
+    public sealed interface News {}
+
+    /** Whole revisions, in the order in which they came. */
+    public record Changes(List<Revision> revisions, Instant arrival) implements News {}
+
+    /** Whatever the cluster had committed when it was asked is in this revision or an earlier one. */
+    public record Reached(long revision, Instant asked) implements News {}
+
+    /** Nothing more can be had from this watch, or from another. */
+    public enum Lost implements News {
+        COMPACTED,
+        TOO_LARGE
+    }
+
+    private final EtcdConnection etcd;
+    private final InstantSource clock;
+    private final ClientCall<WatchRequest, WatchResponse> call;
+    private final RevisionAssembly assembly;
+
+    /** The network's thread only leaves here what the caller's is to do. */
+    private final BlockingQueue<Supplier<Optional<News>>> inbox = new LinkedBlockingQueue<>();
+
+    private final long held;
+    private final long revisionAtStart;
+    private volatile boolean open = true;
+    private long next;
+
+    /** The cluster's revision when it was last asked. */
+    private long known;
+
+    /** When the watch last moved, or had nothing to catch up with. */
+    private long moved = System.nanoTime();
+
+    private long probed = System.nanoTime() - PROBE_INTERVAL.toNanos();
+    private boolean probing;
+
+    Watch(EtcdConnection etcd, Channel channel, long from, long held, InstantSource clock) {
+        this.held = held;
+        this.etcd = etcd;
+        this.clock = clock;
+        this.next = from;
+        this.revisionAtStart = etcd.standing().revision();
+        this.known = revisionAtStart;
+        this.assembly = new RevisionAssembly(etcd::ttlOf);
+        this.call = channel.newCall(
+                WatchGrpc.getWatchMethod(), CallOptions.DEFAULT.withMaxInboundMessageSize(LARGEST_REVISION));
+        call.start(
+                new ClientCall.Listener<>() {
+                    @Override
+                    public void onMessage(WatchResponse response) {
+                        Instant arrival = clock.instant();
+                        inbox.add(() -> read(response, arrival));
+                    }
+
+                    @Override
+                    public void onClose(Status status, Metadata trailers) {
+                        open = false;
+                        fail(status.isOk() ? Status.UNAVAILABLE.withDescription("it ended the watch") : status);
+                    }
+                },
+                new Metadata());
+        call.sendMessage(WatchRequest.newBuilder()
+                .setCreateRequest(WatchCreateRequest.newBuilder()
+                        .setKey(EtcdConnection.ALL_KEYS)
+                        .setRangeEnd(EtcdConnection.ALL_KEYS)
+                        .setStartRevision(from)
+                        .setFragment(true))
+                .build());
+        call.request(MESSAGES_AHEAD);
+    }
+
+    /** While it is, the connection has never broken, so all that came over it was from one process of etcd's. */
+    public boolean isOpen() {
+        return open;
+    }
+
+    /** Waits up to the limit, and may be back empty sooner. */
+    public Optional<News> next(Duration limit) {
+        long untilProbe = probing ? Long.MAX_VALUE : probed + PROBE_INTERVAL.toNanos() - System.nanoTime();
+        if (untilProbe <= 0) {
+            probe();
+            return Optional.empty();
+        }
+        try {
+            return Optional.ofNullable(inbox.poll(Math.min(limit.toNanos(), untilProbe), TimeUnit.NANOSECONDS))
+                    .flatMap(Supplier::get);
+        } catch (InterruptedException e) {
+            throw Interrupted.now();
+        }
+    }
+
+    private void probe() {
+        probing = true;
+        probed = System.nanoTime();
+        Instant asked = clock.instant();
+        etcd.askRevision(revision -> inbox.add(() -> Optional.of(reached(revision, asked))), this::fail);
+    }
+
+    private Reached reached(long revision, Instant asked) {
+        probing = false;
+        assembly.forgetLeases();
+        if (revision < known) {
+            throw failed("has gone back from revision " + known + " to " + revision);
+        } else if (next > known) {
+            moved = System.nanoTime();
+        } else if (System.nanoTime() - moved > etcd.idleLimit().toNanos()) {
+            throw failed("has changes, but sent none for " + Text.duration(etcd.idleLimit()));
+        }
+        known = revision;
+        return new Reached(revision, asked);
+    }
+
+    private Optional<News> read(WatchResponse response, Instant arrival) {
+        call.request(1);
+        if (response.getCompactRevision() != 0) {
+            return Optional.of(Lost.COMPACTED);
+        } else if (response.getCanceled()) {
+            throw new MemberFailed(
+                    Diagnosis.ofCall(Status.ABORTED.withDescription(response.getCancelReason()), etcd.endpoint()));
+        }
+        List<Revision> whole = assembly.add(response);
+        if (assembly.largest() > LARGEST_REVISION) {
+            return Optional.of(Lost.TOO_LARGE);
+        } else if (whole.isEmpty()) {
+            return Optional.empty();
+        }
+        long first = whole.getFirst().number();
+        next = whole.getLast().number() + 1;
+        moved = System.nanoTime();
+        // Before 3.4.34 and 3.5.16, a watch that catches up across a compaction loses deletions and does not say so.
+        boolean isHistory =
+                first <= revisionAtStart || first < response.getHeader().getRevision();
+        boolean inDoubt = isHistory && next > held + 1 && etcd.hasCompacted(Math.max(first, held + 1));
+        return Optional.of(inDoubt ? Lost.COMPACTED : new Changes(whole, arrival));
+    }
+
+    private void fail(Status status) {
+        inbox.add(() -> {
+            throw new MemberFailed(Diagnosis.ofCall(status, etcd.endpoint()));
+        });
+    }
+
+    private MemberFailed failed(String predicate) {
+        return new MemberFailed(Failure.of("etcd at " + etcd.endpoint() + " " + predicate));
+    }
+
+    @Override
+    public void close() {
+        open = false;
+        call.cancel("done", null);
+    }
+}
