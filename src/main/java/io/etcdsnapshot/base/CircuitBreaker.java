@@ -27,6 +27,11 @@ public final class CircuitBreaker {
         return failure;
     }
 
+    /** For a caller that has done its own waiting. */
+    public void reset() {
+        latest = null;
+    }
+
     /** Throws the failure that tripped it, while that is recent. */
     public void check() {
         Trip trip = latest;

@@ -30,7 +30,11 @@ public final class DirectoryStore extends LocalStore implements RemoteStore {
     private final Clock clock;
 
     public DirectoryStore(StoreId id, Path directory, Headroom headroom, String node, Clock clock, Reporter reporter) {
-        super(id, SnapshotDir.apart(directory), Summaries.Place.HIDDEN, headroom, reporter);
+        this(id, SnapshotDir.apart(directory), headroom, node, clock, reporter);
+    }
+
+    DirectoryStore(StoreId id, SnapshotDir dir, Headroom headroom, String node, Clock clock, Reporter reporter) {
+        super(id, dir, Summaries.Place.HIDDEN, headroom, reporter);
         this.node = node;
         this.clock = clock;
     }

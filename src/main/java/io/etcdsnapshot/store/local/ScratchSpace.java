@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +62,22 @@ public record ScratchSpace(List<Path> directories, Headroom headroom) {
             }
         }
         return ScratchFile.none();
+    }
+
+    /** A file in the first directory that has room for it, which is not meant to be published. */
+    public StagedFile stage(long size, Reporter reporter) {
+        return directories.stream()
+                .filter(directory -> headroom.allows(directory, size))
+                .flatMap(directory -> reporter
+                        .attempt(
+                                "a scratch file in " + directory,
+                                () -> StagedFile.create(
+                                        directory.resolve("scratch-" + System.nanoTime()), size, headroom))
+                        .stream())
+                .findFirst()
+                .orElseThrow(() -> Failure.of(
+                        "there is no room for a scratch file of " + Text.bytes(size),
+                        "name a directory that has room as TMPDIR"));
     }
 
     /** A spool in the first directory where it is sure to fit, or else in the one with the most room. */

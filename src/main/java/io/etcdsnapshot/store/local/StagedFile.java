@@ -115,7 +115,7 @@ public final class StagedFile extends BlockOutput {
         if (size - flushed >= STRIDE) {
             unnamed.ifPresent(file -> file.startWriteback(flushed, size - flushed));
             flushed = size;
-            headroom.require(directory, 0);
+            requireRoom();
         }
     }
 
@@ -128,6 +128,28 @@ public final class StagedFile extends BlockOutput {
     public FileChannel open() throws IOException {
         flush();
         return growing.open();
+    }
+
+    /** Work on a file that can be read and written anywhere. */
+    @FunctionalInterface
+    public interface Edit<T> {
+        T applyTo(FileChannel file) throws IOException;
+    }
+
+    /** Changes what has been written so far. Nothing more can be written behind it. */
+    public <T> T edit(Edit<T> edit) throws IOException {
+        flush();
+        try (var file = FileChannel.open(staged, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            T result = edit.applyTo(file);
+            size = file.size();
+            growing.grownTo(size);
+            return result;
+        }
+    }
+
+    /** An edit that grows the file asks this as it goes. */
+    public void requireRoom() {
+        headroom.require(directory, 0);
     }
 
     /** Lets the readers come to their end, with the file still unnamed. It can be published later. */

@@ -79,6 +79,10 @@ final class Connection implements AutoCloseable {
         return settings;
     }
 
+    void tryAgain() {
+        breaker.reset();
+    }
+
     Instant now() {
         return host.clock().instant();
     }

@@ -57,19 +57,24 @@ final class Folder {
     private final @Nullable String version;
 
     Folder(Connection connection) {
-        this(connection, null);
+        this(connection, "");
     }
 
-    private Folder(Connection connection, @Nullable String version) {
+    /** @param subfolder of the bucket's configured folder, with its slash, or empty */
+    Folder(Connection connection, String subfolder) {
+        this(connection, connection.settings().bucket().keyPrefix() + subfolder, null);
+    }
+
+    private Folder(Connection connection, String prefix, @Nullable String version) {
         this.connection = connection;
         this.version = version;
         this.bucket = connection.settings().bucket().name();
-        this.prefix = connection.settings().bucket().keyPrefix();
+        this.prefix = prefix;
     }
 
     /** For reading one version of an object, in place of the current one. */
     Folder at(ObjectVersion old) {
-        return new Folder(connection, Boolean.TRUE.equals(old.isLatest()) ? null : old.versionId());
+        return new Folder(connection, prefix, Boolean.TRUE.equals(old.isLatest()) ? null : old.versionId());
     }
 
     static String nameOf(S3Object object) {
@@ -203,6 +208,13 @@ final class Folder {
                                 .range(range),
                         cut))
                 .orElse(new byte[0]);
+    }
+
+    /** A small object's first bytes, up to the limit. */
+    Optional<byte[]> content(String path, int limit) {
+        return getIfPresent(s3 -> s3.getObject(
+                request -> request.bucket(bucket).key(prefix + path).versionId(version),
+                (_, content) -> content.readNBytes(limit)));
     }
 
     private <T> Optional<T> getIfPresent(Function<S3Client, T> request) {

@@ -18,6 +18,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Archived;
 import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.StoreEvent;
@@ -45,6 +46,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
 
     private final StoreId id;
     private final String node;
+    private final String subfolder;
     private final Path notesDirectory;
     private final Clock clock;
     private final Reporter reporter;
@@ -60,13 +62,43 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     /** @param notesDirectory where this node notes its unfinished uploads */
     public S3Store(
             StoreId id, Supplier<S3Settings> settings, String node, Path notesDirectory, Host host, Reporter reporter) {
+        this(
+                id,
+                new Lazy<>(() -> new Connection(settings.get(), host, reporter), Connection::close, host.clock()),
+                "",
+                node,
+                notesDirectory,
+                host.clock(),
+                reporter);
+    }
+
+    private S3Store(
+            StoreId id,
+            Lazy<Connection> connection,
+            String subfolder,
+            String node,
+            Path notesDirectory,
+            Clock clock,
+            Reporter reporter) {
         this.id = id;
+        this.connection = connection;
+        this.subfolder = subfolder;
         this.node = node;
         this.notesDirectory = notesDirectory;
-        this.clock = host.clock();
+        this.clock = clock;
         this.reporter = reporter;
-        this.connection = new Lazy<>(() -> new Connection(settings.get(), host, reporter), Connection::close, clock);
         this.sidecars = new SidecarObjects(this::folder, this::location, reporter);
+    }
+
+    /**
+     * It shares this store's client.
+     *
+     * @param ownNotes a directory apart from that of the saves, which would take its uploads for a crashed run's
+     */
+    public JournalFolder journal(Path ownNotes, boolean withHidden) {
+        String bases = JournalFolder.NAME + "/" + JournalFolder.BASES + "/";
+        return new JournalObjects(
+                connection, new S3Store(id, connection, bases, node, ownNotes, clock, reporter), withHidden);
     }
 
     /** Begins to set the client up, beside whatever the caller does next. */
@@ -79,7 +111,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     }
 
     private Folder folder() {
-        return new Folder(connection.get());
+        return new Folder(connection.get(), subfolder);
     }
 
     @Override
@@ -94,7 +126,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
 
     @Override
     public String prefix() {
-        return bucket().locationPrefix();
+        return bucket().locationPrefix() + subfolder;
     }
 
     @Override
