@@ -28,6 +28,7 @@ class ArchitectureTest {
                     "doctor",
                     "restore",
                     "inspect",
+                    "journal",
                     "backup",
                     "config",
                     "records",

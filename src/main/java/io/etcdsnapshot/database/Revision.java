@@ -28,8 +28,9 @@ public record Revision(long number, List<Write> writes) {
      * What a write means for its key.
      *
      * @param value absent for a deletion
+     * @param version 1 for the write that created the key, and 0 for a deletion
      */
-    public record Effect(Key key, Optional<Entry> value, boolean isCreation) {}
+    public record Effect(Key key, Optional<Entry> value, long version) {}
 
     /** Tells this revision from one of the same number in another history. It is of the last row alone. */
     public long digest() {
@@ -44,6 +45,11 @@ public record Revision(long number, List<Write> writes) {
         return ByteBuffer.wrap(digest.digest()).getLong();
     }
 
+    /** Of its rows. */
+    public int size() {
+        return writes.stream().mapToInt(write -> write.row().length).sum();
+    }
+
     public List<Effect> effects() {
         return IntStream.range(0, writes.size())
                 .mapToObj(sub -> Entry.reading(() -> effect(sub)))
@@ -56,7 +62,7 @@ public record Revision(long number, List<Write> writes) {
         return new Effect(
                 key,
                 change.kind() == Change.Kind.PUT ? Optional.of(new Entry(key, change)) : Optional.empty(),
-                change.version() == 1);
+                change.version());
     }
 
     Row row(int sub) {

@@ -18,7 +18,7 @@ public record Copy(StoreId store, SnapshotName name, String location, long size,
     public static final Comparator<Copy> OLDEST_FIRST =
             comparing(Copy::created).thenComparing(Copy::name).thenComparing(Copy::store);
 
-    private static final Duration CLOCK_TOLERANCE = Duration.ofHours(1);
+    public static final Duration CLOCK_TOLERANCE = Duration.ofHours(1);
 
     public static Copy found(StoreId store, SnapshotName name, String location, long size, Instant modified) {
         return new Copy(store, name, location, size, name.time().orElse(modified.truncatedTo(ChronoUnit.SECONDS)));

@@ -1,0 +1,58 @@
+package io.etcdsnapshot.journal;
+
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Suffix;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Names a chain's folder, its note and its base. The random part keeps two journals apart that nothing else does. */
+record ChainId(String stamp, String random, String node) {
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final Pattern NOTE = Pattern.compile("(\\d{8}T\\d{6}Z)-(\\p{XDigit}{8})-([^/]+)\\.json");
+
+    static ChainId fresh(Instant now, String node) {
+        return new ChainId(STAMP.format(now), HexFormat.of().toHexDigits(new SecureRandom().nextInt()), node);
+    }
+
+    static Optional<ChainId> ofNote(String file) {
+        return Optional.of(NOTE.matcher(file))
+                .filter(Matcher::matches)
+                .map(parts -> new ChainId(parts.group(1), parts.group(2), parts.group(3)));
+    }
+
+    String note() {
+        return this + ".json";
+    }
+
+    String path(String file) {
+        return this + "/" + file;
+    }
+
+    /** The time is rounded up, since the base must never be taken for the state of an earlier one. */
+    SnapshotName baseName(long revision, Instant taken) {
+        return SnapshotName.of(
+                "r" + revision + "-" + stamp + "-" + random, node, taken.plusNanos(999_999_999), List.of(Suffix.ZSTD));
+    }
+
+    /** Empty unless it is the name of a base of this chain. */
+    Optional<Long> revisionOf(SnapshotName base) {
+        String[] parts = base.seriesAndNode().split("-", 2);
+        return base.time()
+                .filter(_ -> parts.length == 2 && parts[0].matches("r\\d{1,19}") && parts[1].equals(toString()))
+                .map(_ -> Long.parseUnsignedLong(parts[0].substring(1)));
+    }
+
+    @Override
+    public String toString() {
+        return stamp + "-" + random + "-" + node;
+    }
+}

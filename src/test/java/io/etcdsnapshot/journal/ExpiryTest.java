@@ -1,0 +1,71 @@
+package io.etcdsnapshot.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.testbed.Programs;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class ExpiryTest {
+    private final Script script = new Script();
+
+    private List<Long> expired(int cutOff) {
+        return Expiry.among(script.chains(), Script.at(cutOff)).stream()
+                .map(Chain::number)
+                .toList();
+    }
+
+    @Test
+    void aChainGoesOnlyOnceALaterBaseIsOlderThanTheCutOff() {
+        script.begin(0, "").rotate(100).rotate(200);
+
+        assertThat(expired(99)).isEmpty();
+        assertThat(expired(199)).containsExactly(1L);
+        assertThat(expired(1_000_000)).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aBaseThatIsNotWholeReplacesNothing() {
+        script.begin(0, "").put(1, "/k", "v").rotate(100);
+        Programs.write(Script.files(script.snapshots, "r2-").getFirst(), "cut short");
+
+        assertThat(expired(1_000_000)).isEmpty();
+    }
+
+    @Test
+    void theLastChainOfAClusterOutlivesItsSuccessors() {
+        script.ofCluster("lost")
+                .begin(0, "")
+                .rotate(100)
+                .ofCluster("reinstalled")
+                .begin(200, "replaced")
+                .rotate(300);
+
+        assertThat(expired(1_000_000)).containsExactly(1L, 3L);
+    }
+
+    @Test
+    void inASharedStoreOnlyThisJournalAndItsForerunnersAreOurs() {
+        List<Chain> own = script.ofCluster("ours").begin(500, "").chains();
+        Chain older = new Script().ofCluster("ours").begin(0, "").chains().getFirst();
+        Chain forerunner = keptBy("another", "cp1", older);
+        Chain peer = keptBy("another", "cp2", older);
+        Chain namesake = keptBy(
+                "another",
+                "cp1",
+                new Script().ofCluster("theirs").begin(0, "").chains().getFirst());
+
+        assertThat(Expiry.ours(List.of(own.getFirst(), peer, namesake, forerunner), own))
+                .containsExactly(forerunner, own.getFirst());
+    }
+
+    private static Chain keptBy(String journal, String node, Chain chain) {
+        return new Chain(
+                chain.folder(),
+                new ChainId(chain.id().stamp(), chain.id().random(), node),
+                Optional.of(new ChainNote(journal, 9, 1, 0, "")),
+                chain.bases(),
+                chain.segments());
+    }
+}

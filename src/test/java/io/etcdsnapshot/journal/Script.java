@@ -1,0 +1,215 @@
+package io.etcdsnapshot.journal;
+
+import com.google.protobuf.ByteString;
+import io.etcd.jetcd.api.KeyValue;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.local.JournalDirectory;
+import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Reports;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.StoresConfig;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A made-up journal, of a cluster whose every change and time a test chooses. Times are in seconds from its start. */
+public final class Script {
+    public static final Instant START = Instant.parse("2026-03-01T14:00:00Z");
+
+    public final Machine machine = new Machine();
+    public final Path snapshots = Programs.newDirectory();
+    public final Path share = Programs.newDirectory();
+
+    private final List<JournalDirectory> folders =
+            List.of(folder(StoreId.LOCAL, snapshots), folder(new StoreId("nas"), share));
+    private final Map<String, Long> versions = new HashMap<>();
+    private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
+    private BoltFile state;
+    private String cluster = Origin.NO_CLUSTER;
+    private long revision = 1;
+    private long chains;
+    private ChainId chain;
+    private Segment.Header header;
+
+    public Script() {
+        state = new BoltFile();
+        machine.environment.put("TMPDIR", Programs.newDirectory().toString());
+        new StoresConfig().with("nas", "dir: " + share).on(machine);
+    }
+
+    private static JournalDirectory folder(StoreId id, Path store) {
+        return new JournalDirectory(
+                id,
+                store.resolve(".journal"),
+                Optional.empty(),
+                new Headroom(Optional.of(0L)),
+                "cp1",
+                Clock.systemUTC(),
+                new Reports());
+    }
+
+    public static Instant at(double seconds) {
+        return START.plusMillis(Math.round(seconds * 1000));
+    }
+
+    static Revision put(long number, String key, String value, long version) {
+        byte[] row = KeyValue.newBuilder()
+                .setKey(ByteString.copyFromUtf8(key))
+                .setCreateRevision(number)
+                .setModRevision(number)
+                .setVersion(version)
+                .setValue(ByteString.copyFromUtf8(value))
+                .build()
+                .toByteArray();
+        return new Revision(number, List.of(new Revision.Write(false, row, 0)));
+    }
+
+    static Revision deletion(long number, String key) {
+        return new Revision(
+                number,
+                List.of(new Revision.Write(
+                        true,
+                        KeyValue.newBuilder()
+                                .setKey(ByteString.copyFromUtf8(key))
+                                .build()
+                                .toByteArray(),
+                        0)));
+    }
+
+    /** What follows is of a new etcd, which holds the cluster with this id. */
+    public Script ofCluster(String id) {
+        state = new BoltFile();
+        revision = 1;
+        cluster = id;
+        versions.clear();
+        return unseen("/registry/namespaces/kube-system", BoltFile.namespace(id));
+    }
+
+    /** A write that the journal misses. */
+    public Script unseen(String key, String value) {
+        var _ = apply(put(revision + 1, key, value, versions.merge(key, 1L, Long::sum)));
+        return this;
+    }
+
+    private Revision apply(Revision next) {
+        Revision.Write write = next.writes().getFirst();
+        state.row("key", BoltFile.revisionKey(++revision, write.isDeletion() ? "t" : ""), write.row());
+        return next;
+    }
+
+    /** Begins a chain that continues none. */
+    public Script begin(int second, String gap) {
+        seal();
+        Database base = state.opened();
+        long digest =
+                Programs.unchecked(() -> Glance.of(base.source(), base.size())).digest();
+        return chain(second, gap, Segment.Header.first(new Position(revision, digest, at(second), Instant.EPOCH)));
+    }
+
+    /** Begins one that continues the last. */
+    public Script rotate(int second) {
+        return chain(second, "", seal().header);
+    }
+
+    private Script chain(int second, String gap, Segment.Header first) {
+        chain = ChainId.fresh(at(second), "cp1");
+        header = first;
+        byte[] note = new ChainNote("the-journal", ++chains, 1, 0, gap).bytes();
+        Path file = Programs.write(Programs.newDirectory().resolve("base"), state.snapshot());
+        Fingerprint fingerprint = Programs.unchecked(() -> Format.of(SnapshotName.parse("base"))
+                .read(new ByteArrayInputStream(state.snapshot()), OutputStream.nullOutputStream(), _ -> {}));
+        var summary = new Summary(
+                new Origin("etcd", "cp1", cluster, ""), "", "", Optional.empty(), true, true, fingerprint, List.of());
+        for (JournalDirectory folder : folders) {
+            folder.put(chain.note(), note);
+            var _ = folder.bases()
+                    .put(
+                            chain.baseName(revision, at(second)).plain(),
+                            GrowingFile.whole(file, summary),
+                            new Marks(summary.origin(), Map.of()));
+        }
+        tail.writeBytes(SegmentFormat.start(header));
+        return seal();
+    }
+
+    public Script put(double second, String key, String value) {
+        return add(new Item.Arrival(
+                apply(put(revision + 1, key, value, versions.merge(key, 1L, Long::sum))), at(second)));
+    }
+
+    public Script delete(double second, String key) {
+        versions.remove(key);
+        return add(new Item.Arrival(apply(deletion(revision + 1, key)), at(second)));
+    }
+
+    public Script mark(double second) {
+        return add(new Item.Mark(at(second)));
+    }
+
+    private Script add(Item item) {
+        if (tail.size() == 0) {
+            tail.writeBytes(SegmentFormat.start(header));
+        }
+        tail.writeBytes(SegmentFormat.of(item));
+        return this;
+    }
+
+    public Script seal() {
+        if (tail.size() > 0) {
+            byte[] sealed = Samples.withChecksum(tail.toByteArray());
+            Segment segment = Programs.unchecked(() -> SegmentFormat.read(sealed));
+            folders.forEach(
+                    folder -> SegmentFile.Sealed.write(folder, Terms.USUAL, chain, SegmentName.of(segment), sealed));
+            header = segment.next();
+            tail.reset();
+        }
+        return this;
+    }
+
+    /** Stores an ordinary snapshot of the state so far. */
+    public String save(int second) {
+        String name = "on-demand-cp1-" + at(second).getEpochSecond();
+        Programs.write(snapshots.resolve(name), state.snapshot());
+        return name;
+    }
+
+    List<Chain> chains() {
+        return Chain.allIn(folders.getFirst());
+    }
+
+    /** The files in a store whose names start so, in order. */
+    static List<Path> files(Path store, String start) {
+        return Programs.run("find", store, "-type", "f", "-name", start + "*")
+                .out()
+                .lines()
+                .sorted()
+                .map(Path::of)
+                .toList();
+    }
+
+    public Result run(Object... arguments) {
+        return machine.run("--distro=etcd", "--dir", snapshots, List.of(arguments));
+    }
+}
