@@ -13,6 +13,25 @@ public interface Reporter {
     /** Keeps a secret that turned up along the way out of everything printed from now on. */
     void conceal(Secret secret);
 
+    /** For work that is tried again and again, and whose caller tells what came of it. */
+    default Reporter withoutEvents() {
+        Reporter full = this;
+        return new Reporter() {
+            @Override
+            public void report(Event event) {}
+
+            @Override
+            public void debug(String detail) {
+                full.debug(detail);
+            }
+
+            @Override
+            public void conceal(Secret secret) {
+                full.conceal(secret);
+            }
+        };
+    }
+
     /** Tries a step that the work can do without. If it fails, {@code --debug} shows why. */
     default <T> Optional<T> attempt(String wanted, Supplier<T> step) {
         try {

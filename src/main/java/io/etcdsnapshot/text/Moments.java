@@ -33,9 +33,11 @@ public final class Moments {
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    /** RFC 3339, a local date and time, a time of day within the last 24 hours, or an age. */
+    /** RFC 3339, a local date and time, a time of day within the last 24 hours, an age, or {@code now}. */
     public static Optional<Instant> parse(String text, ZonedDateTime now) {
-        return GoValues.duration(text).map(now.toInstant()::minus).or(() -> onTheClock(text, now));
+        return GoValues.duration(text.equals("now") ? "0" : text)
+                .map(now.toInstant()::minus)
+                .or(() -> onTheClock(text, now));
     }
 
     private static Optional<Instant> onTheClock(String text, ZonedDateTime now) {
