@@ -81,6 +81,13 @@ public sealed interface BackupEvent extends Event {
 
     record RecordsOutOfDate(Failure cause) implements BackupEvent {}
 
+    /**
+     * What {@code --at} or {@code --at-revision} has come to.
+     *
+     * @param built whether it was built from a journal, and is no stored snapshot
+     */
+    record Using(Copy copy, Optional<Long> revision, boolean built) implements BackupEvent {}
+
     /** A snapshot was made of a member's own file. */
     record Rescued(Copy from, Optional<Summary.State> state) implements BackupEvent {}
 }

@@ -1,12 +1,16 @@
 package io.etcdsnapshot.backup;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.records.SnapshotRecord;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.util.HashMap;
@@ -37,6 +41,29 @@ public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, 
     /** Whether there is a store that could be listed. */
     public boolean isPartlyRead() {
         return failures.size() < stores.size();
+    }
+
+    /** The stores that could be listed. */
+    Set<StoreId> listed() {
+        return stores.stream()
+                .map(Store::id)
+                .filter(id -> !failures.containsKey(id))
+                .collect(toSet());
+    }
+
+    /** The copies whose summaries give this revision. */
+    List<Copy> atRevision(long revision, Reporter reporter) {
+        return stores.stream()
+                .flatMap(store -> Task.map(
+                        in(store),
+                        store.parallelism(),
+                        copy -> reporter.attempt("the summary of " + copy.location(), () -> store.summary(copy))
+                                .flatMap(summary -> summary.flatMap(Summary::state))
+                                .filter(state -> state.revision() == revision)
+                                .map(_ -> copy))
+                        .stream())
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     List<Copy> in(Store store) {

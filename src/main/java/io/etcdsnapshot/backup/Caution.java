@@ -6,6 +6,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
@@ -34,6 +35,14 @@ public sealed interface Caution extends Event {
     record NeedsAnotherToken(Copy copy, Set<String> hashes, String todays) implements Caution {}
 
     record NotTakenAsLatest(Copy fromTheFuture) implements Caution {}
+
+    record EarlierThanAsked(Instant asked, Instant nearest) implements Caution {}
+
+    /** An older part of the journal has the revision too. */
+    record RevisionInOtherHistory(long revision, Instant end) implements Caution {}
+
+    /** A moment holds all its history since its base. */
+    record AboveUsualQuota(long size) implements Caution {}
 
     record PassedOver(Copy copy, String why) implements Caution {}
 

@@ -39,6 +39,12 @@ record Clusters(Map<Copy, Origin> origins) {
         return new Clusters(origins);
     }
 
+    Clusters and(List<Moment> moments) {
+        var all = new HashMap<>(origins);
+        moments.forEach(moment -> all.put(moment.copy(), moment.origin()));
+        return new Clusters(all);
+    }
+
     /** The newest copy of each cluster, by its id. */
     SortedMap<String, Copy> newest() {
         var newest = new TreeMap<String, Copy>();

@@ -52,7 +52,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     /** A plain file is checked where it lies, and any other copy in a scratch file. */
-    Verification verify(Store store, Copy copy, Database.Depth depth) {
+    public Verification verify(Store store, Copy copy, Database.Depth depth) {
         Format format = Format.of(copy.name());
         Optional<Path> file = store.file(copy).filter(_ -> format.isPlain());
         try {
@@ -279,7 +279,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         return fingerprint;
     }
 
-    private Verification intact(
+    Verification intact(
             Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, Examination examination) {
         Optional<Contents> contents = examination.contents();
         Optional<Summary> own = stored.filter(summary -> summary.fingerprint().matches(fingerprint));

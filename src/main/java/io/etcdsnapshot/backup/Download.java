@@ -15,7 +15,6 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
@@ -25,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The safe first step of a restore: a verified, decoded copy, out of the reach of pruning. */
@@ -36,13 +36,15 @@ public final class Download {
      * @param file absent if it went to a stream, or has no name yet
      * @param unlisted stores that could not be listed, and so may hold something newer
      * @param keyFiles those that were unpacked
+     * @param built whether it was built from a journal, so that no store has it
      */
     public record Result(
             Verification.Intact source,
             List<Suspicion> suspicions,
             Optional<Path> file,
             List<Failure> unlisted,
-            List<Path> keyFiles) {
+            List<Path> keyFiles,
+            boolean built) {
         public long size() {
             return source.summary().fingerprint().database().size() + Checksum.LENGTH;
         }
@@ -78,16 +80,20 @@ public final class Download {
         }
     }
 
-    private record InFile(Verification verification, StagedFile file, Path target) implements Opener.Reading {
+    private record InFile(Verification verification, StagedFile file) implements Opener.Reading {
         @Override
         public void close() {
             file.close();
         }
     }
 
-    private record Checked(Verification verification, Store store) implements Opener.Reading {
+    /** @param send writes it to a stream, and tells what was written */
+    private record Checked(Verification verification, Function<OutputStream, Verification> send, Runnable release)
+            implements Opener.Reading {
         @Override
-        public void close() {}
+        public void close() {
+            release.run();
+        }
     }
 
     private final Finder finder;
@@ -123,10 +129,12 @@ public final class Download {
         try (InFile read = opener.open(search.operands().getFirst(), found -> fetch(found, to))) {
             Verification.Intact intact = requireIntact(read.verification());
             Supplier<List<Path>> unpack = keysFor(keysTo, intact, opener);
-            if (!read.file().publish()) {
-                throw taken(read.target());
+            // A moment's name is known only now.
+            Path target = targetOf(intact.copy(), to);
+            if (!read.file().publishAs(target)) {
+                throw taken(target);
             }
-            return result(intact, Optional.of(read.target()), unpack.get(), search, opener);
+            return result(intact, Optional.of(target), unpack.get(), search, opener);
         }
     }
 
@@ -138,8 +146,8 @@ public final class Download {
         InFile read = opener.open(search.operands().getFirst(), found -> decode(found, target));
         try {
             Verification.Intact intact = requireIntact(read.verification());
-            Attempt<Optional<KeyBundle>> keys =
-                    Attempt.of(() -> checker.identities().isEmpty() ? Optional.empty() : keysOf(intact, opener));
+            Attempt<Optional<KeyBundle>> keys = Attempt.of(() ->
+                    checker.identities().isEmpty() ? Optional.empty() : opener.keysOf(intact, checker.identities()));
             keys.failure().map(Caution.KeysUnusable::new).ifPresent(reporter::report);
             return new Staged(
                     result(intact, Optional.empty(), List.of(), search, opener),
@@ -157,16 +165,38 @@ public final class Download {
         keysTo.ifPresent(this::requireFitForKeys);
         Finder.Search search = finder.search(List.of(argument), wanted);
         var opener = new Opener(search, reporter);
-        Checked checked = opener.open(
+        try (Checked checked = opener.open(
                 search.operands().getFirst(),
-                found -> new Checked(checker.verify(found.store(), found.copy(), Database.Depth.PAGES), found.store()));
-        Examination pages = checked.verification() instanceof Verification.Unsealed unsealed
+                found -> found.moment().map(this::build).orElseGet(() -> check(found)))) {
+            Supplier<List<Path>> unpack = keysFor(keysTo, checked.verification(), opener);
+            return result(requireIntact(checked.send().apply(to)), Optional.empty(), unpack.get(), search, opener);
+        }
+    }
+
+    private Checked check(Finder.Found found) {
+        Verification checked = checker.verify(found.store(), found.copy(), Database.Depth.PAGES);
+        Supplier<Examination> pages = () -> checked instanceof Verification.Unsealed unsealed
                 ? unsealed.examination()
-                : requireIntact(checked.verification()).examination();
-        Supplier<List<Path>> unpack = keysFor(keysTo, checked.verification(), opener);
-        Verification sent =
-                checker.decode(checked.store(), checked.verification().copy(), to, () -> pages);
-        return result(requireIntact(sent), Optional.empty(), unpack.get(), search, opener);
+                : requireIntact(checked).examination();
+        return new Checked(checked, out -> checker.decode(found.store(), found.copy(), out, pages), () -> {});
+    }
+
+    private Checked build(Moment moment) {
+        var builder = new MomentBuilder(checker);
+        StagedFile file = builder.scratchFor(moment);
+        try {
+            Verification built = builder.build(moment, file);
+            return new Checked(
+                    built,
+                    out -> {
+                        file.copyTo(out);
+                        return built;
+                    },
+                    file::close);
+        } catch (RuntimeException e) {
+            file.close();
+            throw e;
+        }
     }
 
     private void requireFitForKeys(Path directory) {
@@ -184,7 +214,7 @@ public final class Download {
             return List::of;
         }
         KeyBundle keys = (read instanceof Verification.Intact intact
-                        ? keysOf(intact, opener)
+                        ? opener.keysOf(intact, checker.identities())
                         : Optional.<KeyBundle>empty())
                 .orElseThrow(() -> Failure.of(
                         "no keys were stored with " + read.copy().name().stem(),
@@ -192,10 +222,6 @@ public final class Download {
         var target = new KeysDirectory(directory.get());
         target.requireRoomFor(keys);
         return () -> target.unpack(keys);
-    }
-
-    private Optional<KeyBundle> keysOf(Verification.Intact opened, Opener opener) {
-        return StoredKeys.among(opener.considered(), opened, checker.identities());
     }
 
     private static Verification.Intact requireIntact(Verification verification) {
@@ -221,11 +247,16 @@ public final class Download {
         }
         checker.warnOf(source);
         boolean latest = search.operands().getFirst() instanceof SnapshotOperand.Latest;
-        return new Result(source, suspicions, file, latest ? search.unlisted() : List.of(), keyFiles);
+        return new Result(
+                source, suspicions, file, latest ? search.unlisted() : List.of(), keyFiles, opener.hasBuilt());
+    }
+
+    private static Path targetOf(Copy copy, Path to) {
+        return Files.isDirectory(to) ? to.resolve(copy.name().stem()) : to;
     }
 
     private InFile fetch(Finder.Found found, Path to) {
-        Path target = Files.isDirectory(to) ? to.resolve(found.copy().name().stem()) : to;
+        Path target = targetOf(found.copy(), to);
         if (Files.exists(target, NOFOLLOW_LINKS)) {
             throw taken(target);
         } else if (target.toString().endsWith(Suffix.ZIP.text())) {
@@ -246,7 +277,11 @@ public final class Download {
         var file = StagedFile.create(target, copy.size(), headroom);
         try {
             headroom.require(requireNonNull(target.getParent()), copy.size());
-            return new InFile(checker.decode(found.store(), copy, file), file, target);
+            return new InFile(
+                    found.moment()
+                            .map(moment -> new MomentBuilder(checker).build(moment, file))
+                            .orElseGet(() -> checker.decode(found.store(), copy, file)),
+                    file);
         } catch (RuntimeException e) {
             file.close();
             throw e;

@@ -24,12 +24,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the SNAPSHOT of a command that reads into the copies that it means. */
 public final class Finder {
-    /** A copy, and the store to read it from. */
-    record Found(Store store, Copy copy) {}
+    /**
+     * A copy, and the store to read it from.
+     *
+     * @param moment present if the copy has yet to be built
+     */
+    record Found(Store store, Copy copy, Optional<Moment> moment) {
+        Found(Store store, Copy copy) {
+            this(store, copy, Optional.empty());
+        }
+    }
 
     /**
      * The copies that one operand may mean, in the order in which to try them.
@@ -47,11 +56,14 @@ public final class Finder {
 
     private final Stores stores;
     private final Listing listing;
+    private final Moment.Search journals;
     private final OwnCluster own;
     private final Host host;
     private final Reporter reporter;
 
-    public Finder(Stores stores, Listing listing, OwnCluster own, Host host, Reporter reporter) {
+    public Finder(
+            Stores stores, Listing listing, Moment.Search journals, OwnCluster own, Host host, Reporter reporter) {
+        this.journals = journals;
         this.stores = stores;
         this.listing = listing;
         this.own = own;
@@ -65,8 +77,8 @@ public final class Finder {
                 .map(argument -> SnapshotOperand.parse(argument, stores, host))
                 .distinct()
                 .toList();
-        if (wanted.at().isPresent() && !operands.contains(new SnapshotOperand.Latest())) {
-            throw Failure.usage("--at applies only to latest", "name the snapshot as latest, or leave --at out");
+        if (!operands.contains(new SnapshotOperand.Latest())) {
+            wanted.requireNoPoint();
         }
         return new Search(operands, wanted);
     }
@@ -76,6 +88,7 @@ public final class Finder {
         private final List<SnapshotOperand> operands;
         private final Wanted wanted;
         private @Nullable Catalog catalog;
+        private Moment.Ways ways = Moment.Ways.NONE;
 
         private Search(List<SnapshotOperand> operands, Wanted wanted) {
             this.operands = operands;
@@ -103,7 +116,15 @@ public final class Finder {
 
         /** The stores that could not be listed. */
         List<Failure> unlisted() {
-            return catalog == null ? List.of() : catalog.unlisted();
+            return catalog == null
+                    ? List.of()
+                    : Stream.concat(catalog.unlisted().stream(), ways.unlisted().stream())
+                            .toList();
+        }
+
+        /** Whether a journal was asked, and there is one. */
+        boolean isJournaled() {
+            return ways.journaled();
         }
 
         /** Every copy, oldest first. */
@@ -120,8 +141,14 @@ public final class Finder {
             };
         }
 
-        /** As {@link #each}, but of one cluster only: two clusters can give their snapshots the same name. */
+        /** As {@link #each}, but with the journals' moments, and of one cluster only: two can give their snapshots the same name. */
         Choice one(SnapshotOperand operand) {
+            // The journal belongs to no series.
+            if (operand instanceof SnapshotOperand.Latest
+                    && wanted.at().isPresent()
+                    && wanted.filter().series().isEmpty()) {
+                ways = journals.to(wanted.at().get(), catalog().listed());
+            }
             return operand instanceof SnapshotOperand.Stored stored
                     ? named(
                             stored,
@@ -153,13 +180,8 @@ public final class Finder {
 
         private Choice latest() {
             Instant now = host.clock().instant();
-            // A file with no time in its name is dated by when it was copied here, which says nothing of its age.
-            Choice choice = ofOneCluster(catalog().copies().stream()
-                    .filter(copy -> wanted.at()
-                            .map(at -> copy.name().time().isPresent()
-                                    && !copy.created().isAfter(at))
-                            .orElse(true))
-                    .toList());
+            Choice choice = ofOneCluster(
+                    wanted.at().map(this::copiesAt).orElse(catalog().copies()));
             choice.copies().stream()
                     .map(Found::copy)
                     .filter(copy -> copy.isFromTheFuture(now))
@@ -169,23 +191,39 @@ public final class Finder {
             return choice;
         }
 
+        private List<Copy> copiesAt(Point point) {
+            return switch (point) {
+                // A file with no time in its name is dated by when it was copied here, which says nothing of its age.
+                case Point.Time(var time) ->
+                    catalog().copies().stream()
+                            .filter(copy -> copy.name().time().isPresent()
+                                    && !copy.created().isAfter(time))
+                            .toList();
+                case Point.Revision(long number, var near) ->
+                    ways.moments().isEmpty() && near.isEmpty() ? catalog().atRevision(number, reporter) : List.of();
+            };
+        }
+
         private Choice ofNamedCluster(List<Copy> copies, Comparator<Copy> order) {
             if (wanted.cluster().isEmpty()) {
                 return choice(copies, order, "");
             }
-            Clusters clusters = Clusters.of(copies, stores, reporter);
+            Clusters clusters = Clusters.of(copies, stores, reporter).and(ways.moments());
             String id = clusters.named(wanted.cluster().get());
-            if (clusters.of(id).isEmpty() && !copies.isEmpty()) {
+            if (clusters.of(id).isEmpty() && !clusters.origins().isEmpty()) {
                 throw clusters.undecided("there is no such snapshot of cluster " + id + ", only of others");
             }
             return choice(clusters.of(id), order, id);
         }
 
-        private Choice ofOneCluster(List<Copy> copies) {
+        private Choice ofOneCluster(List<Copy> stored) {
             if (wanted.cluster().isPresent()) {
-                return ofNamedCluster(copies, newestFirst());
+                return ofNamedCluster(stored, newestFirst());
             }
-            Clusters clusters = Clusters.of(copies, stores, reporter);
+            Clusters clusters = Clusters.of(stored, stores, reporter).and(ways.moments());
+            List<Copy> copies = Stream.concat(
+                            stored.stream(), ways.moments().stream().map(Moment::copy))
+                    .toList();
             SortedMap<String, Copy> newest = clusters.newest();
             boolean oneSnapshot =
                     copies.stream().map(copy -> copy.name().stem()).distinct().count() == 1;
@@ -209,26 +247,44 @@ public final class Finder {
             }
             return choice(copies, newestFirst(), newest.firstKey());
         }
-    }
 
-    private Choice choice(List<Copy> copies, Comparator<Copy> order, String cluster) {
-        return new Choice(
-                copies.stream()
-                        .sorted(order)
-                        .map(copy -> new Found(stores.holding(copy), copy))
-                        .toList(),
-                cluster);
-    }
+        private Choice choice(List<Copy> copies, Comparator<Copy> order, String cluster) {
+            return new Choice(
+                    copies.stream()
+                            .sorted(order)
+                            .map(copy -> new Found(stores.holding(copy), copy, momentOf(copy)))
+                            .toList(),
+                    cluster);
+        }
 
-    /** Of each snapshot the local copy comes first, and the encrypted ones last. Those whose date cannot be trusted come last. */
-    private Comparator<Copy> newestFirst() {
-        Instant now = host.clock().instant();
-        return Comparator.<Copy, Boolean>comparing(copy -> copy.name().time().isEmpty())
-                .thenComparing(copy -> copy.isFromTheFuture(now))
-                .thenComparing(Copy::created, Comparator.reverseOrder())
-                .thenComparing(copy -> copy.name().isEncrypted())
-                .thenComparing(Copy::store)
-                .thenComparing(Copy::name);
+        private Optional<Moment> momentOf(Copy copy) {
+            return ways.moments().stream()
+                    .filter(moment -> moment.copy().equals(copy))
+                    .findFirst();
+        }
+
+        /**
+         * Of each snapshot the local copy comes first, and the encrypted ones last. Those whose date cannot be trusted come last. A
+         * snapshot's date is rounded, so a moment of that time comes before it, and of two moments that with the newer base.
+         */
+        private Comparator<Copy> newestFirst() {
+            Instant now = host.clock().instant();
+            return Comparator.<Copy, Boolean>comparing(
+                            copy -> copy.name().time().isEmpty())
+                    .thenComparing(copy -> copy.isFromTheFuture(now))
+                    .thenComparing(Copy::created, Comparator.reverseOrder())
+                    .thenComparing(copy -> momentOf(copy).isEmpty())
+                    .thenComparing(copy ->
+                            momentOf(copy).map(Moment::base).orElse(copy).name().isEncrypted())
+                    .thenComparing(Copy::store)
+                    .thenComparing(Copy::name)
+                    .thenComparing(
+                            copy -> momentOf(copy)
+                                    .map(Moment::base)
+                                    .orElse(copy)
+                                    .created(),
+                            Comparator.reverseOrder());
+        }
     }
 
     /** A link to the directory is not followed, since the summaries may lie beside that link. */

@@ -76,8 +76,8 @@ final class Forwarding {
             long size = CopyChecker.plainSize(from, copy).orElse(ANY_SIZE);
             try (Spool plain = checker.scratch().spool(size, Optional.empty(), reporter)) {
                 var tally = new Tally();
-                Verification.Intact intact =
-                        requireIntact(checker.decode(from, copy, new Tee(plain, tally), () -> PageCheck.of(plain)), to);
+                Verification.Intact intact = requireIntact(
+                        checker.decode(from, copy, new Tee(plain, tally), () -> PageCheck.of(plain.snapshot())), to);
                 plain.finish(withOrigin(intact, intact.summary()).storedAs(tally.digest(), List.of()));
                 ship(copy, copy.name().plain(), plain.growing(), to, changes);
             }

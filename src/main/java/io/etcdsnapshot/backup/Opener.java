@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
@@ -32,6 +35,7 @@ final class Opener {
     private final String purpose;
     private List<Suspicion> ofTwin = List.of();
     private List<Finder.Found> considered = List.of();
+    private Optional<Moment> built = Optional.empty();
     private final List<Caution.PassedOver> passedOver = new ArrayList<>();
     private final SortedSet<String> otherClusters = new TreeSet<>();
 
@@ -78,6 +82,8 @@ final class Opener {
                     ofTwin = twin.suspicions();
                 }
                 if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
+                    built = found.moment();
+                    search.wanted().at().ifPresent(point -> announce(intact, point));
                     return reading;
                 }
                 suspect.add(found);
@@ -92,6 +98,18 @@ final class Opener {
         }
         requireTwinOfUnread(Optional.empty());
         throw noneLeft(operand, choice);
+    }
+
+    private void announce(Verification.Intact chosen, Point point) {
+        Copy copy = chosen.copy();
+        reporter.report(
+                new BackupEvent.Using(copy, chosen.summary().state().map(Summary.State::revision), built.isPresent()));
+        // Without a journal, nobody expects more than the snapshot before.
+        if (search.isJournaled()
+                && point instanceof Point.Time(var time)
+                && copy.created().plus(Moment.EXACT_WITHIN).isBefore(time)) {
+            reporter.report(new Caution.EarlierThanAsked(time, copy.created()));
+        }
     }
 
     private void requireTwinOfUnread(Optional<Copy> next) {
@@ -148,9 +166,21 @@ final class Opener {
         return against.isPresent();
     }
 
-    /** All the copies that the operand could have meant. */
-    List<Finder.Found> considered() {
-        return considered;
+    /** Whether what was opened has been built from a journal. */
+    boolean hasBuilt() {
+        return built.isPresent();
+    }
+
+    /** Those that were stored with the copy that was opened, or with a twin. For a moment they are its base's. */
+    Optional<KeyBundle> keysOf(Verification.Intact opened, Identities identities) {
+        return built.isPresent()
+                ? StoredKeys.ofBase(
+                        considered.stream()
+                                .flatMap(found -> found.moment().stream())
+                                .toList(),
+                        built.get(),
+                        identities)
+                : StoredKeys.among(considered, opened, identities);
     }
 
     List<Caution.PassedOver> passedOver() {
@@ -167,12 +197,13 @@ final class Opener {
         return opened.isGood() ? ofTwin : opened.summary().suspicions();
     }
 
-    /** Empty for a file that is in no store, and if a store will not say. */
+    /** Empty for a moment, for a file that is in no store, and if a store will not say. */
     private Optional<Verdict> verdictOn(Finder.Found found, Finder.Choice choice) {
         Copy copy = found.copy();
         List<Copy> others = choice.copies().stream().map(Finder.Found::copy).toList();
         return search.stores()
                 .find(copy.store())
+                .filter(_ -> found.moment().isEmpty())
                 .flatMap(_ -> reporter.attempt(
                         "the verdict on " + copy.location(),
                         () -> search.stores().verdict(copy, others)));
@@ -197,15 +228,23 @@ final class Opener {
     Failure nothingFor(SnapshotOperand operand) {
         if (!search.unlisted().isEmpty()) {
             return search.unlisted().getFirst();
+        } else if (search.wanted().at().orElse(null) instanceof Point.Revision(long number, var _)) {
+            return Failure.of(
+                    "revision " + number + " is in no journal, and no snapshot is of that very revision",
+                    search.isJournaled()
+                            ? "`etcd-snapshot status` shows the revisions that can be recovered"
+                            : "`etcd-snapshot journal` keeps every revision from its start on");
         }
         String wanted = operand instanceof SnapshotOperand.Stored stored ? "snapshot " + stored.name() : "snapshot";
         String places = search.catalog().stores().stream().map(Store::prefix).collect(joining(" or "));
         return Failure.of(
                 "there is no " + wanted
                         + search.wanted()
-                                .at()
+                                .time()
                                 .map(at -> " from " + at + " or before")
                                 .orElse("") + " in " + places,
-                "check the options with `etcd-snapshot list`");
+                search.isJournaled()
+                        ? "the journal does not reach back so far either, as `etcd-snapshot status` shows"
+                        : "check the options with `etcd-snapshot list`");
     }
 }

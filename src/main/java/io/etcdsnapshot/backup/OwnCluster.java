@@ -39,7 +39,7 @@ public final class OwnCluster {
     }
 
     /** As {@link #id()}, and failing that by what this node has sent to a shared store. */
-    String id(Collection<Origin> seen) {
+    public String id(Collection<Origin> seen) {
         return id().isEmpty() ? Ownership.inferredId(us(), seen) : id();
     }
 

@@ -5,24 +5,23 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.store.local.ScratchFile;
-import io.etcdsnapshot.store.local.Spool;
 import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
 /** Checks a snapshot's pages in such a way that no fault of the check's own can cost a save or a download. */
-final class PageCheck {
+public final class PageCheck {
+    public static Examination of(Database database) {
+        return guarded(() -> database.examine(Database.Depth.PAGES));
+    }
+
     static Examination of(ScratchFile scratch, Database.Depth depth) {
         return scratch.snapshot()
                 .map(database -> guarded(() -> database.examine(depth)))
                 .orElse(
                         new Examination.Unchecked(
                                 "there is no room for a scratch file of the snapshot's size (TMPDIR can name a directory for it)"));
-    }
-
-    static Examination of(Spool plain) {
-        return guarded(() -> plain.snapshot().examine(Database.Depth.PAGES));
     }
 
     static Examination of(StagedFile file, Database.Depth depth) {

@@ -8,6 +8,7 @@ import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.local.ScratchFile;
+import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -33,6 +34,9 @@ record ReadableCopy(Verification verification, Optional<Database> database, Runn
                 .file(copy)
                 .filter(_ -> Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size()));
         try {
+            if (found.moment().isPresent()) {
+                return built(found.moment().get(), new MomentBuilder(checker));
+            }
             return file.isPresent() ? inPlace(found, file.get(), checker, early) : inScratch(found, checker);
         } catch (Failure e) {
             return new ReadableCopy(new Verification.Unreadable(copy, e), Optional.empty(), () -> {});
@@ -68,6 +72,19 @@ record ReadableCopy(Verification verification, Optional<Database> database, Runn
         return good.isPresent() && good.get().fingerprint().crc().getAsLong() == Checksum.crcOf(file)
                 ? Optional.of(new Verification.Intact(found.copy(), good.get(), VOUCHED_FOR, Set.of(), ""))
                 : Optional.empty();
+    }
+
+    private static ReadableCopy built(Moment moment, MomentBuilder builder) {
+        try (StagedFile scratch = builder.scratchFor(moment)) {
+            Verification verification = builder.build(moment, scratch);
+            FileChannel channel = scratch.open(); // It keeps the file, which has no name.
+            return new ReadableCopy(
+                    verification,
+                    Optional.of(Database.inSnapshot(channel::read, scratch.size())),
+                    () -> close(channel));
+        } catch (IOException e) {
+            throw Failure.cannot("read", "a scratch file", e);
+        }
     }
 
     private static ReadableCopy inScratch(Finder.Found found, CopyChecker checker) {

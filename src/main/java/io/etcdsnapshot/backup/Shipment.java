@@ -36,7 +36,7 @@ import java.util.function.Supplier;
  * One snapshot on its way to remote stores, in each one's format. Each step follows the file before it as that grows, so
  * none can slow the stream from etcd, and stores that want the same step share it.
  */
-final class Shipment implements AutoCloseable {
+public final class Shipment implements AutoCloseable {
     private static final Duration STOP_LIMIT = Duration.ofSeconds(2);
 
     /** @param keys none for a step that only compresses */
@@ -58,7 +58,7 @@ final class Shipment implements AutoCloseable {
     private boolean closed;
 
     /** @param name that of the source, which is not encrypted */
-    Shipment(
+    public Shipment(
             SnapshotName name,
             GrowingFile source,
             long plainSize,
@@ -78,7 +78,7 @@ final class Shipment implements AutoCloseable {
     }
 
     /** A store that encrypts is never given any file but the encrypted one. */
-    Copy sendTo(Store store, Marks marks, Optional<KeyBundle> keys) {
+    public Copy sendTo(Store store, Marks marks, Optional<KeyBundle> keys) {
         Terms terms = stores.termsOf(store);
         Optional<Recipients> recipients = terms.recipients().map(Supplier::get);
         SnapshotName packed = terms.compressed(name);

@@ -11,8 +11,10 @@ import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
+import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.ScratchFile;
 import java.io.IOException;
 import java.time.Clock;
@@ -22,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -61,7 +64,9 @@ public final class SnapshotReader {
         var opener = new Opener(search, reporter, "read");
         ReadableCopy read = opener.open(operand, found -> ReadableCopy.of(found, checker, early));
         OpenSnapshot snapshot = opened(
-                read, opener.considered(), operand instanceof SnapshotOperand.Latest ? search.unlisted() : List.of());
+                read,
+                intact -> opener.keysOf(intact, checker.identities()),
+                operand instanceof SnapshotOperand.Latest ? search.unlisted() : List.of());
         var intact = (Verification.Intact) read.verification();
         if (!opener.suspicions(intact).isEmpty()) {
             reporter.report(new Caution.TakenThoughSuspect(intact.copy(), opener.suspicions(intact)));
@@ -69,12 +74,18 @@ public final class SnapshotReader {
         return snapshot;
     }
 
+    /** Opens the one copy, which need be in none of the usual places. */
+    public OpenSnapshot open(Store store, Copy copy) {
+        return firstSound(List.of(new Finder.Found(store, copy)), new Finder.Choice(List.of(), ""))
+                .orElseThrow();
+    }
+
     /** It lists the stores, and reads no copy yet. */
-    public Shelf shelf(Wanted wanted) {
+    public Shelf shelf(Wanted wanted, boolean mayBeEmpty) {
         Finder.Search search = finder.search(List.of("latest"), wanted);
         SnapshotOperand latest = search.operands().getFirst();
         Finder.Choice choice = search.each(latest);
-        if (choice.copies().isEmpty()) {
+        if (choice.copies().isEmpty() && !mayBeEmpty) {
             throw new Opener(search, reporter).nothingFor(latest);
         }
         Collection<List<Finder.Found>> snapshots = choice.copies().stream()
@@ -106,7 +117,8 @@ public final class SnapshotReader {
                 read.close();
                 return Optional.empty();
             }
-            Attempt<OpenSnapshot> opened = Attempt.of(() -> opened(read, twins, List.of()));
+            Attempt<OpenSnapshot> opened = Attempt.of(
+                    () -> opened(read, intact -> StoredKeys.among(twins, intact, checker.identities()), List.of()));
             if (opened.value().isPresent()) {
                 failures.forEach(cause -> reporter.report(new Caution.TryingOtherCopy(found.copy(), cause)));
                 return opened.value();
@@ -117,7 +129,8 @@ public final class SnapshotReader {
     }
 
     /** Closes the copy unless it can be read. */
-    private OpenSnapshot opened(ReadableCopy read, List<Finder.Found> twins, List<Failure> unlisted) {
+    private OpenSnapshot opened(
+            ReadableCopy read, Function<Verification.Intact, Optional<KeyBundle>> keys, List<Failure> unlisted) {
         try {
             Verification.Intact intact = Verification.requireIntact(read.verification());
             Copy copy = intact.copy();
@@ -128,9 +141,7 @@ public final class SnapshotReader {
                     Optional.of(copy),
                     copy.created(),
                     read.database().orElseThrow(),
-                    () -> checker.identities().isEmpty()
-                            ? Optional.empty()
-                            : StoredKeys.among(twins, intact, checker.identities()),
+                    () -> checker.identities().isEmpty() ? Optional.empty() : keys.apply(intact),
                     unlisted,
                     read::close);
         } catch (RuntimeException e) {

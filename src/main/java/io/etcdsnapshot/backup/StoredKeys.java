@@ -16,9 +16,10 @@ import io.etcdsnapshot.store.Store;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads the keys that were stored with a copy. */
-final class StoredKeys {
+public final class StoredKeys {
     /** Empty if it has none. It fails unless they are the ones that its summary tells of. */
     static Optional<KeysFile> fileOf(Store store, Copy copy) {
         if (!copy.name().isEncrypted()) {
@@ -37,7 +38,7 @@ final class StoredKeys {
     }
 
     /** Whether its summary tells of keys that are not there as they were. */
-    static boolean areLost(Store store, Copy copy) {
+    public static boolean areLost(Store store, Copy copy) {
         return store.summary(copy)
                 .flatMap(summary -> summary.envelope().keys())
                 .filter(digest -> matching(store, copy, digest).isEmpty())
@@ -82,6 +83,14 @@ final class StoredKeys {
             throw trouble.get();
         }
         return Optional.empty();
+    }
+
+    /** Those of a moment's base, in whichever store has them. */
+    static Optional<KeyBundle> ofBase(List<Moment> all, Moment built, Identities identities) {
+        return Stream.concat(Stream.of(built), all.stream())
+                .filter(moment -> moment.base().name().isTwinOf(built.base().name()))
+                .flatMap(moment -> open(moment.store(), moment.base(), identities).stream())
+                .findFirst();
     }
 
     private static boolean isSameDatabase(Finder.Found found, Verification.Intact opened) {

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.backup;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Instant;
 import java.util.Optional;
@@ -9,20 +10,37 @@ import java.util.Set;
  * What narrows the choice of a snapshot.
  *
  * @param cluster an id, or the start of one
- * @param at makes {@code latest} the newest at that time
+ * @param at what {@code latest} is to mean
  * @param prefersOwnCluster whether this node's is taken from among several, or the operator has to say
  */
-public record Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<Instant> at, boolean prefersOwnCluster) {
+public record Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at, boolean prefersOwnCluster) {
 
     public static final Wanted ANY = new Wanted(Catalog.Filter.NONE, Optional.empty(), Optional.empty());
 
-    public Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<Instant> at) {
+    public Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at) {
         this(filter, cluster, at, true);
     }
 
     /** A reinstalled node is a new cluster that wants the old one's data. */
     public Wanted forRestore() {
         return new Wanted(filter, cluster, at, false);
+    }
+
+    public Optional<Instant> time() {
+        return at.flatMap(point -> point instanceof Point.Time(var time) ? Optional.of(time) : Optional.empty());
+    }
+
+    public Wanted at(Optional<Point> point) {
+        return new Wanted(filter, cluster, point, prefersOwnCluster);
+    }
+
+    /** For a command none of whose operands is {@code latest}. */
+    public void requireNoPoint() {
+        if (at.isPresent()) {
+            String flag = time().isPresent() ? "--at" : "--at-revision";
+            throw Failure.usage(
+                    flag + " applies only to latest", "name the snapshot as latest, or leave " + flag + " out");
+        }
     }
 
     public Wanted in(StoreId store) {

@@ -32,6 +32,7 @@ public final class CommandTree {
                     new PruneCommand(),
                     new DeleteCommand(),
                     new UploadCommand(),
+                    new JournalCommand(),
                     new ReconcileCommand()),
             new Job("Check", new StatusCommand(), new VerifyCommand(), new DrillCommand(), new DoctorCommand()),
             new Job("Look inside", new InspectCommand(), new GetCommand(), new DiffCommand(), new HistoryCommand()),

@@ -74,8 +74,8 @@ final class DiffCommand extends ObjectCommand {
         }
         Diff.Scope scope = scope();
         Snapshots snapshots = snapshots(call);
-        if (snapshots.wanted().at().isPresent() && !snapshots().contains("latest")) {
-            throw Failure.usage("--at applies only to latest", "name a snapshot as latest, or leave --at out");
+        if (!snapshots().contains("latest")) {
+            snapshots.wanted().requireNoPoint();
         }
         try (ClusterState before = snapshots.side(operands.get(0), scope::mayHold);
                 ClusterState after = snapshots.side(operands.get(1), scope::mayHold)) {

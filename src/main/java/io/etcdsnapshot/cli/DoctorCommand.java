@@ -41,7 +41,13 @@ final class DoctorCommand implements Subcommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.FREE_SPACE, Concern.NEW_OBJECTS, Concern.APPEND_ONLY, Concern.RECORDS, Concern.ETCD);
+        return Set.of(
+                Concern.FREE_SPACE,
+                Concern.NEW_OBJECTS,
+                Concern.APPEND_ONLY,
+                Concern.RECORDS,
+                Concern.JOURNAL,
+                Concern.ETCD);
     }
 
     @Override

@@ -6,10 +6,10 @@ import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DeletedOption;
+import io.etcdsnapshot.cli.option.MomentOptions;
 import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Console;
@@ -72,7 +72,7 @@ final class DownloadCommand implements Subcommand {
     private final ClusterOption cluster = new ClusterOption();
 
     @Mixin
-    private final AtOption at = new AtOption();
+    private final MomentOptions at = new MomentOptions();
 
     @Parameters(paramLabel = "SNAPSHOT")
     private List<String> names = List.of();
@@ -84,7 +84,7 @@ final class DownloadCommand implements Subcommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN);
+        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN, Concern.JOURNAL);
     }
 
     @Override

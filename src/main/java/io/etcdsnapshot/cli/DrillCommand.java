@@ -3,12 +3,12 @@ package io.etcdsnapshot.cli;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DecryptionOption;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.MetricsFileOption;
+import io.etcdsnapshot.cli.option.MomentOptions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.DrillReport;
 import io.etcdsnapshot.cli.output.Gauges;
@@ -61,7 +61,7 @@ final class DrillCommand extends MonitoredCommand {
     private final ClusterOption cluster = new ClusterOption();
 
     @Mixin
-    private final AtOption at = new AtOption();
+    private final MomentOptions at = new MomentOptions();
 
     @Mixin
     private final DecryptionOption decryption = new DecryptionOption();
@@ -76,7 +76,8 @@ final class DrillCommand extends MonitoredCommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.RESTORE, Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN);
+        return Set.of(
+                Concern.RESTORE, Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN, Concern.JOURNAL);
     }
 
     @Override

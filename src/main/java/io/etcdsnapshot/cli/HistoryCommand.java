@@ -1,8 +1,7 @@
 package io.etcdsnapshot.cli;
 
-import static java.util.function.Predicate.not;
-
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.FullOption;
 import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.Source;
@@ -10,11 +9,14 @@ import io.etcdsnapshot.cli.output.HistoryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.inspect.Gaps;
+import io.etcdsnapshot.inspect.ObjectChanges;
 import io.etcdsnapshot.inspect.ObjectHistory;
 import io.etcdsnapshot.inspect.ObjectSelection;
+import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.kube.object.LabelSelector;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,8 +24,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "history",
-        header = "Show which snapshots hold an object, and where it changed or went.",
+        header = "Show when an object changed or went, and which snapshots hold it.",
         description = """
+                With a journal, it first lists each change to the object, with its time. \
                 It lists this cluster's snapshots, newest first. It reads one copy of each, and fetches
                 none from a bucket if a later snapshot's revisions already tell what it holds. The
                 namespace is default unless -n names another. It needs no server.
@@ -46,26 +49,62 @@ final class HistoryCommand extends ObjectCommand {
     @Parameters(paramLabel = "KIND NAME")
     private List<String> operands = List.of();
 
+    HistoryCommand() {
+        super(new AtOption());
+    }
+
     @Override
     public Conclusion run(Invocation call) {
         ObjectSelection selection = selection();
+        Snapshots snapshots = snapshots(call);
         var gaps = new Gaps();
-        ObjectHistory.Result history =
-                new ObjectHistory(snapshots(call), selection, full.comparison(), gaps).run(fetchAll);
-        List<Failure> failures = failuresIn(gaps, history.failures());
+        Optional<ObjectChanges.Result> journaled;
+        try (ObjectChanges changes = call.wiring().changes(snapshots)) {
+            journaled = changes.of(selection, full.comparison(), gaps);
+        }
+        List<ObjectChanges.Step> changes =
+                journaled.map(ObjectChanges.Result::steps).orElse(List.of());
+        // An object may have come and gone between two snapshots.
+        ObjectHistory.Result history = new ObjectHistory(snapshots, selection, full.comparison(), gaps)
+                .run(
+                        fetchAll,
+                        !changes.isEmpty()
+                                || journaled
+                                        .filter(known -> !known.failures().isEmpty())
+                                        .isPresent());
+        List<Failure> failures = failuresIn(
+                gaps,
+                Stream.concat(
+                                history.failures().stream(),
+                                journaled.stream().flatMap(known -> known.failures().stream()))
+                        .toList());
         try (Screen screen = call.screen()) {
-            new HistoryReport(screen, history).print(call.shared().format(), failures);
+            new HistoryReport(screen, history, journaled).print(call.shared().format(), failures);
         }
         warnOfOmissions(gaps, call);
-        List<ObjectHistory.Step> steps = history.steps();
-        steps.stream()
+        if (journaled.filter(ObjectChanges.Result::cut).isPresent()) {
+            call.console()
+                    .info("Those are the newest " + changes.size() + " changes. --at shows the ones before a time.");
+        }
+        wayBack(changes, history.steps(), failures.isEmpty()).ifPresent(call.console()::info);
+        return Conclusion.of(
+                failures,
+                !changes.isEmpty()
+                        || history.steps().stream().anyMatch(step -> step.event() != ObjectHistory.Event.UNKNOWN));
+    }
+
+    private static Optional<String> wayBack(
+            List<ObjectChanges.Step> changes, List<ObjectHistory.Step> steps, boolean certain) {
+        if (!changes.isEmpty() && changes.getFirst().event() == ObjectHistory.Event.DELETED) {
+            return Optional.of("`etcd-snapshot recover latest --before-deletion` puts it back as it was before "
+                    + changes.getFirst().time() + ".");
+        }
+        return steps.stream()
                 .filter(step -> step.revision().isPresent())
                 .findFirst()
-                .filter(not(steps.getFirst()::equals))
-                .ifPresent(last -> call.console()
-                        .info("The last snapshot that " + (failures.isEmpty() ? "has" : "is known to have") + " it is "
-                                + last.copy().name() + ". `etcd-snapshot recover` puts it back from there."));
-        return Conclusion.of(failures, steps.stream().anyMatch(step -> step.event() != ObjectHistory.Event.UNKNOWN));
+                .filter(last -> !last.equals(steps.getFirst()))
+                .map(last -> "The last snapshot that " + (certain ? "has" : "is known to have") + " it is "
+                        + last.copy().name() + ". `etcd-snapshot recover` puts it back from there.");
     }
 
     private ObjectSelection selection() {

@@ -31,7 +31,7 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
     }
 
     Wanted wanted(StoreOption store, ClusterOption cluster, AtOption at) {
-        return new Wanted(filter(store), cluster.id(), at.time(options, host.clock()));
+        return new Wanted(filter(store), cluster.id(), at.point(options, host.clock()));
     }
 
     void print(Supplier<String> table, Supplier<JsonNode> tree) {

@@ -8,6 +8,7 @@ import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DecryptionOption;
 import io.etcdsnapshot.cli.option.DeletedOption;
+import io.etcdsnapshot.cli.option.MomentOptions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.inspect.Snapshots;
@@ -32,10 +33,18 @@ abstract class ObjectCommand implements Subcommand {
     final ClusterOption cluster = new ClusterOption();
 
     @Mixin
-    private final AtOption at = new AtOption();
+    private final AtOption at;
 
     @Mixin
     private final DecryptionOption decryption = new DecryptionOption();
+
+    ObjectCommand() {
+        this(new MomentOptions());
+    }
+
+    ObjectCommand(AtOption at) {
+        this.at = at;
+    }
 
     @Override
     public StoreChoice stores() {
@@ -44,7 +53,7 @@ abstract class ObjectCommand implements Subcommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN);
+        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN, Concern.JOURNAL);
     }
 
     final Snapshots snapshots(Invocation call) {

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.backup.Point;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.option.DryRunOption;
@@ -10,7 +11,9 @@ import io.etcdsnapshot.cli.output.RecoveryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.ObjectChanges;
 import io.etcdsnapshot.inspect.ObjectSelection;
+import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.inspect.recover.Recovery;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import java.util.List;
@@ -31,6 +34,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "sudo etcd-snapshot recover latest -n shop --dry-run",
             "sudo etcd-snapshot recover latest secret db -n shop",
+            "sudo etcd-snapshot recover latest secret db -n shop --before-deletion",
             "sudo etcd-snapshot recover latest --at 14:00 configmap settings -n shop --overwrite"
         })
 final class RecoverCommand extends ObjectCommand {
@@ -56,6 +60,13 @@ final class RecoverCommand extends ObjectCommand {
     @Source(file = InFile.NEVER)
     private boolean acceptUnknownFields;
 
+    @Option(
+            names = "--before-deletion",
+            description =
+                    "Make latest the moment before the named objects, or the whole namespace, were last deleted. It needs a journal.")
+    @Source(file = InFile.NEVER)
+    private boolean beforeDeletion;
+
     @Parameters(paramLabel = "SNAPSHOT [KIND [NAME...]]")
     private List<String> operands = List.of();
 
@@ -68,7 +79,8 @@ final class RecoverCommand extends ObjectCommand {
     public Conclusion run(Invocation call) {
         ObjectSelection objects = objects();
         var options = new Recovery.Options(dryRun.isOn(), overwrite, acceptUnknownFields, cluster.id());
-        try (ClusterState state = snapshots(call).open(operands.getFirst(), key -> key.startsWith(ObjectKey.PREFIX))) {
+        Snapshots snapshots = beforeDeletion ? beforeDeletionOf(objects, call) : snapshots(call);
+        try (ClusterState state = snapshots.open(operands.getFirst(), key -> key.startsWith(ObjectKey.PREFIX))) {
             Recovery recovery = call.wiring().recovery(state, options);
             try {
                 recovery.run(objects);
@@ -79,6 +91,27 @@ final class RecoverCommand extends ObjectCommand {
             }
             RecoveryReport report = report(state, recovery, call);
             return Conclusion.of(report.errors(), recovery.isPartlyDone());
+        }
+    }
+
+    private Snapshots beforeDeletionOf(ObjectSelection objects, Invocation call) {
+        Snapshots snapshots = snapshots(call);
+        if (!operands.getFirst().equals("latest") || snapshots.wanted().at().orElse(null) instanceof Point.Revision) {
+            throw Failure.usage(
+                    "--before-deletion applies only to latest, and finds the revision itself",
+                    "name the snapshot as latest, and leave --at-revision out");
+        } else if (!objects.isByName()
+                && !(objects.isEverything() && objects.namespace().isPresent())) {
+            throw Failure.usage(
+                    "--before-deletion has to know what was deleted",
+                    "give a KIND and a NAME, or -n alone for a namespace that was deleted");
+        }
+        try (ObjectChanges changes = call.wiring().changes(snapshots)) {
+            ObjectChanges.Deletion deletion = changes.deletionOf(objects);
+            call.console()
+                    .info("The deletion of " + deletion.key() + " began at " + deletion.time() + ", with revision "
+                            + deletion.revision() + ".");
+            return snapshots.at(deletion.before());
         }
     }
 

@@ -5,11 +5,11 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.MomentOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.cli.option.RestoreOptions;
@@ -87,7 +87,7 @@ final class RestoreCommand implements Subcommand {
     private final ClusterOption cluster = new ClusterOption();
 
     @Mixin
-    private final AtOption at = new AtOption();
+    private final MomentOptions at = new MomentOptions();
 
     @Parameters(paramLabel = "SNAPSHOT")
     private List<String> names = List.of();
@@ -107,6 +107,7 @@ final class RestoreCommand implements Subcommand {
                 Concern.TOKEN,
                 Concern.LOCK,
                 Concern.RECORDS,
+                Concern.JOURNAL,
                 Concern.ETCD);
     }
 

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Freshness;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
@@ -10,10 +11,12 @@ import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.MetricsFileOption;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.JournalReport;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.journal.Coverage;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
@@ -31,7 +34,8 @@ import picocli.CommandLine.Option;
         name = "status",
         header = "Show how fresh each store's snapshots are.",
         description = """
-                It exits 1 if a store cannot be read, or has no good snapshot of this cluster younger than --max-age.
+                It exits 1 if a store cannot be read, or has no good snapshot of this cluster younger than --max-age. \
+                With a journal, it also shows which moments can be recovered, and how far behind each store is.
                 """,
         footer = {
             "sudo etcd-snapshot status --max-age 13h",
@@ -44,6 +48,12 @@ final class StatusCommand extends MonitoredCommand {
             defaultValue = "25h",
             description = "A store is stale when its newest snapshot is older than this.")
     private Duration maxAge = Duration.ZERO;
+
+    @Option(
+            names = "--max-lag",
+            paramLabel = "DURATION",
+            description = "Also exit 1 if the journal in a store is missing, or further behind than this.")
+    private Optional<Duration> maxLag = Optional.empty();
 
     @Option(names = "--metrics-file", paramLabel = "FILE", description = MetricsFileOption.DESCRIPTION)
     private Optional<Path> metricsFile = Optional.empty();
@@ -60,7 +70,7 @@ final class StatusCommand extends MonitoredCommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES);
+        return Set.of(Concern.SERIES, Concern.JOURNAL);
     }
 
     @Override
@@ -79,19 +89,44 @@ final class StatusCommand extends MonitoredCommand {
         stores.stream()
                 .filter(Freshness::stale)
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each, call.settings()))));
-        metrics.write(Gauges.ofStatus(stores, maxAge)).ifPresent(failures::add);
+        List<Coverage> journal = call.wiring().coverage(wanted);
+        maxLag.ifPresent(limit -> failures.addAll(behind(journal, limit)));
+        metrics.write(Gauges.ofStatus(stores, maxAge).and(Gauges.ofJournal(journal)))
+                .ifPresent(failures::add);
         call.print(
                 () -> Table.of(
-                        call.width(),
-                        List.of("Store", "Status", "Count", "Size", "Age", "Newest"),
-                        stores,
-                        StatusCommand::row),
-                () -> Results.withErrors(
-                        Json.object()
-                                .put("maxAgeSeconds", maxAge.toSeconds())
-                                .set("stores", Json.array(stores, StatusCommand::json)),
-                        failures));
+                                call.width(),
+                                List.of("Store", "Status", "Count", "Size", "Age", "Newest"),
+                                stores,
+                                StatusCommand::row)
+                        + (journal.isEmpty() ? "" : JournalReport.text(call.width(), journal)),
+                () -> Results.withErrors(json(stores, journal), failures));
         return Conclusion.ofCheck(failures);
+    }
+
+    private ObjectNode json(List<Freshness> stores, List<Coverage> journal) {
+        ObjectNode json = Json.object()
+                .put("maxAgeSeconds", maxAge.toSeconds())
+                .set("stores", Json.array(stores, StatusCommand::json));
+        return journal.isEmpty() ? json : json.set("journal", Json.array(journal, JournalReport::json));
+    }
+
+    private static List<Failure> behind(List<Coverage> journal, Duration limit) {
+        String cure = "check `systemctl status etcd-snapshot-journal`, and run `etcd-snapshot doctor`";
+        if (journal.isEmpty()) {
+            return List.of(Failure.of("there is no journal, though --max-lag is set", cure));
+        }
+        return journal.stream()
+                .filter(store -> store.isBehind(limit))
+                .map(store -> store.failure()
+                        .orElseGet(() -> Failure.of(
+                                "the journal in the store " + store.store()
+                                        + store.lag()
+                                                .map(lag -> " is " + Text.duration(lag) + " behind, against a limit of "
+                                                        + Text.duration(limit))
+                                                .orElse(" holds nothing of this cluster"),
+                                cure)))
+                .toList();
     }
 
     private Failure stale(Freshness store, Settings settings) {

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.NamedStore;
@@ -12,17 +14,21 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.DirectoryStore;
+import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.store.s3.S3Store;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +43,8 @@ final class StoreWiring implements AutoCloseable {
     private final Optional<Lazy<S3ConfigSecret>> secret;
     private final Map<StoreId, S3Store> buckets = new HashMap<>();
     private final Stores stores;
+    private final JournalDirectory ownJournal;
+    private final List<JournalFolder> journals = new ArrayList<>();
 
     StoreWiring(Settings settings, StoreChoice choice, Cluster cluster, Host host, Reporter reporter) {
         this.settings = settings;
@@ -59,8 +67,21 @@ final class StoreWiring implements AutoCloseable {
                     () -> secret.map(Lazy::get).map(S3ConfigSecret::settings).orElse(given.settings())));
             terms.put(StoreId.S3, given.terms());
         });
+        // The journal looks after the room on its own disk, and may use the last of it to seal what it has.
+        this.ownJournal = new JournalDirectory(
+                StoreId.LOCAL,
+                settings.journalDir(),
+                Optional.empty(),
+                new Headroom(Optional.of(0L)),
+                node.name(),
+                host.clock(),
+                reporter);
+        journals.add(ownJournal);
         for (NamedStore store : settings.named()) {
             remote.add(storeFor(store));
+            if (store.takesJournal()) {
+                journals.add(journalIn(store, choice));
+            }
             terms.put(store.id(), store.terms());
         }
         this.stores = new Stores(
@@ -75,6 +96,31 @@ final class StoreWiring implements AutoCloseable {
 
     Stores stores() {
         return stores;
+    }
+
+    JournalDirectory ownJournal() {
+        return ownJournal;
+    }
+
+    /** Of the chosen stores, and of the disk in any case, which comes first. */
+    List<JournalFolder> journals() {
+        return journals.stream()
+                .filter(folder ->
+                        stores.andLocal().stream().anyMatch(store -> store.id().equals(folder.id())))
+                .toList();
+    }
+
+    private JournalFolder journalIn(NamedStore store, StoreChoice choice) {
+        return store.place() instanceof NamedStore.InDirectory(var path, var headroom)
+                ? new JournalDirectory(
+                        store.id(),
+                        path.resolve(JournalFolder.NAME),
+                        Optional.of(path),
+                        headroom,
+                        node.name(),
+                        host.clock(),
+                        reporter)
+                : requireNonNull(buckets.get(store.id())).journal(ownJournal.path("uploads"), choice.withHidden());
     }
 
     private LocalStore local() {

@@ -1,7 +1,9 @@
 package io.etcdsnapshot.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Verify;
+import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.AtOption;
@@ -11,17 +13,22 @@ import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.MetricsFileOption;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.JournalReport;
+import io.etcdsnapshot.cli.output.Metrics;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Verifications;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.journal.ChainCheck;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,7 +41,7 @@ import picocli.CommandLine.Parameters;
                 It checks the encoding, the SHA-256 checksum, every page and the summary of each copy, all of them by
                 default, and exits 1 if any is damaged or suspect. SNAPSHOT is a name, a location, a file's path or
                 latest. Without --identity, only the stored bytes of an encrypted copy are checked. It works with etcd
-                and the API server down. With --scheduled, an empty store is an error.
+                and the API server down. With no SNAPSHOT, it checks the journal's chains too. With --scheduled, an empty store is an error.
                 """,
         footer = {
             "sudo etcd-snapshot verify",
@@ -71,7 +78,7 @@ final class VerifyCommand extends MonitoredCommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.IDENTITY, Concern.TOKEN);
+        return Set.of(Concern.SERIES, Concern.IDENTITY, Concern.TOKEN, Concern.JOURNAL);
     }
 
     @Override
@@ -86,15 +93,21 @@ final class VerifyCommand extends MonitoredCommand {
         // Only the JSON and YAML forms have the hashes, which take a second walk over the pages.
         Database.Depth depth =
                 call.shared().format() == OutputFormat.TABLE ? Database.Depth.PAGES : Database.Depth.HASHES;
+        Supplier<Metrics<?>> ofNoResult = () -> Gauges.ofVerify(stores, Verify.Result.NOTHING);
+        Wanted wanted = metrics.around(() -> call.wanted(store, cluster, at), ofNoResult);
         Verify.Result result = metrics.around(
-                () -> call.wiring()
-                        .verify()
-                        .run(
-                                names,
-                                call.wanted(store, cluster, at),
-                                depth,
-                                copy -> call.printRow(Verifications.line(copy))),
-                () -> Gauges.ofVerify(stores, Verify.Result.NOTHING));
+                () -> call.wiring().verify().run(names, wanted, depth, copy -> call.printRow(Verifications.line(copy))),
+                ofNoResult);
+        ChainCheck.Result journal = names.isEmpty() && wanted.filter().series().isEmpty()
+                ? metrics.around(
+                        () -> call.wiring()
+                                .chainCheck()
+                                .run(
+                                        wanted.filter().stores(),
+                                        wanted.cluster(),
+                                        chain -> call.printRow(JournalReport.line(chain))),
+                        ofNoResult)
+                : ChainCheck.Result.NOTHING;
         var failures = new ArrayList<>(result.unlisted());
         failures.addAll(result.missing());
         if (monitoring.isScheduled() && names.isEmpty() && failures.isEmpty()) {
@@ -104,11 +117,11 @@ final class VerifyCommand extends MonitoredCommand {
                     .forEach(id -> failures.add(Failure.of(
                             "the store " + id + " has no snapshots to verify", "run `etcd-snapshot doctor`")));
         }
-        metrics.write(Gauges.ofVerify(stores, result)).ifPresent(failures::add);
-        call.print(
-                () -> "",
-                () -> Results.withErrors(
-                        Json.object().set("copies", Json.array(result.copies(), Verifications::json)), failures));
+        // A store that is down has been named already.
+        failures.addAll(result.unlisted().isEmpty() ? journal.unlisted() : List.of());
+        metrics.write(Gauges.ofVerify(stores, result).and(Gauges.ofChains(journal)))
+                .ifPresent(failures::add);
+        call.print(() -> "", () -> Results.withErrors(json(result, journal), failures));
 
         if (!result.unopened().isEmpty()) {
             call.console()
@@ -120,6 +133,14 @@ final class VerifyCommand extends MonitoredCommand {
         if (!bad.isEmpty()) {
             failures.add(
                     Failure.of(bad.size() + " of " + result.copies().size() + " copies failed the check", cure(bad)));
+        }
+        if (!journal.failed().isEmpty()) {
+            failures.add(Failure.of(
+                    journal.failed().size() + " of "
+                            + Text.count(journal.chains().size(), "chain") + " of the journal failed the check",
+                    "the moments behind the fault need another store's copy, or a later base"));
+        }
+        if (!bad.isEmpty() || !journal.failed().isEmpty()) {
             return Conclusion.ofCheck(failures);
         } else if (!result.excused().isEmpty()) {
             call.console()
@@ -130,6 +151,13 @@ final class VerifyCommand extends MonitoredCommand {
         }
         return Conclusion.of(
                 failures, result.missing().isEmpty() && !result.copies().isEmpty());
+    }
+
+    private static ObjectNode json(Verify.Result result, ChainCheck.Result journal) {
+        ObjectNode json = Json.object().set("copies", Json.array(result.copies(), Verifications::json));
+        return journal.chains().isEmpty()
+                ? json
+                : json.set("chains", Json.array(journal.chains(), JournalReport::json));
     }
 
     private static String cure(List<Verification> bad) {

@@ -30,14 +30,25 @@ import io.etcdsnapshot.distribution.NodeKeys;
 import io.etcdsnapshot.doctor.ClusterChecks;
 import io.etcdsnapshot.doctor.Doctor;
 import io.etcdsnapshot.doctor.EtcdChecks;
+import io.etcdsnapshot.doctor.JournalChecks;
 import io.etcdsnapshot.doctor.StoreChecks;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.KeySearch;
+import io.etcdsnapshot.inspect.ObjectChanges;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.inspect.recover.Recovery;
+import io.etcdsnapshot.journal.Bases;
+import io.etcdsnapshot.journal.ChainCheck;
+import io.etcdsnapshot.journal.ChangeSearch;
+import io.etcdsnapshot.journal.Courier;
+import io.etcdsnapshot.journal.Coverage;
+import io.etcdsnapshot.journal.Journal;
+import io.etcdsnapshot.journal.Journals;
+import io.etcdsnapshot.journal.LocalJournal;
+import io.etcdsnapshot.journal.Pace;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.kube.KubeApi;
@@ -59,6 +70,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one place that puts objects together. It builds a command's operation from the settings, and owns the clients,
@@ -77,6 +89,8 @@ final class Wiring implements AutoCloseable {
     private final StoreWiring storage;
     private final Stores stores;
     private final OwnCluster own;
+    private final Journals journals;
+    private @Nullable CopyChecker openingChecker;
 
     Wiring(Settings settings, StoreChoice choice, Host host, Reporter reporter) {
         this.settings = settings;
@@ -92,6 +106,7 @@ final class Wiring implements AutoCloseable {
         this.storage = new StoreWiring(settings, choice, cluster, host, reporter);
         this.stores = storage.stores();
         this.own = new OwnCluster(self(), stores.local(), reporter);
+        this.journals = new Journals(storage.journals(), own, clock, reporter);
     }
 
     Save save(RetentionSettings retention) {
@@ -145,6 +160,45 @@ final class Wiring implements AutoCloseable {
                 change(),
                 clock,
                 reporter);
+    }
+
+    Journal journal(Pace pace) {
+        settings.etcd().requireAddress();
+        settings.requirePlaceForJournal();
+        if (node.isInSnapshotDir(settings.journalDir())) {
+            stores.local().create();
+        }
+        ScratchSpace scratch = ScratchSpace.of(settings.journalDir(), settings.headroom(), host);
+        List<Courier.Route> routes = storage.journals().stream()
+                .skip(1)
+                .map(folder -> new Courier.Route(folder, stores.only(Set.of(folder.id())), self().keys()))
+                .toList();
+        Reporter quiet = reporter.withoutEvents();
+        return new Journal(
+                new EtcdClient(() -> settings.etcd().access(quiet), host, quiet),
+                new Bases(
+                        new LocalJournal(storage.ownJournal(), node.name()),
+                        scratch,
+                        node.distro(),
+                        self().tokenHash(),
+                        clock,
+                        reporter),
+                routes,
+                pace,
+                reporter);
+    }
+
+    List<Coverage> coverage(Wanted wanted) {
+        return Coverage.of(journals, wanted.filter().stores(), wanted.cluster(), clock.instant());
+    }
+
+    ChainCheck chainCheck() {
+        return new ChainCheck(journals, openingChecker(), clock);
+    }
+
+    ObjectChanges changes(Snapshots snapshots) {
+        return new ObjectChanges(
+                new ChangeSearch(journals, snapshots.wanted(), openingChecker().identities()), snapshots);
     }
 
     Reconcile reconcile() {
@@ -207,7 +261,7 @@ final class Wiring implements AutoCloseable {
     }
 
     Witnesses witnesses() {
-        return new Witnesses(settings.etcd(), etcd(), stores, reporter);
+        return new Witnesses(settings.etcd(), etcd(), stores, journals, reporter);
     }
 
     StatusCheck status() {
@@ -219,6 +273,7 @@ final class Wiring implements AutoCloseable {
                 new EtcdChecks(settings.etcd(), etcd(), clock, reporter),
                 node.distribution(),
                 new StoreChecks(stores, settings.headroom(), self().keys()),
+                new JournalChecks(storage.ownJournal(), settings.headroom(), () -> coverage(Wanted.ANY)),
                 new ClusterChecks(
                         settings.recordKeeping(),
                         node.name(),
@@ -255,7 +310,7 @@ final class Wiring implements AutoCloseable {
     }
 
     private Finder finder() {
-        return new Finder(stores, listing(), own, host, reporter);
+        return new Finder(stores, listing(), journals, own, host, reporter);
     }
 
     private EtcdClient etcd() {
@@ -285,9 +340,13 @@ final class Wiring implements AutoCloseable {
 
     /** For the commands that read copies. A file that holds no identity is refused before anything is fetched. */
     private CopyChecker openingChecker() {
-        Identities identities = Identities.read(settings.identityFiles());
-        identities.keys().forEach(reporter::conceal);
-        return checker(identities);
+        // The file may be a pipe, which can be read only once.
+        if (openingChecker == null) {
+            Identities identities = Identities.read(settings.identityFiles());
+            identities.keys().forEach(reporter::conceal);
+            openingChecker = checker(identities);
+        }
+        return openingChecker;
     }
 
     private CopyChecker checker(Identities identities) {

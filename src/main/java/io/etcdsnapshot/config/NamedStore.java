@@ -19,7 +19,13 @@ import java.util.SequencedMap;
  *
  * @param given its keys as they were set, with secrets masked
  */
-public record NamedStore(StoreId id, Place place, Terms terms, Keeping keeping, SequencedMap<String, Setting> given) {
+public record NamedStore(
+        StoreId id,
+        Place place,
+        Terms terms,
+        Keeping keeping,
+        boolean takesJournal,
+        SequencedMap<String, Setting> given) {
     public sealed interface Place {}
 
     public record InDirectory(Path path, Headroom headroom) implements Place {}
@@ -49,6 +55,7 @@ public record NamedStore(StoreId id, Place place, Terms terms, Keeping keeping, 
                 new Unusable(Failure.of(mistake.sentence(), mistake)),
                 Terms.USUAL,
                 Keeping.NOT_SET,
+                true,
                 new LinkedHashMap<>());
     }
 }

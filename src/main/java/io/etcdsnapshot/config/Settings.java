@@ -2,6 +2,7 @@ package io.etcdsnapshot.config;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.distribution.Distribution;
@@ -12,6 +13,7 @@ import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.distribution.ServerConfig;
 import io.etcdsnapshot.kube.Kubeconfig;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.store.Terms;
@@ -33,6 +35,7 @@ import java.util.stream.Stream;
  * @param named the other stores, in the order of the config
  * @param records false under {@code --no-records}
  * @param token the server token, if the operator gave it
+ * @param givenJournalDir if it is not in its usual place
  * @param waitLimit how long to wait for the lock, or for a starting server
  */
 public record Settings(
@@ -48,7 +51,8 @@ public record Settings(
         Optional<Secret> token,
         Duration waitLimit,
         Headroom headroom,
-        List<Path> identityFiles) {
+        List<Path> identityFiles,
+        Optional<Path> givenJournalDir) {
     /**
      * How to reach the bucket.
      *
@@ -62,7 +66,31 @@ public record Settings(
                 && named.isEmpty()
                 && node.snapshotDir().isDefault()
                 && Files.notExists(node.snapshotDir().path())
+                && givenJournalDir.isEmpty()
                 && etcd.hasNoAddress();
+    }
+
+    public Path journalDir() {
+        return givenJournalDir.orElseGet(() -> node.distribution().journalDir(node.snapshotDir()));
+    }
+
+    /** Refuses a place in which a journal would be in the way of etcd, of a server or of a save. */
+    public void requirePlaceForJournal() {
+        Path directory = node.requireOutsideEtcd("--journal-dir", journalDir());
+        boolean isUsual = directory.equals(node.distribution().journalDir(node.snapshotDir()))
+                && !node.distro().isRancher();
+        if ((node.isInSnapshotDir(directory) && !isUsual)
+                || Trees.real(directory).equals(Trees.real(node.lockTarget()))) {
+            throw Failure.usage(
+                    "the journal cannot lie in " + directory
+                            + ", which is the data directory or is in the snapshot directory",
+                    "give it a directory of its own with --journal-dir");
+        } else if (givenJournalDir.isEmpty()) {
+            node.distribution().requireDataDir();
+        } else if (!Files.isDirectory(directory)) {
+            throw Failure.usage(
+                    "--journal-dir " + directory + " is no directory", "create it, or mount the disk that holds it");
+        }
     }
 
     /** It is worked out each time, because a starting server has not written its kubeconfig yet. */

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,6 +56,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
     /** Where unfinished uploads are noted. */
     default Path uploadNotes(SnapshotDir snapshots) {
         return snapshots.path();
+    }
+
+    /** Where the journal lies unless it is given a place. */
+    default Path journalDir(SnapshotDir snapshots) {
+        return snapshots.path().resolve(JournalFolder.NAME);
     }
 
     /** Where it writes a kubeconfig that we may use without being told to. */

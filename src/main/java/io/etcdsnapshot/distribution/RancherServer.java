@@ -56,6 +56,12 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
         return new SnapshotDir(path, spelled.toString(), path.equals(data.snapshots()));
     }
 
+    /** The server also looks for snapshots in hidden folders of their directory. */
+    @Override
+    public Path journalDir(SnapshotDir snapshots) {
+        return data.server().resolve("db/journal");
+    }
+
     /** The server would take a note in the snapshot directory for a snapshot. */
     @Override
     public Path uploadNotes(SnapshotDir snapshots) {

@@ -6,7 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs every check. It changes nothing but one probe object in each remote store, which it removes again. */
-public record Doctor(EtcdChecks etcd, Distribution distribution, StoreChecks stores, ClusterChecks cluster) {
+public record Doctor(
+        EtcdChecks etcd, Distribution distribution, StoreChecks stores, JournalChecks journal, ClusterChecks cluster) {
     public List<Finding> examine() {
         try (Task<List<Finding>> remote = Task.start(stores::remote)) {
             EtcdChecks.Report report = etcd.run();
@@ -15,6 +16,7 @@ public record Doctor(EtcdChecks etcd, Distribution distribution, StoreChecks sto
             findings.add(stores.directory());
             findings.add(stores.space(report.databaseSize()));
             findings.addAll(remote.join());
+            findings.addAll(journal.run(report.databaseSize()));
             findings.addAll(cluster.run(report.members()));
             return findings;
         }

@@ -40,6 +40,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
 /** A connection to one voting member of etcd. Every call on it has a deadline. */
 public final class EtcdConnection implements AutoCloseable {
@@ -306,6 +307,15 @@ public final class EtcdConnection implements AutoCloseable {
                     @Override
                     public void onCompleted() {}
                 });
+    }
+
+    /** For work on another thread than the one that was offered this member, and from which no other can be tried. */
+    public <T> T apart(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (MemberFailed e) {
+            throw e.failure();
+        }
     }
 
     Duration idleLimit() {

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.etcd;
 
+import com.google.protobuf.UnknownFieldSet;
 import io.etcd.jetcd.api.Event;
 import io.etcd.jetcd.api.KeyValue;
 import io.etcd.jetcd.api.WatchResponse;
@@ -12,6 +13,12 @@ import java.util.function.Function;
 
 /** Makes whole revisions of a watch's messages, any of which may end in the middle of one. */
 final class RevisionAssembly {
+    /** Asks for messages of a bounded size. The generated classes are older than this field, and the one that answers it. */
+    static final UnknownFieldSet IN_FRAGMENTS =
+            UnknownFieldSet.newBuilder().mergeVarintField(8, 1).build();
+
+    private static final int MORE_FRAGMENTS_FOLLOW = 7;
+
     /** About what a write takes in memory, besides its row. */
     private static final int OVERHEAD = 64;
 
@@ -38,7 +45,7 @@ final class RevisionAssembly {
             size += writes.getLast().row().length + OVERHEAD;
             largest = Math.max(largest, size);
         }
-        if (!response.getFragment() && response.getEventsCount() > 0) {
+        if (!response.getUnknownFields().hasField(MORE_FRAGMENTS_FOLLOW) && response.getEventsCount() > 0) {
             finish(whole);
         }
         return whole;

@@ -102,7 +102,7 @@ public final class Watch implements AutoCloseable {
                         .setKey(EtcdConnection.ALL_KEYS)
                         .setRangeEnd(EtcdConnection.ALL_KEYS)
                         .setStartRevision(from)
-                        .setFragment(true))
+                        .setUnknownFields(RevisionAssembly.IN_FRAGMENTS))
                 .build());
         call.request(MESSAGES_AHEAD);
     }

@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 
 /** The objects of one open snapshot. Closing it closes that. */
 public final class ClusterState implements AutoCloseable {
-    private static final Key DEFINITIONS = ObjectKey.prefixOf(BuiltInKinds.named("CustomResourceDefinition"));
+    static final Key DEFINITIONS = ObjectKey.prefixOf(BuiltInKinds.named("CustomResourceDefinition"));
 
     private static final Key KUBE_SYSTEM =
             BuiltInKinds.named("Namespace").keyOf("", "kube-system").key();

@@ -88,16 +88,21 @@ public final class ObjectHistory {
         this.gaps = gaps;
     }
 
-    /** Unless it is to read all, it fetches only those snapshots of which a later one does not tell. */
-    public Result run(boolean readAll) {
-        SnapshotReader.Shelf shelf = snapshots.reader().shelf(snapshots.wanted());
+    /**
+     * Unless it is to read all, it fetches only those snapshots of which a later one does not tell.
+     *
+     * @param mayBeInNone whether it is no error if no snapshot has the object, or if there is none
+     */
+    public Result run(boolean readAll, boolean mayBeInNone) {
+        SnapshotReader.Shelf shelf = snapshots.reader().shelf(snapshots.wanted(), mayBeInNone);
         failures.addAll(shelf.unlisted());
         var sightings = new ArrayList<Sighting>();
         for (SnapshotReader.Stored stored : shelf.snapshots()) {
             span = span.filter(_ -> !readAll && !stored.onDisk()).flatMap(known -> known.reaching(stored));
             span.map(Span::sighting).or(() -> look(stored)).ifPresent(sightings::add);
         }
-        if (failures.isEmpty()
+        if (!mayBeInNone
+                && failures.isEmpty()
                 && sightings.stream().allMatch(sighting -> sighting.revision().isEmpty())) {
             throw notFound.or(() -> unknownKind).orElseGet(() -> Failure.of("there is no snapshot of this cluster"));
         }

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.backup.OpenSnapshot;
+import io.etcdsnapshot.backup.Point;
 import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.database.Key;
@@ -18,8 +19,11 @@ public record Snapshots(SnapshotReader reader, KeySearch keys, Wanted wanted) {
         if (argument.equals(OpenSnapshot.LIVE)) {
             return ClusterState.of(_ -> reader.live(), needed, keys);
         }
-        Wanted narrowed =
-                argument.equals("latest") ? wanted : new Wanted(wanted.filter(), wanted.cluster(), Optional.empty());
+        Wanted narrowed = argument.equals("latest") ? wanted : wanted.at(Optional.empty());
         return new Snapshots(reader, keys, narrowed).open(argument, needed);
+    }
+
+    public Snapshots at(Point point) {
+        return new Snapshots(reader, keys, wanted.at(Optional.of(point)));
     }
 }

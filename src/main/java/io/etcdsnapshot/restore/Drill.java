@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.backup.Point;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
@@ -90,10 +91,11 @@ public final class Drill {
         var _ = stores.only(wanted.filter().stores().stream()
                 .filter(not(StoreId::isBuiltIn))
                 .collect(toSet())); // A mistyped name is no failed drill.
-        if (snapshot.isPresent()) {
-            return List.of(new Run(snapshot.get(), wanted, program).rehearse());
-        }
         Set<StoreId> named = wanted.filter().stores();
+        // Not every store is meant to have a given revision.
+        if (snapshot.isPresent() || (named.isEmpty() && wanted.at().orElse(null) instanceof Point.Revision)) {
+            return List.of(new Run(snapshot.orElse("latest"), wanted, program).rehearse());
+        }
         List<StoreId> chosen =
                 named.isEmpty() ? storesInUse() : named.stream().sorted().toList();
         return (unattended && named.isEmpty() ? thatCanBeOpened(chosen) : chosen)

@@ -8,6 +8,7 @@ import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -52,6 +53,15 @@ final class NewData {
             var _ = Amendment.seal(amended);
             amended.force(true);
         }
+    }
+
+    /** Writes the snapshot as it is. */
+    static void copy(StagedFile snapshot, Path file) throws IOException {
+        try (OutputStream out = Files.newOutputStream(PrivateFiles.create(file))) {
+            snapshot.copyTo(out);
+        }
+        PrivateFiles.sync(file);
+        PrivateFiles.sync(Trees.parent(file));
     }
 
     private static FileChannel amend(StagedFile snapshot, Amendment amendment, Path file) throws IOException {

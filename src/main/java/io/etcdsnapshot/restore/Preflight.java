@@ -57,6 +57,11 @@ final class Preflight {
         return snapshot.result().source();
     }
 
+    /** Whether it was built from a journal. */
+    boolean isMoment() {
+        return snapshot.result().built();
+    }
+
     List<Suspicion> suspicions() {
         return snapshot.result().suspicions();
     }

@@ -3,6 +3,8 @@ package io.etcdsnapshot.restore;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.backup.Moment;
+import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.RaftStart;
@@ -75,7 +77,9 @@ final class Proposal {
                 request.members());
         Present present = witnesses.ask(Optional.of(site));
         Optional<Setting> version = target.version(request.version(), Optional.empty(), present);
-        Plan.Assessment checked = assess(preflight, present, version, 0);
+        Optional<Path> shared = Optional.of(site.beside("moment-" + stamp + ".db"))
+                .filter(_ -> preflight.isMoment() && !members.others().isEmpty());
+        Plan.Assessment checked = assess(preflight, present, version, shared.isPresent() ? 1 : 0);
         Plan.Assessment assessment = checked.with(Remarks.on(members, checked, site, target));
         Optional<EtcdVersion> unknown = preflight
                 .written()
@@ -93,9 +97,17 @@ final class Proposal {
         Note note = note(
                 Note.Kind.MEMBER,
                 Optional.of(assessment),
-                commandsFor(members.others(), assessment),
+                commandsFor(members.others(), assessment, shared),
                 preflight.keys().noted());
-        return begin(new Plan.NewMember(assessment, members, note), note, Optional.empty(), work -> {
+        var plan = new Plan.NewMember(
+                assessment.with(
+                        shared.<Remark>map(Remark.MomentKept::new).stream().toList()),
+                members,
+                note);
+        return begin(plan, note, Optional.empty(), work -> {
+            if (shared.isPresent()) {
+                NewData.copy(snapshot, shared.get());
+            }
             preflight.keys().prepareIn(work);
             NewData.member(snapshot, assessment.amendment(), raft, members.self(), Work.newMember(work), site.access());
             if (site.walDir().isPresent()) {
@@ -218,7 +230,18 @@ final class Proposal {
                         bump,
                         checks,
                         remarks)
-                .with(preflight.keys().remarks());
+                .with(preflight.keys().remarks())
+                .with(journalGoesFurther(preflight.source()).stream().toList());
+    }
+
+    /** Whoever has named a time or a snapshot has chosen already. */
+    private Optional<Remark> journalGoesFurther(Verification.Intact source) {
+        return witnesses
+                .journaledUntil(source.summary().origin().clusterId())
+                .filter(until -> request.wanted().at().isEmpty()
+                        && request.snapshot().equals(Optional.of("latest"))
+                        && until.isAfter(source.copy().created().plus(Moment.EXACT_WITHIN)))
+                .map(Remark.JournalGoesFurther::new);
     }
 
     /** Under the same id, the members that have gone on and those that are set back would take each other for one cluster. */
@@ -234,11 +257,13 @@ final class Proposal {
         }
     }
 
-    private List<MemberCommand> commandsFor(List<String> members, Plan.Assessment assessment) {
+    /** @param shared the file that a moment is written to */
+    private List<MemberCommand> commandsFor(List<String> members, Plan.Assessment assessment, Optional<Path> shared) {
         if (members.isEmpty()) {
             return List.of();
         }
-        String location = witnesses.mostShared(assessment.source()).location();
+        String location = shared.map(file -> FILE + file)
+                .orElseGet(() -> witnesses.mostShared(assessment.source()).location());
         Optional<Path> file = Optional.of(location)
                 .filter(place -> place.startsWith(FILE))
                 .map(place -> Path.of(place.substring(FILE.length())));

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 
 /** Something that does not stop a restore, but that the operator should read before agreeing to it. */
@@ -24,6 +25,12 @@ public sealed interface Remark {
 
     /** The old log is not where the new one will be. */
     record LogMoves(Path from, Path to) implements Remark {}
+
+    /** The journal has later changes than the snapshot. */
+    record JournalGoesFurther(Instant until) implements Remark {}
+
+    /** No store has a moment, and the other members need the very same bytes. */
+    record MomentKept(Path file) implements Remark {}
 
     record NotBumped() implements Remark {}
 

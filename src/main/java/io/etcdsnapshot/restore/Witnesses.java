@@ -9,11 +9,13 @@ import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
+import io.etcdsnapshot.journal.Journals;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -29,9 +31,11 @@ public final class Witnesses {
     private final EtcdSettings settings;
     private final EtcdClient etcd;
     private final Stores stores;
+    private final Journals journals;
     private final Reporter reporter;
 
-    public Witnesses(EtcdSettings settings, EtcdClient etcd, Stores stores, Reporter reporter) {
+    public Witnesses(EtcdSettings settings, EtcdClient etcd, Stores stores, Journals journals, Reporter reporter) {
+        this.journals = journals;
         this.settings = settings;
         this.etcd = etcd;
         this.stores = stores;
@@ -42,11 +46,20 @@ public final class Witnesses {
         return highestKnown(ask(settings.distribution().dataDir().map(data -> Site.of(data, Optional.empty())), false));
     }
 
-    /** The highest revision of this member and of the recent snapshots. */
+    /** The highest revision of this member, of the recent snapshots and of the journal. */
     long highestKnown(Present present) {
-        return stores.all().stream()
-                .flatMap(store -> within("the revisions in " + store.id(), () -> highestIn(store)).stream())
-                .reduce(present.revision().orElse(0), Math::max);
+        try (Task<Optional<Long>> journaled =
+                Task.start(() -> within("the journal's revisions", journals::highestRevision))) {
+            long stored = stores.all().stream()
+                    .flatMap(store -> within("the revisions in " + store.id(), () -> highestIn(store)).stream())
+                    .reduce(present.revision().orElse(0), Math::max);
+            return Math.max(stored, journaled.join().orElse(0L));
+        }
+    }
+
+    /** The latest time that the journal can give of a cluster, if {@link #highestKnown} has found it in time. */
+    Optional<Instant> journaledUntil(String clusterId) {
+        return journals.newestListed(clusterId);
     }
 
     Present ask(Optional<Site> site) {

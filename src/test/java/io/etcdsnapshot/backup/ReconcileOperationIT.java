@@ -15,6 +15,7 @@ import io.etcdsnapshot.doctor.ClusterChecks;
 import io.etcdsnapshot.doctor.Doctor;
 import io.etcdsnapshot.doctor.EtcdChecks;
 import io.etcdsnapshot.doctor.Finding;
+import io.etcdsnapshot.doctor.JournalChecks;
 import io.etcdsnapshot.doctor.StoreChecks;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.KubeApi;
@@ -28,10 +29,12 @@ import io.etcdsnapshot.records.Step;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.TestClock;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -71,6 +74,17 @@ class ReconcileOperationIT {
                 new EtcdChecks(etcd, bench.client(etcd), new TestClock(Instant.now()), bench.reports),
                 bench.node.distribution(),
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),
+                new JournalChecks(
+                        new JournalDirectory(
+                                StoreId.LOCAL,
+                                Path.of("/nonexistent"),
+                                Optional.empty(),
+                                bench.headroom,
+                                "n1",
+                                bench.clock,
+                                bench.reports),
+                        bench.headroom,
+                        List::of),
                 new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));
         return doctor.examine().stream()
                 .filter(finding -> finding.status() == Finding.Status.FAIL || finding.status() == Finding.Status.WARN)

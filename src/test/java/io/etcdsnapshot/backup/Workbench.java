@@ -119,7 +119,7 @@ final class Workbench {
     }
 
     private Finder finder() {
-        return new Finder(stores, listing, own(), host, reports);
+        return new Finder(stores, listing, (_, _) -> Moment.Ways.NONE, own(), host, reports);
     }
 
     Save save(EtcdSettings etcd, List<Destination> destinations) {

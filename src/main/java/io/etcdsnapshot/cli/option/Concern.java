@@ -14,6 +14,7 @@ public enum Concern {
     RECORDS,
     ETCD,
     RESTORE,
+    JOURNAL,
     OBJECT_NAMES;
 
     /** A mistake in the server's own schedule must not keep anyone from listing or downloading its snapshots. */

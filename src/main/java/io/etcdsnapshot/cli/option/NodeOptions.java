@@ -45,6 +45,14 @@ public final class NodeOptions {
     Optional<String> dir = Optional.empty();
 
     @Option(
+            names = "--journal-dir",
+            paramLabel = "DIR",
+            description =
+                    "The journal's directory. When absent, server/db/journal on k3s and RKE2, and .journal in the snapshot directory elsewhere.")
+    @Affects(Concern.JOURNAL)
+    Optional<Path> journalDir = Optional.empty();
+
+    @Option(
             names = {"--etcd-token", "-t"},
             paramLabel = "TOKEN",
             description =

@@ -29,6 +29,7 @@ public final class RestoreOptions {
             "--service",
             "--cluster",
             "--at",
+            "--at-revision",
             "--store",
             "--name");
     /** These do not carry over to another member's node, or are given there anew. */
@@ -37,6 +38,8 @@ public final class RestoreOptions {
             "--member",
             "--cluster",
             "--at",
+            "--at-revision",
+            "--journal-dir",
             "--store",
             "--name",
             "--node-name",

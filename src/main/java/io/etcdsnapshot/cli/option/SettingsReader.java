@@ -119,7 +119,8 @@ public final class SettingsReader {
                 snapshot.identities.stream()
                         .filter(not(String::isEmpty))
                         .map(host::absolute)
-                        .toList());
+                        .toList(),
+                given.journalDir);
     }
 
     /** Only k3s and RKE2 share their config file with us. */

@@ -59,6 +59,9 @@ public final class StoreKeys {
             paramLabel = "cluster|node")
     private Optional<Policy.Scope> scope = Optional.empty();
 
+    @Option(names = "--no-journal")
+    private boolean noJournal;
+
     /** It comes along when a server's S3 settings are copied. */
     @Option(names = {"--s3", "--etcd-s3"})
     private boolean s3;
@@ -142,6 +145,7 @@ public final class StoreKeys {
                         keep.rules(set, reporter),
                         scope.orElse(Policy.Scope.CLUSTER),
                         countAfterEachSave.isPresent()),
+                !noJournal,
                 given);
     }
 

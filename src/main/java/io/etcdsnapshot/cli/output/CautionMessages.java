@@ -3,6 +3,8 @@ package io.etcdsnapshot.cli.output;
 import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Text;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.TreeSet;
 
 /** The warnings about a snapshot that is being saved or chosen. */
@@ -33,6 +35,16 @@ final class CautionMessages {
             case Caution.NotTakenAsLatest(var copy) ->
                 copy.name()
                         + " is dated in the future, so it does not count as the latest; check this machine's clock, or ask for it by name.";
+            case Caution.EarlierThanAsked(var asked, var nearest) ->
+                "That is " + Text.duration(Duration.between(nearest, asked)) + " earlier than "
+                        + asked.truncatedTo(ChronoUnit.MILLIS)
+                        + ", whose exact state the journal cannot give. `etcd-snapshot status` shows what it holds.";
+            case Caution.RevisionInOtherHistory(long revision, var end) ->
+                "The journal that ended at " + end + " has a revision " + revision
+                        + " too, which may be of another history. --at chooses by time.";
+            case Caution.AboveUsualQuota(long size) ->
+                "With its history, this moment takes " + Text.bytes(size)
+                        + ", which is above etcd's usual quota. To restore it, raise --quota-backend-bytes, or compact and defragment straight afterwards.";
             case Caution.PassedOver(var copy, var why) -> "Passing over " + copy.location() + ", because " + why + ".";
             case Caution.OtherCluster(var id, var newest) ->
                 "Passing over the snapshots of another cluster, of which the newest is " + newest.name()

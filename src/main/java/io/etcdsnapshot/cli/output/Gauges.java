@@ -1,20 +1,27 @@
 package io.etcdsnapshot.cli.output;
 
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.backup.Freshness;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Verify;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.journal.ChainCheck;
+import io.etcdsnapshot.journal.Coverage;
 import io.etcdsnapshot.restore.Rehearsal;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Verdict;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The metrics of each command that a timer runs. No two commands share a name, since one collector reads all their files. */
@@ -46,6 +53,36 @@ public final class Gauges {
                 .number("max_age_seconds", "The limit on that age.", _ -> maxAge.toSeconds())
                 .whether("stale", "Whether that snapshot is missing or older than the limit.", Freshness::stale)
                 .start("checked_timestamp_seconds", "When the store was checked.");
+    }
+
+    public static Metrics<?> ofJournal(List<Coverage> stores) {
+        return new Metrics<>(stores, Coverage::store)
+                .number(
+                        "journal_lag_seconds",
+                        "How long ago the newest recoverable moment was, at the time of the check; -1 if there is none.",
+                        store -> store.lag().map(Duration::toSeconds).orElse(-1L))
+                .number(
+                        "journal_oldest_timestamp_seconds",
+                        "The oldest recoverable moment; 0 if there is none.",
+                        store -> store.oldest().map(Instant::getEpochSecond).orElse(0L))
+                .number("journal_gaps", "The gaps between the two.", Coverage::gaps)
+                .number("journal_size_bytes", "The size of all bases and segments.", Coverage::size);
+    }
+
+    public static Metrics<?> ofChains(ChainCheck.Result result) {
+        Map<StoreId, List<ChainCheck.Checked>> chains = result.chains().stream()
+                .collect(groupingBy(ChainCheck.Checked::store, TreeMap::new, Collectors.toList()));
+        return new Metrics<>(List.copyOf(chains.entrySet()), Map.Entry::getKey)
+                .number(
+                        "verify_chains",
+                        "The journal's chains that the last verify checked.",
+                        store -> store.getValue().size())
+                .number(
+                        "verify_failed_chains",
+                        "Those that did not pass.",
+                        store -> store.getValue().stream()
+                                .filter(chain -> chain.problem().isPresent())
+                                .count());
     }
 
     /** The outcome is absent if the save was cut short. */

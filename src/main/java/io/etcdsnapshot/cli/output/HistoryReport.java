@@ -4,27 +4,63 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.inspect.ObjectChanges;
 import io.etcdsnapshot.inspect.ObjectHistory;
 import io.etcdsnapshot.inspect.ObjectHistory.Step;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** What {@code history} prints. Scripts rely on the keys. */
-public record HistoryReport(Screen screen, ObjectHistory.Result history) {
+public record HistoryReport(Screen screen, ObjectHistory.Result history, Optional<ObjectChanges.Result> journaled) {
     public void print(OutputFormat format, List<Failure> errors) {
         if (format.isTree()) {
-            ObjectNode json =
-                    Json.object().put("key", history.key().map(Key::toString).orElse(""));
+            Optional<Key> key = history.key().or(() -> journaled.flatMap(ObjectChanges.Result::key));
+            ObjectNode json = Json.object().put("key", key.map(Key::toString).orElse(""));
             json.set("snapshots", Json.array(history.steps(), HistoryReport::json));
+            journaled.ifPresent(known -> json.put("moreChanges", known.cut())
+                    .set("changes", Json.array(known.steps(), HistoryReport::json)));
             format.render(() -> "", () -> Results.withErrors(json, errors), screen::print);
             return;
         }
-        Table.print(
-                screen,
-                List.of("SNAPSHOT", "STORE", "TAKEN", "OBJECT", "REVISION", "DETAIL"),
-                history.steps().stream().map(HistoryReport::row).toList());
+        List<ObjectChanges.Step> changes =
+                journaled.map(ObjectChanges.Result::steps).orElse(List.of());
+        if (!changes.isEmpty()) {
+            Table.print(
+                    screen,
+                    List.of("ARRIVED", "OBJECT", "REVISION", "DETAIL"),
+                    changes.stream().map(HistoryReport::row).toList());
+        }
+        if (changes.isEmpty() || !history.steps().isEmpty()) {
+            screen.print(changes.isEmpty() ? "" : "\n");
+            Table.print(
+                    screen,
+                    List.of("SNAPSHOT", "STORE", "TAKEN", "OBJECT", "REVISION", "DETAIL"),
+                    history.steps().stream().map(HistoryReport::row).toList());
+        }
+    }
+
+    private static List<String> row(ObjectChanges.Step step) {
+        String fields = step.fields()
+                .map(paths -> paths.isEmpty() ? "(status or bookkeeping)" : Text.some(paths))
+                .orElse("");
+        return List.of(
+                step.time().toString(),
+                word(step.event()),
+                Long.toString(step.revision()),
+                (fields + (step.late() ? " (arrived late)" : "")).strip());
+    }
+
+    private static JsonNode json(ObjectChanges.Step step) {
+        return Json.object()
+                .put("time", step.time().toString())
+                .put("late", step.late())
+                .put("revision", step.revision())
+                .put("state", word(step.event()))
+                .put("store", step.store().text())
+                .set("fields", step.fields().map(Json::array).orElse(null));
     }
 
     private static List<String> row(Step step) {
@@ -32,14 +68,14 @@ public record HistoryReport(Screen screen, ObjectHistory.Result history) {
                 step.copy().name().toString(),
                 step.copy().store().text(),
                 step.copy().created().toString(),
-                word(step),
+                word(step.event()),
                 step.revision().map(String::valueOf).orElse("-"),
                 (Text.some(step.fields()) + (step.read() ? "" : " (not fetched)")).strip());
     }
 
     private static JsonNode json(Step step) {
         return Results.of(step.copy())
-                .put("state", word(step))
+                .put("state", word(step.event()))
                 .put(
                         "present",
                         step.event() == ObjectHistory.Event.UNKNOWN
@@ -50,7 +86,7 @@ public record HistoryReport(Screen screen, ObjectHistory.Result history) {
                 .set("fields", Json.array(step.fields()));
     }
 
-    private static String word(Step step) {
-        return step.event().name().toLowerCase(Locale.ROOT);
+    private static String word(ObjectHistory.Event event) {
+        return event.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -27,6 +27,7 @@ import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.etcd.EtcdEvent;
+import io.etcdsnapshot.journal.JournalEvent;
 import io.etcdsnapshot.restore.RestoreEvent;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
@@ -45,6 +46,7 @@ record Messages(Console console) {
             case Caution caution -> console.warn(CautionMessages.of(caution));
             case ConfigEvent config -> console.warn(ConfigMessages.of(config));
             case EtcdEvent etcd -> tell(etcd);
+            case JournalEvent journal -> new JournalMessages(console).tell(journal);
             case RestoreEvent restore -> new RestoreMessages(console).tell(restore);
             default -> throw new IllegalArgumentException("there are no words for " + event.getClass());
         }
@@ -126,6 +128,11 @@ record Messages(Console console) {
                 console.info("The store " + store.id() + " has no snapshots in " + store.prefix()
                         + ", but there are some in " + Text.some(places) + ". " + settingOf(store)
                         + " says where to look.");
+            case BackupEvent.Using(var copy, var revision, boolean built) ->
+                console.info(
+                        "Using " + revision.map(number -> "revision " + number).orElse("the state") + " as of "
+                                + copy.created() + ", from " + (built ? "the journal" : "the snapshot " + copy.name())
+                                + " in the store " + copy.store() + ".");
             case NotFound(var name) -> console.warn("Snapshot " + name + " not found.");
             case RecordsOutOfDate(var cause) ->
                 console.warn("The ETCDSnapshotFile records may be out of date: " + cause.sentence());

@@ -20,11 +20,20 @@ public final class Metrics<T> {
     private final List<T> stores;
     private final Function<T, StoreId> id;
     private final List<Gauge<T>> gauges = new ArrayList<>();
+    private final List<Metrics<?>> others = new ArrayList<>();
 
     /** @param stores what is known of each */
     Metrics(List<T> stores, Function<T, StoreId> id) {
         this.stores = stores;
         this.id = id;
+    }
+
+    /** With more gauges, which have stores of their own. Where those are none, not even their names are written. */
+    public Metrics<T> and(Metrics<?> more) {
+        if (!more.stores.isEmpty()) {
+            others.add(more);
+        }
+        return this;
     }
 
     Metrics<T> number(String name, String help, ToLongFunction<T> value) {
@@ -69,6 +78,7 @@ public final class Metrics<T> {
                                 + escaped(id.apply(store).text()) + "\"" + name + "} " + value + "\n"));
             }
         }
+        others.forEach(more -> text.append(more.text(series, run)));
         return text.toString();
     }
 

@@ -247,6 +247,12 @@ public final class PlanText {
                         + ", and etcd's log takes 128 MB. Make room before you start it.";
             case Remark.LogMoves(var from, var to) ->
                 "etcd has kept its log in " + from + " so far. From now on it must run with --wal-dir " + to + ".";
+            case Remark.JournalGoesFurther(var until) ->
+                "The journal goes on to " + until.truncatedTo(ChronoUnit.SECONDS)
+                        + ". `restore latest --at now` would lose less, and --at TIME stops before a mistake.";
+            case Remark.MomentKept(var file) ->
+                "The moment will also be written to " + file
+                        + ". Copy that to the other members, and remove it when they are restored, since it holds every Secret.";
             case Remark.NotBumped() ->
                 "The revision is not raised, so restart every client of etcd, or they may miss changes.";
             case Remark.NoOldOwner(var directory) ->

@@ -13,7 +13,10 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -128,6 +131,14 @@ public final class StagedFile extends BlockOutput {
     public FileChannel open() throws IOException {
         flush();
         return growing.open();
+    }
+
+    public void copyTo(OutputStream out) {
+        try (InputStream content = Channels.newInputStream(open())) {
+            content.transferTo(out);
+        } catch (IOException e) {
+            throw Failure.cannot("write", "the snapshot", e);
+        }
     }
 
     /** Work on a file that can be read and written anywhere. */

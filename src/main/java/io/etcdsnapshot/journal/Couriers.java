@@ -1,0 +1,96 @@
+package io.etcdsnapshot.journal;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.snapshot.StoreId;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** All the work that goes on beside the following: each store's, and removing old chains from the disk. */
+final class Couriers implements AutoCloseable {
+    /** How long a journal that is stopping waits for the stores. */
+    private static final Duration LAST_CALL = Duration.ofSeconds(5);
+
+    private static final Duration LONGEST_PAUSE_FOR_BASES = Duration.ofMinutes(1);
+
+    private record Lanes(Courier courier, Chore segments, Chore bases) {}
+
+    private final LocalJournal journal;
+    private final Pace pace;
+    private final Clock clock;
+    private final Reporter reporter;
+    private final List<Lanes> stores;
+    private final Chore expiry;
+
+    Couriers(Bases bases, List<Courier.Route> routes, Pace pace) {
+        this.journal = bases.journal();
+        this.pace = pace;
+        this.clock = bases.clock();
+        this.reporter = bases.reporter();
+        this.stores =
+                routes.stream().map(route -> lanesOf(new Courier(route, bases))).toList();
+        this.expiry = new Chore(this::expire, pace.upkeep(), new Retry("Removing old chains", pace.upkeep(), reporter));
+    }
+
+    private Lanes lanesOf(Courier courier) {
+        String store = "the store " + courier.store();
+        var segments = new Chore(
+                courier::sendSegments, pace.upkeep(), new Retry("Sending changes to " + store, pace.flush(), reporter));
+        var bases = new Chore(
+                () -> courier.compare(segments::ask, cutOff()),
+                pace.upkeep(),
+                new Retry("Keeping the chains in " + store, LONGEST_PAUSE_FOR_BASES, reporter));
+        return new Lanes(courier, segments, bases);
+    }
+
+    private Instant cutOff() {
+        return clock.instant().minus(pace.keep());
+    }
+
+    private void expire() {
+        for (Chain chain : Expiry.among(journal.chains(), cutOff())) {
+            chain.remove();
+            reporter.report(new JournalEvent.Expired(chain.location()));
+        }
+    }
+
+    void send(ChainNote note, SegmentFile.Sealed file) {
+        for (Lanes lanes : stores) {
+            if (!lanes.courier().add(note, file)) {
+                lanes.bases().ask();
+            }
+            lanes.segments().ask();
+        }
+    }
+
+    /** For when the disk has something new that was not given to {@link #send}. */
+    void compare() {
+        expiry.ask();
+        stores.forEach(lanes -> lanes.bases().ask());
+    }
+
+    @Override
+    public void close() {
+        Interrupted.despite(() -> {
+            long start = System.nanoTime();
+            while (behind().findAny().isPresent() && System.nanoTime() - start < LAST_CALL.toNanos()) {
+                Interrupted.sleep(Duration.ofMillis(20));
+            }
+        });
+        behind().map(JournalEvent.Unsent::new).forEach(reporter::report);
+        Stream.concat(Stream.of(expiry), stores.stream().flatMap(lanes -> Stream.of(lanes.segments(), lanes.bases())))
+                .forEach(Chore::close);
+    }
+
+    private Stream<StoreId> behind() {
+        return stores.stream()
+                .map(Lanes::courier)
+                .filter(not(Courier::hasSentAll))
+                .map(Courier::store);
+    }
+}

@@ -1,0 +1,123 @@
+package io.etcdsnapshot.journal;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.etcd.ClusterStanding;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.os.DirectoryLock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Keeps the journal until it is interrupted. Whatever else goes wrong, it waits and tries again. */
+public final class Journal {
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
+    /** Each attempt at a base makes etcd send its whole database. */
+    private static final Duration LONGEST_PAUSE_FOR_A_BASE = Duration.ofMinutes(5);
+
+    private final EtcdClient etcd;
+    private final Bases bases;
+    private final LocalJournal journal;
+    private final List<Courier.Route> routes;
+    private final Pace pace;
+    private final Reporter reporter;
+    private final Retry following;
+    private final Retry basing;
+
+    /** Paces the new chains, while etcd compacts faster than any of them can catch up. */
+    private final Retry restarting;
+
+    public Journal(EtcdClient etcd, Bases bases, List<Courier.Route> routes, Pace pace, Reporter reporter) {
+        this.etcd = etcd;
+        this.bases = bases;
+        this.journal = bases.journal();
+        this.routes = routes;
+        this.pace = pace;
+        this.reporter = reporter;
+        this.following = new Retry("Following etcd", LONGEST_PAUSE, reporter);
+        this.basing = new Retry("Taking a base", LONGEST_PAUSE_FOR_A_BASE, reporter);
+        this.restarting = new Retry("Catching up", LONGEST_PAUSE_FOR_A_BASE, reporter);
+    }
+
+    /** It ends with {@link Interrupted}, once it has sealed what it holds and has given the stores a moment to take that. */
+    public void run() {
+        Path directory = journal.folder().path("");
+        journal.folder().create(directory);
+        try (DirectoryLock _ = DirectoryLock.tryAcquire(directory)
+                .orElseThrow(() -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {
+            reporter.report(new JournalEvent.Started(
+                    directory, routes.stream().map(route -> route.folder().id()).toList()));
+            // What a killed run had written goes to the stores even if etcd never answers again.
+            var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
+            try (var couriers = new Couriers(bases, routes, pace)) {
+                while (true) {
+                    Attempt.failureOf(
+                                    () -> etcd.offerEachMember((member, current) -> follow(member, current, couriers)))
+                            .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
+                }
+            }
+        }
+    }
+
+    /** It ends normally only so that the member is connected to afresh. */
+    private Optional<Failure> follow(EtcdConnection member, boolean current, Couriers couriers) {
+        if (!current) {
+            throw Failure.of("etcd at " + member.endpoint() + " has no leader");
+        }
+        bases.requireRoom(member.status().databaseSize());
+        switch (journal.recover(couriers::compare)) {
+            case LocalJournal.Ended ended -> begin(member, ended, couriers);
+            case LocalJournal.Open open -> {
+                try (var chain = new CurrentChain(open, bases, pace, couriers, basing)) {
+                    String gap = new Follower(
+                                    member,
+                                    chain,
+                                    bases,
+                                    () -> List.of(following, restarting).forEach(Retry::succeeded))
+                            .follow(open.note());
+                    journal.end(chain.id(), gap);
+                    reporter.report(new JournalEvent.Gap(gap));
+                }
+                Interrupted.sleep(restarting.nextPause());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void begin(EtcdConnection member, LocalJournal.Ended ended, Couriers couriers) {
+        Instant asked = bases.clock().instant();
+        ClusterStanding cluster = member.standing();
+
+        Attempt<Bases.Taken> attempt = Attempt.of(() -> bases.take(member));
+        if (attempt.failure().isPresent()) {
+            Interrupted.sleep(basing.failed(attempt.failure().get()));
+            return;
+        }
+        try (Bases.Taken taken = attempt.orThrow()) {
+            Glance base = taken.glance();
+            var id = ChainId.fresh(asked, journal.node());
+            var note = new ChainNote(
+                    ended.last().map(ChainNote::journal).orElse(id.random()),
+                    ended.last().map(ChainNote::number).orElse(0L) + 1,
+                    cluster.id(),
+                    // etcd may store the index of a write a moment before the write itself.
+                    base.raftIndex() - base.revision() - 1,
+                    ended.gap());
+            journal.note(id, note);
+            var _ = bases.publish(taken, id);
+            // The base holds all that had been committed before the standing was asked for.
+            var start = new Position(base.revision(), base.digest(), new Item.Mark(asked).until(), Instant.EPOCH);
+            couriers.send(
+                    note, journal.storeEmpty(id, Segment.Header.first(start)).file());
+            couriers.compare();
+            basing.succeeded();
+        }
+    }
+}

@@ -1,0 +1,181 @@
+package io.etcdsnapshot.journal;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.etcdsnapshot.backup.Caution;
+import io.etcdsnapshot.backup.Moment;
+import io.etcdsnapshot.backup.OwnCluster;
+import io.etcdsnapshot.backup.Point;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.retention.Ownership;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.JournalFolder;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The journals in all the stores, for the commands that read. Each store is listed once, when it is first needed. */
+public final class Journals implements Moment.Search {
+    /** One to use, and one in case that is damaged. */
+    private static final int BASES_TRIED = 2;
+
+    /** One store's part. */
+    record Holding(JournalFolder folder, List<Chain> chains, List<Span> spans, Optional<Failure> failure) {}
+
+    private final List<JournalFolder> folders;
+    private final OwnCluster own;
+    private final Clock clock;
+    private final Reporter reporter;
+    private final Map<StoreId, Holding> listed = new ConcurrentHashMap<>();
+
+    public Journals(List<JournalFolder> folders, OwnCluster own, Clock clock, Reporter reporter) {
+        this.folders = folders;
+        this.own = own;
+        this.clock = clock;
+        this.reporter = reporter;
+    }
+
+    /** @param only empty for all */
+    List<Holding> in(Set<StoreId> only) {
+        List<JournalFolder> chosen = folders.stream()
+                .filter(folder -> only.isEmpty() || only.contains(folder.id()))
+                .toList();
+        return Task.map(chosen, chosen.size(), folder -> {
+            Holding holding = requireNonNullElseGet(listed.get(folder.id()), () -> list(folder));
+            listed.put(folder.id(), holding);
+            return holding;
+        });
+    }
+
+    private static Holding list(JournalFolder folder) {
+        Attempt<List<Chain>> listing = Attempt.of(() -> Chain.allIn(folder));
+        List<Chain> chains = listing.value().orElse(List.of());
+        return new Holding(
+                folder,
+                chains,
+                Span.allOf(chains),
+                listing.failure().map(failure -> folder.id().blame(failure.within("the journal cannot be listed"))));
+    }
+
+    /** None unless one of them has a journal: whoever has never run one needs no right to list it. */
+    List<Holding> inUse(Set<StoreId> only) {
+        List<Holding> holdings = in(only);
+        return hasAny(holdings) || hasAny(in(Set.of(StoreId.LOCAL))) ? holdings : List.of();
+    }
+
+    private static boolean hasAny(List<Holding> holdings) {
+        return holdings.stream().anyMatch(holding -> !holding.chains().isEmpty());
+    }
+
+    static List<Span> spansOf(List<Holding> holdings) {
+        return holdings.stream().flatMap(holding -> holding.spans().stream()).toList();
+    }
+
+    static List<Failure> failuresOf(List<Holding> holdings) {
+        return holdings.stream().flatMap(holding -> holding.failure().stream()).toList();
+    }
+
+    /** True of the spans of the cluster that was named, or else of this node's. If that is unknown, it is true of all. */
+    Predicate<Span> ofCluster(Optional<String> named, List<Span> all) {
+        List<Origin> origins = all.stream().map(span -> span.base().origin()).toList();
+        String start = named.orElseGet(
+                () -> origins.stream().allMatch(origin -> origin.clusterId().isEmpty()) ? "" : own.id(origins));
+        return span -> span.base().origin().clusterId().isEmpty()
+                || span.base().origin().clusterId().startsWith(start);
+    }
+
+    /** Of whichever cluster. */
+    public long highestRevision() {
+        return spansOf(in(Set.of())).stream()
+                .mapToLong(Span::lastRevision)
+                .max()
+                .orElse(0);
+    }
+
+    /** The latest time that can be recovered of a cluster, in the stores that have been listed by now. */
+    public Optional<Instant> newestListed(String clusterId) {
+        Instant now = clock.instant();
+        return spansOf(List.copyOf(listed.values())).stream()
+                .filter(span -> Ownership.isOurs(clusterId, span.base().origin()))
+                .flatMap(span -> span.reachTo(now, now).stream())
+                .max(naturalOrder());
+    }
+
+    @Override
+    public Moment.Ways to(Point point, Set<StoreId> stores) {
+        List<Holding> holdings = stores.isEmpty() ? List.of() : in(stores);
+        List<Span> spans = spansOf(holdings).stream()
+                .sorted(comparing((Span span) -> span.base().time()).reversed())
+                .toList();
+        List<Moment> moments = switch (point) {
+            case Point.Time(var time) ->
+                nearest(spans, span -> !span.base().time().isAfter(time)).stream()
+                        .map(span -> momentOf(
+                                span, point, span.reachTo(time, clock.instant()).orElseThrow()))
+                        .toList();
+            case Point.Revision wanted ->
+                nearest(spans, span -> span.has(wanted.number())).stream()
+                        .collect(groupingBy(span -> span.base().origin().clusterId()))
+                        .values()
+                        .stream()
+                        .flatMap(ofOneCluster -> ofOneHistory(ofOneCluster, wanted))
+                        .toList();
+        };
+        return new Moment.Ways(moments, hasAny(holdings), failuresOf(holdings));
+    }
+
+    /** Of those that end in the same segment, only the ones with the newest bases. */
+    private static List<Span> nearest(List<Span> newestFirst, Predicate<Span> fits) {
+        var counts = new HashMap<Span.Row, Integer>();
+        return newestFirst.stream()
+                .filter(fits)
+                .filter(span -> counts.merge(span.row(), 1, Integer::sum) <= BASES_TRIED)
+                .toList();
+    }
+
+    /** After a restore that did not raise the revision, its numbers are used again. */
+    private Stream<Moment> ofOneHistory(List<Span> newestFirst, Point.Revision wanted) {
+        Span chosen = newestFirst.stream()
+                .filter(span -> wanted.near()
+                        .map(time -> !span.base().time().isAfter(time))
+                        .orElse(true))
+                .findFirst()
+                .orElse(newestFirst.getLast());
+        newestFirst.stream()
+                .filter(span -> wanted.near().isEmpty() && !span.overlapsInTime(chosen))
+                .findFirst()
+                .ifPresent(other -> reporter.report(new Caution.RevisionInOtherHistory(wanted.number(), other.end())));
+        return newestFirst.stream()
+                .filter(chosen::overlapsInTime)
+                .map(span -> momentOf(span, wanted, chosen.base().time()));
+    }
+
+    /** Those of one second have one name, so that each can stand in for the others. */
+    private static Moment momentOf(Span span, Point point, Instant time) {
+        Chain chain = span.chain();
+        Copy base = span.base().copy();
+        var copy = new Copy(
+                chain.folder().id(),
+                SnapshotName.parse("moment-" + time.getEpochSecond()),
+                chain.location(),
+                base.size(),
+                time);
+        return new Moment(copy, chain.folder().bases(), base, span.base().origin(), Playback.of(span, point));
+    }
+}
