@@ -11,6 +11,7 @@ import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Stored;
+import io.etcdsnapshot.testbed.Tool;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,6 +77,37 @@ class RecoverIT {
                 .valueStream()
                 .map(item -> item.at("/metadata/uid").asText())
                 .toList();
+    }
+
+    @Test
+    void aSecretThatCameAndWentBetweenTwoSnapshotsIsRecoveredFromTheJournal() {
+        Path directory = Programs.newDirectory();
+        Tool tool = CLUSTER.tool.with("--journal-dir", directory, "-n=brief");
+        try (Programs.Running journal = CLUSTER.tool.start("journal", "--journal-dir", directory)) {
+            Programs.await("the journal", () -> journal.errors().contains("Following etcd at"));
+            CLUSTER.save();
+            CLUSTER.create("brief", "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {word: first}}");
+            CLUSTER.create("brief", "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {word: second}}");
+            CLUSTER.kubectl("brief", "delete", "secret", "db").succeeded();
+            String after = CLUSTER.save();
+            Programs.await(
+                    "the deletion",
+                    () -> tool.run("history", "secret", "db").out().contains("deleted"));
+
+            tool.run("get", after, "secret", "db").exited(1);
+            assertThat(tool.run("history", "secret", "db", "-o=json")
+                            .succeeded()
+                            .json()
+                            .path("changes")
+                            .findValuesAsText("state"))
+                    .containsExactly("deleted", "changed", "created");
+            tool.run("recover", "latest", "secret", "db", "--before-deletion")
+                    .succeededCleanly()
+                    .said("Using revision")
+                    .neverSaid("second");
+        }
+        assertThat(CLUSTER.get("brief", "secret", "db").at("/data/word").asText())
+                .isEqualTo(Desk.base64("second"));
     }
 
     private static void awaitTheShop() {

@@ -206,7 +206,7 @@ public final class EtcdServer implements AutoCloseable {
         assertThat(ctl("alarm", "list").out()).contains(alarm.name());
     }
 
-    private void overGrpc(Consumer<ManagedChannel> calls) {
+    public void overGrpc(Consumer<ManagedChannel> calls) {
         Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
         SslContext context = Programs.unchecked(() -> GrpcSslContexts.forClient()
                 .trustManager(Pem.certificates(Pki.SHARED.ca()))
