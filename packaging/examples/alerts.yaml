@@ -59,6 +59,18 @@ groups:
     annotations:
       summary: "No save has run on {{ $labels.instance }} within max-age"
 
+  # The stores hear of an idle cluster only every five minutes. Without a journal, there are no such samples.
+  - alert: EtcdSnapshotJournalBehind
+    expr: etcd_snapshot_journal_lag_seconds > 600 or etcd_snapshot_journal_lag_seconds < 0
+    labels: {severity: warning}
+    annotations:
+      summary: "The journal of {{ $labels.instance }} is behind in the store {{ $labels.store }}; run etcd-snapshot doctor"
+  - alert: EtcdSnapshotJournalDamaged
+    expr: etcd_snapshot_verify_failed_chains > 0
+    labels: {severity: warning}
+    annotations:
+      summary: "A chain of the journal failed the last verify on {{ $labels.instance }}, in the store {{ $labels.store }}"
+
   - alert: EtcdSnapshotVerifyFailed
     expr: etcd_snapshot_verify_success == 0
     labels: {severity: critical}

@@ -18,6 +18,8 @@ tests:
   - {series: 'etcd_snapshot_verify_timestamp_seconds{instance="a",store="s3"}', values: 0x60}
   - {series: 'etcd_snapshot_drill_success{instance="a",store="s3"}', values: 1x60}
   - {series: 'etcd_snapshot_drill_timestamp_seconds{instance="a",store="s3"}', values: 0x60}
+  - {series: 'etcd_snapshot_journal_lag_seconds{instance="a",store="nas"}', values: 300x60}
+  - {series: 'etcd_snapshot_verify_failed_chains{instance="a",store="nas"}', values: 0x60}
   promql_expr_test:
   - {expr: ALERTS, eval_time: 5h, exp_samples: []}
 
@@ -89,6 +91,9 @@ tests:
   - {series: 'etcd_snapshot_save_errors{instance="b",store="local"}', values: 1x24}
   - {series: 'etcd_snapshot_verify_success{instance="a",store="nas"}', values: 0x24}
   - {series: 'etcd_snapshot_drill_success{instance="a",store="nas"}', values: 0x24}
+  - {series: 'etcd_snapshot_journal_lag_seconds{instance="a",store="local"}', values: 601x24}
+  - {series: 'etcd_snapshot_journal_lag_seconds{instance="a",store="nas"}', values: -1x24}
+  - {series: 'etcd_snapshot_verify_failed_chains{instance="b",store="nas"}', values: 1x24}
   - {series: 'etcd_snapshot_verify_timestamp_seconds{instance="b",store="local"}', values: -777600x24}
   - {series: 'etcd_snapshot_drill_timestamp_seconds{instance="b",store="local"}', values: -777600x24}
   promql_expr_test:
@@ -101,5 +106,8 @@ tests:
     - {labels: '{alertname="EtcdSnapshotSaveIncomplete",instance="b"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotVerifyFailed",instance="a",store="nas"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotDrillFailed",instance="a",store="nas"}', value: 1}
+    - {labels: '{alertname="EtcdSnapshotJournalBehind",instance="a",store="local"}', value: 1}
+    - {labels: '{alertname="EtcdSnapshotJournalBehind",instance="a",store="nas"}', value: 1}
+    - {labels: '{alertname="EtcdSnapshotJournalDamaged",instance="b",store="nas"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotVerifyOverdue",instance="b",store="local"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotDrillOverdue",instance="b",store="local"}', value: 1}

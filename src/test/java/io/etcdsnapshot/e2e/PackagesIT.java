@@ -90,14 +90,15 @@ class PackagesIT {
 
     @ParameterizedTest
     @CsvSource({"deb, remove, upgrade", "rpm, 0, 1"})
-    void removingDisablesEveryTimerAndUpgradingNone(String form, String removal, String upgrade) {
+    void removingDisablesEveryUnitAndUpgradingNone(String form, String removal, String upgrade) {
         String script = form.equals("deb") ? query("dpkg-deb --info *.deb prerm") : rpmTag("PREUN");
         Path systemctl = Programs.write(Programs.newDirectory().resolve("systemctl"), "#!/bin/sh\necho \"$@\"\n");
         assertThat(systemctl.toFile().setExecutable(true)).isTrue();
         List<Object> run = Programs.words("env", "PATH=" + systemctl.getParent(), "/bin/sh", "-c", script, "sh");
         List<String> expected = TestNode.namesIn(DIST.resolve("lib/systemd/system")).stream()
-                .filter(unit -> unit.endsWith(".timer"))
-                .flatMap(timer -> Stream.of("disable " + timer, "stop " + timer))
+                .filter(unit -> Programs.read(DIST.resolve("lib/systemd/system").resolve(unit))
+                        .contains("[Install]"))
+                .flatMap(unit -> Stream.of("disable " + unit, "stop " + unit))
                 .toList();
 
         assertThat(Programs.run(run, removal).succeeded().out().lines())

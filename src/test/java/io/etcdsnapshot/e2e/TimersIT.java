@@ -3,11 +3,13 @@ package io.etcdsnapshot.e2e;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.distribution.UnitFile;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.PingService;
 import io.etcdsnapshot.testbed.Pki;
@@ -29,7 +31,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Runs what the four units run, and holds the alert rules to the metrics that this leaves. */
+/** Runs what the units run, and holds the alert rules to the metrics that this leaves. */
 class TimersIT {
     private static final List<String> COMMANDS = List.of("save", "status", "verify", "drill");
     private static final Path ALERTS = Path.of("packaging/examples/alerts.yaml").toAbsolutePath();
@@ -65,12 +67,16 @@ class TimersIT {
     }
 
     private Result start(String command) {
+        return node.run(commandOf(command));
+    }
+
+    private List<String> commandOf(String command) {
         Path root = node.machine.root;
         List<String> line = UnitFile.parse(
                         unitOf(command), "", new Host(Map.of(), root, root, root, true, Clock.systemUTC()))
                 .command();
         assertThat(line).startsWith("/usr/bin/etcd-snapshot", command);
-        return node.run(line.subList(1, line.size()));
+        return line.subList(1, line.size());
     }
 
     private List<String> samples(String command) {
@@ -84,6 +90,13 @@ class TimersIT {
     @Test
     void eachSeesEveryStoreOfTheConfigAndLeavesItsOwnMetricsAndPings() {
         configure("max-age: 7h\n" + new StoresConfig().with("nas", node.inShare()));
+        Machine.Running journal = node.machine.start("--config", node.node.config, commandOf("journal"));
+        try (Task<Result> _ = journal.task()) {
+            Programs.await(
+                    "the journal to reach the share",
+                    () -> node.run("status", "--max-lag=1m").err().lines().noneMatch(line -> line.contains("journal")));
+        }
+        journal.finish().succeededCleanly();
         COMMANDS.forEach(command -> start(command).succeededCleanly());
 
         assertThat(node.copies()).hasSize(2).allMatch(copy -> copy.matches("(local|nas) scheduled-n1-\\d+\\.z.*"));
