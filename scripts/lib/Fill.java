@@ -5,6 +5,7 @@ import io.etcd.jetcd.api.PutRequest;
 import io.etcd.jetcd.api.RequestOp;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.TxnRequest;
+import io.grpc.ManagedChannel;
 import io.etcdsnapshot.tls.Pem;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
@@ -14,6 +15,7 @@ import java.util.logging.LogManager;
  * Usage: Fill URL TLS-DIRECTORY MIB writes seeded pods and Secrets until etcd's database has that size, and
  * Fill URL TLS-DIRECTORY MIB objects puts them under an API server's keys. Fill URL TLS-DIRECTORY COUNT changes
  * rewrites so many of those, and Fill URL TLS-DIRECTORY COUNT keys writes so many small values.
+ * Fill URL TLS-DIRECTORY COUNT pods|heartbeats [RATE] gives each write a revision of its own, at so many a second.
  */
 void main(String[] arguments) throws Exception {
     LogManager.getLogManager().reset();
@@ -28,6 +30,11 @@ void main(String[] arguments) throws Exception {
                     .keyManager(Pem.privateKey(tls.resolve("client.key")), Pem.certificates(tls.resolve("client.crt")))
                     .build())
             .build();
+    if (mode.equals("pods") || mode.equals("heartbeats")) {
+        writeSingly(channel, Integer.parseInt(arguments[2]), mode, arguments.length > 4 ? Integer.parseInt(arguments[4]) : Integer.MAX_VALUE);
+        channel.shutdownNow();
+        return;
+    }
     var random = new Random(wanted);
     var status = MaintenanceGrpc.newBlockingStub(channel);
     // Each revision has written a hundred, so new objects get numbers that are still free.
@@ -52,6 +59,31 @@ void main(String[] arguments) throws Exception {
         KVGrpc.newBlockingStub(channel).txn(batch.build());
     }
     channel.shutdownNow();
+}
+
+/** With many under way at once, so that etcd alone limits the rate. */
+void writeSingly(ManagedChannel channel, int count, String mode, int rate) throws Exception {
+    var random = new Random(count);
+    List<ByteString> values = Stream.generate(() -> mode.equals("pods") ? pod(random) : uid(random).toString().repeat(7))
+            .limit(20_000)
+            .map(ByteString::copyFromUtf8)
+            .toList();
+    var underWay = new ArrayDeque<Future<?>>();
+    long start = System.nanoTime();
+    for (int i = 0; i < count; i++) {
+        TimeUnit.NANOSECONDS.sleep(start + i * 1_000_000_000L / rate - System.nanoTime());
+        underWay.add(KVGrpc.newFutureStub(channel).put(PutRequest.newBuilder()
+                .setKey(ByteString.copyFromUtf8("/" + mode + "/" + random.nextInt(5000)))
+                .setValue(values.get(i % values.size()))
+                .build()));
+        if (underWay.size() == 500) {
+            underWay.remove().get();
+        }
+    }
+    for (Future<?> write : underWay) {
+        write.get();
+    }
+    IO.println(Math.round(count * 1e9 / (System.nanoTime() - start)));
 }
 
 String pod(Random random) {

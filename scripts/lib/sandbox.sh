@@ -125,6 +125,20 @@ sandbox_stores() {
   done
 }
 
+# start_journal PROGRAM [FLAG...] runs a journal, whose log is $SANDBOX/journal.log. It does not wait.
+start_journal() {
+  "$@" journal 2>>"$SANDBOX/journal.log" &
+  # shellcheck disable=SC2034 # For scripts that kill it.
+  JOURNAL_PID=$!
+}
+
+etcd_revision() { "${ETCDCTL[@]}" endpoint status --write-out json | jq '.[0].Status.header.revision'; }
+
+# journal_has REVISION PROGRAM [FLAG...]: whether the newest span in every store ends there.
+journal_has() {
+  { "${@:2}" status --output json 2>/dev/null || true; } | jq --exit-status "(.journal // [{}]) | all(.spans[-1].toRevision == $1)"
+}
+
 minio_is_ready() (
   exec 3<>"/dev/tcp/127.0.0.1/$S3_PORT"
   printf 'GET /minio/health/cluster HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n' >&3
@@ -184,6 +198,7 @@ start_controllers() {
 # fill_etcd MIB grows etcd's database to that size, with objects that compress as a cluster's do.
 # fill_etcd MIB objects does so under /registry, and fill_etcd COUNT changes rewrites so many of those.
 # fill_etcd COUNT keys writes so many small ones.
+# fill_etcd COUNT pods|heartbeats [RATE] makes so many revisions, and prints how many that were each second.
 fill_etcd() {
   "$JAVA_HOME/bin/java" --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
     --class-path "$ROOT/target/etcd-snapshot.jar" "$ROOT/scripts/lib/Fill.java" "$ETCD_URL" "$TLS" "$@"
