@@ -1,0 +1,57 @@
+package io.etcdsnapshot.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.StoresConfig;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A journal as its first release left it after SIGKILL, on the node and in an encrypted store. These files never change. */
+class JournalFormatTest {
+    private static final Path FIXTURES = Path.of("src/test/resources/journal-1").toAbsolutePath();
+    private static final Path IDENTITY = FIXTURES.resolve("../encrypted-1/identity.txt");
+
+    private final Machine machine = new StoresConfig()
+            .with("offsite", "dir: " + FIXTURES.resolve("store"))
+            .on(new Machine());
+
+    private Result run(Object... arguments) {
+        machine.environment.put("TMPDIR", Programs.newDirectory().toString());
+        return machine.run("--journal-dir", FIXTURES.resolve("node"), "--identity", IDENTITY, List.of(arguments));
+    }
+
+    /** The hashes are what etcd answered at the time. The last revision is only in the tail. */
+    @ParameterizedTest
+    @CsvSource({"local,4,3754830059", "offsite,4,3754830059", "offsite,5,3186293239", "local,8,1760344549"})
+    void itsRevisionsAreStillBuilt(String store, long revision, long hash) {
+        run("download", "latest", "--store", store, "--at-revision", revision, "--to=moment")
+                .succeeded();
+
+        assertThat(run("verify", "./moment", "-o=json")
+                        .succeeded()
+                        .json()
+                        .at("/copies/0/hashKV")
+                        .asLong())
+                .isEqualTo(hash);
+    }
+
+    @Test
+    void itsTimesItsSpansAndItsGapAreStillKnown() {
+        run("get", "latest", "/leased", "--at=2026-12-30T06:08:13.666Z")
+                .succeededCleanly()
+                .said("Using revision 3 ");
+
+        assertThat(run("status", "--store=offsite", "-o=json")
+                        .json()
+                        .path("journal")
+                        .findValuesAsText("kind"))
+                .containsExactly("exact", "late", "exact", "gap", "exact");
+        assertThat(run("verify").succeeded().out().lines()).hasSize(6).allMatch(line -> line.startsWith("ok "));
+    }
+}
