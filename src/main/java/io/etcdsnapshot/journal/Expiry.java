@@ -34,6 +34,9 @@ final class Expiry {
                 .ifPresent(uid -> lastOfCluster.put(uid, chain.id())));
         return chains.subList(0, firstKept).stream()
                 .filter(chain -> !lastOfCluster.containsValue(chain.id()))
+                // A base that was taken while the clock stood in the past only looks old.
+                .filter(chain -> chain.segments().stream()
+                        .noneMatch(file -> file.name().until().isAfter(cutOff)))
                 .toList();
     }
 

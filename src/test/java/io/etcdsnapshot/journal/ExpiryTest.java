@@ -26,6 +26,13 @@ class ExpiryTest {
     }
 
     @Test
+    void aBaseFromAClockThatStoodInThePastPushesNothingOut() {
+        script.begin(0, "").mark(500).begin(-1_000_000, "this node's clock was set back");
+
+        assertThat(expired(499)).isEmpty();
+    }
+
+    @Test
     void aBaseThatIsNotWholeReplacesNothing() {
         script.begin(0, "").put(1, "/k", "v").rotate(100);
         Programs.write(Script.files(script.snapshots, "r2-").getFirst(), "cut short");
