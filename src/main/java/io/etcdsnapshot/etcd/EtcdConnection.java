@@ -309,8 +309,8 @@ public final class EtcdConnection implements AutoCloseable {
                 });
     }
 
-    /** For work on another thread than the one that was offered this member, and from which no other can be tried. */
-    public <T> T apart(Supplier<T> work) {
+    /** For work that does not move on to the next member by itself, if this one fails it. */
+    public <T> T alone(Supplier<T> work) {
         try {
             return work.get();
         } catch (MemberFailed e) {

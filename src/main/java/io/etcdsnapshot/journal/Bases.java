@@ -76,7 +76,12 @@ public record Bases(
         }
     }
 
+    /** A fault of the member's is a failure like any other, so that it too is tried again only after a pause. */
     Taken take(EtcdConnection etcd) {
+        return etcd.alone(() -> stream(etcd));
+    }
+
+    private Taken stream(EtcdConnection etcd) {
         DirectoryStore store = journal.folder().bases();
         store.create();
         store.abortLeftovers();

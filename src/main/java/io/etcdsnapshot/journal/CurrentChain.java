@@ -100,7 +100,7 @@ final class CurrentChain implements AutoCloseable {
         }
         if (base.isEmpty()) {
             ChainId chain = id;
-            taking = Optional.of(Task.start(() -> Attempt.of(() -> etcd.apart(() -> take(etcd, watch, chain)))));
+            taking = Optional.of(Task.start(() -> Attempt.of(() -> take(etcd, watch, chain))));
         }
     }
 

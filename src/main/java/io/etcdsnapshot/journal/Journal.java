@@ -66,43 +66,46 @@ public final class Journal {
         }
     }
 
-    /** It ends normally only so that the member is connected to afresh. */
+    /** It returns so that etcd is connected to afresh, and with a failure if another member might give a base. */
     private Optional<Failure> follow(EtcdConnection member, boolean current, Couriers couriers) {
         if (!current) {
             throw Failure.of("etcd at " + member.endpoint() + " has no leader");
         }
         bases.requireRoom(member.status().databaseSize());
-        switch (journal.recover(couriers::compare)) {
-            case LocalJournal.Ended ended -> begin(member, ended, couriers);
-            case LocalJournal.Open open -> {
-                try (var chain = new CurrentChain(open, bases, pace, couriers, basing)) {
-                    String gap = new Follower(
-                                    member,
-                                    chain,
-                                    bases,
-                                    () -> List.of(following, restarting).forEach(Retry::succeeded))
-                            .follow(open.note());
-                    journal.end(chain.id(), gap);
-                    reporter.report(new JournalEvent.Gap(gap));
-                }
-                Interrupted.sleep(restarting.nextPause());
+        return switch (journal.recover(couriers::compare)) {
+            case LocalJournal.Ended ended -> {
+                Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, couriers));
+                failure.map(basing::failed).ifPresentOrElse(Interrupted::sleep, basing::succeeded);
+                yield failure;
             }
+            case LocalJournal.Open open -> {
+                followToItsEnd(member, open, couriers);
+                Interrupted.sleep(restarting.nextPause());
+                yield Optional.empty();
+            }
+        };
+    }
+
+    private void followToItsEnd(EtcdConnection member, LocalJournal.Open open, Couriers couriers) {
+        try (var chain = new CurrentChain(open, bases, pace, couriers, basing)) {
+            String gap = new Follower(
+                            member,
+                            chain,
+                            bases,
+                            () -> List.of(following, restarting).forEach(Retry::succeeded))
+                    .follow(open.note());
+            journal.end(chain.id(), gap);
+            reporter.report(new JournalEvent.Gap(gap));
         }
-        return Optional.empty();
     }
 
     private void begin(EtcdConnection member, LocalJournal.Ended ended, Couriers couriers) {
-        Instant asked = bases.clock().instant();
+        // The base will hold all that had been committed before this standing was asked for.
+        var asked = new Item.Mark(bases.clock().instant());
         ClusterStanding cluster = member.standing();
-
-        Attempt<Bases.Taken> attempt = Attempt.of(() -> bases.take(member));
-        if (attempt.failure().isPresent()) {
-            Interrupted.sleep(basing.failed(attempt.failure().get()));
-            return;
-        }
-        try (Bases.Taken taken = attempt.orThrow()) {
+        try (Bases.Taken taken = bases.take(member)) {
             Glance base = taken.glance();
-            var id = ChainId.fresh(asked, journal.node());
+            var id = ChainId.fresh(asked.until(), journal.node());
             var note = new ChainNote(
                     ended.last().map(ChainNote::journal).orElse(id.random()),
                     ended.last().map(ChainNote::number).orElse(0L) + 1,
@@ -112,12 +115,10 @@ public final class Journal {
                     ended.gap());
             journal.note(id, note);
             var _ = bases.publish(taken, id);
-            // The base holds all that had been committed before the standing was asked for.
-            var start = new Position(base.revision(), base.digest(), new Item.Mark(asked).until(), Instant.EPOCH);
+            var start = new Position(base.revision(), base.digest(), asked.until(), Instant.EPOCH);
             couriers.send(
                     note, journal.storeEmpty(id, Segment.Header.first(start)).file());
             couriers.compare();
-            basing.succeeded();
         }
     }
 }

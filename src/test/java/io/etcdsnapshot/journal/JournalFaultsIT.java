@@ -162,6 +162,20 @@ class JournalFaultsIT {
         assertGap("the cluster was restored or replaced");
     }
 
+    /** The new base ends in the empty row of a bump, which a watch never sends. */
+    @Test
+    @Tag(EtcdServer.EVERY_VERSION)
+    void soIsOurOwnRestoreOfAMoment() {
+        journalSoFar();
+        etcd.close();
+        node.run("restore", "latest", "--at=now", "--data-dir", etcd.dataDir(), "--yes")
+                .succeeded();
+        etcd.restart();
+
+        assertThat(etcd.ready().ctl("get", "/k").succeeded().out()).contains("journaled");
+        assertGap("the cluster was restored or replaced");
+    }
+
     /** Its raft log is put back with it, so that only the last revision's content tells. */
     @Test
     void soIsADiskThatWasPutBackFromAnImage() {
