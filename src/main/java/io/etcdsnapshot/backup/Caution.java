@@ -41,6 +41,12 @@ public sealed interface Caution extends Event {
     /** An older part of the journal has the revision too. */
     record RevisionInOtherHistory(long revision, Instant end) implements Caution {}
 
+    /** The journal's history began again, at a far lower revision. */
+    record WipedAfter(Instant lastMoment) implements Caution {}
+
+    /** These nodes' journals are of a plain etcd too, but not of this node's. */
+    record OtherEtcd(List<String> nodes) implements Caution {}
+
     /** A moment holds all its history since its base. */
     record AboveUsualQuota(long size) implements Caution {}
 

@@ -87,6 +87,7 @@ public final class Finder {
     final class Search {
         private final List<SnapshotOperand> operands;
         private final Wanted wanted;
+        private final Instant begun = host.clock().instant();
         private @Nullable Catalog catalog;
         private Moment.Ways ways = Moment.Ways.NONE;
 
@@ -101,6 +102,10 @@ public final class Finder {
 
         Stores stores() {
             return stores;
+        }
+
+        Instant begun() {
+            return begun;
         }
 
         Wanted wanted() {

@@ -18,8 +18,9 @@ import java.util.Set;
  *
  * @param store the one that holds its base
  * @param copy what it is expected to be
+ * @param cautions for whoever chooses it
  */
-public record Moment(Copy copy, Store store, Copy base, Origin origin, Changes changes) {
+public record Moment(Copy copy, Store store, Copy base, Origin origin, Changes changes, List<Caution> cautions) {
     /** A change that takes longer than this to reach the journal cannot be placed in time. */
     public static final Duration EXACT_WITHIN = Duration.ofSeconds(3);
 

@@ -13,6 +13,7 @@ import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,7 +84,7 @@ final class Opener {
                 }
                 if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
                     built = found.moment();
-                    search.wanted().at().ifPresent(point -> announce(intact, point));
+                    search.wanted().at().ifPresent(_ -> announce(intact));
                     return reading;
                 }
                 suspect.add(found);
@@ -100,16 +101,18 @@ final class Opener {
         throw noneLeft(operand, choice);
     }
 
-    private void announce(Verification.Intact chosen, Point point) {
+    private void announce(Verification.Intact chosen) {
         Copy copy = chosen.copy();
         reporter.report(
                 new BackupEvent.Using(copy, chosen.summary().state().map(Summary.State::revision), built.isPresent()));
+        built.ifPresent(moment -> moment.cautions().forEach(reporter::report));
         // Without a journal, nobody expects more than the snapshot before.
-        if (search.isJournaled()
-                && point instanceof Point.Time(var time)
-                && copy.created().plus(Moment.EXACT_WITHIN).isBefore(time)) {
-            reporter.report(new Caution.EarlierThanAsked(time, copy.created()));
-        }
+        search.wanted()
+                .time()
+                .map(time -> Collections.min(List.of(time, search.begun())))
+                .filter(time -> search.isJournaled()
+                        && copy.created().plus(Moment.EXACT_WITHIN).isBefore(time))
+                .ifPresent(time -> reporter.report(new Caution.EarlierThanAsked(time, copy.created())));
     }
 
     private void requireTwinOfUnread(Optional<Copy> next) {
@@ -245,6 +248,10 @@ final class Opener {
                                 .orElse("") + " in " + places,
                 search.isJournaled()
                         ? "the journal does not reach back so far either, as `etcd-snapshot status` shows"
-                        : "check the options with `etcd-snapshot list`");
+                        : "check the options with `etcd-snapshot list`"
+                                + (operand instanceof SnapshotOperand.Latest
+                                                && search.wanted().at().isEmpty()
+                                        ? ", or add --at now if you keep a journal"
+                                        : ""));
     }
 }

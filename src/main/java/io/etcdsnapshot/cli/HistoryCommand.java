@@ -1,5 +1,7 @@
 package io.etcdsnapshot.cli;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.FullOption;
@@ -9,11 +11,13 @@ import io.etcdsnapshot.cli.output.HistoryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.inspect.Gaps;
+import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.ObjectChanges;
 import io.etcdsnapshot.inspect.ObjectHistory;
 import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.kube.object.LabelSelector;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -58,12 +62,11 @@ final class HistoryCommand extends ObjectCommand {
         ObjectSelection selection = selection();
         Snapshots snapshots = snapshots(call);
         var gaps = new Gaps();
-        Optional<ObjectChanges.Result> journaled;
-        try (ObjectChanges changes = call.wiring().changes(snapshots)) {
-            journaled = changes.of(selection, full.comparison(), gaps);
+        Optional<ObjectChanges> journaled;
+        try (JournalReader journal = call.wiring().journalReader(snapshots)) {
+            journaled = ObjectChanges.of(journal, selection, full.comparison(), gaps);
         }
-        List<ObjectChanges.Step> changes =
-                journaled.map(ObjectChanges.Result::steps).orElse(List.of());
+        List<ObjectChanges.Step> changes = journaled.map(ObjectChanges::steps).orElse(List.of());
         // An object may have come and gone between two snapshots.
         ObjectHistory.Result history = new ObjectHistory(snapshots, selection, full.comparison(), gaps)
                 .run(
@@ -82,7 +85,12 @@ final class HistoryCommand extends ObjectCommand {
             new HistoryReport(screen, history, journaled).print(call.shared().format(), failures);
         }
         warnOfOmissions(gaps, call);
-        if (journaled.filter(ObjectChanges.Result::cut).isPresent()) {
+        if (journaled.filter(not(ObjectChanges::unbroken)).isPresent()) {
+            call.console()
+                    .info(
+                            "The journal has gaps or has stopped, so it may lack some changes. `etcd-snapshot status` shows when.");
+        }
+        if (journaled.filter(ObjectChanges::cut).isPresent()) {
             call.console()
                     .info("Those are the newest " + changes.size() + " changes. --at shows the ones before a time.");
         }
@@ -93,11 +101,13 @@ final class HistoryCommand extends ObjectCommand {
                         || history.steps().stream().anyMatch(step -> step.event() != ObjectHistory.Event.UNKNOWN));
     }
 
-    private static Optional<String> wayBack(
+    private Optional<String> wayBack(
             List<ObjectChanges.Step> changes, List<ObjectHistory.Step> steps, boolean certain) {
         if (!changes.isEmpty() && changes.getFirst().event() == ObjectHistory.Event.DELETED) {
-            return Optional.of("`etcd-snapshot recover latest --before-deletion` puts it back as it was before "
-                    + changes.getFirst().time() + ".");
+            Stream<String> object =
+                    Stream.concat(operands.stream(), namespace.name().stream().flatMap(name -> Stream.of("-n", name)));
+            return Optional.of("`etcd-snapshot recover latest " + Text.shellCommand(object.toList())
+                    + " --before-deletion` puts it back.");
         }
         return steps.stream()
                 .filter(step -> step.revision().isPresent())

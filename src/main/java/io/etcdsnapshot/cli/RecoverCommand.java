@@ -11,10 +11,12 @@ import io.etcdsnapshot.cli.output.RecoveryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.inspect.ClusterState;
-import io.etcdsnapshot.inspect.ObjectChanges;
+import io.etcdsnapshot.inspect.DeletionSearch;
+import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.inspect.recover.Recovery;
+import io.etcdsnapshot.journal.ChangeSearch;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -106,11 +108,18 @@ final class RecoverCommand extends ObjectCommand {
                     "--before-deletion has to know what was deleted",
                     "give a KIND and a NAME, or -n alone for a namespace that was deleted");
         }
-        try (ObjectChanges changes = call.wiring().changes(snapshots)) {
-            ObjectChanges.Deletion deletion = changes.deletionOf(objects);
+        try (JournalReader journal = call.wiring().journalReader(snapshots)) {
+            DeletionSearch.Deletion deletion = new DeletionSearch(journal).of(objects);
+            ChangeSearch.Change start = deletion.start();
             call.console()
-                    .info("The deletion of " + deletion.key() + " began at " + deletion.time() + ", with revision "
-                            + deletion.revision() + ".");
+                    .info("The deletion of " + start.effect().key() + " began "
+                            + (start.late() ? "some time before " : "at ") + start.time() + ", with revision "
+                            + start.revision() + ".");
+            if (!deletion.certain()) {
+                call.console()
+                        .warn(
+                                "The journal lacks some of the time since then, so there may have been a later deletion.");
+            }
             return snapshots.at(deletion.before());
         }
     }

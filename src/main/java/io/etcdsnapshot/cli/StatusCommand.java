@@ -101,6 +101,12 @@ final class StatusCommand extends MonitoredCommand {
                                 StatusCommand::row)
                         + (journal.isEmpty() ? "" : JournalReport.text(call.width(), journal)),
                 () -> Results.withErrors(json(stores, journal), failures));
+        // On a node's own disk, another cluster is the one that was there before.
+        journal.stream()
+                .filter(each -> each.store().equals(StoreId.LOCAL))
+                .flatMap(each -> each.otherClusters().stream())
+                .forEach(id -> call.console()
+                        .info("The journal also has moments of another cluster. --cluster " + id + " shows those."));
         return Conclusion.ofCheck(failures);
     }
 

@@ -36,8 +36,8 @@ import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.KeySearch;
-import io.etcdsnapshot.inspect.ObjectChanges;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.inspect.recover.Recovery;
 import io.etcdsnapshot.journal.Bases;
@@ -106,7 +106,7 @@ final class Wiring implements AutoCloseable {
         this.storage = new StoreWiring(settings, choice, cluster, host, reporter);
         this.stores = storage.stores();
         this.own = new OwnCluster(self(), stores.local(), reporter);
-        this.journals = new Journals(storage.journals(), own, clock, reporter);
+        this.journals = new Journals(storage.journals(), node.name(), own, clock, reporter);
     }
 
     Save save(RetentionSettings retention) {
@@ -189,15 +189,15 @@ final class Wiring implements AutoCloseable {
     }
 
     List<Coverage> coverage(Wanted wanted) {
-        return Coverage.of(journals, wanted.filter().stores(), wanted.cluster(), clock.instant());
+        return Coverage.of(journals, wanted.filter().stores(), wanted.cluster());
     }
 
     ChainCheck chainCheck() {
-        return new ChainCheck(journals, openingChecker(), clock);
+        return new ChainCheck(journals, openingChecker());
     }
 
-    ObjectChanges changes(Snapshots snapshots) {
-        return new ObjectChanges(
+    JournalReader journalReader(Snapshots snapshots) {
+        return new JournalReader(
                 new ChangeSearch(journals, snapshots.wanted(), openingChecker().identities()), snapshots);
     }
 

@@ -28,9 +28,7 @@ public record JournalChecks(JournalDirectory directory, Headroom headroom, Suppl
         var findings = new ArrayList<>(stores.stream().map(JournalChecks::lag).toList());
         if (stores.isEmpty()) {
             findings.add(Finding.fail(
-                    "journal-local",
-                    "the journal in " + directory.path("") + " has never got a base; " + SEE_THE_LOG
-                            + ", or remove that directory"));
+                    "journal-local", "the journal in " + directory.path("") + " has never got a base; " + SEE_THE_LOG));
         } else if (stores.size() == 1) {
             findings.add(
                     Finding.warn(
@@ -51,9 +49,7 @@ public record JournalChecks(JournalDirectory directory, Headroom headroom, Suppl
                 .orElse("nothing of this cluster can be recovered from it");
         return store.isBehind(MOST_LAG)
                 ? Finding.fail(
-                        check,
-                        "the journal in " + store.location() + " is behind: " + state + "; " + SEE_THE_LOG
-                                + ", or remove the journal's directory if you have stopped it for good")
+                        check, "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG)
                 : Finding.ok(
                         check,
                         store.location() + " takes " + Text.bytes(store.size()) + " and has "

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A base and the segments up to the next, as one store holds them.
@@ -35,10 +36,14 @@ record Chain(JournalFolder folder, ChainId id, Optional<ChainNote> note, List<Ba
 
     /** Every chain in a folder, oldest first. */
     static List<Chain> allIn(JournalFolder folder) {
-        List<ChainId> ids = folder.list("").keySet().stream()
-                .flatMap(file -> ChainId.ofNote(file).stream())
+        List<Copy> bases = folder.listBases();
+        // One that has lost its note can still be recovered.
+        List<ChainId> ids = Stream.concat(
+                        folder.list("").keySet().stream().map(ChainId::ofNote),
+                        bases.stream().map(base -> ChainId.ofBase(base.name())))
+                .flatMap(Optional::stream)
+                .distinct()
                 .toList();
-        List<Copy> bases = ids.isEmpty() ? List.of() : folder.bases().list();
         return Task.map(ids, folder.isOnDisk() ? 1 : 8, id -> of(folder, id, bases)).stream()
                 .flatMap(Optional::stream)
                 .sorted(OLDEST_FIRST)
@@ -59,8 +64,9 @@ record Chain(JournalFolder folder, ChainId id, Optional<ChainNote> note, List<Ba
                         .stream())
                 .toList();
         List<SegmentFile> segments = segmentsOf(folder, id);
-        return folder.read(id.note(), ChainNote.LARGEST)
-                .map(note -> new Chain(folder, id, ChainNote.read(note), bases, segments));
+        Optional<byte[]> note = folder.read(id.note(), ChainNote.LARGEST);
+        return Optional.of(new Chain(folder, id, note.flatMap(ChainNote::read), bases, segments))
+                .filter(_ -> note.isPresent() || !segments.isEmpty());
     }
 
     private static List<SegmentFile> segmentsOf(JournalFolder folder, ChainId id) {
@@ -85,6 +91,14 @@ record Chain(JournalFolder folder, ChainId id, Optional<ChainNote> note, List<Ba
         } catch (Damaged _) {
             return Optional.empty(); // It is fetched again.
         }
+    }
+
+    /** Whether the journal of a span began afresh with this chain, at some time after it. */
+    boolean restartsAfter(Span earlier) {
+        return note.filter(own -> !own.gap().isEmpty()
+                        && own.journal().equals(earlier.chain().journal())
+                        && own.number() > earlier.chain().number())
+                .isPresent();
     }
 
     long number() {

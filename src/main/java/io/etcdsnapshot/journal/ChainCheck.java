@@ -14,8 +14,6 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import java.io.IOException;
-import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,9 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Reads stored chains in full. Without an identity, it checks the stored bytes of encrypted ones, and how they are tied. */
-public record ChainCheck(Journals journals, CopyChecker checker, Clock clock) {
-    /** A chain's base may take this long to reach a store. */
-    private static final Duration BASE_ON_ITS_WAY = Duration.ofHours(1);
+public record ChainCheck(Journals journals, CopyChecker checker) {
 
     /**
      * What was found of one chain.
@@ -77,12 +73,11 @@ public record ChainCheck(Journals journals, CopyChecker checker, Clock clock) {
         return checker.reporter()
                 .attempt(
                         "a second look at " + chain.id(),
-                        () -> chain.folder().read(chain.id().note(), 1).isEmpty()
-                                || (!chain.bases().isEmpty()
-                                        && chain.bases().stream()
-                                                .allMatch(base -> bases.find(
-                                                                base.copy().name())
-                                                        .isEmpty())))
+                        () -> chain.bases().isEmpty()
+                                ? chain.folder().read(chain.id().note(), 1).isEmpty()
+                                : chain.bases().stream()
+                                        .allMatch(base ->
+                                                bases.find(base.copy().name()).isEmpty()))
                 .orElse(false);
     }
 
@@ -116,7 +111,7 @@ public record ChainCheck(Journals journals, CopyChecker checker, Clock clock) {
 
     private void requireWhole(Chain chain, Journals.Holding holding) throws Damaged {
         if (chain.note().isEmpty()) {
-            throw new Damaged("its note is garbled, or only a later release can read it");
+            throw new Damaged("its note is missing or garbled, or only a later release can read it");
         }
         List<Chain> before = holding.chains().stream()
                 .filter(other -> other.journal().equals(chain.journal()) && other.number() == chain.number() - 1)
@@ -134,12 +129,9 @@ public record ChainCheck(Journals journals, CopyChecker checker, Clock clock) {
             }
         }
         SegmentFile last = chain.segments().getLast();
-        boolean isNew =
-                chain.segments().getFirst().name().until().plus(BASE_ON_ITS_WAY).isAfter(clock.instant())
-                        && chain.bases().isEmpty();
-        if (!isNew && holding.spans().stream().noneMatch(span -> span.includes(last))) {
-            throw new Damaged(
-                    "no good base leads to its end, revision " + last.name().to());
+        if (holding.spans().stream().noneMatch(span -> span.includes(last))) {
+            throw new Damaged("no good base leads to its end, revision "
+                    + last.name().to() + (chain.bases().isEmpty() ? ", though one may still be on its way" : ""));
         }
     }
 

@@ -17,14 +17,24 @@ import java.util.regex.Pattern;
 record ChainId(String stamp, String random, String node) {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
-    private static final Pattern NOTE = Pattern.compile("(\\d{8}T\\d{6}Z)-(\\p{XDigit}{8})-([^/]+)\\.json");
+    private static final String FORM = "(\\d{8}T\\d{6}Z)-(\\p{XDigit}{8})-([^/]+)";
+    private static final Pattern NOTE = Pattern.compile(FORM + "\\.json");
+    private static final Pattern BASE = Pattern.compile("r\\d{1,19}-" + FORM + "-\\d{1,11}");
 
     static ChainId fresh(Instant now, String node) {
         return new ChainId(STAMP.format(now), HexFormat.of().toHexDigits(new SecureRandom().nextInt()), node);
     }
 
     static Optional<ChainId> ofNote(String file) {
-        return Optional.of(NOTE.matcher(file))
+        return of(NOTE.matcher(file));
+    }
+
+    static Optional<ChainId> ofBase(SnapshotName name) {
+        return of(BASE.matcher(name.stem()));
+    }
+
+    private static Optional<ChainId> of(Matcher name) {
+        return Optional.of(name)
                 .filter(Matcher::matches)
                 .map(parts -> new ChainId(parts.group(1), parts.group(2), parts.group(3)));
     }
@@ -45,10 +55,10 @@ record ChainId(String stamp, String random, String node) {
 
     /** Empty unless it is the name of a base of this chain. */
     Optional<Long> revisionOf(SnapshotName base) {
-        String[] parts = base.seriesAndNode().split("-", 2);
-        return base.time()
-                .filter(_ -> parts.length == 2 && parts[0].matches("r\\d{1,19}") && parts[1].equals(toString()))
-                .map(_ -> Long.parseUnsignedLong(parts[0].substring(1)));
+        return ofBase(base)
+                .filter(this::equals)
+                .map(_ -> Long.parseUnsignedLong(
+                        base.stem().substring(1, base.stem().indexOf('-'))));
     }
 
     @Override

@@ -13,8 +13,8 @@ import java.util.Optional;
  * @param journal the same on all the chains that one journal directory has made
  * @param number counts those chains
  * @param etcdCluster etcd's own id for the cluster
- * @param raftLead how far the raft index was ahead of the revision when this history was first seen. Only a restore, or a
- *     new cluster, makes that smaller.
+ * @param raftLead how far the raft index was ahead of the revision when this history was first seen. Within one history, that
+ *     never falls.
  * @param gap why it does not continue the chain before it, as a clause; empty if it does, or is the first
  */
 record ChainNote(String journal, long number, long etcdCluster, long raftLead, String gap) {

@@ -1,9 +1,11 @@
 package io.etcdsnapshot.journal;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 import static java.util.Comparator.reverseOrder;
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.backup.Moment;
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
@@ -16,6 +18,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Store;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,6 +31,9 @@ import java.util.function.Predicate;
 
 /** Finds what one cluster's journals say of some keys. It reads each stretch of time in one store only, the cheapest. */
 public final class ChangeSearch {
+    /** Of a named store. */
+    private static final Duration USUAL_LAG = Duration.ofSeconds(30);
+
     /**
      * One write or deletion of a key.
      *
@@ -42,6 +48,7 @@ public final class ChangeSearch {
 
     private final List<Span> spans;
     private final Identities identities;
+    private final Instant until;
     private final Map<StoreId, Failure> failures = new TreeMap<>();
 
     public ChangeSearch(Journals journals, Wanted wanted, Identities identities) {
@@ -51,7 +58,8 @@ public final class ChangeSearch {
         holdings.forEach(holding -> holding.failure()
                 .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
         this.identities = identities;
-        this.spans = readable(ofOneCluster(journals, wanted, Journals.spansOf(holdings)));
+        this.until = wanted.time().filter(journals.now()::isAfter).orElse(journals.now());
+        this.spans = readable(ofOneCluster(journals, wanted, journals.ofOneEtcd(Journals.spansOf(holdings))));
     }
 
     private static List<Span> ofOneCluster(Journals journals, Wanted wanted, List<Span> all) {
@@ -88,6 +96,27 @@ public final class ChangeSearch {
                         .thenComparing(span -> span.chain().folder().id(), reverseOrder()))
                 .map(span -> new NewestBase(
                         span.chain().folder().bases(), span.base().copy()));
+    }
+
+    /** Whether it has every change from some time up to the one that is wanted, or up to now. */
+    public boolean isUnbrokenSince(Instant time) {
+        return spans.stream()
+                .anyMatch(span -> !span.base().time().minusSeconds(1).isAfter(time)
+                        && !span.end()
+                                .plus(
+                                        span.chain().folder().id().equals(StoreId.LOCAL)
+                                                ? Moment.EXACT_WITHIN
+                                                : USUAL_LAG)
+                                .isBefore(until));
+    }
+
+    /** As above, since its oldest base. */
+    public boolean isUnbroken() {
+        return spans.stream()
+                .map(span -> span.base().time())
+                .min(naturalOrder())
+                .map(this::isUnbrokenSince)
+                .orElse(true);
     }
 
     /** What could not be listed or read, and so may hold more. There is one for each store at most. */

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.backup.Shipment;
 import io.etcdsnapshot.base.Attempt;
-import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.format.Checksum;
@@ -21,7 +20,6 @@ import io.etcdsnapshot.store.Stores;
 import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.DirectoryStore;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -105,9 +103,15 @@ public final class Courier {
         byte[] content;
         try {
             content = file.content(Identities.NONE);
-        } catch (IOException | Failure e) {
-            // It has expired, or the disk has spoiled it. Neither may hold up those behind it.
-            reporter.debug("Not sending " + file.path() + ": " + Causes.message(e));
+        } catch (IOException e) {
+            if (journal.markSpoiled(file.chain())) {
+                reporter.report(new JournalEvent.Spoiled(
+                        journal.folder().location(file.chain().toString())));
+            }
+            return;
+        } catch (Failure e) {
+            // Most likely it has expired. If not, the next comparison finds it again.
+            reporter.debug("Not sending " + file.path() + ": " + e.sentence());
             return;
         }
         note(file.chain(), note);
@@ -126,7 +130,7 @@ public final class Courier {
      *
      * @param onMissing told once the missing segments are waiting
      */
-    void compare(Runnable onMissing, Instant cutOff) {
+    void compare(Runnable onMissing, Expiry expiry) {
         folder.tryAgain();
         List<Chain> own = journal.chains().stream()
                 .filter(chain -> chain.note().isPresent() && !chain.segments().isEmpty())
@@ -153,19 +157,25 @@ public final class Courier {
         }
         onMissing.run();
         if (!route.terms().appendOnly()) {
-            expire(stored, own, cutOff);
+            expire(stored, own, expiry);
         }
         for (Chain chain : own.reversed()) {
-            if (stored.stream()
-                    .noneMatch(twin ->
-                            twin.id().equals(chain.id()) && !twin.bases().isEmpty())) {
-                chain.goodBase().ifPresent(base -> sendBase(chain, base));
+            List<Chain.Base> there = stored.stream()
+                    .filter(twin -> twin.id().equals(chain.id()))
+                    .flatMap(twin -> twin.bases().stream())
+                    .toList();
+            // A bad one holds the name, and can be replaced only where we may delete.
+            if (there.stream().noneMatch(base -> base.isGood() || route.terms().appendOnly())) {
+                chain.goodBase().ifPresent(base -> {
+                    there.stream().map(Chain.Base::copy).forEach(folder.bases()::remove);
+                    sendBase(chain, base);
+                });
             }
         }
     }
 
-    private void expire(List<Chain> stored, List<Chain> own, Instant cutOff) {
-        for (Chain chain : Expiry.among(Expiry.ours(stored, own), cutOff)) {
+    private void expire(List<Chain> stored, List<Chain> own, Expiry expiry) {
+        for (Chain chain : expiry.among(Expiry.ours(stored, own))) {
             // One that is still on disk would only be sent again.
             if (own.stream().noneMatch(mine -> mine.id().equals(chain.id()))) {
                 chain.remove();

@@ -7,11 +7,10 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** All the work that goes on beside the following: each store's, and removing old chains from the disk. */
+/** All the work that goes on beside the following: each store's, and looking after the chains on the disk. */
 final class Couriers implements AutoCloseable {
     /** How long a journal that is stopping waits for the stores. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
@@ -42,18 +41,19 @@ final class Couriers implements AutoCloseable {
         var segments = new Chore(
                 courier::sendSegments, pace.upkeep(), new Retry("Sending changes to " + store, pace.flush(), reporter));
         var bases = new Chore(
-                () -> courier.compare(segments::ask, cutOff()),
+                () -> courier.compare(segments::ask, Expiry.at(clock.instant(), pace)),
                 pace.upkeep(),
                 new Retry("Keeping the chains in " + store, LONGEST_PAUSE_FOR_BASES, reporter));
         return new Lanes(courier, segments, bases);
     }
 
-    private Instant cutOff() {
-        return clock.instant().minus(pace.keep());
-    }
-
     private void expire() {
-        for (Chain chain : Expiry.among(journal.chains(), cutOff())) {
+        List<Chain> chains = journal.chains();
+        LocalJournal.broken(chains)
+                .filter(journal::markSpoiled)
+                .ifPresent(id -> reporter.report(
+                        new JournalEvent.Spoiled(journal.folder().location(id.toString()))));
+        for (Chain chain : Expiry.at(clock.instant(), pace).among(chains)) {
             chain.remove();
             reporter.report(new JournalEvent.Expired(chain.location()));
         }

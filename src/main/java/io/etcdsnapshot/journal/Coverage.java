@@ -2,6 +2,7 @@ package io.etcdsnapshot.journal;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.base.Attempt;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
  * @param periods by the node that kept them, each one's oldest first
  * @param lag how long ago the newest of them ends; absent if there is none
  * @param size of all its chains, in bytes
+ * @param otherClusters the ids of those whose spans are left out
  */
 public record Coverage(
         StoreId store,
@@ -33,12 +35,15 @@ public record Coverage(
         SortedMap<String, List<Period>> periods,
         Optional<Duration> lag,
         long size,
+        List<String> otherClusters,
         Optional<Failure> failure) {
     /** One for each store that takes the journal, or none if there is no journal. */
-    public static List<Coverage> of(Journals journals, Set<StoreId> stores, Optional<String> cluster, Instant now) {
+    public static List<Coverage> of(Journals journals, Set<StoreId> stores, Optional<String> cluster) {
         List<Journals.Holding> holdings = journals.inUse(stores);
         Predicate<Span> ours = journals.ofCluster(cluster, Journals.spansOf(holdings));
-        return holdings.stream().map(holding -> of(holding, ours, now)).toList();
+        return holdings.stream()
+                .map(holding -> of(holding, ours, journals.now()))
+                .toList();
     }
 
     private static Coverage of(Journals.Holding holding, Predicate<Span> ours, Instant now) {
@@ -58,6 +63,11 @@ public record Coverage(
                         .max(naturalOrder())
                         .map(end -> end.isAfter(now) ? Duration.ZERO : Duration.between(end, now)),
                 holding.chains().stream().mapToLong(Chain::size).sum(),
+                holding.spans().stream()
+                        .filter(not(ours))
+                        .map(span -> span.base().origin().clusterId())
+                        .distinct()
+                        .toList(),
                 holding.failure());
     }
 

@@ -37,7 +37,7 @@ final class CurrentChain implements AutoCloseable {
     private long bytes;
     private int segments;
 
-    /** Whether its base will not do, whatever its age. */
+    /** Whether its base is from before the cluster had an id. */
     private boolean outdated;
 
     /** @param retry that of taking a base */
@@ -50,7 +50,7 @@ final class CurrentChain implements AutoCloseable {
         this.id = open.chain().id();
         this.note = open.note();
         this.base = open.chain().goodBase();
-        this.outdated = open.orphaned();
+
         this.segments = open.chain().segments().size();
         this.bytes = USUAL_RATIO
                 * open.chain().segments().stream().mapToLong(SegmentFile::size).sum();
@@ -107,6 +107,7 @@ final class CurrentChain implements AutoCloseable {
     private boolean isDue(Chain.Base known, long databaseSize) {
         return position().revision() >= known.revision()
                 && (outdated
+                        || journal.isSpoiled(id)
                         || segments >= MOST_SEGMENTS
                         || bytes >= Math.max(MOST_BYTES, databaseSize / 4)
                         || (position().revision() > known.revision()

@@ -10,16 +10,26 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Which chains have served their time. */
-final class Expiry {
+/**
+ * Which chains have served their time.
+ *
+ * @param fewest so many stay in any case, so that a clock which jumps ahead cannot take them all at once
+ */
+record Expiry(Instant cutOff, long fewest) {
+    static Expiry at(Instant now, Pace pace) {
+        return new Expiry(
+                now.minus(pace.keep()),
+                Math.ceilDiv(pace.keep().toSeconds(), pace.baseEvery().toSeconds()));
+    }
     /**
      * Those before the newest one whose base is older than the cut-off, since that alone gives every later moment. The last
      * chain of each Kubernetes cluster stays: its successor may be a reinstalled node that wants its data.
      *
      * @param chains all of them ours to remove, oldest first
      */
-    static List<Chain> among(List<Chain> chains, Instant cutOff) {
+    List<Chain> among(List<Chain> chains) {
         int firstKept = IntStream.range(0, chains.size())
+                .filter(i -> chains.size() - i >= fewest)
                 .filter(i -> chains.get(i)
                                 .goodBase()
                                 .filter(base -> !base.time().isAfter(cutOff))
@@ -65,6 +75,4 @@ final class Expiry {
     private static String uidOf(Chain chain) {
         return chain.goodBase().map(base -> base.origin().uid()).orElse("");
     }
-
-    private Expiry() {}
 }

@@ -61,6 +61,10 @@ final class Follower {
             return REPLACED;
         }
         unconfirmed = start.digest() != Revision.UNKNOWN;
+        // A revision with no digest had been compacted, and in its own history it still is.
+        if (!unconfirmed && start.revision() > 1 && !etcd.hasCompacted(start.revision())) {
+            return REPLACED;
+        }
         try (Watch watch = etcd.watchBehind(start.revision(), unconfirmed, bases.clock())) {
             bases.reporter().report(new JournalEvent.Following(etcd.endpoint(), start.revision()));
             while (true) {

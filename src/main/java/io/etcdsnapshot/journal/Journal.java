@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** Keeps the journal until it is interrupted. Whatever else goes wrong, it waits and tries again. */
 public final class Journal {
@@ -49,19 +50,27 @@ public final class Journal {
     /** It ends with {@link Interrupted}, once it has sealed what it holds and has given the stores a moment to take that. */
     public void run() {
         Path directory = journal.folder().path("");
-        journal.folder().create(directory);
-        try (DirectoryLock _ = DirectoryLock.tryAcquire(directory)
-                .orElseThrow(() -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {
-            reporter.report(new JournalEvent.Started(
-                    directory, routes.stream().map(route -> route.folder().id()).toList()));
-            // What a killed run had written goes to the stores even if etcd never answers again.
-            var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
-            try (var couriers = new Couriers(bases, routes, pace)) {
-                while (true) {
-                    Attempt.failureOf(
-                                    () -> etcd.offerEachMember((member, current) -> follow(member, current, couriers)))
-                            .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
-                }
+        // The lock goes with the directory, if someone removes that.
+        while (true) {
+            journal.folder().create(directory);
+            try (DirectoryLock lock = DirectoryLock.tryAcquire(directory)
+                    .orElseThrow(
+                            () -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {
+                reporter.report(new JournalEvent.Started(
+                        directory,
+                        routes.stream().map(route -> route.folder().id()).toList()));
+                keepWhile(() -> lock.isOn(directory));
+            }
+        }
+    }
+
+    private void keepWhile(BooleanSupplier locked) {
+        // What a killed run had written goes to the stores even if etcd never answers again.
+        var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
+        try (var couriers = new Couriers(bases, routes, pace)) {
+            while (locked.getAsBoolean()) {
+                Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, couriers)))
+                        .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
             }
         }
     }

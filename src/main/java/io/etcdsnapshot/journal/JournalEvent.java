@@ -26,6 +26,8 @@ public sealed interface JournalEvent extends Event {
 
     record KeysLeftOut(StoreId store, Failure cause) implements JournalEvent {}
 
+    record Spoiled(String location) implements JournalEvent {}
+
     record Expired(String location) implements JournalEvent {}
 
     /** The journal is stopping, and the store lacks its last segments. */

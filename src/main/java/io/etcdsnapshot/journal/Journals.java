@@ -1,9 +1,7 @@
 package io.etcdsnapshot.journal;
 
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElseGet;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.backup.Moment;
@@ -14,14 +12,11 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.retention.Ownership;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,19 +27,19 @@ import java.util.stream.Stream;
 
 /** The journals in all the stores, for the commands that read. Each store is listed once, when it is first needed. */
 public final class Journals implements Moment.Search {
-    /** One to use, and one in case that is damaged. */
-    private static final int BASES_TRIED = 2;
 
     /** One store's part. */
     record Holding(JournalFolder folder, List<Chain> chains, List<Span> spans, Optional<Failure> failure) {}
 
     private final List<JournalFolder> folders;
+    private final String node;
     private final OwnCluster own;
     private final Clock clock;
     private final Reporter reporter;
     private final Map<StoreId, Holding> listed = new ConcurrentHashMap<>();
 
-    public Journals(List<JournalFolder> folders, OwnCluster own, Clock clock, Reporter reporter) {
+    public Journals(List<JournalFolder> folders, String node, OwnCluster own, Clock clock, Reporter reporter) {
+        this.node = node;
         this.folders = folders;
         this.own = own;
         this.clock = clock;
@@ -96,8 +91,29 @@ public final class Journals implements Moment.Search {
         List<Origin> origins = all.stream().map(span -> span.base().origin()).toList();
         String start = named.orElseGet(
                 () -> origins.stream().allMatch(origin -> origin.clusterId().isEmpty()) ? "" : own.id(origins));
-        return span -> span.base().origin().clusterId().isEmpty()
-                || span.base().origin().clusterId().startsWith(start);
+        PlainClusters plain = plainClustersOf(all);
+        return span -> !plain.isStrangerTo(node, span)
+                && (span.base().origin().clusterId().isEmpty()
+                        || span.base().origin().clusterId().startsWith(start));
+    }
+
+    private PlainClusters plainClustersOf(List<Span> spans) {
+        return PlainClusters.of(Stream.concat(spans.stream(), spansOf(in(Set.of(StoreId.LOCAL))).stream())
+                .toList());
+    }
+
+    /** Without those of other plain etcd clusters, which no cluster id would keep out. */
+    List<Span> ofOneEtcd(List<Span> spans) {
+        PlainClusters plain = plainClustersOf(spans);
+        plain.requireDecidedFor(node);
+        if (!plain.strangersTo(node).isEmpty()) {
+            reporter.report(new Caution.OtherEtcd(plain.strangersTo(node)));
+        }
+        return spans.stream().filter(span -> !plain.isStrangerTo(node, span)).toList();
+    }
+
+    Instant now() {
+        return clock.instant();
     }
 
     /** Of whichever cluster. */
@@ -110,7 +126,7 @@ public final class Journals implements Moment.Search {
 
     /** The latest time that can be recovered of a cluster, in the stores that have been listed by now. */
     public Optional<Instant> newestListed(String clusterId) {
-        Instant now = clock.instant();
+        Instant now = now();
         return spansOf(List.copyOf(listed.values())).stream()
                 .filter(span -> Ownership.isOurs(clusterId, span.base().origin()))
                 .flatMap(span -> span.reachTo(now, now).stream())
@@ -120,62 +136,9 @@ public final class Journals implements Moment.Search {
     @Override
     public Moment.Ways to(Point point, Set<StoreId> stores) {
         List<Holding> holdings = stores.isEmpty() ? List.of() : in(stores);
-        List<Span> spans = spansOf(holdings).stream()
-                .sorted(comparing((Span span) -> span.base().time()).reversed())
-                .toList();
-        List<Moment> moments = switch (point) {
-            case Point.Time(var time) ->
-                nearest(spans, span -> !span.base().time().isAfter(time)).stream()
-                        .map(span -> momentOf(
-                                span, point, span.reachTo(time, clock.instant()).orElseThrow()))
-                        .toList();
-            case Point.Revision wanted ->
-                nearest(spans, span -> span.has(wanted.number())).stream()
-                        .collect(groupingBy(span -> span.base().origin().clusterId()))
-                        .values()
-                        .stream()
-                        .flatMap(ofOneCluster -> ofOneHistory(ofOneCluster, wanted))
-                        .toList();
-        };
-        return new Moment.Ways(moments, hasAny(holdings), failuresOf(holdings));
-    }
-
-    /** Of those that end in the same segment, only the ones with the newest bases. */
-    private static List<Span> nearest(List<Span> newestFirst, Predicate<Span> fits) {
-        var counts = new HashMap<Span.Row, Integer>();
-        return newestFirst.stream()
-                .filter(fits)
-                .filter(span -> counts.merge(span.row(), 1, Integer::sum) <= BASES_TRIED)
-                .toList();
-    }
-
-    /** After a restore that did not raise the revision, its numbers are used again. */
-    private Stream<Moment> ofOneHistory(List<Span> newestFirst, Point.Revision wanted) {
-        Span chosen = newestFirst.stream()
-                .filter(span -> wanted.near()
-                        .map(time -> !span.base().time().isAfter(time))
-                        .orElse(true))
-                .findFirst()
-                .orElse(newestFirst.getLast());
-        newestFirst.stream()
-                .filter(span -> wanted.near().isEmpty() && !span.overlapsInTime(chosen))
-                .findFirst()
-                .ifPresent(other -> reporter.report(new Caution.RevisionInOtherHistory(wanted.number(), other.end())));
-        return newestFirst.stream()
-                .filter(chosen::overlapsInTime)
-                .map(span -> momentOf(span, wanted, chosen.base().time()));
-    }
-
-    /** Those of one second have one name, so that each can stand in for the others. */
-    private static Moment momentOf(Span span, Point point, Instant time) {
-        Chain chain = span.chain();
-        Copy base = span.base().copy();
-        var copy = new Copy(
-                chain.folder().id(),
-                SnapshotName.parse("moment-" + time.getEpochSecond()),
-                chain.location(),
-                base.size(),
-                time);
-        return new Moment(copy, chain.folder().bases(), base, span.base().origin(), Playback.of(span, point));
+        return new Moment.Ways(
+                new MomentSearch(ofOneEtcd(spansOf(holdings)), point).moments(now()),
+                hasAny(holdings),
+                failuresOf(holdings));
     }
 }

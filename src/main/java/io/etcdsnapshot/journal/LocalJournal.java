@@ -10,6 +10,8 @@ import io.etcdsnapshot.store.local.JournalDirectory;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** This node's chains in its own journal directory, for the one process that holds that directory's lock. */
 public final class LocalJournal {
@@ -21,12 +23,8 @@ public final class LocalJournal {
     /** Where the journal stands. */
     sealed interface State {}
 
-    /**
-     * Its newest chain can be continued.
-     *
-     * @param orphaned whether that has a base, which no longer leads to its end
-     */
-    record Open(Chain chain, ChainNote note, Segment.Header next, boolean orphaned) implements State {}
+    /** Its newest chain can be continued. */
+    record Open(Chain chain, ChainNote note, Segment.Header next) implements State {}
 
     /**
      * It takes a new base.
@@ -37,6 +35,9 @@ public final class LocalJournal {
 
     private final JournalDirectory folder;
     private final String node;
+
+    /** The chains that have turned out to be of no use for further changes. Any thread may find that. */
+    private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
 
     public LocalJournal(JournalDirectory folder, String node) {
         this.folder = folder;
@@ -81,18 +82,26 @@ public final class LocalJournal {
         folder.remove(newest.id().path(SegmentFile.Tail.FILE));
         return folder.read(newest.id().path(END), ChainNote.LARGEST)
                 .<State>map(why -> new Ended(newest.note(), new String(why, UTF_8).strip()))
-                .orElseGet(() -> open(newest, chains));
+                .orElseGet(() -> open(newest));
     }
 
-    private State open(Chain newest, List<Chain> all) {
-        SegmentFile last = newest.segments().getLast();
-        boolean reached = Span.allOf(all).stream().anyMatch(span -> span.includes(last));
+    /** The newest chain, if it has a base, but has lost something between that and its end. */
+    static Optional<ChainId> broken(List<Chain> chains) {
+        return chains.reversed().stream()
+                .findFirst()
+                .filter(newest ->
+                        !newest.bases().isEmpty() && !newest.segments().isEmpty())
+                .filter(newest -> Span.allOf(chains).stream()
+                        .noneMatch(span -> span.includes(newest.segments().getLast())))
+                .map(Chain::id);
+    }
+
+    private State open(Chain newest) {
         try {
             return new Open(
                     newest,
                     newest.note().orElseThrow(),
-                    last.read(Identities.NONE).next(),
-                    !reached && !newest.bases().isEmpty());
+                    newest.segments().getLast().read(Identities.NONE).next());
         } catch (IOException e) {
             return new Ended(newest.note(), "the journal's last segment was damaged");
         }
@@ -123,6 +132,15 @@ public final class LocalJournal {
         } catch (Damaged e) {
             throw Failure.cannot("seal", folder.path(chain.path(SegmentFile.Tail.FILE)), e);
         }
+    }
+
+    /** Returns whether that is news. */
+    boolean markSpoiled(ChainId chain) {
+        return spoiled.add(chain);
+    }
+
+    boolean isSpoiled(ChainId chain) {
+        return spoiled.contains(chain);
     }
 
     void note(ChainId chain, ChainNote note) {

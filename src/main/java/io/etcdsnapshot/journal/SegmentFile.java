@@ -64,6 +64,7 @@ sealed interface SegmentFile {
             SnapshotName whole = SnapshotName.parse(file);
             int end = whole.stem().length() - SUM_LENGTH - 1;
             return SegmentName.parse(whole.stem().substring(0, Math.max(0, end)))
+                    .filter(_ -> size > 0)
                     .map(name ->
                             new Sealed(folder, chain, name, whole.stem().substring(end + 1), whole.suffixes(), size));
         }

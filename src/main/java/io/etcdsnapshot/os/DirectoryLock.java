@@ -2,6 +2,7 @@ package io.etcdsnapshot.os;
 
 import io.etcdsnapshot.base.Failure;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -31,6 +32,15 @@ public final class DirectoryLock implements AutoCloseable {
             }
         } catch (IOException e) {
             throw Failure.cannot("lock", path, e);
+        }
+    }
+
+    /** False once the directory has been removed, or another has taken its name. */
+    public boolean isOn(Path path) {
+        try {
+            return Files.isSameFile(directory.path(), path);
+        } catch (IOException _) {
+            return false;
         }
     }
 

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.store;
 
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -35,6 +37,10 @@ public interface JournalFolder {
 
     /** They are ordinary copies, with summaries and keys. */
     Store bases();
+
+    default List<Copy> listBases() {
+        return bases().list();
+    }
 
     /** Has the next request go out, even if the store has just failed to answer. */
     default void tryAgain() {}

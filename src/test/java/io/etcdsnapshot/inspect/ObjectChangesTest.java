@@ -51,7 +51,7 @@ class ObjectChangesTest {
                 .containsExactly("6 deleted null", "5 changed []", "4 changed [\"data\"]", "3 created null");
         assertThat(changes("cm", "a", "--at", Script.at(2))).hasSize(2);
         assertThat(script.run("history", "cm", "a", "-n=shop")
-                        .said("--before-deletion")
+                        .said("recover latest cm a -n shop --before-deletion")
                         .out())
                 .contains(Script.at(3) + "   deleted");
         script.run("history", "cm", "b", "-n=shop").exited(1);
@@ -103,6 +103,18 @@ class ObjectChangesTest {
                 .said("began at " + Script.at(2) + ", with revision 5", "Using revision 4 ");
         beforeDeletion("cm", "a").said("The deletion of " + SHOP, "Using revision 8 ");
         beforeDeletion().said("Using revision 8 ");
+    }
+
+    @Test
+    void anOldDeletionIsNotTakenForOneThatTheJournalHasMissed() {
+        script.put(1, MAP, object("a", "", "")).delete(2, MAP).mark(3).seal();
+        beforeDeletion("cm", "a").said("there may have been a later deletion", "Using revision 3 ");
+
+        script.put(4, MAP, object("a", "", ",'data':'new'")).mark(5).seal();
+        beforeDeletion("cm", "a").failed(1, "was made again", "add --at " + Script.at(2));
+        beforeDeletion("cm", "a", "--at", Script.at(5))
+                .said("Using revision 3 ")
+                .neverSaid("later deletion");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.etcdsnapshot.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.Programs;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -11,9 +12,8 @@ class ExpiryTest {
     private final Script script = new Script();
 
     private List<Long> expired(int cutOff) {
-        return Expiry.among(script.chains(), Script.at(cutOff)).stream()
-                .map(Chain::number)
-                .toList();
+        return new Expiry(Script.at(cutOff), 1)
+                .among(script.chains()).stream().map(Chain::number).toList();
     }
 
     @Test
@@ -30,6 +30,16 @@ class ExpiryTest {
         script.begin(0, "").mark(500).begin(-1_000_000, "this node's clock was set back");
 
         assertThat(expired(499)).isEmpty();
+    }
+
+    @Test
+    void aClockThatJumpsAheadLeavesAsManyChainsAsTheTimeToKeepHolds() {
+        script.begin(0, "").rotate(1).rotate(2).rotate(3);
+        var pace = new Pace(Duration.ofSeconds(10), Duration.ofDays(1), Duration.ofDays(3));
+
+        assertThat(Expiry.at(Script.START.plus(Duration.ofDays(30)), pace).among(script.chains()))
+                .map(Chain::number)
+                .containsExactly(1L);
     }
 
     @Test

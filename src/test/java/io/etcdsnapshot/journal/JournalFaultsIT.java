@@ -167,6 +167,9 @@ class JournalFaultsIT {
     @Tag(EtcdServer.EVERY_VERSION)
     void soIsOurOwnRestoreOfAMoment() {
         journalSoFar();
+        node.start();
+        node.awaitMark();
+        node.stop();
         etcd.close();
         node.run("restore", "latest", "--at=now", "--data-dir", etcd.dataDir(), "--yes")
                 .succeeded();
@@ -209,6 +212,40 @@ class JournalFaultsIT {
                         .succeeded()
                         .out())
                 .contains("value 1");
+    }
+
+    @Test
+    void aChainThatHasLostASegmentIsNotBuiltOnAndABadBaseIsSentAgain() {
+        Path share = Programs.newDirectory();
+        try (var keeper = new JournalNode("n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + share))) {
+            keeper.start();
+            etcd.put("/k", "journaled");
+            keeper.awaitCaughtUp("nas", etcd);
+            keeper.stop();
+            Programs.write(Script.files(keeper.journal, "0000000001-").getFirst(), "");
+            Programs.write(Script.files(keeper.journal, "r").getFirst(), "cut short");
+            keeper.start().awaitWords("is missing or damaged").awaitWords("Took a base");
+            etcd.put("/k", "in the new chain");
+            keeper.awaitCaughtUp("nas", etcd);
+            keeper.assertHolds(etcd, "--store=local");
+            Programs.await("the new base", () -> Script.files(share, "r").size() == 2);
+            keeper.stop();
+
+            Script.files(share, "r").forEach(base -> Programs.write(base, "cut short"));
+            keeper.start();
+            keeper.awaitCaughtUp("nas", etcd);
+            keeper.assertHolds(etcd, "--store=nas");
+        }
+    }
+
+    @Test
+    void aDirectoryThatIsRemovedIsMadeAndLockedAgain() {
+        node.start();
+        Programs.run("mv", node.journal, node.snapshots.resolve(".away")).succeeded();
+        etcd.put("/k", "afterwards");
+        node.awaitCaughtUp("local", etcd);
+
+        node.run("journal").failed(75, "another journal is running");
     }
 
     @Test

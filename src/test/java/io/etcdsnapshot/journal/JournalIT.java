@@ -155,8 +155,12 @@ class JournalIT {
                         .with("vault", "dir: " + vault, "append-only: true"))) {
             Machine.Running journal = node.start("--base-every=1s", "--keep=2s");
             long first = etcd.revision();
+            String firstChain = TestNode.namesIn(node.journal).getFirst();
             Stream.of("offsite", "vault").forEach(store -> node.awaitCaughtUp(store, etcd));
             etcd.put("/after", "the first base");
+            Programs.await(
+                    "a second chain", () -> Script.files(node.journal, "r").size() > 1);
+            etcd.put("/after", "the second base");
             journal.awaitWords("Removed the chain file://").awaitWords("Removed the chain s3://");
             Stream.of("offsite", "vault").forEach(store -> node.awaitCaughtUp(store, etcd));
             node.stop().succeededCleanly();
@@ -168,9 +172,7 @@ class JournalIT {
             }
             node.run("get", "latest", "/registry/key-1", "--store=vault", "--at-revision", first)
                     .succeeded();
-            assertThat(bucket.allKeys())
-                    .filteredOn(key -> key.endsWith(".json") || key.matches("\\.journal/bases/r.*"))
-                    .hasSize(2);
+            assertThat(bucket.allKeys()).isNotEmpty().noneMatch(key -> key.contains(firstChain));
             node.run("verify").succeeded();
         }
     }
@@ -194,6 +196,33 @@ class JournalIT {
                             .succeeded());
             assertThat(one.spans("nas")).map(span -> span.path("node").asText()).contains("n1", "n2");
             one.assertHolds(etcd);
+        }
+    }
+
+    @Test
+    void thatOfAnotherPlainEtcdInTheSameStoreIsNotTakenForOurs() {
+        var stores = new StoresConfig().with("nas", "dir: " + Programs.newDirectory());
+        try (var ours = new JournalNode("n1", etcd.flags(), stores);
+                var theirs = new JournalNode("n2", EtcdServer.small().flags(), stores);
+                var bare = new JournalNode("n3", List.of(), stores)) {
+            ours.start();
+            ours.awaitCaughtUp("nas", etcd);
+            ours.stop();
+            theirs.start();
+            Programs.await("their chain", () -> bare.spans("nas").size() == 2);
+            theirs.awaitMark();
+
+            assertThat(ours.run("get", "latest", "/registry/key-1", "--at=now")
+                            .succeeded()
+                            .said("Passing over the journal of n2")
+                            .out())
+                    .contains("of " + etcd.port());
+            assertThat(ours.spans("nas"))
+                    .map(span -> span.path("node").asText())
+                    .containsOnly("n1");
+            bare.run("get", "latest", "/registry/key-1", "--at=now").failed(2, "kept by n1, n2", "--node-name");
+            bare.run("get", "latest", "/registry/key-1", "--at=now", "--node-name=n2")
+                    .succeeded();
         }
     }
 

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -178,6 +179,41 @@ class RecoverableTest {
                         .out())
                 .contains("new");
         assertThat(get("--at", Script.at(2.5)).succeededCleanly().out().strip()).endsWith("c");
+    }
+
+    @Test
+    void afterAClockIsCorrectedTheLaterChainHasTheTimesThatBothHave() {
+        script.mark(130)
+                .unseen("/k", "e")
+                .begin(20, "this node's clock was set back")
+                .put(21, "/k", "f")
+                .mark(22)
+                .seal();
+
+        get("--at", Script.at(23)).succeededCleanly().said("Using revision 7 ");
+        get("--at", Script.at(19)).succeededCleanly().said("Using revision 5 ");
+    }
+
+    @Test
+    void aMomentOfAWipedEtcdNamesTheLastOneBefore() {
+        IntStream.range(0, 30).forEach(_ -> script.put(12, "/k", "more"));
+        script.ofCluster(Origin.NO_CLUSTER)
+                .begin(500, "the cluster was restored or replaced")
+                .rotate(600);
+
+        script.run("inspect", "latest", "--at=now")
+                .succeeded()
+                .said("etcd started afresh", "use --at " + Script.at(12));
+    }
+
+    @Test
+    void aChainWithoutItsNoteIsRecoveredAndOneWithoutItsBaseIsNotOk() throws IOException {
+        Files.delete(Script.files(script.snapshots, "2026*.json").getFirst());
+        Files.delete(Script.files(script.share, "r1-").getFirst());
+
+        get("--at-revision=5").succeededCleanly();
+        assertThat(script.run("verify").failed(1, "2 of 2 chains").out())
+                .contains("its note is missing", "no good base leads to its end");
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.text.Moments;
 import java.time.Clock;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
@@ -27,6 +28,6 @@ public sealed class AtOption permits MomentOptions {
                         .orElseThrow(() -> Failure.usage(
                                 "--at takes a time, and \"" + given + "\" is none",
                                 "write it as 2026-03-01T14:00:00Z, \"2026-03-01 14:00\", 14:00 or 90m")))
-                .map(Point.Time::new);
+                .map(time -> new Point.Time(time.truncatedTo(ChronoUnit.MILLIS)));
     }
 }

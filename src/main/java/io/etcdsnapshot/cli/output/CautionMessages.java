@@ -42,6 +42,12 @@ final class CautionMessages {
             case Caution.RevisionInOtherHistory(long revision, var end) ->
                 "The journal that ended at " + end + " has a revision " + revision
                         + " too, which may be of another history. --at chooses by time.";
+            case Caution.WipedAfter(var last) ->
+                "etcd started afresh before this moment, as it does when its data is wiped. For the last state before that, use --at "
+                        + last + ".";
+            case Caution.OtherEtcd(var nodes) ->
+                "Passing over the journal of " + Text.some(nodes) + ", which is of another etcd; --node-name "
+                        + nodes.getFirst() + " chooses that.";
             case Caution.AboveUsualQuota(long size) ->
                 "With its history, this moment takes " + Text.bytes(size)
                         + ", which is above etcd's usual quota. To restore it, raise --quota-backend-bytes, or compact and defragment straight afterwards.";

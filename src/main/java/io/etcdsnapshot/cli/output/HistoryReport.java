@@ -14,10 +14,10 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** What {@code history} prints. Scripts rely on the keys. */
-public record HistoryReport(Screen screen, ObjectHistory.Result history, Optional<ObjectChanges.Result> journaled) {
+public record HistoryReport(Screen screen, ObjectHistory.Result history, Optional<ObjectChanges> journaled) {
     public void print(OutputFormat format, List<Failure> errors) {
         if (format.isTree()) {
-            Optional<Key> key = history.key().or(() -> journaled.flatMap(ObjectChanges.Result::key));
+            Optional<Key> key = history.key().or(() -> journaled.flatMap(ObjectChanges::key));
             ObjectNode json = Json.object().put("key", key.map(Key::toString).orElse(""));
             json.set("snapshots", Json.array(history.steps(), HistoryReport::json));
             journaled.ifPresent(known -> json.put("moreChanges", known.cut())
@@ -25,8 +25,7 @@ public record HistoryReport(Screen screen, ObjectHistory.Result history, Optiona
             format.render(() -> "", () -> Results.withErrors(json, errors), screen::print);
             return;
         }
-        List<ObjectChanges.Step> changes =
-                journaled.map(ObjectChanges.Result::steps).orElse(List.of());
+        List<ObjectChanges.Step> changes = journaled.map(ObjectChanges::steps).orElse(List.of());
         if (!changes.isEmpty()) {
             Table.print(
                     screen,

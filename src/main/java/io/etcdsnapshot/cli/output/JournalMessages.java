@@ -27,6 +27,10 @@ record JournalMessages(Console console) {
             case JournalEvent.TroubleOver(var subject) -> console.info(subject + " works again.");
             case JournalEvent.KeysLeftOut(var store, var cause) ->
                 console.warn("A base goes to the store " + store + " without the node's keys: " + cause.sentence());
+            case JournalEvent.Spoiled(var location) ->
+                console.warn(
+                        "Part of the chain " + location
+                                + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more.");
             case JournalEvent.Expired(var location) ->
                 console.info("Removed the chain " + location + ", which is older than --keep.");
             case JournalEvent.Unsent(var store) ->

@@ -41,7 +41,7 @@ public final class JournalReport {
                 store.store().text(),
                 store.lag()
                         .map(lag -> Text.duration(lag.truncatedTo(ChronoUnit.SECONDS)))
-                        .orElse(store.failure().isPresent() ? "unreadable" : "empty"),
+                        .orElse(store.failure().isPresent() ? "unreadable" : "none"),
                 Text.bytes(store.size()).replace(" ", ""),
                 Long.toString(store.gaps()));
     }

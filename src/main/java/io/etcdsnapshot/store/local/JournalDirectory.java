@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
 import java.io.File;
@@ -141,5 +142,10 @@ public final class JournalDirectory implements JournalFolder {
     public DirectoryStore bases() {
         requireShare();
         return bases;
+    }
+
+    @Override
+    public List<Copy> listBases() {
+        return exists() ? bases().list() : List.of();
     }
 }

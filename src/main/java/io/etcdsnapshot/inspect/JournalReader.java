@@ -1,0 +1,81 @@
+package io.etcdsnapshot.inspect;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.journal.ChangeSearch;
+import io.etcdsnapshot.kube.object.Kind;
+import io.etcdsnapshot.kube.object.Kinds;
+import io.etcdsnapshot.kube.object.Reading;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads objects out of the journal, with the definitions and the keys of its newest base. That is opened when it is first needed. */
+public final class JournalReader implements AutoCloseable {
+    private final ChangeSearch journal;
+    private final Snapshots snapshots;
+    private @Nullable ClusterState base;
+
+    public JournalReader(ChangeSearch journal, Snapshots snapshots) {
+        this.journal = journal;
+        this.snapshots = snapshots;
+    }
+
+    ChangeSearch changes() {
+        return journal;
+    }
+
+    /** Later changes are not asked about. */
+    Instant until() {
+        return snapshots.wanted().time().orElse(Instant.MAX);
+    }
+
+    /** It fails if there is no journal. */
+    ClusterState base() {
+        if (base == null) {
+            ChangeSearch.NewestBase newest = journal.newestBase()
+                    .orElseThrow(() -> journal.failures().stream()
+                            .findFirst()
+                            .orElse(Failure.of(
+                                    "there is no journal of this cluster",
+                                    "`etcd-snapshot history` shows the last snapshot that has an object")));
+            base = ClusterState.of(
+                    _ -> snapshots.reader().open(newest.store(), newest.copy()), _ -> false, snapshots.keys());
+        }
+        return base;
+    }
+
+    /** Empty for a deletion. */
+    Optional<Reading> read(ChangeSearch.Change change) {
+        return change.effect().value().map(base()::read);
+    }
+
+    /** A definition that has been deleted since is in the journal, because a deletion writes it once more. */
+    Optional<Kind> kindOf(ObjectSelection.Term term) {
+        List<Kind> known = base().kinds().called(term.word());
+        List<Kind> kinds = known.isEmpty() ? new Kinds(this::journaledDefinitions).called(term.word()) : known;
+        return kinds.size() == 1 ? Optional.of(kinds.getFirst()) : Optional.empty();
+    }
+
+    private void journaledDefinitions(Consumer<Reading> visitor) {
+        var seen = new HashSet<Key>();
+        journal.visit(key -> key.startsWith(ClusterState.DEFINITIONS), Instant.MIN, Instant.MAX, change -> {
+            change.effect()
+                    .value()
+                    .filter(entry -> seen.add(entry.key()))
+                    .map(base()::read)
+                    .ifPresent(visitor);
+            return true;
+        });
+    }
+
+    @Override
+    public void close() {
+        if (base != null) {
+            base.close();
+        }
+    }
+}
