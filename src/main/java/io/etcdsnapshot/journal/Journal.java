@@ -9,6 +9,7 @@ import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.os.Heap;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -69,6 +70,7 @@ public final class Journal {
         var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
         try (var couriers = new Couriers(bases, routes, pace)) {
             while (locked.getAsBoolean()) {
+                Heap.trim();
                 Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, couriers)))
                         .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
             }

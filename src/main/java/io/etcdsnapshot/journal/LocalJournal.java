@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.os.Heap;
 import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import java.io.IOException;
@@ -123,6 +124,7 @@ public final class LocalJournal {
     }
 
     private Sealing store(ChainId chain, byte[] bytes) {
+        Heap.trim();
         try {
             Segment segment = SegmentFormat.read(bytes);
             return new Sealing(

@@ -7,6 +7,7 @@ import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.Recipients;
+import io.etcdsnapshot.os.Heap;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.JournalFolder;
@@ -123,6 +124,7 @@ sealed interface SegmentFile {
         }
 
         byte[] content(Identities identities) throws IOException {
+            Heap.trim();
             byte[] stored = folder.read(path(), SegmentFormat.LARGEST)
                     .orElseThrow(
                             () -> Failure.of(folder.location(path()) + " has gone since it was listed", "try again"));
