@@ -34,7 +34,13 @@ public final class Watch implements AutoCloseable {
     private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
 
     /** etcd cuts its messages to the size of its largest request, so this bounds what waits in memory. */
-    private static final int MESSAGES_AHEAD = 16;
+    private static final int MESSAGES_AHEAD = 32;
+
+    /** Waking costs more than a change does, so those of a trickle are left to gather. They have their times by then. */
+    private static final Duration NAP = Duration.ofMillis(50);
+
+    /** A message that takes longer to come is no part of a backlog. */
+    private static final Duration TRICKLE = Duration.ofMillis(3);
 
     public sealed interface News {}
 
@@ -71,6 +77,7 @@ public final class Watch implements AutoCloseable {
 
     private long probed = System.nanoTime() - PROBE_INTERVAL.toNanos();
     private boolean probing;
+    private long taken;
 
     Watch(EtcdConnection etcd, Channel channel, long from, long held, InstantSource clock) {
         this.held = held;
@@ -120,8 +127,12 @@ public final class Watch implements AutoCloseable {
             return Optional.empty();
         }
         try {
-            return Optional.ofNullable(inbox.poll(Math.min(limit.toNanos(), untilProbe), TimeUnit.NANOSECONDS))
-                    .flatMap(Supplier::get);
+            long start = System.nanoTime();
+            Supplier<Optional<News>> first = inbox.poll(Math.min(limit.toNanos(), untilProbe), TimeUnit.NANOSECONDS);
+            if (first != null && System.nanoTime() - start > TRICKLE.toNanos() && inbox.isEmpty()) {
+                Thread.sleep(NAP);
+            }
+            return Optional.ofNullable(first).flatMap(Supplier::get);
         } catch (InterruptedException e) {
             throw Interrupted.now();
         }
@@ -149,7 +160,9 @@ public final class Watch implements AutoCloseable {
     }
 
     private Optional<News> read(WatchResponse response, Instant arrival) {
-        call.request(1);
+        if (++taken % (MESSAGES_AHEAD / 2) == 0) {
+            call.request(MESSAGES_AHEAD / 2);
+        }
         if (response.getCompactRevision() != 0) {
             return Optional.of(Lost.COMPACTED);
         } else if (response.getCanceled()) {
