@@ -41,6 +41,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A connection to one voting member of etcd. Every call on it has a deadline. */
 public final class EtcdConnection implements AutoCloseable {
@@ -61,6 +62,7 @@ public final class EtcdConnection implements AutoCloseable {
     private final ManagedChannel connection;
     private final Channel channel;
     private final MemberStatus status;
+    private volatile @Nullable SnapshotStream lastSnapshot;
 
     private EtcdConnection(GrpcChannels channels, Endpoint endpoint, EtcdAccess access, ManagedChannel connection) {
         this.channels = channels;
@@ -238,7 +240,15 @@ public final class EtcdConnection implements AutoCloseable {
     }
 
     public SnapshotStream snapshot() {
-        return new SnapshotStream(channel, endpoint, access.timeouts().idle());
+        var stream = new SnapshotStream(channel, endpoint, access.timeouts().idle());
+        lastSnapshot = stream;
+        return stream;
+    }
+
+    boolean isSendingASnapshot() {
+        return Optional.ofNullable(lastSnapshot)
+                .filter(SnapshotStream::isUnderWay)
+                .isPresent();
     }
 
     public ClusterStanding standing() {

@@ -98,6 +98,10 @@ public final class SnapshotStream implements AutoCloseable {
         }
     }
 
+    boolean isUnderWay() {
+        return end == null;
+    }
+
     private Optional<Chunk> next() {
         if (++taken % (MESSAGES_AHEAD / 2) == 0) {
             call.request(MESSAGES_AHEAD / 2);

@@ -36,7 +36,7 @@ public final class Watch implements AutoCloseable {
     /** etcd cuts its messages to the size of its largest request, so this bounds what waits in memory. */
     private static final int MESSAGES_AHEAD = 32;
 
-    /** Waking costs more than a change does, so those of a trickle are left to gather. They have their times by then. */
+    /** Waking costs several times what a change does, so those of a trickle are left to gather in the socket. */
     private static final Duration NAP = Duration.ofMillis(50);
 
     /** A message that takes longer to come is no part of a backlog. */
@@ -91,10 +91,17 @@ public final class Watch implements AutoCloseable {
                 WatchGrpc.getWatchMethod(), CallOptions.DEFAULT.withMaxInboundMessageSize(LARGEST_REVISION));
         call.start(
                 new ClientCall.Listener<>() {
+                    private long lastMessage = System.nanoTime();
+
                     @Override
                     public void onMessage(WatchResponse response) {
                         Instant arrival = clock.instant();
+                        // This is the connection's only thread, which a snapshot needs all of.
+                        if (System.nanoTime() - lastMessage > TRICKLE.toNanos() && !etcd.isSendingASnapshot()) {
+                            Interrupted.sleep(NAP);
+                        }
                         inbox.add(() -> read(response, arrival));
+                        lastMessage = System.nanoTime();
                     }
 
                     @Override
@@ -127,12 +134,8 @@ public final class Watch implements AutoCloseable {
             return Optional.empty();
         }
         try {
-            long start = System.nanoTime();
-            Supplier<Optional<News>> first = inbox.poll(Math.min(limit.toNanos(), untilProbe), TimeUnit.NANOSECONDS);
-            if (first != null && System.nanoTime() - start > TRICKLE.toNanos() && inbox.isEmpty()) {
-                Thread.sleep(NAP);
-            }
-            return Optional.ofNullable(first).flatMap(Supplier::get);
+            return Optional.ofNullable(inbox.poll(Math.min(limit.toNanos(), untilProbe), TimeUnit.NANOSECONDS))
+                    .flatMap(Supplier::get);
         } catch (InterruptedException e) {
             throw Interrupted.now();
         }

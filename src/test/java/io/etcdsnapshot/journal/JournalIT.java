@@ -53,6 +53,7 @@ class JournalIT {
             node.start();
             etcd.filledWith("/more/", 3000, 900);
             List<Object> then = served(etcd);
+            node.awaitCaughtUp("local", etcd);
             Instant time = node.awaitMark();
             etcd.ctl("del", "--prefix", "/registry/").succeeded();
             node.awaitCaughtUp("local", etcd);
