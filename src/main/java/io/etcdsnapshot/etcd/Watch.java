@@ -34,13 +34,16 @@ public final class Watch implements AutoCloseable {
     private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
 
     /** etcd cuts its messages to the size of its largest request, so this bounds what waits in memory. */
-    private static final int MESSAGES_AHEAD = 32;
+    private static final int MESSAGES_AHEAD = 16;
 
     /** Waking costs several times what a change does, so those of a trickle are left to gather in the socket. */
     private static final Duration NAP = Duration.ofMillis(50);
 
-    /** A message that takes longer to come is no part of a backlog. */
-    private static final Duration TRICKLE = Duration.ofMillis(3);
+    /** The most revisions between two probes that count as a trickle. */
+    private static final int TRICKLE = 200;
+
+    /** A message that comes sooner has gathered during the last nap. */
+    private static final Duration LULL = Duration.ofMillis(3);
 
     public sealed interface News {}
 
@@ -67,6 +70,7 @@ public final class Watch implements AutoCloseable {
     private final long held;
     private final long revisionAtStart;
     private volatile boolean open = true;
+    private volatile boolean trickles;
     private long next;
 
     /** The cluster's revision when it was last asked. */
@@ -97,7 +101,9 @@ public final class Watch implements AutoCloseable {
                     public void onMessage(WatchResponse response) {
                         Instant arrival = clock.instant();
                         // This is the connection's only thread, which a snapshot needs all of.
-                        if (System.nanoTime() - lastMessage > TRICKLE.toNanos() && !etcd.isSendingASnapshot()) {
+                        if (trickles
+                                && System.nanoTime() - lastMessage > LULL.toNanos()
+                                && !etcd.isSendingASnapshot()) {
                             Interrupted.sleep(NAP);
                         }
                         inbox.add(() -> read(response, arrival));
@@ -158,6 +164,7 @@ public final class Watch implements AutoCloseable {
         } else if (System.nanoTime() - moved > etcd.idleLimit().toNanos()) {
             throw failed("has changes, but sent none for " + Text.duration(etcd.idleLimit()));
         }
+        trickles = revision - known <= TRICKLE && next > known;
         known = revision;
         return new Reached(revision, asked);
     }
