@@ -17,29 +17,39 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a release stored still opens, and what it printed is still printed. The fixtures are that release's own work. */
+@ParameterizedClass
+@CsvSource({"format-1,40", "format-2,44"})
 class CompatibilityIT {
-    private static final Path FIXTURES = Path.of("src/test/resources/format-1").toAbsolutePath();
+    private final Path fixtures;
+    private final int commandLines;
 
     @AutoClose
     private final Installation installation = new Installation();
 
     private final Tool tool = installation.tool();
 
+    CompatibilityIT(String format, int commandLines) {
+        this.fixtures = Path.of("src/test/resources", format).toAbsolutePath();
+        this.commandLines = commandLines;
+    }
+
     @BeforeEach
     void putBackWhatTheReleaseStored() throws IOException {
-        installation.loadFrom(FIXTURES);
+        installation.loadFrom(fixtures);
     }
 
     @Test
     void eachCommandPrintsWhatTheReleasePrinted() {
         List<Transcript.Entry> released =
-                Transcript.read(FIXTURES.resolve("stdout.txt")).entries();
-        assertThat(released).hasSize(40);
+                Transcript.read(fixtures.resolve("stdout.txt")).entries();
+        assertThat(released).hasSize(commandLines);
 
         List<Transcript.Entry> printed =
-                Replay.of(FIXTURES.resolve("stdout.txt"), tool).entries();
+                Replay.of(fixtures.resolve("stdout.txt"), tool).entries();
 
         assertThat(printed).hasSameSizeAs(released);
         for (int i = 0; i < released.size(); i++) {
@@ -89,7 +99,7 @@ class CompatibilityIT {
     @Test
     void theUploadThatANoteNamesIsAborted() throws IOException {
         Path note = installation.node.sidecar(
-                TestNode.namesIn(FIXTURES.resolve("sidecars")).getFirst());
+                TestNode.namesIn(fixtures.resolve("sidecars")).getFirst());
         String id = Json.parse(Files.readAllBytes(note)).path("uploadId").asText();
 
         tool.run("delete", "absent").succeeded();

@@ -6,8 +6,10 @@ import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Relay;
+import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ class FixtureRecorder {
             store(installation);
             installation.dumpTo(fixtures);
         }
+        storePlainEtcd(fixtures.resolve("plain"));
         try (var installation = new Installation().loadFrom(fixtures)) {
             Tool tool = installation.tool();
             new Transcript(commandLines(installation.node.files()).stream()
@@ -54,12 +57,44 @@ class FixtureRecorder {
         }
     }
 
+    /** A plain etcd's good snapshot and that of its wipe, on disk and in a named store, and the note of a restore. */
+    private static void storePlainEtcd(Path fixtures) throws IOException {
+        Path varLib = Programs.newDirectory();
+        Files.createDirectories(varLib.resolve("snapshots"));
+        Files.createDirectories(varLib.resolve("share"));
+        Path config = Programs.write(
+                varLib.resolve("config.yaml"),
+                new StoresConfig()
+                        .with("share", "dir: /var/lib/share", "compression: zstd")
+                        .toString());
+        Tool tool = Tool.BARE
+                .afterMounting("mount --bind " + varLib + " /var/lib")
+                .with("--config", config, "--distro=etcd", "--node-name=n1", "--dir=/var/lib/snapshots");
+        try (var full = EtcdServer.start("billing").filledWith("/invoices/", 200, 10);
+                var wiped = EtcdServer.start("billing")) {
+            tool.save(full.flags());
+            tool.run("save", wiped.flags()).exited(3);
+            wiped.close();
+            Files.move(wiped.dataDir(), varLib.resolve("etcd"));
+        }
+        tool.run("restore", "latest", "--data-dir=/var/lib/etcd", "--yes").succeeded();
+        Installation.copy(varLib.resolve("snapshots"), fixtures.resolve("snapshots"));
+        Installation.copy(varLib.resolve("share"), fixtures.resolve("share"));
+        try (Stream<Path> notes =
+                Files.find(varLib, 4, (file, _) -> file.toString().endsWith(".json"))) {
+            notes.forEach(note ->
+                    Programs.write(fixtures.resolve("restore").resolve(note.getFileName()), Programs.read(note)));
+        }
+    }
+
     private static List<String> commandLines(List<String> names) {
         Stream<String> inEachForm = Stream.of(
                         "list",
                         "list --store s3 --name on-demand",
                         "verify",
                         "verify absent",
+                        "get latest /registry/greeting",
+                        "diff " + names.get(0) + " latest",
                         "status --max-age 36500d",
                         "status --name absent",
                         "download latest --to /var/lib/downloads",

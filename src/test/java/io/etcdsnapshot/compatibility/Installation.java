@@ -1,5 +1,6 @@
 package io.etcdsnapshot.compatibility;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -48,7 +49,7 @@ final class Installation implements AutoCloseable {
     /** Writes all that the program has stored here into a directory. */
     void dumpTo(Path fixtures) throws IOException {
         copy(node.snapshots, fixtures.resolve("snapshots"));
-        copy(node.sidecar(""), fixtures.resolve("sidecars"));
+        copy(node.sidecar(""), fixtures.resolve("sidecars"), clusterId(), CLUSTER_ID);
         ObjectNode marks = Json.object();
         for (String name : node.files()) {
             marks.put(name, new String((byte[]) Files.getAttribute(node.snapshots.resolve(name), TOKEN_MARK), UTF_8));
@@ -57,7 +58,8 @@ final class Installation implements AutoCloseable {
 
         ObjectNode headers = Json.object();
         for (String key : bucket.allKeys()) {
-            Programs.write(fixtures.resolve("objects").resolve(key), Files.readAllBytes(bucket.fetch(key)));
+            Programs.write(
+                    fixtures.resolve("objects").resolve(key), replaced(bucket.fetch(key), clusterId(), CLUSTER_ID));
             headers.set(key, bucket.stat(key).path("metadata"));
         }
         Programs.write(fixtures.resolve("headers.json"), Json.indented(headers).replace(clusterId(), CLUSTER_ID));
@@ -72,7 +74,7 @@ final class Installation implements AutoCloseable {
     /** Puts back what {@link #dumpTo} wrote, by other means than the program's. */
     Installation loadFrom(Path fixtures) throws IOException {
         copy(fixtures.resolve("snapshots"), node.snapshots);
-        copy(fixtures.resolve("sidecars"), node.sidecar(""));
+        copy(fixtures.resolve("sidecars"), node.sidecar(""), CLUSTER_ID, clusterId());
         for (var mark : Json.strings(read(fixtures, "token-marks.json")).entrySet()) {
             Files.setAttribute(
                     node.snapshots.resolve(mark.getKey()),
@@ -84,7 +86,9 @@ final class Installation implements AutoCloseable {
                     .map(header -> header.getKey() + "=" + header.getValue())
                     .collect(joining(";"))
                     .replace(CLUSTER_ID, clusterId());
-            Path content = fixtures.resolve("objects").resolve(object.getKey());
+            Path content = Programs.write(
+                    Programs.newDirectory().resolve(object.getKey()),
+                    replaced(fixtures.resolve("objects").resolve(object.getKey()), CLUSTER_ID, clusterId()));
             Minio.plain()
                     .mc("cp", "--attr", headers, content, "m/backups/prod/" + object.getKey())
                     .succeeded();
@@ -102,10 +106,21 @@ final class Installation implements AutoCloseable {
         return Json.parse(Files.readAllBytes(fixtures.resolve(file)));
     }
 
-    private static void copy(Path from, Path to) throws IOException {
+    static void copy(Path from, Path to) throws IOException {
         for (String name : TestNode.namesIn(from)) {
             Programs.write(to.resolve(name), Files.readAllBytes(from.resolve(name)));
         }
+    }
+
+    private static void copy(Path from, Path to, String id, String otherId) throws IOException {
+        for (String name : TestNode.namesIn(from)) {
+            Programs.write(to.resolve(name), replaced(from.resolve(name), id, otherId));
+        }
+    }
+
+    /** Each API server has an id of its own, and summaries hold it. */
+    private static byte[] replaced(Path file, String id, String otherId) throws IOException {
+        return Files.readString(file, ISO_8859_1).replace(id, otherId).getBytes(ISO_8859_1);
     }
 
     @Override
