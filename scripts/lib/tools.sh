@@ -188,7 +188,7 @@ project_version() { sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$ROOT/pom.xml
 is_built() {
   local stamp=$ROOT/target/dist.complete
   [[ -e $stamp && -d $ROOT/target/dist ]] &&
-    [[ -z $(cd "$ROOT" && find pom.xml README.md src/main packaging man completions docs scripts/{build,lib} -newer "$stamp" -print -quit) ]]
+    [[ -z $(cd "$ROOT" && find pom.xml {README,CHANGELOG}.md src/main packaging man completions docs scripts/{build,lib} -newer "$stamp" -print -quit) ]]
 }
 
 ensure_built() { is_built || "$ROOT/scripts/build" --no-packages; }

@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reads every row of every bucket, as etcd would have to at its start, and gathers the {@link Contents}. */
@@ -19,6 +21,11 @@ final class Buckets {
 
     private final Tree tree;
     private final History history;
+    private final boolean newerFormat;
+
+    /** The buckets of a newer format in which not even the first row is as we know it. */
+    private final Set<String> unknown = new HashSet<>();
+
     private final List<Contents.Member> members = new ArrayList<>();
     private final Set<Alarm> alarms = EnumSet.noneOf(Alarm.class);
     private boolean hasKeys;
@@ -30,7 +37,8 @@ final class Buckets {
     private long raftIndex;
     private String version = "";
 
-    Buckets(Tree tree, LastRows lastRows) {
+    Buckets(Tree tree, LastRows lastRows, boolean newerFormat) {
+        this.newerFormat = newerFormat;
         this.tree = tree;
         this.history = new History(lastRows);
     }
@@ -56,6 +64,12 @@ final class Buckets {
                 version,
                 history.landmarks().clusterId(),
                 history.landmarks().tokenHashes());
+    }
+
+    /** A version number excuses no broken page, and no bad row among good ones. */
+    Optional<Contents> readIfLaidOutAsKnown() throws IOException {
+        Contents contents = read();
+        return unknown.isEmpty() ? Optional.of(contents) : Optional.empty();
     }
 
     /** Reads only the small buckets, and the last row of the history. */
@@ -106,15 +120,32 @@ final class Buckets {
     }
 
     private void rows(Row bucket, Tree.Visitor reader) throws IOException {
+        String name = text(bucket.key());
+        long before = rows;
         tree.forEachRow(bucket, row -> {
             rows++;
-            row.require(!row.isBucket(), "holds a bucket where a row belongs");
             try {
-                reader.visit(row);
-            } catch (Fields.Malformed e) {
-                throw Tree.damaged(row.page(), "holds a row of the " + text(bucket.key()) + " bucket that is garbled");
+                if (unknown.contains(name)) {
+                    anything(row);
+                } else {
+                    read(row, name, reader);
+                }
+            } catch (Damaged e) {
+                if (!newerFormat || rows > before + 1) {
+                    throw e;
+                }
+                unknown.add(name);
             }
         });
+    }
+
+    private static void read(Row row, String bucket, Tree.Visitor reader) throws IOException {
+        row.require(!row.isBucket(), "holds a bucket where a row belongs");
+        try {
+            reader.visit(row);
+        } catch (Fields.Malformed e) {
+            throw Tree.damaged(row.page(), "holds a row of the " + bucket + " bucket that is garbled");
+        }
     }
 
     private void anything(Row row) throws IOException {

@@ -25,9 +25,6 @@ public record Database(Source source, long size, boolean sealed) {
     /** A tebibyte of the usual pages. The check takes a bit of memory for each. */
     private static final long MOST_PAGES = 1 << 28;
 
-    private static final int NEWEST_MAJOR = 3;
-    private static final int NEWEST_MINOR = 6;
-
     public static Database inSnapshot(Source source, long size) {
         return new Database(source, Math.max(0, size - Checksum.LENGTH), true);
     }
@@ -63,15 +60,11 @@ public record Database(Source source, long size, boolean sealed) {
     private Examination examine(Meta meta, Depth depth) throws IOException {
         Optional<String> newer = newerStorage(meta).map(version -> "etcd " + version);
         var lastRows = new LastRows(LastRows.MOST_SLOTS);
-        Contents contents;
-        try {
-            contents = new Buckets(new Tree(source, meta), lastRows).read();
-        } catch (Damaged e) {
-            return tooNew(newer.orElseThrow(() -> e), Optional.empty());
-        }
+        var buckets = new Buckets(new Tree(source, meta), lastRows, newer.isPresent());
         if (newer.isPresent()) {
-            return tooNew(newer.get(), Optional.of(contents));
+            return tooNew(newer.get(), buckets.readIfLaidOutAsKnown());
         }
+        Contents contents = buckets.read();
         return new Examination.Sound(
                 contents,
                 depth == Depth.HASHES
@@ -103,16 +96,10 @@ public record Database(Source source, long size, boolean sealed) {
                 });
             }
         });
-        return noted.stream().filter(Database::isNewer).findFirst();
-    }
-
-    private static boolean isNewer(String version) {
-        if (!version.matches("\\d{1,4}\\.\\d{1,4}\\.\\d+")) {
-            return false;
-        }
-        String[] parts = version.split("\\.", -1);
-        int major = Integer.parseInt(parts[0]);
-        return major > NEWEST_MAJOR || (major == NEWEST_MAJOR && Integer.parseInt(parts[1]) > NEWEST_MINOR);
+        return noted.stream()
+                .filter(version ->
+                        EtcdVersion.parse(version).filter(EtcdVersion::isTooNew).isPresent())
+                .findFirst();
     }
 
     private static Examination tooNew(String format, Optional<Contents> guess) {

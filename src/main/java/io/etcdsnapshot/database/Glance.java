@@ -26,6 +26,6 @@ public record Glance(
 
     /** Of a snapshot, or of a member's own file. */
     public static Glance of(Source source, long size) throws IOException {
-        return new Buckets(new Tree(source, Meta.of(source, size)), new LastRows(0)).glance();
+        return new Buckets(new Tree(source, Meta.of(source, size)), new LastRows(0), false).glance();
     }
 }

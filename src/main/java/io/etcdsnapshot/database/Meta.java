@@ -105,9 +105,17 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
 
     /** The version of a bbolt file that is too new for us. Past the version, its layout may be anything. */
     static Optional<Long> newerVersion(Window file, long size) throws IOException {
-        return size >= LENGTH && hasMagic(file, 0)
-                ? Optional.of(file.u32(20)).filter(version -> version > VERSION && version < 100)
-                : Optional.empty();
+        if (size < LENGTH || !hasMagic(file, 0)) {
+            return Optional.empty();
+        }
+        long version = file.u32(20);
+        long second = file.u32(24);
+        // One page alone that says so is more likely damaged.
+        boolean agreed = second >= SMALLEST_PAGE
+                && second + LENGTH <= size
+                && hasMagic(file, second)
+                && file.u32(second + 20) == version;
+        return agreed && version > VERSION && version < 100 ? Optional.of(version) : Optional.empty();
     }
 
     private static boolean hasMagic(Window file, long at) throws IOException {

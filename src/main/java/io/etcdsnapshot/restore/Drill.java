@@ -14,6 +14,7 @@ import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.PlainEtcd;

@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;

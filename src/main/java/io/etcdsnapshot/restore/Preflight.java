@@ -13,6 +13,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.distribution.Kubeadm;
 import io.etcdsnapshot.distribution.RancherServer;

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.EtcdVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

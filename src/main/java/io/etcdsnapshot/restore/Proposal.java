@@ -7,6 +7,7 @@ import io.etcdsnapshot.backup.Moment;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.KubeadmManifest;

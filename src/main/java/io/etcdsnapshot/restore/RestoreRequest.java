@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.database.EtcdVersion;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

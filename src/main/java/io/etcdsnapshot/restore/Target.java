@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.Kubeadm;
 import io.etcdsnapshot.distribution.KubeadmManifest;

@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.etcd.EtcdClient;

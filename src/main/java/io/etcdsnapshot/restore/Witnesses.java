@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;

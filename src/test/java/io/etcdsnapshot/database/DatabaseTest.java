@@ -200,12 +200,29 @@ class DatabaseTest {
                 .isInstanceOf(Examination.Unchecked.class)
                 .extracting(found -> found.contents().orElseThrow().keys())
                 .isEqualTo(2L);
-        assertThat(examine(newerEtcd.row("key", "new", "layout").database()))
+        assertThat(examine(new BoltFile()
+                        .row("meta", "storageVersion", "3.10.0")
+                        .row("key", "new", "layout")
+                        .database()))
                 .isEqualTo(
                         new Examination.Unchecked("its format, that of etcd 3.10.0, is newer than this release knows"));
         assertThat(contents(new BoltFile().row("meta", "storageVersion", "3.6.0"))
                         .revision())
                 .isEqualTo(1);
+    }
+
+    @Test
+    void aVersionNumberExcusesNoDamage() {
+        BoltFile newer = new BoltFile().withKeys(30).row("meta", "storageVersion", "3.10.0");
+        byte[] zeroed = newer.database();
+        Arrays.fill(zeroed, 2 * PAGE, 3 * PAGE, (byte) 0);
+        byte[] oneMetaPage = new BoltFile().database();
+        oneMetaPage[20] = 3;
+        Arrays.fill(oneMetaPage, PAGE, 2 * PAGE, (byte) 0);
+
+        assertThat(problem(zeroed)).contains("page 2 ");
+        assertThat(problem(newer.row("key", "bad", "row").database())).contains("page");
+        assertThat(problem(oneMetaPage)).contains("no etcd database");
     }
 
     @Property(seed = "10", tries = 300)

@@ -48,8 +48,9 @@ public final class Rows {
     public static long hashKv(Database database, long compacted) throws IOException {
         var lastRows = new LastRows(LastRows.MOST_SLOTS);
         Meta meta = Meta.of(database.source(), database.size());
-        long revision =
-                new Buckets(new Tree(database.source(), meta), lastRows).read().revision();
+        long revision = new Buckets(new Tree(database.source(), meta), lastRows, false)
+                .read()
+                .revision();
         var marks = new Contents(revision, compacted, 0, 0, List.of(), Set.of(), "", "", Set.of());
         return Hashes.of(new Tree(database.source(), meta), marks, lastRows)
                 .keyValues()

@@ -251,7 +251,7 @@ class RestoreTest {
     void forAnUnknownEtcdTheFileIsPreparedAndTheCommandPrinted() {
         String old = Scene.filesIn(scene.data);
 
-        JsonNode result = scene.restore("--etcd-version=3.7", "-o=json")
+        JsonNode result = scene.restore("--etcd-version=3.8", "-o=json")
                 .failed(3, "prepared, but not restored")
                 .json();
 

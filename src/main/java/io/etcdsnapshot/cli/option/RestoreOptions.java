@@ -4,8 +4,8 @@ import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.restore.Bump;
-import io.etcdsnapshot.restore.EtcdVersion;
 import io.etcdsnapshot.restore.RestoreRequest;
 import io.etcdsnapshot.restore.Roster;
 import io.etcdsnapshot.text.GoValues;
