@@ -50,11 +50,6 @@ final class Installation implements AutoCloseable {
     void dumpTo(Path fixtures) throws IOException {
         copy(node.snapshots, fixtures.resolve("snapshots"));
         copy(node.sidecar(""), fixtures.resolve("sidecars"), clusterId(), CLUSTER_ID);
-        ObjectNode marks = Json.object();
-        for (String name : node.files()) {
-            marks.put(name, new String((byte[]) Files.getAttribute(node.snapshots.resolve(name), TOKEN_MARK), UTF_8));
-        }
-        Programs.write(fixtures.resolve("token-marks.json"), Json.indented(marks));
 
         ObjectNode headers = Json.object();
         for (String key : bucket.allKeys()) {

@@ -3,6 +3,7 @@ package io.etcdsnapshot.compatibility;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
@@ -24,6 +25,28 @@ record Transcript(List<Entry> entries) {
 
         /** A new key breaks no script, so an object that only gained some counts as unchanged. */
         Entry withoutKeysAddedSince(Entry then) {
+            if (line.startsWith("doctor")) {
+                return new Entry(line, withoutNewSettings(then.out), exit).withoutAddedKeys(then);
+            }
+            return withoutAddedKeys(then);
+        }
+
+        /** Nor does a row for a setting that the release did not show. */
+        private String withoutNewSettings(String then) {
+            if (line.contains(" -o ")) {
+                ObjectNode now = (ObjectNode) tree(out);
+                List<String> known = tree(then).path("settings").findValuesAsText("name");
+                now.withArrayProperty("settings")
+                        .removeIf(row -> !known.contains(row.path("name").asText()));
+                return now.equals(tree(then)) ? then : now.toString();
+            }
+            return out.lines()
+                    .filter(row -> !row.matches("\\S+ .* default") || then.contains(row))
+                    .map(row -> row + "\n")
+                    .collect(joining());
+        }
+
+        private Entry withoutAddedKeys(Entry then) {
             boolean isObject = line.contains(" -o ") && !out.isEmpty() && !then.out.isEmpty();
             return isObject && hasGrown(tree(then.out), tree(out)) ? new Entry(line, then.out, exit) : this;
         }

@@ -41,10 +41,7 @@ public record SettingsReport(Options options, Settings settings, Reporter report
     private Optional<Setting> defaultInForce(OptionInfo option) {
         boolean inForce = switch (Section.of(option)) {
             case NODE, ETCD -> true;
-            // What protects a store is off until it is set, and scripts of the first release expect no rows for it.
-            case S3 ->
-                option.owner() != ProtectionOptions.class
-                        && (settings.s3().isPresent() || option.name().equals("s3"));
+            case S3 -> settings.s3().isPresent() || option.name().equals("s3");
             case COMMON -> option.owner() == SnapshotOptions.class;
             case OUTPUT -> false;
         };

@@ -318,9 +318,7 @@ public sealed class LocalStore implements Store permits DirectoryStore {
         if (Files.exists(path(wanted), NOFOLLOW_LINKS)) {
             return Optional.empty(); // Its summary is not ours to replace either.
         }
-        if (!marks.origin().tokenHash().isEmpty()) {
-            file.markWith(marks.origin().tokenHash(), reporter);
-        }
+
         file.growing().describeAs(summary);
         // The summary goes first, so that no crash leaves a suspect copy looking good.
         SnapshotName name = storeSummary(wanted, summary);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.BlockOutput;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
@@ -120,11 +119,6 @@ public final class StagedFile extends BlockOutput {
             flushed = size;
             requireRoom();
         }
-    }
-
-    /** Notes the token on the file itself, where it cannot be taken for a snapshot or outlive one. */
-    void markWith(String tokenHash, Reporter reporter) {
-        TokenMark.write(staged, tokenHash, reporter);
     }
 
     /** Opens what has been written so far, for reading. */

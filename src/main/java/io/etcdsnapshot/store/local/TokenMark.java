@@ -8,20 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 
-/**
- * A snapshot's token hash, in an extended attribute. It is only a short cut: where the file system has none, or a
- * copy has lost it, the hash is found by searching the snapshot.
- */
+/** The token hash that releases 1 and 2 noted in an extended attribute. A file of release 1 has no summary to tell it. */
 final class TokenMark {
     private static final String ATTRIBUTE = "user:etcd-snapshot.token-hash";
-
-    static void write(Path file, String tokenHash, Reporter reporter) {
-        try {
-            Files.setAttribute(file, ATTRIBUTE, tokenHash.getBytes(US_ASCII));
-        } catch (IOException | UnsupportedOperationException e) {
-            reporter.debug("Going on without a token mark: " + e);
-        }
-    }
 
     static String read(Path file, Reporter reporter) {
         try {
