@@ -1,5 +1,5 @@
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.MemberFile;
 import io.etcdsnapshot.database.Source;
 import java.io.ByteArrayInputStream;
@@ -24,16 +24,16 @@ public final class FuzzReader {
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         byte[] file = withSoundMetaChecksums(input);
         var snapshot = new Database(source(file), file.length, true);
-        Examination pages = snapshot.examine(Database.Depth.PAGES);
-        Examination hashes = snapshot.examine(Database.Depth.HASHES);
+        PageReport pages = snapshot.examine(Database.Depth.PAGES);
+        PageReport hashes = snapshot.examine(Database.Depth.HASHES);
         require(pages.getClass() == hashes.getClass() && pages.contents().equals(hashes.contents()), pages, hashes);
 
-        Examination unsealed = new Database(source(file), file.length, false).examine(Database.Depth.PAGES);
+        PageReport unsealed = new Database(source(file), file.length, false).examine(Database.Depth.PAGES);
         Optional<MemberFile> member = MemberFile.recognise(source(file), file.length);
-        if (member.isPresent() && unsealed instanceof Examination.Sound) {
+        if (member.isPresent() && unsealed instanceof PageReport.Sound) {
             var out = new ByteArrayOutputStream();
             member.get().seal(new ByteArrayInputStream(file), out);
-            Examination sealed = Database.inSnapshot(source(out.toByteArray()), out.size()).examine(Database.Depth.PAGES);
+            PageReport sealed = Database.inSnapshot(source(out.toByteArray()), out.size()).examine(Database.Depth.PAGES);
             require(sealed.equals(unsealed), unsealed, sealed);
         }
     }
@@ -65,7 +65,7 @@ public final class FuzzReader {
         };
     }
 
-    private static void require(boolean agree, Examination one, Examination other) {
+    private static void require(boolean agree, PageReport one, PageReport other) {
         if (!agree) {
             throw new AssertionError("two readings of one database differ: " + one + " and " + other);
         }

@@ -8,7 +8,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
@@ -213,8 +213,8 @@ final class Capture implements AutoCloseable {
     }
 
     private Judged judge(Draft draft, Draft.Received received, EtcdConnection etcd, boolean current) {
-        Examination examination = received.examination();
-        Optional<Contents> contents = examination.contents();
+        PageReport pageReport = received.pageReport();
+        Optional<Contents> contents = pageReport.contents();
         reporter.debug("The snapshot matches its checksum, "
                 + received.fingerprint().database().sha256());
         Origin origin = self.origin(tokenHash)
@@ -227,7 +227,7 @@ final class Capture implements AutoCloseable {
                         read.keys(),
                         received.fingerprint().stored().size()))
                 .orElse(new Baseline.None());
-        var judgement = Judgement.of(draft.name(), current, examination, alarms, baseline, request.accept());
+        var judgement = Judgement.of(draft.name(), current, pageReport, alarms, baseline, request.accept());
         // Without an id, one that has lost its keys may be what is left of any cluster.
         boolean ofNoCluster = self.distro() == Distro.ETCD
                 && origin.clusterId().isEmpty()
@@ -238,7 +238,7 @@ final class Capture implements AutoCloseable {
                 Long.toHexString(etcd.status().id()),
                 etcd.status().version(),
                 contents.map(read -> new Summary.State(read.revision(), read.keys())),
-                !(examination instanceof Examination.Unchecked),
+                !(pageReport instanceof PageReport.Unchecked),
                 request.accept() || baseline.isSettled(),
                 received.fingerprint(),
                 judgement.suspicions());

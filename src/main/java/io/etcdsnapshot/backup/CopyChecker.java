@@ -9,8 +9,8 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
 import io.etcdsnapshot.database.MemberFile;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.Source;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
@@ -58,7 +58,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         try {
             if (file.isPresent()) {
                 boolean sealed = Checksum.isPlausibleSize(copy.size());
-                try (Task<Examination> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
+                try (Task<PageReport> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
                     return !sealed && memberFile(store, copy).isPresent()
                             ? unsealed(copy, pages.join())
                             : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
@@ -67,7 +67,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
             try (ScratchFile plain = scratchFor(store, copy)) {
                 Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
                 return read instanceof Verification.Intact intact && wasSealed(intact)
-                        ? new Verification.Unsealed(copy, intact.examination())
+                        ? new Verification.Unsealed(copy, intact.pageReport())
                         : read;
             }
         } catch (Failure e) {
@@ -109,7 +109,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     /** A plain file needs no decoding. One core copies it and then checks the pages, while the other hashes what has been copied. */
     private Verification duplicate(Store store, Copy copy, Path file, StagedFile into) {
         try (InputStream content = into.growing().follow(copy.size());
-                Task<Examination> pages = Task.start(() -> {
+                Task<PageReport> pages = Task.start(() -> {
                     into.fillFrom(file, copy.size());
                     return PageCheck.of(into, Database.Depth.PAGES);
                 })) {
@@ -128,7 +128,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     /** As above, into a stream that cannot be read back, of a copy whose pages have been examined already. */
-    Verification decode(Store store, Copy copy, OutputStream into, Supplier<Examination> pages) {
+    Verification decode(Store store, Copy copy, OutputStream into, Supplier<PageReport> pages) {
         var target = new FilterOutputStream(into) {
             @Override
             public void write(byte[] bytes, int offset, int length) {
@@ -164,10 +164,10 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                 && !Checksum.isPlausibleSize(intact.copy().size());
     }
 
-    private static Verification unsealed(Copy copy, Examination examination) {
-        return examination instanceof Examination.Broken(var problem)
+    private static Verification unsealed(Copy copy, PageReport pageReport) {
+        return pageReport instanceof PageReport.Broken(var problem)
                 ? new Verification.Damaged(copy, problem)
-                : new Verification.Unsealed(copy, examination);
+                : new Verification.Unsealed(copy, pageReport);
     }
 
     /** A copy that has a summary was stored with a checksum, so without one it is cut short. */
@@ -188,7 +188,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     private Verification check(
-            Store store, Copy copy, OutputStream plain, Supplier<Examination> pages, Transfer transfer) {
+            Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
         Verification read = store.read(copy, checking(store, copy, plain, pages, transfer));
         // Damage to the header looks like a wrong identity, so that too calls for a look at the stored bytes.
         return read instanceof Verification.Encrypted closed
@@ -219,7 +219,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     private Format.Reader<Verification> checking(
-            Store store, Copy copy, OutputStream plain, Supplier<Examination> pages, Transfer transfer) {
+            Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
         LongConsumer progress = done -> reporter.report(new BackupEvent.Progress(transfer, done, copy.size()));
         Optional<Summary> summary = store.summary(copy);
         Origin origin = store.takenBy(copy);
@@ -230,15 +230,15 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                         ? seal(member.get(), copy, content, plain)
                         : Format.of(copy.name(), identities).read(content, plain, progress);
                 return switch (pages.get()) {
-                    case Examination.Broken(var problem) -> new Verification.Damaged(copy, problem);
-                    case Examination examination -> intact(copy, origin, summary, fingerprint, examination);
+                    case PageReport.Broken(var problem) -> new Verification.Damaged(copy, problem);
+                    case PageReport pageReport -> intact(copy, origin, summary, fingerprint, pageReport);
                 };
             } catch (NoIdentity _) {
                 return new Verification.Encrypted(copy, summary.filter(Summary::isLegible), !identities.isEmpty());
             } catch (Damaged e) {
                 // Where the checksum only says that something is wrong, the pages may tell what.
 
-                String problem = e instanceof Checksum.Mismatch && pages.get() instanceof Examination.Broken(var broken)
+                String problem = e instanceof Checksum.Mismatch && pages.get() instanceof PageReport.Broken(var broken)
                         ? Causes.message(e) + ", and " + broken
                         : Causes.message(e);
                 return new Verification.Damaged(copy, problem + hintOfRenaming(store, copy));
@@ -280,20 +280,20 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     Verification intact(
-            Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, Examination examination) {
-        Optional<Contents> contents = examination.contents();
+            Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, PageReport pageReport) {
+        Optional<Contents> contents = pageReport.contents();
         Optional<Summary> own = stored.filter(summary -> summary.fingerprint().matches(fingerprint));
         var suspicions = new LinkedHashSet<Suspicion>();
         stored.ifPresent(summary -> suspicions.addAll(
                 own.isPresent() || !summary.isLegible() ? summary.suspicions() : List.of(Suspicion.MISMATCH)));
-        suspicions.addAll(Judgement.suspicionsIn(examination));
+        suspicions.addAll(Judgement.suspicionsIn(pageReport));
         var summary = new Summary(
                 marked.withCluster(contents.map(Contents::clusterId).orElse("")),
                 own.map(Summary::member).orElse(""),
                 own.map(Summary::etcdVersion).orElse(""),
                 contents.map(read -> new Summary.State(read.revision(), read.keys()))
                         .or(() -> own.flatMap(Summary::state)),
-                examination instanceof Examination.Sound
+                pageReport instanceof PageReport.Sound
                         || own.map(Summary::pagesChecked).orElse(false),
                 own.map(Summary::compared).orElse(true),
                 fingerprint,
@@ -301,12 +301,12 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         Set<String> tokenHashes = marked.tokenHash().isEmpty()
                 ? contents.map(Contents::tokenHashes).orElse(Set.of())
                 : Set.of(marked.tokenHash());
-        return new Verification.Intact(copy, summary, examination, tokenHashes, tokenHash.get());
+        return new Verification.Intact(copy, summary, pageReport, tokenHashes, tokenHash.get());
     }
 
     /** Tells of what does not make a copy bad, but matters to whoever restores it. */
     void warnOf(Verification.Intact intact) {
-        if (intact.examination() instanceof Examination.Unchecked unchecked) {
+        if (intact.pageReport() instanceof PageReport.Unchecked unchecked) {
             reporter.report(new Caution.PagesNotChecked(intact.copy().location(), unchecked.why()));
         }
         if (intact.needsAnotherToken()) {

@@ -68,7 +68,7 @@ public final class Delete {
 
     /** A store with formats of its own gives a snapshot other suffixes. In any other, only the very name is meant. */
     private List<Copy> copiesIn(Store store, List<SnapshotOperand.Stored> operands) {
-        if (!stores.termsOf(store).isVerbatim()) {
+        if (!stores.formatOf(store).isVerbatim()) {
             return store.list().stream()
                     .filter(copy -> operands.stream().anyMatch(operand -> operand.matches(copy)))
                     .toList();
@@ -94,7 +94,7 @@ public final class Delete {
     }
 
     private void remove(Store store, List<Copy> copies, List<SnapshotOperand.Stored> operands, ChangeLog changes) {
-        if (!stores.termsOf(store).appendOnly()) {
+        if (!stores.formatOf(store).appendOnly()) {
             Removals.remove(store, copies, changes, reporter);
             return;
         }

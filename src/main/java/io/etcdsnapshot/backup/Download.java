@@ -7,7 +7,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.KeyBundle;
@@ -116,7 +116,7 @@ public final class Download {
      * @param to a new file, or a directory to make one in
      * @param keysTo a directory for the keys that were stored with it
      */
-    public Result run(String argument, Wanted wanted, Path to, Optional<Path> keysTo) {
+    public Result run(String argument, SnapshotFilter wanted, Path to, Optional<Path> keysTo) {
         keysTo.ifPresent(this::requireFitForKeys);
         node.requireOutsideEtcd("--to", to);
         if (node.isInSnapshotDir(to)) {
@@ -139,7 +139,7 @@ public final class Download {
     }
 
     /** Fetches the copy that the argument means onto the disk that holds a directory, and leaves no trace there. */
-    public Staged stage(String argument, Wanted wanted, Path directory) {
+    public Staged stage(String argument, SnapshotFilter wanted, Path directory) {
         Finder.Search search = finder.search(List.of(argument), wanted);
         Path target = directory.resolve("snapshot-" + ProcessHandle.current().pid());
         var opener = new Opener(search, reporter);
@@ -161,7 +161,7 @@ public final class Download {
     }
 
     /** What a stream has been given cannot be taken back, so the copy is read twice: to check it, and to send it. */
-    public Result run(String argument, Wanted wanted, OutputStream to, Optional<Path> keysTo) {
+    public Result run(String argument, SnapshotFilter wanted, OutputStream to, Optional<Path> keysTo) {
         keysTo.ifPresent(this::requireFitForKeys);
         Finder.Search search = finder.search(List.of(argument), wanted);
         var opener = new Opener(search, reporter);
@@ -175,9 +175,9 @@ public final class Download {
 
     private Checked check(Finder.Found found) {
         Verification checked = checker.verify(found.store(), found.copy(), Database.Depth.PAGES);
-        Supplier<Examination> pages = () -> checked instanceof Verification.Unsealed unsealed
-                ? unsealed.examination()
-                : requireIntact(checked).examination();
+        Supplier<PageReport> pages = () -> checked instanceof Verification.Unsealed unsealed
+                ? unsealed.pageReport()
+                : requireIntact(checked).pageReport();
         return new Checked(checked, out -> checker.decode(found.store(), found.copy(), out, pages), () -> {});
     }
 

@@ -2,7 +2,7 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Tee;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A snapshot from one member, in a file that nobody sees yet. The uploads read that file as it grows. */
 final class Draft implements AutoCloseable {
     /** What came from etcd. */
-    record Received(Fingerprint fingerprint, Examination examination) {}
+    record Received(Fingerprint fingerprint, PageReport pageReport) {}
 
     private final SnapshotName name;
     private final StagedFile file;

@@ -72,7 +72,7 @@ public final class Finder {
     }
 
     /** Checks the arguments before any store is asked. */
-    Search search(List<String> arguments, Wanted wanted) {
+    Search search(List<String> arguments, SnapshotFilter wanted) {
         List<SnapshotOperand> operands = arguments.stream()
                 .map(argument -> SnapshotOperand.parse(argument, stores, host))
                 .distinct()
@@ -86,12 +86,12 @@ public final class Finder {
     /** One command's operands. It lists the stores at most once, and not at all for a path. */
     final class Search {
         private final List<SnapshotOperand> operands;
-        private final Wanted wanted;
+        private final SnapshotFilter wanted;
         private final Instant begun = host.clock().instant();
         private @Nullable Catalog catalog;
         private Moment.Ways ways = Moment.Ways.NONE;
 
-        private Search(List<SnapshotOperand> operands, Wanted wanted) {
+        private Search(List<SnapshotOperand> operands, SnapshotFilter wanted) {
             this.operands = operands;
             this.wanted = wanted;
         }
@@ -108,7 +108,7 @@ public final class Finder {
             return begun;
         }
 
-        Wanted wanted() {
+        SnapshotFilter wanted() {
             return wanted;
         }
 

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -21,15 +21,15 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
     static final int MANY_KEYS = 100;
 
     /** What a snapshot says against itself. */
-    static List<Suspicion> suspicionsIn(Examination examination) {
-        if (examination instanceof Examination.Broken(var problem)) {
+    static List<Suspicion> suspicionsIn(PageReport pageReport) {
+        if (pageReport instanceof PageReport.Broken(var problem)) {
             return List.of(new Suspicion(Suspicion.Kind.DAMAGED_PAGES, problem));
         }
-        return hasAlarm(examination, Alarm.CORRUPT) ? List.of(Suspicion.CORRUPT_ALARM) : List.of();
+        return hasAlarm(pageReport, Alarm.CORRUPT) ? List.of(Suspicion.CORRUPT_ALARM) : List.of();
     }
 
-    private static boolean hasAlarm(Examination examination, Alarm alarm) {
-        return examination.contents().stream().anyMatch(read -> read.alarms().contains(alarm));
+    private static boolean hasAlarm(PageReport pageReport, Alarm alarm) {
+        return pageReport.contents().stream().anyMatch(read -> read.alarms().contains(alarm));
     }
 
     /**
@@ -41,11 +41,11 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
     static Judgement of(
             SnapshotName name,
             boolean current,
-            Examination examination,
+            PageReport pageReport,
             List<Alarm> alarms,
             Baseline baseline,
             boolean accept) {
-        var suspicions = new LinkedHashSet<>(suspicionsIn(examination));
+        var suspicions = new LinkedHashSet<>(suspicionsIn(pageReport));
         var warnings = new ArrayList<Caution>();
         if (alarms.contains(Alarm.CORRUPT)) {
             suspicions.add(Suspicion.CORRUPT_ALARM);
@@ -54,13 +54,13 @@ record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
             suspicions.add(new Suspicion(
                     Suspicion.Kind.NO_LEADER, "its member had no leader, and may lack the cluster's latest writes"));
         }
-        if (examination instanceof Examination.Unchecked unchecked) {
+        if (pageReport instanceof PageReport.Unchecked unchecked) {
             warnings.add(new Caution.PagesNotChecked(name.toString(), unchecked.why()));
         }
-        if (alarms.contains(Alarm.NOSPACE) || hasAlarm(examination, Alarm.NOSPACE)) {
+        if (alarms.contains(Alarm.NOSPACE) || hasAlarm(pageReport, Alarm.NOSPACE)) {
             warnings.add(new Caution.NoSpaceAlarm());
         }
-        examination.contents().ifPresent(now -> {
+        pageReport.contents().ifPresent(now -> {
             Optional<Suspicion> loss = lossOfKeys(new Summary.State(now.revision(), now.keys()), baseline);
             switch (baseline) {
                 case Baseline.Newest _ when loss.isPresent() && !accept -> suspicions.add(loss.get());

@@ -32,7 +32,7 @@ public final class LockedChange {
     void finish(ChangeLog changes) {
         var orphans = new Orphans(own::origin, clock.instant());
         for (Store store : stores.all()) {
-            if (!changes.hasFailed(store) && !stores.termsOf(store).appendOnly()) {
+            if (!changes.hasFailed(store) && !stores.formatOf(store).appendOnly()) {
                 Attempt.failureOf(() -> store.sweepSummaries(orphans))
                         .ifPresent(failure ->
                                 reporter.debug("Cannot look for left-over summaries: " + failure.sentence()));

@@ -79,7 +79,7 @@ record MissingCopies(Stores stores, NodeIdentity self, OwnCluster own, Clock clo
     private boolean isServersFile(Copy copy, Store to) {
         return copy.store().equals(stores.local().id())
                 && copy.name().isServersFormat()
-                && stores.termsOf(to).isVerbatim();
+                && stores.formatOf(to).isVerbatim();
     }
 
     /** The copy, or else a twin in another store, with its verdict. */

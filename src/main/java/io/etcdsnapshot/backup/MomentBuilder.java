@@ -5,7 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.Replay;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
@@ -80,12 +80,11 @@ record MomentBuilder(CopyChecker checker) {
     }
 
     private Verification sealed(FileChannel file, Copy copy, Origin origin) throws IOException {
-        try (Task<Examination> pages = Task.start(() -> PageCheck.of(Database.inSnapshot(file::read, copy.size())))) {
+        try (Task<PageReport> pages = Task.start(() -> PageCheck.of(Database.inSnapshot(file::read, copy.size())))) {
             Fingerprint fingerprint = Amendment.seal(file);
             return switch (pages.join()) {
-                case Examination.Broken(var problem) -> new Verification.Damaged(copy, problem);
-                case Examination examination ->
-                    checker.intact(copy, origin, Optional.empty(), fingerprint, examination);
+                case PageReport.Broken(var problem) -> new Verification.Damaged(copy, problem);
+                case PageReport pageReport -> checker.intact(copy, origin, Optional.empty(), fingerprint, pageReport);
             };
         }
     }

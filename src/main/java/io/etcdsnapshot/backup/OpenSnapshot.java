@@ -2,7 +2,7 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import java.io.IOException;
@@ -30,9 +30,9 @@ public record OpenSnapshot(
     /** The word for the running cluster, where a command takes that for a snapshot. */
     public static final String LIVE = "live";
 
-    public Glance glance() {
+    public DatabaseHead head() {
         try {
-            return Glance.of(database.source(), database.size());
+            return DatabaseHead.of(database.source(), database.size());
         } catch (IOException e) {
             throw Failure.cannot("read", name(), e);
         }

@@ -3,7 +3,7 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.store.local.ScratchFile;
 import io.etcdsnapshot.store.local.StagedFile;
 import java.io.IOException;
@@ -12,19 +12,19 @@ import java.nio.file.Path;
 
 /** Checks a snapshot's pages in such a way that no fault of the check's own can cost a save or a download. */
 public final class PageCheck {
-    public static Examination of(Database database) {
+    public static PageReport of(Database database) {
         return guarded(() -> database.examine(Database.Depth.PAGES));
     }
 
-    static Examination of(ScratchFile scratch, Database.Depth depth) {
+    static PageReport of(ScratchFile scratch, Database.Depth depth) {
         return scratch.snapshot()
                 .map(database -> guarded(() -> database.examine(depth)))
                 .orElse(
-                        new Examination.Unchecked(
+                        new PageReport.Unchecked(
                                 "there is no room for a scratch file of the snapshot's size (TMPDIR can name a directory for it)"));
     }
 
-    static Examination of(StagedFile file, Database.Depth depth) {
+    static PageReport of(StagedFile file, Database.Depth depth) {
         return guarded(() -> {
             try (FileChannel channel = file.open()) {
                 return Database.inSnapshot(channel::read, channel.size()).examine(depth);
@@ -33,7 +33,7 @@ public final class PageCheck {
     }
 
     /** @param sealed false for a member's own file */
-    static Examination of(Path file, boolean sealed, Database.Depth depth) {
+    static PageReport of(Path file, boolean sealed, Database.Depth depth) {
         return guarded(() -> {
             try (FileChannel channel = FileChannel.open(file)) {
                 Database database = sealed
@@ -46,17 +46,17 @@ public final class PageCheck {
 
     @FunctionalInterface
     private interface Check {
-        Examination run() throws IOException;
+        PageReport run() throws IOException;
     }
 
-    private static Examination guarded(Check check) {
+    private static PageReport guarded(Check check) {
         try {
             return check.run();
         } catch (Failure | Interrupted e) {
             throw e;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             Interrupted.check();
-            return new Examination.Unchecked("the check itself failed (" + e + ")");
+            return new PageReport.Unchecked("the check itself failed (" + e + ")");
         }
     }
 

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.retention.Policy;
@@ -83,7 +83,7 @@ public final class Prune {
     private void prune(Destination destination, ChangeLog changes) {
         Store store = destination.store();
         Optional<Failure> failure = changes.in(store, () -> {
-            if (stores.termsOf(store).appendOnly()) {
+            if (stores.formatOf(store).appendOnly()) {
                 reporter.report(new BackupEvent.AppendOnly(store));
                 return;
             }
@@ -146,7 +146,7 @@ public final class Prune {
 
     /** Later copies may have gone without the node's keys, and would not bring back a node that is lost whole. */
     private Optional<Copy> lastWithKeys(List<Decision> oldestFirst, Store store) {
-        if (!stores.termsOf(store).includesKeys() || oldestFirst.stream().allMatch(Decision::keep)) {
+        if (!stores.formatOf(store).includesKeys() || oldestFirst.stream().allMatch(Decision::keep)) {
             return Optional.empty();
         }
         return oldestFirst.reversed().stream()
@@ -184,7 +184,7 @@ public final class Prune {
             when !Ownership.isOurs(own.id(), intact.summary().origin()) -> Optional.of(Reason.Exempt.OTHER_CLUSTER);
             case Verification.Intact intact
             when intact.summary().origin().clusterId().isEmpty()
-                    && intact.examination() instanceof Examination.Unchecked unchecked ->
+                    && intact.pageReport() instanceof PageReport.Unchecked unchecked ->
                 keptUnread(copy, unchecked.why());
             // The server takes no lock, and may have pruned it meanwhile.
             case Verification.Unreadable(var _, var cause)

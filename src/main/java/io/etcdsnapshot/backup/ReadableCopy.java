@@ -2,7 +2,7 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Copy;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 record ReadableCopy(Verification verification, Optional<Database> database, Runnable release)
         implements Opener.Reading {
     /** Stands for the check of the pages that a save made, of bytes that have not changed since. */
-    static final Examination VOUCHED_FOR = new Examination.Unchecked("its summary vouches for them");
+    static final PageReport VOUCHED_FOR = new PageReport.Unchecked("its summary vouches for them");
 
     /** A database that is there before its check is done is handed over early. */
     static ReadableCopy of(Finder.Found found, CopyChecker checker, Consumer<Database> early) {

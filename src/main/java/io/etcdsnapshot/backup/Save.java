@@ -9,8 +9,8 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.Terms;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -76,7 +76,9 @@ public final class Save {
     /** Empty if no snapshot could be taken. */
     private Optional<Summary> save(Request request, ChangeLog changes) {
         var keys = IncludedKeys.of(
-                stores.remote().stream().anyMatch(store -> stores.termsOf(store).includesKeys()), self.keys());
+                stores.remote().stream()
+                        .anyMatch(store -> stores.formatOf(store).includesKeys()),
+                self.keys());
         try (var capture = new Capture(request, stores, checker, self, keys.bundle(), clock, reporter)) {
             switch (Attempt.of(() -> capture.from(etcd))) {
                 case Attempt.Succeeded<Capture.Taken>(var taken) -> {
@@ -102,7 +104,7 @@ public final class Save {
                     taken.summary().suspicions());
         }
         taken.uploads().forEach((store, upload) -> {
-            Terms terms = stores.termsOf(store);
+            StoreFormat terms = stores.formatOf(store);
             changes.upload(store, terms.nameFor(taken.name()), taken.marks(), clock.instant(), upload)
                     .filter(_ -> terms.includesKeys())
                     .ifPresent(copy -> keys.account(store, copy, changes, reporter));

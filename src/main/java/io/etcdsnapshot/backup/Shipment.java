@@ -17,8 +17,8 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.ScratchSpace;
 import io.etcdsnapshot.store.local.Spool;
 import java.io.IOException;
@@ -74,12 +74,12 @@ public final class Shipment implements AutoCloseable {
     }
 
     SnapshotName nameIn(Store store) {
-        return stores.termsOf(store).nameFor(name);
+        return stores.formatOf(store).nameFor(name);
     }
 
     /** A store that encrypts is never given any file but the encrypted one. */
     public Copy sendTo(Store store, Marks marks, Optional<KeyBundle> keys) {
-        Terms terms = stores.termsOf(store);
+        StoreFormat terms = stores.formatOf(store);
         Optional<Recipients> recipients = terms.recipients().map(Supplier::get);
         SnapshotName packed = terms.compressed(name);
         GrowingFile file = recipients.isPresent() ? encrypted(packed, recipients.get()) : compressed(packed);

@@ -7,7 +7,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
@@ -58,7 +58,7 @@ public final class SnapshotReader {
     }
 
     /** Work on a database can begin early, while that is still being verified. */
-    public OpenSnapshot open(String argument, Wanted wanted, Consumer<Database> early) {
+    public OpenSnapshot open(String argument, SnapshotFilter wanted, Consumer<Database> early) {
         Finder.Search search = finder.search(List.of(argument), wanted);
         SnapshotOperand operand = search.operands().getFirst();
         var opener = new Opener(search, reporter, "read");
@@ -81,7 +81,7 @@ public final class SnapshotReader {
     }
 
     /** It lists the stores, and reads no copy yet. */
-    public Shelf shelf(Wanted wanted, boolean mayBeEmpty) {
+    public Shelf shelf(SnapshotFilter wanted, boolean mayBeEmpty) {
         Finder.Search search = finder.search(List.of("latest"), wanted);
         SnapshotOperand latest = search.operands().getFirst();
         Finder.Choice choice = search.each(latest);
@@ -134,8 +134,8 @@ public final class SnapshotReader {
         try {
             Verification.Intact intact = Verification.requireIntact(read.verification());
             Copy copy = intact.copy();
-            if (!intact.examination().equals(ReadableCopy.VOUCHED_FOR)) {
-                requireReadable(copy.location(), intact.examination());
+            if (!intact.pageReport().equals(ReadableCopy.VOUCHED_FOR)) {
+                requireReadable(copy.location(), intact.pageReport());
             }
             return new OpenSnapshot(
                     Optional.of(copy),
@@ -190,13 +190,13 @@ public final class SnapshotReader {
         }
     }
 
-    private void requireReadable(String source, Examination examination) {
-        switch (examination) {
-            case Examination.Sound _ -> {}
-            case Examination.Unchecked(var why, var guess)
+    private void requireReadable(String source, PageReport pageReport) {
+        switch (pageReport) {
+            case PageReport.Sound _ -> {}
+            case PageReport.Unchecked(var why, var guess)
             when guess.isPresent() -> reporter.report(new Caution.PagesNotChecked(source, why));
-            case Examination.Unchecked(var why, var _) -> throw Failure.of(source + " cannot be read, because " + why);
-            case Examination.Broken(var problem) -> throw Failure.of(source + " cannot be read, because " + problem);
+            case PageReport.Unchecked(var why, var _) -> throw Failure.of(source + " cannot be read, because " + why);
+            case PageReport.Broken(var problem) -> throw Failure.of(source + " cannot be read, because " + problem);
         }
     }
 }

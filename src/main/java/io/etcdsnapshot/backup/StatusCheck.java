@@ -36,7 +36,7 @@ public final class StatusCheck {
     }
 
     /** With {@code judgeAll} it also judges every copy, which for a bucket takes a few requests for each. */
-    public List<Freshness> run(Wanted wanted, Duration maxAge, boolean judgeAll) {
+    public List<Freshness> run(SnapshotFilter wanted, Duration maxAge, boolean judgeAll) {
         Catalog catalog = listing.ofEach(wanted.filter());
         Instant now = clock.instant();
         // Only a copy that bears an id raises the question of whose it is.
@@ -48,7 +48,7 @@ public final class StatusCheck {
     }
 
     /** The id, or the start of it, whose copies count. It is empty if none does. */
-    private String clusterIn(Catalog catalog, Wanted wanted) {
+    private String clusterIn(Catalog catalog, SnapshotFilter wanted) {
         if (wanted.cluster().isEmpty() && !own.id().isEmpty()) {
             return own.id();
         }

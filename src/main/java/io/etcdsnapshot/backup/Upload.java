@@ -28,7 +28,7 @@ public final class Upload {
     private final List<Destination> destinations;
     private final MissingCopies missingCopies;
     private final OwnCluster own;
-    private final Forwarding forwarding;
+    private final CopyTransfer transfer;
     private final LockedChange change;
     private final Reporter reporter;
 
@@ -46,7 +46,7 @@ public final class Upload {
         this.destinations = destinations;
         this.missingCopies = new MissingCopies(stores, self, own, clock, reporter);
         this.own = own;
-        this.forwarding = new Forwarding(stores, self, own, checker, clock, reporter);
+        this.transfer = new CopyTransfer(stores, self, own, checker, clock, reporter);
         this.change = change;
         this.reporter = reporter;
     }
@@ -159,7 +159,7 @@ public final class Upload {
             reporter.report(new BackupEvent.NothingToUpload(store.id()));
         }
         // A store whose keys are unusable is one fault, not one for each snapshot.
-        stores.termsOf(store)
+        stores.formatOf(store)
                 .recipients()
                 .flatMap(recipients -> Attempt.of(recipients).failure())
                 .ifPresent(failure -> changes.failed(store, failure));
@@ -182,9 +182,8 @@ public final class Upload {
         Optional<Failure> failure = Optional.empty();
         for (Copy copy : twins.stream()
                 .filter(twin -> !twin.store().equals(store.id()))
-                .sorted(comparing(twin -> Attempt.of(() -> forwarding.nameIn(store, twin))
-                        .failure()
-                        .isPresent()))
+                .sorted(comparing(twin ->
+                        Attempt.of(() -> transfer.nameIn(store, twin)).failure().isPresent()))
                 .toList()) {
             failure.ifPresent(cause -> reporter.report(new Caution.TryingOtherCopy(copy, cause)));
             failure = Attempt.failureOf(() -> send(copy, store, changes));
@@ -196,11 +195,11 @@ public final class Upload {
     }
 
     private void send(Copy copy, Store store, ChangeLog changes) {
-        SnapshotName name = forwarding.nameIn(store, copy);
+        SnapshotName name = transfer.nameIn(store, copy);
         if (changes.isDryRun()) {
             changes.wouldSave(new Copy(store.id(), name, store.location(name), copy.size(), copy.created()));
         } else {
-            forwarding.send(copy, store, changes);
+            transfer.send(copy, store, changes);
         }
     }
 }

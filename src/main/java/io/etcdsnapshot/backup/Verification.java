@@ -1,7 +1,7 @@
 package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -41,7 +41,7 @@ public sealed interface Verification {
      * @param tokenHashes of the server tokens that can restore it; empty if it does not say
      * @param todaysTokenHash empty if it is unknown
      */
-    record Intact(Copy copy, Summary summary, Examination examination, Set<String> tokenHashes, String todaysTokenHash)
+    record Intact(Copy copy, Summary summary, PageReport pageReport, Set<String> tokenHashes, String todaysTokenHash)
             implements Verification {
         public boolean isGood() {
             return summary.suspicions().isEmpty();
@@ -67,7 +67,7 @@ public sealed interface Verification {
     record Damaged(Copy copy, String problem) implements Verification {}
 
     /** A member's own {@code member/snap/db}, whose pages hold. Nothing restores it until it has a checksum. */
-    record Unsealed(Copy copy, Examination examination) implements Verification {}
+    record Unsealed(Copy copy, PageReport pageReport) implements Verification {}
 
     /**
      * No identity at hand opens it. That is no damage.

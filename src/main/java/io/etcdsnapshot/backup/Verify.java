@@ -67,7 +67,8 @@ public final class Verify {
      *
      * @param each told of each copy as soon as it is done
      */
-    public Result run(List<String> arguments, Wanted wanted, Database.Depth depth, Consumer<Verification> each) {
+    public Result run(
+            List<String> arguments, SnapshotFilter wanted, Database.Depth depth, Consumer<Verification> each) {
         Finder.Search search = finder.search(arguments, wanted);
         var missing = new ArrayList<Failure>();
         var verified = new ArrayList<Verification>();

@@ -3,8 +3,8 @@ package io.etcdsnapshot.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Download;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.backup.Verification;
-import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
@@ -97,11 +97,11 @@ final class DownloadCommand implements Subcommand {
         if (names.size() != 1) {
             throw Failure.usage("download takes one snapshot's name, location or path, or latest");
         }
-        Wanted wanted = call.wanted(store, cluster, at);
+        SnapshotFilter wanted = call.wanted(store, cluster, at);
         return to.equals("-") ? toStdout(wanted, call) : toFile(wanted, call);
     }
 
-    private Conclusion toStdout(Wanted wanted, Invocation call) {
+    private Conclusion toStdout(SnapshotFilter wanted, Invocation call) {
         if (call.shared().format() != OutputFormat.TABLE) {
             throw Failure.usage("--to - leaves no room on stdout for --output", "leave one of them out");
         } else if (Console.isStdoutATerminal()) {
@@ -115,7 +115,7 @@ final class DownloadCommand implements Subcommand {
         return Conclusion.of(result.unlisted(), true);
     }
 
-    private Conclusion toFile(Wanted wanted, Invocation call) {
+    private Conclusion toFile(SnapshotFilter wanted, Invocation call) {
         Path target = call.host().absolute(to);
         if (to.endsWith("/") && !Files.isDirectory(target)) {
             throw Failure.usage(
@@ -129,7 +129,7 @@ final class DownloadCommand implements Subcommand {
                 source,
                 call.settings().restorerOf(source.summary().origin(), call.host()),
                 call.settings().node().name(),
-                call.wiring().witnesses()::highestKnown);
+                call.wiring().probe()::highestKnown);
         call.console().info(written(result, file.toString()));
         tellOfKeys(result, call);
         preparation(byHand, source.todaysTokenHash().isEmpty()).forEach(call.console()::info);

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.ClusterOption;
@@ -14,7 +14,7 @@ import io.etcdsnapshot.cli.output.DrillReport;
 import io.etcdsnapshot.cli.output.Gauges;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.Results;
-import io.etcdsnapshot.restore.Rehearsal;
+import io.etcdsnapshot.restore.DrillResult;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -91,20 +91,20 @@ final class DrillCommand extends MonitoredCommand {
             throw Failure.usage("drill takes at most one snapshot");
         }
         MetricsFile metrics = metrics(metricsFile.file(), call);
-        Wanted wanted = call.wanted(store, cluster, at);
+        SnapshotFilter wanted = call.wanted(store, cluster, at);
         Instant time = call.host().clock().instant();
-        List<Rehearsal> drills = metrics.around(
+        List<DrillResult> drills = metrics.around(
                 () -> call.wiring()
                         .drill(decryption.file())
                         .run(names.stream().findFirst(), wanted, program, monitoring.isScheduled()),
                 () -> Gauges.ofDrill(call.wiring().storeIds(store.toRead()).stream()
-                        .map(Rehearsal::cutShort)
+                        .map(DrillResult::cutShort)
                         .toList()));
 
         var failures = new ArrayList<Failure>();
-        for (Rehearsal drill : drills) {
+        for (DrillResult drill : drills) {
             drill.stages().stream()
-                    .filter(stage -> stage.result() == Rehearsal.Result.FAILED)
+                    .filter(stage -> stage.result() == DrillResult.Result.FAILED)
                     .forEach(stage -> failures.add(Failure.of("the drill of store " + drill.store() + " failed at "
                             + stage.name() + ": " + stage.detail())));
         }

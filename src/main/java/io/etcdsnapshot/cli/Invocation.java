@@ -3,7 +3,7 @@ package io.etcdsnapshot.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.backup.Catalog;
 import io.etcdsnapshot.backup.Outcome;
-import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
@@ -30,8 +30,8 @@ record Invocation(Wiring wiring, Settings settings, SharedOptions shared, Option
         return new Catalog.Filter(shared.snapshot().narrowing(options), store.toRead());
     }
 
-    Wanted wanted(StoreOption store, ClusterOption cluster, AtOption at) {
-        return new Wanted(filter(store), cluster.id(), at.point(options, host.clock()));
+    SnapshotFilter wanted(StoreOption store, ClusterOption cluster, AtOption at) {
+        return new SnapshotFilter(filter(store), cluster.id(), at.point(options, host.clock()));
     }
 
     void print(Supplier<String> table, Supplier<JsonNode> tree) {

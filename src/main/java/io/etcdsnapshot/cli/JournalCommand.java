@@ -4,7 +4,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.StoreOption;
-import io.etcdsnapshot.journal.Pace;
+import io.etcdsnapshot.journal.JournalIntervals;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.util.Set;
@@ -59,7 +59,7 @@ final class JournalCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        var pace = new Pace(
+        var intervals = new JournalIntervals(
                 atLeastASecond("--flush", flush),
                 atLeastASecond("--base-every", baseEvery),
                 atLeastASecond("--keep", keep));
@@ -69,7 +69,7 @@ final class JournalCommand implements Subcommand {
                     "name a store for it under stores: in the config");
         }
         try {
-            call.wiring().journal(pace).run();
+            call.wiring().journal(intervals).run();
         } catch (Interrupted _) {
             call.console().info("The journal has stopped.");
         }

@@ -3,7 +3,7 @@ package io.etcdsnapshot.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Freshness;
-import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.ClusterOption;
@@ -76,7 +76,7 @@ final class StatusCommand extends MonitoredCommand {
     @Override
     public Conclusion run(Invocation call) {
         MetricsFile metrics = metrics(metricsFile, call);
-        var wanted = new Wanted(call.filter(store), cluster.id(), Optional.empty());
+        var wanted = new SnapshotFilter(call.filter(store), cluster.id(), Optional.empty());
         List<Freshness> stores = metrics.around(
                 () -> call.wiring().status().run(wanted, maxAge, metrics.isWanted()),
                 () -> Gauges.ofStatus(

@@ -17,8 +17,8 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.DirectoryStore;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.JournalDirectory;
@@ -60,7 +60,7 @@ final class StoreWiring implements AutoCloseable {
                                 host.clock())));
 
         var remote = new ArrayList<RemoteStore>();
-        var terms = new HashMap<StoreId, Terms>();
+        var terms = new HashMap<StoreId, StoreFormat>();
         settings.s3().ifPresent(given -> {
             remote.add(bucket(
                     StoreId.S3,

@@ -1,9 +1,9 @@
 package io.etcdsnapshot.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.backup.Verify;
-import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.AtOption;
@@ -94,7 +94,7 @@ final class VerifyCommand extends MonitoredCommand {
         Database.Depth depth =
                 call.shared().format() == OutputFormat.TABLE ? Database.Depth.PAGES : Database.Depth.HASHES;
         Supplier<Metrics<?>> ofNoResult = () -> Gauges.ofVerify(stores, Verify.Result.NOTHING);
-        Wanted wanted = metrics.around(() -> call.wanted(store, cluster, at), ofNoResult);
+        SnapshotFilter wanted = metrics.around(() -> call.wanted(store, cluster, at), ofNoResult);
         Verify.Result result = metrics.around(
                 () -> call.wiring().verify().run(names, wanted, depth, copy -> call.printRow(Verifications.line(copy))),
                 ofNoResult);

@@ -13,11 +13,11 @@ import io.etcdsnapshot.backup.OwnCluster;
 import io.etcdsnapshot.backup.Prune;
 import io.etcdsnapshot.backup.Reconcile;
 import io.etcdsnapshot.backup.Save;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.backup.StatusCheck;
 import io.etcdsnapshot.backup.Upload;
 import io.etcdsnapshot.backup.Verify;
-import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
@@ -43,12 +43,12 @@ import io.etcdsnapshot.inspect.recover.Recovery;
 import io.etcdsnapshot.journal.Bases;
 import io.etcdsnapshot.journal.ChainCheck;
 import io.etcdsnapshot.journal.ChangeSearch;
-import io.etcdsnapshot.journal.Courier;
 import io.etcdsnapshot.journal.Coverage;
-import io.etcdsnapshot.journal.Journal;
-import io.etcdsnapshot.journal.Journals;
-import io.etcdsnapshot.journal.LocalJournal;
-import io.etcdsnapshot.journal.Pace;
+import io.etcdsnapshot.journal.JournalCatalog;
+import io.etcdsnapshot.journal.JournalDisk;
+import io.etcdsnapshot.journal.JournalIntervals;
+import io.etcdsnapshot.journal.JournalUploader;
+import io.etcdsnapshot.journal.JournalWriter;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.kube.KubeApi;
@@ -57,10 +57,10 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
+import io.etcdsnapshot.restore.ClusterProbe;
 import io.etcdsnapshot.restore.Drill;
-import io.etcdsnapshot.restore.Procedure;
 import io.etcdsnapshot.restore.Restore;
-import io.etcdsnapshot.restore.Witnesses;
+import io.etcdsnapshot.restore.RestoreExecutor;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.Stores;
@@ -89,7 +89,7 @@ final class Wiring implements AutoCloseable {
     private final StoreWiring storage;
     private final Stores stores;
     private final OwnCluster own;
-    private final Journals journals;
+    private final JournalCatalog journals;
     private @Nullable CopyChecker openingChecker;
 
     Wiring(Settings settings, StoreChoice choice, Host host, Reporter reporter) {
@@ -106,7 +106,7 @@ final class Wiring implements AutoCloseable {
         this.storage = new StoreWiring(settings, choice, cluster, host, reporter);
         this.stores = storage.stores();
         this.own = new OwnCluster(self(), stores.local(), reporter);
-        this.journals = new Journals(storage.journals(), node.name(), own, clock, reporter);
+        this.journals = new JournalCatalog(storage.journals(), node.name(), own, clock, reporter);
     }
 
     Save save(RetentionSettings retention) {
@@ -162,33 +162,33 @@ final class Wiring implements AutoCloseable {
                 reporter);
     }
 
-    Journal journal(Pace pace) {
+    JournalWriter journal(JournalIntervals intervals) {
         settings.etcd().requireAddress();
         settings.requirePlaceForJournal();
         if (node.isInSnapshotDir(settings.journalDir())) {
             stores.local().create();
         }
         ScratchSpace scratch = ScratchSpace.of(settings.journalDir(), settings.headroom(), host);
-        List<Courier.Route> routes = storage.journals().stream()
+        List<JournalUploader.Route> routes = storage.journals().stream()
                 .skip(1)
-                .map(folder -> new Courier.Route(folder, stores.only(Set.of(folder.id())), self().keys()))
+                .map(folder -> new JournalUploader.Route(folder, stores.only(Set.of(folder.id())), self().keys()))
                 .toList();
         Reporter quiet = reporter.withoutEvents();
-        return new Journal(
+        return new JournalWriter(
                 new EtcdClient(() -> settings.etcd().access(quiet), host, quiet),
                 new Bases(
-                        new LocalJournal(storage.ownJournal(), node.name()),
+                        new JournalDisk(storage.ownJournal(), node.name()),
                         scratch,
                         node.distro(),
                         self().tokenHash(),
                         clock,
                         reporter),
                 routes,
-                pace,
+                intervals,
                 reporter);
     }
 
-    List<Coverage> coverage(Wanted wanted) {
+    List<Coverage> coverage(SnapshotFilter wanted) {
         return Coverage.of(journals, wanted.filter().stores(), wanted.cluster());
     }
 
@@ -232,8 +232,8 @@ final class Wiring implements AutoCloseable {
         return new Restore(
                 settings,
                 download(),
-                witnesses(),
-                new Procedure(etcd(), host, settings.waitLimit(), reporter),
+                probe(),
+                new RestoreExecutor(etcd(), host, settings.waitLimit(), reporter),
                 host,
                 reporter);
     }
@@ -243,13 +243,13 @@ final class Wiring implements AutoCloseable {
                 settings,
                 stores,
                 download(),
-                witnesses(),
+                probe(),
                 KeySearch.of(settings, encryptionConfig, reporter),
                 host,
                 reporter);
     }
 
-    Snapshots snapshots(Wanted wanted, Optional<Path> encryptionConfig) {
+    Snapshots snapshots(SnapshotFilter wanted, Optional<Path> encryptionConfig) {
         return new Snapshots(
                 new SnapshotReader(finder(), openingChecker(), etcd(), clock, reporter),
                 KeySearch.of(settings, encryptionConfig, reporter),
@@ -260,8 +260,8 @@ final class Wiring implements AutoCloseable {
         return new Recovery(snapshot, cluster, options);
     }
 
-    Witnesses witnesses() {
-        return new Witnesses(settings.etcd(), etcd(), stores, journals, reporter);
+    ClusterProbe probe() {
+        return new ClusterProbe(settings.etcd(), etcd(), stores, journals, reporter);
     }
 
     StatusCheck status() {
@@ -273,7 +273,7 @@ final class Wiring implements AutoCloseable {
                 new EtcdChecks(settings.etcd(), etcd(), clock, reporter),
                 node.distribution(),
                 new StoreChecks(stores, settings.headroom(), self().keys()),
-                new JournalChecks(storage.ownJournal(), settings.headroom(), () -> coverage(Wanted.ANY)),
+                new JournalChecks(storage.ownJournal(), settings.headroom(), () -> coverage(SnapshotFilter.ANY)),
                 new ClusterChecks(
                         settings.recordKeeping(),
                         node.name(),
@@ -292,7 +292,7 @@ final class Wiring implements AutoCloseable {
         if (receiving
                 .find(StoreId.S3)
                 .filter(store ->
-                        receiving.isChosen(store) && receiving.termsOf(store).encrypts())
+                        receiving.isChosen(store) && receiving.formatOf(store).encrypts())
                 .isPresent()) {
             reporter.report(new ConfigEvent.ServerCannotRestore());
         }

@@ -4,7 +4,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.retention.KeepRule;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
@@ -22,7 +22,7 @@ import java.util.SequencedMap;
 public record NamedStore(
         StoreId id,
         Place place,
-        Terms terms,
+        StoreFormat terms,
         Keeping keeping,
         boolean takesJournal,
         SequencedMap<String, Setting> given) {
@@ -53,7 +53,7 @@ public record NamedStore(
         return new NamedStore(
                 id,
                 new Unusable(Failure.of(mistake.sentence(), mistake)),
-                Terms.USUAL,
+                StoreFormat.USUAL,
                 Keeping.NOT_SET,
                 true,
                 new LinkedHashMap<>());

@@ -16,7 +16,7 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.TokenHash;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
@@ -58,7 +58,7 @@ public record Settings(
      *
      * @param secret the Secret that supplies the settings instead
      */
-    public record S3(S3Settings settings, Optional<String> secret, Terms terms) {}
+    public record S3(S3Settings settings, Optional<String> secret, StoreFormat terms) {}
 
     /** Whether this machine has no etcd, no directory and no bucket to work with. */
     public boolean hasNoStore() {

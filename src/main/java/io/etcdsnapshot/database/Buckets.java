@@ -73,7 +73,7 @@ final class Buckets {
     }
 
     /** Reads only the small buckets, and the last row of the history. */
-    Glance glance() throws IOException {
+    DatabaseHead head() throws IOException {
         tree.forEachBucket(bucket -> {
             switch (text(bucket.key())) {
                 case "meta", "members", "cluster", "alarm" -> bucket(bucket);
@@ -88,7 +88,7 @@ final class Buckets {
                 default -> {}
             }
         });
-        return new Glance(
+        return new DatabaseHead(
                 Math.max(lastRow, compacted),
                 lastRow > compacted ? lastDigest : Revision.UNKNOWN,
                 compacted,

@@ -34,13 +34,13 @@ public record Database(Source source, long size, boolean sealed) {
      *
      * @throws IOException only if the file cannot be read
      */
-    public Examination examine(Depth depth) throws IOException {
+    public PageReport examine(Depth depth) throws IOException {
         var file = new Window(source);
         Meta.Pair metas = Meta.Pair.read(file, size);
         if (metas.current().isEmpty()) {
             return Meta.newerVersion(file, size)
-                    .<Examination>map(version -> tooNew("bbolt " + version, Optional.empty()))
-                    .orElse(new Examination.Broken("it is no etcd database: neither page 0 nor page 1 is a meta page"));
+                    .<PageReport>map(version -> tooNew("bbolt " + version, Optional.empty()))
+                    .orElse(new PageReport.Broken("it is no etcd database: neither page 0 nor page 1 is a meta page"));
         }
         Meta meta = metas.current().get();
         try {
@@ -50,14 +50,14 @@ public record Database(Source source, long size, boolean sealed) {
             }
             meta.requireWithin(size);
             return meta.pages() > MOST_PAGES
-                    ? new Examination.Unchecked("it has more than " + MOST_PAGES + " of them")
+                    ? new PageReport.Unchecked("it has more than " + MOST_PAGES + " of them")
                     : examine(meta, depth);
         } catch (Damaged e) {
-            return new Examination.Broken(Causes.message(e));
+            return new PageReport.Broken(Causes.message(e));
         }
     }
 
-    private Examination examine(Meta meta, Depth depth) throws IOException {
+    private PageReport examine(Meta meta, Depth depth) throws IOException {
         Optional<String> newer = newerStorage(meta).map(version -> "etcd " + version);
         var lastRows = new LastRows(LastRows.MOST_SLOTS);
         var buckets = new Buckets(new Tree(source, meta), lastRows, newer.isPresent());
@@ -65,7 +65,7 @@ public record Database(Source source, long size, boolean sealed) {
             return tooNew(newer.get(), buckets.readIfLaidOutAsKnown());
         }
         Contents contents = buckets.read();
-        return new Examination.Sound(
+        return new PageReport.Sound(
                 contents,
                 depth == Depth.HASHES
                         ? Optional.of(Hashes.of(new Tree(source, meta), contents, lastRows))
@@ -102,7 +102,7 @@ public record Database(Source source, long size, boolean sealed) {
                 .findFirst();
     }
 
-    private static Examination tooNew(String format, Optional<Contents> guess) {
-        return new Examination.Unchecked("its format, that of " + format + ", is newer than this release knows", guess);
+    private static PageReport tooNew(String format, Optional<Contents> guess) {
+        return new PageReport.Unchecked("its format, that of " + format + ", is newer than this release knows", guess);
     }
 }

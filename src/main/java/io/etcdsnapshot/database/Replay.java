@@ -12,11 +12,11 @@ public final class Replay {
     private final Transaction transaction;
     private final Leases leases;
     private final TreeWriter history;
-    private final Glance start;
+    private final DatabaseHead start;
     private long revision;
 
     public Replay(FileChannel file) throws IOException {
-        this.start = Glance.of(file::read, file.size());
+        this.start = DatabaseHead.of(file::read, file.size());
         this.revision = start.revision();
         this.transaction = new Transaction(file);
         this.leases = new Leases(transaction.rowsOf("lease"));
@@ -25,7 +25,7 @@ public final class Replay {
     }
 
     /** Of the file as it was. */
-    public Glance start() {
+    public DatabaseHead start() {
         return start;
     }
 

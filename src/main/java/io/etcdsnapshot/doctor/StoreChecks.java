@@ -8,8 +8,8 @@ import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.Inodes;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
@@ -83,7 +83,7 @@ public record StoreChecks(Stores stores, Headroom headroom, Supplier<Optional<Ke
     }
 
     private List<Finding> protection(Store store) {
-        Terms terms = stores.termsOf(store);
+        StoreFormat terms = stores.formatOf(store);
         var findings = new ArrayList<Finding>();
         terms.recipients()
                 .ifPresent(recipients -> findings.add(Finding.attempt(
@@ -110,7 +110,7 @@ public record StoreChecks(Stores stores, Headroom headroom, Supplier<Optional<Ke
 
     private List<Finding> rights(RemoteStore store) {
         Set<RemoteStore.Right> needed = EnumSet.allOf(RemoteStore.Right.class);
-        if (stores.termsOf(store).appendOnly()) {
+        if (stores.formatOf(store).appendOnly()) {
             needed.remove(RemoteStore.Right.DELETE);
         }
         try {

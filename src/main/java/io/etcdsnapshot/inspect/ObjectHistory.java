@@ -3,8 +3,8 @@ package io.etcdsnapshot.inspect;
 import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Entry;
-import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
@@ -142,12 +142,12 @@ public final class ObjectHistory {
         Optional<Entry> entry = state.keys().find(at);
         var sighting = new Sighting(
                 copy, true, entry.map(Entry::revision), entry.map(state::read).flatMap(gaps::note), true);
-        Glance glance = state.snapshot().glance();
-        long since = state.keys().lastRevisionOf(at).orElse(glance.compacted());
+        DatabaseHead head = state.snapshot().head();
+        long since = state.keys().lastRevisionOf(at).orElse(head.compacted());
         // A restore abandons some revisions, and their numbers are then used again.
-        span = glance.showsARestore()
+        span = head.showsARestore()
                 ? Optional.empty()
-                : Optional.of(new Span(sighting, since, glance.revision(), state.clusterId(), glance.members()));
+                : Optional.of(new Span(sighting, since, head.revision(), state.clusterId(), head.members()));
         return sighting;
     }
 

@@ -2,14 +2,14 @@ package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.backup.Point;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.backup.SnapshotReader;
-import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.database.Key;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Opens the state that an operand names. */
-public record Snapshots(SnapshotReader reader, KeySearch keys, Wanted wanted) {
+public record Snapshots(SnapshotReader reader, KeySearch keys, SnapshotFilter wanted) {
     public ClusterState open(String argument, Predicate<Key> needed) {
         return ClusterState.of(early -> reader.open(argument, wanted, early), needed, keys);
     }
@@ -19,7 +19,7 @@ public record Snapshots(SnapshotReader reader, KeySearch keys, Wanted wanted) {
         if (argument.equals(OpenSnapshot.LIVE)) {
             return ClusterState.of(_ -> reader.live(), needed, keys);
         }
-        Wanted narrowed = argument.equals("latest") ? wanted : wanted.at(Optional.empty());
+        SnapshotFilter narrowed = argument.equals("latest") ? wanted : wanted.at(Optional.empty());
         return new Snapshots(reader, keys, narrowed).open(argument, needed);
     }
 

@@ -6,8 +6,8 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
-import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
@@ -38,14 +38,14 @@ import java.util.function.Supplier;
 
 /** Takes the snapshots that chains start from. They are no part of any series, and take no lock. */
 public record Bases(
-        LocalJournal journal,
+        JournalDisk journal,
         ScratchSpace scratch,
         Distro distro,
         Supplier<String> tokenHash,
         Clock clock,
         Reporter reporter) {
     /** One that is whole and checked, and that nobody sees yet. */
-    record Taken(StagedFile file, Summary summary, Glance glance, Instant time) implements AutoCloseable {
+    record Taken(StagedFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -103,7 +103,7 @@ public record Bases(
                 return new Taken(
                         file,
                         summaryOf(database.get(), fingerprint, etcd),
-                        Glance.of(database.get().source(), database.get().size()),
+                        DatabaseHead.of(database.get().source(), database.get().size()),
                         time);
             } catch (IOException | RuntimeException e) {
                 file.close();
@@ -115,11 +115,11 @@ public record Bases(
     }
 
     private Summary summaryOf(Database database, Fingerprint fingerprint, EtcdConnection etcd) {
-        Examination examination = PageCheck.of(database);
-        Contents contents = switch (examination) {
-            case Examination.Sound sound -> sound.read();
-            case Examination.Unchecked(var why, var guess) -> guess.orElseThrow(() -> unfit(etcd, why));
-            case Examination.Broken(var problem) -> throw unfit(etcd, problem);
+        PageReport pageReport = PageCheck.of(database);
+        Contents contents = switch (pageReport) {
+            case PageReport.Sound sound -> sound.read();
+            case PageReport.Unchecked(var why, var guess) -> guess.orElseThrow(() -> unfit(etcd, why));
+            case PageReport.Broken(var problem) -> throw unfit(etcd, problem);
         };
         if (contents.alarms().contains(Alarm.CORRUPT)) {
             throw unfit(etcd, Suspicion.CORRUPT_ALARM.why());
@@ -131,7 +131,7 @@ public record Bases(
                 Long.toHexString(etcd.status().id()),
                 etcd.status().version(),
                 Optional.of(new Summary.State(contents.revision(), contents.keys())),
-                examination instanceof Examination.Sound,
+                pageReport instanceof PageReport.Sound,
                 true,
                 fingerprint,
                 List.of());
@@ -144,7 +144,7 @@ public record Bases(
     }
 
     Chain.Base publish(Taken taken, ChainId chain) {
-        long revision = taken.glance().revision();
+        long revision = taken.head().revision();
         Origin origin = taken.summary().origin();
         SnapshotName name = chain.baseName(revision, taken.time());
         Copy copy = journal.folder()

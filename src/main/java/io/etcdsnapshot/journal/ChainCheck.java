@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Reads stored chains in full. Without an identity, it checks the stored bytes of encrypted ones, and how they are tied. */
-public record ChainCheck(Journals journals, CopyChecker checker) {
+public record ChainCheck(JournalCatalog journals, CopyChecker checker) {
 
     /**
      * What was found of one chain.
@@ -51,9 +51,9 @@ public record ChainCheck(Journals journals, CopyChecker checker) {
 
     /** It tells of each chain as soon as that is done. */
     public Result run(Set<StoreId> stores, Optional<String> cluster, Consumer<Checked> each) {
-        List<Journals.Holding> holdings = journals.inUse(stores);
+        List<JournalCatalog.Holding> holdings = journals.inUse(stores);
         var checked = new ArrayList<Checked>();
-        for (Journals.Holding holding : holdings) {
+        for (JournalCatalog.Holding holding : holdings) {
             for (Chain chain : holding.chains()) {
                 if (!chain.segments().isEmpty()
                         && (chain.clusterId().isEmpty() || chain.clusterId().startsWith(cluster.orElse("")))) {
@@ -65,7 +65,7 @@ public record ChainCheck(Journals journals, CopyChecker checker) {
                 }
             }
         }
-        return new Result(checked, Journals.failuresOf(holdings));
+        return new Result(checked, JournalCatalog.failuresOf(holdings));
     }
 
     private boolean isBeingRemoved(Chain chain) {
@@ -81,7 +81,7 @@ public record ChainCheck(Journals journals, CopyChecker checker) {
                 .orElse(false);
     }
 
-    private Checked check(Chain chain, Journals.Holding holding) {
+    private Checked check(Chain chain, JournalCatalog.Holding holding) {
         try {
             requireWhole(chain, holding);
             boolean opened = true;
@@ -109,7 +109,7 @@ public record ChainCheck(Journals journals, CopyChecker checker) {
                 damaged);
     }
 
-    private void requireWhole(Chain chain, Journals.Holding holding) throws Damaged {
+    private void requireWhole(Chain chain, JournalCatalog.Holding holding) throws Damaged {
         if (chain.note().isEmpty()) {
             throw new Damaged("its note is missing or garbled, or only a later release can read it");
         }

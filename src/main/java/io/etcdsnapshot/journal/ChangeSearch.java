@@ -6,7 +6,7 @@ import static java.util.Comparator.reverseOrder;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.backup.Moment;
-import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
@@ -51,18 +51,18 @@ public final class ChangeSearch {
     private final Instant until;
     private final Map<StoreId, Failure> failures = new TreeMap<>();
 
-    public ChangeSearch(Journals journals, Wanted wanted, Identities identities) {
-        List<Journals.Holding> holdings = wanted.filter().series().isPresent()
+    public ChangeSearch(JournalCatalog journals, SnapshotFilter wanted, Identities identities) {
+        List<JournalCatalog.Holding> holdings = wanted.filter().series().isPresent()
                 ? List.of()
                 : journals.inUse(wanted.filter().stores());
         holdings.forEach(holding -> holding.failure()
                 .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
         this.identities = identities;
         this.until = wanted.time().filter(journals.now()::isAfter).orElse(journals.now());
-        this.spans = readable(ofOneCluster(journals, wanted, journals.ofOneEtcd(Journals.spansOf(holdings))));
+        this.spans = readable(ofOneCluster(journals, wanted, journals.ofOneEtcd(JournalCatalog.spansOf(holdings))));
     }
 
-    private static List<Span> ofOneCluster(Journals journals, Wanted wanted, List<Span> all) {
+    private static List<Span> ofOneCluster(JournalCatalog journals, SnapshotFilter wanted, List<Span> all) {
         List<Span> ours =
                 all.stream().filter(journals.ofCluster(wanted.cluster(), all)).toList();
         // As for snapshots, a lone cluster's will do for a node that has been installed anew.

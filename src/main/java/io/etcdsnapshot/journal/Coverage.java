@@ -38,15 +38,15 @@ public record Coverage(
         List<String> otherClusters,
         Optional<Failure> failure) {
     /** One for each store that takes the journal, or none if there is no journal. */
-    public static List<Coverage> of(Journals journals, Set<StoreId> stores, Optional<String> cluster) {
-        List<Journals.Holding> holdings = journals.inUse(stores);
-        Predicate<Span> ours = journals.ofCluster(cluster, Journals.spansOf(holdings));
+    public static List<Coverage> of(JournalCatalog journals, Set<StoreId> stores, Optional<String> cluster) {
+        List<JournalCatalog.Holding> holdings = journals.inUse(stores);
+        Predicate<Span> ours = journals.ofCluster(cluster, JournalCatalog.spansOf(holdings));
         return holdings.stream()
                 .map(holding -> of(holding, ours, journals.now()))
                 .toList();
     }
 
-    private static Coverage of(Journals.Holding holding, Predicate<Span> ours, Instant now) {
+    private static Coverage of(JournalCatalog.Holding holding, Predicate<Span> ours, Instant now) {
         List<Span> spans = Span.longestOf(holding.spans().stream().filter(ours).toList());
         var periods = new TreeMap<String, List<Period>>();
         spans.stream()

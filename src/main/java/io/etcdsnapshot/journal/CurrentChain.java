@@ -23,9 +23,9 @@ final class CurrentChain implements AutoCloseable {
     private static final Key KUBE_SYSTEM = Key.of("/registry/namespaces/kube-system");
 
     private final Bases bases;
-    private final LocalJournal journal;
-    private final Pace pace;
-    private final Couriers couriers;
+    private final JournalDisk journal;
+    private final JournalIntervals intervals;
+    private final JournalUploaders uploaders;
     private final Retry retry;
 
     private ChainId id;
@@ -41,11 +41,12 @@ final class CurrentChain implements AutoCloseable {
     private boolean outdated;
 
     /** @param retry that of taking a base */
-    CurrentChain(LocalJournal.Open open, Bases bases, Pace pace, Couriers couriers, Retry retry) {
+    CurrentChain(
+            JournalDisk.Open open, Bases bases, JournalIntervals intervals, JournalUploaders uploaders, Retry retry) {
         this.bases = bases;
         this.journal = bases.journal();
-        this.pace = pace;
-        this.couriers = couriers;
+        this.intervals = intervals;
+        this.uploaders = uploaders;
         this.retry = retry;
         this.id = open.chain().id();
         this.note = open.note();
@@ -58,13 +59,13 @@ final class CurrentChain implements AutoCloseable {
     }
 
     private Recorder recorderFrom(Segment.Header next) {
-        return new Recorder(journal, id, next, pace.sealAfter(), this::sealed);
+        return new Recorder(journal, id, next, intervals.sealAfter(), this::sealed);
     }
 
-    private void sealed(LocalJournal.Sealing sealing) {
+    private void sealed(JournalDisk.Sealing sealing) {
         segments++;
         bytes += sealing.plainSize();
-        couriers.send(note, sealing.file());
+        uploaders.send(note, sealing.file());
     }
 
     ChainId id() {
@@ -112,7 +113,7 @@ final class CurrentChain implements AutoCloseable {
                         || bytes >= Math.max(MOST_BYTES, databaseSize / 4)
                         || (position().revision() > known.revision()
                                 && !known.time()
-                                        .plus(pace.baseEvery())
+                                        .plus(intervals.baseEvery())
                                         .isAfter(position().until())));
     }
 
@@ -125,7 +126,7 @@ final class CurrentChain implements AutoCloseable {
         segments = 0;
         bytes = 0;
         journal.note(id, note);
-        LocalJournal.Sealing first = journal.storeEmpty(id, next);
+        JournalDisk.Sealing first = journal.storeEmpty(id, next);
         recorder = recorderFrom(first.segment().next());
         sealed(first);
     }
@@ -148,7 +149,7 @@ final class CurrentChain implements AutoCloseable {
                                 System.nanoTime() + retry.failed(failure).toNanos(),
                         () -> {
                             retry.succeeded();
-                            couriers.compare();
+                            uploaders.compare();
                         });
     }
 
@@ -157,7 +158,7 @@ final class CurrentChain implements AutoCloseable {
         try (Recorder _ = recorder) {
             taking.ifPresent(task -> {
                 task.cancelAndWait(Duration.ofSeconds(2));
-                couriers.compare(); // It may just have finished.
+                uploaders.compare(); // It may just have finished.
             });
         }
     }

@@ -16,10 +16,10 @@ import java.util.stream.Stream;
  * @param fewest so many stay in any case, so that a clock which jumps ahead cannot take them all at once
  */
 record Expiry(Instant cutOff, long fewest) {
-    static Expiry at(Instant now, Pace pace) {
+    static Expiry at(Instant now, JournalIntervals intervals) {
         return new Expiry(
-                now.minus(pace.keep()),
-                Math.ceilDiv(pace.keep().toSeconds(), pace.baseEvery().toSeconds()));
+                now.minus(intervals.keep()),
+                Math.ceilDiv(intervals.keep().toSeconds(), intervals.baseEvery().toSeconds()));
     }
     /**
      * Those before the newest one whose base is older than the cut-off, since that alone gives every later moment. The last

@@ -24,10 +24,10 @@ final class Recorder implements AutoCloseable {
 
     private static final long NEVER = Long.MAX_VALUE;
 
-    private final LocalJournal journal;
+    private final JournalDisk journal;
     private final ChainId chain;
     private final Duration sealAfter;
-    private final Consumer<LocalJournal.Sealing> onSealed;
+    private final Consumer<JournalDisk.Sealing> onSealed;
     private final long start = System.nanoTime();
     private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
 
@@ -42,11 +42,11 @@ final class Recorder implements AutoCloseable {
     private long sealAt = NEVER;
 
     Recorder(
-            LocalJournal journal,
+            JournalDisk journal,
             ChainId chain,
             Segment.Header next,
             Duration sealAfter,
-            Consumer<LocalJournal.Sealing> onSealed) {
+            Consumer<JournalDisk.Sealing> onSealed) {
         this.journal = journal;
         this.chain = chain;
         this.header = next;
@@ -127,7 +127,7 @@ final class Recorder implements AutoCloseable {
         if (size > 0) {
             var _ = write(false);
             closeTail();
-            LocalJournal.Sealing sealed = journal.sealTail(chain)
+            JournalDisk.Sealing sealed = journal.sealTail(chain)
                     .filter(made -> made.segment().end().equals(position))
                     .orElseThrow(() -> Failure.of(
                             "something else has changed " + journal.folder().path(chain.toString())));

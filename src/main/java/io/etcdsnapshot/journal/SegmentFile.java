@@ -11,7 +11,7 @@ import io.etcdsnapshot.os.Heap;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.JournalFolder;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -71,7 +71,7 @@ sealed interface SegmentFile {
         }
 
         /** Stores a segment's bytes on the store's terms. */
-        static Sealed write(JournalFolder folder, Terms terms, ChainId chain, SegmentName name, byte[] plain) {
+        static Sealed write(JournalFolder folder, StoreFormat terms, ChainId chain, SegmentName name, byte[] plain) {
             var bare = new SnapshotName(name.toString(), List.of());
             byte[] stored = encoded(
                     plain, Format.of(terms.compressed(bare)), terms.recipients().map(Supplier::get));

@@ -36,19 +36,19 @@ public sealed interface ByHand {
         static NewDataDir of(
                 Path file,
                 Path dataDir,
-                Optional<Roster> members,
+                Optional<InitialCluster> members,
                 List<String> leftOut,
                 String checksum,
                 long bump,
                 boolean addsBump) {
-            Function<Optional<Roster>, String> command = member -> Text.shellCommand(Stream.of(
+            Function<Optional<InitialCluster>, String> command = member -> Text.shellCommand(Stream.of(
                             List.of(
                                     "etcdutl",
                                     "snapshot",
                                     "restore",
                                     file.toString(),
                                     "--data-dir=" + dataDir + "-restored"),
-                            member.map(Roster::etcdutlFlags).orElse(List.of()),
+                            member.map(InitialCluster::etcdutlFlags).orElse(List.of()),
                             List.of("--initial-cluster-token="
                                     + Bump.clusterToken(addsBump ? "etcdutl" : "prepared", checksum, bump)),
                             addsBump ? List.of("--bump-revision=" + bump, "--mark-compacted") : List.<String>of())
@@ -78,30 +78,31 @@ public sealed interface ByHand {
                             .flatMap(List::stream)
                             .toList()));
         }
-        Optional<Contents> contents = source.examination().contents();
+        Optional<Contents> contents = source.pageReport().contents();
         List<Contents.Member> stored = contents.map(Contents::members).orElse(List.of());
-        Optional<Roster> members = guess(stored, distribution, node);
+        Optional<InitialCluster> members = guess(stored, distribution, node);
         return NewDataDir.of(
                 file,
                 distribution.dataDir().orElse(Path.of("/var/lib/etcd")),
                 members,
-                members.map(roster -> roster.lacking(stored)).orElse(List.of()),
+                members.map(initialCluster -> initialCluster.lacking(stored)).orElse(List.of()),
                 source.checksum(),
                 Bump.byDefault(contents.map(Contents::revision).orElse(0L), highestKnown.getAsLong()),
                 true);
     }
 
     /** Where nothing tells which member this is, a placeholder makes etcdutl refuse, which is better than three clusters. */
-    private static Optional<Roster> guess(List<Contents.Member> stored, Distribution distribution, String node) {
+    private static Optional<InitialCluster> guess(
+            List<Contents.Member> stored, Distribution distribution, String node) {
         Optional<KubeadmManifest.Identity> pod = distribution instanceof Kubeadm kubeadm
                 ? Attempt.of(kubeadm::manifest).value().flatMap(found -> found).flatMap(KubeadmManifest::identity)
                 : Optional.empty();
-        return Attempt.of(() -> Roster.of(stored, pod, Roster.Choice.NONE))
+        return Attempt.of(() -> InitialCluster.of(stored, pod, InitialCluster.Choice.NONE))
                 .value()
-                .or(() -> pod.map(Roster::alone))
-                .or(() -> Attempt.of(() -> Roster.named(stored))
+                .or(() -> pod.map(InitialCluster::alone))
+                .or(() -> Attempt.of(() -> InitialCluster.named(stored))
                         .value()
                         .filter(not(Map::isEmpty))
-                        .map(all -> new Roster(all, all.containsKey(node) ? node : "<this member>")));
+                        .map(all -> new InitialCluster(all, all.containsKey(node) ? node : "<this member>")));
     }
 }

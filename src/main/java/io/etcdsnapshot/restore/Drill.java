@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import io.etcdsnapshot.backup.Caution;
 import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.backup.Point;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.backup.Verification;
-import io.etcdsnapshot.backup.Wanted;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.Settings;
@@ -15,7 +15,7 @@ import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.EtcdVersion;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.etcd.EtcdConnection;
@@ -51,10 +51,10 @@ public final class Drill {
     private static final RaftStart ALONE = RaftStart.of(Map.of(TrialEtcd.NAME, List.of(TrialEtcd.PEER_URL)), "drill");
 
     private final Settings settings;
-    private final Target target;
+    private final RestoreNode target;
     private final Stores stores;
     private final Download download;
-    private final Witnesses witnesses;
+    private final ClusterProbe probe;
     private final KeySearch keySearch;
     private final Host host;
     private final Reporter reporter;
@@ -63,16 +63,16 @@ public final class Drill {
             Settings settings,
             Stores stores,
             Download download,
-            Witnesses witnesses,
+            ClusterProbe probe,
             KeySearch keySearch,
             Host host,
             Reporter reporter) {
         this.keySearch = keySearch;
         this.settings = settings;
-        this.target = new Target(settings, host, reporter);
+        this.target = new RestoreNode(settings, host, reporter);
         this.stores = stores;
         this.download = download;
-        this.witnesses = witnesses;
+        this.probe = probe;
         this.host = host;
         this.reporter = reporter;
     }
@@ -84,7 +84,8 @@ public final class Drill {
      * @param program the etcd to boot; the one on the PATH, if any, if it is absent
      * @param unattended whether to pass over the stores whose key is kept away from this node, as it should be
      */
-    public List<Rehearsal> run(Optional<String> snapshot, Wanted wanted, Optional<Path> program, boolean unattended) {
+    public List<DrillResult> run(
+            Optional<String> snapshot, SnapshotFilter wanted, Optional<Path> program, boolean unattended) {
         if (program.filter(file -> !Files.isRegularFile(file) || !Files.isExecutable(file))
                 .isPresent()) {
             throw Failure.usage("--etcd-binary " + program.get() + " is not a program");
@@ -109,7 +110,7 @@ public final class Drill {
     private List<StoreId> thatCanBeOpened(List<StoreId> all) {
         List<StoreId> closed = all.stream()
                 .filter(id -> settings.identityFiles().isEmpty()
-                        && stores.termsOf(stores.find(id).orElseThrow()).encrypts())
+                        && stores.formatOf(stores.find(id).orElseThrow()).encrypts())
                 .toList();
         if (closed.equals(all)) {
             return all;
@@ -131,22 +132,22 @@ public final class Drill {
     /** One snapshot's way through the stages. A check that fails does not keep the later stages from telling their part. */
     private final class Run {
         private final String snapshot;
-        private final Wanted wanted;
+        private final SnapshotFilter wanted;
         private final Optional<Path> named;
-        private final List<Rehearsal.Stage> stages = new ArrayList<>();
+        private final List<DrillResult.Stage> stages = new ArrayList<>();
         private String stage = "fetch";
         private long since = System.nanoTime();
 
-        Run(String snapshot, Wanted wanted, Optional<Path> named) {
+        Run(String snapshot, SnapshotFilter wanted, Optional<Path> named) {
             this.snapshot = snapshot;
             this.wanted = wanted;
             this.named = named;
         }
 
-        Rehearsal rehearse() {
+        DrillResult rehearse() {
             Optional<Verification.Intact> source = Optional.empty();
             List<Caution.PassedOver> passedOver = List.of();
-            try (Scratch scratch = Scratch.create(settings.node(), host, reporter);
+            try (DrillDirectory scratch = DrillDirectory.create(settings.node(), host, reporter);
                     Download.Staged staged = download.stage(snapshot, wanted, scratch.path())) {
                 source = Optional.of(staged.result().source());
                 passedOver = staged.passedOver();
@@ -155,7 +156,7 @@ public final class Drill {
                 tryOut(preflight, staged.file(), scratch.path().resolve("data"));
             } catch (IOException e) {
                 end(
-                        Rehearsal.Result.FAILED,
+                        DrillResult.Result.FAILED,
                         Failure.cannot("write", "the data directory", e).sentence());
             } catch (Failure e) {
                 if (e.kind() == Failure.Kind.USAGE
@@ -163,26 +164,26 @@ public final class Drill {
                         && wanted.filter().stores().isEmpty()) {
                     throw e;
                 }
-                end(Rehearsal.Result.FAILED, e.sentence());
+                end(DrillResult.Result.FAILED, e.sentence());
             }
             StoreId store = source.map(intact -> intact.copy().store())
                     .or(() -> wanted.filter().stores().stream().sorted().findFirst())
                     .orElse(new StoreId("any"));
-            return new Rehearsal(store, source, passedOver, List.copyOf(stages));
+            return new DrillResult(store, source, passedOver, List.copyOf(stages));
         }
 
         private void fetched(Download.Staged staged) {
             Download.Result result = staged.result();
             Verification.Intact source = result.source();
             if (!result.suspicions().isEmpty()) {
-                end(Rehearsal.Result.FAILED, "it is suspect, because " + Suspicion.clause(result.suspicions()));
+                end(DrillResult.Result.FAILED, "it is suspect, because " + Suspicion.clause(result.suspicions()));
             } else if (!result.unlisted().isEmpty()) {
-                end(Rehearsal.Result.FAILED, result.unlisted().getFirst().sentence());
+                end(DrillResult.Result.FAILED, result.unlisted().getFirst().sentence());
             } else {
                 end(
-                        Rehearsal.Result.OK,
+                        DrillResult.Result.OK,
                         Text.bytes(result.size())
-                                + (source.examination() instanceof Examination.Sound
+                                + (source.pageReport() instanceof PageReport.Sound
                                         ? "; its checksum and its pages hold"
                                         : "; its checksum holds, but its pages were not checked"));
             }
@@ -191,22 +192,22 @@ public final class Drill {
         private Preflight check(Download.Staged staged, Path scratch) {
             stage = Check.Subject.LAYOUT.word();
             var keys = KeyPlacement.of(staged.keys(), target.setup(Optional.empty(), false), target);
-            Optional<ServerSetup> setup = keys.setup();
+            Optional<RancherService> setup = keys.setup();
             var preflight = new Preflight(settings, keys, staged, reporter);
-            Optional<Site> site = target.site(Optional.empty());
+            Optional<EtcdDataDir> site = target.site(Optional.empty());
             check(
                     Check.Subject.LAYOUT,
                     () -> site.map(here -> {
-                        setup.ifPresentOrElse(ServerSetup::requireUsualPlaces, here::requireSwappable);
+                        setup.ifPresentOrElse(RancherService::requireUsualPlaces, here::requireSwappable);
                         target.pod()
-                                .ifPresent(pod ->
-                                        Roster.of(preflight.contents().members(), pod.identity(), Roster.Choice.NONE));
+                                .ifPresent(pod -> InitialCluster.of(
+                                        preflight.contents().members(), pod.identity(), InitialCluster.Choice.NONE));
                         return Check.passed(
                                 Check.Subject.LAYOUT, "a restore could replace the data in " + here.dataDir());
                     }));
             check(
                     Check.Subject.VERSION,
-                    () -> Optional.of(preflight.version(target.version(Optional.empty(), named, witnesses.ask(site)))));
+                    () -> Optional.of(preflight.version(target.version(Optional.empty(), named, probe.ask(site)))));
             check(Check.Subject.ROOM, () -> site.map(here -> room(preflight, Trees.nearest(here.dataDir()), scratch)));
             boolean keysFit =
                     check(Check.Subject.TOKEN, preflight::token) && check(Check.Subject.SECRETS, preflight::secrets);
@@ -244,10 +245,10 @@ public final class Drill {
             try {
                 check.get()
                         .ifPresent(found ->
-                                end(found.made() ? Rehearsal.Result.OK : Rehearsal.Result.SKIPPED, found.detail()));
+                                end(found.made() ? DrillResult.Result.OK : DrillResult.Result.SKIPPED, found.detail()));
                 return true;
             } catch (Failure e) {
-                end(Rehearsal.Result.FAILED, e.problem());
+                end(DrillResult.Result.FAILED, e.problem());
                 return false;
             }
         }
@@ -257,7 +258,7 @@ public final class Drill {
             stage = "build";
             Optional<EtcdVersion> tooNew = preflight.written().filter(EtcdVersion::isTooNew);
             if (tooNew.isPresent()) {
-                end(Rehearsal.Result.SKIPPED, "this release cannot write a data directory for etcd " + tooNew.get());
+                end(DrillResult.Result.SKIPPED, "this release cannot write a data directory for etcd " + tooNew.get());
                 return;
             }
             Optional<Path> program = named.or(() -> Program.find("etcd", host));
@@ -269,21 +270,21 @@ public final class Drill {
                     TrialEtcd.NAME,
                     dataDir.resolve("member"),
                     Optional.empty());
-            end(Rehearsal.Result.OK, "wrote a data directory in scratch space");
+            end(DrillResult.Result.OK, "wrote a data directory in scratch space");
 
-            stage = Rehearsal.BOOT;
+            stage = DrillResult.BOOT;
             Optional<String> obstacle = program.isEmpty()
                     ? Optional.of("there is no etcd on the PATH (--etcd-binary can name one)")
                     : unfit(program.get(), preflight.written());
             if (obstacle.isPresent()) {
-                end(named.isPresent() ? Rehearsal.Result.FAILED : Rehearsal.Result.SKIPPED, obstacle.get());
+                end(named.isPresent() ? DrillResult.Result.FAILED : DrillResult.Result.SKIPPED, obstacle.get());
                 return;
             }
             try (var etcd = new TrialEtcd(program.orElseThrow(), dataDir, host, reporter)) {
                 MemberStatus status = etcd.awaitAnswer();
-                end(Rehearsal.Result.OK, "etcd " + status.version() + " started on it");
+                end(DrillResult.Result.OK, "etcd " + status.version() + " started on it");
                 stage = "compare";
-                end(Rehearsal.Result.OK, etcd.ask(connection -> compare(connection, preflight.contents(), hash)));
+                end(DrillResult.Result.OK, etcd.ask(connection -> compare(connection, preflight.contents(), hash)));
             }
         }
 
@@ -296,9 +297,9 @@ public final class Drill {
                     .map(needed -> program + " is etcd " + version.get() + ", and the snapshot needs " + needed);
         }
 
-        private void end(Rehearsal.Result result, String detail) {
+        private void end(DrillResult.Result result, String detail) {
             long now = System.nanoTime();
-            stages.add(new Rehearsal.Stage(stage, result, detail, Duration.ofNanos(now - since)));
+            stages.add(new DrillResult.Stage(stage, result, detail, Duration.ofNanos(now - since)));
             since = now;
         }
     }
@@ -306,7 +307,7 @@ public final class Drill {
     private static OptionalLong hashOf(StagedFile snapshot) throws IOException {
         try (FileChannel file = snapshot.open()) {
             return Database.inSnapshot(file::read, file.size()).examine(Database.Depth.HASHES)
-                            instanceof Examination.Sound sound
+                            instanceof PageReport.Sound sound
                     ? sound.hashes().orElseThrow().keyValues()
                     : OptionalLong.empty();
         }

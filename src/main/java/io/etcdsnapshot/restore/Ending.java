@@ -18,12 +18,13 @@ public sealed interface Ending {
      * @param serving whether etcd was seen to serve it
      * @param trouble that came after the point at which it would have been rolled back
      */
-    record Restored(Note note, List<Path> oldData, Optional<Path> kept, boolean serving, Optional<Failure> trouble)
+    record Restored(
+            RestoreProgress note, List<Path> oldData, Optional<Path> kept, boolean serving, Optional<Failure> trouble)
             implements Ending {}
 
     /** The file is ready for etcdutl. */
     record Prepared(Path file, ByHand.NewDataDir commands) implements Ending {}
 
     /** What the restore had made is kept, if etcd may have run on it. */
-    record Undone(Note note, Optional<Path> kept, Optional<Failure> trouble) implements Ending {}
+    record Undone(RestoreProgress note, Optional<Path> kept, Optional<Failure> trouble) implements Ending {}
 }

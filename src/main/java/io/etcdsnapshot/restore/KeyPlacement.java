@@ -38,7 +38,7 @@ import java.util.TreeMap;
  * @param encryptionConfig the stored one, for a kubeadm node that has no API server yet
  */
 record KeyPlacement(
-        Optional<ServerSetup> setup,
+        Optional<RancherService> setup,
         SortedMap<Path, byte[]> files,
         Optional<Secret> token,
         Optional<Path> encryptionConfig,
@@ -46,7 +46,7 @@ record KeyPlacement(
     /** It sorts after the drop-ins that people and Rancher write. */
     private static final String DATA_DIR_DROP_IN = "zz-restored-data-dir.yaml";
 
-    static KeyPlacement of(Optional<KeyBundle> stored, Optional<ServerSetup> setup, Target target) {
+    static KeyPlacement of(Optional<KeyBundle> stored, Optional<RancherService> setup, RestoreNode target) {
         if (stored.isEmpty()) {
             return new KeyPlacement(setup, new TreeMap<>(), Optional.empty(), Optional.empty(), List.of());
         }
@@ -65,7 +65,7 @@ record KeyPlacement(
         };
     }
 
-    private static KeyPlacement onServer(KeyBundle keys, ServerSetup now, RancherServer server) {
+    private static KeyPlacement onServer(KeyBundle keys, RancherService now, RancherServer server) {
         Optional<String> own =
                 SmallFiles.text(server.data().tokenFile()).map(Secret::new).map(TokenHash::of);
         if (own.isPresent() && own.equals(keys.token().map(TokenHash::of))) {
@@ -73,7 +73,7 @@ record KeyPlacement(
         }
         var files = new TreeMap<Path, byte[]>();
         var remarks = new ArrayList<Remark>();
-        ServerSetup setup = now;
+        RancherService setup = now;
         SequencedMap<Path, byte[]> config = configFiles(keys, now.configFile());
         if (!config.isEmpty() && now.lacksConfigFile() && canMake(now.configFile())) {
             if (now.withConfig(config).otherDataDir().isPresent()) {
@@ -158,10 +158,10 @@ record KeyPlacement(
     void prepareIn(Path work) throws IOException {
         int number = 0;
         for (byte[] content : files.values()) {
-            keep(Work.key(work, number++), content);
+            keep(WorkDirectory.key(work, number++), content);
         }
         if (token.isPresent() && setup.isPresent()) {
-            keep(Work.token(work), token.get().reveal().getBytes(UTF_8));
+            keep(WorkDirectory.token(work), token.get().reveal().getBytes(UTF_8));
         }
     }
 

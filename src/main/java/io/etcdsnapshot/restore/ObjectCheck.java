@@ -7,7 +7,7 @@ import io.etcdsnapshot.text.Text;
 import java.util.List;
 
 /** The verdict of a drill on a snapshot's objects. Only what no API server could read either is a failure. */
-record ObjectCheck(Rehearsal.Result result, String detail) {
+record ObjectCheck(DrillResult.Result result, String detail) {
     static final String STAGE = "objects";
 
     /** Keys that are known not to fit have failed the drill already. */
@@ -18,7 +18,7 @@ record ObjectCheck(Rehearsal.Result result, String detail) {
                         || (value.reason() == Reason.NO_KEY && census.hadKeys() && keysFit))
                 .toList();
         if (!bad.isEmpty()) {
-            return new ObjectCheck(Rehearsal.Result.FAILED, describe(bad));
+            return new ObjectCheck(DrillResult.Result.FAILED, describe(bad));
         }
         var detail = new StringBuilder("decoded " + Text.count(census.objects(), "object"));
         if (census.decrypted() > 0) {
@@ -31,8 +31,8 @@ record ObjectCheck(Rehearsal.Result result, String detail) {
                         .append(" has ")
                         .append(omission.fields()));
         return unreadable.isEmpty()
-                ? new ObjectCheck(Rehearsal.Result.OK, detail.toString())
-                : new ObjectCheck(Rehearsal.Result.SKIPPED, detail + "; " + describe(unreadable));
+                ? new ObjectCheck(DrillResult.Result.OK, detail.toString())
+                : new ObjectCheck(DrillResult.Result.SKIPPED, detail + "; " + describe(unreadable));
     }
 
     private static String describe(List<Reading.Unreadable> values) {

@@ -31,7 +31,7 @@ public record PlaceKeys(List<KeyFile> files, Path work) implements Step {
             Path path = files.get(i).path();
             if (!Trees.exists(path)) {
                 Files.createDirectories(Trees.parent(path));
-                PrivateFiles.replace(path, Files.readAllBytes(Work.key(work, i)), "rw-------");
+                PrivateFiles.replace(path, Files.readAllBytes(WorkDirectory.key(work, i)), "rw-------");
             }
         }
     }

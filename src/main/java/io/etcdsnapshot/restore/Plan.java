@@ -17,7 +17,7 @@ public sealed interface Plan {
             Verification.Intact source,
             List<Suspicion> suspicions,
             Contents contents,
-            Present present,
+            MemberState present,
             long bump,
             List<Check> checks,
             List<Remark> remarks) {
@@ -42,17 +42,18 @@ public sealed interface Plan {
         }
     }
 
-    record NewMember(Assessment assessment, Roster membership, Note note) implements Plan {}
+    record NewMember(Assessment assessment, InitialCluster membership, RestoreProgress note) implements Plan {}
 
     /** The flags are named without their values, which may be secrets. */
-    record ClusterReset(Assessment assessment, String program, List<String> flags, Note note) implements Plan {}
+    record ClusterReset(Assessment assessment, String program, List<String> flags, RestoreProgress note)
+            implements Plan {}
 
     /** This etcd's data directory is not one that we know how to write. */
     record Handover(Assessment assessment, EtcdVersion version, Path file) implements Plan {}
 
-    record Rejoin(Setting joinUrl, Note note) implements Plan {}
+    record Rejoin(Setting joinUrl, RestoreProgress note) implements Plan {}
 
-    record Resume(Note note, Path work) implements Plan {}
+    record Resume(RestoreProgress note, Path work) implements Plan {}
 
-    record Undo(Note note, Path work) implements Plan {}
+    record Undo(RestoreProgress note, Path work) implements Plan {}
 }

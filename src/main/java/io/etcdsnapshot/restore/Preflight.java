@@ -14,7 +14,7 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.distribution.Kubeadm;
 import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.kube.object.Bootstrap;
@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
 final class Preflight {
     private final Settings settings;
     private final KeyPlacement keys;
-    private final Optional<ServerSetup> setup;
+    private final Optional<RancherService> setup;
     private final Download.Staged snapshot;
     private final Reporter reporter;
-    private @Nullable Sealed sealed;
+    private @Nullable EncryptedSamples sealed;
     private Optional<Keyring.Place> keysTried = Optional.empty();
 
     Preflight(Settings settings, KeyPlacement keys, Download.Staged snapshot, Reporter reporter) {
@@ -69,12 +69,12 @@ final class Preflight {
 
     /** Of a format that is too new, this is a guess. */
     Contents contents() {
-        Examination examination = source().examination();
-        return examination
+        PageReport pageReport = source().pageReport();
+        return pageReport
                 .contents()
                 .orElseThrow(() -> Failure.of(
                         source().copy().location() + " cannot be prepared"
-                                + (examination instanceof Examination.Unchecked unchecked
+                                + (pageReport instanceof PageReport.Unchecked unchecked
                                         ? ", because " + unchecked.why()
                                         : ""),
                         "use `etcd-snapshot download`, and the command that it prints"));
@@ -174,7 +174,7 @@ final class Preflight {
         if (setup.isEmpty() && contents().clusterId().isEmpty()) {
             return Optional.empty();
         }
-        Optional<Path> file = setup.flatMap(ServerSetup::encryptionConfig).or(keys::encryptionConfig);
+        Optional<Path> file = setup.flatMap(RancherService::encryptionConfig).or(keys::encryptionConfig);
         if (file.isPresent()) {
             return Optional.of(secrets(read(file.get()), file.get().toString()));
         } else if (setup.isPresent() && !setup.get().encryptsSecrets()) {
@@ -240,9 +240,9 @@ final class Preflight {
                 .collect(joining(" or "));
     }
 
-    private Sealed sealed() {
+    private EncryptedSamples sealed() {
         if (sealed == null) {
-            sealed = Sealed.in(snapshot.file());
+            sealed = EncryptedSamples.in(snapshot.file());
         }
         return sealed;
     }

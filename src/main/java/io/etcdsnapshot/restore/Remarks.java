@@ -15,19 +15,20 @@ final class Remarks {
     /** etcd makes two files of 64 MB as it starts. */
     private static final long ROOM_FOR_LOGS = 128_000_000;
 
-    static List<Remark> on(Roster roster, Plan.Assessment assessment, Site site, Target target) {
-        return Stream.concat(onMembers(roster, assessment).stream(), onPlaces(site, target).stream())
+    static List<Remark> on(
+            InitialCluster initialCluster, Plan.Assessment assessment, EtcdDataDir site, RestoreNode target) {
+        return Stream.concat(onMembers(initialCluster, assessment).stream(), onPlaces(site, target).stream())
                 .toList();
     }
 
-    private static List<Remark> onMembers(Roster members, Plan.Assessment assessment) {
+    private static List<Remark> onMembers(InitialCluster members, Plan.Assessment assessment) {
         var remarks = new ArrayList<Remark>();
         List<String> leftOut = members.lacking(
                 Stream.concat(assessment.contents().members().stream(), assessment.present().members().stream())
                         .toList());
         List<String> nameless = assessment.contents().members().stream()
                 .filter(member -> member.name().isEmpty())
-                .map(Roster::nameOf)
+                .map(InitialCluster::nameOf)
                 .filter(name -> members.peerUrls().containsKey(name))
                 .toList();
         if (!nameless.isEmpty()) {
@@ -44,7 +45,7 @@ final class Remarks {
         return remarks;
     }
 
-    private static List<Remark> onPlaces(Site site, Target target) {
+    private static List<Remark> onPlaces(EtcdDataDir site, RestoreNode target) {
         var remarks = new ArrayList<Remark>();
         Path logDisk = Trees.nearest(site.walDir().orElse(site.dataDir()));
         if (!new Headroom(Optional.of(0L)).allows(logDisk, ROOM_FOR_LOGS)) {

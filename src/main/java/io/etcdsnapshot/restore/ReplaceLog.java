@@ -31,7 +31,7 @@ record ReplaceLog(Path walDir, Path work) implements Step {
             Trees.move(draft(), kept());
         }
         clear();
-        Path staged = Work.newLog(work);
+        Path staged = WorkDirectory.newLog(work);
         Access access = Access.of(Trees.parent(staged), staged);
         if (Files.notExists(walDir)) {
             access.applyTo(Files.createDirectories(walDir));
@@ -56,13 +56,13 @@ record ReplaceLog(Path walDir, Path work) implements Step {
 
     @Override
     public Optional<Path> oldData() throws IOException {
-        return Site.logsIn(kept()).isEmpty() ? Optional.empty() : Optional.of(kept());
+        return EtcdDataDir.logsIn(kept()).isEmpty() ? Optional.empty() : Optional.of(kept());
     }
 
     /** A log is deleted only once there is a copy of it. */
     private void clear() throws IOException {
-        for (Path log : Site.logsIn(walDir)) {
-            if (!isSame(log, kept().resolve(log.getFileName())) && !isSame(log, Work.newLog(work))) {
+        for (Path log : EtcdDataDir.logsIn(walDir)) {
+            if (!isSame(log, kept().resolve(log.getFileName())) && !isSame(log, WorkDirectory.newLog(work))) {
                 Trees.copyWhole(log, Step.free(work.resolve("wal-later").resolve(log.getFileName())));
             }
             Files.delete(log);
@@ -74,7 +74,7 @@ record ReplaceLog(Path walDir, Path work) implements Step {
     }
 
     private static void copyLogs(Path from, Path to) throws IOException {
-        for (Path log : Site.logsIn(from)) {
+        for (Path log : EtcdDataDir.logsIn(from)) {
             Trees.copyWhole(log, to.resolve(log.getFileName()));
         }
     }

@@ -18,15 +18,15 @@ import java.util.List;
 import java.util.Optional;
 
 /** A server's own reset. It renames {@code db/etcd} as it sees fit, so the old directory is known by its inode. */
-record Reset(Note note, Path work, Runnable command) implements Step {
+record Reset(RestoreProgress note, Path work, Runnable command) implements Step {
     /** Runs the server with the umask that systemd would give it. Under sudo's, etcd's own user could not read the result. */
     static void run(Program reset, Path work, Duration limit) {
-        Path log = Work.resetLog(work);
+        Path log = WorkDirectory.resetLog(work);
         var words = new ArrayList<>(List.of(
                 "/bin/sh",
                 "-c",
                 "umask 022; : >\"$0\"; exec \"$@\" <\"$0\"",
-                Work.resetMarker(work).toString()));
+                WorkDirectory.resetMarker(work).toString()));
         words.addAll(reset.words());
         var program = new Program(words, reset.environment());
         int code;
@@ -42,7 +42,7 @@ record Reset(Note note, Path work, Runnable command) implements Step {
 
     /** Ends one that has outlived the restore that started it. */
     static void endAny(Path work) {
-        for (ProcessHandle process : OpenFiles.holders(List.of(Work.resetMarker(work)))) {
+        for (ProcessHandle process : OpenFiles.holders(List.of(WorkDirectory.resetMarker(work)))) {
             List<ProcessHandle> descendants = process.descendants().toList();
             process.destroyForcibly();
             descendants.forEach(ProcessHandle::destroyForcibly);
@@ -61,11 +61,11 @@ record Reset(Note note, Path work, Runnable command) implements Step {
     @Override
     public void apply() throws IOException {
         // A server moves its data aside before it looks for the file.
-        if (!Files.exists(Work.snapshot(work))) {
-            throw new NoSuchFileException(Work.snapshot(work).toString());
+        if (!Files.exists(WorkDirectory.snapshot(work))) {
+            throw new NoSuchFileException(WorkDirectory.snapshot(work).toString());
         }
         command.run();
-        Site site = note.site();
+        EtcdDataDir site = note.site();
         if (inodeOf(site.dataDir()) == note.oldInode() || !site.hasReached(note.revision())) {
             throw Failure.of(
                     "the server's reset reported success, but " + site.dataDir() + " does not hold the snapshot");

@@ -16,50 +16,50 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Checks all that it can, shows a plan, and only once that is approved has the {@link Procedure} change anything. */
+/** Checks all that it can, shows a plan, and only once that is approved has the {@link RestoreExecutor} change anything. */
 public final class Restore {
     private final Settings settings;
-    private final Target target;
+    private final RestoreNode target;
     private final Download download;
-    private final Witnesses witnesses;
-    private final Procedure procedure;
+    private final ClusterProbe probe;
+    private final RestoreExecutor executor;
     private final Reporter reporter;
 
     public Restore(
             Settings settings,
             Download download,
-            Witnesses witnesses,
-            Procedure procedure,
+            ClusterProbe probe,
+            RestoreExecutor executor,
             Host host,
             Reporter reporter) {
         this.settings = settings;
-        this.target = new Target(settings, host, reporter);
+        this.target = new RestoreNode(settings, host, reporter);
         this.download = download;
-        this.witnesses = witnesses;
-        this.procedure = procedure;
+        this.probe = probe;
+        this.executor = executor;
         this.reporter = reporter;
     }
 
     public Ending run(RestoreRequest request, Predicate<Plan> approves) {
         requireFlagsFit(request);
-        Site site = target.site(request.walDir())
+        EtcdDataDir site = target.site(request.walDir())
                 .orElseThrow(() -> Failure.usage(
                         "nothing tells where etcd keeps its data on this machine",
                         "give etcd's --data-dir, or install k3s, RKE2 or kubeadm's manifests first"));
         Path work = site.work();
-        Optional<Note> unfinished = Work.unfinished(work);
+        Optional<RestoreProgress> unfinished = WorkDirectory.unfinished(work);
         if (unfinished.isPresent()) {
             return resume(unfinished.get(), work, request, approves);
         }
-        Optional<ServerSetup> setup = target.setup(request.service(), !request.noService());
-        setup.ifPresent(ServerSetup::requireUsualPlaces);
+        Optional<RancherService> setup = target.setup(request.service(), !request.noService());
+        setup.ifPresent(RancherService::requireUsualPlaces);
         if (setup.isEmpty()) {
             site.requireSwappable();
             site.requireLogIsKnown();
         }
-        var proposal = new Proposal(request, site, target, witnesses, procedure, approves);
+        var planner = new RestorePlanner(request, site, target, probe, executor, approves);
         if (request.snapshot().isEmpty()) {
-            return proposal.rejoin(setup.orElseThrow());
+            return planner.rejoin(setup.orElseThrow());
         }
         try (Download.Staged snapshot = download.stage(
                 request.snapshot().get(), request.wanted().forRestore(), Trees.nearest(Trees.parent(work)))) {
@@ -71,67 +71,70 @@ public final class Restore {
                         unlisted);
             }
             var keys = KeyPlacement.of(snapshot.keys(), setup, target);
-            keys.setup().ifPresent(ServerSetup::requireUsualPlaces);
+            keys.setup().ifPresent(RancherService::requireUsualPlaces);
             var preflight = new Preflight(settings, keys, snapshot, reporter);
             return keys.setup().isPresent()
-                    ? proposal.reset(keys.setup().get(), preflight, snapshot.file())
-                    : proposal.member(preflight, snapshot.file());
+                    ? planner.reset(keys.setup().get(), preflight, snapshot.file())
+                    : planner.member(preflight, snapshot.file());
         }
     }
 
     /** Takes back the restore, finished or not, that has its note in a directory. */
     public Ending undo(Path work, boolean noService, Predicate<Plan> approves) {
-        Note noted = Note.readIn(work)
+        RestoreProgress noted = RestoreProgress.readIn(work)
                 .orElseThrow(() -> Failure.usage(
                         work + " holds no restore that could be undone",
                         "name the directory from the last line of that restore"));
-        Note note = noService ? noted.under(new Supervisor.Operator()) : noted;
+        RestoreProgress note = noService ? noted.under(new Supervisor.Operator()) : noted;
         for (Path place : note.oldData()) {
             if (Files.notExists(work.resolve(place))) {
                 throw Failure.of(
                         "the old data is no longer in " + work.resolve(place),
                         "put it back there, or restore another snapshot instead");
-            } else if (note.kind() == Note.Kind.RESET && Reset.inodeOf(place) != note.oldInode()) {
+            } else if (note.kind() == RestoreProgress.Kind.RESET && Reset.inodeOf(place) != note.oldInode()) {
                 throw Failure.of(
                         place + " is not the directory that the reset left, but perhaps a copy",
                         "stop the server, and put that and the certificates in " + work + " back by hand");
             }
         }
         Path unfinished = note.site().work();
-        if (Files.exists(Note.fileIn(unfinished)) && !Trees.real(unfinished).equals(Trees.real(work))) {
+        if (Files.exists(RestoreProgress.fileIn(unfinished))
+                && !Trees.real(unfinished).equals(Trees.real(work))) {
             throw Failure.of(
-                    "a later restore is unfinished", "undo that first: `" + Note.undoCommand(unfinished) + "`");
+                    "a later restore is unfinished",
+                    "undo that first: `" + RestoreProgress.undoCommand(unfinished) + "`");
         } else if (!note.site().isNextTo(work)) {
             throw Failure.of(
                     work + " belongs to the data directory " + note.site().dataDir(), "move it back to " + note.kept());
-        } else if (note.supervisor() instanceof Supervisor.Operator && note.kind() == Note.Kind.MEMBER) {
+        } else if (note.supervisor() instanceof Supervisor.Operator && note.kind() == RestoreProgress.Kind.MEMBER) {
             note.site().requireStopped();
         }
-        return approves.test(new Plan.Undo(note, work)) ? procedure.undo(note, work) : new Ending.NotCarriedOut();
+        return approves.test(new Plan.Undo(note, work)) ? executor.undo(note, work) : new Ending.NotCarriedOut();
     }
 
-    private Ending resume(Note note, Path work, RestoreRequest request, Predicate<Plan> approves) {
+    private Ending resume(RestoreProgress note, Path work, RestoreRequest request, Predicate<Plan> approves) {
         if (!note.request().equals(request.words())) {
             throw Failure.of(
                     "an earlier restore was cut short, and asked for something else: `restore " + note.request() + "`",
-                    "run that again to finish it, or `" + Note.undoCommand(work) + "`");
+                    "run that again to finish it, or `" + RestoreProgress.undoCommand(work) + "`");
         }
         // The note holds no secret, so the reset's command is worked out again.
         Supplier<Program> reset = () -> target.setup(request.service(), !request.noService())
                 .orElseThrow()
                 .reset(
-                        Work.snapshot(work),
+                        WorkDirectory.snapshot(work),
                         settings.token()
-                                .or(() -> SmallFiles.text(Work.token(work)).map(Secret::new)));
+                                .or(() -> SmallFiles.text(WorkDirectory.token(work))
+                                        .map(Secret::new)));
         return approves.test(new Plan.Resume(note, work))
-                ? procedure.resume(note, work, reset)
+                ? executor.resume(note, work, reset)
                 : new Ending.NotCarriedOut();
     }
 
     private void requireFlagsFit(RestoreRequest request) {
         Distro distro = settings.node().distro();
         if (distro.isRancher()
-                && (request.walDir().isPresent() || !request.members().equals(Roster.Choice.NONE))) {
+                && (request.walDir().isPresent() || !request.members().equals(InitialCluster.Choice.NONE))) {
             throw Failure.usage(
                     "--member, --single-member, --initial-cluster and --wal-dir do not apply to " + distro
                             + ", whose reset makes a cluster of one",

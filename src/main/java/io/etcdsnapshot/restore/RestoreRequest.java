@@ -1,6 +1,6 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.database.EtcdVersion;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,9 +16,9 @@ import java.util.Optional;
  */
 public record RestoreRequest(
         Optional<String> snapshot,
-        Wanted wanted,
+        SnapshotFilter wanted,
         Optional<Long> bump,
-        Roster.Choice members,
+        InitialCluster.Choice members,
         Optional<Path> walDir,
         boolean noService,
         Optional<String> service,

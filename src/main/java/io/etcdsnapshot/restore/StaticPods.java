@@ -15,7 +15,7 @@ public record StaticPods(Manifests manifests) implements Supervisor {
     private static final Duration NOTICE = Duration.ofSeconds(2);
 
     @Override
-    public void stop(Site site, Host host) throws IOException {
+    public void stop(EtcdDataDir site, Host host) throws IOException {
         for (Path manifest : manifests.all()) {
             if (Trees.exists(manifest)) {
                 Trees.move(manifest, manifests.aside(manifest));

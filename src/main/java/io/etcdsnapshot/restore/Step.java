@@ -24,18 +24,18 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Pla
     }
 
     /** The steps of a restore, in order. Only a server's restore runs the reset. */
-    static List<Step> of(Note note, Path work, Runnable reset) {
+    static List<Step> of(RestoreProgress note, Path work, Runnable reset) {
         Stream<Step> keys = note.keys().isEmpty() ? Stream.empty() : Stream.of(new PlaceKeys(note.keys(), work));
         return Stream.concat(keys, onData(note, work, reset).stream()).toList();
     }
 
-    private static List<Step> onData(Note note, Path work, Runnable reset) {
-        Site site = note.site();
+    private static List<Step> onData(RestoreProgress note, Path work, Runnable reset) {
+        EtcdDataDir site = note.site();
         return switch (note.kind()) {
             case MEMBER -> {
                 var steps = new ArrayList<Step>(List.of(new SetAside(site.member(), work.resolve("member"))));
                 site.walDir().ifPresent(wal -> steps.add(new ReplaceLog(wal, work)));
-                steps.add(new PutInPlace(Work.newMember(work), site, note.revision()));
+                steps.add(new PutInPlace(WorkDirectory.newMember(work), site, note.revision()));
                 yield steps;
             }
             // A reset overwrites these with the snapshot's, and the old data starts only with its own.
@@ -91,7 +91,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Pla
     }
 
     /** After a kill, an etcd may have started on the empty directory. Its data is moved out of the way. */
-    record PutInPlace(Path staged, Site site, long revision) implements Step {
+    record PutInPlace(Path staged, EtcdDataDir site, long revision) implements Step {
         @Override
         public void apply() throws IOException {
             displace(staged, site.member(), Trees.parent(staged).resolveSibling("member-stray"));

@@ -43,7 +43,7 @@ public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt
     }
 
     @Override
-    public void stop(Site site, Host host) {
+    public void stop(EtcdDataDir site, Host host) {
         require("stop", host, LIMIT);
         if (etcdOutlivesIt) {
             // The kubelet went with the service, so nothing starts the pod again.

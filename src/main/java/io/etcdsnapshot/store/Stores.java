@@ -25,7 +25,8 @@ import java.util.stream.Stream;
  * @param terms of those that have any but the usual
  * @param chosen the ones that the operator named, or none for all
  */
-public record Stores(LocalStore local, List<RemoteStore> configured, Map<StoreId, Terms> terms, Set<StoreId> chosen) {
+public record Stores(
+        LocalStore local, List<RemoteStore> configured, Map<StoreId, StoreFormat> terms, Set<StoreId> chosen) {
     public Stores(LocalStore local, List<RemoteStore> remote) {
         this(local, remote, Map.of(), Set.of());
     }
@@ -62,8 +63,8 @@ public record Stores(LocalStore local, List<RemoteStore> configured, Map<StoreId
         return find(copy.store()).orElseThrow();
     }
 
-    public Terms termsOf(Store store) {
-        return terms.getOrDefault(store.id(), Terms.USUAL);
+    public StoreFormat formatOf(Store store) {
+        return terms.getOrDefault(store.id(), StoreFormat.USUAL);
     }
 
     /** With these alone chosen. If none is named, nothing changes. */

@@ -36,7 +36,7 @@ class HealthyClusterIT {
                 assertThat(List.of(writes.join(), upkeep.join())).allMatch(rounds -> rounds > 0);
             }
             assertThat(bench.reports.of(Caution.class)).isEmpty();
-            assertThat(bench.verify(Wanted.ANY).failed()).isEmpty();
+            assertThat(bench.verify(SnapshotFilter.ANY).failed()).isEmpty();
             assertThat(cluster.a.status().path("raftTerm").asInt()).isGreaterThan(5);
         }
     }

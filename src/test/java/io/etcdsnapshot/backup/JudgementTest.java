@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -26,7 +26,7 @@ class JudgementTest {
         var contents = new Contents(revision, 0, keys, keys, List.of(), Set.of(), "", "", Set.of());
         Copy earlier = Copy.found(StoreId.LOCAL, SnapshotName.parse(hoursAgo(1)), "file:///earlier", 1, NOW);
         var baseline = new Baseline.Newest(earlier, new Summary.State(revisionBefore, keysBefore), true);
-        return Judgement.of(NAME, true, new Examination.Sound(contents, Optional.empty()), List.of(), baseline, accept);
+        return Judgement.of(NAME, true, new PageReport.Sound(contents, Optional.empty()), List.of(), baseline, accept);
     }
 
     @ParameterizedTest
@@ -59,7 +59,7 @@ class JudgementTest {
     @Test
     void acceptingExcusesNothingButTheLossOfKeys() {
         Judgement judgement = Judgement.of(
-                NAME, false, new Examination.Broken("page 7"), List.of(Alarm.CORRUPT), new Baseline.None(), true);
+                NAME, false, new PageReport.Broken("page 7"), List.of(Alarm.CORRUPT), new Baseline.None(), true);
 
         assertThat(judgement.suspicions())
                 .map(Suspicion::kind)

@@ -163,7 +163,7 @@ class PruneTest {
         prune(keeping(1), false);
 
         assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
-        assertThat(bench.status(Wanted.ANY, Duration.ofMinutes(90))).allMatch(Freshness::stale);
+        assertThat(bench.status(SnapshotFilter.ANY, Duration.ofMinutes(90))).allMatch(Freshness::stale);
     }
 
     private void assertKeptUnread(String name, CopyChecker checker, String why) {

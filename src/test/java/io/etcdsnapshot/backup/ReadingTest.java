@@ -33,7 +33,7 @@ class ReadingTest {
     private final Download download = bench.download();
 
     private List<Freshness> status() {
-        return bench.status(Wanted.ANY, Duration.ofHours(2));
+        return bench.status(SnapshotFilter.ANY, Duration.ofHours(2));
     }
 
     @Test
@@ -86,7 +86,7 @@ class ReadingTest {
         bench.s3.plant("x", ROTTEN);
         bench.vault.denying(RemoteStore.Right.GET);
 
-        assertThat(verify.run(List.of(), Wanted.ANY, Database.Depth.PAGES, _ -> {})
+        assertThat(verify.run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, _ -> {})
                         .copies())
                 .hasExactlyElementsOfTypes(
                         Verification.Intact.class, Verification.Damaged.class, Verification.Unreadable.class);
@@ -98,7 +98,7 @@ class ReadingTest {
         Consumer<Verification> pruneTheNext = _ -> Programs.unchecked(
                 () -> Files.deleteIfExists(bench.stores.local().directory().resolve(hoursAgo(1))));
 
-        assertThat(verify.run(List.of(), Wanted.ANY, Database.Depth.PAGES, pruneTheNext)
+        assertThat(verify.run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, pruneTheNext)
                         .copies())
                 .hasExactlyElementsOfTypes(Verification.Intact.class);
     }
@@ -109,7 +109,7 @@ class ReadingTest {
         bench.s3.plant(hoursAgo(1), ROTTEN);
         bench.vault.holding(List.of(hoursAgo(2) + ".zip"));
 
-        Download.Result result = download.run("latest", Wanted.ANY, to, Optional.empty());
+        Download.Result result = download.run("latest", SnapshotFilter.ANY, to, Optional.empty());
 
         assertThat(result.source().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
         assertThat(TestNode.namesIn(to)).containsExactly(hoursAgo(2));
@@ -122,13 +122,13 @@ class ReadingTest {
     void onlyItsTwinStandsInForACopyThatCannotBeRead() {
         bench.onDisk(hoursAgo(2));
         bench.s3.holding(List.of(hoursAgo(1))).denying(RemoteStore.Right.GET);
-        assertThatThrownBy(() -> download.run("latest", Wanted.ANY, to, Optional.empty()))
+        assertThatThrownBy(() -> download.run("latest", SnapshotFilter.ANY, to, Optional.empty()))
                 .hasMessage("s3 denies GET");
         assertThat(to).isEmptyDirectory();
 
         bench.vault.holding(List.of(hoursAgo(1)));
 
-        assertThat(download.run("latest", Wanted.ANY, to, Optional.empty())
+        assertThat(download.run("latest", SnapshotFilter.ANY, to, Optional.empty())
                         .source()
                         .copy()
                         .location())
@@ -145,7 +145,7 @@ class ReadingTest {
         byte[] twin = bench.s3.content(hoursAgo(1));
         bench.onDisk(hoursAgo(1), twin, suspect(twin));
         var onlyS3 = new Catalog.Filter(Optional.empty(), Set.of(StoreId.S3));
-        var wanted = new Wanted(onlyS3, Optional.empty(), Optional.empty());
+        var wanted = new SnapshotFilter(onlyS3, Optional.empty(), Optional.empty());
 
         assertThat(download.run("latest", wanted, to, Optional.empty())
                         .source()
@@ -169,7 +169,7 @@ class ReadingTest {
         byte[] twin = Samples.contentFor(hoursAgo(1));
         bench.s3.plant(hoursAgo(1), twin, suspect(twin));
 
-        assertThat(download.run("latest", Wanted.ANY, to, Optional.empty())
+        assertThat(download.run("latest", SnapshotFilter.ANY, to, Optional.empty())
                         .source()
                         .copy()
                         .name())

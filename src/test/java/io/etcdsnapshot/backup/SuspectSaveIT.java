@@ -57,7 +57,7 @@ class SuspectSaveIT {
 
     private String latest() {
         return bench.download()
-                .run("latest", Wanted.ANY, Programs.newDirectory(), Optional.empty())
+                .run("latest", SnapshotFilter.ANY, Programs.newDirectory(), Optional.empty())
                 .source()
                 .copy()
                 .name()
@@ -85,7 +85,7 @@ class SuspectSaveIT {
             }
             assertEachStoreHolds(1, 3);
             assertThat(latest()).isEqualTo(hoursAgo(-1));
-            assertThat(bench.status(Wanted.ANY, Duration.ofHours(1))).allMatch(Freshness::stale);
+            assertThat(bench.status(SnapshotFilter.ANY, Duration.ofHours(1))).allMatch(Freshness::stale);
         }
     }
 
@@ -138,7 +138,7 @@ class SuspectSaveIT {
                     .asString()
                     .contains("page " + page + " ");
             assertEachStoreHolds(1, 2);
-            assertThat(bench.verify(Wanted.ANY, hoursAgo(-2)).copies())
+            assertThat(bench.verify(SnapshotFilter.ANY, hoursAgo(-2)).copies())
                     .hasSize(3)
                     .allMatch(copy -> copy instanceof Verification.Damaged bad
                             && bad.problem().contains("page " + page + " "));
@@ -155,7 +155,7 @@ class SuspectSaveIT {
                 assertThat(save.join().failures()).isEmpty();
             }
             assertEachStoreHolds(4);
-            assertThat(bench.verify(Wanted.ANY).failed()).isEmpty();
+            assertThat(bench.verify(SnapshotFilter.ANY).failed()).isEmpty();
         }
     }
 

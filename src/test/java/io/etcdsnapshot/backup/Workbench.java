@@ -164,7 +164,7 @@ final class Workbench {
         return new Upload(stores, destinations, self, own, checker, change(own), clock, reports);
     }
 
-    Verify.Result verify(Wanted wanted, String... arguments) {
+    Verify.Result verify(SnapshotFilter wanted, String... arguments) {
         return verify().run(List.of(arguments), wanted, Database.Depth.PAGES, _ -> {});
     }
 
@@ -176,7 +176,7 @@ final class Workbench {
         return new Download(finder(), checker, node, headroom, reports);
     }
 
-    List<Freshness> status(Wanted wanted, Duration maxAge) {
+    List<Freshness> status(SnapshotFilter wanted, Duration maxAge) {
         return new StatusCheck(listing, stores, own(), clock, reports).run(wanted, maxAge, false);
     }
 

@@ -41,7 +41,7 @@ record Transcript(List<Entry> entries) {
                 return now.equals(tree(then)) ? then : now.toString();
             }
             return out.lines()
-                    .filter(row -> !row.matches("\\S+ .* default") || then.contains(row))
+                    .filter(row -> !row.matches("\\S+ +default .*") || then.contains(row))
                     .map(row -> row + "\n")
                     .collect(joining());
         }

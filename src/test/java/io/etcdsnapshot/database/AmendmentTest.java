@@ -39,12 +39,16 @@ class AmendmentTest {
             Amendment.seal(channel);
             byte[] bytes = Files.readAllBytes(path);
             assertThat(bytes).isEqualTo(Samples.withChecksum(Arrays.copyOf(bytes, bytes.length - 32)));
-            Examination examination =
+            PageReport pageReport =
                     Database.inSnapshot(channel::read, channel.size()).examine(Database.Depth.PAGES);
-            assertThat(examination).isInstanceOf(Examination.Sound.class);
-            Contents contents = examination.contents().orElseThrow();
-            assertThat(Glance.of(channel::read, channel.size()))
-                    .extracting(Glance::revision, Glance::compacted, Glance::version, Glance::members)
+            assertThat(pageReport).isInstanceOf(PageReport.Sound.class);
+            Contents contents = pageReport.contents().orElseThrow();
+            assertThat(DatabaseHead.of(channel::read, channel.size()))
+                    .extracting(
+                            DatabaseHead::revision,
+                            DatabaseHead::compacted,
+                            DatabaseHead::version,
+                            DatabaseHead::members)
                     .containsExactly(contents.revision(), contents.compacted(), contents.version(), contents.members());
             return contents;
         }

@@ -27,20 +27,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DatabaseTest {
     private static final int PAGE = BoltFile.PAGE;
 
-    static Examination examine(byte[] database) {
+    static PageReport examine(byte[] database) {
         return Programs.unchecked(
                 () -> new Database(source(database), database.length, true).examine(Database.Depth.HASHES));
     }
 
     private static Contents contents(BoltFile file) {
-        assertThat(examine(file.database())).isInstanceOf(Examination.Sound.class);
+        assertThat(examine(file.database())).isInstanceOf(PageReport.Sound.class);
         return examine(file.database()).contents().orElseThrow();
     }
 
     private static String problem(byte[] database) {
-        Examination examination = examine(database);
-        assertThat(examination).isInstanceOf(Examination.Broken.class);
-        return ((Examination.Broken) examination).problem();
+        PageReport pageReport = examine(database);
+        assertThat(pageReport).isInstanceOf(PageReport.Broken.class);
+        return ((PageReport.Broken) pageReport).problem();
     }
 
     /** Three levels deep, with a value that overflows its page and a row in every kind of bucket. */
@@ -195,9 +195,9 @@ class DatabaseTest {
         BoltFile newerEtcd = new BoltFile().withKeys(2).row("meta", "storageVersion", "3.10.0");
 
         assertThat(examine(newerBolt))
-                .isEqualTo(new Examination.Unchecked("its format, that of bbolt 3, is newer than this release knows"));
+                .isEqualTo(new PageReport.Unchecked("its format, that of bbolt 3, is newer than this release knows"));
         assertThat(examine(newerEtcd.database()))
-                .isInstanceOf(Examination.Unchecked.class)
+                .isInstanceOf(PageReport.Unchecked.class)
                 .extracting(found -> found.contents().orElseThrow().keys())
                 .isEqualTo(2L);
         assertThat(examine(new BoltFile()
@@ -205,7 +205,7 @@ class DatabaseTest {
                         .row("key", "new", "layout")
                         .database()))
                 .isEqualTo(
-                        new Examination.Unchecked("its format, that of etcd 3.10.0, is newer than this release knows"));
+                        new PageReport.Unchecked("its format, that of etcd 3.10.0, is newer than this release knows"));
         assertThat(contents(new BoltFile().row("meta", "storageVersion", "3.6.0"))
                         .revision())
                 .isEqualTo(1);
@@ -255,10 +255,10 @@ class DatabaseTest {
         BoltFile.sumMeta(database, PAGE);
 
         switch (examine(database)) {
-            case Examination.Broken(var problem) -> assertThat(problem).containsAnyOf("page", "not etcd's");
-            case Examination.Unchecked unchecked -> assertThat(unchecked.why()).contains("newer");
+            case PageReport.Broken(var problem) -> assertThat(problem).containsAnyOf("page", "not etcd's");
+            case PageReport.Unchecked unchecked -> assertThat(unchecked.why()).contains("newer");
             // A change to a value cannot be seen, and nor can a root that was swapped for its own first child.
-            case Examination.Sound sound -> assertThat(sound.read().revision()).isBetween(1L, 37L);
+            case PageReport.Sound sound -> assertThat(sound.read().revision()).isBetween(1L, 37L);
         }
     }
 

@@ -57,9 +57,9 @@ class ReplayTest {
     }
 
     private static Contents contentsOf(Database database) throws IOException {
-        Examination examination = database.examine(Database.Depth.PAGES);
-        assertThat(examination).isInstanceOf(Examination.Sound.class);
-        return examination.contents().orElseThrow();
+        PageReport pageReport = database.examine(Database.Depth.PAGES);
+        assertThat(pageReport).isInstanceOf(PageReport.Sound.class);
+        return pageReport.contents().orElseThrow();
     }
 
     @Property(seed = "15", tries = 40)
@@ -77,7 +77,7 @@ class ReplayTest {
         Contents contents = contentsOf(database);
         assertThat(List.of(contents.keys(), contents.revision() - 1)).containsOnly((long) old + added);
         if (added > 0) {
-            assertThat(Glance.of(database.source(), database.size()).digest())
+            assertThat(DatabaseHead.of(database.source(), database.size()).digest())
                     .isEqualTo(revisions.getLast().digest());
         }
     }

@@ -35,9 +35,9 @@ class ExpiryTest {
     @Test
     void aClockThatJumpsAheadLeavesAsManyChainsAsTheTimeToKeepHolds() {
         script.begin(0, "").rotate(1).rotate(2).rotate(3);
-        var pace = new Pace(Duration.ofSeconds(10), Duration.ofDays(1), Duration.ofDays(3));
+        var intervals = new JournalIntervals(Duration.ofSeconds(10), Duration.ofDays(1), Duration.ofDays(3));
 
-        assertThat(Expiry.at(Script.START.plus(Duration.ofDays(30)), pace).among(script.chains()))
+        assertThat(Expiry.at(Script.START.plus(Duration.ofDays(30)), intervals).among(script.chains()))
                 .map(Chain::number)
                 .containsExactly(1L);
     }

@@ -3,7 +3,7 @@ package io.etcdsnapshot.journal;
 import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.KeyValue;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.snapshot.Fingerprint;
@@ -13,7 +13,7 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.GrowingFile;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.testbed.BoltFile;
@@ -123,8 +123,8 @@ public final class Script {
     public Script begin(int second, String gap) {
         seal();
         Database base = state.opened();
-        long digest =
-                Programs.unchecked(() -> Glance.of(base.source(), base.size())).digest();
+        long digest = Programs.unchecked(() -> DatabaseHead.of(base.source(), base.size()))
+                .digest();
         return chain(second, gap, Segment.Header.first(new Position(revision, digest, at(second), Instant.EPOCH)));
     }
 
@@ -180,8 +180,8 @@ public final class Script {
         if (tail.size() > 0) {
             byte[] sealed = Samples.withChecksum(tail.toByteArray());
             Segment segment = Programs.unchecked(() -> SegmentFormat.read(sealed));
-            folders.forEach(
-                    folder -> SegmentFile.Sealed.write(folder, Terms.USUAL, chain, SegmentName.of(segment), sealed));
+            folders.forEach(folder ->
+                    SegmentFile.Sealed.write(folder, StoreFormat.USUAL, chain, SegmentName.of(segment), sealed));
             header = segment.next();
             tail.reset();
         }

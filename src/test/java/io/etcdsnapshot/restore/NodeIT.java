@@ -139,7 +139,7 @@ class NodeIT {
                 "--etcd-manifest", scene.manifests.resolve("etcd.yaml"), "--endpoints=http://127.0.0.1:1");
         Programs.Running restore;
         try (var _ = Programs.start(Map.of(), List.of("flock", scene.data.resolve("member/snap/db"), "sleep", "600"))) {
-            Programs.await("the lock", Site.of(scene.data, Optional.empty())::isInUse);
+            Programs.await("the lock", EtcdDataDir.of(scene.data, Optional.empty())::isInUse);
             restore = tool.start(scene.command("--yes"));
             Programs.await("the wait", () -> restore.errors().contains("for etcd to stop"));
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
@@ -110,7 +110,7 @@ final class Scene {
     static Contents contentsOf(Path database) {
         return Programs.unchecked(() -> {
             try (var file = FileChannel.open(database)) {
-                return ((Examination.Sound) new Database(file::read, file.size(), false).examine(Database.Depth.PAGES))
+                return ((PageReport.Sound) new Database(file::read, file.size(), false).examine(Database.Depth.PAGES))
                         .read();
             }
         });

@@ -6,7 +6,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.GoValues;
 import java.time.Duration;
@@ -55,7 +55,7 @@ public final class ProtectionOptions {
     @Affects(Concern.APPEND_ONLY)
     private boolean appendOnly;
 
-    Terms terms(Terms.Compression compression, Options options, Host host) {
+    StoreFormat terms(StoreFormat.Compression compression, Options options, Host host) {
         if (includeKeys && recipients.isEmpty()) {
             throw Failure.usage(
                     "include-keys (" + originOf("--include-keys", options) + ") is allowed only with encryption",
@@ -63,7 +63,7 @@ public final class ProtectionOptions {
         }
         Optional<Supplier<Recipients>> encryption = options.setting(options.named("--encrypt-to"))
                 .map(given -> new Lazy<>(() -> Recipients.of(given.items(), host)));
-        return new Terms(compression, encryption, includeKeys, appendOnly);
+        return new StoreFormat(compression, encryption, includeKeys, appendOnly);
     }
 
     /** The same, with our part in it. */

@@ -2,12 +2,12 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
-import io.etcdsnapshot.backup.Wanted;
+import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.restore.Bump;
+import io.etcdsnapshot.restore.InitialCluster;
 import io.etcdsnapshot.restore.RestoreRequest;
-import io.etcdsnapshot.restore.Roster;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
@@ -113,7 +113,7 @@ public final class RestoreOptions {
     }
 
     /** What these options ask for. A rejoin has no snapshot. */
-    public RestoreRequest request(Optional<String> snapshot, Wanted wanted, boolean dryRun, Options options) {
+    public RestoreRequest request(Optional<String> snapshot, SnapshotFilter wanted, boolean dryRun, Options options) {
         String words = Text.shellCommand(
                 Stream.concat(Stream.of(snapshot.orElse("--rejoin")), options.repeat(DECISIVE::contains).stream())
                         .toList());
@@ -121,7 +121,7 @@ public final class RestoreOptions {
                 snapshot,
                 wanted,
                 bump,
-                new Roster.Choice(member, single, initialCluster),
+                new InitialCluster.Choice(member, single, initialCluster),
                 walDir,
                 noService,
                 service,

@@ -5,7 +5,7 @@ import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.retention.Policy;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
 import java.time.Duration;
@@ -72,7 +72,7 @@ public final class S3Options {
                         timeout,
                         options.fill(protection)
                                 .addedTo(options.fill(newObjects).writing(), options, reporter));
-        Terms terms = protection.terms(Terms.Compression.AS_ON_DISK, options, host);
+        StoreFormat terms = protection.terms(StoreFormat.Compression.AS_ON_DISK, options, host);
         if (secret.isEmpty()) {
             return Optional.of(new Settings.S3(settings, Optional.empty(), terms));
         }

@@ -11,7 +11,7 @@ import io.etcdsnapshot.distribution.ServerConfig;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
@@ -188,7 +188,7 @@ public final class StoreKeys {
         return new NamedStore.InBucket(settings);
     }
 
-    private Terms.Compression compression(Map<String, Setting> given) {
+    private StoreFormat.Compression compression(Map<String, Setting> given) {
         Setting older = given.get("snapshot-compress");
         if (older != null && compression.isPresent()) {
             throw Failure.of(
@@ -196,9 +196,9 @@ public final class StoreKeys {
         }
         return switch (compression.orElse(
                 older == null ? Compression.ZSTD : zip ? Compression.ZIP : Compression.NONE)) {
-            case ZSTD -> Terms.Compression.ZSTD;
-            case ZIP -> Terms.Compression.ZIP;
-            case NONE -> Terms.Compression.NONE;
+            case ZSTD -> StoreFormat.Compression.ZSTD;
+            case ZIP -> StoreFormat.Compression.ZIP;
+            case NONE -> StoreFormat.Compression.NONE;
         };
     }
 }

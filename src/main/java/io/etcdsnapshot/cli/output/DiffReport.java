@@ -107,7 +107,7 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
     }
 
     private static String side(OpenSnapshot snapshot) {
-        return snapshot.name() + " (revision " + snapshot.glance().revision() + ")";
+        return snapshot.name() + " (revision " + snapshot.head().revision() + ")";
     }
 
     private static String word(Diff.Type type) {

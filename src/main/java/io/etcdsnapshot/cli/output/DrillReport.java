@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.restore.Rehearsal;
+import io.etcdsnapshot.restore.DrillResult;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.math.BigDecimal;
@@ -18,11 +18,11 @@ import java.util.Optional;
 
 /** What {@code drill} prints. Scripts rely on the keys. */
 public final class DrillReport {
-    public static String text(int width, List<Rehearsal> drills) {
+    public static String text(int width, List<DrillResult> drills) {
         return drills.stream().map(drill -> text(width, drill)).collect(joining("\n"));
     }
 
-    private static String text(int width, Rehearsal drill) {
+    private static String text(int width, DrillResult drill) {
         String subject = drill.source().map(source -> source.copy().location()).orElse("no snapshot");
         return Text.printable("Store " + drill.store() + ": " + subject) + "\n"
                 + Table.of(
@@ -36,7 +36,7 @@ public final class DrillReport {
                 + verdict(drill) + "\n";
     }
 
-    private static String verdict(Rehearsal drill) {
+    private static String verdict(DrillResult drill) {
         if (!drill.passed()) {
             return "Failed.";
         }
@@ -45,28 +45,28 @@ public final class DrillReport {
                 : "Passed, but no etcd was started on this snapshot.";
     }
 
-    private static BigDecimal seconds(Rehearsal.Stage stage) {
+    private static BigDecimal seconds(DrillResult.Stage stage) {
         return BigDecimal.valueOf(stage.took().toMillis(), 3);
     }
 
-    private static String word(Rehearsal.Stage stage) {
+    private static String word(DrillResult.Stage stage) {
         return stage.result().name().toLowerCase(Locale.ROOT);
     }
 
     /** The revision and the keys at the top are those of the newest snapshot. */
-    public static ObjectNode json(List<Rehearsal> drills, Instant time) {
+    public static ObjectNode json(List<DrillResult> drills, Instant time) {
         Optional<Contents> newest = drills.stream()
                 .flatMap(drill -> drill.source().stream())
                 .max(comparing(source -> source.copy().created()))
-                .flatMap(source -> source.examination().contents());
+                .flatMap(source -> source.pageReport().contents());
         ObjectNode json = Json.object()
                 .put("time", time.truncatedTo(ChronoUnit.SECONDS).toString())
-                .put("ok", drills.stream().allMatch(Rehearsal::passed))
-                .put("booted", drills.stream().allMatch(Rehearsal::booted));
+                .put("ok", drills.stream().allMatch(DrillResult::passed))
+                .put("booted", drills.stream().allMatch(DrillResult::booted));
         return with(newest, json).set("drills", Json.array(drills, DrillReport::json));
     }
 
-    private static JsonNode json(Rehearsal drill) {
+    private static JsonNode json(DrillResult drill) {
         ObjectNode json = Json.object()
                 .put("store", drill.store().text())
                 .put("ok", drill.passed())

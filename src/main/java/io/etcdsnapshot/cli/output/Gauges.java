@@ -10,7 +10,7 @@ import io.etcdsnapshot.backup.Verify;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.journal.ChainCheck;
 import io.etcdsnapshot.journal.Coverage;
-import io.etcdsnapshot.restore.Rehearsal;
+import io.etcdsnapshot.restore.DrillResult;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Verdict;
@@ -140,10 +140,10 @@ public final class Gauges {
                 .duration("verify_duration_seconds");
     }
 
-    public static Metrics<?> ofDrill(List<Rehearsal> drills) {
-        return new Metrics<>(drills, Rehearsal::store)
-                .whether("drill_success", "Whether no step of the drill failed.", Rehearsal::passed)
-                .whether("drill_booted", "Whether an etcd started on the restored data.", Rehearsal::booted)
+    public static Metrics<?> ofDrill(List<DrillResult> drills) {
+        return new Metrics<>(drills, DrillResult::store)
+                .whether("drill_success", "Whether no step of the drill failed.", DrillResult::passed)
+                .whether("drill_booted", "Whether an etcd started on the restored data.", DrillResult::booted)
                 .start("drill_timestamp_seconds", "When the drill ran.")
                 .number(
                         "drill_duration_seconds",

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Usage;
 import io.etcdsnapshot.inspect.Overview;
 import io.etcdsnapshot.inspect.Overview.Share;
@@ -48,19 +48,19 @@ public record OverviewReport(Screen screen, Overview overview) {
 
     private void facts() {
         OpenSnapshot snapshot = overview.snapshot();
-        Glance glance = snapshot.glance();
+        DatabaseHead head = snapshot.head();
         fact("Snapshot", snapshot.copy().map(Copy::location).orElse(""));
         snapshot.copy().flatMap(copy -> copy.name().time()).ifPresent(time -> fact("Taken", time.toString()));
         fact("Size", Text.bytes(overview.usage().total()));
-        fact("Revision", glance.revision() + (glance.compacted() > 0 ? ", compacted up to " + glance.compacted() : ""));
+        fact("Revision", head.revision() + (head.compacted() > 0 ? ", compacted up to " + head.compacted() : ""));
         fact("Keys", String.valueOf(overview.keys()));
-        fact("etcd", glance.version().isEmpty() ? "unknown" : glance.version().replaceFirst("\\.0$", ""));
+        fact("etcd", head.version().isEmpty() ? "unknown" : head.version().replaceFirst("\\.0$", ""));
         fact(
                 "Cluster",
                 overview.clusterId().isEmpty()
                         ? "none; it has no kube-system namespace that can be read"
                         : overview.clusterId());
-        glance.members()
+        head.members()
                 .forEach(member -> fact(
                         "Member",
                         member.name() + " (" + Long.toHexString(member.id()) + ") "
@@ -69,7 +69,7 @@ public record OverviewReport(Screen screen, Overview overview) {
     }
 
     private List<String> alarms() {
-        return overview.snapshot().glance().alarms().stream()
+        return overview.snapshot().head().alarms().stream()
                 .map(Alarm::name)
                 .sorted()
                 .toList();
@@ -115,19 +115,19 @@ public record OverviewReport(Screen screen, Overview overview) {
 
     private JsonNode json() {
         OpenSnapshot snapshot = overview.snapshot();
-        Glance glance = snapshot.glance();
+        DatabaseHead head = snapshot.head();
         Usage usage = overview.usage();
         ObjectNode json = Json.object()
-                .put("revision", glance.revision())
+                .put("revision", head.revision())
                 .put("keys", overview.keys())
                 .put("clusterId", overview.clusterId())
-                .put("compactedRevision", glance.compacted())
-                .put("etcdVersion", glance.version());
+                .put("compactedRevision", head.compacted())
+                .put("etcdVersion", head.version());
         json.set("source", Results.of(snapshot));
         json.set(
                 "members",
                 Json.array(
-                        glance.members(),
+                        head.members(),
                         member -> Json.object()
                                 .put("id", Long.toHexString(member.id()))
                                 .put("name", member.name())

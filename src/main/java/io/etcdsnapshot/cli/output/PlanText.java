@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.restore.Note;
+import io.etcdsnapshot.restore.MemberState;
 import io.etcdsnapshot.restore.PlaceKeys;
 import io.etcdsnapshot.restore.Plan;
-import io.etcdsnapshot.restore.Present;
 import io.etcdsnapshot.restore.Remark;
+import io.etcdsnapshot.restore.RestoreProgress;
 import io.etcdsnapshot.restore.StaticPods;
 import io.etcdsnapshot.restore.Supervisor;
 import io.etcdsnapshot.restore.SystemdUnit;
@@ -115,7 +115,7 @@ public final class PlanText {
             case Plan.Resume(var note, var work) -> {
                 lines.add("This restore was begun at " + note.stamp()
                         + ", and cut short. It is finished with the snapshot as it was then, from " + work + ".");
-                if (note.kind() != Note.Kind.REJOIN) {
+                if (note.kind() != RestoreProgress.Kind.REJOIN) {
                     field("Snapshot", List.of(note.snapshot()));
                     field("Revision", List.of(Long.toString(note.revision())));
                 }
@@ -167,7 +167,7 @@ public final class PlanText {
                 "Checked",
                 Stream.concat(
                                 Stream.of(
-                                        assessment.source().examination() instanceof Examination.Sound
+                                        assessment.source().pageReport() instanceof PageReport.Sound
                                                 ? "copy: its checksum and its pages hold"
                                                 : "copy: its checksum holds"),
                                 checks(assessment, true).stream())
@@ -175,7 +175,7 @@ public final class PlanText {
         field("Unchecked", checks(assessment, false));
     }
 
-    private static String lost(long revision, Present present) {
+    private static String lost(long revision, MemberState present) {
         if (present.revision().isEmpty()) {
             return "";
         }
@@ -190,7 +190,7 @@ public final class PlanText {
                 .toList();
     }
 
-    private void steps(Note note, List<String> changes) {
+    private void steps(RestoreProgress note, List<String> changes) {
         var steps = new ArrayList<String>();
         note.keys().stream()
                 .map(PlaceKeys.KeyFile::path)

@@ -35,7 +35,7 @@ public final class RawPrinter {
             case TABLE -> entries.forEach(this::plain);
             case JSON, YAML -> {
                 ObjectNode frame =
-                        Json.object().put("revision", state.snapshot().glance().revision());
+                        Json.object().put("revision", state.snapshot().head().revision());
                 frame.putArray("items");
                 var list = new LongList(screen, format, frame, "items");
                 entries.forEach(entry -> list.add(tree(entry)));

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.cli.output;
 
-import io.etcdsnapshot.restore.Note;
 import io.etcdsnapshot.restore.RestoreEvent;
+import io.etcdsnapshot.restore.RestoreProgress;
 import io.etcdsnapshot.restore.StaticPods;
 import io.etcdsnapshot.restore.SystemdUnit;
 import io.etcdsnapshot.text.Text;
@@ -29,7 +29,7 @@ record RestoreMessages(Console console) {
             case RestoreEvent.LeftUnfinished(var work) ->
                 console.warn(
                         "The restore is unfinished, and etcd may be stopped. Run the same command to finish it, or `"
-                                + Note.undoCommand(work) + "`.");
+                                + RestoreProgress.undoCommand(work) + "`.");
         }
     }
 }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.restore.Ending;
 import io.etcdsnapshot.restore.MemberCommand;
-import io.etcdsnapshot.restore.Note;
 import io.etcdsnapshot.restore.Plan;
+import io.etcdsnapshot.restore.RestoreProgress;
 import io.etcdsnapshot.restore.StaticPods;
 import io.etcdsnapshot.restore.Supervisor;
 import io.etcdsnapshot.restore.SystemdUnit;
@@ -29,10 +29,10 @@ public final class RestoreReport {
                 lines.add("Nothing was changed.");
             }
             case Ending.Restored restored -> {
-                Note note = restored.note();
+                RestoreProgress note = restored.note();
                 lines.add(done(restored));
                 lines.addAll(others(note.others()));
-                if (note.kind() == Note.Kind.RESET) {
+                if (note.kind() == RestoreProgress.Kind.RESET) {
                     lines.add("On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin");
                 }
                 lines.add(restored.kept()
@@ -64,14 +64,14 @@ public final class RestoreReport {
     }
 
     private static String done(Ending.Restored restored) {
-        Note note = restored.note();
-        String what = note.kind() == Note.Kind.REJOIN
+        RestoreProgress note = restored.note();
+        String what = note.kind() == RestoreProgress.Kind.REJOIN
                 ? "Moved this server's etcd data aside."
                 : "Restored " + note.snapshot() + " at revision " + note.revision() + ".";
         return what
                 + switch (note.supervisor()) {
                     case Supervisor.Operator _ ->
-                        note.kind() == Note.Kind.RESET
+                        note.kind() == RestoreProgress.Kind.RESET
                                 ? " Start the server, then run `etcd-snapshot reconcile`."
                                 : " Start the service now.";
                     case StaticPods _ -> " The kubelet now starts etcd, which `etcd-snapshot doctor` will confirm.";
@@ -95,7 +95,7 @@ public final class RestoreReport {
     }
 
     private static String undoCommand(Path kept) {
-        return "sudo " + Note.undoCommand(kept);
+        return "sudo " + RestoreProgress.undoCommand(kept);
     }
 
     public static ObjectNode json(Plan plan, Ending ending, List<String> planText) {
@@ -150,8 +150,8 @@ public final class RestoreReport {
                                 .put("detail", check.detail())));
     }
 
-    private static void describe(Note note, ObjectNode json) {
-        if (note.kind() != Note.Kind.REJOIN) {
+    private static void describe(RestoreProgress note, ObjectNode json) {
+        if (note.kind() != RestoreProgress.Kind.REJOIN) {
             json.put("revision", note.revision()).put("bump", note.bump());
         }
         json.set(

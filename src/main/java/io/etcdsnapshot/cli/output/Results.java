@@ -26,7 +26,7 @@ public final class Results {
         return snapshot.copy()
                 .map(Results::of)
                 .orElseGet(() -> Json.object().put("name", snapshot.name()))
-                .put("revision", snapshot.glance().revision());
+                .put("revision", snapshot.head().revision());
     }
 
     public static ObjectNode of(Outcome outcome, boolean dryRun) {

@@ -5,7 +5,7 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.backup.Verification;
-import io.etcdsnapshot.database.Examination;
+import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
@@ -42,12 +42,12 @@ public final class Verifications {
                 json.put("checksum", intact.checksum())
                         .put("otherToken", intact.needsAnotherToken())
                         .set("suspect", SummaryJson.of(intact.summary().suspicions()));
-                describe(intact.examination(), json);
+                describe(intact.pageReport(), json);
                 if (intact.copy().name().isEncrypted()) {
                     json.put("decrypted", true);
                 }
             }
-            case Verification.Unsealed unsealed -> describe(unsealed.examination(), json.put("memberFile", true));
+            case Verification.Unsealed unsealed -> describe(unsealed.pageReport(), json.put("memberFile", true));
             case Verification.Unreadable unreadable -> json.put("archived", unreadable.isArchived());
             case Verification.Encrypted closed -> {
                 json.put("decrypted", false)
@@ -77,9 +77,9 @@ public final class Verifications {
         };
     }
 
-    private static void describe(Examination examination, ObjectNode json) {
-        json.put("pagesChecked", examination instanceof Examination.Sound);
-        if (!(examination instanceof Examination.Sound(var read, var hashes))) {
+    private static void describe(PageReport pageReport, ObjectNode json) {
+        json.put("pagesChecked", pageReport instanceof PageReport.Sound);
+        if (!(pageReport instanceof PageReport.Sound(var read, var hashes))) {
             return;
         }
         json.put("revision", read.revision())

@@ -12,5 +12,5 @@ import java.util.OptionalLong;
  * @param revision empty if it cannot be found out
  * @param version of the running etcd, or else of the data that it left
  */
-public record Present(
+public record MemberState(
         OptionalLong revision, Optional<EtcdVersion> version, boolean running, List<Contents.Member> members) {}

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  * @param bootstrap the encrypted value for each token's hash
  * @param secrets one for each key that Secrets are encrypted with
  */
-record Sealed(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark, Sample> secrets) {
+record EncryptedSamples(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark, Sample> secrets) {
     /** An API server stores nothing larger. */
     private static final int LARGEST = 4 << 20;
 
@@ -39,10 +39,10 @@ record Sealed(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark, Sample> 
     @SuppressWarnings("ArrayRecordComponent") // Samples are never compared.
     record Sample(byte[] key, byte[] value) {}
 
-    static Sealed in(StagedFile snapshot) {
-        var found = new Sealed(new TreeMap<>(), new LinkedHashMap<>());
+    static EncryptedSamples in(StagedFile snapshot) {
+        var found = new EncryptedSamples(new TreeMap<>(), new LinkedHashMap<>());
         try (FileChannel file = snapshot.open()) {
-            KeySpace.of(Database.inSnapshot(file::read, file.size()), Sealed::isOfInterest)
+            KeySpace.of(Database.inSnapshot(file::read, file.size()), EncryptedSamples::isOfInterest)
                     .forEach(found::see);
             return found;
         } catch (IOException e) {

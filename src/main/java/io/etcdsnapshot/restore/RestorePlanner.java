@@ -30,34 +30,34 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A restore that is not yet decided on. Each kind makes its plan, and begins if that is approved. */
-final class Proposal {
+final class RestorePlanner {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private static final String FILE = "file://";
 
     private final RestoreRequest request;
-    private final Site site;
+    private final EtcdDataDir site;
     private final Supervisor supervisor;
-    private final Target target;
-    private final Witnesses witnesses;
-    private final Procedure procedure;
+    private final RestoreNode target;
+    private final ClusterProbe probe;
+    private final RestoreExecutor executor;
     private final Predicate<Plan> approves;
     private final String stamp;
 
-    Proposal(
+    RestorePlanner(
             RestoreRequest request,
-            Site site,
-            Target target,
-            Witnesses witnesses,
-            Procedure procedure,
+            EtcdDataDir site,
+            RestoreNode target,
+            ClusterProbe probe,
+            RestoreExecutor executor,
             Predicate<Plan> approves) {
         this.request = request;
         this.site = site;
         this.supervisor = target.supervisor(request);
         this.target = target;
-        this.witnesses = witnesses;
-        this.procedure = procedure;
+        this.probe = probe;
+        this.executor = executor;
         this.approves = approves;
         if (supervisor instanceof Supervisor.Operator && !request.dryRun()) {
             site.requireStopped();
@@ -72,11 +72,11 @@ final class Proposal {
     }
 
     Ending member(Preflight preflight, StagedFile snapshot) {
-        Roster members = Roster.of(
+        InitialCluster members = InitialCluster.of(
                 preflight.contents().members(),
                 target.manifest().flatMap(KubeadmManifest::identity),
                 request.members());
-        Present present = witnesses.ask(Optional.of(site));
+        MemberState present = probe.ask(Optional.of(site));
         Optional<Setting> version = target.version(request.version(), Optional.empty(), present);
         Optional<Path> shared = Optional.of(site.beside("moment-" + stamp + ".db"))
                 .filter(_ -> preflight.isMoment() && !members.others().isEmpty());
@@ -95,8 +95,8 @@ final class Proposal {
                 members.peerUrls(),
                 Bump.clusterToken("etcd-snapshot 1", assessment.source().checksum(), assessment.bump()));
         requireNewCluster(raft, assessment);
-        Note note = note(
-                Note.Kind.MEMBER,
+        RestoreProgress note = note(
+                RestoreProgress.Kind.MEMBER,
                 Optional.of(assessment),
                 commandsFor(members.others(), assessment, shared),
                 preflight.keys().noted());
@@ -110,27 +110,33 @@ final class Proposal {
                 NewData.copy(snapshot, shared.get());
             }
             preflight.keys().prepareIn(work);
-            NewData.member(snapshot, assessment.amendment(), raft, members.self(), Work.newMember(work), site.access());
+            NewData.member(
+                    snapshot,
+                    assessment.amendment(),
+                    raft,
+                    members.self(),
+                    WorkDirectory.newMember(work),
+                    site.access());
             if (site.walDir().isPresent()) {
-                Trees.move(Work.newMember(work).resolve("wal"), Trees.parent(Work.newLog(work)));
+                Trees.move(WorkDirectory.newMember(work).resolve("wal"), Trees.parent(WorkDirectory.newLog(work)));
             }
         });
     }
 
-    Ending reset(ServerSetup setup, Preflight preflight, StagedFile snapshot) {
-        Present present = witnesses.ask(Optional.of(site));
+    Ending reset(RancherService setup, Preflight preflight, StagedFile snapshot) {
+        MemberState present = probe.ask(Optional.of(site));
         Plan.Assessment assessment = assess(
                         preflight, present, target.version(request.version(), Optional.empty(), present), 1)
                 .with(setup.hasUnit() ? List.of() : List.of(new Remark.NoServiceFlags()));
         Program reset = setup.reset(
-                Work.snapshot(site.work()), target.settings().token().or(preflight.keys()::token));
+                WorkDirectory.snapshot(site.work()), target.settings().token().or(preflight.keys()::token));
         List<String> flags = reset.words().stream()
                 .filter(word -> word.matches("(?s)--[a-z][-a-z0-9]*(=.*)?"))
                 .map(word -> word.split("=", 2)[0])
                 .distinct()
                 .toList();
-        Note note = note(
-                Note.Kind.RESET,
+        RestoreProgress note = note(
+                RestoreProgress.Kind.RESET,
                 Optional.of(assessment),
                 List.of(),
                 preflight.keys().noted());
@@ -140,11 +146,11 @@ final class Proposal {
                 Optional.of(reset),
                 work -> {
                     preflight.keys().prepareIn(work);
-                    NewData.snapshot(snapshot, assessment.amendment(), Work.snapshot(work));
+                    NewData.snapshot(snapshot, assessment.amendment(), WorkDirectory.snapshot(work));
                 });
     }
 
-    Ending rejoin(ServerSetup setup) {
+    Ending rejoin(RancherService setup) {
         target.distribution().requireDataDir();
         Setting url = setup.joinUrl()
                 .orElseThrow(() -> Failure.usage(
@@ -152,29 +158,30 @@ final class Proposal {
                         "add `server: https://RESTORED-SERVER:" + (setup.distro() == Distro.RKE2 ? 9345 : 6443)
                                 + "` and the cluster's token to it"));
         requireNotTheRestoredOne();
-        Note note = note(Note.Kind.REJOIN, Optional.empty(), List.of(), List.of());
+        RestoreProgress note = note(RestoreProgress.Kind.REJOIN, Optional.empty(), List.of(), List.of());
         return begin(new Plan.Rejoin(url, note), note, Optional.empty(), _ -> {});
     }
 
     /** Until another server has joined it, it holds the only copy of the restored data. */
     private void requireNotTheRestoredOne() {
-        if (site.glance(target.reporter())
+        if (site.head(target.reporter())
                 .filter(own -> own.members().size() == 1)
                 .isEmpty()) {
             return;
         }
         site.lastRestore()
-                .filter(kept -> Note.readIn(kept)
-                        .filter(note -> note.kind() == Note.Kind.RESET)
+                .filter(kept -> RestoreProgress.readIn(kept)
+                        .filter(note -> note.kind() == RestoreProgress.Kind.RESET)
                         .isPresent())
                 .ifPresent(kept -> {
                     throw Failure.of(
                             "this is the server that was restored, and no other has joined it yet",
-                            "run --rejoin on the others, or first `" + Note.undoCommand(kept) + "` here");
+                            "run --rejoin on the others, or first `" + RestoreProgress.undoCommand(kept) + "` here");
                 });
     }
 
-    private Ending handOver(Plan.Assessment assessment, EtcdVersion version, Roster members, StagedFile snapshot) {
+    private Ending handOver(
+            Plan.Assessment assessment, EtcdVersion version, InitialCluster members, StagedFile snapshot) {
         Path file = site.beside("prepared-" + stamp + ".db");
         if (!approves.test(new Plan.Handover(assessment, version, file))) {
             return new Ending.NotCarriedOut();
@@ -197,14 +204,13 @@ final class Proposal {
                         false));
     }
 
-    private Ending begin(Plan plan, Note note, Optional<Program> reset, Procedure.Preparation preparation) {
-        return approves.test(plan)
-                ? procedure.begin(note, preparation, reset::orElseThrow)
-                : new Ending.NotCarriedOut();
+    private Ending begin(
+            Plan plan, RestoreProgress note, Optional<Program> reset, RestoreExecutor.Preparation preparation) {
+        return approves.test(plan) ? executor.begin(note, preparation, reset::orElseThrow) : new Ending.NotCarriedOut();
     }
 
     /** @param copies of the snapshot that have yet to be made on the data's disk */
-    private Plan.Assessment assess(Preflight preflight, Present present, Optional<Setting> version, int copies) {
+    private Plan.Assessment assess(Preflight preflight, MemberState present, Optional<Setting> version, int copies) {
         long revision = preflight.contents().revision();
         var checks = new ArrayList<>(
                 List.of(preflight.version(version), preflight.room(Trees.nearest(Trees.parent(site.work())), copies)));
@@ -217,7 +223,7 @@ final class Proposal {
             }
             checks.add(Check.notMade(Check.Subject.SECRETS, e.problem()));
         }
-        long highest = witnesses.highestKnown(present);
+        long highest = probe.highestKnown(present);
         long bump = request.bump().orElseGet(() -> Bump.byDefault(revision, highest));
         long after = Bump.revisionAfter(revision, bump);
         List<Remark> remarks = after < highest
@@ -237,8 +243,7 @@ final class Proposal {
 
     /** Whoever has named a time or a snapshot has chosen already. */
     private Optional<Remark> journalGoesFurther(Verification.Intact source) {
-        return witnesses
-                .journaledUntil(source.summary().origin().clusterId())
+        return probe.journaledUntil(source.summary().origin().clusterId())
                 .filter(until -> request.wanted().at().isEmpty()
                         && request.snapshot().equals(Optional.of("latest"))
                         && until.isAfter(source.copy().created().plus(Moment.EXACT_WITHIN)))
@@ -248,7 +253,7 @@ final class Proposal {
     /** Under the same id, the members that have gone on and those that are set back would take each other for one cluster. */
     private void requireNewCluster(RaftStart raft, Plan.Assessment assessment) {
         Set<Long> ids = raft.members().stream().map(Contents.Member::id).collect(toSet());
-        Present present = assessment.present();
+        MemberState present = assessment.present();
         if (ids.size() > 1
                 && present.revision().orElse(0) > assessment.revision()
                 && present.members().stream().anyMatch(member -> ids.contains(member.id()))) {
@@ -264,7 +269,7 @@ final class Proposal {
             return List.of();
         }
         String location = shared.map(file -> FILE + file)
-                .orElseGet(() -> witnesses.mostShared(assessment.source()).location());
+                .orElseGet(() -> probe.mostShared(assessment.source()).location());
         Optional<Path> file = Optional.of(location)
                 .filter(place -> place.startsWith(FILE))
                 .map(place -> Path.of(place.substring(FILE.length())));
@@ -291,12 +296,12 @@ final class Proposal {
                 .toList();
     }
 
-    private Note note(
-            Note.Kind kind,
+    private RestoreProgress note(
+            RestoreProgress.Kind kind,
             Optional<Plan.Assessment> assessment,
             List<MemberCommand> others,
             List<PlaceKeys.KeyFile> keys) {
-        return new Note(
+        return new RestoreProgress(
                 kind,
                 request.words(),
                 assessment.map(known -> known.source().copy().location()).orElse(""),
@@ -305,7 +310,7 @@ final class Proposal {
                 stamp,
                 site,
                 supervisor,
-                kind == Note.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
+                kind == RestoreProgress.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
                 others,
                 keys,
                 0,

@@ -9,7 +9,7 @@ import java.util.List;
  *
  * @param flush within which a change is in each store
  */
-public record Pace(Duration flush, Duration baseEvery, Duration keep) {
+public record JournalIntervals(Duration flush, Duration baseEvery, Duration keep) {
     /** The rest of {@link #flush} is for the way to the stores. */
     Duration sealAfter() {
         return flush.minus(Collections.min(List.of(Duration.ofSeconds(2), flush.dividedBy(2))));

@@ -10,12 +10,12 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /** Work on a thread of its own, done whenever it is asked for, and again until it succeeds. A dead share may block it for ever. */
-final class Chore implements AutoCloseable {
+final class RetryingWorker implements AutoCloseable {
     private final Semaphore asked = new Semaphore(1);
     private final Thread thread;
 
     /** @param interval after which it is done unasked */
-    Chore(Runnable work, Duration interval, Retry retry) {
+    RetryingWorker(Runnable work, Duration interval, Retry retry) {
         // Not a virtual thread: a few that hang in the kernel would stop all the others.
         thread = Thread.ofPlatform().daemon().start(() -> {
             try {

@@ -22,8 +22,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Carries a {@link Note} out: stops etcd, takes the steps, and starts it. It notes each step, and goes back on a failure. */
-public final class Procedure {
+/** Carries a {@link RestoreProgress} out: stops etcd, takes the steps, and starts it. It notes each step, and goes back on a failure. */
+public final class RestoreExecutor {
     /** The least time that a server gets to reset or to start. Neither has a limit of its own. */
     private static final Duration PATIENCE = Duration.ofMinutes(15);
 
@@ -38,7 +38,7 @@ public final class Procedure {
     private final Reporter reporter;
 
     /** The limit is that of each wait for a lock or for etcd. */
-    public Procedure(EtcdClient etcd, Host host, Duration limit, Reporter reporter) {
+    public RestoreExecutor(EtcdClient etcd, Host host, Duration limit, Reporter reporter) {
         this.etcd = etcd;
         this.host = host;
         this.limit = limit;
@@ -46,14 +46,14 @@ public final class Procedure {
     }
 
     /** Until the note is written, nothing but our own directory has changed. */
-    Ending begin(Note note, Preparation preparation, Supplier<Program> reset) {
+    Ending begin(RestoreProgress note, Preparation preparation, Supplier<Program> reset) {
         Path work = note.site().work();
         try {
             Files.createDirectories(
-                    note.kind() == Note.Kind.MEMBER ? Trees.parent(note.lockTarget()) : note.lockTarget());
+                    note.kind() == RestoreProgress.Kind.MEMBER ? Trees.parent(note.lockTarget()) : note.lockTarget());
             PrivateFiles.createDirectories(note.lockTarget());
             try (var run = new Run(note, work, reset)) {
-                if (Work.unfinished(work).isPresent() || Files.exists(note.kept())) {
+                if (WorkDirectory.unfinished(work).isPresent() || Files.exists(note.kept())) {
                     throw Failure.busy(
                             "another restore has begun on " + note.site().dataDir(), "look at its output");
                 }
@@ -65,7 +65,7 @@ public final class Procedure {
         }
     }
 
-    Ending resume(Note note, Path work, Supplier<Program> reset) {
+    Ending resume(RestoreProgress note, Path work, Supplier<Program> reset) {
         try (var run = new Run(note, work, reset)) {
             return run.unchanged().forward();
         } catch (IOException e) {
@@ -73,7 +73,7 @@ public final class Procedure {
         }
     }
 
-    Ending undo(Note note, Path work) {
+    Ending undo(RestoreProgress note, Path work) {
         Supplier<Program> never = () -> {
             throw new IllegalStateException("going back takes no reset");
         };
@@ -97,14 +97,14 @@ public final class Procedure {
         private final List<Step> steps;
         private final DirectoryLock own;
         private DirectoryLock data;
-        private Note note;
+        private RestoreProgress note;
         private boolean started;
 
-        Run(Note note, Path work, Supplier<Program> reset) throws IOException {
+        Run(RestoreProgress note, Path work, Supplier<Program> reset) throws IOException {
             this.note = note;
             this.work = work;
             this.steps = Step.of(note, work, () -> {
-                reporter.report(new RestoreEvent.Resetting(Work.resetLog(work)));
+                reporter.report(new RestoreEvent.Resetting(WorkDirectory.resetLog(work)));
                 Reset.run(reset.get(), work, patience());
             });
             this.data = new WaitLimit(limit, reporter).lock(note.lockTarget());
@@ -120,7 +120,9 @@ public final class Procedure {
 
         /** Another run may have moved on while we were asking, or waiting for the lock. */
         Run unchanged() throws IOException {
-            if (!Note.readIn(work).map(now -> now.under(note.supervisor())).equals(Optional.of(note))) {
+            if (!RestoreProgress.readIn(work)
+                    .map(now -> now.under(note.supervisor()))
+                    .equals(Optional.of(note))) {
                 if (Trees.entries(work).isEmpty()) {
                     Files.delete(work);
                 }
@@ -134,8 +136,8 @@ public final class Procedure {
         }
 
         void prepare(Preparation preparation) throws IOException {
-            Files.deleteIfExists(Note.fileIn(work));
-            Work.removePrepared(work);
+            Files.deleteIfExists(RestoreProgress.fileIn(work));
+            WorkDirectory.removePrepared(work);
             if (!Trees.entries(work).isEmpty()) {
                 throw Failure.of(work + " holds files that no restore has noted", "move it away");
             }
@@ -185,7 +187,7 @@ public final class Procedure {
                 reporter.debug("Done: " + step.getClass().getSimpleName());
                 reach(note.done() + 1);
             }
-            Work.removeScraps(work);
+            WorkDirectory.removeScraps(work);
         }
 
         private Ending finish() throws IOException {
@@ -197,12 +199,12 @@ public final class Procedure {
                         .map(path -> path.startsWith(work) ? work.relativize(path) : path)
                         .ifPresent(oldData::add);
             }
-            Work.removePrepared(work);
+            WorkDirectory.removePrepared(work);
             note.keeping(oldData).writeIn(work);
             Path kept = note.kept();
             Trees.move(work, kept);
             if (oldData.isEmpty()) {
-                Work.removeIfSpent(kept);
+                WorkDirectory.removeIfSpent(kept);
             }
             return new Ending.Restored(
                     note,
@@ -220,7 +222,7 @@ public final class Procedure {
                 Ending.Undone undone = backward(false);
                 undone.trouble().map(RestoreEvent.NotStarted::new).ifPresent(reporter::report);
                 String log = undone.kept()
-                        .map(Work::resetLog)
+                        .map(WorkDirectory::resetLog)
                         .filter(Files::exists)
                         .map(file -> ", and the reset's output is in " + file)
                         .orElse("");
@@ -232,7 +234,7 @@ public final class Procedure {
             }
             return Failure.of(
                     cause.problem() + ", and rolling back failed too (" + second.problem() + ")",
-                    "nothing has been deleted; mend that, and run `" + Note.undoCommand(work) + "`",
+                    "nothing has been deleted; mend that, and run `" + RestoreProgress.undoCommand(work) + "`",
                     cause);
         }
 
@@ -265,14 +267,14 @@ public final class Procedure {
             // One rename ends it, so that nothing half cleared is ever taken for a restore that could be finished.
             Path undone = note.undone(work);
             Trees.move(work, undone);
-            Files.delete(Note.fileIn(undone));
+            Files.delete(RestoreProgress.fileIn(undone));
             if (mayHaveRun) {
-                Work.removeScraps(undone);
+                WorkDirectory.removeScraps(undone);
             } else {
-                Work.removePrepared(undone);
+                WorkDirectory.removePrepared(undone);
             }
             return new Ending.Undone(
-                    note, Work.removeIfSpent(undone) ? Optional.empty() : Optional.of(undone), trouble);
+                    note, WorkDirectory.removeIfSpent(undone) ? Optional.empty() : Optional.of(undone), trouble);
         }
 
         private void stop() throws IOException {

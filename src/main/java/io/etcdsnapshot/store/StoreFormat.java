@@ -13,10 +13,10 @@ import java.util.function.Supplier;
  * @param includesKeys whether the node's keys go with each copy
  * @param appendOnly whether nothing is ever deleted there
  */
-public record Terms(
+public record StoreFormat(
         Compression compression, Optional<Supplier<Recipients>> recipients, boolean includesKeys, boolean appendOnly) {
     /** As a server keeps them. */
-    public static final Terms USUAL = new Terms(Compression.AS_ON_DISK, Optional.empty(), false, false);
+    public static final StoreFormat USUAL = new StoreFormat(Compression.AS_ON_DISK, Optional.empty(), false, false);
 
     public enum Compression {
         AS_ON_DISK,

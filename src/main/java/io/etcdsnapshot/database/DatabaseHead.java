@@ -11,7 +11,7 @@ import java.util.Set;
  * @param compacted the revision up to which history is gone, or 0
  * @param version the cluster's, such as {@code 3.5.0}, or empty
  */
-public record Glance(
+public record DatabaseHead(
         long revision,
         long digest,
         long compacted,
@@ -25,7 +25,7 @@ public record Glance(
     }
 
     /** Of a snapshot, or of a member's own file. */
-    public static Glance of(Source source, long size) throws IOException {
-        return new Buckets(new Tree(source, Meta.of(source, size)), new LastRows(0), false).glance();
+    public static DatabaseHead of(Source source, long size) throws IOException {
+        return new Buckets(new Tree(source, Meta.of(source, size)), new LastRows(0), false).head();
     }
 }

@@ -16,8 +16,8 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.DirectoryStore;
 import java.io.IOException;
 import java.util.Comparator;
@@ -31,7 +31,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Supplier;
 
 /** Keeps one named store in step with the journal on disk. Segments and bases go separately, so that no base holds up a change. */
-public final class Courier {
+public final class JournalUploader {
     /** While a store is down, no more are remembered than this. Comparing it with the disk finds the rest. */
     private static final int MOST_WAITING = 20_000;
 
@@ -42,8 +42,8 @@ public final class Courier {
      * @param keys the node's, for a store that includes them
      */
     public record Route(JournalFolder folder, Stores stores, Supplier<Optional<KeyBundle>> keys) {
-        Terms terms() {
-            return stores.termsOf(stores.find(folder.id()).orElseThrow());
+        StoreFormat terms() {
+            return stores.formatOf(stores.find(folder.id()).orElseThrow());
         }
     }
 
@@ -52,7 +52,7 @@ public final class Courier {
     private final Route route;
     private final JournalFolder folder;
     private final Bases bases;
-    private final LocalJournal journal;
+    private final JournalDisk journal;
     private final Reporter reporter;
 
     /** The newest chain goes first, and each in its order, since a segment is of no use without the one before. */
@@ -63,7 +63,7 @@ public final class Courier {
 
     private final Set<ChainId> noted = ConcurrentHashMap.newKeySet();
 
-    Courier(Route route, Bases bases) {
+    JournalUploader(Route route, Bases bases) {
         this.route = route;
         this.folder = route.folder();
         this.bases = bases;

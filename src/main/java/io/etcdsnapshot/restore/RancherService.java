@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** How a k3s or RKE2 service is started. Its flags count for more than its config file, and that for more than variables. */
-final class ServerSetup {
+final class RancherService {
     private static final Map<String, String> SHORT =
             Map.of("server", "s", "token", "t", "data-dir", "d", "config", "c");
 
@@ -39,11 +39,11 @@ final class ServerSetup {
     private final boolean hasConfigFile;
 
     /** The origin is the unit's name. */
-    ServerSetup(RancherServer server, UnitFile unit, String origin) {
+    RancherService(RancherServer server, UnitFile unit, String origin) {
         this(server, unit, origin, Optional.empty());
     }
 
-    private ServerSetup(RancherServer server, UnitFile unit, String origin, Optional<ServerConfig> coming) {
+    private RancherService(RancherServer server, UnitFile unit, String origin, Optional<ServerConfig> coming) {
         this.server = server;
         this.unit = unit;
         this.origin = origin;
@@ -67,11 +67,11 @@ final class ServerSetup {
     }
 
     /** As it will be once it has these config files. */
-    ServerSetup withConfig(SequencedMap<Path, byte[]> files) {
+    RancherService withConfig(SequencedMap<Path, byte[]> files) {
         List<Yaml> documents = files.entrySet().stream()
                 .map(file -> Yaml.of(file.getKey(), file.getValue()))
                 .toList();
-        return new ServerSetup(server, unit, origin, Optional.of(ServerConfig.of(documents)));
+        return new RancherService(server, unit, origin, Optional.of(ServerConfig.of(documents)));
     }
 
     /** Where the service looks for its config. */

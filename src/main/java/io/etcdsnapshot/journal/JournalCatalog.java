@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The journals in all the stores, for the commands that read. Each store is listed once, when it is first needed. */
-public final class Journals implements Moment.Search {
+public final class JournalCatalog implements Moment.Search {
 
     /** One store's part. */
     record Holding(JournalFolder folder, List<Chain> chains, List<Span> spans, Optional<Failure> failure) {}
@@ -38,7 +38,7 @@ public final class Journals implements Moment.Search {
     private final Reporter reporter;
     private final Map<StoreId, Holding> listed = new ConcurrentHashMap<>();
 
-    public Journals(List<JournalFolder> folders, String node, OwnCluster own, Clock clock, Reporter reporter) {
+    public JournalCatalog(List<JournalFolder> folders, String node, OwnCluster own, Clock clock, Reporter reporter) {
         this.node = node;
         this.folders = folders;
         this.own = own;

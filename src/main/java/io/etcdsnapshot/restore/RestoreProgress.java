@@ -31,14 +31,14 @@ import java.util.stream.Stream;
  * @param done how many steps are finished. The next may be in any state, and those after it have not been begun.
  * @param oldData where a finished restore has put it, relative to the note if it lies there
  */
-public record Note(
+public record RestoreProgress(
         Kind kind,
         String request,
         String snapshot,
         long revision,
         long bump,
         String stamp,
-        Site site,
+        EtcdDataDir site,
         Supervisor supervisor,
         long oldInode,
         List<MemberCommand> others,
@@ -65,8 +65,8 @@ public record Note(
         return work.resolve("restore.json");
     }
 
-    Note at(int step) {
-        return new Note(
+    RestoreProgress at(int step) {
+        return new RestoreProgress(
                 kind,
                 request,
                 snapshot,
@@ -82,13 +82,13 @@ public record Note(
                 List.of());
     }
 
-    Note keeping(List<Path> places) {
-        return new Note(
+    RestoreProgress keeping(List<Path> places) {
+        return new RestoreProgress(
                 kind, request, snapshot, revision, bump, stamp, site, supervisor, oldInode, others, keys, done, places);
     }
 
-    Note under(Supervisor other) {
-        return new Note(
+    RestoreProgress under(Supervisor other) {
+        return new RestoreProgress(
                 kind, request, snapshot, revision, bump, stamp, site, other, oldInode, others, keys, done, oldData);
     }
 
@@ -142,7 +142,7 @@ public record Note(
         PrivateFiles.replace(fileIn(work), Json.indented(json).getBytes(UTF_8), "rw-------");
     }
 
-    static Optional<Note> readIn(Path work) {
+    static Optional<RestoreProgress> readIn(Path work) {
         Path file = fileIn(work);
         return SmallFiles.readIfPresent(file).map(Json::parse).map(json -> {
             Optional<Kind> kind = Stream.of(Kind.values())
@@ -157,14 +157,14 @@ public record Note(
                         file + " is garbled, or of a later release",
                         "use the release that wrote it, or put etcd's data back by hand");
             }
-            return new Note(
+            return new RestoreProgress(
                     kind.get(),
                     json.path("request").asText(),
                     json.path("snapshot").asText(),
                     json.path("revision").asLong(),
                     json.path("bump").asLong(),
                     json.path("stamp").asText(),
-                    new Site(Path.of(json.path("dataDir").asText()), path(json, "walDir")),
+                    new EtcdDataDir(Path.of(json.path("dataDir").asText()), path(json, "walDir")),
                     supervisorIn(json),
                     json.path("oldInode").asLong(),
                     json.path("otherMembers")

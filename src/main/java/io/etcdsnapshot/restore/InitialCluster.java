@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  *
  * @param peerUrls by name
  */
-public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
+public record InitialCluster(SortedMap<String, List<String>> peerUrls, String self) {
     private static final Pattern URL = Pattern.compile("(https?|unixs?)://(\\[[\\p{XDigit}:.]+]|[\\w.-]+):\\d{1,5}");
     private static final String OVERRIDE =
             "use --single-member for a cluster of this node alone, or list the members with --initial-cluster";
@@ -36,12 +36,12 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
                 throw Failure.usage(
                         "--single-member and --initial-cluster each name the members", "leave one of them out");
             }
-            initialCluster.ifPresent(Roster::parse);
+            initialCluster.ifPresent(InitialCluster::parse);
         }
     }
 
     /** @param pod what kubeadm's manifest says this node is */
-    static Roster of(List<Contents.Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
+    static InitialCluster of(List<Contents.Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
         Optional<KubeadmManifest.Identity> known = pod.filter(KubeadmManifest.Identity::known);
         if (choice.single()
                 && known.isPresent()
@@ -49,7 +49,7 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
             return alone(known.get());
         }
         SortedMap<String, List<String>> all =
-                choice.initialCluster().map(Roster::parse).orElseGet(() -> named(stored));
+                choice.initialCluster().map(InitialCluster::parse).orElseGet(() -> named(stored));
         String self = choice.member()
                 .map(name -> known.filter(identity -> identity.name().equals(name))
                         .map(identity -> nameIn(all, identity))
@@ -72,11 +72,11 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
                             + String.join(",", known.get().peerUrls()),
                     OVERRIDE);
         }
-        return new Roster(choice.single() ? new TreeMap<>(Map.of(self, urls)) : all, self);
+        return new InitialCluster(choice.single() ? new TreeMap<>(Map.of(self, urls)) : all, self);
     }
 
-    static Roster alone(KubeadmManifest.Identity pod) {
-        return new Roster(new TreeMap<>(Map.of(pod.name(), sorted(pod.peerUrls()))), pod.name());
+    static InitialCluster alone(KubeadmManifest.Identity pod) {
+        return new InitialCluster(new TreeMap<>(Map.of(pod.name(), sorted(pod.peerUrls()))), pod.name());
     }
 
     /** etcd 3.5 never stores the name of a member that joined a running cluster, so such a one goes by its address. */
@@ -104,7 +104,7 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
         return members.stream()
                 .filter(member ->
                         !peerUrls.containsKey(nameOf(member)) && !peerUrls.containsValue(sorted(member.peerUrls())))
-                .map(Roster::nameOf)
+                .map(InitialCluster::nameOf)
                 .distinct()
                 .toList();
     }
@@ -167,8 +167,8 @@ public record Roster(SortedMap<String, List<String>> peerUrls, String self) {
         return peerUrls.keySet().stream().filter(not(self::equals)).toList();
     }
 
-    Roster as(String member) {
-        return new Roster(peerUrls, member);
+    InitialCluster as(String member) {
+        return new InitialCluster(peerUrls, member);
     }
 
     /** As etcd's {@code --initial-cluster} takes it, with a member's name before each of its URLs. */

@@ -14,26 +14,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A private directory for one drill. It holds a cluster's Secrets, so one that a killed drill left is removed by the next. */
-final class Scratch implements AutoCloseable {
+final class DrillDirectory implements AutoCloseable {
     private static final String PREFIX = "etcd-snapshot-drill-";
 
     private final Path path;
     private final DirectoryLock lock;
 
-    private Scratch(Path path, DirectoryLock lock) {
+    private DrillDirectory(Path path, DirectoryLock lock) {
         this.path = path;
         this.lock = lock;
     }
 
     /** {@code /var/tmp} comes before {@code /tmp}, which is often memory. */
-    static Scratch create(Node node, Host host, Reporter reporter) {
+    static DrillDirectory create(Node node, Host host, Reporter reporter) {
         Path parent = host.variable("TMPDIR")
                 .map(given -> node.requireOutsideEtcd("TMPDIR", host.absolute(given)))
                 .orElseGet(() -> host.system(Files.isWritable(host.system("/var/tmp")) ? "/var/tmp" : "/tmp"));
         try {
             Path path = Files.createTempDirectory(parent, PREFIX);
             // Another drill's sweep passes an empty directory by, so nobody else can hold this lock.
-            var scratch = new Scratch(path, DirectoryLock.tryAcquire(path).orElseThrow());
+            var scratch =
+                    new DrillDirectory(path, DirectoryLock.tryAcquire(path).orElseThrow());
             scratch.sweep(reporter);
             return scratch;
         } catch (IOException e) {
@@ -48,7 +49,7 @@ final class Scratch implements AutoCloseable {
                 if (Files.isDirectory(other, NOFOLLOW_LINKS)
                         && Files.getOwner(other, NOFOLLOW_LINKS).equals(Files.getOwner(path))
                         && !Trees.entries(other).isEmpty()) {
-                    DirectoryLock.tryAcquire(other).ifPresent(free -> new Scratch(other, free).close());
+                    DirectoryLock.tryAcquire(other).ifPresent(free -> new DrillDirectory(other, free).close());
                 }
             }
         } catch (IOException | Failure e) {

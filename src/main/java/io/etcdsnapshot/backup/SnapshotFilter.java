@@ -13,25 +13,27 @@ import java.util.Set;
  * @param at what {@code latest} is to mean
  * @param prefersOwnCluster whether this node's is taken from among several, or the operator has to say
  */
-public record Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at, boolean prefersOwnCluster) {
+public record SnapshotFilter(
+        Catalog.Filter filter, Optional<String> cluster, Optional<Point> at, boolean prefersOwnCluster) {
 
-    public static final Wanted ANY = new Wanted(Catalog.Filter.NONE, Optional.empty(), Optional.empty());
+    public static final SnapshotFilter ANY =
+            new SnapshotFilter(Catalog.Filter.NONE, Optional.empty(), Optional.empty());
 
-    public Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at) {
+    public SnapshotFilter(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at) {
         this(filter, cluster, at, true);
     }
 
     /** A reinstalled node is a new cluster that wants the old one's data. */
-    public Wanted forRestore() {
-        return new Wanted(filter, cluster, at, false);
+    public SnapshotFilter forRestore() {
+        return new SnapshotFilter(filter, cluster, at, false);
     }
 
     public Optional<Instant> time() {
         return at.flatMap(point -> point instanceof Point.Time(var time) ? Optional.of(time) : Optional.empty());
     }
 
-    public Wanted at(Optional<Point> point) {
-        return new Wanted(filter, cluster, point, prefersOwnCluster);
+    public SnapshotFilter at(Optional<Point> point) {
+        return new SnapshotFilter(filter, cluster, point, prefersOwnCluster);
     }
 
     /** For a command none of whose operands is {@code latest}. */
@@ -43,7 +45,7 @@ public record Wanted(Catalog.Filter filter, Optional<String> cluster, Optional<P
         }
     }
 
-    public Wanted in(StoreId store) {
-        return new Wanted(new Catalog.Filter(filter.series(), Set.of(store)), cluster, at, prefersOwnCluster);
+    public SnapshotFilter in(StoreId store) {
+        return new SnapshotFilter(new Catalog.Filter(filter.series(), Set.of(store)), cluster, at, prefersOwnCluster);
     }
 }

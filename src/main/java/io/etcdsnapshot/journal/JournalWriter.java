@@ -4,7 +4,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Keeps the journal until it is interrupted. Whatever else goes wrong, it waits and tries again. */
-public final class Journal {
+public final class JournalWriter {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
     /** Each attempt at a base makes etcd send its whole database. */
@@ -26,9 +26,9 @@ public final class Journal {
 
     private final EtcdClient etcd;
     private final Bases bases;
-    private final LocalJournal journal;
-    private final List<Courier.Route> routes;
-    private final Pace pace;
+    private final JournalDisk journal;
+    private final List<JournalUploader.Route> routes;
+    private final JournalIntervals intervals;
     private final Reporter reporter;
     private final Retry following;
     private final Retry basing;
@@ -36,12 +36,17 @@ public final class Journal {
     /** Paces the new chains, while etcd compacts faster than any of them can catch up. */
     private final Retry restarting;
 
-    public Journal(EtcdClient etcd, Bases bases, List<Courier.Route> routes, Pace pace, Reporter reporter) {
+    public JournalWriter(
+            EtcdClient etcd,
+            Bases bases,
+            List<JournalUploader.Route> routes,
+            JournalIntervals intervals,
+            Reporter reporter) {
         this.etcd = etcd;
         this.bases = bases;
         this.journal = bases.journal();
         this.routes = routes;
-        this.pace = pace;
+        this.intervals = intervals;
         this.reporter = reporter;
         this.following = new Retry("Following etcd", LONGEST_PAUSE, reporter);
         this.basing = new Retry("Taking a base", LONGEST_PAUSE_FOR_A_BASE, reporter);
@@ -68,37 +73,37 @@ public final class Journal {
     private void keepWhile(BooleanSupplier locked) {
         // What a killed run had written goes to the stores even if etcd never answers again.
         var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
-        try (var couriers = new Couriers(bases, routes, pace)) {
+        try (var uploaders = new JournalUploaders(bases, routes, intervals)) {
             while (locked.getAsBoolean()) {
                 Heap.trim();
-                Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, couriers)))
+                Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, uploaders)))
                         .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
             }
         }
     }
 
     /** It returns so that etcd is connected to afresh, and with a failure if another member might give a base. */
-    private Optional<Failure> follow(EtcdConnection member, boolean current, Couriers couriers) {
+    private Optional<Failure> follow(EtcdConnection member, boolean current, JournalUploaders uploaders) {
         if (!current) {
             throw Failure.of("etcd at " + member.endpoint() + " has no leader");
         }
         bases.requireRoom(member.status().databaseSize());
-        return switch (journal.recover(couriers::compare)) {
-            case LocalJournal.Ended ended -> {
-                Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, couriers));
+        return switch (journal.recover(uploaders::compare)) {
+            case JournalDisk.Ended ended -> {
+                Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, uploaders));
                 failure.map(basing::failed).ifPresentOrElse(Interrupted::sleep, basing::succeeded);
                 yield failure;
             }
-            case LocalJournal.Open open -> {
-                followToItsEnd(member, open, couriers);
+            case JournalDisk.Open open -> {
+                followToItsEnd(member, open, uploaders);
                 Interrupted.sleep(restarting.nextPause());
                 yield Optional.empty();
             }
         };
     }
 
-    private void followToItsEnd(EtcdConnection member, LocalJournal.Open open, Couriers couriers) {
-        try (var chain = new CurrentChain(open, bases, pace, couriers, basing)) {
+    private void followToItsEnd(EtcdConnection member, JournalDisk.Open open, JournalUploaders uploaders) {
+        try (var chain = new CurrentChain(open, bases, intervals, uploaders, basing)) {
             String gap = new Follower(
                             member,
                             chain,
@@ -110,12 +115,12 @@ public final class Journal {
         }
     }
 
-    private void begin(EtcdConnection member, LocalJournal.Ended ended, Couriers couriers) {
+    private void begin(EtcdConnection member, JournalDisk.Ended ended, JournalUploaders uploaders) {
         // The base will hold all that had been committed before this standing was asked for.
         var asked = new Item.Mark(bases.clock().instant());
         ClusterStanding cluster = member.standing();
         try (Bases.Taken taken = bases.take(member)) {
-            Glance base = taken.glance();
+            DatabaseHead base = taken.head();
             var id = ChainId.fresh(asked.until(), journal.node());
             var note = new ChainNote(
                     ended.last().map(ChainNote::journal).orElse(id.random()),
@@ -127,9 +132,9 @@ public final class Journal {
             journal.note(id, note);
             var _ = bases.publish(taken, id);
             var start = new Position(base.revision(), base.digest(), asked.until(), Instant.EPOCH);
-            couriers.send(
+            uploaders.send(
                     note, journal.storeEmpty(id, Segment.Header.first(start)).file());
-            couriers.compare();
+            uploaders.compare();
         }
     }
 }

@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
 
-/** The directory in which a restore works. Next to its {@link Note} lie what it has prepared, and what it sets aside. */
-final class Work {
+/** The directory in which a restore works. Next to its {@link RestoreProgress} lie what it has prepared, and what it sets aside. */
+final class WorkDirectory {
     private static final String NEW = "restore.new";
     private static final String SNAPSHOT = "restore.db";
 
@@ -48,15 +48,15 @@ final class Work {
     }
 
     /** The restore that is under way here. One that was cut short before it had changed anything may be out of date, and is none. */
-    static Optional<Note> unfinished(Path work) {
-        return Note.readIn(work)
+    static Optional<RestoreProgress> unfinished(Path work) {
+        return RestoreProgress.readIn(work)
                 .filter(note -> note.done() > 0
                         || holdsMore(work)
                         || note.keys().stream().anyMatch(PlaceKeys.KeyFile::isInPlace));
     }
 
     private static boolean holdsMore(Path work) {
-        Set<Path> prepared = Set.of(Note.fileIn(work), work.resolve(NEW), snapshot(work));
+        Set<Path> prepared = Set.of(RestoreProgress.fileIn(work), work.resolve(NEW), snapshot(work));
         try {
             return Trees.entries(work).stream()
                     .anyMatch(entry -> !prepared.contains(entry) && !PrivateFiles.isDraft(entry));
@@ -82,7 +82,7 @@ final class Work {
     static boolean removeIfSpent(Path work) throws IOException {
         boolean spent = true;
         for (Path entry : Trees.entries(work)) {
-            spent &= entry.equals(Note.fileIn(work))
+            spent &= entry.equals(RestoreProgress.fileIn(work))
                     || (Files.isDirectory(entry) && Trees.entries(entry).isEmpty());
         }
         if (spent) {
@@ -91,5 +91,5 @@ final class Work {
         return spent;
     }
 
-    private Work() {}
+    private WorkDirectory() {}
 }

@@ -11,49 +11,53 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** All the work that goes on beside the following: each store's, and looking after the chains on the disk. */
-final class Couriers implements AutoCloseable {
+final class JournalUploaders implements AutoCloseable {
     /** How long a journal that is stopping waits for the stores. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
     private static final Duration LONGEST_PAUSE_FOR_BASES = Duration.ofMinutes(1);
 
-    private record Lanes(Courier courier, Chore segments, Chore bases) {}
+    private record Lanes(JournalUploader uploader, RetryingWorker segments, RetryingWorker bases) {}
 
-    private final LocalJournal journal;
-    private final Pace pace;
+    private final JournalDisk journal;
+    private final JournalIntervals intervals;
     private final Clock clock;
     private final Reporter reporter;
     private final List<Lanes> stores;
-    private final Chore expiry;
+    private final RetryingWorker expiry;
 
-    Couriers(Bases bases, List<Courier.Route> routes, Pace pace) {
+    JournalUploaders(Bases bases, List<JournalUploader.Route> routes, JournalIntervals intervals) {
         this.journal = bases.journal();
-        this.pace = pace;
+        this.intervals = intervals;
         this.clock = bases.clock();
         this.reporter = bases.reporter();
-        this.stores =
-                routes.stream().map(route -> lanesOf(new Courier(route, bases))).toList();
-        this.expiry = new Chore(this::expire, pace.upkeep(), new Retry("Removing old chains", pace.upkeep(), reporter));
+        this.stores = routes.stream()
+                .map(route -> lanesOf(new JournalUploader(route, bases)))
+                .toList();
+        this.expiry = new RetryingWorker(
+                this::expire, intervals.upkeep(), new Retry("Removing old chains", intervals.upkeep(), reporter));
     }
 
-    private Lanes lanesOf(Courier courier) {
-        String store = "the store " + courier.store();
-        var segments = new Chore(
-                courier::sendSegments, pace.upkeep(), new Retry("Sending changes to " + store, pace.flush(), reporter));
-        var bases = new Chore(
-                () -> courier.compare(segments::ask, Expiry.at(clock.instant(), pace)),
-                pace.upkeep(),
+    private Lanes lanesOf(JournalUploader uploader) {
+        String store = "the store " + uploader.store();
+        var segments = new RetryingWorker(
+                uploader::sendSegments,
+                intervals.upkeep(),
+                new Retry("Sending changes to " + store, intervals.flush(), reporter));
+        var bases = new RetryingWorker(
+                () -> uploader.compare(segments::ask, Expiry.at(clock.instant(), intervals)),
+                intervals.upkeep(),
                 new Retry("Keeping the chains in " + store, LONGEST_PAUSE_FOR_BASES, reporter));
-        return new Lanes(courier, segments, bases);
+        return new Lanes(uploader, segments, bases);
     }
 
     private void expire() {
         List<Chain> chains = journal.chains();
-        LocalJournal.broken(chains)
+        JournalDisk.broken(chains)
                 .filter(journal::markSpoiled)
                 .ifPresent(id -> reporter.report(
                         new JournalEvent.Spoiled(journal.folder().location(id.toString()))));
-        for (Chain chain : Expiry.at(clock.instant(), pace).among(chains)) {
+        for (Chain chain : Expiry.at(clock.instant(), intervals).among(chains)) {
             chain.remove();
             reporter.report(new JournalEvent.Expired(chain.location()));
         }
@@ -61,7 +65,7 @@ final class Couriers implements AutoCloseable {
 
     void send(ChainNote note, SegmentFile.Sealed file) {
         for (Lanes lanes : stores) {
-            if (!lanes.courier().add(note, file)) {
+            if (!lanes.uploader().add(note, file)) {
                 lanes.bases().ask();
             }
             lanes.segments().ask();
@@ -84,13 +88,13 @@ final class Couriers implements AutoCloseable {
         });
         behind().map(JournalEvent.Unsent::new).forEach(reporter::report);
         Stream.concat(Stream.of(expiry), stores.stream().flatMap(lanes -> Stream.of(lanes.segments(), lanes.bases())))
-                .forEach(Chore::close);
+                .forEach(RetryingWorker::close);
     }
 
     private Stream<StoreId> behind() {
         return stores.stream()
-                .map(Lanes::courier)
-                .filter(not(Courier::hasSentAll))
-                .map(Courier::store);
+                .map(Lanes::uploader)
+                .filter(not(JournalUploader::hasSentAll))
+                .map(JournalUploader::store);
     }
 }

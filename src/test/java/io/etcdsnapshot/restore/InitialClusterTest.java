@@ -9,27 +9,29 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class RosterTest {
+class InitialClusterTest {
     private static final List<Contents.Member> THREE = List.of(
             new Contents.Member(1, "a", List.of("https://a:2380")),
             new Contents.Member(2, "b", List.of("https://b:2380", "https://b2:2380")),
             new Contents.Member(3, "c", List.of("https://c:2380")));
-    private static final Roster.Choice SINGLE = new Roster.Choice(Optional.empty(), true, Optional.empty());
+    private static final InitialCluster.Choice SINGLE =
+            new InitialCluster.Choice(Optional.empty(), true, Optional.empty());
 
     private static Optional<KubeadmManifest.Identity> pod(String name, String... urls) {
         return Optional.of(new KubeadmManifest.Identity(name, List.of(urls), true));
     }
 
-    private static Roster.Choice member(String name) {
-        return new Roster.Choice(Optional.of(name), false, Optional.empty());
+    private static InitialCluster.Choice member(String name) {
+        return new InitialCluster.Choice(Optional.of(name), false, Optional.empty());
     }
 
     @Test
     void theSnapshotsMembersStayWithEveryUrl() {
-        Roster roster = Roster.of(THREE, pod("b", "https://b:2380", "https://b2:2380"), Roster.Choice.NONE);
+        InitialCluster initialCluster =
+                InitialCluster.of(THREE, pod("b", "https://b:2380", "https://b2:2380"), InitialCluster.Choice.NONE);
 
-        assertThat(roster.others()).containsExactly("a", "c");
-        assertThat(roster.initialCluster())
+        assertThat(initialCluster.others()).containsExactly("a", "c");
+        assertThat(initialCluster.initialCluster())
                 .isEqualTo("a=https://a:2380,b=https://b2:2380,b=https://b:2380,c=https://c:2380");
     }
 
@@ -37,28 +39,28 @@ class RosterTest {
     void aMemberWithNoNameGoesByItsAddress() {
         var joined = List.of(THREE.getFirst(), new Contents.Member(2, "", List.of("https://192.0.2.2:2380")));
 
-        assertThat(Roster.of(joined, pod("a", "https://a:2380"), Roster.Choice.NONE)
+        assertThat(InitialCluster.of(joined, pod("a", "https://a:2380"), InitialCluster.Choice.NONE)
                         .others())
                 .containsExactly("192.0.2.2:2380");
-        assertThat(Roster.of(joined, pod("b", "https://192.0.2.2:2380"), member("b"))
+        assertThat(InitialCluster.of(joined, pod("b", "https://192.0.2.2:2380"), member("b"))
                         .others())
                 .containsExactly("a");
-        assertThat(Roster.of(joined, pod("a", "https://a:2380"), SINGLE).lacking(joined))
+        assertThat(InitialCluster.of(joined, pod("a", "https://a:2380"), SINGLE).lacking(joined))
                 .containsExactly("192.0.2.2:2380");
     }
 
     @Test
     void aRenamedNodeIsKnownByItsAddress() {
-        assertThat(Roster.of(THREE, pod("new", "https://c:2380"), Roster.Choice.NONE)
+        assertThat(InitialCluster.of(THREE, pod("new", "https://c:2380"), InitialCluster.Choice.NONE)
                         .self())
                 .isEqualTo("c");
     }
 
     @Test
     void aNodeNeverPassesForAMemberAtAnotherAddress() {
-        assertThatThrownBy(() -> Roster.of(THREE, pod("a", "https://a:2380"), member("c")))
+        assertThatThrownBy(() -> InitialCluster.of(THREE, pod("a", "https://a:2380"), member("c")))
                 .hasMessageContaining("this node's manifest gives https://a:2380");
-        assertThatThrownBy(() -> Roster.of(THREE, pod("a", "https://moved:2380"), Roster.Choice.NONE))
+        assertThatThrownBy(() -> InitialCluster.of(THREE, pod("a", "https://moved:2380"), InitialCluster.Choice.NONE))
                 .hasMessageContaining("--initial-cluster");
     }
 
@@ -66,17 +68,20 @@ class RosterTest {
     void aStrangerMakesNoClusterOfItsOwnUnlessItIsTold() {
         var stranger = pod("x", "https://x:2380");
 
-        assertThatThrownBy(() -> Roster.of(THREE.subList(0, 1), stranger, Roster.Choice.NONE))
+        assertThatThrownBy(() -> InitialCluster.of(THREE.subList(0, 1), stranger, InitialCluster.Choice.NONE))
                 .hasMessageContaining("--single-member");
-        assertThat(Roster.of(THREE, stranger, SINGLE).initialCluster()).isEqualTo("x=https://x:2380");
+        assertThat(InitialCluster.of(THREE, stranger, SINGLE).initialCluster()).isEqualTo("x=https://x:2380");
     }
 
     @Test
     void theOperatorsListOverridesTheSnapshots() {
-        var listed = new Roster.Choice(Optional.empty(), false, Optional.of("x=http://[2001:db8::1]:2380"));
+        var listed = new InitialCluster.Choice(Optional.empty(), false, Optional.of("x=http://[2001:db8::1]:2380"));
 
-        assertThat(Roster.of(THREE, Optional.empty(), listed).self()).isEqualTo("x");
-        assertThat(Roster.of(THREE, Optional.empty(), new Roster.Choice(Optional.of("c"), true, Optional.empty()))
+        assertThat(InitialCluster.of(THREE, Optional.empty(), listed).self()).isEqualTo("x");
+        assertThat(InitialCluster.of(
+                                THREE,
+                                Optional.empty(),
+                                new InitialCluster.Choice(Optional.of("c"), true, Optional.empty()))
                         .initialCluster())
                 .isEqualTo("c=https://c:2380");
     }
@@ -87,10 +92,10 @@ class RosterTest {
         var again = new Contents.Member(9, "a", List.of("https://a:2380"));
         var moved = new Contents.Member(9, "a", List.of("https://moved:2380"));
 
-        assertThat(Roster.of(List.of(THREE.getFirst(), again), Optional.empty(), Roster.Choice.NONE)
+        assertThat(InitialCluster.of(List.of(THREE.getFirst(), again), Optional.empty(), InitialCluster.Choice.NONE)
                         .others())
                 .isEmpty();
-        assertThatThrownBy(() -> Roster.of(List.of(THREE.getFirst(), moved), Optional.empty(), member("a")))
+        assertThatThrownBy(() -> InitialCluster.of(List.of(THREE.getFirst(), moved), Optional.empty(), member("a")))
                 .hasMessageContaining("two members named a");
     }
 }

@@ -5,7 +5,7 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.database.Glance;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.OpenFiles;
 import io.etcdsnapshot.os.Trees;
@@ -23,12 +23,13 @@ import java.util.stream.Stream;
  *
  * @param walDir present if the write-ahead log has a directory of its own
  */
-public record Site(Path dataDir, Optional<Path> walDir) {
+public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     private static final String WORK = "restoring";
 
-    static Site of(Path dataDir, Optional<Path> walDir) {
+    static EtcdDataDir of(Path dataDir, Optional<Path> walDir) {
         Path data = Trees.real(dataDir);
-        return new Site(data, walDir.map(Trees::real).filter(not(Trees.real(data.resolve("member/wal"))::equals)));
+        return new EtcdDataDir(
+                data, walDir.map(Trees::real).filter(not(Trees.real(data.resolve("member/wal"))::equals)));
     }
 
     public Path member() {
@@ -42,7 +43,7 @@ public record Site(Path dataDir, Optional<Path> walDir) {
     /** Where a restore works until it is finished. */
     Path work() {
         return Stream.of(dataDir.resolve(WORK), Path.of(dataDir + "-" + WORK))
-                .filter(place -> Files.exists(Note.fileIn(place)))
+                .filter(place -> Files.exists(RestoreProgress.fileIn(place)))
                 .findFirst()
                 .orElseGet(() -> beside(WORK));
     }
@@ -122,9 +123,9 @@ public record Site(Path dataDir, Optional<Path> walDir) {
     }
 
     /** What the member's own file says, if enough of it can be read. */
-    Optional<Glance> glance(Reporter reporter) {
+    Optional<DatabaseHead> head(Reporter reporter) {
         try (var file = FileChannel.open(database())) {
-            return Optional.of(Glance.of(file::read, file.size()));
+            return Optional.of(DatabaseHead.of(file::read, file.size()));
         } catch (IOException e) {
             Interrupted.check();
             reporter.debug("Going on without " + database() + ": " + e);
@@ -134,7 +135,7 @@ public record Site(Path dataDir, Optional<Path> walDir) {
 
     boolean hasReached(long revision) throws IOException {
         try (var file = FileChannel.open(database())) {
-            return Glance.of(file::read, file.size()).revision() >= revision;
+            return DatabaseHead.of(file::read, file.size()).revision() >= revision;
         } catch (NoSuchFileException e) {
             return false;
         }
@@ -176,7 +177,8 @@ public record Site(Path dataDir, Optional<Path> walDir) {
     /** A data directory one level down, as Debian's package has it. What a restore has kept is none. */
     private Optional<Path> below() throws IOException {
         return Trees.entries(dataDir).stream()
-                .filter(entry -> Files.exists(entry.resolve("member/snap/db")) && Files.notExists(Note.fileIn(entry)))
+                .filter(entry ->
+                        Files.exists(entry.resolve("member/snap/db")) && Files.notExists(RestoreProgress.fileIn(entry)))
                 .findFirst();
     }
 

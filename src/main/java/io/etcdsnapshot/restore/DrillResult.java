@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param source absent if no copy could be fetched
  * @param passedOver the copies that would have been taken first, had they been good
  */
-public record Rehearsal(
+public record DrillResult(
         StoreId store, Optional<Verification.Intact> source, List<Caution.PassedOver> passedOver, List<Stage> stages) {
     public enum Result {
         OK,
@@ -26,8 +26,8 @@ public record Rehearsal(
 
     static final String BOOT = "boot";
 
-    public static Rehearsal cutShort(StoreId store) {
-        return new Rehearsal(
+    public static DrillResult cutShort(StoreId store) {
+        return new DrillResult(
                 store,
                 Optional.empty(),
                 List.of(),
@@ -44,7 +44,7 @@ public record Rehearsal(
     }
 
     public Optional<Contents> contents() {
-        return source.flatMap(intact -> intact.examination().contents());
+        return source.flatMap(intact -> intact.pageReport().contents());
     }
 
     public Duration took() {

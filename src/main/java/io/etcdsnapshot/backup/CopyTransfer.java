@@ -17,8 +17,8 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.Terms;
 import io.etcdsnapshot.store.local.Spool;
 import java.time.Clock;
 import java.util.List;
@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Checks one stored copy and gives it to another store, in that store's format. */
-final class Forwarding {
+final class CopyTransfer {
     /** Stands in where nothing tells a snapshot's size beforehand. etcd itself holds far less. */
     private static final long ANY_SIZE = 128L << 30;
 
@@ -38,7 +38,8 @@ final class Forwarding {
     private final Clock clock;
     private final Reporter reporter;
 
-    Forwarding(Stores stores, NodeIdentity self, OwnCluster own, CopyChecker checker, Clock clock, Reporter reporter) {
+    CopyTransfer(
+            Stores stores, NodeIdentity self, OwnCluster own, CopyChecker checker, Clock clock, Reporter reporter) {
         this.stores = stores;
         this.self = self;
         this.own = own;
@@ -55,7 +56,7 @@ final class Forwarding {
             throw needsIdentity(
                     new Verification.Encrypted(copy, stores.holding(copy).summary(copy), false), to);
         }
-        return stores.termsOf(to)
+        return stores.formatOf(to)
                 .nameFor(isAtHand(copy) ? copy.name() : copy.name().plain());
     }
 
@@ -92,7 +93,7 @@ final class Forwarding {
     /** A copy that was encrypted to the very same keys needs no identity. */
     private boolean fitsAsItIs(Copy copy, Store to) {
         return copy.name().isEncrypted()
-                && stores.termsOf(to)
+                && stores.formatOf(to)
                         .recipients()
                         .flatMap(wanted -> stores.holding(copy)
                                 .summary(copy)
@@ -104,7 +105,7 @@ final class Forwarding {
 
     private void passOn(Store from, Copy copy, Store to, ChangeLog changes) {
         Summary summary = from.summary(copy).orElseThrow();
-        Terms terms = stores.termsOf(to);
+        StoreFormat terms = stores.formatOf(to);
         try (Spool raw = checker.scratch().spool(copy.size(), Optional.empty(), reporter)) {
             // Nothing but its first bytes and its summary can vouch that it is encrypted at all.
             Verification read = from.looksWhole(copy)
@@ -134,7 +135,7 @@ final class Forwarding {
     private void ship(Copy copy, SnapshotName name, GrowingFile file, Store to, ChangeLog changes) {
         Store from = stores.holding(copy);
         Summary summary = file.summary();
-        boolean withKeys = stores.termsOf(to).includesKeys();
+        boolean withKeys = stores.formatOf(to).includesKeys();
         var keys = IncludedKeys.of(
                 withKeys,
                 () -> StoredKeys.open(from, copy, checker.identities()).or(() -> todaysKeys(summary.origin())));

@@ -5,12 +5,12 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.EtcdVersion;
-import io.etcdsnapshot.database.Glance;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
-import io.etcdsnapshot.journal.Journals;
+import io.etcdsnapshot.journal.JournalCatalog;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** Asks whatever can tell how things stand now. On the day of a restore, any of them may be broken. */
-public final class Witnesses {
+public final class ClusterProbe {
     private static final Duration LIMIT = Duration.ofSeconds(10);
     /** Of each store. A remote one takes a request for each. */
     private static final int NEWEST = 20;
@@ -32,10 +32,11 @@ public final class Witnesses {
     private final EtcdSettings settings;
     private final EtcdClient etcd;
     private final Stores stores;
-    private final Journals journals;
+    private final JournalCatalog journals;
     private final Reporter reporter;
 
-    public Witnesses(EtcdSettings settings, EtcdClient etcd, Stores stores, Journals journals, Reporter reporter) {
+    public ClusterProbe(
+            EtcdSettings settings, EtcdClient etcd, Stores stores, JournalCatalog journals, Reporter reporter) {
         this.journals = journals;
         this.settings = settings;
         this.etcd = etcd;
@@ -44,11 +45,12 @@ public final class Witnesses {
     }
 
     public long highestKnown() {
-        return highestKnown(ask(settings.distribution().dataDir().map(data -> Site.of(data, Optional.empty())), false));
+        return highestKnown(ask(
+                settings.distribution().dataDir().map(data -> EtcdDataDir.of(data, Optional.empty())), false));
     }
 
     /** The highest revision of this member, of the recent snapshots and of the journal. */
-    long highestKnown(Present present) {
+    long highestKnown(MemberState present) {
         try (Task<Optional<Long>> journaled =
                 Task.start(() -> within("the journal's revisions", journals::highestRevision))) {
             long stored = stores.all().stream()
@@ -63,31 +65,31 @@ public final class Witnesses {
         return journals.newestListed(clusterId);
     }
 
-    Present ask(Optional<Site> site) {
+    MemberState ask(Optional<EtcdDataDir> site) {
         return ask(
                 site,
                 site.flatMap(here -> reporter.attempt("etcd's state", here::isInUse))
                         .orElse(false));
     }
 
-    private Present ask(Optional<Site> site, boolean running) {
+    private MemberState ask(Optional<EtcdDataDir> site, boolean running) {
         // With no address to go by, whatever answers on the usual port may be another etcd.
         Optional<MemberStatus> live =
                 (running && settings.isDiscovered()) || !settings.endpoints().isEmpty()
                         ? within("etcd's status", () -> etcd.use(EtcdConnection::status))
                         : Optional.empty();
-        Optional<Glance> own = site.flatMap(here -> here.glance(reporter));
+        Optional<DatabaseHead> own = site.flatMap(here -> here.head(reporter));
         OptionalLong revision = LongStream.concat(
                         live.stream().mapToLong(MemberStatus::revision),
-                        own.stream().mapToLong(Glance::revision))
+                        own.stream().mapToLong(DatabaseHead::revision))
                 .max();
-        return new Present(
+        return new MemberState(
                 revision,
                 live.map(MemberStatus::version)
-                        .or(() -> own.map(Glance::version))
+                        .or(() -> own.map(DatabaseHead::version))
                         .flatMap(EtcdVersion::parse),
                 live.isPresent(),
-                own.map(Glance::members).orElse(List.of()));
+                own.map(DatabaseHead::members).orElse(List.of()));
     }
 
     /** The same database in a store that other nodes can reach, if there is such a copy and they can open it too. */
@@ -97,10 +99,10 @@ public final class Witnesses {
             return copy;
         }
         return stores.remote().stream()
-                .filter(store -> !stores.termsOf(store).encrypts())
+                .filter(store -> !stores.formatOf(store).encrypts())
                 .flatMap(store -> within(
                         "the copy in " + store.id(),
-                        () -> store.find(stores.termsOf(store).nameFor(copy.name()))
+                        () -> store.find(stores.formatOf(store).nameFor(copy.name()))
                                 .filter(twin -> store.summary(twin)
                                         .filter(summary -> summary.describes(twin))
                                         .map(summary ->

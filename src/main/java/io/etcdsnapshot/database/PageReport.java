@@ -3,14 +3,14 @@ package io.etcdsnapshot.database;
 import java.util.Optional;
 
 /** What a check of the pages showed. Each text is a clause that can follow "because". */
-public sealed interface Examination {
+public sealed interface PageReport {
     /** It has hashes if they were asked for. */
-    record Sound(Contents read, Optional<Hashes> hashes) implements Examination {}
+    record Sound(Contents read, Optional<Hashes> hashes) implements PageReport {}
 
-    record Broken(String problem) implements Examination {}
+    record Broken(String problem) implements PageReport {}
 
     /** The guess is what the database holds if it is read as an older format. */
-    record Unchecked(String why, Optional<Contents> guess) implements Examination {
+    record Unchecked(String why, Optional<Contents> guess) implements PageReport {
         public Unchecked(String why) {
             this(why, Optional.empty());
         }

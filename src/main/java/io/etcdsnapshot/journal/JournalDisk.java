@@ -6,7 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.os.Heap;
-import io.etcdsnapshot.store.Terms;
+import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import java.io.IOException;
 import java.util.List;
@@ -15,8 +15,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** This node's chains in its own journal directory, for the one process that holds that directory's lock. */
-public final class LocalJournal {
-    static final Terms TERMS = new Terms(Terms.Compression.ZSTD, Optional.empty(), false, false);
+public final class JournalDisk {
+    static final StoreFormat TERMS = new StoreFormat(StoreFormat.Compression.ZSTD, Optional.empty(), false, false);
 
     /** In a chain's folder, with the reason why it will never be continued. */
     private static final String END = "end";
@@ -40,7 +40,7 @@ public final class LocalJournal {
     /** The chains that have turned out to be of no use for further changes. Any thread may find that. */
     private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
 
-    public LocalJournal(JournalDirectory folder, String node) {
+    public JournalDisk(JournalDirectory folder, String node) {
         this.folder = folder;
         this.node = node;
     }

@@ -18,19 +18,21 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** This node, as something to restore onto. It only looks. */
-record Target(Settings settings, Host host, Reporter reporter) {
+record RestoreNode(Settings settings, Host host, Reporter reporter) {
     Distribution distribution() {
         return settings.node().distribution();
     }
 
     /** Empty if nothing says where etcd's data is. */
-    Optional<Site> site(Optional<Path> walDir) {
+    Optional<EtcdDataDir> site(Optional<Path> walDir) {
         return switch (distribution()) {
             // Its links stay as they are, since the directories above it are the server's.
-            case RancherServer server -> Optional.of(new Site(server.data().etcd(), Optional.empty()));
+            case RancherServer server ->
+                Optional.of(new EtcdDataDir(server.data().etcd(), Optional.empty()));
             case Kubeadm kubeadm ->
-                kubeadm.dataDir().map(data -> Site.of(data, walDir.or(() -> pod().flatMap(_ -> kubeadm.walDir()))));
-            case PlainEtcd plain -> plain.dataDir().map(data -> Site.of(data, walDir));
+                kubeadm.dataDir()
+                        .map(data -> EtcdDataDir.of(data, walDir.or(() -> pod().flatMap(_ -> kubeadm.walDir()))));
+            case PlainEtcd plain -> plain.dataDir().map(data -> EtcdDataDir.of(data, walDir));
         };
     }
 
@@ -48,17 +50,17 @@ record Target(Settings settings, Host host, Reporter reporter) {
     }
 
     /** Present on k3s and RKE2. Where the operator runs the service, it need not be one of systemd's. */
-    Optional<ServerSetup> setup(Optional<String> service, boolean needsUnit) {
+    Optional<RancherService> setup(Optional<String> service, boolean needsUnit) {
         if (!(distribution() instanceof RancherServer server)) {
             return Optional.empty();
         }
         String name = SystemdUnit.nameOf(server.distro(), service);
-        Supplier<ServerSetup> ofUnit = () -> new ServerSetup(server, SystemdUnit.read(name, host), name);
+        Supplier<RancherService> ofUnit = () -> new RancherService(server, SystemdUnit.read(name, host), name);
         return Optional.of(
                 needsUnit || service.isPresent()
                         ? ofUnit.get()
                         : reporter.attempt("the service's flags", ofUnit)
-                                .orElseGet(() -> new ServerSetup(server, UnitFile.NONE, name)));
+                                .orElseGet(() -> new RancherService(server, UnitFile.NONE, name)));
     }
 
     Supervisor supervisor(RestoreRequest request) {
@@ -74,7 +76,7 @@ record Target(Settings settings, Host host, Reporter reporter) {
     }
 
     /** Which etcd will run here, by the best witness. The old data only tells which one ran before. */
-    Optional<Setting> version(Optional<EtcdVersion> given, Optional<Path> program, Present present) {
+    Optional<Setting> version(Optional<EtcdVersion> given, Optional<Path> program, MemberState present) {
         return found(given, "--etcd-version")
                 .or(() -> found(manifest().flatMap(pod -> EtcdVersion.parse(pod.imageTag())), "by its manifest"))
                 .or(() -> found(present.version().filter(_ -> present.running()), "by the running etcd"))
