@@ -2,6 +2,7 @@ package io.etcdsnapshot;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +15,7 @@ import io.etcdsnapshot.os.Host;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,17 +27,35 @@ class ArchitectureTest {
             .importPackages("io.etcdsnapshot");
     private static final List<String> TOP_DOWN = Stream.of(
                     "cli",
+                    "cli.manual",
+                    "cli.command",
+                    "cli.option",
+                    "cli.output",
                     "doctor",
+                    "drill",
+                    "check",
                     "restore",
+                    "recover",
                     "inspect",
-                    "journal",
+                    "journal.write",
+                    "backup.save",
+                    "backup.upload",
+                    "backup.prune",
                     "backup",
+                    "journal.read",
+                    "read",
+                    "journal.format",
+                    "catalog",
                     "config",
                     "records",
                     "kube",
+                    "kube.object",
                     "distribution",
+                    "store.s3",
+                    "store.local",
                     "store",
                     "etcd",
+                    "scratch",
                     "database",
                     "format",
                     "retention",
@@ -45,7 +65,7 @@ class ArchitectureTest {
                     "tls",
                     "os",
                     "base")
-            .map(name -> "io.etcdsnapshot." + name + "..")
+            .map(name -> "io.etcdsnapshot." + name)
             .toList();
 
     @Test
@@ -93,6 +113,14 @@ class ArchitectureTest {
     @Test
     void everyPackageHasItsPlaceInTheOrder() {
         classes().should().resideInAnyPackage(TOP_DOWN.toArray(String[]::new)).check(MAIN);
+    }
+
+    @Test
+    void noPackageOutgrowsOneLook() {
+        assertThat(MAIN.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .collect(groupingBy(JavaClass::getPackageName, Collectors.counting())))
+                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThan(40));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.snapshot.Copy;
@@ -26,7 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Collects what one command does, for its {@link Outcome} and for the cluster's records. */
-final class ChangeLog {
+public final class ChangeLog {
     private final Reporter reporter;
     private final boolean dryRun;
     private final List<Copy> saved = new ArrayList<>();
@@ -41,23 +42,23 @@ final class ChangeLog {
     private Optional<RecentChanges.Suspect> suspect = Optional.empty();
     private boolean anyStoreDone;
 
-    ChangeLog(Reporter reporter, boolean dryRun) {
+    public ChangeLog(Reporter reporter, boolean dryRun) {
         this.reporter = reporter;
         this.dryRun = dryRun;
     }
 
-    boolean isDryRun() {
+    public boolean isDryRun() {
         return dryRun;
     }
 
-    void saved(Copy copy, Marks marks) {
+    public void saved(Copy copy, Marks marks) {
         saved.add(copy);
         marked.add(new RecentChanges.Saved(copy, marks));
         reporter.report(new BackupEvent.Saved(copy));
     }
 
     /** The snapshot stays, and the command has not fully succeeded. */
-    void suspect(SnapshotName name, List<Suspicion> suspicions) {
+    public void suspect(SnapshotName name, List<Suspicion> suspicions) {
         suspect = Optional.of(new RecentChanges.Suspect(name, suspicions));
         Suspicion.Kind worst =
                 Collections.max(suspicions, comparing(Suspicion::kind)).kind();
@@ -74,19 +75,19 @@ final class ChangeLog {
                         }));
     }
 
-    void wouldSave(Copy copy) {
+    public void wouldSave(Copy copy) {
         saved.add(copy);
         reporter.report(new BackupEvent.WouldSave(copy));
     }
 
     /** The failure gets a record of its own. */
-    void notSaved(RecentChanges.NotSaved failure) {
+    public void notSaved(RecentChanges.NotSaved failure) {
         notSaved.add(failure);
         failed(failure.cause());
     }
 
     /** Waits for an upload, and notes how it ended. */
-    Optional<Copy> upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
+    public Optional<Copy> upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
         try {
             reporter.report(new BackupEvent.Uploading(store.id(), store.location(name)));
             Copy copy = upload.get();
@@ -104,54 +105,54 @@ final class ChangeLog {
         }
     }
 
-    void deleted(Copy copy) {
+    public void deleted(Copy copy) {
         deleted.add(copy);
         if (!dryRun) {
             reporter.report(new BackupEvent.Deleted(copy));
         }
     }
 
-    void notFound(SnapshotName name) {
+    public void notFound(SnapshotName name) {
         notFound.add(name);
         reporter.report(new BackupEvent.NotFound(name));
     }
 
-    void decided(List<Decision> more) {
+    public void decided(List<Decision> more) {
         decisions.addAll(more);
     }
 
     /** Does one store's part of the work. A failure there does not stop the other stores. */
-    Optional<Failure> in(Store store, Runnable work) {
+    public Optional<Failure> in(Store store, Runnable work) {
         Optional<Failure> failure = Attempt.failureOf(work);
         failure.ifPresentOrElse(cause -> failed(store, cause), this::oneStoreIsDone);
         return failure;
     }
 
-    void oneStoreIsDone() {
+    public void oneStoreIsDone() {
         anyStoreDone = true;
     }
 
-    void failed(Store store, Failure failure) {
+    public void failed(Store store, Failure failure) {
         failedStores.add(store.id());
         failed(store.id().blame(failure));
     }
 
-    void failed(Failure failure) {
+    public void failed(Failure failure) {
         if (failures.stream().map(Failure::sentence).noneMatch(failure.sentence()::equals)) {
             failures.add(failure);
         }
     }
 
-    void retentionFailed(Store store, Failure failure) {
+    public void retentionFailed(Store store, Failure failure) {
         retentionFailures.put(store.id(), failure);
     }
 
     /** The copy that this command gave the store. */
-    Optional<Copy> savedIn(Store store) {
+    public Optional<Copy> savedIn(Store store) {
         return saved.stream().filter(copy -> copy.store().equals(store.id())).findFirst();
     }
 
-    boolean hasFailed(Store store) {
+    public boolean hasFailed(Store store) {
         return failedStores.contains(store.id());
     }
 
@@ -167,7 +168,7 @@ final class ChangeLog {
                 suspect);
     }
 
-    Outcome outcome() {
+    public Outcome outcome() {
         return new Outcome(
                 List.copyOf(saved),
                 List.copyOf(deleted),

@@ -2,6 +2,7 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.store.Store;
@@ -9,17 +10,17 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The keys that are to go with a copy. Trouble with them never costs the copy itself. */
-record IncludedKeys(Attempt<Optional<KeyBundle>> gathered) {
-    static IncludedKeys of(boolean wanted, Supplier<Optional<KeyBundle>> keys) {
+public record IncludedKeys(Attempt<Optional<KeyBundle>> gathered) {
+    public static IncludedKeys of(boolean wanted, Supplier<Optional<KeyBundle>> keys) {
         return new IncludedKeys(Attempt.of(wanted ? keys : Optional::empty));
     }
 
-    Optional<KeyBundle> bundle() {
+    public Optional<KeyBundle> bundle() {
         return gathered.value().flatMap(found -> found);
     }
 
     /** Tells of a copy that went without. Its store counts as failed, so that the copies which have keys stay. */
-    void account(Store store, Copy copy, ChangeLog changes, Reporter reporter) {
+    public void account(Store store, Copy copy, ChangeLog changes, Reporter reporter) {
         if (gathered instanceof Attempt.Failed<Optional<KeyBundle>>(var cause)) {
             changes.failed(store, cause.within(copy.location() + " is stored without the node's keys"));
         } else if (bundle().isEmpty()) {

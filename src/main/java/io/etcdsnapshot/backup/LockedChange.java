@@ -2,10 +2,11 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.OwnCluster;
+import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.Stores;
 import java.time.Clock;
 import java.util.function.Consumer;
 
@@ -29,7 +30,7 @@ public final class LockedChange {
     }
 
     /** Tidies up after a change, and brings the records up to date. The caller holds the lock. */
-    void finish(ChangeLog changes) {
+    public void finish(ChangeLog changes) {
         var orphans = new Orphans(own::origin, clock.instant());
         for (Store store : stores.all()) {
             if (!changes.hasFailed(store) && !stores.formatOf(store).appendOnly()) {
@@ -42,7 +43,7 @@ public final class LockedChange {
     }
 
     /** Runs {@code work} under the lock, then brings the records up to date. A dry run only reads, so does neither. */
-    Outcome run(boolean dryRun, Consumer<ChangeLog> work) {
+    public Outcome run(boolean dryRun, Consumer<ChangeLog> work) {
         var changes = new ChangeLog(reporter, dryRun);
         if (dryRun) {
             lock.requireDirectories();

@@ -3,6 +3,7 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
@@ -49,7 +50,7 @@ public final class NodeLock {
      *
      * @param missing what the server has yet to make
      */
-    DirectoryLock acquireOnceEtcdIsUp(Supplier<Optional<String>> missing, EtcdClient etcd) {
+    public DirectoryLock acquireOnceEtcdIsUp(Supplier<Optional<String>> missing, EtcdClient etcd) {
         var wait = new WaitLimit(limit, reporter);
         var waiting = new BackupEvent.WaitingForServer(limit);
         local.requireDirectory();

@@ -4,23 +4,23 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.format.Tally;
 import io.etcdsnapshot.format.Tee;
+import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.scratch.ScratchSpace;
+import io.etcdsnapshot.scratch.Spool;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
-import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.local.ScratchSpace;
-import io.etcdsnapshot.store.local.Spool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -73,7 +73,7 @@ public final class Shipment implements AutoCloseable {
         this.reporter = reporter;
     }
 
-    SnapshotName nameIn(Store store) {
+    public SnapshotName nameIn(Store store) {
         return stores.formatOf(store).nameFor(name);
     }
 

@@ -1,4 +1,4 @@
-/** What the commands do. An operation returns its result and leaves the words to its caller. */
+/** What the commands that change a store share: the lock, the log of changes, and the way to a store. */
 @NullMarked
 package io.etcdsnapshot.backup;
 

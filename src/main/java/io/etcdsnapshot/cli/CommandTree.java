@@ -1,6 +1,25 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.command.DeleteCommand;
+import io.etcdsnapshot.cli.command.DiffCommand;
+import io.etcdsnapshot.cli.command.DoctorCommand;
+import io.etcdsnapshot.cli.command.DownloadCommand;
+import io.etcdsnapshot.cli.command.DrillCommand;
+import io.etcdsnapshot.cli.command.GetCommand;
+import io.etcdsnapshot.cli.command.HistoryCommand;
+import io.etcdsnapshot.cli.command.InspectCommand;
+import io.etcdsnapshot.cli.command.JournalCommand;
+import io.etcdsnapshot.cli.command.ListCommand;
+import io.etcdsnapshot.cli.command.PruneCommand;
+import io.etcdsnapshot.cli.command.ReconcileCommand;
+import io.etcdsnapshot.cli.command.RecoverCommand;
+import io.etcdsnapshot.cli.command.RestoreCommand;
+import io.etcdsnapshot.cli.command.SaveCommand;
+import io.etcdsnapshot.cli.command.StatusCommand;
+import io.etcdsnapshot.cli.command.Subcommand;
+import io.etcdsnapshot.cli.command.UploadCommand;
+import io.etcdsnapshot.cli.command.VerifyCommand;
 import io.etcdsnapshot.cli.manual.HelpPages;
 import io.etcdsnapshot.cli.manual.Manual;
 import io.etcdsnapshot.cli.option.GoRules;
@@ -34,7 +53,12 @@ public final class CommandTree {
                     new UploadCommand(),
                     new JournalCommand(),
                     new ReconcileCommand()),
-            new Job("Check", new StatusCommand(), new VerifyCommand(), new DrillCommand(), new DoctorCommand()),
+            new Job(
+                    "Check",
+                    new StatusCommand(),
+                    new VerifyCommand(),
+                    new DrillCommand(),
+                    new DoctorCommand(() -> whole().options())),
             new Job("Look inside", new InspectCommand(), new GetCommand(), new DiffCommand(), new HistoryCommand()),
             new Job("Bring back", new RecoverCommand(), new RestoreCommand(), new DownloadCommand()));
 
@@ -92,7 +116,7 @@ public final class CommandTree {
     }
 
     /** The shared options, then those of the commands that have been added. Of several with one name, a config key stays. */
-    List<OptionInfo> options() {
+    public List<OptionInfo> options() {
         var byName = new LinkedHashMap<String, OptionInfo>();
         Stream.concat(Stream.of(root), root.getSubcommands().values().stream())
                 .flatMap(line -> OptionInfo.allOf(line.getCommandSpec()).stream())

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import static java.util.function.Predicate.not;
-
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.config.ConfigEvent;
@@ -24,25 +22,15 @@ final class IgnoredKeys {
         files.own().under(named).unread().stream()
                 .map(ConfigEvent.DocumentIgnored::new)
                 .forEach(reporter::report);
-        Set<String> known = Set.copyOf(keysOf(accepted).keys());
+        Set<String> known = Set.copyOf(OptionInfo.keysOf(accepted).keys());
         if (known.containsAll(files.own().under(named).origins().keySet())) {
             return;
         }
-        ConfigKeys keys = keysOf(CommandTree.whole().options());
+        ConfigKeys keys = OptionInfo.keysOf(CommandTree.whole().options());
         Stream.of(keys.faultsIn(named, !distro.isRancher()), keys.faultsIn(files.own(), true))
                 .flatMap(List::stream)
                 .map(ConfigEvent.KeyIgnored::new)
                 .forEach(reporter::report);
-    }
-
-    static ConfigKeys keysOf(List<OptionInfo> options) {
-        return new ConfigKeys(
-                names(options.stream().filter(OptionInfo::isConfigKey)),
-                names(options.stream().filter(not(OptionInfo::isConfigKey))));
-    }
-
-    private static List<String> names(Stream<OptionInfo> options) {
-        return options.flatMap(option -> option.names().stream()).toList();
     }
 
     private IgnoredKeys() {}

@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.etcdsnapshot.cli.command.ExitCode;
 import io.etcdsnapshot.os.ProcessEnd;
 import java.io.OutputStream;
 import java.io.PrintStream;

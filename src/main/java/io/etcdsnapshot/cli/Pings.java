@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.cli.command.ExitCode;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.http.Pinger;
 import io.etcdsnapshot.os.Host;

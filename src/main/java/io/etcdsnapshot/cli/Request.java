@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.cli.command.Subcommand;
 import io.etcdsnapshot.cli.manual.Manual;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.SettingsReader;

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.command.MonitoredCommand;
+import io.etcdsnapshot.cli.command.Subcommand;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Section;

@@ -2,10 +2,12 @@ package io.etcdsnapshot.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.backup.Catalog;
-import io.etcdsnapshot.backup.Listing;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.cli.command.StoreChoice;
+import io.etcdsnapshot.cli.command.Wiring;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.kube.object.BuiltInKinds;

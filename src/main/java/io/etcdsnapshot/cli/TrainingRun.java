@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli;
 
+import io.etcdsnapshot.cli.command.ExitCode;
 import io.etcdsnapshot.os.ProcessEnd;
 import java.util.List;
 

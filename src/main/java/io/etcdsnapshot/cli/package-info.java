@@ -1,4 +1,4 @@
-/** The picocli tree, a class for each command, exit codes, and the one place that wires objects together. */
+/** Turns a command line into a command, and runs it. */
 @NullMarked
 package io.etcdsnapshot.cli;
 

@@ -35,7 +35,7 @@ public final class KeySpace {
     }
 
     /** One for each test, for the price of one walk. */
-    static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
+    public static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
         List<KeySpace> spaces =
                 tests.stream().map(wanted -> new KeySpace(database, wanted)).toList();
         return Entry.reading(() -> {

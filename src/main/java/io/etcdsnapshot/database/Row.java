@@ -10,7 +10,7 @@ import io.etcdsnapshot.format.Damaged;
  * @param isBucket whether the value is a bucket's header
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
-record Row(long page, int depth, boolean isBucket, byte[] key, Slice value) {
+public record Row(long page, int depth, boolean isBucket, byte[] key, Slice value) {
     /** One that has no page yet. */
     static Row of(boolean isBucket, byte[] key, Slice value) {
         return new Row(0, 0, isBucket, key, value);

@@ -1,8 +1,8 @@
 package io.etcdsnapshot.doctor;
 
-import io.etcdsnapshot.journal.Bases;
-import io.etcdsnapshot.journal.Coverage;
-import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.journal.read.Coverage;
+import io.etcdsnapshot.journal.write.Bases;
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;

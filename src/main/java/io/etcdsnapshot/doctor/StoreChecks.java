@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.Inodes;
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
-import io.etcdsnapshot.store.Stores;
-import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package io.etcdsnapshot.inspect;
 
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Entry;
@@ -14,6 +13,7 @@ import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.ObjectReader;
 import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.read.OpenSnapshot;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

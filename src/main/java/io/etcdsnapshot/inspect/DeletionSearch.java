@@ -4,14 +4,14 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
-import io.etcdsnapshot.backup.Point;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
-import io.etcdsnapshot.journal.ChangeSearch.Change;
+import io.etcdsnapshot.journal.read.ChangeSearch.Change;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.read.Point;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
-import io.etcdsnapshot.journal.ChangeSearch;
+import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.Reading;

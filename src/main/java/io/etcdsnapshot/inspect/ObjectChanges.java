@@ -4,7 +4,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.Revision;
-import io.etcdsnapshot.journal.ChangeSearch;
+import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Instant;

@@ -1,6 +1,5 @@
 package io.etcdsnapshot.inspect;
 
-import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.DatabaseHead;
@@ -8,6 +7,7 @@ import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.read.SnapshotReader;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import java.util.ArrayList;

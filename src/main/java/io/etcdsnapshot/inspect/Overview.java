@@ -1,9 +1,9 @@
 package io.etcdsnapshot.inspect;
 
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.Usage;
 import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.read.OpenSnapshot;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package io.etcdsnapshot.inspect;
 
-import io.etcdsnapshot.backup.OpenSnapshot;
-import io.etcdsnapshot.backup.Point;
-import io.etcdsnapshot.backup.SnapshotFilter;
-import io.etcdsnapshot.backup.SnapshotReader;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.Point;
+import io.etcdsnapshot.read.SnapshotFilter;
+import io.etcdsnapshot.read.SnapshotReader;
 import java.util.Optional;
 import java.util.function.Predicate;
 

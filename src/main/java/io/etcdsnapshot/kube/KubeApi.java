@@ -39,7 +39,7 @@ public final class KubeApi implements AutoCloseable {
         this(kubeconfig, clock, PLUGIN_LIMIT, SETUP_LIMIT);
     }
 
-    KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration pluginLimit, Duration setupLimit) {
+    public KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration pluginLimit, Duration setupLimit) {
         this.plugins = new CredentialPlugins(pluginLimit);
         this.connection = new Lazy<>(
                 () -> KubeConnection.open(new KubeconfigReader(kubeconfig.require(), plugins, clock), setupLimit),

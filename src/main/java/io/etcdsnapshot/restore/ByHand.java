@@ -2,8 +2,8 @@ package io.etcdsnapshot.restore;
 
 import static java.util.function.Predicate.not;
 
-import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.Distro;

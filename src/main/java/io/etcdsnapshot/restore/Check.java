@@ -16,7 +16,7 @@ public record Check(Subject subject, boolean made, String detail) {
         }
     }
 
-    static Check passed(Subject subject, String detail) {
+    public static Check passed(Subject subject, String detail) {
         return new Check(subject, true, detail);
     }
 

@@ -1,20 +1,20 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
-import io.etcdsnapshot.journal.JournalCatalog;
+import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.Stores;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class ClusterProbe {
     }
 
     /** The highest revision of this member, of the recent snapshots and of the journal. */
-    long highestKnown(MemberState present) {
+    public long highestKnown(MemberState present) {
         try (Task<Optional<Long>> journaled =
                 Task.start(() -> within("the journal's revisions", journals::highestRevision))) {
             long stored = stores.all().stream()
@@ -65,7 +65,7 @@ public final class ClusterProbe {
         return journals.newestListed(clusterId);
     }
 
-    MemberState ask(Optional<EtcdDataDir> site) {
+    public MemberState ask(Optional<EtcdDataDir> site) {
         return ask(
                 site,
                 site.flatMap(here -> reporter.attempt("etcd's state", here::isInUse))

@@ -148,7 +148,7 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     }
 
     /** Refuses a layout in which swapping {@link #member} would not replace all of etcd's data, and only that. */
-    void requireSwappable() {
+    public void requireSwappable() {
         try {
             // A disk that is mounted below would move along, and be back in the restored data after the next boot.
             for (Path part : List.of(member(), member().resolve("snap"), member().resolve("wal"))) {

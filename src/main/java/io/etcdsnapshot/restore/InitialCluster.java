@@ -28,7 +28,7 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
 
     /** What the operator has said. */
     public record Choice(Optional<String> member, boolean single, Optional<String> initialCluster) {
-        static final Choice NONE = new Choice(Optional.empty(), false, Optional.empty());
+        public static final Choice NONE = new Choice(Optional.empty(), false, Optional.empty());
 
         /** Refuses a mistake in the list, before any snapshot is fetched. */
         public Choice {
@@ -41,7 +41,8 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
     }
 
     /** @param pod what kubeadm's manifest says this node is */
-    static InitialCluster of(List<Contents.Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
+    public static InitialCluster of(
+            List<Contents.Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
         Optional<KubeadmManifest.Identity> known = pod.filter(KubeadmManifest.Identity::known);
         if (choice.single()
                 && known.isPresent()

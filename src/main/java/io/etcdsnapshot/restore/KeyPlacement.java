@@ -37,7 +37,7 @@ import java.util.TreeMap;
  * @param token for the reset, if this node lacks it
  * @param encryptionConfig the stored one, for a kubeadm node that has no API server yet
  */
-record KeyPlacement(
+public record KeyPlacement(
         Optional<RancherService> setup,
         SortedMap<Path, byte[]> files,
         Optional<Secret> token,
@@ -46,7 +46,7 @@ record KeyPlacement(
     /** It sorts after the drop-ins that people and Rancher write. */
     private static final String DATA_DIR_DROP_IN = "zz-restored-data-dir.yaml";
 
-    static KeyPlacement of(Optional<KeyBundle> stored, Optional<RancherService> setup, RestoreNode target) {
+    public static KeyPlacement of(Optional<KeyBundle> stored, Optional<RancherService> setup, RestoreNode target) {
         if (stored.isEmpty()) {
             return new KeyPlacement(setup, new TreeMap<>(), Optional.empty(), Optional.empty(), List.of());
         }

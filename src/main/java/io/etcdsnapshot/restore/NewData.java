@@ -6,7 +6,7 @@ import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.store.local.StagedFile;
+import io.etcdsnapshot.scratch.StagedFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
@@ -18,13 +18,13 @@ import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /** Turns a checked snapshot into what etcd, or a server's reset, starts from. */
-final class NewData {
+public final class NewData {
     /**
      * Writes a whole {@code member} directory, with its log inside, onto stable storage.
      *
      * @param member on the mount that the snapshot was staged on
      */
-    static void member(
+    public static void member(
             StagedFile snapshot, Amendment amendment, RaftStart raft, String self, Path member, Optional<Access> access)
             throws IOException {
         Path snap = member.resolve("snap");

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;

@@ -6,11 +6,10 @@ import static io.etcdsnapshot.restore.Check.Subject.TOKEN;
 import static io.etcdsnapshot.restore.Check.Subject.VERSION;
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.backup.Download;
-import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
@@ -21,6 +20,7 @@ import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.kube.object.Keyring;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.read.Download;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Setting;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that a restore makes of a snapshot before it changes anything, and that a drill repeats. */
-final class Preflight {
+public final class Preflight {
     private final Settings settings;
     private final KeyPlacement keys;
     private final Optional<RancherService> setup;
@@ -42,7 +42,7 @@ final class Preflight {
     private @Nullable EncryptedSamples sealed;
     private Optional<Keyring.Place> keysTried = Optional.empty();
 
-    Preflight(Settings settings, KeyPlacement keys, Download.Staged snapshot, Reporter reporter) {
+    public Preflight(Settings settings, KeyPlacement keys, Download.Staged snapshot, Reporter reporter) {
         this.settings = settings;
         this.keys = keys;
         this.setup = keys.setup();
@@ -68,7 +68,7 @@ final class Preflight {
     }
 
     /** Of a format that is too new, this is a guess. */
-    Contents contents() {
+    public Contents contents() {
         PageReport pageReport = source().pageReport();
         return pageReport
                 .contents()
@@ -81,13 +81,13 @@ final class Preflight {
     }
 
     /** That of the etcd that wrote the snapshot. */
-    Optional<EtcdVersion> written() {
+    public Optional<EtcdVersion> written() {
         return EtcdVersion.parse(contents().version())
                 .or(() -> EtcdVersion.parse(source().summary().etcdVersion()));
     }
 
     /** An older etcd refuses a newer one's data, but only once the old data has been moved away. */
-    Check version(Optional<Setting> target) {
+    public Check version(Optional<Setting> target) {
         Optional<EtcdVersion> written = written();
         Optional<EtcdVersion> here = target.flatMap(found -> EtcdVersion.parse(found.value()));
         if (written.isEmpty()) {
@@ -108,13 +108,13 @@ final class Preflight {
     }
 
     /** @param copies how many more files of the snapshot's size will be made there */
-    Check room(Path directory, int copies) {
+    public Check room(Path directory, int copies) {
         settings.headroom().require(directory, copies * snapshot.result().size());
         return Check.passed(ROOM, Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory);
     }
 
     /** Empty if no token is involved. */
-    Optional<Check> token() {
+    public Optional<Check> token() {
         if (setup.isEmpty() && contents().tokenHashes().isEmpty()) {
             return Optional.empty();
         } else if (setup.isEmpty() && given().isEmpty()) {
@@ -170,7 +170,7 @@ final class Preflight {
     }
 
     /** Empty if the snapshot is no Kubernetes cluster's. It follows {@link #token}. */
-    Optional<Check> secrets() {
+    public Optional<Check> secrets() {
         if (setup.isEmpty() && contents().clusterId().isEmpty()) {
             return Optional.empty();
         }
@@ -208,7 +208,7 @@ final class Preflight {
     }
 
     /** Those that the restored cluster would have, once {@link #secrets} has found them. */
-    Optional<Keyring.Place> keysTried() {
+    public Optional<Keyring.Place> keysTried() {
         return keysTried;
     }
 

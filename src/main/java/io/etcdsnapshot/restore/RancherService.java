@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** How a k3s or RKE2 service is started. Its flags count for more than its config file, and that for more than variables. */
-final class RancherService {
+public final class RancherService {
     private static final Map<String, String> SHORT =
             Map.of("server", "s", "token", "t", "data-dir", "d", "config", "c");
 
@@ -130,7 +130,7 @@ final class RancherService {
     }
 
     /** Refuses unless the server keeps all of etcd's data in the directory that we have looked at. */
-    void requireUsualPlaces() {
+    public void requireUsualPlaces() {
         Optional<Setting> other = otherDataDir();
         if (other.isPresent()) {
             throw Failure.usage(

@@ -2,7 +2,7 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.scratch.Headroom;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

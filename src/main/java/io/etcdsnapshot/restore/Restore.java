@@ -1,6 +1,5 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.backup.Download;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
@@ -10,6 +9,7 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.read.Download;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -18,13 +18,13 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** This node, as something to restore onto. It only looks. */
-record RestoreNode(Settings settings, Host host, Reporter reporter) {
-    Distribution distribution() {
+public record RestoreNode(Settings settings, Host host, Reporter reporter) {
+    public Distribution distribution() {
         return settings.node().distribution();
     }
 
     /** Empty if nothing says where etcd's data is. */
-    Optional<EtcdDataDir> site(Optional<Path> walDir) {
+    public Optional<EtcdDataDir> site(Optional<Path> walDir) {
         return switch (distribution()) {
             // Its links stay as they are, since the directories above it are the server's.
             case RancherServer server ->
@@ -41,7 +41,7 @@ record RestoreNode(Settings settings, Host host, Reporter reporter) {
     }
 
     /** The manifest, unless {@code --data-dir} names some other directory than its own. */
-    Optional<KubeadmManifest> pod() {
+    public Optional<KubeadmManifest> pod() {
         return manifest()
                 .filter(pod -> pod.dataDir().isEmpty()
                         || pod.dataDir()
@@ -50,7 +50,7 @@ record RestoreNode(Settings settings, Host host, Reporter reporter) {
     }
 
     /** Present on k3s and RKE2. Where the operator runs the service, it need not be one of systemd's. */
-    Optional<RancherService> setup(Optional<String> service, boolean needsUnit) {
+    public Optional<RancherService> setup(Optional<String> service, boolean needsUnit) {
         if (!(distribution() instanceof RancherServer server)) {
             return Optional.empty();
         }
@@ -76,7 +76,7 @@ record RestoreNode(Settings settings, Host host, Reporter reporter) {
     }
 
     /** Which etcd will run here, by the best witness. The old data only tells which one ran before. */
-    Optional<Setting> version(Optional<EtcdVersion> given, Optional<Path> program, MemberState present) {
+    public Optional<Setting> version(Optional<EtcdVersion> given, Optional<Path> program, MemberState present) {
         return found(given, "--etcd-version")
                 .or(() -> found(manifest().flatMap(pod -> EtcdVersion.parse(pod.imageTag())), "by its manifest"))
                 .or(() -> found(present.version().filter(_ -> present.running()), "by the running etcd"))

@@ -3,17 +3,17 @@ package io.etcdsnapshot.restore;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
-import io.etcdsnapshot.backup.Moment;
-import io.etcdsnapshot.backup.Verification;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.store.local.StagedFile;
+import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
@@ -246,7 +246,7 @@ final class RestorePlanner {
         return probe.journaledUntil(source.summary().origin().clusterId())
                 .filter(until -> request.wanted().at().isEmpty()
                         && request.snapshot().equals(Optional.of("latest"))
-                        && until.isAfter(source.copy().created().plus(Moment.EXACT_WITHIN)))
+                        && until.isAfter(source.copy().created().plus(Period.EXACT_WITHIN)))
                 .map(Remark.JournalGoesFurther::new);
     }
 

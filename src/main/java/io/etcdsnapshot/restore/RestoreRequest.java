@@ -1,7 +1,7 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.read.SnapshotFilter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package io.etcdsnapshot.store;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;

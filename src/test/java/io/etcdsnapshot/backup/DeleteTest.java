@@ -1,12 +1,14 @@
 package io.etcdsnapshot.backup;
 
-import static io.etcdsnapshot.backup.Workbench.locations;
+import static io.etcdsnapshot.testbed.Workbench.locations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcdsnapshot.backup.prune.Delete;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.testbed.Workbench;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -1,11 +1,18 @@
 package io.etcdsnapshot.backup;
 
-import static io.etcdsnapshot.backup.Workbench.hoursAgo;
-import static io.etcdsnapshot.backup.Workbench.locations;
+import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
+import static io.etcdsnapshot.testbed.Workbench.locations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.Caution;
+import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.check.Freshness;
+import io.etcdsnapshot.check.Verify;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.read.Download;
+import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -14,6 +21,7 @@ import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Workbench;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,12 +1,13 @@
 package io.etcdsnapshot.backup;
 
-import static io.etcdsnapshot.backup.Workbench.NOW;
-import static io.etcdsnapshot.backup.Workbench.OURS;
-import static io.etcdsnapshot.backup.Workbench.hoursAgo;
+import static io.etcdsnapshot.testbed.Workbench.NOW;
+import static io.etcdsnapshot.testbed.Workbench.OURS;
+import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.database.Alarm;
@@ -34,6 +35,7 @@ import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.TestClock;
+import io.etcdsnapshot.testbed.Workbench;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,13 +1,14 @@
 package io.etcdsnapshot.backup;
 
-import static io.etcdsnapshot.backup.Workbench.NOW;
-import static io.etcdsnapshot.backup.Workbench.OURS;
-import static io.etcdsnapshot.backup.Workbench.hoursAgo;
-import static io.etcdsnapshot.backup.Workbench.keeping;
-import static io.etcdsnapshot.backup.Workbench.locations;
-import static io.etcdsnapshot.backup.Workbench.under;
+import static io.etcdsnapshot.testbed.Workbench.NOW;
+import static io.etcdsnapshot.testbed.Workbench.OURS;
+import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
+import static io.etcdsnapshot.testbed.Workbench.keeping;
+import static io.etcdsnapshot.testbed.Workbench.locations;
+import static io.etcdsnapshot.testbed.Workbench.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.backup.save.Save;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.retention.Policy;
@@ -18,6 +19,7 @@ import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Workbench;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,21 @@
 package io.etcdsnapshot.backup;
 
-import static io.etcdsnapshot.backup.Workbench.NOW;
-import static io.etcdsnapshot.backup.Workbench.OURS;
-import static io.etcdsnapshot.backup.Workbench.hoursAgo;
-import static io.etcdsnapshot.backup.Workbench.keeping;
-import static io.etcdsnapshot.backup.Workbench.under;
+import static io.etcdsnapshot.testbed.Workbench.NOW;
+import static io.etcdsnapshot.testbed.Workbench.OURS;
+import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
+import static io.etcdsnapshot.testbed.Workbench.keeping;
+import static io.etcdsnapshot.testbed.Workbench.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.backup.save.Save;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Caution;
+import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.etcd.EtcdEvent;
 import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.RemoteStore;
@@ -19,6 +24,7 @@ import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.Workbench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,16 +1,19 @@
 package io.etcdsnapshot.backup;
 
-import static io.etcdsnapshot.backup.Workbench.OURS;
-import static io.etcdsnapshot.backup.Workbench.hoursAgo;
-import static io.etcdsnapshot.backup.Workbench.keeping;
-import static io.etcdsnapshot.backup.Workbench.locations;
-import static io.etcdsnapshot.backup.Workbench.under;
+import static io.etcdsnapshot.testbed.Workbench.OURS;
+import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
+import static io.etcdsnapshot.testbed.Workbench.keeping;
+import static io.etcdsnapshot.testbed.Workbench.locations;
+import static io.etcdsnapshot.testbed.Workbench.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.backup.upload.Upload;
+import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.Workbench;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

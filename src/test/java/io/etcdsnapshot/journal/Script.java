@@ -6,15 +6,24 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Position;
+import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.journal.format.SegmentFormat;
+import io.etcdsnapshot.journal.format.SegmentName;
+import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.StoreFormat;
-import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Machine;
@@ -74,7 +83,7 @@ public final class Script {
         return START.plusMillis(Math.round(seconds * 1000));
     }
 
-    static Revision put(long number, String key, String value, long version) {
+    public static Revision put(long number, String key, String value, long version) {
         byte[] row = KeyValue.newBuilder()
                 .setKey(ByteString.copyFromUtf8(key))
                 .setCreateRevision(number)
@@ -86,7 +95,7 @@ public final class Script {
         return new Revision(number, List.of(new Revision.Write(false, row, 0)));
     }
 
-    static Revision deletion(long number, String key) {
+    public static Revision deletion(long number, String key) {
         return new Revision(
                 number,
                 List.of(new Revision.Write(
@@ -195,12 +204,12 @@ public final class Script {
         return name;
     }
 
-    List<Chain> chains() {
+    public List<Chain> chains() {
         return Chain.allIn(folders.getFirst());
     }
 
     /** The files in a store whose names start so, in order. */
-    static List<Path> files(Path store, String start) {
+    public static List<Path> files(Path store, String start) {
         return Programs.run("find", store, "-type", "f", "-name", start + "*")
                 .out()
                 .lines()

@@ -3,9 +3,9 @@ package io.etcdsnapshot.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.local.DirectoryStore;
-import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.TestNode;

@@ -3,8 +3,8 @@ package io.etcdsnapshot.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.local.Headroom;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import io.etcdsnapshot.store.local.Summaries;

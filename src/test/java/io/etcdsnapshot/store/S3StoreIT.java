@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.etcdsnapshot.base.CircuitBreaker;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;

@@ -14,10 +14,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Shell completions. picocli's generator writes only bash's, with no descriptions for zsh and nothing for fish. */
-final class Completions {
+public final class Completions {
     private static final String NOTICE = "# Made by scripts/generate. Do not edit.\n";
 
-    static String bash(Manual manual) {
+    public static String bash(Manual manual) {
         List<Manual.Page> commands = manual.commands();
         List<OptionInfo> valued = List.copyOf(commands.stream()
                 .flatMap(command -> command.options().stream())
@@ -84,7 +84,7 @@ final class Completions {
                                         + spellings(own(manual, command), " ") + "' ;;"));
     }
 
-    static String zsh(Manual manual) {
+    public static String zsh(Manual manual) {
         List<Manual.Page> commands = manual.commands();
         return "#compdef etcd-snapshot\n" + NOTICE
                 + """
@@ -140,7 +140,7 @@ final class Completions {
                         option.isSwitch() ? spelling + help : spelling + "=" + help + ":value:" + action));
     }
 
-    static String fish(Manual manual) {
+    public static String fish(Manual manual) {
         List<Manual.Page> commands = manual.commands();
         return NOTICE
                 + """

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.cli.ExitCode;
+import io.etcdsnapshot.cli.command.ExitCode;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Section;
 import java.io.IOException;

@@ -2,13 +2,13 @@ package io.etcdsnapshot.cli.manual;
 
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.cli.ExitCode;
+import io.etcdsnapshot.cli.command.ExitCode;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Man pages, as roff. picocli's generator writes AsciiDoc, which would take another program to convert. */
-final class ManPages {
-    static String overview(Manual manual) {
+public final class ManPages {
+    public static String overview(Manual manual) {
         return page(manual.program().name(), manual.program())
                 + ".SH COMMANDS\n"
                 + manual.commands().stream()
@@ -17,7 +17,7 @@ final class ManPages {
                 + exitCodes();
     }
 
-    static String of(Manual.Page command) {
+    public static String of(Manual.Page command) {
         var page = new StringBuilder(page("etcd-snapshot-" + command.name(), command));
         command.sections().forEach((section, options) -> {
             page.append(".SH \"")

@@ -1,8 +1,8 @@
 package io.etcdsnapshot.cli.option;
 
-import io.etcdsnapshot.backup.Point;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.text.Moments;
 import java.time.Clock;
 import java.time.ZonedDateTime;

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.Resolver;
+import io.etcdsnapshot.doctor.ConfigKeys;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
@@ -141,5 +142,15 @@ public record OptionInfo(OptionSpec spec) {
             case LOGIN_IN_URL -> value.replaceFirst("(?s)^(\\w+://)?.*@", "$1" + Secret.MASK + "@");
             case AFTER_COLON -> value.replaceFirst("(?s):.*", ":" + Secret.MASK);
         };
+    }
+
+    public static ConfigKeys keysOf(List<OptionInfo> options) {
+        return new ConfigKeys(
+                namesOf(options.stream().filter(OptionInfo::isConfigKey)),
+                namesOf(options.stream().filter(not(OptionInfo::isConfigKey))));
+    }
+
+    private static List<String> namesOf(Stream<OptionInfo> options) {
+        return options.flatMap(option -> option.names().stream()).toList();
     }
 }

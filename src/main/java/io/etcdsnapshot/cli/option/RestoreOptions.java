@@ -2,9 +2,9 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
-import io.etcdsnapshot.backup.SnapshotFilter;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.Bump;
 import io.etcdsnapshot.restore.InitialCluster;
 import io.etcdsnapshot.restore.RestoreRequest;

@@ -20,7 +20,7 @@ import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.distribution.ServerConfig;
 import io.etcdsnapshot.kube.Kubeconfig;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.store.local.Headroom;
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.List;

@@ -13,7 +13,7 @@ public final class SharedOptions {
     final NodeOptions node = new NodeOptions();
 
     @Mixin
-    final SnapshotOptions snapshot = new SnapshotOptions();
+    public final SnapshotOptions snapshot = new SnapshotOptions();
 
     @Mixin
     final S3Options s3 = new S3Options();

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
-import io.etcdsnapshot.backup.Caution;
+import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;

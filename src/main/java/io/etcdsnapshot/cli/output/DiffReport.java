@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.output.Screen.Colour;
 import io.etcdsnapshot.inspect.Diff;
 import io.etcdsnapshot.inspect.Diff.Change;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.List;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.restore.DrillResult;
+import io.etcdsnapshot.drill.DrillResult;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.math.BigDecimal;

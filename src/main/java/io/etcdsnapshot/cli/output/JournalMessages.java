@@ -2,7 +2,7 @@ package io.etcdsnapshot.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.journal.JournalEvent;
+import io.etcdsnapshot.journal.write.JournalEvent;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Text;
 

@@ -2,12 +2,12 @@ package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Usage;
 import io.etcdsnapshot.inspect.Overview;
 import io.etcdsnapshot.inspect.Overview.Share;
+import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;

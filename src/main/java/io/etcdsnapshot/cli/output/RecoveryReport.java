@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.inspect.recover.Fate;
-import io.etcdsnapshot.inspect.recover.Fate.Result;
-import io.etcdsnapshot.inspect.recover.Subject;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.recover.Fate;
+import io.etcdsnapshot.recover.Fate.Result;
+import io.etcdsnapshot.recover.Subject;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.Collection;

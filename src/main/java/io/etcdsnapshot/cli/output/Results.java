@@ -1,9 +1,9 @@
 package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.backup.OpenSnapshot;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.SummaryJson;
@@ -22,7 +22,7 @@ public final class Results {
     }
 
     /** The running etcd has a name and a revision, and no store. */
-    static ObjectNode of(OpenSnapshot snapshot) {
+    public static ObjectNode of(OpenSnapshot snapshot) {
         return snapshot.copy()
                 .map(Results::of)
                 .orElseGet(() -> Json.object().put("name", snapshot.name()))

@@ -4,7 +4,7 @@ import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.backup.Verification;
+import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.SummaryJson;

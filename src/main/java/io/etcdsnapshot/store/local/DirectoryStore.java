@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.toMap;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ public final class DirectoryStore extends LocalStore implements RemoteStore {
         this(id, SnapshotDir.apart(directory), headroom, node, clock, reporter);
     }
 
-    DirectoryStore(StoreId id, SnapshotDir dir, Headroom headroom, String node, Clock clock, Reporter reporter) {
+    public DirectoryStore(StoreId id, SnapshotDir dir, Headroom headroom, String node, Clock clock, Reporter reporter) {
         super(id, dir, Summaries.Place.HIDDEN, headroom, reporter);
         this.node = node;
         this.clock = clock;

@@ -9,6 +9,9 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
@@ -17,7 +20,6 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreEvent;
@@ -401,7 +403,7 @@ public sealed class LocalStore implements Store permits DirectoryStore {
         sweep(hidden -> hidden.seriesOn(node).equals(Optional.of("." + series)), now);
     }
 
-    void sweep(Predicate<SnapshotName> isOurs, Instant now) {
+    public void sweep(Predicate<SnapshotName> isOurs, Instant now) {
         for (String name : fileNames()) {
             if (name.startsWith(".") && name.endsWith(SnapshotName.PART)) {
                 SnapshotName hidden = SnapshotName.parse(name.substring(0, name.length() - SnapshotName.PART.length()));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.KeysFile;
@@ -14,7 +15,6 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.store.GrowingFile;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.SummaryJson;

@@ -4,7 +4,7 @@ import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.store.GrowingFile;
+import io.etcdsnapshot.scratch.GrowingFile;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

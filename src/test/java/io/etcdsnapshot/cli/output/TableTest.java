@@ -2,7 +2,7 @@ package io.etcdsnapshot.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.backup.Standing;
+import io.etcdsnapshot.catalog.Standing;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;

@@ -1,0 +1,291 @@
+package io.etcdsnapshot.backup.save;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.backup.Shipment;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.BackupEvent;
+import io.etcdsnapshot.catalog.Baseline;
+import io.etcdsnapshot.catalog.BaselineSearch;
+import io.etcdsnapshot.catalog.Caution;
+import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Judgement;
+import io.etcdsnapshot.catalog.NodeIdentity;
+import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.SnapshotStream;
+import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.format.KeyBundle;
+import io.etcdsnapshot.scratch.ScratchSpace;
+import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.store.local.LocalStore;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Gets the best snapshot that the members will give, and makes it a local copy. A suspect one is held while others are tried. */
+final class Capture implements AutoCloseable {
+    /**
+     * A snapshot that is whole and checked.
+     *
+     * @param copy on stable storage; absent if only other stores are to have one
+     * @param name that of its uploads, which the local copy may have had to give up
+     * @param uploads under way until the capture is closed
+     */
+    record Taken(Optional<Copy> copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
+
+    private record Judged(Draft draft, Summary summary, List<Caution> warnings) {
+        /** Whether even its worst suspicion is milder than one of this kind. */
+        boolean isMilderThan(Suspicion.Kind kind) {
+            return summary.suspicions().stream().allMatch(each -> each.kind().compareTo(kind) < 0);
+        }
+
+        boolean isBetterThan(Judged other) {
+            return other.summary.suspicions().stream().anyMatch(each -> isMilderThan(each.kind()));
+        }
+    }
+
+    private final Save.Request request;
+    private final Stores stores;
+    private final ScratchSpace scratch;
+    private final NodeIdentity self;
+    private final String tokenHash;
+    private final Optional<KeyBundle> keys;
+    private final BaselineSearch baselines;
+    private final Clock clock;
+    private final Reporter reporter;
+    private SnapshotName name;
+    private @Nullable Judged best;
+
+    Capture(
+            Save.Request request,
+            Stores stores,
+            CopyChecker checker,
+            NodeIdentity self,
+            Optional<KeyBundle> keys,
+            Clock clock,
+            Reporter reporter) {
+        this.keys = keys;
+        this.request = request;
+        this.stores = stores;
+        this.scratch = checker.scratch();
+        this.self = self;
+        this.tokenHash = self.tokenHash().get();
+        Instant start = clock.instant();
+        this.baselines = new BaselineSearch(
+                request.series(),
+                self.name(),
+                copy -> !copy.isFromTheFuture(start),
+                BaselineSearch.IN_A_SAVE,
+                stores,
+                checker,
+                reporter);
+        this.clock = clock;
+        this.reporter = reporter;
+        this.name = nameForNow();
+    }
+
+    /** The name of the latest attempt. */
+    SnapshotName name() {
+        return name;
+    }
+
+    Taken from(EtcdClient etcd) {
+        while (true) {
+            try {
+                etcd.offerEachMember(this::tryMember);
+            } catch (Failure e) {
+                if (best == null) {
+                    throw e;
+                }
+                reporter.debug("Keeping the snapshot that we have: " + e.sentence());
+            }
+            Judged chosen = requireNonNull(best);
+            Draft draft = chosen.draft();
+            var marks =
+                    new Marks(chosen.summary().origin(), self.cluster().get().extraMetadata());
+            ParallelUploads uploads = draft.uploads();
+            Optional<Copy> copy = Optional.empty();
+            if (keepsLocalCopy()) {
+                copy = stores.local().publish(draft.file(), draft.name(), marks, chosen.summary());
+            } else {
+                draft.file().finishUnnamed(chosen.summary());
+            }
+            if (copy.isPresent() || !keepsLocalCopy()) {
+                chosen.warnings().forEach(reporter::report);
+                return new Taken(copy, draft.name(), marks, chosen.summary(), uploads);
+            }
+            // The server takes no lock, and took the name while we streamed.
+            discardBest();
+        }
+    }
+
+    private boolean keepsLocalCopy() {
+        return stores.isChosen(stores.local());
+    }
+
+    /** Makes a local copy after all, of a snapshot that was taken without one. */
+    Copy keepOnDisk(Taken taken) {
+        return stores.local()
+                .publish(requireNonNull(best).draft().file(), taken.name(), taken.marks(), taken.summary())
+                .orElseThrow(
+                        () -> Failure.of("the server has meanwhile saved a snapshot of its own as " + taken.name()));
+    }
+
+    /** No file on disk keeps the next save from choosing the same name, so this waits until its second is over. */
+    void outlast(SnapshotName taken) {
+        Duration left =
+                Duration.between(clock.instant(), taken.time().orElseThrow().plusMillis(500));
+        if (left.isPositive() && left.toSeconds() <= 1) {
+            Interrupted.sleep(left);
+        }
+    }
+
+    private Optional<Failure> tryMember(EtcdConnection etcd, boolean current) {
+        if (best != null) {
+            // A member without a leader can do better only than a loss of keys, or damage.
+            if (!current && best.isMilderThan(Suspicion.Kind.SHRUNK)) {
+                return Optional.empty();
+            }
+            best.draft().callOffUploads();
+        }
+        Judged next = take(etcd, current);
+        if (best == null || next.isBetterThan(best)) {
+            discardBest();
+            best = next;
+        } else {
+            next.draft().close();
+        }
+        return Optional.of(next.summary().suspicions())
+                .filter(not(List::isEmpty))
+                .map(suspicions -> Failure.of(
+                        "the snapshot from " + etcd.endpoint() + " is suspect: " + Suspicion.clause(suspicions)));
+    }
+
+    private Judged take(EtcdConnection etcd, boolean current) {
+        LocalStore local = stores.local();
+        name = freeName();
+        Format format = Format.of(name);
+        try (SnapshotStream stream = etcd.snapshot()) {
+            // The room is checked again as the file grows.
+            local.requireRoom(format.smallestSize(stream.size()));
+            reporter.report(
+                    keepsLocalCopy()
+                            ? new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint())
+                            : new BackupEvent.SavingElsewhere(name.plain(), stream.size(), etcd.endpoint()));
+            Draft draft = draft(name, stream.size());
+            boolean kept = false;
+            try {
+                Judged judged = judge(draft, draft.receive(stream, scratch, reporter), etcd, current);
+                kept = true;
+                return judged;
+            } catch (IOException e) {
+                throw Failure.cannot("write", local.path(name), e);
+            } finally {
+                if (!kept) {
+                    draft.close();
+                }
+            }
+        }
+    }
+
+    private Draft draft(SnapshotName chosen, long size) {
+        StagedFile file = stores.local().stage(chosen, Format.of(chosen).largestSize(size));
+        return new Draft(
+                chosen,
+                file,
+                () -> new ParallelUploads(
+                        stores.remote(),
+                        new Shipment(chosen, file.growing(), size, stores, scratch, reporter),
+                        this::marks,
+                        keys));
+    }
+
+    private Judged judge(Draft draft, Draft.Received received, EtcdConnection etcd, boolean current) {
+        PageReport pageReport = received.pageReport();
+        Optional<Contents> contents = pageReport.contents();
+        reporter.debug("The snapshot matches its checksum, "
+                + received.fingerprint().database().sha256());
+        Origin origin = self.origin(tokenHash)
+                .withCluster(contents.map(Contents::clusterId).orElse(""));
+        List<Alarm> alarms = contents.isPresent() || !current
+                ? List.of()
+                : reporter.attempt("etcd's alarms", etcd::alarms).orElse(List.of());
+        Baseline baseline = contents.map(read -> baselines.find(
+                        origin.clusterId(),
+                        read.keys(),
+                        received.fingerprint().stored().size()))
+                .orElse(new Baseline.None());
+        var judgement = Judgement.of(draft.name(), current, pageReport, alarms, baseline, request.accept());
+        // Without an id, one that has lost its keys may be what is left of any cluster.
+        boolean ofNoCluster = self.distro() == Distro.ETCD
+                && origin.clusterId().isEmpty()
+                && contents.isPresent()
+                && !judgement.lostKeys();
+        var summary = new Summary(
+                ofNoCluster ? origin.withCluster(Origin.NO_CLUSTER) : origin,
+                Long.toHexString(etcd.status().id()),
+                etcd.status().version(),
+                contents.map(read -> new Summary.State(read.revision(), read.keys())),
+                !(pageReport instanceof PageReport.Unchecked),
+                request.accept() || baseline.isSettled(),
+                received.fingerprint(),
+                judgement.suspicions());
+        return new Judged(draft, summary, judgement.warnings());
+    }
+
+    /** Not that of the draft that is being held, since hidden files and uploads go by the name. */
+    private SnapshotName freeName() {
+        while (true) {
+            SnapshotName next = nameForNow();
+            if (!stores.local().isTaken(next)
+                    && (best == null || !best.draft().name().equals(next))) {
+                return next;
+            }
+            Interrupted.sleep(Duration.ofMillis(50));
+        }
+    }
+
+    private SnapshotName nameForNow() {
+        Instant nearestSecond = clock.instant().plusMillis(500).truncatedTo(ChronoUnit.SECONDS);
+        return SnapshotName.of(request.series(), self.name(), nearestSecond, request.suffixes());
+    }
+
+    /** An upload needs these before the snapshot can be read. They wait for the API server, so the stream begins first. */
+    private Marks marks() {
+        return new Marks(self.origin(tokenHash), self.cluster().get().extraMetadata());
+    }
+
+    private void discardBest() {
+        if (best != null) {
+            best.draft().close();
+            best = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        try (baselines) {
+            discardBest();
+        }
+    }
+}

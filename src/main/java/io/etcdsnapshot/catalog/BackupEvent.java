@@ -1,0 +1,93 @@
+package io.etcdsnapshot.catalog;
+
+import io.etcdsnapshot.base.Event;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.retention.Decision;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Store;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** What an operation tells of itself while it runs. */
+public sealed interface BackupEvent extends Event {
+    record WaitingForLock(Path directory, Duration limit) implements BackupEvent {}
+
+    record WaitingForServer(Duration limit) implements BackupEvent {}
+
+    /** How far a transfer has come. It is reported often. */
+    record Progress(Transfer transfer, long done, long total) implements BackupEvent {}
+
+    enum Transfer {
+        SAVING,
+        VERIFYING,
+        DOWNLOADING
+    }
+
+    record Saving(Path file, long size, Endpoint source) implements BackupEvent {}
+
+    /** With no local copy. */
+    record SavingElsewhere(SnapshotName name, long size, Endpoint source) implements BackupEvent {}
+
+    record Uploading(StoreId store, String location) implements BackupEvent {}
+
+    record Saved(Copy copy) implements BackupEvent {}
+
+    record WouldSave(Copy copy) implements BackupEvent {}
+
+    record NothingToUpload(StoreId store) implements BackupEvent {}
+
+    /** A store that is shared with other clusters has copies of theirs, which are not passed on. */
+    record SkippedAsForeign(StoreId store, int count) implements BackupEvent {}
+
+    record AppendOnly(Store store) implements BackupEvent {}
+
+    /** The store has another file of this name, which an upload does not replace. */
+    record NameTaken(Copy other) implements BackupEvent {}
+
+    record SkippedAsBad(Copy copy, String why) implements BackupEvent {}
+
+    record SkippedAsSurplus(Decision decision) implements BackupEvent {}
+
+    record Pruning(Store store, Policy policy) implements BackupEvent {}
+
+    record NotPruned(Store store, Failure cause) implements BackupEvent {}
+
+    /** Their names start as the series' do, and retention leaves them alone. */
+    record OutsideTheSeries(String series, List<Copy> copies) implements BackupEvent {}
+
+    record KeptFromTheFuture(Copy copy) implements BackupEvent {}
+
+    /** The reason is a clause that can follow "because". */
+    record KeptUnread(Copy copy, String why) implements BackupEvent {}
+
+    record KeptOfUnknownCluster(StoreId store, long count) implements BackupEvent {}
+
+    record Deleted(Copy copy) implements BackupEvent {}
+
+    /** The store keeps versions, so these deletions freed no space. */
+    record OnlyHidden(StoreId store, int count) implements BackupEvent {}
+
+    /** The store is empty, and these places near it are not. */
+    record SnapshotsNearby(Store store, List<String> places) implements BackupEvent {}
+
+    record NotFound(SnapshotName name) implements BackupEvent {}
+
+    record RecordsOutOfDate(Failure cause) implements BackupEvent {}
+
+    /**
+     * What {@code --at} or {@code --at-revision} has come to.
+     *
+     * @param built whether it was built from a journal, and is no stored snapshot
+     */
+    record Using(Copy copy, Optional<Long> revision, boolean built) implements BackupEvent {}
+
+    /** A snapshot was made of a member's own file. */
+    record Rescued(Copy from, Optional<Summary.State> state) implements BackupEvent {}
+}

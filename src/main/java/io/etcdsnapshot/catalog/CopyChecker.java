@@ -1,0 +1,317 @@
+package io.etcdsnapshot.catalog;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.BackupEvent.Transfer;
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.MemberFile;
+import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.database.Source;
+import io.etcdsnapshot.format.Checksum;
+import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.scratch.ScratchSpace;
+import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.store.Store;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+
+/** Reads one copy in full, from any store, and checks its encoding, its checksum, its pages and its summary. */
+public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Identities identities, Reporter reporter) {
+    /** Carries the failure of the place that a copy is written to past the handling of the copy's own. */
+    private static final class TargetFailed extends RuntimeException {
+        private final Failure failure;
+
+        TargetFailed(Failure failure) {
+            super(failure);
+            this.failure = failure;
+        }
+    }
+
+    /** A plain file is checked where it lies, and any other copy in a scratch file. */
+    public Verification verify(Store store, Copy copy, Database.Depth depth) {
+        Format format = Format.of(copy.name());
+        Optional<Path> file = store.file(copy).filter(_ -> format.isPlain());
+        try {
+            if (file.isPresent()) {
+                boolean sealed = Checksum.isPlausibleSize(copy.size());
+                try (Task<PageReport> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
+                    return !sealed && memberFile(store, copy).isPresent()
+                            ? unsealed(copy, pages.join())
+                            : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
+                }
+            }
+            try (ScratchFile plain = scratchFor(store, copy)) {
+                Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
+                return read instanceof Verification.Intact intact && wasSealed(intact)
+                        ? new Verification.Unsealed(copy, intact.pageReport())
+                        : read;
+            }
+        } catch (Failure e) {
+            return new Verification.Unreadable(copy, e);
+        }
+    }
+
+    public ScratchFile scratchFor(Store store, Copy copy) {
+        return scratch.open(plainSize(store, copy).orElse(0), reporter);
+    }
+
+    /** As its encoding or its summary states it. */
+    public static OptionalLong plainSize(Store store, Copy copy) {
+        OptionalLong stated = Format.of(copy.name())
+                .contentSize(copy.size(), (offset, length) -> store.readRange(copy, offset, length));
+        return stated.isPresent()
+                ? stated
+                : store.summary(copy).filter(Summary::isLegible).stream()
+                        .mapToLong(summary -> summary.fingerprint().database().size() + Checksum.LENGTH)
+                        .findFirst();
+    }
+
+    /**
+     * Decodes the copy into a file, which gets bad bytes unless the copy is intact. A member's own file is sealed on the way.
+     *
+     * @throws Failure if that file cannot be written
+     */
+    public Verification decode(Store store, Copy copy, StagedFile into) {
+        Optional<Path> file = store.file(copy);
+        if (file.isPresent() && Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size())) {
+            return duplicate(store, copy, file.get(), into);
+        }
+        return decode(store, copy, into, () -> {
+            writing(into::flush);
+            return PageCheck.of(into, Database.Depth.PAGES);
+        });
+    }
+
+    /** A plain file needs no decoding. One core copies it and then checks the pages, while the other hashes what has been copied. */
+    private Verification duplicate(Store store, Copy copy, Path file, StagedFile into) {
+        try (InputStream content = into.growing().follow(copy.size());
+                Task<PageReport> pages = Task.start(() -> {
+                    into.fillFrom(file, copy.size());
+                    return PageCheck.of(into, Database.Depth.PAGES);
+                })) {
+            try {
+                return checking(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.DOWNLOADING)
+                        .read(content);
+            } finally {
+                // The file is not ours to close until the copying has stopped. If that failed, this tells why.
+                var _ = pages.join();
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("read", "the copy of " + file, e);
+        } catch (Failure e) {
+            return new Verification.Unreadable(copy, e);
+        }
+    }
+
+    /** As above, into a stream that cannot be read back, of a copy whose pages have been examined already. */
+    public Verification decode(Store store, Copy copy, OutputStream into, Supplier<PageReport> pages) {
+        var target = new FilterOutputStream(into) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                writing(() -> {
+                    try {
+                        into.write(bytes, offset, length);
+                    } catch (IOException e) {
+                        throw Failure.cannot("write", "the snapshot", e);
+                    }
+                });
+            }
+        };
+        try {
+            return check(store, copy, target, pages, Transfer.DOWNLOADING);
+        } catch (TargetFailed e) {
+            throw e.failure;
+        } catch (Failure e) {
+            return new Verification.Unreadable(copy, e);
+        }
+    }
+
+    private static void writing(Runnable write) {
+        try {
+            write.run();
+        } catch (Failure e) {
+            throw new TargetFailed(e);
+        }
+    }
+
+    /** Whether the checksum is one that we added, to a member's own file. */
+    public static boolean wasSealed(Verification.Intact intact) {
+        return Format.of(intact.copy().name()).isPlain()
+                && !Checksum.isPlausibleSize(intact.copy().size());
+    }
+
+    private static Verification unsealed(Copy copy, PageReport pageReport) {
+        return pageReport instanceof PageReport.Broken(var problem)
+                ? new Verification.Damaged(copy, problem)
+                : new Verification.Unsealed(copy, pageReport);
+    }
+
+    /** A copy that has a summary was stored with a checksum, so without one it is cut short. */
+    private static Optional<MemberFile> memberFile(Store store, Copy copy) {
+        if (!Format.of(copy.name()).isPlain() || store.summary(copy).isPresent()) {
+            return Optional.empty();
+        }
+        Source ranges = (into, position) -> {
+            byte[] bytes = store.readRange(copy, position, into.remaining());
+            into.put(bytes);
+            return bytes.length;
+        };
+        try {
+            return MemberFile.recognise(ranges, copy.size());
+        } catch (IOException e) {
+            throw Failure.cannot("read", copy.location(), e);
+        }
+    }
+
+    private Verification check(
+            Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
+        Verification read = store.read(copy, checking(store, copy, plain, pages, transfer));
+        // Damage to the header looks like a wrong identity, so that too calls for a look at the stored bytes.
+        return read instanceof Verification.Encrypted closed
+                        && (transfer == Transfer.VERIFYING || closed.triedIdentities())
+                ? checkStoredBytes(store, closed, OutputStream.nullOutputStream())
+                : read;
+    }
+
+    /** Compares a copy that stays encrypted with its summary, and passes its bytes on. */
+    public Verification checkStoredBytes(Store store, Verification.Encrypted closed, OutputStream raw) {
+        Copy copy = closed.copy();
+        if (closed.summary().isEmpty()) {
+            return store.looksWhole(copy)
+                    ? closed
+                    : new Verification.Damaged(copy, "it does not start as an age file does");
+        }
+        Fingerprint.Digest stated = closed.summary().get().fingerprint().stored();
+        if (stated.size() != copy.size()) {
+            return new Verification.Damaged(
+                    copy, "it has " + copy.size() + " bytes, and its summary says " + stated.size());
+        }
+        LongConsumer progress =
+                done -> reporter.report(new BackupEvent.Progress(Transfer.VERIFYING, done, copy.size()));
+        return store.read(copy, content -> Format.digest(content, raw, progress))
+                        .equals(stated)
+                ? closed
+                : new Verification.Damaged(copy, "its stored bytes do not match the SHA-256 in its summary");
+    }
+
+    private Format.Reader<Verification> checking(
+            Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
+        LongConsumer progress = done -> reporter.report(new BackupEvent.Progress(transfer, done, copy.size()));
+        Optional<Summary> summary = store.summary(copy);
+        Origin origin = store.takenBy(copy);
+        Optional<MemberFile> member = memberFile(store, copy);
+        return content -> {
+            try {
+                Fingerprint fingerprint = member.isPresent()
+                        ? seal(member.get(), copy, content, plain)
+                        : Format.of(copy.name(), identities).read(content, plain, progress);
+                return switch (pages.get()) {
+                    case PageReport.Broken(var problem) -> new Verification.Damaged(copy, problem);
+                    case PageReport pageReport -> intact(copy, origin, summary, fingerprint, pageReport);
+                };
+            } catch (NoIdentity _) {
+                return new Verification.Encrypted(copy, summary.filter(Summary::isLegible), !identities.isEmpty());
+            } catch (Damaged e) {
+                // Where the checksum only says that something is wrong, the pages may tell what.
+
+                String problem = e instanceof Checksum.Mismatch && pages.get() instanceof PageReport.Broken(var broken)
+                        ? Causes.message(e) + ", and " + broken
+                        : Causes.message(e);
+                return new Verification.Damaged(copy, problem + hintOfRenaming(store, copy));
+            }
+        };
+    }
+
+    /** The name decides how a copy is read, as it does for a server. Nobody should delete a good one for a wrong name. */
+    private static String hintOfRenaming(Store store, Copy copy) {
+        if (!Format.of(copy.name()).isPlain()) {
+            return Checksum.isPlausibleSize(copy.size())
+                    ? " (if it is a plain snapshot that was renamed, take "
+                            + copy.name()
+                                    .toString()
+                                    .substring(copy.name().stem().length()) + " off its name)"
+                    : "";
+        }
+        String start = new String(store.readRange(copy, 0, 4), ISO_8859_1);
+        if (start.startsWith("PK")) {
+            return " (it begins as a zip does, so try it with .zip at the end of its name)";
+        }
+        return switch (start) {
+            case "(\u00b5/\u00fd" -> " (it begins as zstd data does, so try it with .zst at the end of its name)";
+            case "age-" ->
+                " (it begins as an age file does, so try it with .zst.age, .zip.age or .age at the end of its name)";
+            default -> "";
+        };
+    }
+
+    private static Fingerprint seal(MemberFile member, Copy copy, InputStream content, OutputStream plain)
+            throws IOException {
+        Fingerprint fingerprint = member.seal(content, plain);
+        if (member.hasChanged()) {
+            throw Failure.of(
+                    "etcd wrote to " + copy.location() + " while it was being read",
+                    "stop that member first, or take a snapshot of it with `etcd-snapshot save`");
+        }
+        return fingerprint;
+    }
+
+    public Verification intact(
+            Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, PageReport pageReport) {
+        Optional<Contents> contents = pageReport.contents();
+        Optional<Summary> own = stored.filter(summary -> summary.fingerprint().matches(fingerprint));
+        var suspicions = new LinkedHashSet<Suspicion>();
+        stored.ifPresent(summary -> suspicions.addAll(
+                own.isPresent() || !summary.isLegible() ? summary.suspicions() : List.of(Suspicion.MISMATCH)));
+        suspicions.addAll(Judgement.suspicionsIn(pageReport));
+        var summary = new Summary(
+                marked.withCluster(contents.map(Contents::clusterId).orElse("")),
+                own.map(Summary::member).orElse(""),
+                own.map(Summary::etcdVersion).orElse(""),
+                contents.map(read -> new Summary.State(read.revision(), read.keys()))
+                        .or(() -> own.flatMap(Summary::state)),
+                pageReport instanceof PageReport.Sound
+                        || own.map(Summary::pagesChecked).orElse(false),
+                own.map(Summary::compared).orElse(true),
+                fingerprint,
+                List.copyOf(suspicions));
+        Set<String> tokenHashes = marked.tokenHash().isEmpty()
+                ? contents.map(Contents::tokenHashes).orElse(Set.of())
+                : Set.of(marked.tokenHash());
+        return new Verification.Intact(copy, summary, pageReport, tokenHashes, tokenHash.get());
+    }
+
+    /** Tells of what does not make a copy bad, but matters to whoever restores it. */
+    public void warnOf(Verification.Intact intact) {
+        if (intact.pageReport() instanceof PageReport.Unchecked unchecked) {
+            reporter.report(new Caution.PagesNotChecked(intact.copy().location(), unchecked.why()));
+        }
+        if (intact.needsAnotherToken()) {
+            reporter.report(
+                    new Caution.NeedsAnotherToken(intact.copy(), intact.tokenHashes(), intact.todaysTokenHash()));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.etcdsnapshot.check;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How one store's backups stand.
+ *
+ * @param location empty if the store's settings are unusable
+ * @param newest the newest good one of this cluster that has a past time in its name; nothing else makes a store fresh
+ * @param verdicts on every copy but the bad ones of other clusters, if they were asked for and could be had
+ * @param failure why the store could not be read
+ */
+public record Freshness(
+        StoreId store,
+        String location,
+        int count,
+        long size,
+        Optional<Copy> newest,
+        Optional<Duration> age,
+        boolean stale,
+        Optional<List<Verdict>> verdicts,
+        Optional<Failure> failure) {
+    public static Freshness cutShort(StoreId store) {
+        return new Freshness(
+                store,
+                "",
+                0,
+                0,
+                Optional.empty(),
+                Optional.empty(),
+                true,
+                Optional.empty(),
+                Optional.of(Failure.of("the check was cut short")));
+    }
+
+    public Optional<Long> count(Class<? extends Verdict> kind) {
+        return verdicts.map(all -> all.stream().filter(kind::isInstance).count());
+    }
+}

@@ -1,0 +1,85 @@
+package io.etcdsnapshot.cli.command;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.journal.write.JournalIntervals;
+import io.etcdsnapshot.snapshot.StoreId;
+import java.time.Duration;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "journal",
+        header = "Follow etcd's changes, so that any moment can be recovered.",
+        description = """
+                It takes a base snapshot of its own, and then writes every change to the disk within a second, \
+                and to each named store within --flush. It runs until it is stopped, and waits out any trouble \
+                with etcd, a store or the disk. The other commands then give the exact state for --at and --at-revision. \
+                The unit etcd-snapshot-journal.service runs it.
+                """,
+        footer = {"sudo etcd-snapshot journal", "sudo etcd-snapshot journal --flush 5s --keep 3d"})
+public final class JournalCommand implements Subcommand {
+    @Option(
+            names = {"--flush", "--journal-flush"},
+            paramLabel = "DURATION",
+            defaultValue = "10s",
+            description = "Within this time, a change is in each named store.")
+    private Duration flush = Duration.ZERO;
+
+    @Option(
+            names = {"--keep", "--journal-keep"},
+            paramLabel = "DURATION",
+            defaultValue = "7d",
+            description = "How far back moments stay recoverable.")
+    private Duration keep = Duration.ZERO;
+
+    @Option(
+            names = {"--base-every", "--journal-base-every"},
+            paramLabel = "DURATION",
+            defaultValue = "24h",
+            description = "The longest time between two bases. Many changes bring one sooner.")
+    private Duration baseEvery = Duration.ZERO;
+
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(Concern.JOURNAL, Concern.FREE_SPACE, Concern.TOKEN, Concern.ETCD);
+    }
+
+    @Override
+    public Conclusion run(Invocation call) {
+        var intervals = new JournalIntervals(
+                atLeastASecond("--flush", flush),
+                atLeastASecond("--base-every", baseEvery),
+                atLeastASecond("--keep", keep));
+        if (store.toChange().contains(StoreId.S3)) {
+            throw Failure.usage(
+                    "the journal never goes to the store s3, where a server would take its files for snapshots",
+                    "name a store for it under stores: in the config");
+        }
+        try {
+            call.wiring().journal(intervals).run();
+        } catch (Interrupted _) {
+            call.console().info("The journal has stopped.");
+        }
+        return new Conclusion.Done();
+    }
+
+    private static Duration atLeastASecond(String flag, Duration given) {
+        if (given.toSeconds() < 1) {
+            throw Failure.usage(flag + " takes a duration of at least 1s");
+        }
+        return given;
+    }
+}

@@ -1,0 +1,152 @@
+package io.etcdsnapshot.cli.command;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.NamespaceOption;
+import io.etcdsnapshot.cli.option.SelectionOptions;
+import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.output.RecoveryReport;
+import io.etcdsnapshot.cli.output.Screen;
+import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.DeletionSearch;
+import io.etcdsnapshot.inspect.JournalReader;
+import io.etcdsnapshot.inspect.ObjectSelection;
+import io.etcdsnapshot.inspect.Snapshots;
+import io.etcdsnapshot.journal.read.ChangeSearch;
+import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.read.Point;
+import io.etcdsnapshot.recover.Recovery;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "recover",
+        header = "Put objects or a namespace back into the running cluster.",
+        description = """
+                It creates what is missing through the API server, with the namespaces, CRDs and volumes
+                that those need, and leaves to a controller what that will make again. With -n and no
+                KIND, it takes the whole namespace. It never deletes, and replaces an object only with
+                --overwrite. The data on volumes is not in a snapshot.
+                """,
+        footer = {
+            "sudo etcd-snapshot recover latest -n shop --dry-run",
+            "sudo etcd-snapshot recover latest secret db -n shop",
+            "sudo etcd-snapshot recover latest secret db -n shop --before-deletion",
+            "sudo etcd-snapshot recover latest --at 14:00 configmap settings -n shop --overwrite"
+        })
+public final class RecoverCommand extends ObjectCommand {
+    @Mixin
+    private final NamespaceOption namespace = new NamespaceOption();
+
+    @Mixin
+    private final SelectionOptions selection = new SelectionOptions();
+
+    @Mixin
+    private final DryRunOption dryRun = new DryRunOption();
+
+    @Option(
+            names = "--overwrite",
+            description =
+                    "Also replace the selected objects that differ from the snapshot's, but never a volume or a claim.")
+    @Source(file = InFile.NEVER)
+    private boolean overwrite;
+
+    @Option(
+            names = "--accept-unknown-fields",
+            description = "Put an object back even if we, or the API server, would have to drop a field of it.")
+    @Source(file = InFile.NEVER)
+    private boolean acceptUnknownFields;
+
+    @Option(
+            names = "--before-deletion",
+            description =
+                    "Make latest the moment before the named objects, or the whole namespace, were last deleted. It needs a journal.")
+    @Source(file = InFile.NEVER)
+    private boolean beforeDeletion;
+
+    @Parameters(paramLabel = "SNAPSHOT [KIND [NAME...]]")
+    private List<String> operands = List.of();
+
+    @Override
+    public List<String> snapshots() {
+        return operands.stream().limit(1).toList();
+    }
+
+    @Override
+    public Conclusion run(Invocation call) {
+        ObjectSelection objects = objects();
+        var options = new Recovery.Options(dryRun.isOn(), overwrite, acceptUnknownFields, cluster.id());
+        Snapshots snapshots = beforeDeletion ? beforeDeletionOf(objects, call) : snapshots(call);
+        try (ClusterState state = snapshots.open(operands.getFirst(), key -> key.startsWith(ObjectKey.PREFIX))) {
+            Recovery recovery = call.wiring().recovery(state, options);
+            try {
+                recovery.run(objects);
+            } catch (Interrupted e) {
+                Interrupted.despite(() -> report(state, recovery, call));
+                call.console().info("Run the same command again to do the rest.");
+                throw e;
+            }
+            RecoveryReport report = report(state, recovery, call);
+            return Conclusion.of(report.errors(), recovery.isPartlyDone());
+        }
+    }
+
+    private Snapshots beforeDeletionOf(ObjectSelection objects, Invocation call) {
+        Snapshots snapshots = snapshots(call);
+        if (!operands.getFirst().equals("latest") || snapshots.wanted().at().orElse(null) instanceof Point.Revision) {
+            throw Failure.usage(
+                    "--before-deletion applies only to latest, and finds the revision itself",
+                    "name the snapshot as latest, and leave --at-revision out");
+        } else if (!objects.isByName()
+                && !(objects.isEverything() && objects.namespace().isPresent())) {
+            throw Failure.usage(
+                    "--before-deletion has to know what was deleted",
+                    "give a KIND and a NAME, or -n alone for a namespace that was deleted");
+        }
+        try (JournalReader journal = call.wiring().journalReader(snapshots)) {
+            DeletionSearch.Deletion deletion = new DeletionSearch(journal).of(objects);
+            ChangeSearch.Change start = deletion.start();
+            call.console()
+                    .info("The deletion of " + start.effect().key() + " began "
+                            + (start.late() ? "some time before " : "at ") + start.time() + ", with revision "
+                            + start.revision() + ".");
+            if (!deletion.certain()) {
+                call.console()
+                        .warn(
+                                "The journal lacks some of the time since then, so there may have been a later deletion.");
+            }
+            return snapshots.at(deletion.before());
+        }
+    }
+
+    private ObjectSelection objects() {
+        if (operands.isEmpty() || (operands.size() == 1 && namespace.name().isEmpty())) {
+            throw Failure.usage(
+                    "recover takes a snapshot, and what to recover from it",
+                    "name a namespace with -n, or a KIND and a NAME; `all -A` is everything that is missing");
+        }
+        List<String> words = operands.size() == 1 ? List.of(ObjectSelection.ALL) : operands.subList(1, operands.size());
+        if (words.getFirst().startsWith("/")) {
+            throw Failure.usage(
+                    "recover works through the API server, and so takes no raw key", "name a KIND and a NAME");
+        }
+        return selection.objects(words, namespace);
+    }
+
+    private RecoveryReport report(ClusterState state, Recovery recovery, Invocation call) {
+        var report = new RecoveryReport(state.snapshot(), recovery.fates(), dryRun.isOn());
+        try (Screen screen = call.screen()) {
+            report.print(screen, call.shared().format());
+        }
+        call.console().info(report.summary());
+        if (report.touchesVolumes()) {
+            call.console().info(RecoveryReport.VOLUMES);
+        }
+        return report;
+    }
+}

@@ -1,0 +1,213 @@
+package io.etcdsnapshot.cli.command;
+
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.BackupEvent;
+import io.etcdsnapshot.cli.option.ClusterOption;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.DeletedOption;
+import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.MomentOptions;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.Options;
+import io.etcdsnapshot.cli.option.RestoreOptions;
+import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.Console;
+import io.etcdsnapshot.cli.output.OutputFormat;
+import io.etcdsnapshot.cli.output.PlanText;
+import io.etcdsnapshot.cli.output.RestoreReport;
+import io.etcdsnapshot.cli.output.Results;
+import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.records.Reconciler;
+import io.etcdsnapshot.restore.Ending;
+import io.etcdsnapshot.restore.Plan;
+import io.etcdsnapshot.restore.Restore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "restore",
+        header = "Bring the cluster back to a snapshot.",
+        description = """
+                It checks the snapshot against this node, shows its plan and asks. Then it stops etcd, puts the restored
+                data in place and starts etcd again. The old data is kept, and a step that fails is rolled back. If it is
+                cut short, run it again. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one.
+                The k3s and RKE2 path has not run on a real server.
+                """,
+        footer = {
+            "sudo etcd-snapshot restore latest --dry-run",
+            "sudo etcd-snapshot restore latest --at 14:00",
+            "sudo etcd-snapshot restore --rejoin",
+            "sudo etcd-snapshot restore ./snapshot.db --data-dir /var/lib/etcd --member etcd-1 --yes"
+        })
+public final class RestoreCommand implements Subcommand {
+    @Option(names = "--yes", description = "Do not ask. Off a terminal, nothing is changed without it.")
+    @Source(file = InFile.NEVER)
+    private boolean yes;
+
+    @Option(
+            names = "--rejoin",
+            description =
+                    "On each other k3s or RKE2 server: move its etcd data aside, so that it joins the restored one.")
+    @Source(file = InFile.NEVER)
+    private boolean rejoin;
+
+    @Option(
+            names = "--undo",
+            description = "Go back to the old data. In SNAPSHOT's place, give the directory that the restore named.")
+    @Source(file = InFile.NEVER)
+    private boolean undo;
+
+    @Mixin
+    private final DryRunOption dryRun = new DryRunOption();
+
+    @Mixin
+    private final RestoreOptions how = new RestoreOptions();
+
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Mixin
+    private final DeletedOption deleted = new DeletedOption();
+
+    @Mixin
+    private final ClusterOption cluster = new ClusterOption();
+
+    @Mixin
+    private final MomentOptions at = new MomentOptions();
+
+    @Parameters(paramLabel = "SNAPSHOT")
+    private List<String> names = List.of();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.toRead(deleted);
+    }
+
+    @Override
+    public Set<Concern> concerns() {
+        return Set.of(
+                Concern.RESTORE,
+                Concern.SERIES,
+                Concern.FREE_SPACE,
+                Concern.IDENTITY,
+                Concern.TOKEN,
+                Concern.LOCK,
+                Concern.RECORDS,
+                Concern.JOURNAL,
+                Concern.ETCD);
+    }
+
+    @Override
+    public boolean usesStores() {
+        return !undo;
+    }
+
+    @Override
+    public List<String> snapshots() {
+        return names;
+    }
+
+    @Override
+    public Conclusion run(Invocation call) {
+        if (names.size() != (rejoin ? 0 : 1) || (rejoin && undo)) {
+            throw Failure.usage(
+                    "restore takes one snapshot's name, location or path, or latest, or --rejoin alone, or --undo and a directory");
+        }
+        if (rejoin || undo) {
+            requireNothingOfASnapshot(call.options());
+        }
+        var plans = new ArrayList<Plan>();
+        var planText = new ArrayList<String>();
+        Predicate<Plan> approves = plan -> {
+            plans.add(plan);
+            planText.addAll(PlanText.of(plan, call.host().clock()));
+            return approves(planText, call);
+        };
+        Restore restore = call.wiring().restore();
+        Ending ending = undo
+                ? restore.undo(call.host().absolute(names.getFirst()), how.noService(), approves)
+                : restore.run(
+                        how.request(
+                                names.stream().findFirst(),
+                                call.wanted(store, cluster, at),
+                                dryRun.isOn(),
+                                call.options()),
+                        approves);
+        if (ending instanceof Ending.Restored restored && restored.serving()) {
+            reconcile(call);
+        }
+        List<Failure> failures = failuresOf(ending).stream().toList();
+        call.print(
+                () -> "\n" + String.join("\n", RestoreReport.lines(plans.getFirst(), ending)) + "\n",
+                () -> Results.withErrors(RestoreReport.json(plans.getFirst(), ending, planText), failures));
+        return Conclusion.of(failures, true);
+    }
+
+    private void requireNothingOfASnapshot(Options options) {
+        Set<String> fit = rejoin ? Set.of("--no-service", "--service") : Set.of("--no-service");
+        List<String> idle = Stream.of(how, store, deleted, cluster, at)
+                .flatMap(mixin -> options.onCommandLine(mixin).stream())
+                .map(OptionInfo::spelling)
+                .filter(not(fit::contains))
+                .toList();
+        if (!idle.isEmpty()) {
+            throw Failure.usage(
+                    idle.getFirst() + " does not apply to " + (rejoin ? "--rejoin" : "--undo"), "leave it out");
+        }
+    }
+
+    private boolean approves(List<String> plan, Invocation call) {
+        plan.forEach(call::printRow);
+        if (dryRun.isOn() || yes) {
+            return !dryRun.isOn();
+        }
+        boolean seen = call.shared().format() == OutputFormat.TABLE && Console.isStdoutATerminal();
+        String answer = call.console()
+                .ask((seen ? "" : String.join("\n", plan) + "\n") + "\nType yes to go on: ")
+                .orElseThrow(() -> Failure.usage(
+                        "there is no terminal to ask on, so nothing was changed",
+                        "add --yes to go on, or --dry-run to see only the plan"));
+        if (!Set.of("y", "yes").contains(answer.toLowerCase(Locale.ROOT))) {
+            throw Failure.of("the answer was not yes, so nothing was changed");
+        }
+        return true;
+    }
+
+    /** The records went back with everything else. What this run's clients have learned is of the old cluster. */
+    private static void reconcile(Invocation call) {
+        if (call.settings().recordKeeping() == RecordKeeping.ON) {
+            try (var afresh = new Wiring(call.settings(), StoreChoice.ALL, call.host(), call.console())) {
+                Attempt<Reconciler.Result> result =
+                        Attempt.of(() -> afresh.reconcile().run(false));
+                result.failure()
+                        .or(() -> result.orThrow().failures().stream().findFirst())
+                        .map(BackupEvent.RecordsOutOfDate::new)
+                        .ifPresent(call.console()::report);
+            }
+        }
+    }
+
+    private static Optional<Failure> failuresOf(Ending ending) {
+        return switch (ending) {
+            case Ending.NotCarriedOut _ -> Optional.empty();
+            case Ending.Restored restored -> restored.trouble();
+            case Ending.Undone undone -> undone.trouble();
+            case Ending.Prepared _ ->
+                Optional.of(Failure.of("the snapshot is prepared, but not restored", "run the etcdutl command"));
+        };
+    }
+}

@@ -1,0 +1,120 @@
+package io.etcdsnapshot.cli.command;
+
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.save.Save;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.option.MetricsFileOption;
+import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.option.StoreOption;
+import io.etcdsnapshot.cli.output.Gauges;
+import io.etcdsnapshot.cli.output.MetricsFile;
+import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.text.GoValues;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "save",
+        header = "Take a snapshot, and give each store a copy.",
+        description = """
+                The file is named PREFIX-NODE-UNIXTIME, and appears only when it is whole, matches its checksum and
+                is on stable storage. Its pages are checked too. If a store fails, or the snapshot is suspect, the local
+                copy is still taken and the exit code is 3. With --store, only those stores get a copy, and the local one
+                is kept too if any of them fails. --scheduled stands for --name scheduled --snapshot-compress --prune,
+                with keep-within 1d and keep-daily 7 unless the config sets those two.
+                """,
+        footer = {
+            "sudo etcd-snapshot save",
+            "sudo etcd-snapshot save --name daily --snapshot-compress --prune --keep-daily 14",
+            "etcd-snapshot save --endpoints https://127.0.0.1:2379 --cacert ca.crt --cert me.crt --key me.key --dir ."
+        })
+public final class SaveCommand extends MonitoredCommand {
+    @Option(names = "--prune", description = "After saving, prune each store that got its copy.")
+    @Source(file = InFile.NEVER)
+    private boolean prune;
+
+    @Option(
+            names = "--accept",
+            description = "Count the snapshot as good even if most keys have gone since the last one.")
+    @Source(file = InFile.NEVER)
+    private boolean accept;
+
+    @Option(names = "--save-ping-url", hidden = true)
+    @SuppressWarnings("unused") // MonitoringOptions reads it by its name.
+    private Optional<Secret> pingUrl = Optional.empty();
+
+    @Mixin
+    private final MetricsFileOption metricsFile = new MetricsFileOption();
+
+    @Mixin
+    private final KeepOptions keep = new KeepOptions();
+
+    @Mixin
+    private final StoreOption store = new StoreOption();
+
+    @Override
+    public StoreChoice stores() {
+        return StoreChoice.only(store.toChange());
+    }
+
+    @Override
+    public Set<Concern> concerns() {
+        return EnumSet.complementOf(EnumSet.of(Concern.IDENTITY));
+    }
+
+    /** It has a better complaint of its own about a machine that has nothing. */
+    @Override
+    public boolean usesStores() {
+        return false;
+    }
+
+    /** etcdctl's save takes a file. The word is not repeated, since it may be a secret that has lost its flag. */
+    @Override
+    public String adviceOn(List<String> strays) {
+        return GoValues.bool(strays.getFirst()).isPresent()
+                ? super.adviceOn(strays)
+                : "save names its file itself, so choose the directory with --dir and the start of the name with --name,"
+                        + " or run `etcd-snapshot download latest --to FILE` afterwards";
+    }
+
+    @Override
+    public Map<String, String> scheduledFlags() {
+        return Map.of("name", "scheduled", "snapshot-compress", "true", "prune", "true");
+    }
+
+    @Override
+    public Conclusion run(Invocation call) {
+        MetricsFile metrics = metrics(metricsFile.file(), call);
+        List<StoreId> stores = call.wiring().storeIds(store.toChange());
+        Outcome outcome = metrics.around(() -> save(call), () -> Gauges.ofSave(stores, Optional.empty()));
+        Optional<Failure> unwritten = metrics.write(Gauges.ofSave(stores, Optional.of(outcome)));
+        return call.report(unwritten.map(outcome::and).orElse(outcome), false, () -> "");
+    }
+
+    private Outcome save(Invocation call) {
+        List<OptionInfo> rules = call.options().onCommandLine(keep);
+        if (!prune && !rules.isEmpty()) {
+            throw Failure.usage(rules.getFirst().spelling() + " applies only when pruning", "add --prune");
+        }
+        call.settings().etcd().requireAddress();
+        if (monitoring.isScheduled()) {
+            keep.fillAsScheduled();
+        }
+        RetentionSettings retention = call.retention(keep);
+        var request =
+                new Save.Request(retention.series(), call.shared().snapshot().suffixes(), prune, accept);
+        return call.wiring().save(retention).run(request);
+    }
+}

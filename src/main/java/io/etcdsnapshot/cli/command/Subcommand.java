@@ -1,0 +1,42 @@
+package io.etcdsnapshot.cli.command;
+
+import io.etcdsnapshot.cli.option.Concern;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+
+/** One command of the tree. Its {@code header} is its summary, and its {@code footer} holds its examples. */
+public interface Subcommand {
+    default String name() {
+        return declaration().name();
+    }
+
+    default Command declaration() {
+        return getClass().getAnnotation(Command.class);
+    }
+
+    /** These decide which of the shared options its help shows. */
+    Set<Concern> concerns();
+
+    /** Whether this run is refused on a machine that has no store at all. */
+    default boolean usesStores() {
+        return true;
+    }
+
+    default StoreChoice stores() {
+        return StoreChoice.ALL;
+    }
+
+    /** Its SNAPSHOT operands. One that is a file can be read on any machine. */
+    default List<String> snapshots() {
+        return List.of();
+    }
+
+    /** What to do instead of giving operands, if it takes none. */
+    default String adviceOn(List<String> strays) {
+        return "a switch takes its value after =, as in --s3=false";
+    }
+
+    /** The command's own options and operands are in its fields by now. */
+    Conclusion run(Invocation call);
+}

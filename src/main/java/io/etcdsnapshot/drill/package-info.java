@@ -1,0 +1,5 @@
+/** Rehearses a restore. */
+@NullMarked
+package io.etcdsnapshot.drill;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,174 @@
+package io.etcdsnapshot.journal.read;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.journal.format.SegmentName;
+import io.etcdsnapshot.read.StoredKeys;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.Store;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Reads stored chains in full. Without an identity, it checks the stored bytes of encrypted ones, and how they are tied. */
+public record ChainCheck(JournalCatalog journals, CopyChecker checker) {
+
+    /**
+     * What was found of one chain.
+     *
+     * @param opened false if some of it is encrypted, and stayed so
+     * @param problem a clause that can follow "because"
+     * @param damaged whether the problem is the chain's own, and not that it could not be read
+     */
+    public record Checked(
+            StoreId store,
+            String location,
+            int segments,
+            long firstRevision,
+            long lastRevision,
+            boolean opened,
+            Optional<String> problem,
+            boolean damaged) {}
+
+    public record Result(List<Checked> chains, List<Failure> unlisted) {
+        public static final Result NOTHING = new Result(List.of(), List.of());
+
+        public List<Checked> failed() {
+            return chains.stream().filter(chain -> chain.problem().isPresent()).toList();
+        }
+    }
+
+    /** It tells of each chain as soon as that is done. */
+    public Result run(Set<StoreId> stores, Optional<String> cluster, Consumer<Checked> each) {
+        List<JournalCatalog.Holding> holdings = journals.inUse(stores);
+        var checked = new ArrayList<Checked>();
+        for (JournalCatalog.Holding holding : holdings) {
+            for (Chain chain : holding.chains()) {
+                if (!chain.segments().isEmpty()
+                        && (chain.clusterId().isEmpty() || chain.clusterId().startsWith(cluster.orElse("")))) {
+                    Checked result = check(chain, holding);
+                    if (result.problem().isEmpty() || !isBeingRemoved(chain)) {
+                        checked.add(result);
+                        each.accept(result);
+                    }
+                }
+            }
+        }
+        return new Result(checked, JournalCatalog.failuresOf(holdings));
+    }
+
+    private boolean isBeingRemoved(Chain chain) {
+        Store bases = chain.folder().bases();
+        return checker.reporter()
+                .attempt(
+                        "a second look at " + chain.id(),
+                        () -> chain.bases().isEmpty()
+                                ? chain.folder().read(chain.id().note(), 1).isEmpty()
+                                : chain.bases().stream()
+                                        .allMatch(base ->
+                                                bases.find(base.copy().name()).isEmpty()))
+                .orElse(false);
+    }
+
+    private Checked check(Chain chain, JournalCatalog.Holding holding) {
+        try {
+            requireWhole(chain, holding);
+            boolean opened = true;
+            for (Chain.Base base : chain.bases()) {
+                opened &= checkBase(chain.folder().bases(), base.copy());
+            }
+            return checked(chain, checkSegments(chain) && opened, Optional.empty(), false);
+        } catch (IOException e) {
+            return checked(chain, false, Optional.of(Causes.message(e)), e instanceof Damaged);
+        } catch (Failure e) {
+            return checked(chain, false, Optional.of(e.sentence()), false);
+        }
+    }
+
+    private static Checked checked(Chain chain, boolean opened, Optional<String> problem, boolean damaged) {
+        List<SegmentFile> segments = chain.segments();
+        return new Checked(
+                chain.folder().id(),
+                chain.location(),
+                segments.size(),
+                segments.getFirst().name().from(),
+                segments.getLast().name().to(),
+                opened,
+                problem,
+                damaged);
+    }
+
+    private void requireWhole(Chain chain, JournalCatalog.Holding holding) throws Damaged {
+        if (chain.note().isEmpty()) {
+            throw new Damaged("its note is missing or garbled, or only a later release can read it");
+        }
+        List<Chain> before = holding.chains().stream()
+                .filter(other -> other.journal().equals(chain.journal()) && other.number() == chain.number() - 1)
+                .toList();
+        Set<SegmentName.Id> present = Stream.concat(before.stream(), Stream.of(chain))
+                .flatMap(each -> each.segments().stream())
+                .map(file -> file.name().id())
+                .collect(toSet());
+        // What its first segment follows may have expired.
+        for (SegmentFile file : chain.segments()
+                .subList(before.isEmpty() ? 1 : 0, chain.segments().size())) {
+            if (file.name().number() > 1 && !present.contains(file.name().before())) {
+                throw new Damaged("segment " + (file.name().number() - 1) + " is missing, which ends at revision "
+                        + file.name().from());
+            }
+        }
+        SegmentFile last = chain.segments().getLast();
+        if (holding.spans().stream().noneMatch(span -> span.includes(last))) {
+            throw new Damaged("no good base leads to its end, revision "
+                    + last.name().to() + (chain.bases().isEmpty() ? ", though one may still be on its way" : ""));
+        }
+    }
+
+    /** Returns whether it was opened. */
+    private boolean checkBase(Store store, Copy base) throws Damaged {
+        Verification read = checker.verify(store, base, Database.Depth.PAGES);
+        if (read instanceof Verification.Damaged damaged) {
+            throw new Damaged("its base " + base.name() + " is damaged: " + damaged.problem());
+        } else if (read.isSuspect() || StoredKeys.areLost(store, base)) {
+            throw new Damaged("its base " + base.name() + ", or its keys, are not what its summary describes");
+        } else if (read instanceof Verification.Encrypted closed && closed.isChecked()) {
+            return false;
+        }
+        var _ = Verification.requireIntact(read);
+        return true;
+    }
+
+    /** Returns whether all were opened. */
+    private boolean checkSegments(Chain chain) throws IOException {
+        boolean opened = true;
+        try (var segments = new ReadAhead(chain.folder(), chain.segments(), checker.identities())) {
+            while (segments.hasNext()) {
+                try {
+                    var _ = segments.next();
+                } catch (NoIdentity e) {
+                    if (!checker.identities().isEmpty()) {
+                        throw Failure.of(
+                                "no identity that was given opens all its segments",
+                                "give --identity for each of their recipients");
+                    }
+                    opened = false;
+                }
+            }
+        }
+        return opened;
+    }
+}

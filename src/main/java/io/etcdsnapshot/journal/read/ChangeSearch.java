@@ -1,0 +1,212 @@
+package io.etcdsnapshot.journal.read;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.reverseOrder;
+import static java.util.function.Predicate.not;
+
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Period;
+import io.etcdsnapshot.journal.format.Position;
+import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.journal.format.Span;
+import io.etcdsnapshot.read.SnapshotFilter;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.store.Store;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** Finds what one cluster's journals say of some keys. It reads each stretch of time in one store only, the cheapest. */
+public final class ChangeSearch {
+    /** Of a named store. */
+    private static final Duration USUAL_LAG = Duration.ofSeconds(30);
+
+    /**
+     * One write or deletion of a key.
+     *
+     * @param late whether it was committed at some unknown time before it arrived
+     */
+    public record Change(long revision, Instant time, boolean late, StoreId store, Revision.Effect effect) {}
+
+    /** The newest base, whose definitions and keys help to read the changes. */
+    public record NewestBase(Store store, Copy copy) {}
+
+    private record Source(JournalFolder folder, List<SegmentFile> newestFirst) {}
+
+    private final List<Span> spans;
+    private final Identities identities;
+    private final Instant until;
+    private final Map<StoreId, Failure> failures = new TreeMap<>();
+
+    public ChangeSearch(JournalCatalog journals, SnapshotFilter wanted, Identities identities) {
+        List<JournalCatalog.Holding> holdings = wanted.filter().series().isPresent()
+                ? List.of()
+                : journals.inUse(wanted.filter().stores());
+        holdings.forEach(holding -> holding.failure()
+                .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
+        this.identities = identities;
+        this.until = wanted.time().filter(journals.now()::isAfter).orElse(journals.now());
+        this.spans = readable(ofOneCluster(journals, wanted, journals.ofOneEtcd(JournalCatalog.spansOf(holdings))));
+    }
+
+    private static List<Span> ofOneCluster(JournalCatalog journals, SnapshotFilter wanted, List<Span> all) {
+        List<Span> ours =
+                all.stream().filter(journals.ofCluster(wanted.cluster(), all)).toList();
+        // As for snapshots, a lone cluster's will do for a node that has been installed anew.
+        List<Span> chosen = ours.isEmpty() && wanted.cluster().isEmpty() ? all : ours;
+        List<String> ids = chosen.stream()
+                .map(span -> span.base().origin().uid())
+                .filter(not(String::isEmpty))
+                .distinct()
+                .sorted()
+                .toList();
+        if (ids.size() > 1) {
+            throw Failure.usage(
+                    "there are journals of several clusters: " + String.join(", ", ids),
+                    "choose one with --cluster ID");
+        }
+        return chosen;
+    }
+
+    /** A node does not have the key to its own encrypted stores, and need not: its disk has the same. */
+    private List<Span> readable(List<Span> all) {
+        List<Span> open = all.stream()
+                .filter(span -> !span.isEncrypted() || !identities.isEmpty())
+                .toList();
+        return open.isEmpty() ? all : open;
+    }
+
+    /** Empty if there is no journal. */
+    public Optional<NewestBase> newestBase() {
+        return spans.stream()
+                .max(comparing((Span span) -> span.base().time())
+                        .thenComparing(span -> span.chain().folder().id(), reverseOrder()))
+                .map(span -> new NewestBase(
+                        span.chain().folder().bases(), span.base().copy()));
+    }
+
+    /** Whether it has every change from some time up to the one that is wanted, or up to now. */
+    public boolean isUnbrokenSince(Instant time) {
+        return spans.stream()
+                .anyMatch(span -> !span.base().time().minusSeconds(1).isAfter(time)
+                        && !span.end()
+                                .plus(
+                                        span.chain().folder().id().equals(StoreId.LOCAL)
+                                                ? Period.EXACT_WITHIN
+                                                : USUAL_LAG)
+                                .isBefore(until));
+    }
+
+    /** As above, since its oldest base. */
+    public boolean isUnbroken() {
+        return spans.stream()
+                .map(span -> span.base().time())
+                .min(naturalOrder())
+                .map(this::isUnbrokenSince)
+                .orElse(true);
+    }
+
+    /** What could not be listed or read, and so may hold more. There is one for each store at most. */
+    public List<Failure> failures() {
+        return List.copyOf(failures.values());
+    }
+
+    /** Hands over the changes that arrived between two times, newest first, for as long as the taker returns true. */
+    public void visit(Predicate<Key> keys, Instant from, Instant to, Predicate<Change> taker) {
+        var seen = new HashSet<Map.Entry<Long, Long>>();
+        for (Source source : sources(from, to)) {
+            try (var segments = new ReadAhead(source.folder(), source.newestFirst(), identities)) {
+                while (segments.hasNext()) {
+                    for (Change change :
+                            next(segments, source.folder(), keys, seen).reversed()) {
+                        if (!change.time().isBefore(from) && !change.time().isAfter(to) && !taker.test(change)) {
+                            return;
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    private List<Change> next(
+            ReadAhead segments, JournalFolder folder, Predicate<Key> keys, Set<Map.Entry<Long, Long>> seen) {
+        try {
+            Segment segment = segments.next();
+            var changes = new ArrayList<Change>();
+            Position position = segment.header().start();
+            for (Item item : segment.items()) {
+                if (item instanceof Item.Arrival arrival) {
+                    Revision revision = arrival.revision();
+                    List<Revision.Effect> effects = revision.effects().stream()
+                            .filter(effect -> keys.test(effect.key()))
+                            .toList();
+                    boolean late = position.isLate(arrival);
+                    // Two nodes cut their segments in different places.
+                    if (!effects.isEmpty() && seen.add(Map.entry(revision.number(), revision.digest()))) {
+                        effects.forEach(effect ->
+                                changes.add(new Change(revision.number(), arrival.time(), late, folder.id(), effect)));
+                    }
+                }
+                position = position.after(item);
+            }
+            return changes;
+        } catch (NoIdentity e) {
+            failures.putIfAbsent(
+                    folder.id(),
+                    Failure.of(
+                            "the journal in " + folder.location("") + " is encrypted",
+                            "give the right private key's file with --identity"));
+        } catch (IOException e) {
+            failures.putIfAbsent(folder.id(), Failure.of(Causes.message(e), "try another store with --store"));
+        } catch (Failure e) {
+            failures.putIfAbsent(folder.id(), e);
+        }
+        return List.of();
+    }
+
+    /** The segments to read, newest first, in batches of one store. */
+    private List<Source> sources(Instant from, Instant to) {
+        var taken = new ArrayList<Span>();
+        var files = new ArrayList<Map.Entry<JournalFolder, SegmentFile>>();
+        for (Span span : Span.longestOf(spans).stream()
+                .sorted(comparing((Span each) -> !each.chain().folder().isOnDisk())
+                        .thenComparing(each -> each.chain().folder().id()))
+                .toList()) {
+            List<Span> alike = taken.stream().filter(span::overlapsInTime).toList();
+            span.between(from, to).stream()
+                    .filter(file -> file.name().to() > file.name().from())
+                    .filter(file -> alike.stream()
+                            .noneMatch(other -> other.has(file.name().from())
+                                    && other.has(file.name().to())))
+                    .forEach(file -> files.add(Map.entry(span.chain().folder(), file)));
+            taken.add(span);
+        }
+        files.sort(comparing(each -> each.getValue().name().until()));
+        var sources = new ArrayList<Source>();
+        for (Map.Entry<JournalFolder, SegmentFile> each : files.reversed()) {
+            if (sources.isEmpty() || !sources.getLast().folder().equals(each.getKey())) {
+                sources.add(new Source(each.getKey(), new ArrayList<>()));
+            }
+            sources.getLast().newestFirst().add(each.getValue());
+        }
+        return sources;
+    }
+}

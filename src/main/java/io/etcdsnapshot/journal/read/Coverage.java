@@ -1,0 +1,117 @@
+package io.etcdsnapshot.journal.read;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.Period;
+import io.etcdsnapshot.journal.format.Span;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * What can be recovered of one cluster from one store's journals.
+ *
+ * @param location empty if the store's settings are unusable
+ * @param periods by the node that kept them, each one's oldest first
+ * @param lag how long ago the newest of them ends; absent if there is none
+ * @param size of all its chains, in bytes
+ * @param otherClusters the ids of those whose spans are left out
+ */
+public record Coverage(
+        StoreId store,
+        String location,
+        SortedMap<String, List<Period>> periods,
+        Optional<Duration> lag,
+        long size,
+        List<String> otherClusters,
+        Optional<Failure> failure) {
+    /** One for each store that takes the journal, or none if there is no journal. */
+    public static List<Coverage> of(JournalCatalog journals, Set<StoreId> stores, Optional<String> cluster) {
+        List<JournalCatalog.Holding> holdings = journals.inUse(stores);
+        Predicate<Span> ours = journals.ofCluster(cluster, JournalCatalog.spansOf(holdings));
+        return holdings.stream()
+                .map(holding -> of(holding, ours, journals.now()))
+                .toList();
+    }
+
+    private static Coverage of(JournalCatalog.Holding holding, Predicate<Span> ours, Instant now) {
+        List<Span> spans = Span.longestOf(holding.spans().stream().filter(ours).toList());
+        var periods = new TreeMap<String, List<Period>>();
+        spans.stream()
+                .collect(groupingBy(span -> span.chain().id().node()))
+                .forEach((node, kept) -> periods.put(node, periodsOf(kept)));
+        return new Coverage(
+                holding.folder().id(),
+                Attempt.of(() -> holding.folder().location("")).value().orElse(""),
+                periods,
+                spans.stream()
+                        .map(Span::end)
+                        // What a wrong clock has dated must not hide that the journal has stopped.
+                        .filter(end -> end.isBefore(now.plus(Copy.CLOCK_TOLERANCE)))
+                        .max(naturalOrder())
+                        .map(end -> end.isAfter(now) ? Duration.ZERO : Duration.between(end, now)),
+                holding.chains().stream().mapToLong(Chain::size).sum(),
+                holding.spans().stream()
+                        .filter(not(ours))
+                        .map(span -> span.base().origin().clusterId())
+                        .distinct()
+                        .toList(),
+                holding.failure());
+    }
+
+    private static List<Period> periodsOf(List<Span> spans) {
+        var periods = new ArrayList<Period>();
+        for (Span span :
+                spans.stream().sorted(comparing(each -> each.base().time())).toList()) {
+            if (!periods.isEmpty()) {
+                periods.add(gap(periods.getLast(), span));
+            }
+            periods.addAll(span.periods());
+        }
+        return periods;
+    }
+
+    private static Period gap(Period before, Span after) {
+        String noted = after.chain().note().map(ChainNote::gap).orElse("");
+        Instant end = after.base().time();
+        return new Period(
+                Period.Kind.GAP,
+                before.to().isAfter(end) ? end : before.to(),
+                end,
+                before.lastRevision(),
+                after.base().revision(),
+                noted.isEmpty() ? "the store has nothing that joins the two" : noted);
+    }
+
+    public long gaps() {
+        return all().filter(period -> period.kind() == Period.Kind.GAP).count();
+    }
+
+    public Optional<Instant> oldest() {
+        return all().map(Period::from).min(naturalOrder());
+    }
+
+    private Stream<Period> all() {
+        return periods.values().stream().flatMap(List::stream);
+    }
+
+    public boolean isBehind(Duration limit) {
+        return lag.map(behind -> behind.compareTo(limit) > 0).orElse(true);
+    }
+}

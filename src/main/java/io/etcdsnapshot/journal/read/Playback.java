@@ -1,0 +1,112 @@
+package io.etcdsnapshot.journal.read;
+
+import io.etcdsnapshot.database.Replay;
+import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Position;
+import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.journal.format.Span;
+import io.etcdsnapshot.read.Moment;
+import io.etcdsnapshot.read.Point;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Adds a span's revisions to its base, up to a point. It is for one use. */
+final class Playback {
+    private final Span span;
+    private final Point point;
+    private final Replay replay;
+    private final long baseRevision;
+
+    /** The state so far, and the latest time at which it is known to have been the cluster's. */
+    private Moment.Reached reached;
+
+    private boolean stopped;
+
+    private Playback(Span span, Point point, Replay replay) {
+        this.span = span;
+        this.point = point;
+        this.replay = replay;
+        this.baseRevision = span.base().revision();
+        this.reached = new Moment.Reached(baseRevision, span.base().time());
+    }
+
+    static Moment.Changes of(Span span, Point point) {
+        return (replay, identities, onProgress) -> new Playback(span, point, replay).run(identities, onProgress);
+    }
+
+    private Moment.Reached run(Identities identities, Runnable onProgress) throws IOException {
+        if (replay.start().revision() != baseRevision) {
+            throw new Damaged("its base is at revision " + replay.start().revision() + ", whatever its name says");
+        }
+        try (var segments = new ReadAhead(span.chain().folder(), span.segments(), identities)) {
+            Optional<Segment.Header> expected = Optional.empty();
+            while (!hasArrived() && segments.hasNext()) {
+                Segment segment = segments.next();
+                if (!expected.orElse(segment.header()).equals(segment.header())) {
+                    throw new Damaged("segment " + segment.header().number() + " does not continue the one before it");
+                }
+                play(segment);
+                expected = Optional.of(segment.next());
+                onProgress.run();
+            }
+        }
+        return reached;
+    }
+
+    private boolean hasArrived() {
+        return stopped || (point instanceof Point.Revision wanted && reached.revision() == wanted.number());
+    }
+
+    private void play(Segment segment) throws IOException {
+        Position position = segment.header().start();
+        requireHistoryOfBase(position);
+        for (Item item : segment.items()) {
+            if (hasArrived()) {
+                return;
+            } else if (position.revision() >= baseRevision) {
+                take(item, position);
+            }
+            position = position.after(item);
+            requireHistoryOfBase(position);
+        }
+    }
+
+    private void requireHistoryOfBase(Position position) throws Damaged {
+        if (position.revision() == baseRevision
+                && !position.agreesWith(replay.start().digest())) {
+            throw new Damaged("its base and its segments are of different histories");
+        }
+    }
+
+    private void take(Item item, Position before) throws IOException {
+        Instant limit = point instanceof Point.Time(var time) ? time : Instant.MAX;
+        switch (item) {
+            case Item.Mark(var until) -> {
+                stopped = !until.isBefore(limit);
+                heldUntil(stopped ? limit : until);
+            }
+            case Item.Arrival next
+            when next.time().isAfter(limit) -> {
+                // A late one may well have been committed before the limit.
+                heldUntil(before.isLate(next) ? before.until() : limit);
+                stopped = true;
+            }
+            case Item.Arrival next -> {
+                replay.add(next.revision());
+                reached = new Moment.Reached(next.revision().number(), reached.time());
+                if (!before.isLate(next) || point instanceof Point.Revision) {
+                    heldUntil(next.time());
+                }
+            }
+        }
+    }
+
+    private void heldUntil(Instant time) {
+        if (time.isAfter(reached.time())) {
+            reached = new Moment.Reached(reached.revision(), time);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package io.etcdsnapshot.journal.write;
+
+import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.etcd.ClusterStanding;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.Watch;
+import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Position;
+import io.etcdsnapshot.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+
+/** Continues a chain from one member, for as long as that member serves and its history is the chain's. It is for one use. */
+final class Follower {
+    private static final String COMPACTED = "etcd compacted its history before the journal had fetched all of it";
+    private static final String REPLACED = "the cluster was restored or replaced";
+
+    /** Time servers correct by less, once a machine has started. */
+    private static final Duration CLOCK_STEP = Duration.ofSeconds(5);
+
+    private static final int PROBES_BETWEEN_SIZES = 60;
+    private static final int BYTES_BETWEEN_ROOM_CHECKS = 1 << 20;
+
+    private final EtcdConnection etcd;
+    private final CurrentChain chain;
+    private final Bases bases;
+    private final Runnable onCaughtUp;
+
+    /** Each becomes a mark once its revision has arrived. */
+    private final Queue<Watch.Reached> awaited = new ArrayDeque<>();
+
+    /** Whether the chain's last revision has yet to be seen again. */
+    private boolean unconfirmed;
+
+    private long databaseSize;
+    private long probes;
+    private long bytesSinceRoom;
+
+    Follower(EtcdConnection etcd, CurrentChain chain, Bases bases, Runnable onCaughtUp) {
+        this.etcd = etcd;
+        this.chain = chain;
+        this.bases = bases;
+        this.onCaughtUp = onCaughtUp;
+    }
+
+    /**
+     * Returns only if the chain can never be continued, with the reason as a clause.
+     *
+     * @throws Failure if it may be later
+     */
+    String follow(ChainNote note) {
+        Position start = chain.position();
+        ClusterStanding now = etcd.standing();
+        databaseSize = now.databaseSize();
+        // A restore can keep the cluster's id, and the revision may have passed ours again since.
+        if (now.id() != note.etcdCluster()
+                || now.revision() < start.revision()
+                || now.raftIndex() - now.revision() < note.raftLead()) {
+            return REPLACED;
+        }
+        unconfirmed = start.digest() != Revision.UNKNOWN;
+        // A revision with no digest had been compacted, and in its own history it still is.
+        if (!unconfirmed && start.revision() > 1 && !etcd.hasCompacted(start.revision())) {
+            return REPLACED;
+        }
+        try (Watch watch = etcd.watchBehind(start.revision(), unconfirmed, bases.clock())) {
+            bases.reporter().report(new JournalEvent.Following(etcd.endpoint(), start.revision()));
+            while (true) {
+                Optional<String> end = watch.next(chain.tend()).flatMap(news -> take(news, watch));
+                if (end.isPresent()) {
+                    return end.get();
+                }
+            }
+        }
+    }
+
+    private Optional<String> take(Watch.News news, Watch watch) {
+        return switch (news) {
+            case Watch.Changes(var revisions, var arrival) ->
+                hasClockGoneBack(arrival).or(() -> take(revisions, arrival));
+            case Watch.Reached reached -> hasClockGoneBack(reached.asked()).or(() -> take(reached, watch));
+            case Watch.Lost.COMPACTED -> Optional.of(COMPACTED);
+            case Watch.Lost.TOO_LARGE ->
+                Optional.of("one revision was past the limit of " + Text.bytes(Watch.LARGEST_REVISION));
+        };
+    }
+
+    private Optional<String> hasClockGoneBack(Instant now) {
+        return Optional.of("this node's clock was set back")
+                .filter(_ -> now.plus(CLOCK_STEP).isBefore(chain.position().until()));
+    }
+
+    private Optional<String> take(List<Revision> revisions, Instant arrival) {
+        for (Revision revision : revisions) {
+            Position last = chain.position();
+            if (unconfirmed && (revision.number() != last.revision() || !last.agreesWith(revision.digest()))) {
+                return Optional.of(etcd.hasCompacted(last.revision()) ? COMPACTED : REPLACED);
+            } else if (!unconfirmed && revision.number() != last.revision() + 1) {
+                return Optional.of("etcd did not send revision " + (last.revision() + 1));
+            } else if (!unconfirmed) {
+                bytesSinceRoom += revision.size();
+                if (bytesSinceRoom >= BYTES_BETWEEN_ROOM_CHECKS) {
+                    requireRoom();
+                }
+                chain.add(new Item.Arrival(revision, arrival));
+            }
+            unconfirmed = false;
+            mark();
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> take(Watch.Reached reached, Watch watch) {
+        awaited.add(reached);
+        probes++;
+        if (unconfirmed) {
+            // A compaction at that very revision takes its deletions, and then there may be nothing to send.
+            return Optional.of(COMPACTED)
+                    .filter(_ ->
+                            probes > 2 && etcd.hasCompacted(chain.position().revision()));
+        } else if (probes % PROBES_BETWEEN_SIZES == 0) {
+            databaseSize = etcd.standing().databaseSize();
+        }
+        mark();
+        requireRoom();
+        chain.renewBase(etcd, watch, databaseSize);
+        return Optional.empty();
+    }
+
+    private void mark() {
+        while (!awaited.isEmpty()
+                && awaited.element().revision() <= chain.position().revision()) {
+            chain.add(new Item.Mark(awaited.remove().asked()));
+            onCaughtUp.run();
+        }
+    }
+
+    private void requireRoom() {
+        bases.requireRoom(databaseSize);
+        bytesSinceRoom = 0;
+    }
+}

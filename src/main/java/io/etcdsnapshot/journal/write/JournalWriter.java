@@ -1,0 +1,145 @@
+package io.etcdsnapshot.journal.write;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.etcd.ClusterStanding;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Position;
+import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.os.Heap;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** Keeps the journal until it is interrupted. Whatever else goes wrong, it waits and tries again. */
+public final class JournalWriter {
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
+    /** Each attempt at a base makes etcd send its whole database. */
+    private static final Duration LONGEST_PAUSE_FOR_A_BASE = Duration.ofMinutes(5);
+
+    private final EtcdClient etcd;
+    private final Bases bases;
+    private final JournalDisk journal;
+    private final List<JournalUploader.Route> routes;
+    private final JournalIntervals intervals;
+    private final Reporter reporter;
+    private final Retry following;
+    private final Retry basing;
+
+    /** Paces the new chains, while etcd compacts faster than any of them can catch up. */
+    private final Retry restarting;
+
+    public JournalWriter(
+            EtcdClient etcd,
+            Bases bases,
+            List<JournalUploader.Route> routes,
+            JournalIntervals intervals,
+            Reporter reporter) {
+        this.etcd = etcd;
+        this.bases = bases;
+        this.journal = bases.journal();
+        this.routes = routes;
+        this.intervals = intervals;
+        this.reporter = reporter;
+        this.following = new Retry("Following etcd", LONGEST_PAUSE, reporter);
+        this.basing = new Retry("Taking a base", LONGEST_PAUSE_FOR_A_BASE, reporter);
+        this.restarting = new Retry("Catching up", LONGEST_PAUSE_FOR_A_BASE, reporter);
+    }
+
+    /** It ends with {@link Interrupted}, once it has sealed what it holds and has given the stores a moment to take that. */
+    public void run() {
+        Path directory = journal.folder().path("");
+        // The lock goes with the directory, if someone removes that.
+        while (true) {
+            journal.folder().create(directory);
+            try (DirectoryLock lock = DirectoryLock.tryAcquire(directory)
+                    .orElseThrow(
+                            () -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {
+                reporter.report(new JournalEvent.Started(
+                        directory,
+                        routes.stream().map(route -> route.folder().id()).toList()));
+                keepWhile(() -> lock.isOn(directory));
+            }
+        }
+    }
+
+    private void keepWhile(BooleanSupplier locked) {
+        // What a killed run had written goes to the stores even if etcd never answers again.
+        var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
+        try (var uploaders = new JournalUploaders(bases, routes, intervals)) {
+            while (locked.getAsBoolean()) {
+                Heap.trim();
+                Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, uploaders)))
+                        .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
+            }
+        }
+    }
+
+    /** It returns so that etcd is connected to afresh, and with a failure if another member might give a base. */
+    private Optional<Failure> follow(EtcdConnection member, boolean current, JournalUploaders uploaders) {
+        if (!current) {
+            throw Failure.of("etcd at " + member.endpoint() + " has no leader");
+        }
+        bases.requireRoom(member.status().databaseSize());
+        return switch (journal.recover(uploaders::compare)) {
+            case JournalDisk.Ended ended -> {
+                Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, uploaders));
+                failure.map(basing::failed).ifPresentOrElse(Interrupted::sleep, basing::succeeded);
+                yield failure;
+            }
+            case JournalDisk.Open open -> {
+                followToItsEnd(member, open, uploaders);
+                Interrupted.sleep(restarting.nextPause());
+                yield Optional.empty();
+            }
+        };
+    }
+
+    private void followToItsEnd(EtcdConnection member, JournalDisk.Open open, JournalUploaders uploaders) {
+        try (var chain = new CurrentChain(open, bases, intervals, uploaders, basing)) {
+            String gap = new Follower(
+                            member,
+                            chain,
+                            bases,
+                            () -> List.of(following, restarting).forEach(Retry::succeeded))
+                    .follow(open.note());
+            journal.end(chain.id(), gap);
+            reporter.report(new JournalEvent.Gap(gap));
+        }
+    }
+
+    private void begin(EtcdConnection member, JournalDisk.Ended ended, JournalUploaders uploaders) {
+        // The base will hold all that had been committed before this standing was asked for.
+        var asked = new Item.Mark(bases.clock().instant());
+        ClusterStanding cluster = member.standing();
+        try (Bases.Taken taken = bases.take(member)) {
+            DatabaseHead base = taken.head();
+            var id = ChainId.fresh(asked.until(), journal.node());
+            var note = new ChainNote(
+                    ended.last().map(ChainNote::journal).orElse(id.random()),
+                    ended.last().map(ChainNote::number).orElse(0L) + 1,
+                    cluster.id(),
+                    // etcd may store the index of a write a moment before the write itself.
+                    base.raftIndex() - base.revision() - 1,
+                    ended.gap());
+            journal.note(id, note);
+            var _ = bases.publish(taken, id);
+            var start = new Position(base.revision(), base.digest(), asked.until(), Instant.EPOCH);
+            uploaders.send(
+                    note, journal.storeEmpty(id, Segment.Header.first(start)).file());
+            uploaders.compare();
+        }
+    }
+}

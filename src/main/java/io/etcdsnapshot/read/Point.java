@@ -1,0 +1,17 @@
+package io.etcdsnapshot.read;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** The place in a cluster's history that {@code latest} is to mean. */
+public sealed interface Point {
+    /** The state at that time, or else the nearest before it. */
+    record Time(Instant time) implements Point {}
+
+    /**
+     * That very revision.
+     *
+     * @param near a time that tells which history is meant; the newest that has the revision if it is absent
+     */
+    record Revision(long number, Optional<Instant> near) implements Point {}
+}

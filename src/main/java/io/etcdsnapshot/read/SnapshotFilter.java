@@ -1,0 +1,52 @@
+package io.etcdsnapshot.read;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.snapshot.StoreId;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What narrows the choice of a snapshot.
+ *
+ * @param cluster an id, or the start of one
+ * @param at what {@code latest} is to mean
+ * @param prefersOwnCluster whether this node's is taken from among several, or the operator has to say
+ */
+public record SnapshotFilter(
+        Catalog.Filter filter, Optional<String> cluster, Optional<Point> at, boolean prefersOwnCluster) {
+
+    public static final SnapshotFilter ANY =
+            new SnapshotFilter(Catalog.Filter.NONE, Optional.empty(), Optional.empty());
+
+    public SnapshotFilter(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at) {
+        this(filter, cluster, at, true);
+    }
+
+    /** A reinstalled node is a new cluster that wants the old one's data. */
+    public SnapshotFilter forRestore() {
+        return new SnapshotFilter(filter, cluster, at, false);
+    }
+
+    public Optional<Instant> time() {
+        return at.flatMap(point -> point instanceof Point.Time(var time) ? Optional.of(time) : Optional.empty());
+    }
+
+    public SnapshotFilter at(Optional<Point> point) {
+        return new SnapshotFilter(filter, cluster, point, prefersOwnCluster);
+    }
+
+    /** For a command none of whose operands is {@code latest}. */
+    public void requireNoPoint() {
+        if (at.isPresent()) {
+            String flag = time().isPresent() ? "--at" : "--at-revision";
+            throw Failure.usage(
+                    flag + " applies only to latest", "name the snapshot as latest, or leave " + flag + " out");
+        }
+    }
+
+    public SnapshotFilter in(StoreId store) {
+        return new SnapshotFilter(new Catalog.Filter(filter.series(), Set.of(store)), cluster, at, prefersOwnCluster);
+    }
+}

@@ -1,0 +1,54 @@
+package io.etcdsnapshot.recover;
+
+import static java.util.function.Predicate.not;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.kube.ObjectApi.Answer;
+import io.etcdsnapshot.text.Json;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A Service gives up as little as it can of its old address and node ports, and only if the server will not have them. */
+final class ServiceAddresses {
+    static Answer send(ObjectNode service, Function<JsonNode, Answer> request) {
+        Answer first = request.apply(service);
+        // The server takes a health check's port that is in use for a fault of its own.
+        if (!(first instanceof Answer.Refused refused)
+                || !(refused.invalid() || service.path("spec").has("healthCheckNodePort"))) {
+            return first;
+        }
+        List<String> ports = Stream.concat(
+                        IntStream.range(0, service.at("/spec/ports").size()).mapToObj(i -> "/spec/ports/" + i),
+                        Stream.of("/spec"))
+                .toList();
+        return Stream.of(Stream.of(List.<String>of()), ports.stream().map(List::of), Stream.of(ports))
+                .flatMap(choices -> choices)
+                .map(places -> withoutNodePorts(service, places))
+                .flatMap(form -> Stream.of(form, withoutAddress(form)))
+                .filter(not(service::equals))
+                .distinct()
+                .map(request)
+                .filter(not(Answer.Refused.class::isInstance))
+                .findFirst()
+                .orElse(first);
+    }
+
+    private static ObjectNode withoutAddress(ObjectNode service) {
+        ObjectNode copy = service.deepCopy();
+        if (!service.at("/spec/clusterIP").asText().equals("None")) {
+            Json.remove(copy, "/spec", List.of("clusterIP", "clusterIPs"));
+        }
+        return copy;
+    }
+
+    private static ObjectNode withoutNodePorts(ObjectNode service, List<String> places) {
+        ObjectNode copy = service.deepCopy();
+        places.forEach(place -> Json.remove(copy, place, List.of("nodePort", "healthCheckNodePort")));
+        return copy;
+    }
+
+    private ServiceAddresses() {}
+}

@@ -1,0 +1,118 @@
+package io.etcdsnapshot.scratch;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.os.Descriptor;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/**
+ * Where a snapshot can lie while its pages are checked, or while it is sent in another format.
+ *
+ * @param directories the best first
+ */
+public record ScratchSpace(List<Path> directories, Headroom headroom) {
+    /** Spools give up this much before the local copy would have to. */
+    private static final long MARGIN = 4 << 20;
+
+    /** Room that a spool must leave on one disk, for a local copy that is still growing there. */
+    public record Claim(Path directory, LongSupplier bytes) {
+        long on(Path other) throws IOException {
+            return bytes.getAsLong() > 0
+                            && Files.getAttribute(directory, "unix:dev").equals(Files.getAttribute(other, "unix:dev"))
+                    ? bytes.getAsLong()
+                    : 0;
+        }
+    }
+
+    /** The snapshots' own directory comes before the system's, since it is known to be fit for a cluster's Secrets. */
+    public static ScratchSpace of(Path snapshots, Headroom headroom, Host host) {
+        return new ScratchSpace(
+                Stream.concat(
+                                host.variable("TMPDIR").map(host::absolute).stream(),
+                                Stream.of(snapshots, host.system("/var/tmp"), host.system("/tmp")))
+                        .toList(),
+                headroom);
+    }
+
+    /** A file in the first directory that has room for it. If none has, the file takes the bytes and keeps none. */
+    public ScratchFile open(long size, Reporter reporter) {
+        for (Path directory : directories) {
+            try {
+                Optional<ScratchFile> file = ScratchFile.in(directory, size, headroom);
+                if (file.isPresent()) {
+                    return file.get();
+                }
+                reporter.debug("No scratch file in " + directory + ": it has no room, or no unnamed files");
+            } catch (IOException e) {
+                Interrupted.check();
+                reporter.debug("No scratch file in " + directory + ": " + e);
+            }
+        }
+        return ScratchFile.none();
+    }
+
+    /** A file in the first directory that has room for it, which is not meant to be published. */
+    public StagedFile stage(long size, Reporter reporter) {
+        return directories.stream()
+                .filter(directory -> headroom.allows(directory, size))
+                .flatMap(directory -> reporter
+                        .attempt(
+                                "a scratch file in " + directory,
+                                () -> StagedFile.create(
+                                        directory.resolve("scratch-" + System.nanoTime()), size, headroom))
+                        .stream())
+                .findFirst()
+                .orElseThrow(() -> Failure.of(
+                        "there is no room for a scratch file of " + Text.bytes(size),
+                        "name a directory that has room as TMPDIR"));
+    }
+
+    /** A spool in the first directory where it is sure to fit, or else in the one with the most room. */
+    public Spool spool(long largestSize, Optional<Claim> claim, Reporter reporter) {
+        Map<Path, Long> rooms = directories.stream().distinct().collect(toMap(each -> each, each -> room(each, claim)));
+        Comparator<Path> best = Comparator.comparingLong(each -> -Math.min(largestSize, rooms.getOrDefault(each, 0L)));
+        for (Path directory : directories.stream().sorted(best).toList()) {
+            try {
+                Optional<Descriptor> unnamed = Descriptor.ofUnnamedFile(directory);
+                if (unnamed.isPresent()) {
+                    return new Spool(directory, unnamed.get(), largestSize, () -> requireRoom(directory, claim));
+                }
+            } catch (IOException e) {
+                Interrupted.check();
+                reporter.debug("No scratch file in " + directory + ": " + e);
+            }
+        }
+        throw Failure.of(
+                "there is no place for a scratch file of its copy", "name a directory on a local disk as TMPDIR");
+    }
+
+    private void requireRoom(Path directory, Optional<Claim> claim) {
+        if (room(directory, claim) < 0) {
+            throw Failure.of(
+                    "there is not enough space in " + directory + " for a scratch file of its copy",
+                    "free some, or name a directory with more room as TMPDIR");
+        }
+    }
+
+    private long room(Path directory, Optional<Claim> claim) {
+        try {
+            long claimed = claim.isPresent() ? claim.get().on(directory) : 0;
+            return directory.toFile().getUsableSpace() - headroom.on(directory) - claimed - MARGIN;
+        } catch (IOException e) {
+            return -1;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Files that have no name, or none yet. */
+@NullMarked
+package io.etcdsnapshot.scratch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,234 @@
+package io.etcdsnapshot.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.backup.Destination;
+import io.etcdsnapshot.backup.LockedChange;
+import io.etcdsnapshot.backup.NodeLock;
+import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.RecordUpdate;
+import io.etcdsnapshot.backup.prune.Delete;
+import io.etcdsnapshot.backup.prune.Prune;
+import io.etcdsnapshot.backup.save.Save;
+import io.etcdsnapshot.backup.upload.Upload;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.catalog.NodeIdentity;
+import io.etcdsnapshot.catalog.OwnCluster;
+import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.check.Freshness;
+import io.etcdsnapshot.check.StatusCheck;
+import io.etcdsnapshot.check.Verify;
+import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.Node;
+import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.read.Download;
+import io.etcdsnapshot.read.Finder;
+import io.etcdsnapshot.read.Moment;
+import io.etcdsnapshot.read.SnapshotFilter;
+import io.etcdsnapshot.records.RecentChanges;
+import io.etcdsnapshot.retention.Policy;
+import io.etcdsnapshot.retention.Retention;
+import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.scratch.ScratchSpace;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.SummaryJson;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.store.local.Summaries;
+import io.etcdsnapshot.text.Json;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The operations of node n1, put together by hand: its directory, two stores in memory, and a clock that stands still. */
+public final class Workbench {
+    public static final Instant NOW = Instant.ofEpochSecond(1_800_000_000);
+    public static final Origin OURS = new Origin("etcd", "n1", "ours", TestNode.TOKEN_HASH);
+
+    public final TestClock clock = new TestClock(NOW);
+    public final Reports reports = new Reports();
+    final Path directory = Programs.newDirectory();
+    final Host host = new Host(Map.of(), directory, directory, directory, false, clock);
+    public final Headroom headroom = new Headroom(Optional.of(0L));
+    public final Node node = new Node(
+            new PlainEtcd(Optional.empty(), false),
+            "n1",
+            new SnapshotDir(directory.resolve("snapshots"), "/snapshots", true));
+
+    public final MemoryStore s3 = new MemoryStore(StoreId.S3, clock);
+    public final MemoryStore vault = new MemoryStore(new StoreId("vault"), clock);
+    public final Stores stores = new Stores(
+            new LocalStore(StoreId.LOCAL, node.snapshotDir(), Summaries.Place.HIDDEN, headroom, reports),
+            List.of(s3, vault));
+
+    /** What each operation handed on for the cluster's records. */
+    public final List<RecentChanges> recorded = new ArrayList<>();
+
+    public ClusterFacts facts =
+            new ClusterFacts("ours", Map.of("foo", "bar"), new Attempt.Succeeded<>(List.of()), Optional.empty());
+
+    final NodeIdentity self =
+            new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts, Optional::empty);
+    public final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
+    final RecordUpdate records = (changes, _) -> recorded.add(changes);
+    public final Listing listing = new Listing(stores, node, reports);
+    public final CopyChecker checker =
+            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self.tokenHash(), Identities.NONE, reports);
+
+    public Workbench() {
+        Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
+                .as("the lock, which a change has to hold")
+                .isEmpty();
+        s3.checkBeforeEachChange(lockIsHeld);
+        vault.checkBeforeEachChange(lockIsHeld);
+    }
+
+    public static Policy keeping(int count) {
+        return new Policy("a", Retention.of(count, List.of()), Policy.Scope.CLUSTER, false);
+    }
+
+    public static List<Destination> under(Policy policy, List<? extends Store> stores) {
+        return stores.stream()
+                .map(store -> new Destination(store, () -> policy))
+                .toList();
+    }
+
+    /** The name of a snapshot in the series {@code a}, taken on n1 so many hours ago. */
+    public static String hoursAgo(int hours) {
+        return "a-n1-" + NOW.minus(Duration.ofHours(hours)).getEpochSecond();
+    }
+
+    public static List<String> locations(List<Copy> copies) {
+        return copies.stream().map(Copy::location).toList();
+    }
+
+    /** Each operation learns its cluster afresh, as each run of the program does. */
+    private OwnCluster own() {
+        return new OwnCluster(self, stores.local(), reports);
+    }
+
+    private LockedChange change(OwnCluster own) {
+        return new LockedChange(lock, stores, own, records, clock, reports);
+    }
+
+    private Finder finder() {
+        return new Finder(stores, listing, (_, _) -> Moment.Ways.NONE, own(), host, reports);
+    }
+
+    public Save save(EtcdSettings etcd, List<Destination> destinations) {
+        OwnCluster own = own();
+        var prune = new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
+        return new Save(client(etcd), Optional::empty, stores, checker, self, lock, prune, change(own), clock, reports);
+    }
+
+    public void onDisk(String name, byte[] content, Summary summary) {
+        onDisk(name, content);
+        Programs.write(
+                stores.local().directory().resolve("." + name + SummaryJson.SUFFIX),
+                Json.compact(SummaryJson.of(summary)));
+    }
+
+    /** A file in the directory that an earlier release or a server could have written. */
+    public void onDisk(String name, BoltFile database) {
+        onDisk(name, database.snapshot());
+    }
+
+    /** As {@code save --prune} does an hour from now, in every store. */
+    public Outcome saveAndKeep(int count, EtcdSettings etcd) {
+        clock.advance(Duration.ofHours(1));
+        return save(etcd, under(keeping(count), stores.all())).run(new Save.Request("a", List.of(), true, false));
+    }
+
+    public Prune prune(List<Destination> destinations) {
+        return prune(destinations, checker);
+    }
+
+    public Prune prune(List<Destination> destinations, CopyChecker checker) {
+        OwnCluster own = own();
+        return new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
+    }
+
+    public Delete delete() {
+        return new Delete(stores, change(own()), reports);
+    }
+
+    public Upload upload(List<Destination> destinations) {
+        OwnCluster own = own();
+        return new Upload(stores, destinations, self, own, checker, change(own), clock, reports);
+    }
+
+    public Verify.Result verify(SnapshotFilter wanted, String... arguments) {
+        return verify().run(List.of(arguments), wanted, Database.Depth.PAGES, _ -> {});
+    }
+
+    public Verify verify() {
+        return new Verify(finder(), checker, reports);
+    }
+
+    public Download download() {
+        return new Download(finder(), checker, node, headroom, reports);
+    }
+
+    public List<Freshness> status(SnapshotFilter wanted, Duration maxAge) {
+        return new StatusCheck(listing, stores, own(), clock, reports).run(wanted, maxAge, false);
+    }
+
+    public void onDisk(String... names) {
+        Stream.of(names).forEach(name -> onDisk(name, Samples.contentFor(name)));
+    }
+
+    public void onDisk(String name, byte[] content) {
+        Programs.write(stores.local().directory().resolve(name), content);
+    }
+
+    public void everywhere(String... names) {
+        onDisk(names);
+        s3.holding(List.of(names), OURS);
+        vault.holding(List.of(names), OURS);
+    }
+
+    public List<String> files() {
+        return TestNode.namesButSummariesIn(stores.local().directory());
+    }
+
+    public EtcdSettings etcdAt(String... urls) {
+        return etcdAt(Duration.ofMinutes(1), urls);
+    }
+
+    /** @param limit on each request; a member without a leader is given twice that to find one */
+    public EtcdSettings etcdAt(Duration limit, String... urls) {
+        Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
+        return new EtcdSettings(
+                node.distribution(),
+                List.of(urls),
+                new EtcdAccess.Tls(
+                        Optional.of(Pki.SHARED.ca()),
+                        Optional.of(new EtcdAccess.Identity(client.certificate(), client.key())),
+                        false),
+                Optional.empty(),
+                new EtcdAccess.Timeouts(limit, limit, Duration.ofMinutes(1)));
+    }
+
+    public EtcdClient client(EtcdSettings etcd) {
+        return new EtcdClient(() -> etcd.access(reports), host, reports);
+    }
+}
