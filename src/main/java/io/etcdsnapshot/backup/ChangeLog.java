@@ -5,7 +5,6 @@ import static java.util.Comparator.comparing;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.snapshot.Copy;

@@ -2,7 +2,6 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.store.Store;
@@ -24,7 +23,9 @@ public record IncludedKeys(Attempt<Optional<KeyBundle>> gathered) {
         if (gathered instanceof Attempt.Failed<Optional<KeyBundle>>(var cause)) {
             changes.failed(store, cause.within(copy.location() + " is stored without the node's keys"));
         } else if (bundle().isEmpty()) {
-            reporter.report(new Caution.NoKeysIncluded(copy));
+            reporter.warn(
+                    copy.location()
+                            + " is stored without keys, because this node has no server token or PKI that goes with that snapshot.");
         }
     }
 }

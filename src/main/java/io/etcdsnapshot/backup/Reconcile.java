@@ -3,7 +3,6 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.kube.ClusterFacts;

@@ -4,7 +4,6 @@ import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
 package io.etcdsnapshot.base;
 
-/** Something that the operator may want to be told while a command runs. Each package has a sealed family of them. */
+/** A step of a command whose words depend on where they are shown. Anything else is told as a sentence. */
 public interface Event {}

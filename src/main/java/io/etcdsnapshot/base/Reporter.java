@@ -5,7 +5,16 @@ import java.util.function.Supplier;
 
 /** Where work in progress says what it is doing. Results are returned, not reported. */
 public interface Reporter {
+    /** For what is worded by whoever shows it. */
     void report(Event event);
+
+    void info(String sentence);
+
+    /** Of trouble that does not fail the command. */
+    void warn(String sentence);
+
+    /** It is called often. */
+    void progress(Transfer transfer, long done, long total);
 
     /** A detail for {@code --debug}, which no script or test relies on. */
     void debug(String detail);
@@ -19,6 +28,15 @@ public interface Reporter {
         return new Reporter() {
             @Override
             public void report(Event event) {}
+
+            @Override
+            public void info(String sentence) {}
+
+            @Override
+            public void warn(String sentence) {}
+
+            @Override
+            public void progress(Transfer transfer, long done, long total) {}
 
             @Override
             public void debug(String detail) {

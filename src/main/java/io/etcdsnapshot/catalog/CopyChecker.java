@@ -6,7 +6,7 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.BackupEvent.Transfer;
+import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.MemberFile;
@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
@@ -210,8 +211,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
             return new Verification.Damaged(
                     copy, "it has " + copy.size() + " bytes, and its summary says " + stated.size());
         }
-        LongConsumer progress =
-                done -> reporter.report(new BackupEvent.Progress(Transfer.VERIFYING, done, copy.size()));
+        LongConsumer progress = done -> reporter.progress(Transfer.VERIFYING, done, copy.size());
         return store.read(copy, content -> Format.digest(content, raw, progress))
                         .equals(stated)
                 ? closed
@@ -220,7 +220,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
 
     private Format.Reader<Verification> checking(
             Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
-        LongConsumer progress = done -> reporter.report(new BackupEvent.Progress(transfer, done, copy.size()));
+        LongConsumer progress = done -> reporter.progress(transfer, done, copy.size());
         Optional<Summary> summary = store.summary(copy);
         Origin origin = store.takenBy(copy);
         Optional<MemberFile> member = memberFile(store, copy);
@@ -307,11 +307,14 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     /** Tells of what does not make a copy bad, but matters to whoever restores it. */
     public void warnOf(Verification.Intact intact) {
         if (intact.pageReport() instanceof PageReport.Unchecked unchecked) {
-            reporter.report(new Caution.PagesNotChecked(intact.copy().location(), unchecked.why()));
+            reporter.warn(
+                    "The pages of " + intact.copy().location() + " were not checked, because " + unchecked.why() + ".");
         }
         if (intact.needsAnotherToken()) {
-            reporter.report(
-                    new Caution.NeedsAnotherToken(intact.copy(), intact.tokenHashes(), intact.todaysTokenHash()));
+            reporter.warn(intact.copy().location() + " was taken under another server token (hash "
+                    + String.join(" or ", new TreeSet<>(intact.tokenHashes())) + ", today's is "
+                    + intact.todaysTokenHash()
+                    + "), and restores only with that token.");
         }
     }
 }

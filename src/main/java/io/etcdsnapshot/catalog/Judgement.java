@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param warnings of what is odd, but no reason to distrust it
  */
-public record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
+public record Judgement(List<Suspicion> suspicions, List<String> warnings) {
     /** Below this many keys, losing most of them is an ordinary day's work. */
     static final int MANY_KEYS = 100;
 
@@ -46,7 +46,7 @@ public record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
             Baseline baseline,
             boolean accept) {
         var suspicions = new LinkedHashSet<>(suspicionsIn(pageReport));
-        var warnings = new ArrayList<Caution>();
+        var warnings = new ArrayList<String>();
         if (alarms.contains(Alarm.CORRUPT)) {
             suspicions.add(Suspicion.CORRUPT_ALARM);
         }
@@ -55,10 +55,11 @@ public record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
                     Suspicion.Kind.NO_LEADER, "its member had no leader, and may lack the cluster's latest writes"));
         }
         if (pageReport instanceof PageReport.Unchecked unchecked) {
-            warnings.add(new Caution.PagesNotChecked(name.toString(), unchecked.why()));
+            warnings.add("The pages of " + name.toString() + " were not checked, because " + unchecked.why() + ".");
         }
         if (alarms.contains(Alarm.NOSPACE) || hasAlarm(pageReport, Alarm.NOSPACE)) {
-            warnings.add(new Caution.NoSpaceAlarm());
+            warnings.add(
+                    "etcd has a NOSPACE alarm, and takes no writes. A restore of this snapshot brings the alarm back, until you run `etcdctl alarm disarm`.");
         }
         pageReport.contents().ifPresent(now -> {
             Optional<Suspicion> loss = lossOfKeys(new Summary.State(now.revision(), now.keys()), baseline);
@@ -66,17 +67,22 @@ public record Judgement(List<Suspicion> suspicions, List<Caution> warnings) {
                 case Baseline.Newest _ when loss.isPresent() && !accept -> suspicions.add(loss.get());
                 case Baseline.Newest then
                 when loss.isPresent() ->
-                    warnings.add(new Caution.Accepted(now.keys(), then.state().keys()));
+                    warnings.add("The snapshot has " + Text.count(now.keys(), "key") + ", down from "
+                            + then.state().keys() + ". Later ones will be compared with this one.");
                 // Another node may have saved since this snapshot was begun.
                 case Baseline.Newest then
                 when now.revision() < then.state().revision()
                         && then.copy().created().isBefore(name.time().orElseThrow()) ->
-                    warnings.add(new Caution.RevisionFell(
-                            now.revision(), then.copy(), then.state().revision()));
+                    warnings.add("The revision is " + now.revision() + ", and was "
+                            + then.state().revision() + " in " + then.copy().name()
+                            + ". That is to be expected only after a restore.");
 
                 case Baseline.Newest _, Baseline.None _ -> {}
-                case Baseline.OfAnotherCluster(var copy, var id) -> warnings.add(new Caution.NewCluster(copy, id));
-                case Baseline.Unknown(var cause) -> warnings.add(new Caution.NotCompared(cause));
+                case Baseline.OfAnotherCluster(var copy, var id) ->
+                    warnings.add("This is the series' first snapshot of a new cluster. " + copy.name()
+                            + " and the others of cluster " + id + " are no longer pruned.");
+                case Baseline.Unknown(var cause) ->
+                    warnings.add("The snapshot was not compared with earlier ones: " + cause.sentence());
             }
         });
         return new Judgement(List.copyOf(suspicions), List.copyOf(warnings));

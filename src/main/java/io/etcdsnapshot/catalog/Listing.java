@@ -12,6 +12,8 @@ import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -54,7 +56,10 @@ public final class Listing {
             if (catalog.in(store).isEmpty() && !catalog.failures().containsKey(store.id())) {
                 List<String> places = store.neighbours();
                 if (!places.isEmpty()) {
-                    reporter.report(new BackupEvent.SnapshotsNearby(store, places));
+                    String key = store instanceof LocalStore ? "dir" : "s3-folder";
+                    reporter.info("The store " + store.id() + " has no snapshots in " + store.prefix()
+                            + ", but there are some in " + Text.some(places) + ". "
+                            + (store.id().isBuiltIn() ? "--" : "Its key ") + key + " says where to look.");
                 }
             }
         }
@@ -71,7 +76,9 @@ public final class Listing {
                                 narrowed(hidden, filter).stream().filter(wanted).toList())
                         .filter(not(List::isEmpty))
                         .ifPresent(
-                                hidden -> reporter.report(new Caution.OnlyHiddenCopies(store.prefix(), hidden.size())));
+                                hidden -> reporter.warn(
+                                        store.prefix() + " still holds " + Text.count(hidden.size(), "snapshot")
+                                                + " that a delete or an overwrite has hidden. Add --deleted to see and use what is hidden."));
             }
         }
     }

@@ -2,7 +2,6 @@ package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.cli.option.OptionInfo;
-import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.ConfigFiles;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.ServerConfig;
@@ -20,8 +19,8 @@ final class IgnoredKeys {
                 ? files.server()
                 : ServerConfig.empty();
         files.own().under(named).unread().stream()
-                .map(ConfigEvent.DocumentIgnored::new)
-                .forEach(reporter::report);
+                .forEach(origin ->
+                        reporter.warn("All that follows the --- in " + origin + " is ignored. Take that line out."));
         Set<String> known = Set.copyOf(OptionInfo.keysOf(accepted).keys());
         if (known.containsAll(files.own().under(named).origins().keySet())) {
             return;
@@ -29,8 +28,7 @@ final class IgnoredKeys {
         ConfigKeys keys = OptionInfo.keysOf(CommandTree.whole().options());
         Stream.of(keys.faultsIn(named, !distro.isRancher()), keys.faultsIn(files.own(), true))
                 .flatMap(List::stream)
-                .map(ConfigEvent.KeyIgnored::new)
-                .forEach(reporter::report);
+                .forEach(fault -> reporter.warn("The key " + fault + "."));
     }
 
     private IgnoredKeys() {}

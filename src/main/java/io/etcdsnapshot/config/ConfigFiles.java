@@ -33,7 +33,9 @@ public final class ConfigFiles {
             return new Layers(server, own, server.under(own));
         }
         Attempt<ServerConfig> stores = Attempt.of(() -> ServerConfig.load(ours).onlyStores());
-        stores.failure().map(ConfigEvent.OwnFileUnusable::new).ifPresent(reporter::report);
+        stores.failure()
+                .ifPresent(cause ->
+                        reporter.warn("Going on without any stores of our own config file: " + cause.sentence()));
         return new Layers(
                 server,
                 ServerConfig.empty(),

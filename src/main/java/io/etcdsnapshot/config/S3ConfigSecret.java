@@ -88,7 +88,8 @@ public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
                                 pems.addAll(new TreeMap<>(Json.strings(map.path("data"))).values());
                                 pems.addAll(decoded(map.path("binaryData")).values());
                             },
-                            () -> reporter.report(new ConfigEvent.CaConfigMapMissing(name)));
+                            () -> reporter.warn("The ConfigMap kube-system/" + name
+                                    + ", which should hold the S3 CA, does not exist."));
         }
         return pems.stream()
                 .filter(pem -> !pem.isEmpty())
@@ -115,7 +116,8 @@ public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
             String text = text(key, "").strip();
             Optional<T> value = parser.apply(text);
             if (value.isEmpty() && !text.isEmpty()) {
-                reporter.report(new ConfigEvent.SecretKeyUnreadable(secretName, "etcd-s3-" + key));
+                reporter.warn("Ignoring " + "etcd-s3-" + key + " in the Secret kube-system/" + secretName
+                        + ", because its value cannot be read.");
             }
             return value;
         }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.Settings;
@@ -26,6 +25,7 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.read.Download;
+import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.Check;
@@ -124,7 +124,10 @@ public final class Drill {
         if (closed.equals(all)) {
             return all;
         }
-        closed.stream().map(Caution.NotDrilled::new).forEach(reporter::report);
+        closed.stream()
+                .forEach(store -> reporter.warn(
+                        "The store " + store + " is not drilled, because it is encrypted and no identity is set here."
+                                + " Drill it on a machine that has the key."));
         return all.stream().filter(not(closed::contains)).toList();
     }
 
@@ -155,7 +158,7 @@ public final class Drill {
 
         DrillResult rehearse() {
             Optional<Verification.Intact> source = Optional.empty();
-            List<Caution.PassedOver> passedOver = List.of();
+            List<PassedOver> passedOver = List.of();
             try (DrillDirectory scratch = DrillDirectory.create(settings.node(), host, reporter);
                     Download.Staged staged = download.stage(snapshot, wanted, scratch.path())) {
                 source = Optional.of(staged.result().source());

@@ -1,8 +1,8 @@
 package io.etcdsnapshot.drill;
 
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param passedOver the copies that would have been taken first, had they been good
  */
 public record DrillResult(
-        StoreId store, Optional<Verification.Intact> source, List<Caution.PassedOver> passedOver, List<Stage> stages) {
+        StoreId store, Optional<Verification.Intact> source, List<PassedOver> passedOver, List<Stage> stages) {
     public enum Result {
         OK,
         SKIPPED,

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -65,7 +66,7 @@ final class Round implements AutoCloseable {
         // A member may take one command's time to notice that its leader has gone, and as long again as a dial to elect
         // one.
         Duration limit = access.timeouts().command().plus(access.timeouts().dial());
-        reporter.report(new EtcdEvent.WaitingForLeader(limit));
+        reporter.info("Waiting up to " + Text.duration(limit) + " for etcd to elect a leader.");
         unreported = Optional.empty();
         do {
             Interrupted.sleep(POLL);
@@ -89,7 +90,7 @@ final class Round implements AutoCloseable {
 
     private Optional<EtcdConnection> open(Endpoint endpoint) {
         if (!access.discovered()) {
-            unreported.ifPresent(cause -> reporter.report(new EtcdEvent.TryingNextEndpoint(endpoint, cause)));
+            unreported.ifPresent(cause -> reporter.warn("Trying " + endpoint + ", because " + cause.sentence()));
         }
         unreported = Optional.empty();
         try {

@@ -6,8 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Database;
@@ -21,6 +19,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
@@ -59,7 +58,7 @@ public final class Download {
      *
      * @param keys those that were stored with the snapshot, if an identity opens them
      */
-    public record Staged(Result result, List<Caution.PassedOver> passedOver, StagedFile file, Optional<KeyBundle> keys)
+    public record Staged(Result result, List<PassedOver> passedOver, StagedFile file, Optional<KeyBundle> keys)
             implements AutoCloseable {
         /** For reading at random. Closing what it returns leaves this open. */
         public OpenSnapshot open() {
@@ -152,7 +151,8 @@ public final class Download {
             Verification.Intact intact = requireIntact(read.verification());
             Attempt<Optional<KeyBundle>> keys = Attempt.of(() ->
                     checker.identities().isEmpty() ? Optional.empty() : opener.keysOf(intact, checker.identities()));
-            keys.failure().map(Caution.KeysUnusable::new).ifPresent(reporter::report);
+            keys.failure()
+                    .ifPresent(cause -> reporter.warn("Going on without the snapshot's keys: " + cause.sentence()));
             return new Staged(
                     result(intact, Optional.empty(), List.of(), search, opener),
                     opener.passedOver(),
@@ -240,14 +240,20 @@ public final class Download {
     private Result result(
             Verification.Intact source, Optional<Path> file, List<Path> keyFiles, Finder.Search search, Opener opener) {
         if (CopyChecker.wasSealed(source)) {
-            reporter.report(
-                    new BackupEvent.Rescued(source.copy(), source.summary().state()));
+            reporter.info(source.copy().location() + " is a member's own database"
+                    + source.summary()
+                            .state()
+                            .map(known ->
+                                    ", at revision " + known.revision() + " with " + Text.count(known.keys(), "key"))
+                            .orElse("")
+                    + ". It has been given the checksum that a restore needs; it may lack the cluster's last writes.");
         }
         List<Suspicion> suspicions = opener.suspicions(source);
         if (!suspicions.isEmpty()) {
-            reporter.report(new Caution.TakenThoughSuspect(source.copy(), suspicions));
+            reporter.warn(source.copy().location() + " is suspect, because " + Suspicion.clause(suspicions) + ".");
         } else if (source.summary().state().filter(state -> state.keys() == 0).isPresent()) {
-            reporter.report(new Caution.Empty(source.copy().location()));
+            reporter.warn(source.copy().location()
+                    + " holds no keys at all. If this etcd was ever in use, it has been wiped.");
         }
         checker.warnOf(source);
         boolean latest = search.operands().getFirst() instanceof SnapshotOperand.Latest;

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toMap;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Catalog;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Clusters;
 import io.etcdsnapshot.catalog.Listing;
 import io.etcdsnapshot.catalog.OwnCluster;
@@ -198,8 +197,10 @@ public final class Finder {
                     .map(Found::copy)
                     .filter(copy -> copy.isFromTheFuture(now))
                     .findFirst()
-                    .map(Caution.NotTakenAsLatest::new)
-                    .ifPresent(reporter::report);
+                    .ifPresent(
+                            copy -> reporter.warn(
+                                    copy.name()
+                                            + " is dated in the future, so it does not count as the latest; check this machine's clock, or ask for it by name."));
             return choice;
         }
 
@@ -251,13 +252,16 @@ public final class Finder {
             String ours = own.id(clusters.origins().values());
             if (!ours.isEmpty() && !clusters.of(ours).isEmpty()) {
                 newest.remove(ours);
-                newest.forEach((id, copy) -> reporter.report(new Caution.OtherCluster(id, copy)));
+                newest.forEach((id, copy) ->
+                        reporter.warn("Passing over the snapshots of another cluster, of which the newest is "
+                                + copy.name() + "; --cluster " + id + " chooses those."));
                 return choice(clusters.of(ours), newestFirst(), ours);
             } else if (newest.size() > 1) {
                 throw clusters.undecided("there are snapshots of several clusters, and "
                         + (ours.isEmpty() ? "nothing tells which is this node's" : "none is this node's"));
             } else if (!ours.isEmpty()) {
-                reporter.report(new Caution.OnlyOtherCluster(newest.firstKey(), ours));
+                reporter.warn(
+                        "The snapshots are of cluster " + newest.firstKey() + ", and this node's is " + ours + ".");
             }
             return choice(copies, newestFirst(), newest.firstKey());
         }

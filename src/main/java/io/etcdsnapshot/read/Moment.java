@@ -1,7 +1,6 @@
 package io.etcdsnapshot.read;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.database.Replay;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.snapshot.Copy;
@@ -20,7 +19,7 @@ import java.util.Set;
  * @param copy what it is expected to be
  * @param cautions for whoever chooses it
  */
-public record Moment(Copy copy, Store store, Copy base, Origin origin, Changes changes, List<Caution> cautions) {
+public record Moment(Copy copy, Store store, Copy base, Origin origin, Changes changes, List<String> cautions) {
 
     /** A revision, and a time at which the cluster was at it. */
     public record Reached(long revision, Instant time) {}

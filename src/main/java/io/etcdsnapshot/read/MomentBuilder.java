@@ -3,7 +3,6 @@ package io.etcdsnapshot.read;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.PageCheck;
 import io.etcdsnapshot.catalog.Verification;
@@ -20,6 +19,7 @@ import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.Optional;
@@ -68,7 +68,10 @@ record MomentBuilder(CopyChecker checker) {
                         base.summary().origin());
             });
             if (baseSize <= USUAL_QUOTA && into.size() > USUAL_QUOTA) {
-                checker.reporter().report(new Caution.AboveUsualQuota(into.size()));
+                checker.reporter()
+                        .warn(
+                                "With its history, this moment takes " + Text.bytes(into.size())
+                                        + ", which is above etcd's usual quota. To restore it, raise --quota-backend-bytes, or compact and defragment straight afterwards.");
             }
             return built;
         } catch (NoIdentity _) {

@@ -5,17 +5,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.text.Text;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -41,7 +41,7 @@ public final class Opener {
     private List<Suspicion> ofTwin = List.of();
     private List<Finder.Found> considered = List.of();
     private Optional<Moment> built = Optional.empty();
-    private final List<Caution.PassedOver> passedOver = new ArrayList<>();
+    private final List<PassedOver> passedOver = new ArrayList<>();
     private final SortedSet<String> otherClusters = new TreeSet<>();
 
     /** Why a copy that may be good could not be read. Only its twin may stand in for it, never an older snapshot. */
@@ -107,16 +107,25 @@ public final class Opener {
 
     private void announce(Verification.Intact chosen) {
         Copy copy = chosen.copy();
-        reporter.report(
-                new BackupEvent.Using(copy, chosen.summary().state().map(Summary.State::revision), built.isPresent()));
-        built.ifPresent(moment -> moment.cautions().forEach(reporter::report));
+        reporter.info("Using "
+                + chosen.summary()
+                        .state()
+                        .map(state -> "revision " + state.revision())
+                        .orElse("the state") + " as of " + copy.created() + ", from "
+                + (built.isPresent() ? "the journal" : "the snapshot " + copy.name()) + " in the store " + copy.store()
+                + ".");
+        built.ifPresent(moment -> moment.cautions().forEach(reporter::warn));
         // Without a journal, nobody expects more than the snapshot before.
         search.wanted()
                 .time()
                 .map(time -> Collections.min(List.of(time, search.begun())))
                 .filter(time -> search.isJournaled()
                         && copy.created().plus(Period.EXACT_WITHIN).isBefore(time))
-                .ifPresent(time -> reporter.report(new Caution.EarlierThanAsked(time, copy.created())));
+                .ifPresent(
+                        time -> reporter.warn(
+                                "That is " + Text.duration(Duration.between(copy.created(), time)) + " earlier than "
+                                        + time.truncatedTo(ChronoUnit.MILLIS)
+                                        + ", whose exact state the journal cannot give. `etcd-snapshot status` shows what it holds."));
     }
 
     private void requireTwinOfUnread(Optional<Copy> next) {
@@ -137,7 +146,7 @@ public final class Opener {
                 .findFirst()
                 .orElseThrow(() -> cause);
         unread = Optional.of(Map.entry(copy, cause));
-        reporter.report(new Caution.TryingOtherCopy(twin, cause));
+        reporter.warn("Trying " + twin.location() + ": " + cause.sentence());
         return "";
     }
 
@@ -161,7 +170,7 @@ public final class Opener {
         if (verification instanceof Verification.Intact intact && !choice.admits(intact)) {
             String id = intact.summary().origin().clusterId();
             otherClusters.add(id);
-            tell(new Caution.PassedOver(intact.copy(), "it is of cluster " + id));
+            tell(new PassedOver(intact.copy(), "it is of cluster " + id));
             return true;
         }
         return false;
@@ -169,7 +178,7 @@ public final class Opener {
 
     public boolean isKnownBad(Finder.Found found, Finder.Choice choice) {
         Optional<Verdict> against = verdictOn(found, choice).filter(not(Verdict::isGood));
-        against.ifPresent(verdict -> tell(new Caution.PassedOver(found.copy(), verdict.objection())));
+        against.ifPresent(verdict -> tell(new PassedOver(found.copy(), verdict.objection())));
         return against.isPresent();
     }
 
@@ -190,13 +199,13 @@ public final class Opener {
                 : StoredKeys.among(considered, opened, identities);
     }
 
-    List<Caution.PassedOver> passedOver() {
+    List<PassedOver> passedOver() {
         return List.copyOf(passedOver);
     }
 
-    private void tell(Caution.PassedOver caution) {
+    private void tell(PassedOver caution) {
         passedOver.add(caution);
-        reporter.report(caution);
+        reporter.warn(caution.sentence());
     }
 
     /** All that speaks against the copy that was opened. Reading one that has no summary does not show what its twin's says. */
@@ -228,7 +237,7 @@ public final class Opener {
         if (operand instanceof SnapshotOperand.AnyFile(var path)) {
             throw Failure.of(path + " cannot be " + purpose + ", because " + why);
         } else if (!why.isEmpty()) {
-            tell(new Caution.PassedOver(copy, why));
+            tell(new PassedOver(copy, why));
         }
     }
 

@@ -6,8 +6,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.BackupEvent;
-import io.etcdsnapshot.catalog.Caution;
+import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.PageCheck;
 import io.etcdsnapshot.catalog.Verification;
@@ -20,6 +19,7 @@ import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
 import java.io.IOException;
 import java.time.Clock;
@@ -74,7 +74,8 @@ public final class SnapshotReader {
                 operand instanceof SnapshotOperand.Latest ? search.unlisted() : List.of());
         var intact = (Verification.Intact) read.verification();
         if (!opener.suspicions(intact).isEmpty()) {
-            reporter.report(new Caution.TakenThoughSuspect(intact.copy(), opener.suspicions(intact)));
+            reporter.warn(intact.copy().location() + " is suspect, because "
+                    + Suspicion.clause(opener.suspicions(intact)) + ".");
         }
         return snapshot;
     }
@@ -125,7 +126,7 @@ public final class SnapshotReader {
             Attempt<OpenSnapshot> opened = Attempt.of(
                     () -> opened(read, intact -> StoredKeys.among(twins, intact, checker.identities()), List.of()));
             if (opened.value().isPresent()) {
-                failures.forEach(cause -> reporter.report(new Caution.TryingOtherCopy(found.copy(), cause)));
+                failures.forEach(cause -> reporter.warn("Trying " + found.copy().location() + ": " + cause.sentence()));
                 return opened.value();
             }
             opened.failure().ifPresent(failures::add);
@@ -175,9 +176,7 @@ public final class SnapshotReader {
             ScratchFile scratch = checker.scratch().open(stream.size(), reporter);
             try {
                 var _ = stream.transferTo(
-                        scratch,
-                        done -> reporter.report(
-                                new BackupEvent.Progress(BackupEvent.Transfer.DOWNLOADING, done, stream.size())));
+                        scratch, done -> reporter.progress(Transfer.DOWNLOADING, done, stream.size()));
                 requireReadable("etcd at " + member.endpoint(), PageCheck.of(scratch, Database.Depth.PAGES));
                 return new OpenSnapshot(
                         Optional.empty(),
@@ -199,7 +198,8 @@ public final class SnapshotReader {
         switch (pageReport) {
             case PageReport.Sound _ -> {}
             case PageReport.Unchecked(var why, var guess)
-            when guess.isPresent() -> reporter.report(new Caution.PagesNotChecked(source, why));
+            when guess.isPresent() ->
+                reporter.warn("The pages of " + source + " were not checked, because " + why + ".");
             case PageReport.Unchecked(var why, var _) -> throw Failure.of(source + " cannot be read, because " + why);
             case PageReport.Broken(var problem) -> throw Failure.of(source + " cannot be read, because " + problem);
         }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -38,7 +37,7 @@ class HealthyClusterIT {
                 saving.set(false);
                 assertThat(List.of(writes.join(), upkeep.join())).allMatch(rounds -> rounds > 0);
             }
-            assertThat(bench.reports.of(Caution.class)).isEmpty();
+            assertThat(bench.reports.warnings("")).isEmpty();
             assertThat(bench.verify(SnapshotFilter.ANY).failed()).isEmpty();
             assertThat(cluster.a.status().path("raftTerm").asInt()).isGreaterThan(5);
         }

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.format.Identities;

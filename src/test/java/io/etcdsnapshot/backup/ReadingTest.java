@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.catalog.Catalog;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.check.Verify;
@@ -122,8 +121,8 @@ class ReadingTest {
         assertThat(result.source().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
         assertThat(TestNode.namesIn(to)).containsExactly(hoursAgo(2));
         assertThat(result.file().orElseThrow()).hasBinaryContent(Samples.snapshot(1));
-        assertThat(bench.reports.of(Caution.PassedOver.class)).hasSize(1);
-        assertThat(bench.reports.of(Caution.NotTakenAsLatest.class)).hasSize(1);
+        assertThat(bench.reports.warnings("Passing over")).hasSize(1);
+        assertThat(bench.reports.warnings("in the future")).hasSize(1);
     }
 
     @Test
@@ -166,9 +165,10 @@ class ReadingTest {
 
         assertThat(download.run(hoursAgo(1), wanted, to, Optional.empty()).suspicions())
                 .containsExactly(Suspicion.CORRUPT_ALARM);
-        assertThat(bench.reports.of(Caution.TakenThoughSuspect.class))
-                .map(Caution.TakenThoughSuspect::suspicions)
-                .containsExactly(List.of(Suspicion.CORRUPT_ALARM));
+        assertThat(bench.reports.warnings("is suspect"))
+                .singleElement()
+                .asString()
+                .contains("CORRUPT");
     }
 
     @Test

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.database.Alarm;

@@ -9,11 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.backup.save.Save;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.etcd.EtcdEvent;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.Origin;
@@ -106,9 +104,7 @@ class SuspectSaveIT {
             try (Task<Outcome> save = Task.start(() -> save(1, cluster.a))) {
                 Programs.await(
                         "the wait",
-                        () -> !bench.reports
-                                .of(EtcdEvent.WaitingForLeader.class)
-                                .isEmpty());
+                        () -> bench.reports.details().stream().anyMatch(line -> line.contains("to elect a leader")));
                 cluster.heal();
 
                 assertThat(save.join().failures()).isEmpty();
@@ -122,7 +118,7 @@ class SuspectSaveIT {
         try (var etcd = EtcdServer.start("a").withKeys()) {
             etcd.raiseAlarm(Alarm.NOSPACE);
             assertThat(save(1, etcd).failures()).isEmpty();
-            assertThat(bench.reports.of(Caution.NoSpaceAlarm.class)).hasSize(1);
+            assertThat(bench.reports.warnings("NOSPACE")).hasSize(1);
 
             etcd.raiseAlarm(Alarm.CORRUPT);
             assertThat(kinds(save(1, etcd))).containsExactly(Suspicion.Kind.CORRUPT_ALARM);
@@ -154,9 +150,7 @@ class SuspectSaveIT {
                 // The second try needs a name of its own.
                 Programs.await(
                         "the next member",
-                        () -> !bench.reports
-                                .of(EtcdEvent.TryingNextEndpoint.class)
-                                .isEmpty());
+                        () -> !bench.reports.warnings("Trying ").isEmpty());
                 bench.clock.advance(Duration.ofHours(1));
                 assertThat(save.join().failures()).isEmpty();
             }
@@ -210,9 +204,10 @@ class SuspectSaveIT {
             IntStream.range(0, 2)
                     .forEach(_ -> assertThat(save(1, reinstalled).failures()).isEmpty());
 
-            assertThat(bench.reports.of(Caution.NewCluster.class))
-                    .map(Caution.NewCluster::earlierId)
-                    .containsExactly("old");
+            assertThat(bench.reports.warnings("new cluster"))
+                    .singleElement()
+                    .asString()
+                    .contains("cluster old ");
             assertEachStoreHolds(1, 3);
         }
     }
@@ -244,7 +239,7 @@ class SuspectSaveIT {
         bench.onDisk(hoursAgo(1), new BoltFile().ofCluster("old").withKeys(400));
 
         assertThat(save(1, EtcdServer.small()).failures()).isEmpty();
-        assertThat(bench.reports.of(Caution.NewCluster.class)).hasSize(1);
+        assertThat(bench.reports.warnings("new cluster")).hasSize(1);
 
         bench.onDisk(hoursAgo(2), new BoltFile().ofCluster("ours"));
         save(1, EtcdServer.small());

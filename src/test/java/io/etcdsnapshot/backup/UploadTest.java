@@ -8,7 +8,6 @@ import static io.etcdsnapshot.testbed.Workbench.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.backup.upload.Upload;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.BoltFile;

@@ -53,7 +53,7 @@ class JudgementTest {
         Judgement afterARestore = judge(900, 400, 1000, 500, false);
 
         assertThat(afterARestore.suspicions()).isEmpty();
-        assertThat(afterARestore.warnings()).hasExactlyElementsOfTypes(Caution.RevisionFell.class);
+        assertThat(afterARestore.warnings()).singleElement().asString().contains("only after a restore");
     }
 
     @Test

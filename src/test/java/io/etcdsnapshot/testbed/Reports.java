@@ -3,6 +3,7 @@ package io.etcdsnapshot.testbed;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.base.Transfer;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -10,11 +11,30 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** Keeps what the code under test reports. */
 public final class Reports implements Reporter {
     private final Queue<Event> events = new ConcurrentLinkedQueue<>();
+    private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
     private final Queue<String> details = new ConcurrentLinkedQueue<>();
 
     @Override
     public void report(Event event) {
         events.add(event);
+    }
+
+    @Override
+    public void info(String sentence) {
+        details.add(sentence);
+    }
+
+    @Override
+    public void warn(String sentence) {
+        warnings.add(sentence);
+    }
+
+    @Override
+    public void progress(Transfer transfer, long done, long total) {}
+
+    /** Those that hold a phrase. */
+    public List<String> warnings(String phrase) {
+        return warnings.stream().filter(warning -> warning.contains(phrase)).toList();
     }
 
     @Override

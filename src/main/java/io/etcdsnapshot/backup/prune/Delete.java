@@ -8,7 +8,6 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.read.SnapshotOperand;
 import io.etcdsnapshot.snapshot.Copy;
@@ -109,7 +108,7 @@ public final class Delete {
             if (singledOut) {
                 throw Failure.of(copy.location() + " was not deleted, because its store is append-only");
             } else {
-                reporter.report(new Caution.KeptAppendOnly(copy));
+                reporter.warn(copy.location() + " stays, because the store " + copy.store() + " is append-only.");
             }
         }
     }

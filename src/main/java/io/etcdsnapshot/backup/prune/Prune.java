@@ -3,13 +3,13 @@ package io.etcdsnapshot.backup.prune;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.ChangeLog;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.LockedChange;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.OwnCluster;

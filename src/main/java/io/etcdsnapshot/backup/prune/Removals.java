@@ -1,12 +1,12 @@
 package io.etcdsnapshot.backup.prune;
 
+import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.ChangeLog;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.text.Text;

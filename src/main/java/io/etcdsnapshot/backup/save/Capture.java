@@ -3,14 +3,13 @@ package io.etcdsnapshot.backup.save;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.Shipment;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.catalog.Baseline;
 import io.etcdsnapshot.catalog.BaselineSearch;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.Judgement;
 import io.etcdsnapshot.catalog.NodeIdentity;
@@ -53,7 +52,7 @@ final class Capture implements AutoCloseable {
      */
     record Taken(Optional<Copy> copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
 
-    private record Judged(Draft draft, Summary summary, List<Caution> warnings) {
+    private record Judged(Draft draft, Summary summary, List<String> warnings) {
         /** Whether even its worst suspicion is milder than one of this kind. */
         boolean isMilderThan(Suspicion.Kind kind) {
             return summary.suspicions().stream().allMatch(each -> each.kind().compareTo(kind) < 0);
@@ -131,7 +130,7 @@ final class Capture implements AutoCloseable {
                 draft.file().finishUnnamed(chosen.summary());
             }
             if (copy.isPresent() || !keepsLocalCopy()) {
-                chosen.warnings().forEach(reporter::report);
+                chosen.warnings().forEach(reporter::warn);
                 return new Taken(copy, draft.name(), marks, chosen.summary(), uploads);
             }
             // The server takes no lock, and took the name while we streamed.

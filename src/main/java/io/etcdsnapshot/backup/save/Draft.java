@@ -1,7 +1,7 @@
 package io.etcdsnapshot.backup.save;
 
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
+import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.catalog.PageCheck;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.PageReport;
@@ -46,8 +46,7 @@ final class Draft implements AutoCloseable {
     Received receive(SnapshotStream stream, ScratchSpace scratchSpace, Reporter reporter) throws IOException {
         Format format = Format.of(name);
         long size = stream.size();
-        LongConsumer progress =
-                done -> reporter.report(new BackupEvent.Progress(BackupEvent.Transfer.SAVING, done, size));
+        LongConsumer progress = done -> reporter.progress(Transfer.SAVING, done, size);
         var _ = uploads();
         if (format.isPlain()) {
             Fingerprint fingerprint = format.write(file, size, out -> stream.transferTo(out, progress));

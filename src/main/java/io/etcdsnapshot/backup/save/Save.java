@@ -9,7 +9,6 @@ import io.etcdsnapshot.backup.prune.Prune;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.Stores;
@@ -124,7 +123,7 @@ public final class Save {
             capture.outlast(taken.name());
             return;
         }
-        reporter.report(new Caution.KeptOnDisk(stores.local().path(taken.name())));
+        reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
         Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
                 .ifPresent(changes::failed);
     }

@@ -3,10 +3,10 @@ package io.etcdsnapshot.backup.upload;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.prune.RetentionCheck;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;

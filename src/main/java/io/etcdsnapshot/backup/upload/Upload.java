@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.ChangeLog;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.LockedChange;
@@ -12,8 +13,6 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.BackupEvent;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.OwnCluster;
@@ -115,7 +114,8 @@ public final class Upload {
         if (destinations.stream().map(Destination::store).anyMatch(store::equals)) {
             changes.failed(store, failure);
         } else {
-            reporter.report(new Caution.SourceUnreadable(store.id().blame(failure)));
+            reporter.warn("Going on without one source of snapshots: "
+                    + store.id().blame(failure).sentence());
         }
     }
 
@@ -195,7 +195,7 @@ public final class Upload {
                 .sorted(comparing(twin ->
                         Attempt.of(() -> transfer.nameIn(store, twin)).failure().isPresent()))
                 .toList()) {
-            failure.ifPresent(cause -> reporter.report(new Caution.TryingOtherCopy(copy, cause)));
+            failure.ifPresent(cause -> reporter.warn("Trying " + copy.location() + ": " + cause.sentence()));
             failure = Attempt.failureOf(() -> send(copy, store, changes));
             if (failure.isEmpty()) {
                 return;

@@ -2,9 +2,9 @@ package io.etcdsnapshot.cli.command;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.catalog.BackupEvent;
 import io.etcdsnapshot.cli.option.ClusterOption;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DeletedOption;

@@ -18,7 +18,6 @@ import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.check.StatusCheck;
 import io.etcdsnapshot.check.Verify;
-import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
@@ -294,7 +293,8 @@ public final class Wiring implements AutoCloseable {
                 .filter(store ->
                         receiving.isChosen(store) && receiving.formatOf(store).encrypts())
                 .isPresent()) {
-            reporter.report(new ConfigEvent.ServerCannotRestore());
+            reporter.warn(
+                    "Our copies in the s3 store are encrypted, so a k3s or RKE2 server cannot restore them itself; use `etcd-snapshot restore --identity FILE`. What a server uploads there is not encrypted.");
         }
     }
 

@@ -2,12 +2,13 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.retention.KeepRule;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.text.Text;
+import java.time.Period;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -97,7 +98,9 @@ public final class KeepOptions {
         last.filter(n -> n > 0).map(KeepRule.Last::new).ifPresent(rules::add);
         within.ifPresent(rules::add);
         within.filter(KeepOptions::looksLikeMinutes)
-                .ifPresent(span -> reporter.report(new ConfigEvent.MonthsNotMinutes(span)));
+                .ifPresent(span -> reporter.warn("In --keep-within " + span.text() + ", m means "
+                        + Text.count(span.days().getMonths(), "month") + ", not minutes. Give whole hours, or write "
+                        + largestFirst(span) + " if you mean months."));
         calendar(KeepRule.Cadence.HOURLY, hourly).ifPresent(rules::add);
         calendar(KeepRule.Cadence.DAILY, daily).ifPresent(rules::add);
         calendar(KeepRule.Cadence.WEEKLY, weekly).ifPresent(rules::add);
@@ -141,5 +144,12 @@ public final class KeepOptions {
             }
             return Integer.valueOf(text);
         }
+    }
+
+    private static String largestFirst(KeepRule.Within span) {
+        Period days = span.days().normalized();
+        return (days.getYears() + "y" + days.getMonths() + "m" + days.getDays() + "d"
+                        + span.hours().toHours() + "h")
+                .replaceAll("(?<!\\d)0[ymdh]", "");
     }
 }

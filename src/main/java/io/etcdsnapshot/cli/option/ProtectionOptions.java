@@ -3,12 +3,12 @@ package io.etcdsnapshot.cli.option;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -70,7 +70,9 @@ public final class ProtectionOptions {
     S3Settings.Writing addedTo(S3Settings.Writing writing, Options options, Reporter reporter) {
         options.setting(options.named("--s3-lock"))
                 .filter(given -> given.value().matches("\\d+m"))
-                .ifPresent(given -> reporter.report(new ConfigEvent.LockInMinutes(lock.orElseThrow(), given.origin())));
+                .ifPresent(given ->
+                        reporter.warn("In s3-lock (" + given.origin() + "), m means minutes, so copies are locked for "
+                                + Text.duration(lock.orElseThrow()) + " only. Write months as days, such as 90d."));
         if (mode.isPresent() && lock.isEmpty()) {
             throw Failure.usage(
                     "s3-lock-mode (" + originOf("--s3-lock-mode", options) + ") locks nothing by itself",

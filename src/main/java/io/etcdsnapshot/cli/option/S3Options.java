@@ -1,7 +1,6 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.retention.Policy;
@@ -64,7 +63,7 @@ public final class S3Options {
         if (!on) {
             reporter.attempt("the unused S3 options", () -> ignored(options))
                     .flatMap(event -> event)
-                    .ifPresent(reporter::report);
+                    .ifPresent(reporter::warn);
             return Optional.empty();
         }
         S3Settings settings = options.fill(bucket)
@@ -80,23 +79,29 @@ public final class S3Options {
                         options.declaredBy(bucket).stream(), Stream.of(options.named("--s3-timeout")))
                 .filter(options::differsFromDefault)
                 .findFirst();
-        beside.ifPresent(option -> reporter.report(new ConfigEvent.SecretIgnored(
-                secret.get(),
-                option.spelling(),
-                options.setting(option).orElseThrow().origin())));
+        beside.ifPresent(option -> reporter.warn(
+                "Ignoring the S3 config Secret " + secret.get() + ", because " + option.spelling() + " is set too ("
+                        + options.setting(option).orElseThrow().origin() + ")."));
         return Optional.of(new Settings.S3(settings, beside.isEmpty() ? secret : Optional.empty(), terms));
     }
 
     /** The first option that was given in vain. Turning S3 off in the same place, or a higher one, shows intent. */
-    Optional<ConfigEvent> ignored(Options options) {
+    private Optional<String> ignored(Options options) {
+        Optional<Setting> off = options.setting(options.named("--s3"));
+        Optional<Setting> encryption =
+                options.setting(options.named("--encrypt-to")).filter(given -> given.onCommandLine() || off.isEmpty());
+        if (encryption.isPresent() && off.filter(Setting::onCommandLine).isEmpty()) {
+            return Optional.of(
+                    "--encrypt-to (" + encryption.get().origin()
+                            + ") encrypts nothing, because it applies only to the s3 store, which is off. Give each named store an encrypt-to of its own.");
+        }
+        return givenInVain(options);
+    }
+
+    Optional<String> givenInVain(Options options) {
         Optional<Setting> off = options.setting(options.named("--s3"));
         if (off.filter(Setting::onCommandLine).isPresent()) {
             return Optional.empty();
-        }
-        Optional<Setting> encryption =
-                options.setting(options.named("--encrypt-to")).filter(given -> given.onCommandLine() || off.isEmpty());
-        if (encryption.isPresent()) {
-            return Optional.of(new ConfigEvent.EncryptsNothing(encryption.get().origin()));
         }
         return Stream.of(bucket, this, newObjects, protection)
                 .flatMap(mixin -> options.declaredBy(mixin).stream())
@@ -105,7 +110,8 @@ public final class S3Options {
                         .filter(given -> given.onCommandLine() || off.isEmpty())
                         .filter(given ->
                                 !given.value().isEmpty() && !given.value().equals(option.byDefault()))
-                        .<ConfigEvent>map(given -> new ConfigEvent.S3IsOff(option.spelling(), given.origin()))
+                        .map(given -> "S3 is off, although " + option.spelling() + " is set (" + given.origin()
+                                + "). Add --s3 to use it, or --s3=false to do without this warning.")
                         .stream())
                 .findFirst();
     }

@@ -5,7 +5,6 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.LogFile;
-import io.etcdsnapshot.config.ConfigEvent;
 import io.etcdsnapshot.config.ConfigFiles;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.config.Resolver;
@@ -96,7 +95,9 @@ public final class SettingsReader {
                 node.requireOutsideEtcd("--log", file),
                 serversLog(distribution, files.server()),
                 output.alsoLogToStderr));
-        config.missing().forEach(file -> console.report(new ConfigEvent.FileMissing(file)));
+        config.missing()
+                .forEach(file -> console.warn("The config file " + file.file() + ", which " + file.namedBy()
+                        + " names, does not exist. Until it does, the default retention is 0, which prunes nothing."));
         options.fill(output).requireFormatFor(concerns);
         given.requireLocalServer(options);
 
@@ -138,7 +139,7 @@ public final class SettingsReader {
         try {
             console.redirect(LogFile.open(file, serversLog, host.clock()), copyToStderr);
         } catch (Failure e) {
-            console.report(new ConfigEvent.LogFileUnusable(e));
+            console.warn("Going on without --log: " + e.sentence());
         }
     }
 }

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.cli.output.OutputFormat;
-import io.etcdsnapshot.config.ConfigEvent;
 import picocli.CommandLine.Mixin;
 
 /** The options that every command accepts, as those of {@code k3s etcd-snapshot} do. */
@@ -29,7 +28,7 @@ public final class SharedOptions {
     }
 
     public boolean hasUnusedS3Options(Options options) {
-        return s3.ignored(options).filter(ConfigEvent.S3IsOff.class::isInstance).isPresent();
+        return s3.givenInVain(options).isPresent();
     }
 
     public OutputFormat format() {

@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Terminal;
 import io.etcdsnapshot.text.Text;
@@ -171,12 +172,14 @@ public final class Console implements Reporter {
         }
     }
 
+    @Override
     public synchronized void info(String message) {
         if (!quiet) {
             message("info", "", message);
         }
     }
 
+    @Override
     public synchronized void warn(String message) {
         message("warning", "Warning: ", message);
     }
@@ -214,8 +217,14 @@ public final class Console implements Reporter {
         return text;
     }
 
-    void progress(String label, long done, long total) {
+    @Override
+    public void progress(Transfer transfer, long done, long total) {
         if (terminal) {
+            String label = switch (transfer) {
+                case SAVING -> "Saving";
+                case VERIFYING -> "Verifying";
+                case DOWNLOADING -> "Downloading";
+            };
             synchronized (this) {
                 say(quiet ? "" : bar.draw(label, done, total));
             }

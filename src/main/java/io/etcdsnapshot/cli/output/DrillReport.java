@@ -31,7 +31,7 @@ public final class DrillReport {
                         drill.stages(),
                         stage -> List.of(stage.name(), word(stage), seconds(stage) + "s", stage.detail()))
                 + drill.passedOver().stream()
-                        .map(bad -> Text.printable(CautionMessages.of(bad)) + "\n")
+                        .map(bad -> Text.printable(bad.sentence()) + "\n")
                         .collect(joining())
                 + verdict(drill) + "\n";
     }

@@ -1,39 +1,32 @@
 package io.etcdsnapshot.cli.output;
 
+import io.etcdsnapshot.backup.BackupEvent;
+import io.etcdsnapshot.backup.BackupEvent.Deleted;
+import io.etcdsnapshot.backup.BackupEvent.KeptFromTheFuture;
+import io.etcdsnapshot.backup.BackupEvent.KeptOfUnknownCluster;
+import io.etcdsnapshot.backup.BackupEvent.KeptUnread;
+import io.etcdsnapshot.backup.BackupEvent.NameTaken;
+import io.etcdsnapshot.backup.BackupEvent.NotFound;
+import io.etcdsnapshot.backup.BackupEvent.NotPruned;
+import io.etcdsnapshot.backup.BackupEvent.NothingToUpload;
+import io.etcdsnapshot.backup.BackupEvent.OnlyHidden;
+import io.etcdsnapshot.backup.BackupEvent.OutsideTheSeries;
+import io.etcdsnapshot.backup.BackupEvent.Pruning;
+import io.etcdsnapshot.backup.BackupEvent.RecordsOutOfDate;
+import io.etcdsnapshot.backup.BackupEvent.Saved;
+import io.etcdsnapshot.backup.BackupEvent.Saving;
+import io.etcdsnapshot.backup.BackupEvent.SkippedAsBad;
+import io.etcdsnapshot.backup.BackupEvent.SkippedAsSurplus;
+import io.etcdsnapshot.backup.BackupEvent.Uploading;
+import io.etcdsnapshot.backup.BackupEvent.WaitingForLock;
+import io.etcdsnapshot.backup.BackupEvent.WaitingForServer;
+import io.etcdsnapshot.backup.BackupEvent.WouldSave;
 import io.etcdsnapshot.base.Event;
-import io.etcdsnapshot.catalog.BackupEvent;
-import io.etcdsnapshot.catalog.BackupEvent.Deleted;
-import io.etcdsnapshot.catalog.BackupEvent.KeptFromTheFuture;
-import io.etcdsnapshot.catalog.BackupEvent.KeptOfUnknownCluster;
-import io.etcdsnapshot.catalog.BackupEvent.KeptUnread;
-import io.etcdsnapshot.catalog.BackupEvent.NameTaken;
-import io.etcdsnapshot.catalog.BackupEvent.NotFound;
-import io.etcdsnapshot.catalog.BackupEvent.NotPruned;
-import io.etcdsnapshot.catalog.BackupEvent.NothingToUpload;
-import io.etcdsnapshot.catalog.BackupEvent.OnlyHidden;
-import io.etcdsnapshot.catalog.BackupEvent.OutsideTheSeries;
-import io.etcdsnapshot.catalog.BackupEvent.Progress;
-import io.etcdsnapshot.catalog.BackupEvent.Pruning;
-import io.etcdsnapshot.catalog.BackupEvent.RecordsOutOfDate;
-import io.etcdsnapshot.catalog.BackupEvent.Rescued;
-import io.etcdsnapshot.catalog.BackupEvent.Saved;
-import io.etcdsnapshot.catalog.BackupEvent.Saving;
-import io.etcdsnapshot.catalog.BackupEvent.SkippedAsBad;
-import io.etcdsnapshot.catalog.BackupEvent.SkippedAsSurplus;
-import io.etcdsnapshot.catalog.BackupEvent.Uploading;
-import io.etcdsnapshot.catalog.BackupEvent.WaitingForLock;
-import io.etcdsnapshot.catalog.BackupEvent.WaitingForServer;
-import io.etcdsnapshot.catalog.BackupEvent.WouldSave;
-import io.etcdsnapshot.catalog.Caution;
-import io.etcdsnapshot.config.ConfigEvent;
-import io.etcdsnapshot.etcd.EtcdEvent;
-import io.etcdsnapshot.journal.write.JournalEvent;
 import io.etcdsnapshot.restore.RestoreEvent;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.StoreEvent;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.text.Text;
 
@@ -42,28 +35,13 @@ record Messages(Console console) {
     void tell(Event event) {
         switch (event) {
             case BackupEvent backup -> tell(backup);
-            case StoreEvent store -> console.warn(StoreMessages.of(store));
-            case Caution caution -> console.warn(CautionMessages.of(caution));
-            case ConfigEvent config -> console.warn(ConfigMessages.of(config));
-            case EtcdEvent etcd -> tell(etcd);
-            case JournalEvent journal -> new JournalMessages(console).tell(journal);
             case RestoreEvent restore -> new RestoreMessages(console).tell(restore);
             default -> throw new IllegalArgumentException("there are no words for " + event.getClass());
         }
     }
 
-    private void tell(EtcdEvent event) {
-        switch (event) {
-            case EtcdEvent.TryingNextEndpoint(var next, var cause) ->
-                console.warn("Trying " + next + ", because " + cause.sentence());
-            case EtcdEvent.WaitingForLeader(var limit) ->
-                console.info("Waiting up to " + Text.duration(limit) + " for etcd to elect a leader.");
-        }
-    }
-
     private void tell(BackupEvent event) {
         switch (event) {
-            case Progress(var transfer, long done, long total) -> console.progress(of(transfer), done, total);
             case WaitingForLock(var directory, var limit) ->
                 console.info("Waiting up to " + Text.duration(limit) + " for the lock on " + directory + ".");
             case WaitingForServer(var limit) ->
@@ -124,35 +102,10 @@ record Messages(Console console) {
                 console.info("The bucket keeps versions, so " + Text.count(count, "deleted snapshot")
                         + " will take up space until a lifecycle rule expires the old versions and any lock on them ends."
                         + inStore(store));
-            case BackupEvent.SnapshotsNearby(var store, var places) ->
-                console.info("The store " + store.id() + " has no snapshots in " + store.prefix()
-                        + ", but there are some in " + Text.some(places) + ". " + settingOf(store)
-                        + " says where to look.");
-            case BackupEvent.Using(var copy, var revision, boolean built) ->
-                console.info(
-                        "Using " + revision.map(number -> "revision " + number).orElse("the state") + " as of "
-                                + copy.created() + ", from " + (built ? "the journal" : "the snapshot " + copy.name())
-                                + " in the store " + copy.store() + ".");
             case NotFound(var name) -> console.warn("Snapshot " + name + " not found.");
             case RecordsOutOfDate(var cause) ->
                 console.warn("The ETCDSnapshotFile records may be out of date: " + cause.sentence());
-
-            case Rescued(var from, var state) ->
-                console.info(
-                        from.location() + " is a member's own database"
-                                + state.map(known -> ", at revision " + known.revision() + " with "
-                                                + Text.count(known.keys(), "key"))
-                                        .orElse("")
-                                + ". It has been given the checksum that a restore needs; it may lack the cluster's last writes.");
         }
-    }
-
-    private static String of(BackupEvent.Transfer transfer) {
-        return switch (transfer) {
-            case SAVING -> "Saving";
-            case VERIFYING -> "Verifying";
-            case DOWNLOADING -> "Downloading";
-        };
     }
 
     /** In a server's words, which differ between its two stores. */
@@ -168,11 +121,6 @@ record Messages(Console console) {
             case CLUSTER -> "scope cluster: all nodes share the count";
         };
         return applying + "snapshots stored in " + store.prefix() + policy.series() + " (" + scope + ")";
-    }
-
-    private static String settingOf(Store store) {
-        String key = store instanceof LocalStore ? "dir" : "s3-folder";
-        return store.id().isBuiltIn() ? "--" + key : "Its key " + key;
     }
 
     /** Scripts match the lines about a server's two stores to their end, so those name the store only at a terminal. */

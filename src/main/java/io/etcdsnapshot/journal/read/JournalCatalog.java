@@ -7,7 +7,6 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.Span;
@@ -17,6 +16,7 @@ import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.text.Text;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -109,7 +109,9 @@ public final class JournalCatalog implements Moment.Search {
         PlainClusters plain = plainClustersOf(spans);
         plain.requireDecidedFor(node);
         if (!plain.strangersTo(node).isEmpty()) {
-            reporter.report(new Caution.OtherEtcd(plain.strangersTo(node)));
+            reporter.warn("Passing over the journal of " + Text.some(plain.strangersTo(node))
+                    + ", which is of another etcd; --node-name "
+                    + plain.strangersTo(node).getFirst() + " chooses that.");
         }
         return spans.stream().filter(span -> !plain.isStrangerTo(node, span)).toList();
     }

@@ -4,7 +4,6 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.etcdsnapshot.catalog.Caution;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.read.Moment;
@@ -73,7 +72,7 @@ final class MomentSearch {
     }
 
     /** Whoever asks for the newest moment after a disaster may not know that it is of an empty etcd. */
-    private Optional<Caution> wipeBefore(Span span) {
+    private Optional<String> wipeBefore(Span span) {
         return newestFirst.stream()
                 .filter(earlier -> newestFirst.stream()
                         .anyMatch(first ->
@@ -81,7 +80,9 @@ final class MomentSearch {
                 .max(comparingLong((Span earlier) -> earlier.chain().number()).thenComparing(Span::end))
                 .filter(earlier -> span.base().revision() < earlier.lastRevision() / 10
                         || (span.base().revision() == 1 && earlier.lastRevision() > 1))
-                .map(earlier -> new Caution.WipedAfter(earlier.end()));
+                .map(earlier ->
+                        "etcd started afresh before this moment, as it does when its data is wiped. For the last state before that, use --at "
+                                + earlier.end() + ".");
     }
 
     /** After a restore that did not raise the revision, its numbers are used again. */
@@ -94,17 +95,18 @@ final class MomentSearch {
                 .orElse(spans.getLast());
         Predicate<Span> isAlike =
                 span -> span.overlapsInTime(chosen) && !chosen.chain().restartsAfter(span);
-        Optional<Caution> doubt = spans.stream()
+        Optional<String> doubt = spans.stream()
                 .filter(span -> wanted.near().isEmpty() && !isAlike.test(span))
                 .findFirst()
-                .map(other -> new Caution.RevisionInOtherHistory(wanted.number(), other.end()));
+                .map(other -> "The journal that ended at " + other.end() + " has a revision " + wanted.number()
+                        + " too, which may be of another history. --at chooses by time.");
         return spans.stream()
                 .filter(isAlike)
                 .map(span -> momentOf(span, chosen.base().time(), doubt));
     }
 
     /** Those of one second have one name, so that each can stand in for the others. */
-    private Moment momentOf(Span span, Instant time, Optional<Caution> caution) {
+    private Moment momentOf(Span span, Instant time, Optional<String> caution) {
         Chain chain = span.chain();
         Copy base = span.base().copy();
         var copy = new Copy(

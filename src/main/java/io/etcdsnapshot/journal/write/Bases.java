@@ -153,7 +153,7 @@ public record Bases(
                 .bases()
                 .publish(taken.file(), name, new Marks(origin, Map.of()), taken.summary())
                 .orElseThrow(() -> Failure.of("there is a base named " + name + " already"));
-        reporter.report(new JournalEvent.BaseTaken(copy, revision));
+        reporter.info("Took a base at revision " + revision + " (" + Text.bytes(copy.size()) + ").");
         return new Chain.Base(copy, revision, origin, true);
     }
 }

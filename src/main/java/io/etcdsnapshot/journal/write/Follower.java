@@ -69,7 +69,7 @@ final class Follower {
             return REPLACED;
         }
         try (Watch watch = etcd.watchBehind(start.revision(), unconfirmed, bases.clock())) {
-            bases.reporter().report(new JournalEvent.Following(etcd.endpoint(), start.revision()));
+            bases.reporter().info("Following etcd at " + etcd.endpoint() + " from revision " + start.revision() + ".");
             while (true) {
                 Optional<String> end = watch.next(chain.tend()).flatMap(news -> take(news, watch));
                 if (end.isPresent()) {

@@ -110,8 +110,10 @@ public final class JournalUploader {
             content = file.content(Identities.NONE);
         } catch (IOException e) {
             if (journal.markSpoiled(file.chain())) {
-                reporter.report(new JournalEvent.Spoiled(
-                        journal.folder().location(file.chain().toString())));
+                reporter.warn(
+                        "Part of the chain "
+                                + journal.folder().location(file.chain().toString())
+                                + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more.");
             }
             return;
         } catch (Failure e) {
@@ -184,7 +186,7 @@ public final class JournalUploader {
             // One that is still on disk would only be sent again.
             if (own.stream().noneMatch(mine -> mine.id().equals(chain.id()))) {
                 chain.remove();
-                reporter.report(new JournalEvent.Expired(chain.location()));
+                reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
             }
         }
     }
@@ -210,7 +212,9 @@ public final class JournalUploader {
     /** Trouble with them never costs the base, and today's are of no use with one that was taken under another token. */
     private Optional<KeyBundle> keysFor(Summary base) {
         Attempt<Optional<KeyBundle>> keys = Attempt.of(route.terms().includesKeys() ? route.keys() : Optional::empty);
-        keys.failure().ifPresent(failure -> reporter.report(new JournalEvent.KeysLeftOut(store(), failure)));
+        keys.failure()
+                .ifPresent(failure -> reporter.warn(
+                        "A base goes to the store " + store() + " without the node's keys: " + failure.sentence()));
         return keys.value()
                 .flatMap(found -> found)
                 .filter(bundle -> bundle.token()

@@ -58,11 +58,13 @@ final class JournalUploaders implements AutoCloseable {
         List<Chain> chains = journal.chains();
         JournalDisk.broken(chains)
                 .filter(journal::markSpoiled)
-                .ifPresent(id -> reporter.report(
-                        new JournalEvent.Spoiled(journal.folder().location(id.toString()))));
+                .ifPresent(
+                        id -> reporter.warn(
+                                "Part of the chain " + journal.folder().location(id.toString())
+                                        + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more."));
         for (Chain chain : Expiry.at(clock.instant(), intervals).among(chains)) {
             chain.remove();
-            reporter.report(new JournalEvent.Expired(chain.location()));
+            reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
         }
     }
 
@@ -89,7 +91,8 @@ final class JournalUploaders implements AutoCloseable {
                 Interrupted.sleep(Duration.ofMillis(20));
             }
         });
-        behind().map(JournalEvent.Unsent::new).forEach(reporter::report);
+        behind().forEach(store ->
+                reporter.warn("The store " + store + " lacks the last changes. They are sent at the next start."));
         Stream.concat(Stream.of(expiry), stores.stream().flatMap(lanes -> Stream.of(lanes.segments(), lanes.bases())))
                 .forEach(RetryingWorker::close);
     }

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import static java.util.stream.Collectors.joining;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
@@ -15,6 +17,7 @@ import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.Heap;
+import io.etcdsnapshot.snapshot.StoreId;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,9 +70,20 @@ public final class JournalWriter {
             try (DirectoryLock lock = DirectoryLock.tryAcquire(directory)
                     .orElseThrow(
                             () -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {
-                reporter.report(new JournalEvent.Started(
-                        directory,
-                        routes.stream().map(route -> route.folder().id()).toList()));
+                reporter.info("Keeping the journal in " + directory
+                        + (routes.stream()
+                                        .map(route -> route.folder().id())
+                                        .toList()
+                                        .isEmpty()
+                                ? ", and in no store."
+                                : ", and in "
+                                        + routes.stream()
+                                                .map(route -> route.folder().id())
+                                                .toList()
+                                                .stream()
+                                                .map(StoreId::text)
+                                                .collect(joining(", "))
+                                        + "."));
                 keepWhile(() -> lock.isOn(directory));
             }
         }
@@ -116,7 +130,7 @@ public final class JournalWriter {
                             () -> List.of(following, restarting).forEach(Retry::succeeded))
                     .follow(open.note());
             journal.end(chain.id(), gap);
-            reporter.report(new JournalEvent.Gap(gap));
+            reporter.warn("The journal has a gap, because " + gap + ". It goes on from a new base.");
         }
     }
 

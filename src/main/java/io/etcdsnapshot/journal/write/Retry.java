@@ -27,7 +27,7 @@ final class Retry {
         // Sizes, times and names change from one attempt to the next.
         String gist = cause.sentence().replaceAll("\\S*\\d\\S*", "");
         if (!gist.equals(told)) {
-            reporter.report(new JournalEvent.Trouble(subject, cause));
+            reporter.warn(subject + " has failed, and will be tried again: " + cause.sentence());
         }
         told = gist;
         return nextPause();
@@ -40,7 +40,7 @@ final class Retry {
 
     void succeeded() {
         if (!told.isEmpty()) {
-            reporter.report(new JournalEvent.TroubleOver(subject));
+            reporter.info(subject + " works again.");
         }
         told = "";
         pause = Duration.ZERO;

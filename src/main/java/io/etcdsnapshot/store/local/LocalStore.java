@@ -22,7 +22,6 @@ import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.StoreEvent;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -190,7 +189,8 @@ public sealed class LocalStore implements Store permits DirectoryStore {
             return Optional.of(Files.readAttributes(target, BasicFileAttributes.class));
         } catch (IOException e) {
             if (!(e instanceof NoSuchFileException) && unusableLinks.add(link)) {
-                reporter.report(new StoreEvent.LinkUnusable(Failure.cannot("follow the link", path(link), e)));
+                reporter.warn("Passing over a link: "
+                        + Failure.cannot("follow the link", path(link), e).sentence());
             }
             return Optional.empty();
         }
@@ -329,8 +329,8 @@ public sealed class LocalStore implements Store permits DirectoryStore {
             // So does the sidecar: a server that sees the snapshot records it at once, and never looks again.
             if (!marks.metadata().isEmpty()) {
                 Attempt.failureOf(() -> sidecars.write(name, marks.metadata()))
-                        .ifPresent(
-                                failure -> reporter.report(new StoreEvent.MetadataNotStored(location(name), failure)));
+                        .ifPresent(failure -> reporter.warn(
+                                location(name) + " is stored without its extra metadata: " + failure.sentence()));
             }
             marks.keys().ifPresent(keys -> new KeysFiles(dir.path()).write(name, keys));
             if (!file.publishAs(path(name))) {
@@ -350,11 +350,14 @@ public sealed class LocalStore implements Store permits DirectoryStore {
         if (failure.isEmpty()) {
             return name;
         } else if (summary.suspicions().isEmpty()) {
-            reporter.report(new StoreEvent.SummaryNotStored(location(name), failure.get()));
+            reporter.warn(location(name) + " is stored without its summary: "
+                    + failure.get().sentence());
             return name;
         }
         var apart = new SnapshotName(name.stem() + SET_APART, name.suffixes());
-        reporter.report(new StoreEvent.SetApart(location(apart), failure.get()));
+        reporter.warn("The snapshot is stored as " + location(apart)
+                + ", outside its series, because its summary could not be written: "
+                + failure.get().sentence());
         return apart;
     }
 

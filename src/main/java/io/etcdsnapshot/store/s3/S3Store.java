@@ -21,7 +21,6 @@ import io.etcdsnapshot.store.Archived;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.RemoteStore;
-import io.etcdsnapshot.store.StoreEvent;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -246,7 +245,8 @@ public final class S3Store implements RemoteStore, AutoCloseable {
         Removal removal = folder().delete(copy.name().toString());
         origins.remove(copy);
         Attempt.failureOf(() -> sidecars.remove(copy.name()))
-                .ifPresent(failure -> reporter.report(new StoreEvent.MetadataNotRemoved(copy.location(), failure)));
+                .ifPresent(failure ->
+                        reporter.warn("The metadata of " + copy.location() + " may be left: " + failure.sentence()));
         return removal;
     }
 
@@ -254,7 +254,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     public Copy put(SnapshotName name, GrowingFile content, Marks marks) {
         UploadNotes notes = notes();
         notes.abortLeftovers(); // This upload's note would replace that of a crashed one for the same name.
-        var trouble = new ConcurrentLinkedQueue<StoreEvent>();
+        var trouble = new ConcurrentLinkedQueue<String>();
         long size;
         try {
             size = folder().upload(
@@ -268,12 +268,12 @@ public final class S3Store implements RemoteStore, AutoCloseable {
                     && !writing().appendOnly()) {
                 // Another writer has taken the name since our summary was stored, and it would speak against that copy.
                 Attempt.failureOf(() -> sidecars.withdraw(name, content.summary()))
-                        .ifPresent(
-                                failure -> reporter.report(new StoreEvent.MetadataNotRemoved(location(name), failure)));
+                        .ifPresent(failure -> reporter.warn(
+                                "The metadata of " + location(name) + " may be left: " + failure.sentence()));
             }
             throw e;
         }
-        trouble.forEach(reporter::report);
+        trouble.forEach(reporter::warn);
         listed = listed.map(
                 names -> Stream.concat(names.stream(), Stream.of(name)).collect(toSet()));
         writing().lock().ifPresent(_ -> confirmLock(name));
@@ -287,7 +287,9 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     /** Some stores ignore the request for a lock. */
     private void confirmLock(SnapshotName name) {
         Attempt<Boolean> locked = Attempt.of(() -> new Locks(connection.get()).isLocked(name.toString()));
-        locked.failure().ifPresent(failure -> reporter.report(new StoreEvent.LockUnconfirmed(location(name), failure)));
+        locked.failure()
+                .ifPresent(failure -> reporter.warn(
+                        "The lock on " + location(name) + " could not be confirmed: " + failure.sentence()));
         if (!locked.value().orElse(true)) {
             throw Failure.of(
                     location(name) + " was stored, but the store did not lock it",
@@ -299,7 +301,7 @@ public final class S3Store implements RemoteStore, AutoCloseable {
      * Stores what has to be there before the copy is. No crash may leave a suspect copy without its summary, and a server
      * that sees a snapshot records it at once, with whatever metadata it finds.
      */
-    private void prepare(SnapshotName name, Marks marks, Summary summary, Consumer<StoreEvent> trouble) {
+    private void prepare(SnapshotName name, Marks marks, Summary summary, Consumer<String> trouble) {
         // Some stores ignore the condition on the upload itself. Keys that may only write cannot look.
         if (reporter.attempt(
                         "a look for " + location(name),
@@ -312,13 +314,14 @@ public final class S3Store implements RemoteStore, AutoCloseable {
             case Attempt.Succeeded<Boolean> _ -> {}
             case Attempt.Failed<Boolean>(var failure)
             when summary.suspicions().isEmpty() ->
-                trouble.accept(new StoreEvent.SummaryNotStored(location(name), failure));
+                trouble.accept(location(name) + " is stored without its summary: " + failure.sentence());
             case Attempt.Failed<Boolean>(var failure) ->
                 throw failure.within("a suspect snapshot is not uploaded without its summary");
         }
         marks.keys().ifPresent(keys -> sidecars.putKeys(name, keys, marks.origin()));
         Attempt.failureOf(() -> sidecars.putMetadata(name, marks))
-                .ifPresent(failure -> trouble.accept(new StoreEvent.MetadataNotStored(location(name), failure)));
+                .ifPresent(failure -> trouble.accept(
+                        location(name) + " is stored without its extra metadata: " + failure.sentence()));
     }
 
     private Failure nameTaken(SnapshotName name) {

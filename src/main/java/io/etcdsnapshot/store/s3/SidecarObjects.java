@@ -13,7 +13,6 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.ExtraMetadata;
 import io.etcdsnapshot.store.Orphans;
-import io.etcdsnapshot.store.StoreEvent;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import java.time.Instant;
@@ -106,7 +105,8 @@ final class SidecarObjects {
             if (!isArchived(e)) {
                 throw e;
             } else if (archived.add(of)) {
-                reporter.report(new StoreEvent.SidecarArchived(location.apply(of)));
+                reporter.warn("The metadata or summary of " + location.apply(of)
+                        + " is archived, so it is taken to have none.");
             }
             return Optional.empty();
         }

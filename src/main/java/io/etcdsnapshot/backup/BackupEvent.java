@@ -1,4 +1,4 @@
-package io.etcdsnapshot.catalog;
+package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
@@ -8,27 +8,16 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /** What an operation tells of itself while it runs. */
 public sealed interface BackupEvent extends Event {
     record WaitingForLock(Path directory, Duration limit) implements BackupEvent {}
 
     record WaitingForServer(Duration limit) implements BackupEvent {}
-
-    /** How far a transfer has come. It is reported often. */
-    record Progress(Transfer transfer, long done, long total) implements BackupEvent {}
-
-    enum Transfer {
-        SAVING,
-        VERIFYING,
-        DOWNLOADING
-    }
 
     record Saving(Path file, long size, Endpoint source) implements BackupEvent {}
 
@@ -74,20 +63,7 @@ public sealed interface BackupEvent extends Event {
     /** The store keeps versions, so these deletions freed no space. */
     record OnlyHidden(StoreId store, int count) implements BackupEvent {}
 
-    /** The store is empty, and these places near it are not. */
-    record SnapshotsNearby(Store store, List<String> places) implements BackupEvent {}
-
     record NotFound(SnapshotName name) implements BackupEvent {}
 
     record RecordsOutOfDate(Failure cause) implements BackupEvent {}
-
-    /**
-     * What {@code --at} or {@code --at-revision} has come to.
-     *
-     * @param built whether it was built from a journal, and is no stored snapshot
-     */
-    record Using(Copy copy, Optional<Long> revision, boolean built) implements BackupEvent {}
-
-    /** A snapshot was made of a member's own file. */
-    record Rescued(Copy from, Optional<Summary.State> state) implements BackupEvent {}
 }
