@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -45,9 +46,9 @@ public final class Amendment {
     }
 
     /** Makes it the database of a new cluster, whose log holds no more than one entry for each member. */
-    public Amendment founding(List<Contents.Member> members) {
+    public Amendment founding(List<Member> members) {
         emptying("members").emptying("members_removed");
-        for (Contents.Member member : members) {
+        for (Member member : members) {
             ObjectNode json = Json.object().put("id", new BigInteger(Long.toUnsignedString(member.id())));
             json.set("peerURLs", Json.array(member.peerUrls()));
             json.put("name", member.name());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ final class Buckets {
     /** The buckets of a newer format in which not even the first row is as we know it. */
     private final Set<String> unknown = new HashSet<>();
 
-    private final List<Contents.Member> members = new ArrayList<>();
+    private final List<Member> members = new ArrayList<>();
     private final Set<Alarm> alarms = EnumSet.noneOf(Alarm.class);
     private boolean hasKeys;
     private boolean hasMeta;
@@ -62,7 +63,8 @@ final class Buckets {
                 List.copyOf(members),
                 Set.copyOf(alarms),
                 version,
-                history.landmarks().clusterId(),
+                history.landmarks().kubeSystem(),
+                history.landmarks().anchor(),
                 history.landmarks().tokenHashes());
     }
 
@@ -187,7 +189,7 @@ final class Buckets {
         long id = memberId(row);
         JsonNode member = json(row, "holds a member that is garbled");
         if (members.size() < MOST_MEMBERS) {
-            members.add(new Contents.Member(
+            members.add(new Member(
                     id,
                     member.path("name").asText(""),
                     member.path("peerURLs").valueStream().map(JsonNode::asText).toList()));

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.snapshot.Member;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -11,7 +13,7 @@ import java.util.Set;
  * @param keys the live ones; an estimate if the database knows of more than three million
  * @param rows in all buckets, which is what etcd 3.4 and 3.5 call the total of keys
  * @param version the cluster's, such as {@code 3.5.0}, or empty
- * @param clusterId the UID of the {@code kube-system} Namespace, or empty
+ * @param anchor the digest of a row that lasts: that of {@code kube-system}, or else the oldest. Empty if there is no row.
  * @param tokenHashes of the k3s or RKE2 server tokens that can restore it
  */
 public record Contents(
@@ -22,8 +24,12 @@ public record Contents(
         List<Member> members,
         Set<Alarm> alarms,
         String version,
-        String clusterId,
+        Optional<KubeSystem> kubeSystem,
+        String anchor,
         Set<String> tokenHashes) {
 
-    public record Member(long id, String name, List<String> peerUrls) {}
+    /** Empty unless the pages alone tell it. */
+    public String clusterId() {
+        return kubeSystem.flatMap(KubeSystem::uid).orElse("");
+    }
 }

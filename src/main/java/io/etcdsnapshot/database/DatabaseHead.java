@@ -1,5 +1,6 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +17,7 @@ public record DatabaseHead(
         long digest,
         long compacted,
         String version,
-        List<Contents.Member> members,
+        List<Member> members,
         Set<Alarm> alarms,
         long raftIndex) {
     /** Each revision takes an entry of the raft log, and a restore begins that log afresh. */

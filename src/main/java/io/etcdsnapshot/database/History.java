@@ -41,7 +41,7 @@ final class History {
                 bumped = true;
             }
         }
-        landmarks.see(change);
+        landmarks.see(row, change);
         rows++;
     }
 

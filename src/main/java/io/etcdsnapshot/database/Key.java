@@ -25,6 +25,10 @@ public final class Key implements Comparable<Key> {
         return bytes.clone();
     }
 
+    int length() {
+        return bytes.length;
+    }
+
     public boolean startsWith(Key prefix) {
         int length = prefix.bytes.length;
         return bytes.length >= length && Arrays.equals(bytes, 0, length, prefix.bytes, 0, length);

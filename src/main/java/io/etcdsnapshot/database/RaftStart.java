@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Json;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -20,7 +21,7 @@ import java.util.zip.CRC32C;
  *
  * @param members in the order of their ids
  */
-public record RaftStart(List<Contents.Member> members) {
+public record RaftStart(List<Member> members) {
     public static final String LOG_NAME = "0000000000000000-0000000000000000.wal";
     static final long TERM = 1;
 
@@ -34,8 +35,7 @@ public record RaftStart(List<Contents.Member> members) {
         return new RaftStart(peerUrls.entrySet().stream()
                 .map(member -> {
                     List<String> urls = member.getValue().stream().sorted().toList();
-                    return new Contents.Member(
-                            id((String.join("", urls) + token).getBytes(UTF_8)), member.getKey(), urls);
+                    return new Member(id((String.join("", urls) + token).getBytes(UTF_8)), member.getKey(), urls);
                 })
                 .sorted((a, b) -> Long.compareUnsigned(a.id(), b.id()))
                 .toList());

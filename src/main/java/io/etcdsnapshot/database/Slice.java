@@ -45,6 +45,13 @@ record Slice(Window window, long offset, long length) {
         return length >= prefix.length && Arrays.equals(window.bytes(offset, prefix.length), prefix);
     }
 
+    /** It is asked of every key, so it looks at one byte first. */
+    boolean endsWith(byte[] suffix) throws IOException {
+        return length >= suffix.length
+                && window.u8(end() - 1) == suffix[suffix.length - 1]
+                && part(length - suffix.length, suffix.length).startsWith(suffix);
+    }
+
     /** The other must be seen through another window. */
     boolean hasSameBytesAs(Slice other) throws IOException {
         boolean same = length == other.length;

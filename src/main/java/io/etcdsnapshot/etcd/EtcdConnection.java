@@ -20,6 +20,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.snapshot.Member;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
@@ -9,6 +8,7 @@ import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.read.SnapshotReader;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Summary;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class ObjectHistory {
             Copy copy, boolean known, Optional<Long> revision, Optional<StoredObject> object, boolean read) {}
 
     /** From one revision to another, the object was as it is in this sighting. */
-    private record Span(Sighting sighting, long from, long to, String clusterId, List<Contents.Member> members) {
+    private record Span(Sighting sighting, long from, long to, String clusterId, List<Member> members) {
         /** Only a good snapshot from one of these same members counts its revisions alike. */
         Optional<Span> reaching(SnapshotReader.Stored older) {
             return older.summary()
@@ -65,7 +65,7 @@ public final class ObjectHistory {
                             members));
         }
 
-        private static boolean isNamed(Contents.Member member, String hex) {
+        private static boolean isNamed(Member member, String hex) {
             return hex.replaceFirst("^0+", "").equals(Long.toHexString(member.id()));
         }
     }

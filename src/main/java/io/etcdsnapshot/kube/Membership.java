@@ -1,6 +1,6 @@
 package io.etcdsnapshot.kube;
 
-import io.etcdsnapshot.etcd.Member;
+import io.etcdsnapshot.snapshot.Member;
 import java.util.List;
 import java.util.Optional;
 

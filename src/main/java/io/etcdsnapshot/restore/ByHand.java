@@ -10,6 +10,7 @@ import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.Kubeadm;
 import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,7 +80,7 @@ public sealed interface ByHand {
                             .toList()));
         }
         Optional<Contents> contents = source.pageReport().contents();
-        List<Contents.Member> stored = contents.map(Contents::members).orElse(List.of());
+        List<Member> stored = contents.map(Contents::members).orElse(List.of());
         Optional<InitialCluster> members = guess(stored, distribution, node);
         return NewDataDir.of(
                 file,
@@ -92,8 +93,7 @@ public sealed interface ByHand {
     }
 
     /** Where nothing tells which member this is, a placeholder makes etcdutl refuse, which is better than three clusters. */
-    private static Optional<InitialCluster> guess(
-            List<Contents.Member> stored, Distribution distribution, String node) {
+    private static Optional<InitialCluster> guess(List<Member> stored, Distribution distribution, String node) {
         Optional<KubeadmManifest.Identity> pod = distribution instanceof Kubeadm kubeadm
                 ? Attempt.of(kubeadm::manifest).value().flatMap(found -> found).flatMap(KubeadmManifest::identity)
                 : Optional.empty();

@@ -4,8 +4,8 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.util.HashSet;
 import java.util.List;
@@ -41,8 +41,7 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
     }
 
     /** @param pod what kubeadm's manifest says this node is */
-    public static InitialCluster of(
-            List<Contents.Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
+    public static InitialCluster of(List<Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
         Optional<KubeadmManifest.Identity> known = pod.filter(KubeadmManifest.Identity::known);
         if (choice.single()
                 && known.isPresent()
@@ -81,9 +80,9 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
     }
 
     /** etcd 3.5 never stores the name of a member that joined a running cluster, so such a one goes by its address. */
-    static SortedMap<String, List<String>> named(List<Contents.Member> stored) {
+    static SortedMap<String, List<String>> named(List<Member> stored) {
         var all = new TreeMap<String, List<String>>();
-        for (Contents.Member member : stored) {
+        for (Member member : stored) {
             List<String> urls = sorted(member.peerUrls());
             if (!all.computeIfAbsent(nameOf(member), _ -> urls).equals(urls)) {
                 throw Failure.usage(
@@ -94,14 +93,14 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
         return distinct(all, "the snapshot", "list the members with --initial-cluster");
     }
 
-    static String nameOf(Contents.Member member) {
+    static String nameOf(Member member) {
         return member.name().isEmpty() && !member.peerUrls().isEmpty()
                 ? sorted(member.peerUrls()).getFirst().replaceFirst(".*://", "")
                 : member.name();
     }
 
     /** The names of those that are not in this roster, by their name or by their address. */
-    List<String> lacking(List<Contents.Member> members) {
+    List<String> lacking(List<Member> members) {
         return members.stream()
                 .filter(member ->
                         !peerUrls.containsKey(nameOf(member)) && !peerUrls.containsValue(sorted(member.peerUrls())))

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.snapshot.Member;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -13,4 +13,4 @@ import java.util.OptionalLong;
  * @param version of the running etcd, or else of the data that it left
  */
 public record MemberState(
-        OptionalLong revision, Optional<EtcdVersion> version, boolean running, List<Contents.Member> members) {}
+        OptionalLong revision, Optional<EtcdVersion> version, boolean running, List<Member> members) {}

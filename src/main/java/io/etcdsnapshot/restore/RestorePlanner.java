@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.Verification;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.Distro;
@@ -14,6 +13,7 @@ import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
@@ -252,7 +252,7 @@ final class RestorePlanner {
 
     /** Under the same id, the members that have gone on and those that are set back would take each other for one cluster. */
     private void requireNewCluster(RaftStart raft, Plan.Assessment assessment) {
-        Set<Long> ids = raft.members().stream().map(Contents.Member::id).collect(toSet());
+        Set<Long> ids = raft.members().stream().map(Member::id).collect(toSet());
         MemberState present = assessment.present();
         if (ids.size() > 1
                 && present.revision().orElse(0) > assessment.revision()

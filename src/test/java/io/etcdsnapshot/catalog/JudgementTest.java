@@ -23,7 +23,7 @@ class JudgementTest {
     private static final SnapshotName NAME = SnapshotName.parse(hoursAgo(0));
 
     private static Judgement judge(long keys, long revision, long keysBefore, long revisionBefore, boolean accept) {
-        var contents = new Contents(revision, 0, keys, keys, List.of(), Set.of(), "", "", Set.of());
+        var contents = new Contents(revision, 0, keys, keys, List.of(), Set.of(), "", Optional.empty(), "", Set.of());
         Copy earlier = Copy.found(StoreId.LOCAL, SnapshotName.parse(hoursAgo(1)), "file:///earlier", 1, NOW);
         var baseline = new Baseline.Newest(earlier, new Summary.State(revisionBefore, keysBefore), true);
         return Judgement.of(NAME, true, new PageReport.Sound(contents, Optional.empty()), List.of(), baseline, accept);

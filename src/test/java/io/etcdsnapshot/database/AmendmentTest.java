@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -82,7 +83,10 @@ class AmendmentTest {
 
         Contents contents = amended(file, new Amendment().withoutAlarms());
 
-        assertThat(contents).isEqualTo(new Contents(10, 0, 9, 12, List.of(), Set.of(), "3.5.0", "", Set.of()));
+        assertThat(contents)
+                .usingRecursiveComparison()
+                .ignoringFields("anchor")
+                .isEqualTo(new Contents(10, 0, 9, 12, List.of(), Set.of(), "3.5.0", Optional.empty(), "", Set.of()));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static io.etcdsnapshot.testbed.BoltFile.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
@@ -14,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -62,19 +64,51 @@ class DatabaseTest {
     }
 
     @Test
+    void theClusterIsFoundUnderAnyPrefixAndNotInANamespaceOfThatName() {
+        byte[] decoy = BoltFile.namespace("a ConfigMap's").replace(" ", "").getBytes(UTF_8);
+        BoltFile file = new BoltFile()
+                .put(
+                        "/kubernetes.io/namespaces/kube-system",
+                        BoltFile.namespace("c-2").getBytes(UTF_8))
+                .put("/kubernetes.io/configmaps/namespaces/kube-system", decoy);
+
+        assertThat(contents(file).clusterId()).isEqualTo("c-2");
+        assertThat(contents(file).kubeSystem().map(KubeSystem::prefix)).contains(new KeyPrefix("/kubernetes.io/"));
+        assertThat(contents(new BoltFile().put("/app/namespaces/kube-system", new byte[1]))
+                        .kubeSystem())
+                .isEmpty();
+    }
+
+    @Test
+    void theAnchorOutlastsLaterWritesAndTellsTwoHistoriesApart() {
+        String anchor = contents(new BoltFile().withKeys(1)).anchor();
+
+        assertThat(contents(new BoltFile().withKeys(9)).anchor())
+                .isEqualTo(anchor)
+                .isNotEmpty();
+        assertThat(contents(new BoltFile().put("/other", new byte[1])).anchor()).isNotEqualTo(anchor);
+        assertThat(contents(new BoltFile().withKeys(1).ofCluster("c")).anchor()).isNotEqualTo(anchor);
+    }
+
+    @Test
     void itTellsWhatTheDatabaseHolds() {
+        assertThat(contents(varied()).clusterId()).isEqualTo("c-1");
         assertThat(contents(varied()))
+                .usingRecursiveComparison()
+                .ignoringFields("kubeSystem", "anchor")
                 .isEqualTo(new Contents(
                         37,
                         0,
                         31,
                         43,
-                        List.of(new Contents.Member(0x8e9e05c52164694dL, "n1", List.of("http://127.0.0.1:2380"))),
+                        List.of(new Member(0x8e9e05c52164694dL, "n1", List.of("http://127.0.0.1:2380"))),
                         Set.of(Alarm.NOSPACE),
                         "",
-                        "c-1",
+                        Optional.empty(),
+                        "",
                         Set.of("2bb80d537b1d")));
-        assertThat(contents(new BoltFile())).isEqualTo(new Contents(1, 0, 0, 1, List.of(), Set.of(), "", "", Set.of()));
+        assertThat(contents(new BoltFile()))
+                .isEqualTo(new Contents(1, 0, 0, 1, List.of(), Set.of(), "", Optional.empty(), "", Set.of()));
     }
 
     @Test

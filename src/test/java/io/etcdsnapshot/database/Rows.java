@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -51,7 +52,7 @@ public final class Rows {
         long revision = new Buckets(new Tree(database.source(), meta), lastRows, false)
                 .read()
                 .revision();
-        var marks = new Contents(revision, compacted, 0, 0, List.of(), Set.of(), "", "", Set.of());
+        var marks = new Contents(revision, compacted, 0, 0, List.of(), Set.of(), "", Optional.empty(), "", Set.of());
         return Hashes.of(new Tree(database.source(), meta), marks, lastRows)
                 .keyValues()
                 .orElseThrow();

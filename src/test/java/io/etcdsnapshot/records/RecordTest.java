@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.etcd.Member;
 import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.kube.Membership;
 import io.etcdsnapshot.kube.ServerNames;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.s3.Bucket;

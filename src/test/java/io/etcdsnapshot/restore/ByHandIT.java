@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.testbed.Programs;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +42,7 @@ class ByHandIT {
         assertThat(members).containsOnly(members.getFirst());
         assertThat(members.getFirst().members())
                 .hasSize(3)
-                .flatMap(Contents.Member::peerUrls)
+                .flatMap(Member::peerUrls)
                 .hasSize(4);
         assertThat(members.getFirst().compacted()).isEqualTo(1_000_000_011L);
     }

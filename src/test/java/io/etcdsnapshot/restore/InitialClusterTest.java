@@ -3,17 +3,17 @@ package io.etcdsnapshot.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.snapshot.Member;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class InitialClusterTest {
-    private static final List<Contents.Member> THREE = List.of(
-            new Contents.Member(1, "a", List.of("https://a:2380")),
-            new Contents.Member(2, "b", List.of("https://b:2380", "https://b2:2380")),
-            new Contents.Member(3, "c", List.of("https://c:2380")));
+    private static final List<Member> THREE = List.of(
+            new Member(1, "a", List.of("https://a:2380")),
+            new Member(2, "b", List.of("https://b:2380", "https://b2:2380")),
+            new Member(3, "c", List.of("https://c:2380")));
     private static final InitialCluster.Choice SINGLE =
             new InitialCluster.Choice(Optional.empty(), true, Optional.empty());
 
@@ -37,7 +37,7 @@ class InitialClusterTest {
 
     @Test
     void aMemberWithNoNameGoesByItsAddress() {
-        var joined = List.of(THREE.getFirst(), new Contents.Member(2, "", List.of("https://192.0.2.2:2380")));
+        var joined = List.of(THREE.getFirst(), new Member(2, "", List.of("https://192.0.2.2:2380")));
 
         assertThat(InitialCluster.of(joined, pod("a", "https://a:2380"), InitialCluster.Choice.NONE)
                         .others())
@@ -89,8 +89,8 @@ class InitialClusterTest {
     /** etcd 3.4's own restore leaves the old members' rows beside the new. */
     @Test
     void aMemberThatIsListedTwiceCountsOnceUnlessTheTwoDisagree() {
-        var again = new Contents.Member(9, "a", List.of("https://a:2380"));
-        var moved = new Contents.Member(9, "a", List.of("https://moved:2380"));
+        var again = new Member(9, "a", List.of("https://a:2380"));
+        var moved = new Member(9, "a", List.of("https://moved:2380"));
 
         assertThat(InitialCluster.of(List.of(THREE.getFirst(), again), Optional.empty(), InitialCluster.Choice.NONE)
                         .others())

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.SummaryJson;
@@ -305,7 +305,7 @@ class RestoreTest {
 
         assertThat(scene.contents().members())
                 .singleElement()
-                .extracting(Contents.Member::peerUrls)
+                .extracting(Member::peerUrls)
                 .isEqualTo(List.of(Scene.URL));
         assertThat(Scene.filesIn(scene.manifests.getParent())).isEqualTo(manifests);
     }

@@ -3,7 +3,7 @@ package io.etcdsnapshot.journal.write;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.Watch;
 import io.etcdsnapshot.journal.format.Chain;
@@ -26,8 +26,6 @@ final class CurrentChain implements AutoCloseable {
 
     /** Of a chain that an earlier run has written, only the compressed size is known. */
     private static final int USUAL_RATIO = 4;
-
-    private static final Key KUBE_SYSTEM = Key.of("/registry/namespaces/kube-system");
 
     private final Bases bases;
     private final JournalDisk journal;
@@ -89,8 +87,8 @@ final class CurrentChain implements AutoCloseable {
         outdated |= item instanceof Item.Arrival(var revision, var _)
                 && base.map(known -> known.origin().uid().isEmpty()).orElse(true)
                 && revision.effects().stream()
-                        .anyMatch(
-                                effect -> effect.version() == 1 && effect.key().equals(KUBE_SYSTEM));
+                        .anyMatch(effect -> effect.version() == 1
+                                && KeyPrefix.ofKubeSystem(effect.key()).isPresent());
     }
 
     /** As {@link Recorder#tend}. */

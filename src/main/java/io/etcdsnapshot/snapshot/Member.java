@@ -1,4 +1,4 @@
-package io.etcdsnapshot.etcd;
+package io.etcdsnapshot.snapshot;
 
 import java.util.List;
 import java.util.regex.Pattern;
