@@ -1,5 +1,7 @@
 package io.etcdsnapshot.database;
 
+import java.util.Arrays;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
@@ -10,12 +12,22 @@ import java.util.Optional;
  *
  * @param value as it is stored, which may be encrypted
  */
-@SuppressWarnings("ArrayRecordComponent") // They are never compared.
+@SuppressWarnings("ArrayRecordComponent") // It is compared by its content.
 public record KubeSystem(KeyPrefix prefix, byte[] value) {
     private static final byte[] PROTOBUF = "k8s\0".getBytes(US_ASCII);
     private static final byte[] ENCRYPTED = "k8s:enc:".getBytes(US_ASCII);
 
-    /** Empty if the value is no API server's. That is no damage: etcd stores any value under any key. */
+    @Override
+public boolean equals(Object other) {
+return other instanceof KubeSystem that && prefix.equals(that.prefix) && Arrays.equals(value, that.value);
+}
+
+@Override
+public int hashCode() {
+return Arrays.hashCode(value);
+}
+
+/** Empty if the value is no API server's. That is no damage: etcd stores any value under any key. */
     static Optional<KubeSystem> of(KeyPrefix prefix, Slice value) throws IOException {
         if (!value.isSmall()) {
             return Optional.empty();
