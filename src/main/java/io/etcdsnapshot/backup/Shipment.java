@@ -11,8 +11,8 @@ import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.format.Tally;
 import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
-import io.etcdsnapshot.scratch.Spool;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.KeysFile;
@@ -53,7 +53,7 @@ public final class Shipment implements AutoCloseable {
     private final Stores stores;
     private final ScratchSpace scratch;
     private final Reporter reporter;
-    private final Map<Step, Spool> spools = new HashMap<>();
+    private final Map<Step, ScratchFile> spools = new HashMap<>();
     private final List<Task<?>> tasks = new ArrayList<>();
     private boolean closed;
 
@@ -127,11 +127,11 @@ public final class Shipment implements AutoCloseable {
         if (closed) {
             throw Failure.of("the upload was called off");
         }
-        Spool spool = spools.get(step);
+        ScratchFile spool = spools.get(step);
         if (spool == null) {
             // How far a zip will grow is unknown, but its scratch file gives way first.
             var claim = new ScratchSpace.Claim(stores.local().directory(), source::toCome);
-            Spool fresh = scratch.spool(
+            ScratchFile fresh = scratch.spool(
                     largestSize, Optional.of(claim).filter(_ -> Format.of(name).isPlain()), reporter);
             spools.put(step, fresh);
             tasks.add(Task.start(() -> fill(fresh, step, from, encoder)));
@@ -141,12 +141,12 @@ public final class Shipment implements AutoCloseable {
     }
 
     /** Whatever goes wrong fails the stores that wait for this step, and no others. */
-    private boolean fill(Spool spool, Step step, GrowingFile from, Encoder encoder) {
+    private boolean fill(ScratchFile spool, Step step, GrowingFile from, Encoder encoder) {
         boolean isStored = stores.remote().stream().map(this::nameIn).anyMatch(step.result()::equals);
         var tally = new Tally();
         try (InputStream in = from.follow()) {
             var _ = encoder.encode(in, isStored ? new Tee(spool, tally) : spool);
-            spool.finish(
+            spool.finishUnnamed(
                     from.summary().storedAs(isStored ? tally.digest() : Fingerprint.UNKNOWN.stored(), step.keys()));
             return true;
         } catch (IOException | RuntimeException | Error e) {
@@ -164,6 +164,6 @@ public final class Shipment implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         tasks.forEach(task -> task.cancelAndWait(STOP_LIMIT));
-        spools.values().forEach(Spool::close);
+        spools.values().forEach(ScratchFile::close);
     }
 }

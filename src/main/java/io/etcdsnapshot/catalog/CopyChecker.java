@@ -17,9 +17,9 @@ import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
-import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
@@ -65,7 +65,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                             : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
                 }
             }
-            try (ScratchFile plain = scratchFor(store, copy)) {
+            try (ExpendableCopy plain = scratchFor(store, copy)) {
                 Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
                 return read instanceof Verification.Intact intact && wasSealed(intact)
                         ? new Verification.Unsealed(copy, intact.pageReport())
@@ -76,8 +76,8 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         }
     }
 
-    public ScratchFile scratchFor(Store store, Copy copy) {
-        return scratch.open(plainSize(store, copy).orElse(0), reporter);
+    public ExpendableCopy scratchFor(Store store, Copy copy) {
+        return scratch.expendable(plainSize(store, copy).orElse(0), reporter);
     }
 
     /** As its encoding or its summary states it. */
@@ -96,7 +96,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
      *
      * @throws Failure if that file cannot be written
      */
-    public Verification decode(Store store, Copy copy, StagedFile into) {
+    public Verification decode(Store store, Copy copy, ScratchFile into) {
         Optional<Path> file = store.file(copy);
         if (file.isPresent() && Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size())) {
             return duplicate(store, copy, file.get(), into);
@@ -108,7 +108,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     /** A plain file needs no decoding. One core copies it and then checks the pages, while the other hashes what has been copied. */
-    private Verification duplicate(Store store, Copy copy, Path file, StagedFile into) {
+    private Verification duplicate(Store store, Copy copy, Path file, ScratchFile into) {
         try (InputStream content = into.growing().follow(copy.size());
                 Task<PageReport> pages = Task.start(() -> {
                     into.fillFrom(file, copy.size());

@@ -4,8 +4,8 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.ScratchFile;
-import io.etcdsnapshot.scratch.StagedFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -16,20 +16,17 @@ public final class PageCheck {
         return guarded(() -> database.examine(Database.Depth.PAGES));
     }
 
-    public static PageReport of(ScratchFile scratch, Database.Depth depth) {
-        return scratch.snapshot()
-                .map(database -> guarded(() -> database.examine(depth)))
+    public static PageReport of(ExpendableCopy scratch, Database.Depth depth) {
+        return scratch.kept()
+                .map(file -> of(file, depth))
                 .orElse(
                         new PageReport.Unchecked(
                                 "there is no room for a scratch file of the snapshot's size (TMPDIR can name a directory for it)"));
     }
 
-    public static PageReport of(StagedFile file, Database.Depth depth) {
-        return guarded(() -> {
-            try (FileChannel channel = file.open()) {
-                return Database.inSnapshot(channel::read, channel.size()).examine(depth);
-            }
-        });
+    public static PageReport of(ScratchFile file, Database.Depth depth) {
+        Database database = file.snapshot();
+        return guarded(() -> database.examine(depth));
     }
 
     /** @param sealed false for a member's own file */

@@ -1,10 +1,9 @@
 package io.etcdsnapshot.database;
 
-import java.util.Arrays;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -18,16 +17,16 @@ public record KubeSystem(KeyPrefix prefix, byte[] value) {
     private static final byte[] ENCRYPTED = "k8s:enc:".getBytes(US_ASCII);
 
     @Override
-public boolean equals(Object other) {
-return other instanceof KubeSystem that && prefix.equals(that.prefix) && Arrays.equals(value, that.value);
-}
+    public boolean equals(Object other) {
+        return other instanceof KubeSystem that && prefix.equals(that.prefix) && Arrays.equals(value, that.value);
+    }
 
-@Override
-public int hashCode() {
-return Arrays.hashCode(value);
-}
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(value);
+    }
 
-/** Empty if the value is no API server's. That is no damage: etcd stores any value under any key. */
+    /** Empty if the value is no API server's. That is no damage: etcd stores any value under any key. */
     static Optional<KubeSystem> of(KeyPrefix prefix, Slice value) throws IOException {
         if (!value.isSmall()) {
             return Optional.empty();

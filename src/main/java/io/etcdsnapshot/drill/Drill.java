@@ -37,7 +37,7 @@ import io.etcdsnapshot.restore.NewData;
 import io.etcdsnapshot.restore.Preflight;
 import io.etcdsnapshot.restore.RancherService;
 import io.etcdsnapshot.restore.RestoreNode;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
@@ -266,7 +266,7 @@ public final class Drill {
         }
 
         /** The revision is not raised, so that etcd's figures are those that {@code verify} gives for the file. */
-        private void tryOut(Preflight preflight, StagedFile file, Path dataDir) throws IOException {
+        private void tryOut(Preflight preflight, ScratchFile file, Path dataDir) throws IOException {
             stage = "build";
             Optional<EtcdVersion> tooNew = preflight.written().filter(EtcdVersion::isTooNew);
             if (tooNew.isPresent()) {
@@ -316,7 +316,7 @@ public final class Drill {
         }
     }
 
-    private static OptionalLong hashOf(StagedFile snapshot) throws IOException {
+    private static OptionalLong hashOf(ScratchFile snapshot) throws IOException {
         try (FileChannel file = snapshot.open()) {
             return Database.inSnapshot(file::read, file.size()).examine(Database.Depth.HASHES)
                             instanceof PageReport.Sound sound

@@ -13,6 +13,8 @@ import java.util.Optional;
 /** An open file descriptor, for the few things that Java's file API cannot do. */
 public final class Descriptor implements AutoCloseable {
     private static final int O_WRONLY = 01;
+    private static final int O_CREAT = 0100;
+    private static final int O_EXCL = 0200;
     private static final int O_CLOEXEC = 02000000;
     private static final int O_DIRECTORY = "aarch64".equals(System.getProperty("os.arch")) ? 040000 : 0200000;
     private static final int O_TMPFILE = 020000000 | O_DIRECTORY;
@@ -56,6 +58,22 @@ public final class Descriptor implements AutoCloseable {
     public static Optional<Descriptor> ofUnnamedFile(Path directory) throws IOException {
         int fd = Libc.open(directory.toString(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
         return fd == -EOPNOTSUPP || fd == -EISDIR ? Optional.empty() : Optional.of(new Descriptor(fd, directory));
+    }
+
+    /** A new file with mode 0600. It is locked while it is open, where the file system can do that. */
+    public static Descriptor ofNewFile(Path file) throws IOException {
+        var made = new Descriptor(Libc.open(file.toString(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600), file);
+        var _ = Libc.flock(made.fd, LOCK_EX | LOCK_NB);
+        return made;
+    }
+
+    /** Whether the maker of such a file still has it open. */
+    public static boolean isLocked(Path file) {
+        try (var other = new Descriptor(Libc.open(file.toString(), O_WRONLY | O_CLOEXEC, 0), file)) {
+            return !other.tryLock();
+        } catch (IOException e) {
+            return true; // Nobody can tell.
+        }
     }
 
     /** A path by which Java can open the same file, while this descriptor is open. */

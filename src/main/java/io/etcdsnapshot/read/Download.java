@@ -13,8 +13,9 @@ import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.KeyBundle;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
@@ -58,7 +59,7 @@ public final class Download {
      *
      * @param keys those that were stored with the snapshot, if an identity opens them
      */
-    public record Staged(Result result, List<PassedOver> passedOver, StagedFile file, Optional<KeyBundle> keys)
+    public record Staged(Result result, List<PassedOver> passedOver, ScratchFile file, Optional<KeyBundle> keys)
             implements AutoCloseable {
         /** For reading at random. Closing what it returns leaves this open. */
         public OpenSnapshot open() {
@@ -83,7 +84,7 @@ public final class Download {
         }
     }
 
-    private record InFile(Verification verification, StagedFile file) implements Opener.Reading {
+    private record InFile(Verification verification, ScratchFile file) implements Opener.Reading {
         @Override
         public void close() {
             file.close();
@@ -187,7 +188,7 @@ public final class Download {
 
     private Checked build(Moment moment) {
         var builder = new MomentBuilder(checker);
-        StagedFile file = builder.scratchFor(moment);
+        ScratchFile file = builder.scratchFor(moment);
         try {
             Verification built = builder.build(moment, file);
             return new Checked(
@@ -284,7 +285,7 @@ public final class Download {
 
     private InFile decode(Finder.Found found, Path target) {
         Copy copy = found.copy();
-        var file = StagedFile.create(target, copy.size(), headroom);
+        var file = ScratchFile.toPublishIn(Trees.parent(target), copy.size(), headroom);
         try {
             headroom.require(requireNonNull(target.getParent()), copy.size());
             return new InFile(

@@ -13,7 +13,7 @@ import io.etcdsnapshot.database.Replay;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.NoIdentity;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
@@ -30,7 +30,7 @@ record MomentBuilder(CopyChecker checker) {
     private static final long USUAL_QUOTA = 2L << 30;
 
     /** The file gets bad bytes unless the result is intact. */
-    Verification build(Moment moment, StagedFile into) {
+    Verification build(Moment moment, ScratchFile into) {
         Copy copy = moment.copy();
         // Its pages are checked in the end, with all that has been added.
         return switch (checker.decode(moment.store(), moment.base(), into, () -> ReadableCopy.VOUCHED_FOR)) {
@@ -50,12 +50,12 @@ record MomentBuilder(CopyChecker checker) {
     }
 
     /** For a moment that is only to be read. */
-    StagedFile scratchFor(Moment moment) {
+    ScratchFile scratchFor(Moment moment) {
         return checker.scratch()
-                .stage(CopyChecker.plainSize(moment.store(), moment.base()).orElse(0), checker.reporter());
+                .file(CopyChecker.plainSize(moment.store(), moment.base()).orElse(0), checker.reporter());
     }
 
-    private Verification carryForward(Moment moment, Verification.Intact base, StagedFile into) {
+    private Verification carryForward(Moment moment, Verification.Intact base, ScratchFile into) {
         long baseSize = into.size();
         try {
             Verification built = into.edit(file -> {

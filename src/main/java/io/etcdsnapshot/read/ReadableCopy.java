@@ -8,8 +8,8 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.ScratchFile;
-import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import java.io.IOException;
@@ -78,24 +78,22 @@ record ReadableCopy(Verification verification, Optional<Database> database, Runn
     }
 
     private static ReadableCopy built(Moment moment, MomentBuilder builder) {
-        try (StagedFile scratch = builder.scratchFor(moment)) {
+        ScratchFile scratch = builder.scratchFor(moment);
+        try {
             Verification verification = builder.build(moment, scratch);
-            FileChannel channel = scratch.open(); // It keeps the file, which has no name.
-            return new ReadableCopy(
-                    verification,
-                    Optional.of(Database.inSnapshot(channel::read, scratch.size())),
-                    () -> close(channel));
-        } catch (IOException e) {
-            throw Failure.cannot("read", "a scratch file", e);
+            return new ReadableCopy(verification, Optional.of(scratch.snapshot()), scratch::close);
+        } catch (RuntimeException e) {
+            scratch.close();
+            throw e;
         }
     }
 
     private static ReadableCopy inScratch(Finder.Found found, CopyChecker checker) {
-        ScratchFile scratch = checker.scratchFor(found.store(), found.copy());
+        ExpendableCopy scratch = checker.scratchFor(found.store(), found.copy());
         try {
             Verification verification = checker.decode(
                     found.store(), found.copy(), scratch, () -> PageCheck.of(scratch, Database.Depth.PAGES));
-            return new ReadableCopy(verification, scratch.snapshot(), scratch::close);
+            return new ReadableCopy(verification, scratch.kept().map(ScratchFile::snapshot), scratch::close);
         } catch (RuntimeException e) {
             scratch.close();
             throw e;

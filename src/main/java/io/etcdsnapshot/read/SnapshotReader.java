@@ -16,7 +16,7 @@ import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.KeyBundle;
-import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -173,7 +173,7 @@ public final class SnapshotReader {
 
     private OpenSnapshot take(EtcdConnection member) {
         try (SnapshotStream stream = member.snapshot()) {
-            ScratchFile scratch = checker.scratch().open(stream.size(), reporter);
+            ExpendableCopy scratch = checker.scratch().expendable(stream.size(), reporter);
             try {
                 var _ = stream.transferTo(
                         scratch, done -> reporter.progress(Transfer.DOWNLOADING, done, stream.size()));
@@ -181,7 +181,7 @@ public final class SnapshotReader {
                 return new OpenSnapshot(
                         Optional.empty(),
                         clock.instant(),
-                        scratch.snapshot().orElseThrow(),
+                        scratch.kept().orElseThrow().snapshot(),
                         Optional::empty,
                         List.of(),
                         scratch::close);

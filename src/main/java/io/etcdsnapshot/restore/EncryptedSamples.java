@@ -10,7 +10,7 @@ import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.TokenHash;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -39,7 +39,7 @@ record EncryptedSamples(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark
     @SuppressWarnings("ArrayRecordComponent") // Samples are never compared.
     record Sample(byte[] key, byte[] value) {}
 
-    static EncryptedSamples in(StagedFile snapshot) {
+    static EncryptedSamples in(ScratchFile snapshot) {
         var found = new EncryptedSamples(new TreeMap<>(), new LinkedHashMap<>());
         try (FileChannel file = snapshot.open()) {
             KeySpace.of(Database.inSnapshot(file::read, file.size()), EncryptedSamples::isOfInterest)

@@ -6,7 +6,7 @@ import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
@@ -25,7 +25,12 @@ public final class NewData {
      * @param member on the mount that the snapshot was staged on
      */
     public static void member(
-            StagedFile snapshot, Amendment amendment, RaftStart raft, String self, Path member, Optional<Access> access)
+            ScratchFile snapshot,
+            Amendment amendment,
+            RaftStart raft,
+            String self,
+            Path member,
+            Optional<Access> access)
             throws IOException {
         Path snap = member.resolve("snap");
         Path wal = member.resolve("wal");
@@ -48,7 +53,7 @@ public final class NewData {
     }
 
     /** Writes a snapshot that another program restores. */
-    static void snapshot(StagedFile snapshot, Amendment amendment, Path file) throws IOException {
+    static void snapshot(ScratchFile snapshot, Amendment amendment, Path file) throws IOException {
         try (FileChannel amended = amend(snapshot, amendment, file)) {
             var _ = Amendment.seal(amended);
             amended.force(true);
@@ -56,7 +61,7 @@ public final class NewData {
     }
 
     /** Writes the snapshot as it is. */
-    static void copy(StagedFile snapshot, Path file) throws IOException {
+    static void copy(ScratchFile snapshot, Path file) throws IOException {
         try (OutputStream out = Files.newOutputStream(PrivateFiles.create(file))) {
             snapshot.copyTo(out);
         }
@@ -64,7 +69,7 @@ public final class NewData {
         PrivateFiles.sync(Trees.parent(file));
     }
 
-    private static FileChannel amend(StagedFile snapshot, Amendment amendment, Path file) throws IOException {
+    private static FileChannel amend(ScratchFile snapshot, Amendment amendment, Path file) throws IOException {
         if (!snapshot.publishAs(file)) {
             throw new FileAlreadyExistsException(file.toString());
         }

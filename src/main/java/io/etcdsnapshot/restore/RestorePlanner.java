@@ -12,7 +12,7 @@ import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
@@ -71,7 +71,7 @@ final class RestorePlanner {
                 .orElseThrow();
     }
 
-    Ending member(Preflight preflight, StagedFile snapshot) {
+    Ending member(Preflight preflight, ScratchFile snapshot) {
         InitialCluster members = InitialCluster.of(
                 preflight.contents().members(),
                 target.manifest().flatMap(KubeadmManifest::identity),
@@ -123,7 +123,7 @@ final class RestorePlanner {
         });
     }
 
-    Ending reset(RancherService setup, Preflight preflight, StagedFile snapshot) {
+    Ending reset(RancherService setup, Preflight preflight, ScratchFile snapshot) {
         MemberState present = probe.ask(Optional.of(site));
         Plan.Assessment assessment = assess(
                         preflight, present, target.version(request.version(), Optional.empty(), present), 1)
@@ -181,7 +181,7 @@ final class RestorePlanner {
     }
 
     private Ending handOver(
-            Plan.Assessment assessment, EtcdVersion version, InitialCluster members, StagedFile snapshot) {
+            Plan.Assessment assessment, EtcdVersion version, InitialCluster members, ScratchFile snapshot) {
         Path file = site.beside("prepared-" + stamp + ".db");
         if (!approves.test(new Plan.Handover(assessment, version, file))) {
             return new Ending.NotCarriedOut();

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -26,6 +27,9 @@ import java.util.stream.Stream;
 public record ScratchSpace(List<Path> directories, Headroom headroom) {
     /** Spools give up this much before the local copy would have to. */
     private static final long MARGIN = 4 << 20;
+
+    /** An expendable copy gives up before a spool does. */
+    private static final long WIDE_MARGIN = 16 << 20;
 
     /** Room that a spool must leave on one disk, for a local copy that is still growing there. */
     public record Claim(Path directory, LongSupplier bytes) {
@@ -47,56 +51,53 @@ public record ScratchSpace(List<Path> directories, Headroom headroom) {
                 headroom);
     }
 
-    /** A file in the first directory that has room for it. If none has, the file takes the bytes and keeps none. */
-    public ScratchFile open(long size, Reporter reporter) {
-        for (Path directory : directories) {
-            try {
-                Optional<ScratchFile> file = ScratchFile.in(directory, size, headroom);
-                if (file.isPresent()) {
-                    return file.get();
-                }
-                reporter.debug("No scratch file in " + directory + ": it has no room, or no unnamed files");
-            } catch (IOException e) {
-                Interrupted.check();
-                reporter.debug("No scratch file in " + directory + ": " + e);
-            }
-        }
-        return ScratchFile.none();
+    /** In the first directory that has room for it. If none has, it takes the bytes and keeps none. */
+    public ExpendableCopy expendable(long size, Reporter reporter) {
+        return new ExpendableCopy(firstWithRoom(size, WIDE_MARGIN, reporter));
     }
 
-    /** A file in the first directory that has room for it, which is not meant to be published. */
-    public StagedFile stage(long size, Reporter reporter) {
-        return directories.stream()
-                .filter(directory -> headroom.allows(directory, size))
-                .flatMap(directory -> reporter
-                        .attempt(
-                                "a scratch file in " + directory,
-                                () -> StagedFile.create(
-                                        directory.resolve("scratch-" + System.nanoTime()), size, headroom))
-                        .stream())
-                .findFirst()
+    /** A file in the first directory that has room for it. */
+    public ScratchFile file(long size, Reporter reporter) {
+        return firstWithRoom(size, 0, reporter)
                 .orElseThrow(() -> Failure.of(
                         "there is no room for a scratch file of " + Text.bytes(size),
                         "name a directory that has room as TMPDIR"));
     }
 
-    /** A spool in the first directory where it is sure to fit, or else in the one with the most room. */
-    public Spool spool(long largestSize, Optional<Claim> claim, Reporter reporter) {
-        Map<Path, Long> rooms = directories.stream().distinct().collect(toMap(each -> each, each -> room(each, claim)));
-        Comparator<Path> best = Comparator.comparingLong(each -> -Math.min(largestSize, rooms.getOrDefault(each, 0L)));
-        for (Path directory : directories.stream().sorted(best).toList()) {
+    private Optional<ScratchFile> firstWithRoom(long size, long margin, Reporter reporter) {
+        return first(
+                directories.stream().filter(directory -> headroom.allows(directory, size + margin)),
+                size,
+                directory -> headroom.require(directory, margin),
+                reporter);
+    }
+
+    private static Optional<ScratchFile> first(
+            Stream<Path> directories, long size, Consumer<Path> requireRoom, Reporter reporter) {
+        for (Path directory : directories.toList()) {
             try {
-                Optional<Descriptor> unnamed = Descriptor.ofUnnamedFile(directory);
-                if (unnamed.isPresent()) {
-                    return new Spool(directory, unnamed.get(), largestSize, () -> requireRoom(directory, claim));
-                }
+                return Optional.of(ScratchFile.in(
+                        directory, size, () -> requireRoom.accept(directory), Descriptor::ofUnnamedFile));
             } catch (IOException e) {
                 Interrupted.check();
                 reporter.debug("No scratch file in " + directory + ": " + e);
             }
         }
-        throw Failure.of(
-                "there is no place for a scratch file of its copy", "name a directory on a local disk as TMPDIR");
+        return Optional.empty();
+    }
+
+    /** A spool holds a snapshot in some store's format, on its way there. It is in the first directory where it is sure to fit, or else in the one with the most room. */
+    public ScratchFile spool(long largestSize, Optional<Claim> claim, Reporter reporter) {
+        Map<Path, Long> rooms = directories.stream().distinct().collect(toMap(each -> each, each -> room(each, claim)));
+        Comparator<Path> best = Comparator.comparingLong(each -> -Math.min(largestSize, rooms.getOrDefault(each, 0L)));
+        return first(
+                        directories.stream().sorted(best),
+                        largestSize,
+                        directory -> requireRoom(directory, claim),
+                        reporter)
+                .orElseThrow(() -> Failure.of(
+                        "there is no place for a scratch file of its copy",
+                        "name a directory on a local disk as TMPDIR"));
     }
 
     private void requireRoom(Path directory, Optional<Claim> claim) {

@@ -23,8 +23,8 @@ import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.KeyBundle;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
-import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
@@ -208,7 +208,7 @@ final class Capture implements AutoCloseable {
     }
 
     private Draft draft(SnapshotName chosen, long size) {
-        StagedFile file = stores.local().stage(chosen, Format.of(chosen).largestSize(size));
+        ScratchFile file = stores.local().stage(chosen, Format.of(chosen).largestSize(size));
         return new Draft(
                 chosen,
                 file,

@@ -8,9 +8,9 @@ import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Tee;
+import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
-import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.io.IOException;
@@ -24,11 +24,11 @@ final class Draft implements AutoCloseable {
     record Received(Fingerprint fingerprint, PageReport pageReport) {}
 
     private final SnapshotName name;
-    private final StagedFile file;
+    private final ScratchFile file;
     private final Supplier<ParallelUploads> startUploads;
     private @Nullable ParallelUploads uploads;
 
-    Draft(SnapshotName name, StagedFile file, Supplier<ParallelUploads> startUploads) {
+    Draft(SnapshotName name, ScratchFile file, Supplier<ParallelUploads> startUploads) {
         this.name = name;
         this.file = file;
         this.startUploads = startUploads;
@@ -38,7 +38,7 @@ final class Draft implements AutoCloseable {
         return name;
     }
 
-    StagedFile file() {
+    ScratchFile file() {
         return file;
     }
 
@@ -52,7 +52,7 @@ final class Draft implements AutoCloseable {
             Fingerprint fingerprint = format.write(file, size, out -> stream.transferTo(out, progress));
             return new Received(fingerprint, PageCheck.of(file, Database.Depth.PAGES));
         }
-        try (ScratchFile scratch = scratchSpace.open(size, reporter)) {
+        try (ExpendableCopy scratch = scratchSpace.expendable(size, reporter)) {
             Fingerprint fingerprint =
                     format.write(file, size, out -> stream.transferTo(new Tee(scratch, out), progress));
             file.flush();

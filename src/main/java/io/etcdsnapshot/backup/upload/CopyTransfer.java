@@ -21,7 +21,7 @@ import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.read.StoredKeys;
 import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.scratch.GrowingFile;
-import io.etcdsnapshot.scratch.Spool;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
@@ -86,11 +86,11 @@ final class CopyTransfer {
             ship(copy, copy.name(), GrowingFile.whole(from.file(copy).orElseThrow(), summary), to, changes);
         } else {
             long size = CopyChecker.plainSize(from, copy).orElse(ANY_SIZE);
-            try (Spool plain = checker.scratch().spool(size, Optional.empty(), reporter)) {
+            try (ScratchFile plain = checker.scratch().spool(size, Optional.empty(), reporter)) {
                 var tally = new Tally();
                 Verification.Intact intact = requireIntact(
                         checker.decode(from, copy, new Tee(plain, tally), () -> PageCheck.of(plain.snapshot())), to);
-                plain.finish(withOrigin(intact, intact.summary()).storedAs(tally.digest(), List.of()));
+                plain.finishUnnamed(withOrigin(intact, intact.summary()).storedAs(tally.digest(), List.of()));
                 ship(copy, copy.name().plain(), plain.growing(), to, changes);
             }
         }
@@ -117,7 +117,7 @@ final class CopyTransfer {
     private void passOn(Store from, Copy copy, Store to, ChangeLog changes) {
         Summary summary = from.summary(copy).orElseThrow();
         StoreFormat terms = stores.formatOf(to);
-        try (Spool raw = checker.scratch().spool(copy.size(), Optional.empty(), reporter)) {
+        try (ScratchFile raw = checker.scratch().spool(copy.size(), Optional.empty(), reporter)) {
             // Nothing but its first bytes and its summary can vouch that it is encrypted at all.
             Verification read = from.looksWhole(copy)
                     ? checker.checkStoredBytes(from, new Verification.Encrypted(copy, Optional.of(summary), false), raw)
@@ -125,7 +125,7 @@ final class CopyTransfer {
             if (read instanceof Verification.Damaged(var _, var problem)) {
                 throw damaged(copy, problem);
             }
-            raw.finish(summary);
+            raw.finishUnnamed(summary);
             Optional<KeysFile> stored = terms.includesKeys()
                     ? reporter.attempt("its keys", () -> StoredKeys.fileOf(from, copy))
                             .flatMap(found -> found)

@@ -15,10 +15,10 @@ import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
-import io.etcdsnapshot.scratch.StagedFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Marks;
@@ -47,7 +47,7 @@ public record Bases(
         Clock clock,
         Reporter reporter) {
     /** One that is whole and checked, and that nobody sees yet. */
-    record Taken(StagedFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
+    record Taken(ScratchFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -92,9 +92,10 @@ public record Bases(
             Headroom headroom = headroomBeside(stream.size());
             SnapshotName draft = SnapshotName.of("draft", journal.node(), time, List.of(Suffix.ZSTD));
             Format format = Format.of(draft);
-            var file = StagedFile.create(store.path(draft), format.largestSize(stream.size()), headroom);
-            try (ScratchFile plain = scratchBeside(stream.size()).open(stream.size(), reporter)) {
-                Supplier<Database> database = () -> plain.snapshot()
+            var file = ScratchFile.toBecome(store.path(draft), format.largestSize(stream.size()), headroom);
+            try (ExpendableCopy plain = scratchBeside(stream.size()).expendable(stream.size(), reporter)) {
+                Supplier<Database> database = () -> plain.kept()
+                        .map(ScratchFile::snapshot)
                         .orElseThrow(() -> Failure.of(
                                 "there is no room for a scratch file of " + Text.bytes(stream.size())
                                         + ", beside that for a save",

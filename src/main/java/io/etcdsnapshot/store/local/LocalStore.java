@@ -11,7 +11,7 @@ import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.scratch.Headroom;
-import io.etcdsnapshot.scratch.StagedFile;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
@@ -311,12 +311,12 @@ public sealed class LocalStore implements Store permits DirectoryStore {
     }
 
     /** Starts a file, which nobody sees until it is given to {@link #publish}. */
-    public StagedFile stage(SnapshotName name, long largestSize) {
-        return StagedFile.create(path(name), largestSize, headroom);
+    public ScratchFile stage(SnapshotName name, long largestSize) {
+        return ScratchFile.toBecome(path(name), largestSize, headroom);
     }
 
     /** Makes a staged file a copy. Empty, with nothing replaced, if the name has been taken since. */
-    public Optional<Copy> publish(StagedFile file, SnapshotName wanted, Marks marks, Summary summary) {
+    public Optional<Copy> publish(ScratchFile file, SnapshotName wanted, Marks marks, Summary summary) {
         if (Files.exists(path(wanted), NOFOLLOW_LINKS)) {
             return Optional.empty(); // Its summary is not ours to replace either.
         }
@@ -371,7 +371,7 @@ public sealed class LocalStore implements Store permits DirectoryStore {
         create();
         requireRoom(content.awaitPublished());
         try (InputStream source = content.follow();
-                StagedFile file = stage(name, content.largestSize())) {
+                ScratchFile file = stage(name, content.largestSize())) {
             byte[] block = new byte[256 << 10];
             for (int count; (count = source.read(block)) >= 0; onProgress.run()) {
                 file.write(block, 0, count);

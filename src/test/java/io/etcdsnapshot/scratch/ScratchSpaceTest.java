@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class SpoolTest {
+class ScratchSpaceTest {
     private final Path directory = Programs.newDirectory();
     private final ScratchSpace space =
             new ScratchSpace(List.of(directory.resolve("missing"), directory), new Headroom(Optional.of(0L)));
@@ -22,7 +22,7 @@ class SpoolTest {
     @Test
     void itGivesWayToALocalCopyThatIsStillGrowingOnItsDisk() {
         var toCome = new AtomicLong();
-        try (Spool spool =
+        try (ScratchFile spool =
                 space.spool(1 << 20, Optional.of(new ScratchSpace.Claim(directory, toCome::get)), new Reports())) {
             spool.write(1);
             spool.flush();
@@ -37,8 +37,8 @@ class SpoolTest {
     /** Its descriptor's number may by then be that of a plain snapshot. */
     @Test
     void nobodyCanOpenItOnceItIsClosed() {
-        Spool spool = space.spool(1, Optional.empty(), new Reports());
-        spool.finish(Samples.summary(new byte[0], Origin.UNKNOWN));
+        ScratchFile spool = space.spool(1, Optional.empty(), new Reports());
+        spool.finishUnnamed(Samples.summary(new byte[0], Origin.UNKNOWN));
 
         spool.close();
 

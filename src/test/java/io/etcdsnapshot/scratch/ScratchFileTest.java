@@ -13,42 +13,71 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The path for file systems without unnamed files, such as NFS, which the tests cannot mount. */
-class StagedFileTest {
+class ScratchFileTest {
     @TempDir
     Path directory;
 
-    private StagedFile staged() throws IOException {
-        var file = new StagedFile(directory.resolve("a"), 1, new Headroom(Optional.empty()), Optional.empty());
+    private static final ScratchFile.Unnamed NONE = _ -> Optional.empty();
+
+    private ScratchFile staged() {
+        var file = ScratchFile.toPublishIn(directory, 1, new Headroom(Optional.empty()), NONE);
         file.write('x');
+        file.flush();
         return file;
     }
 
     @Test
     void aHiddenPartFileGetsItsNameOnlyWhenPublished() throws IOException {
-        try (StagedFile file = staged()) {
-            assertThat(TestNode.namesIn(directory)).containsExactly(".a.part");
-            assertThat(file.publish()).isTrue();
-            assertThat(TestNode.namesIn(directory)).containsExactly("a");
+        try (ScratchFile file = staged()) {
+            assertThat(TestNode.namesIn(directory)).singleElement().asString().matches("\\..*\\.part");
+            assertThat(file.publishAs(directory.resolve("a"))).isTrue();
             try (FileChannel reader = file.growing().open()) {
                 assertThat(reader.size()).isOne();
             }
         }
+        assertThat(TestNode.namesIn(directory)).containsExactly("a");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory.resolve("a"))))
                 .isEqualTo("rw-------");
     }
 
     @Test
+    void oneThatIsOnlyReadBackHasNoNameOnceItIsOpen() throws IOException {
+        try (ScratchFile file = ScratchFile.in(directory, 1, () -> {}, NONE)) {
+            file.write('x');
+
+            assertThat(directory).isEmptyDirectory();
+            try (FileChannel reader = file.open()) {
+                assertThat(reader.size()).isOne();
+            }
+        }
+    }
+
+    @Test
+    void whatAKilledRunLeftGoesAndWhatIsInUseStays() {
+        try (ScratchFile _ = staged()) {
+            List<String> inUse = TestNode.namesIn(directory);
+            Programs.write(directory.resolve(".etcd-snapshot-17.part"), "every Secret");
+            Programs.write(directory.resolve(".snapshot-4711.part"), "of release 2");
+
+            staged().close();
+
+            assertThat(TestNode.namesIn(directory)).isEqualTo(inUse);
+        }
+    }
+
+    @Test
     void itNeverOverwritesAndLeavesNothingWhenAbandoned() throws IOException {
         GrowingFile seenByUpload;
-        try (StagedFile file = staged()) {
+        try (ScratchFile file = staged()) {
             seenByUpload = file.growing();
             Files.writeString(directory.resolve("a"), "theirs");
-            assertThat(file.publish()).isFalse();
+            assertThat(file.publishAs(directory.resolve("a"))).isFalse();
         }
         assertThat(TestNode.namesIn(directory)).containsExactly("a");
         assertThat(directory.resolve("a")).hasContent("theirs");
@@ -62,12 +91,12 @@ class StagedFileTest {
         long size = Files.size(source);
         var headroom = new Headroom(Optional.of(0L));
 
-        try (var file = StagedFile.create(directory.resolve("whole"), size, headroom);
+        try (var file = ScratchFile.toBecome(directory.resolve("whole"), size, headroom);
                 InputStream content = file.growing().follow(size)) {
             file.fillFrom(source, size);
             assertThat(content).hasBinaryContent(Files.readAllBytes(source));
         }
-        try (var file = StagedFile.create(directory.resolve("short"), size, headroom);
+        try (var file = ScratchFile.toBecome(directory.resolve("short"), size, headroom);
                 InputStream content = file.growing().follow(size + 1)) {
             assertThatThrownBy(() -> file.fillFrom(source, size + 1)).hasMessageContaining("cut short");
             assertThatThrownBy(content::readAllBytes).hasMessageContaining("not finished");
