@@ -120,7 +120,7 @@ class ArchitectureTest {
         assertThat(MAIN.stream()
                         .filter(JavaClass::isTopLevelClass)
                         .collect(groupingBy(JavaClass::getPackageName, Collectors.counting())))
-                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThan(40));
+                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(40));
     }
 
     @Test

@@ -2,7 +2,6 @@ package io.etcdsnapshot.backup;
 
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
@@ -19,10 +18,10 @@ public sealed interface BackupEvent extends Event {
 
     record WaitingForServer(Duration limit) implements BackupEvent {}
 
-    record Saving(Path file, long size, Endpoint source) implements BackupEvent {}
+    record Saving(Path file, long size, String source) implements BackupEvent {}
 
     /** With no local copy. */
-    record SavingElsewhere(SnapshotName name, long size, Endpoint source) implements BackupEvent {}
+    record SavingElsewhere(SnapshotName name, long size, String source) implements BackupEvent {}
 
     record Uploading(StoreId store, String location) implements BackupEvent {}
 
@@ -31,9 +30,6 @@ public sealed interface BackupEvent extends Event {
     record WouldSave(Copy copy) implements BackupEvent {}
 
     record NothingToUpload(StoreId store) implements BackupEvent {}
-
-    /** A store that is shared with other clusters has copies of theirs, which are not passed on. */
-    record SkippedAsForeign(StoreId store, int count) implements BackupEvent {}
 
     record AppendOnly(Store store) implements BackupEvent {}
 
@@ -52,11 +48,6 @@ public sealed interface BackupEvent extends Event {
     record OutsideTheSeries(String series, List<Copy> copies) implements BackupEvent {}
 
     record KeptFromTheFuture(Copy copy) implements BackupEvent {}
-
-    /** The reason is a clause that can follow "because". */
-    record KeptUnread(Copy copy, String why) implements BackupEvent {}
-
-    record KeptOfUnknownCluster(StoreId store, long count) implements BackupEvent {}
 
     record Deleted(Copy copy) implements BackupEvent {}
 

@@ -70,7 +70,8 @@ public final class ChangeLog {
                             case NO_LEADER -> "bring the other members back, or save on one that has a leader";
                             case CORRUPT_ALARM ->
                                 "replace the member that `etcdctl alarm list` names, and disarm the alarm";
-                            case DAMAGED_PAGES, MISMATCH, UNKNOWN -> "save on another member, and replace this one";
+                            case DAMAGED_PAGES, DAMAGED, MISMATCH, UNKNOWN ->
+                                "save on another member, and replace this one";
                         }));
     }
 

@@ -31,7 +31,7 @@ public final class LockedChange {
 
     /** Tidies up after a change, and brings the records up to date. The caller holds the lock. */
     public void finish(ChangeLog changes) {
-        var orphans = new Orphans(own::origin, clock.instant());
+        var orphans = new Orphans(() -> own.lineage().origin(), clock.instant());
         for (Store store : stores.all()) {
             if (!changes.hasFailed(store) && !stores.formatOf(store).appendOnly()) {
                 Attempt.failureOf(() -> store.sweepSummaries(orphans))

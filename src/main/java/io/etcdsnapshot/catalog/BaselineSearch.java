@@ -2,167 +2,286 @@ package io.etcdsnapshot.catalog;
 
 import static java.util.Comparator.comparing;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.retention.Ownership;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Series;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Archived;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
-/** Finds a snapshot's {@link Baseline}. It starts while the snapshot is still on its way, and never fails. */
-public final class BaselineSearch implements AutoCloseable {
-    /** How long a store may hold up the local copy. */
-    public static final Duration IN_A_SAVE = Duration.ofSeconds(10);
+/** Finds a snapshot's {@link Baseline}. It never fails. */
+public final class BaselineSearch {
+    /** How long the stores may take to tell of their copies. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    /** For a search that no snapshot waits for. Only the stores' own timeouts end it. */
-    public static final Duration UNHURRIED = ChronoUnit.CENTURIES.getDuration();
-
-    private final String node;
-    private final Duration limit;
-    private final Stores stores;
-    private final CopyChecker checker;
-    private final Reporter reporter;
-    private final Map<Store, Task<List<Copy>>> listings = new LinkedHashMap<>();
+    /** So many files with no summary are read on the node's own disk, though nothing hints at a loss. A server keeps as many. */
+    private static final int NEAREST = 5;
 
     /**
-     * @param isEarlier picks the copies that may be compared with
-     * @param limit on all the waiting for one store, in one {@link #find}
-     */
-    public BaselineSearch(
-            String name,
-            String node,
-            Predicate<Copy> isEarlier,
-            Duration limit,
-            Stores stores,
-            CopyChecker checker,
-            Reporter reporter) {
-        this.node = node;
-        this.limit = limit;
-        this.stores = stores;
-        this.checker = checker;
-        this.reporter = reporter;
-        var series = new Series(Series.undated(name), Set.of(node));
-        // A store that gets no copy this time may be the only one to show that keys have gone.
-        stores.chosenOrNot()
-                .forEach(store -> listings.put(store, Task.start(() -> newestFirst(store, series, isEarlier))));
-    }
-
-    private static List<Copy> newestFirst(Store store, Series series, Predicate<Copy> isEarlier) {
-        List<Copy> copies =
-                series.among(store.list()).reversed().stream().filter(isEarlier).toList();
-        // This is the one that will most likely be wanted, and a remote store remembers it.
-        copies.stream().findFirst().ifPresent(store::summary);
-        return copies;
-    }
-
-    /**
-     * Waits for the stores, and chooses.
+     * What is to be compared.
      *
-     * @param clusterId the snapshot's own, or empty
-     * @param size of the snapshot as it is stored
+     * @param before only copies from before this time count
+     * @param size of its database
      */
-    public Baseline find(String clusterId, long keys, long size) {
-        var waits = new Waits();
-        List<Failure> trouble = waits.trouble;
-        Optional<Baseline.Newest> uncompared = Optional.empty();
-        Optional<Baseline> foreign = Optional.empty();
-        for (Predecessor earlier : predecessors(clusterId, waits)) {
-            Optional<Summary> summary = earlier.summary().or(() -> read(earlier, keys, size, waits));
-            if (summary.flatMap(Summary::state).isEmpty()) {
-                continue;
-            }
-            var newest =
-                    new Baseline.Newest(earlier.copy(), summary.get().state().orElseThrow(), true);
-            Origin origin = summary.get().origin();
-            if (earlier.kind() == Predecessor.Kind.FOREIGN
-                    || (!clusterId.isEmpty() && !Ownership.isOurs(clusterId, origin))) {
-                foreign = foreign.or(
-                        () -> Optional.of(new Baseline.OfAnotherCluster(earlier.copy(), origin.clusterId())));
-            } else if (earlier.kind() == Predecessor.Kind.UNCOMPARED) {
-                uncompared = uncompared.or(() -> Optional.of(newest));
-            } else {
-                return uncompared
-                        .filter(later -> later.state().keys() > newest.state().keys())
-                        .orElse(newest);
-            }
-        }
-        if (uncompared.isPresent()) {
-            return new Baseline.Newest(uncompared.get().copy(), uncompared.get().state(), trouble.isEmpty());
-        }
-        return trouble.isEmpty() ? foreign.orElse(new Baseline.None()) : new Baseline.Unknown(trouble.getFirst());
+    record Subject(SnapshotName name, Instant before, Origin origin, Summary.State state, long size) {}
+
+    /** The nearest first. A wiped etcd may have lost all that would show whose it is. */
+    private enum Kinship {
+        OF_ITS_CLUSTER,
+        OF_ITS_NODE,
+        OF_ITS_SERIES,
+        NONE
     }
 
-    /** Newest first, and of one snapshot a copy that has a summary first. */
-    private List<Predecessor> predecessors(String clusterId, Waits waits) {
-        var found = new ArrayList<Predecessor>();
-        listings.forEach((store, listing) -> waits.ask(
-                        store,
-                        () -> Predecessor.in(
-                                store, copy -> stores.verdict(copy).isGood(), listing.join(), clusterId, node))
-                .ifPresent(found::addAll));
-        found.sort(comparing((Predecessor each) -> each.copy().created())
+    private record Earlier(StoredCopy copy, boolean isBase) {}
+
+    private final Catalog catalog;
+    private final JournalBases journal;
+    private final Consumer<StoredCopy> read;
+    private final Reporter reporter;
+
+    /** Whoever has once let the time run out is not waited for again. */
+    private final Set<String> silent = ConcurrentHashMap.newKeySet();
+
+    BaselineSearch(Catalog catalog, JournalBases journal, Consumer<StoredCopy> read, Reporter reporter) {
+        this.catalog = catalog;
+        this.journal = journal;
+        this.read = read;
+        this.reporter = reporter;
+    }
+
+    /** Has the stores listed while a snapshot is still on its way. One that gets no copy may be the only one to show a loss. */
+    public void start() {
+        catalog.startListing(catalog.stores().chosenOrNot());
+    }
+
+    /** A file with no time in its name is dated by when it was copied here, which says nothing of what came before it. */
+    Baseline before(StoredCopy copy, Summary.State state) {
+        long size = copy.summary().orElseThrow().fingerprint().database().size();
+        return copy.name()
+                .time()
+                .map(time -> of(new Subject(copy.name(), time, copy.origin(), state, size), true))
+                .orElse(new Baseline.None());
+    }
+
+    /** Release 2 called each base good without comparing it. */
+    static boolean isSettled(StoredCopy copy, boolean isBase) {
+        return copy.summary()
+                .filter(summary -> summary.compared()
+                        && !(isBase && summary.origin().etcd().id().isEmpty()))
+                .isPresent();
+    }
+
+    /** @param mayRead whether there is time to read the copies that have no summary */
+    Baseline of(Subject subject, boolean mayRead) {
+        var trouble = new ArrayList<Failure>();
+        List<Earlier> newestFirst = earlier(subject, trouble);
+        boolean anySettled = newestFirst.stream().anyMatch(each -> endsTheSearch(subject, each));
+        var known = new ArrayList<Earlier>();
+        var snapshots = new HashSet<String>();
+        boolean unread = false;
+        int nearest = anySettled ? 0 : NEAREST;
+        for (Earlier each : newestFirst) {
+            StoredCopy copy = each.copy();
+            boolean isNew = snapshots.add(copy.name().stem());
+            if (copy.summary().isEmpty()
+                    && isNew
+                    && ((copy.store().equals(catalog.stores().local()) && nearest-- > 0)
+                            || mayShowALoss(subject, copy))) {
+                unread |= !mayRead;
+                if (mayRead) {
+                    read.accept(copy);
+                    copy.obstacle()
+                            .filter(why -> !copy.name().isEncrypted() && !Archived.caused(why))
+                            .ifPresent(trouble::add);
+                }
+            }
+            if (copy.state().isPresent() && copy.verdict().isGood()) {
+                known.add(each);
+                if (endsTheSearch(subject, each)) {
+                    break;
+                }
+            }
+        }
+        Baseline found = choose(subject, known, trouble);
+        return unread && found.lossOfKeys(subject.state()).isEmpty() ? new Baseline.Unread() : found;
+    }
+
+    /** From the nearest kin that is settled, each later one takes over that has not lost keys itself. */
+    private Baseline choose(Subject subject, List<Earlier> newestFirst, List<Failure> trouble) {
+        Optional<Earlier> settled = newestFirst.stream()
+                .filter(each -> isSettled(each.copy(), each.isBase()) && kinship(subject, each) != Kinship.NONE)
+                .min(comparing(each -> kinship(subject, each)));
+        Kinship furthest = settled.map(each -> kinship(subject, each)).orElse(Kinship.OF_ITS_SERIES);
+        Baseline baseline =
+                settled.<Baseline>map(each -> baseline(subject, each, true)).orElse(new Baseline.None());
+        for (Earlier later : newestFirst
+                .subList(0, settled.map(newestFirst::indexOf).orElse(newestFirst.size()))
+                .reversed()) {
+            if (kinship(subject, later).compareTo(furthest) <= 0
+                    && baseline.lossOfKeys(later.copy().state().orElseThrow()).isEmpty()) {
+                baseline = baseline(subject, later, settled.isPresent() || trouble.isEmpty());
+            }
+        }
+        if (baseline instanceof Baseline.Newest) {
+            return baseline;
+        } else if (!trouble.isEmpty()) {
+            return new Baseline.Unknown(trouble.getFirst());
+        }
+        return newestFirst.stream()
+                .map(Earlier::copy)
+                .filter(copy -> copy.origin().sharesNode(subject.origin()) || isOfSeries(subject, copy))
+                .findFirst()
+                .<Baseline>flatMap(copy ->
+                        copy.origin().cluster().label().map(label -> new Baseline.OfAnotherCluster(copy.copy(), label)))
+                .orElse(baseline);
+    }
+
+    private Baseline baseline(Subject subject, Earlier earlier, boolean settled) {
+        StoredCopy copy = earlier.copy();
+        boolean mayBeWiped = earlier.isBase()
+                && !subject.origin().etcd().sharesAnchor(copy.origin().etcd());
+        return new Baseline.Newest(
+                copy.copy(),
+                copy.state().orElseThrow(),
+                settled,
+                () -> mayBeWiped ? journal.lastRevisionBehind(copy) : 0);
+    }
+
+    private static Kinship kinship(Subject subject, Earlier earlier) {
+        Origin us = subject.origin();
+        Origin theirs = earlier.copy().origin();
+        if (Ownership.of(us, theirs) == Ownership.OURS) {
+            return Kinship.OF_ITS_CLUSTER;
+        } else if (theirs.cluster().uid().isPresent()
+                ? us.cluster().uid().isPresent()
+                : us.cluster().isKubernetes() && Ownership.of(us, theirs) == Ownership.FOREIGN) {
+            return Kinship.NONE;
+        } else if (us.sharesNode(theirs)
+                && (theirs.cluster().isKubernetes()
+                        || !us.etcd().hasOtherPortsThan(theirs.etcd())
+                        || us.etcd().sharesChosenName(theirs.etcd()))) {
+            return Kinship.OF_ITS_NODE;
+        }
+        boolean mayBeWhatIsLeft = !us.cluster().isKubernetes()
+                && (theirs.cluster().isKubernetes() || subject.state().keys() == 0);
+        return (mayBeWhatIsLeft || theirs.cluster().label().isEmpty()) && isOfSeries(subject, earlier.copy())
+                ? Kinship.OF_ITS_SERIES
+                : Kinship.NONE;
+    }
+
+    private static boolean isOfSeries(Subject subject, StoredCopy copy) {
+        String node = subject.origin().node();
+        return subject.name()
+                .seriesOn(node)
+                .filter(series -> !new Series(Series.undated(series), Set.of(node))
+                        .among(List.of(copy.copy()))
+                        .isEmpty())
+                .isPresent();
+    }
+
+    private static boolean endsTheSearch(Subject subject, Earlier earlier) {
+        return isSettled(earlier.copy(), earlier.isBase())
+                && earlier.copy().state().isPresent()
+                && kinship(subject, earlier) == Kinship.OF_ITS_CLUSTER;
+    }
+
+    /** Reading a copy takes time, so it is done only if the subject is oddly small. */
+    private static boolean mayShowALoss(Subject subject, StoredCopy copy) {
+        return subject.state().keys() < Baseline.MANY_KEYS
+                || Attempt.of(() -> CopyChecker.plainSize(copy)
+                                        .orElse(copy.copy().size()))
+                                .value()
+                                .orElse(0L)
+                        > 2 * subject.size();
+    }
+
+    /** Those that nothing speaks against, newest first, and of one snapshot a copy that has a summary first. */
+    private List<Earlier> earlier(Subject subject, List<Failure> trouble) {
+        var found = new ArrayList<Earlier>();
+        Store local = catalog.stores().local();
+        Attempt.failureOf(() -> found.addAll(walk(subject, catalog.in(local), false, Instant.MIN)))
+                .ifPresent(trouble::add);
+        Instant floor = found.stream()
+                .filter(each -> endsTheSearch(subject, each))
+                .map(each -> each.copy().created())
+                .findFirst()
+                .orElse(Instant.MIN);
+        var stores = new LinkedHashMap<Store, Task<List<Earlier>>>();
+        catalog.stores()
+                .configured()
+                .forEach(store -> stores.put(store, Task.start(() -> walk(subject, catalog.in(store), false, floor))));
+        List<Task<List<Earlier>>> journals = journal.bases().stream()
+                .map(bases -> Task.start(() -> walk(subject, bases.get(), true, floor)))
+                .toList();
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        stores.forEach((store, task) ->
+                await(task, "the " + store.id() + " store", deadline, found).ifPresent(trouble::add));
+        // Whoever has never run a journal needs no right to list one.
+        for (int i = 0; i < journals.size(); i++) {
+            var _ = await(journals.get(i), "journal " + i, deadline, found);
+        }
+        found.sort(comparing((Earlier each) -> each.copy().created())
                 .reversed()
-                .thenComparing(each -> each.summary().isEmpty()));
+                .thenComparing(each -> each.copy().summary().isEmpty())
+                .thenComparing(Earlier::copy, Snapshot.BEST_FIRST));
         return found;
     }
 
-    /** Fetching a whole object holds the save up, so that is done only if the new snapshot is oddly small. */
-    private Optional<Summary> read(Predecessor earlier, long keys, long size, Waits waits) {
-        Store store = earlier.store();
-        Copy copy = earlier.copy();
-        Supplier<Verification> verify = () -> checker.verify(store, copy, Database.Depth.PAGES);
-        Optional<Verification> read = Optional.empty();
-        if (store.file(copy).isPresent()) {
-            read = Optional.of(verify.get());
-        } else if (keys < Judgement.MANY_KEYS || copy.size() > 2 * size) {
-            read = waits.ask(store, verify);
+    private Optional<Failure> await(Task<List<Earlier>> task, String what, long deadline, List<Earlier> found) {
+        try (task) {
+            long left = silent.contains(what) ? 1 : Math.max(1, deadline - System.nanoTime());
+            found.addAll(task.join(Duration.ofNanos(left)).orElseThrow(() -> {
+                silent.add(what);
+                return Failure.of(what + " gave no answer within " + Text.duration(PATIENCE));
+            }));
+            return Optional.empty();
+        } catch (Failure e) {
+            reporter.debug("Going on without the earlier snapshots in " + what + ": " + e.sentence());
+            return Optional.of(e);
         }
-        return read.orElse(null) instanceof Verification.Intact old && old.isGood()
-                ? Optional.of(old.summary())
-                : Optional.empty();
     }
 
-    /** How long each store has taken so far, and what went wrong. */
-    private final class Waits {
-        private final Map<Store, Duration> spent = new HashMap<>();
-        private final List<Failure> trouble = new ArrayList<>();
-
-        /** Empty if the store fails, or its time runs out. */
-        <T> Optional<T> ask(Store store, Supplier<T> question) {
-            Duration left = limit.minus(spent.getOrDefault(store, Duration.ZERO));
-            long start = System.nanoTime();
-            try (Task<T> task = Task.start(question)) {
-                Optional<T> answer = left.isPositive() ? task.join(left) : Optional.empty();
-                return Optional.of(answer.orElseThrow(() ->
-                        Failure.of("the " + store.id() + " store gave no answer within " + Text.duration(limit))));
-            } catch (Failure e) {
-                reporter.debug("Going on without the earlier snapshots in " + store.id() + ": " + e.sentence());
-                trouble.add(e);
-                return Optional.empty();
-            } finally {
-                spent.merge(store, Duration.ofNanos(System.nanoTime() - start), Duration::plus);
+    /** One store's, back to the first that ends the search. The further back, the more are asked about at once. */
+    private static List<Earlier> walk(Subject subject, List<StoredCopy> oldestFirst, boolean bases, Instant floor) {
+        List<StoredCopy> newestFirst = oldestFirst.reversed().stream()
+                .filter(copy -> copy.created().isBefore(subject.before())
+                        && copy.created().isAfter(floor)
+                        && !copy.name().isTwinOf(subject.name()))
+                .toList();
+        var found = new ArrayList<Earlier>();
+        for (int i = 0; i < newestFirst.size(); i++) {
+            if (i >= 4 && Integer.bitCount(i) == 1) {
+                StoredCopy.askAbout(newestFirst.subList(i, Math.min(2 * i, newestFirst.size())));
+            }
+            var each = new Earlier(newestFirst.get(i), bases);
+            boolean mayCount =
+                    each.copy().hidesItsOrigin() || kinship(subject, each) != Kinship.NONE || found.isEmpty();
+            if (each.copy().name().time().isPresent()
+                    && mayCount
+                    && each.copy().verdict().isGood()) {
+                found.add(each);
+                if (endsTheSearch(subject, each)) {
+                    break;
+                }
             }
         }
-    }
-
-    @Override
-    public void close() {
-        listings.values().forEach(Task::close);
+        return found;
     }
 }

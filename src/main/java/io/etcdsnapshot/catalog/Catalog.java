@@ -1,97 +1,244 @@
 package io.etcdsnapshot.catalog;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
-import io.etcdsnapshot.records.RecordedStore;
-import io.etcdsnapshot.records.SnapshotRecord;
+import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
-import java.util.HashMap;
+import io.etcdsnapshot.store.local.LocalStore;
+import io.etcdsnapshot.text.Text;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/**
- * What some stores hold.
- *
- * @param copies oldest first
- * @param failures the stores that could not be listed
- */
-public record Catalog(List<Store> stores, List<Copy> copies, SortedMap<StoreId, Failure> failures) {
+/** The copies in the stores, for the length of one command. Each store is listed when it is first needed. It takes no lock. */
+public final class Catalog {
     /** Narrows a command to one series, and to the stores that it names, if any. */
     public record Filter(Optional<String> series, Set<StoreId> stores) {
         public static final Filter NONE = new Filter(Optional.empty(), Set.of());
     }
 
-    public List<Failure> unlisted() {
-        return List.copyOf(failures.values());
+    private record Held(List<StoredCopy> oldestFirst, Map<String, List<StoredCopy>> byStem) {}
+
+    private final Stores stores;
+    private final Node node;
+    private final SummaryCache cache;
+    private final boolean dryRun;
+    private final Reporter reporter;
+    private final Map<Store, FutureTask<Held>> listings = new ConcurrentHashMap<>();
+    private final Map<Store, Held> listed = new ConcurrentHashMap<>();
+    private final Map<Map.Entry<Store, Copy>, StoredCopy> copies = new ConcurrentHashMap<>();
+    private final AtomicBoolean cacheSwept = new AtomicBoolean();
+
+    public Catalog(Stores stores, Node node, SummaryCache cache, boolean dryRun, Reporter reporter) {
+        this.stores = stores;
+        this.node = node;
+        this.cache = cache;
+        this.dryRun = dryRun;
+        this.reporter = reporter;
     }
 
-    /** Whether there is a store that could be listed. */
-    public boolean isPartlyRead() {
-        return failures.size() < stores.size();
+    public Stores stores() {
+        return stores;
     }
 
-    /** The stores that could be listed. */
-    public Set<StoreId> listed() {
-        return stores.stream()
-                .map(Store::id)
-                .filter(id -> !failures.containsKey(id))
-                .collect(toSet());
+    String node() {
+        return node.name();
     }
 
-    /** The copies whose summaries give this revision. */
-    public List<Copy> atRevision(long revision, Reporter reporter) {
-        return stores.stream()
-                .flatMap(store -> Task.map(
-                        in(store),
-                        store.parallelism(),
-                        copy -> reporter.attempt("the summary of " + copy.location(), () -> store.summary(copy))
-                                .flatMap(summary -> summary.flatMap(Summary::state))
-                                .filter(state -> state.revision() == revision)
-                                .map(_ -> copy))
-                        .stream())
-                .flatMap(Optional::stream)
-                .toList();
+    public StoredCopy get(Copy copy) {
+        return get(stores.holding(copy), copy);
     }
 
-    public List<Copy> in(Store store) {
-        return copies.stream().filter(copy -> copy.store().equals(store.id())).toList();
+    /** The store may also be that of a journal's bases. */
+    public StoredCopy get(Store store, Copy copy) {
+        return copies.computeIfAbsent(Map.entry(store, copy), _ -> new StoredCopy(store, copy, Optional.of(this)));
     }
 
-    public List<Standing> standings(Stores all, Consumer<Failure> trouble) {
-        var standings = new HashMap<Copy, Standing>();
-        for (Store store : stores) {
-            Attempt.failureOf(() -> Task.map(in(store), store.parallelism(), copy -> Standing.of(all, copy))
-                            .forEach(standing -> standings.put(standing.copy(), standing)))
-                    .map(store.id()::blame)
-                    .ifPresent(trouble);
+    /** Oldest first. */
+    public List<StoredCopy> in(Store store) {
+        return Task.await(listing(store)).oldestFirst();
+    }
+
+    /** As {@link #in}, for whoever is about to change the store, or has done. */
+    public List<StoredCopy> afresh(Store store) {
+        listings.remove(store);
+        return in(store);
+    }
+
+    /** Has the listings go on beside whatever the caller does next. */
+    void startListing(List<Store> some) {
+        some.stream().filter(not(stores.local()::equals)).forEach(store -> {
+            var _ = listing(store);
+        });
+    }
+
+    private Future<Held> listing(Store store) {
+        var fresh = new FutureTask<>(() -> {
+            List<StoredCopy> found =
+                    store.list().stream().map(copy -> get(store, copy)).toList();
+            var held = new Held(
+                    found, found.stream().collect(groupingBy(copy -> copy.name().stem())));
+            listed.put(store, held);
+            return held;
+        });
+        FutureTask<Held> begun = listings.putIfAbsent(store, fresh);
+        if (begun != null) {
+            return begun;
+        } else if (store.equals(stores.local())) {
+            fresh.run(); // The first thread would cost a list more than this does.
+        } else {
+            Thread.startVirtualThread(fresh);
         }
-        return copies.stream()
-                .map(copy -> standings.getOrDefault(copy, new Standing(copy, Optional.empty(), "", Optional.empty())))
-                .toList();
+        return fresh;
     }
 
-    /** As records, which for a bucket takes a request for each object. */
-    public List<SnapshotRecord> describe(List<RecordedStore> recorded, Consumer<Failure> trouble) {
-        var records = new ConcurrentHashMap<Copy, SnapshotRecord>();
-        for (RecordedStore each : recorded) {
-            Attempt.failureOf(() -> Task.map(
-                            in(each.store()),
-                            each.store().parallelism(),
-                            copy -> each.discover(copy).map(record -> records.put(copy, record))))
-                    .ifPresent(trouble);
+    /** None if the directory cannot be listed. */
+    List<StoredCopy> onDisk() {
+        return Attempt.of(() -> in(stores.local())).value().orElse(List.of());
+    }
+
+    /** On the node's disk, and in the stores that have been listed. */
+    Stream<StoredCopy> twinsOf(StoredCopy copy) {
+        var _ = onDisk();
+        return listed.values().stream()
+                .flatMap(held -> held.byStem().getOrDefault(copy.name().stem(), List.of()).stream())
+                .filter(not(copy::equals))
+                .sorted(Snapshot.BEST_FIRST);
+    }
+
+    /** The store's own, unless this machine has since learned more of the same bytes. */
+    Optional<Summary> summaryOf(Store store, Copy copy) {
+        Optional<Summary> stored = store.summary(copy);
+        return cache.read(copy)
+                .filter(cached -> stored.map(own -> own.fingerprint().matches(cached.fingerprint())
+                                && cached.suspicions().containsAll(own.suspicions()))
+                        .orElse(cached.addedLater()))
+                .or(() -> stored);
+    }
+
+    /** Beside the copy where we may write, and else on this machine. Nothing in an append-only store is written twice. */
+    void keep(Store store, Copy copy, Summary summary) {
+        if (dryRun) {
+            return;
         }
-        return copies.stream().map(records::get).filter(Objects::nonNull).toList();
+        Optional<Boolean> stored = reporter.attempt("a new summary of " + copy.location(), () -> {
+            boolean may =
+                    !stores.formatOf(store).appendOnly() || store.summary(copy).isEmpty();
+            if (may) {
+                store.describe(copy, summary);
+            }
+            return may;
+        });
+        if (stored.orElse(false)) {
+            cache.remove(copy);
+            return;
+        } else if (!cacheSwept.getAndSet(true)) {
+            cache.sweep();
+        }
+        Attempt.failureOf(() -> cache.write(copy, summary)).ifPresent(failure -> reporter.debug(failure.sentence()));
+    }
+
+    /**
+     * Lists each store that the filter allows, and tells where the snapshots of an empty one may be.
+     *
+     * @throws Failure if the directory is all there is to list, and cannot be listed
+     */
+    public Listing list(Filter filter) {
+        Listing listing = listQuietly(filter);
+        if (listing.stores().equals(List.of(stores.local())) && !listing.isPartlyRead()) {
+            throw listing.unlisted().getFirst();
+        }
+        List<Store> empty = listing.listed().stream()
+                .filter(store -> listing.in(store).isEmpty())
+                .toList();
+        empty.forEach(store -> mentionHidden(store, filter, _ -> true));
+        if (filter.series().isEmpty()) {
+            empty.forEach(this::mentionNeighbours);
+        }
+        return listing;
+    }
+
+    /** With no second look at a store that is empty, and no failure of its own. */
+    public Listing listQuietly(Filter filter) {
+        List<Store> chosen = stores.only(filter.stores()).all();
+        startListing(chosen);
+        var found = new ArrayList<StoredCopy>();
+        var failures = new TreeMap<StoreId, Failure>();
+        for (Store store : chosen) {
+            Attempt.failureOf(() -> {
+                        // With another store, a machine that has lost its data is no mistake: it is why there are
+                        // backups.
+                        if (stores.remote().isEmpty()) {
+                            node.requirePlaceForSnapshots();
+                        }
+                        found.addAll(in(store));
+                    })
+                    .ifPresent(failure -> failures.put(store.id(), store.id().blame(failure)));
+        }
+        Set<Copy> wanted =
+                new HashSet<>(narrowed(found.stream().map(StoredCopy::copy).toList(), filter));
+        return new Listing(
+                chosen,
+                found.stream()
+                        .filter(copy -> wanted.contains(copy.copy()))
+                        .sorted(StoredCopy.OLDEST_FIRST)
+                        .toList(),
+                failures);
+    }
+
+    /** An empty store is most often one whose folder was left out, or is mistyped. */
+    private void mentionNeighbours(Store store) {
+        List<String> places = store.neighbours();
+        if (!places.isEmpty()) {
+            String key = store instanceof LocalStore ? "dir" : "s3-folder";
+            reporter.info("The store " + store.id() + " has no snapshots in " + store.prefix()
+                    + ", but there are some in " + Text.some(places) + ". "
+                    + (store.id().isBuiltIn() ? "--" : "Its key ") + key + " says where to look.");
+        }
+    }
+
+    /** Tells of the wanted copies that a store hides. Whoever finds nothing may not think of them. */
+    public void mentionHidden(Store store, Filter filter, Predicate<Copy> wanted) {
+        long count = hiddenIn(store, filter).stream().filter(wanted).count();
+        if (count > 0) {
+            reporter.warn(store.prefix() + " still holds " + Text.count(count, "snapshot")
+                    + " that a delete or an overwrite has hidden. Add --deleted to see and use what is hidden.");
+        }
+    }
+
+    /** Oldest first, and none if the store will not say. */
+    public List<Copy> hiddenIn(Store store, Filter filter) {
+        return store instanceof RemoteStore remote
+                ? narrowed(
+                        reporter.attempt("the hidden copies in " + store.id(), remote::hidden)
+                                .orElse(List.of()),
+                        filter)
+                : List.of();
+    }
+
+    private List<Copy> narrowed(List<Copy> some, Filter filter) {
+        return filter.series()
+                .map(name -> new Series(name, Set.of(node.name())).among(some))
+                .orElse(some);
     }
 }

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.catalog;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
@@ -25,23 +26,21 @@ import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.store.Store;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Reads one copy in full, from any store, and checks its encoding, its checksum, its pages and its summary. */
-public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Identities identities, Reporter reporter) {
+public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities identities, Reporter reporter) {
     /** Carries the failure of the place that a copy is written to past the handling of the copy's own. */
     private static final class TargetFailed extends RuntimeException {
         private final Failure failure;
@@ -53,20 +52,21 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     /** A plain file is checked where it lies, and any other copy in a scratch file. */
-    public Verification verify(Store store, Copy copy, Database.Depth depth) {
+    public Verification verify(StoredCopy stored, Database.Depth depth) {
+        Copy copy = stored.copy();
         Format format = Format.of(copy.name());
-        Optional<Path> file = store.file(copy).filter(_ -> format.isPlain());
+        Optional<Path> file = stored.file().filter(_ -> format.isPlain());
         try {
             if (file.isPresent()) {
                 boolean sealed = Checksum.isPlausibleSize(copy.size());
                 try (Task<PageReport> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
-                    return !sealed && memberFile(store, copy).isPresent()
+                    return !sealed && memberFile(stored).isPresent()
                             ? unsealed(copy, pages.join())
-                            : check(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
+                            : check(stored, OutputStream.nullOutputStream(), pages::join, Transfer.VERIFYING);
                 }
             }
-            try (ExpendableCopy plain = scratchFor(store, copy)) {
-                Verification read = check(store, copy, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
+            try (ExpendableCopy plain = scratchFor(stored)) {
+                Verification read = check(stored, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
                 return read instanceof Verification.Intact intact && wasSealed(intact)
                         ? new Verification.Unsealed(copy, intact.pageReport())
                         : read;
@@ -76,17 +76,18 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         }
     }
 
-    public ExpendableCopy scratchFor(Store store, Copy copy) {
-        return scratch.expendable(plainSize(store, copy).orElse(0), reporter);
+    public ExpendableCopy scratchFor(StoredCopy stored) {
+        return scratch.expendable(plainSize(stored).orElse(0), reporter);
     }
 
     /** As its encoding or its summary states it. */
-    public static OptionalLong plainSize(Store store, Copy copy) {
+    public static OptionalLong plainSize(StoredCopy stored) {
+        Copy copy = stored.copy();
         OptionalLong stated = Format.of(copy.name())
-                .contentSize(copy.size(), (offset, length) -> store.readRange(copy, offset, length));
+                .contentSize(copy.size(), (offset, length) -> stored.store().readRange(copy, offset, length));
         return stated.isPresent()
                 ? stated
-                : store.summary(copy).filter(Summary::isLegible).stream()
+                : stored.claimed().filter(Summary::isLegible).stream()
                         .mapToLong(summary -> summary.fingerprint().database().size() + Checksum.LENGTH)
                         .findFirst();
     }
@@ -96,26 +97,28 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
      *
      * @throws Failure if that file cannot be written
      */
-    public Verification decode(Store store, Copy copy, ScratchFile into) {
-        Optional<Path> file = store.file(copy);
+    public Verification decode(StoredCopy stored, ScratchFile into) {
+        Copy copy = stored.copy();
+        Optional<Path> file = stored.file();
         if (file.isPresent() && Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size())) {
-            return duplicate(store, copy, file.get(), into);
+            return duplicate(stored, file.get(), into);
         }
-        return decode(store, copy, into, () -> {
+        return decode(stored, into, () -> {
             writing(into::flush);
             return PageCheck.of(into, Database.Depth.PAGES);
         });
     }
 
     /** A plain file needs no decoding. One core copies it and then checks the pages, while the other hashes what has been copied. */
-    private Verification duplicate(Store store, Copy copy, Path file, ScratchFile into) {
+    private Verification duplicate(StoredCopy stored, Path file, ScratchFile into) {
+        Copy copy = stored.copy();
         try (InputStream content = into.growing().follow(copy.size());
                 Task<PageReport> pages = Task.start(() -> {
                     into.fillFrom(file, copy.size());
                     return PageCheck.of(into, Database.Depth.PAGES);
                 })) {
             try {
-                return checking(store, copy, OutputStream.nullOutputStream(), pages::join, Transfer.DOWNLOADING)
+                return checking(stored, OutputStream.nullOutputStream(), pages::join, Transfer.DOWNLOADING)
                         .read(content);
             } finally {
                 // The file is not ours to close until the copying has stopped. If that failed, this tells why.
@@ -129,7 +132,8 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     /** As above, into a stream that cannot be read back, of a copy whose pages have been examined already. */
-    public Verification decode(Store store, Copy copy, OutputStream into, Supplier<PageReport> pages) {
+    public Verification decode(StoredCopy stored, OutputStream into, Supplier<PageReport> pages) {
+        Copy copy = stored.copy();
         var target = new FilterOutputStream(into) {
             @Override
             public void write(byte[] bytes, int offset, int length) {
@@ -143,7 +147,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
             }
         };
         try {
-            return check(store, copy, target, pages, Transfer.DOWNLOADING);
+            return check(stored, target, pages, Transfer.DOWNLOADING);
         } catch (TargetFailed e) {
             throw e.failure;
         } catch (Failure e) {
@@ -172,12 +176,13 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     }
 
     /** A copy that has a summary was stored with a checksum, so without one it is cut short. */
-    private static Optional<MemberFile> memberFile(Store store, Copy copy) {
-        if (!Format.of(copy.name()).isPlain() || store.summary(copy).isPresent()) {
+    private static Optional<MemberFile> memberFile(StoredCopy stored) {
+        Copy copy = stored.copy();
+        if (!Format.of(copy.name()).isPlain() || stored.claimed().isPresent()) {
             return Optional.empty();
         }
         Source ranges = (into, position) -> {
-            byte[] bytes = store.readRange(copy, position, into.remaining());
+            byte[] bytes = stored.store().readRange(copy, position, into.remaining());
             into.put(bytes);
             return bytes.length;
         };
@@ -188,21 +193,21 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
         }
     }
 
-    private Verification check(
-            Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
-        Verification read = store.read(copy, checking(store, copy, plain, pages, transfer));
+    private Verification check(StoredCopy stored, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
+        Copy copy = stored.copy();
+        Verification read = stored.store().read(copy, checking(stored, plain, pages, transfer));
         // Damage to the header looks like a wrong identity, so that too calls for a look at the stored bytes.
         return read instanceof Verification.Encrypted closed
                         && (transfer == Transfer.VERIFYING || closed.triedIdentities())
-                ? checkStoredBytes(store, closed, OutputStream.nullOutputStream())
+                ? checkStoredBytes(stored, closed, OutputStream.nullOutputStream())
                 : read;
     }
 
     /** Compares a copy that stays encrypted with its summary, and passes its bytes on. */
-    public Verification checkStoredBytes(Store store, Verification.Encrypted closed, OutputStream raw) {
+    public Verification checkStoredBytes(StoredCopy stored, Verification.Encrypted closed, OutputStream raw) {
         Copy copy = closed.copy();
         if (closed.summary().isEmpty()) {
-            return store.looksWhole(copy)
+            return stored.store().looksWhole(copy)
                     ? closed
                     : new Verification.Damaged(copy, "it does not start as an age file does");
         }
@@ -212,18 +217,20 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                     copy, "it has " + copy.size() + " bytes, and its summary says " + stated.size());
         }
         LongConsumer progress = done -> reporter.progress(Transfer.VERIFYING, done, copy.size());
-        return store.read(copy, content -> Format.digest(content, raw, progress))
+        return stored.store()
+                        .read(copy, content -> Format.digest(content, raw, progress))
                         .equals(stated)
                 ? closed
                 : new Verification.Damaged(copy, "its stored bytes do not match the SHA-256 in its summary");
     }
 
     private Format.Reader<Verification> checking(
-            Store store, Copy copy, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
+            StoredCopy stored, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
+        Copy copy = stored.copy();
         LongConsumer progress = done -> reporter.progress(transfer, done, copy.size());
-        Optional<Summary> summary = store.summary(copy);
-        Origin origin = store.takenBy(copy);
-        Optional<MemberFile> member = memberFile(store, copy);
+        Optional<Summary> summary = stored.claimed();
+        Origin origin = stored.marks();
+        Optional<MemberFile> member = memberFile(stored);
         return content -> {
             try {
                 Fingerprint fingerprint = member.isPresent()
@@ -241,13 +248,14 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                 String problem = e instanceof Checksum.Mismatch && pages.get() instanceof PageReport.Broken(var broken)
                         ? Causes.message(e) + ", and " + broken
                         : Causes.message(e);
-                return new Verification.Damaged(copy, problem + hintOfRenaming(store, copy));
+                return new Verification.Damaged(copy, problem + hintOfRenaming(stored));
             }
         };
     }
 
     /** The name decides how a copy is read, as it does for a server. Nobody should delete a good one for a wrong name. */
-    private static String hintOfRenaming(Store store, Copy copy) {
+    private static String hintOfRenaming(StoredCopy stored) {
+        Copy copy = stored.copy();
         if (!Format.of(copy.name()).isPlain()) {
             return Checksum.isPlausibleSize(copy.size())
                     ? " (if it is a plain snapshot that was renamed, take "
@@ -256,7 +264,7 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
                                     .substring(copy.name().stem().length()) + " off its name)"
                     : "";
         }
-        String start = new String(store.readRange(copy, 0, 4), ISO_8859_1);
+        String start = new String(stored.store().readRange(copy, 0, 4), ISO_8859_1);
         if (start.startsWith("PK")) {
             return " (it begins as a zip does, so try it with .zip at the end of its name)";
         }
@@ -282,33 +290,33 @@ public record CopyChecker(ScratchSpace scratch, Supplier<String> tokenHash, Iden
     public Verification intact(
             Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, PageReport pageReport) {
         Optional<Contents> contents = pageReport.contents();
-        Optional<Summary> own = stored.filter(summary -> summary.fingerprint().matches(fingerprint));
-        var suspicions = new LinkedHashSet<Suspicion>();
-        stored.ifPresent(summary -> suspicions.addAll(
-                own.isPresent() || !summary.isLegible() ? summary.suspicions() : List.of(Suspicion.MISMATCH)));
-        suspicions.addAll(Judgement.suspicionsIn(pageReport));
-        var summary = new Summary(
-                marked.withCluster(contents.map(Contents::clusterId).orElse("")),
-                own.map(Summary::member).orElse(""),
-                own.map(Summary::etcdVersion).orElse(""),
-                contents.map(read -> new Summary.State(read.revision(), read.keys()))
-                        .or(() -> own.flatMap(Summary::state)),
-                pageReport instanceof PageReport.Sound
-                        || own.map(Summary::pagesChecked).orElse(false),
-                own.map(Summary::compared).orElse(true),
-                fingerprint,
-                List.copyOf(suspicions));
+        // A summary that was added to a broken copy has no digests, and is of no use once that has been put right.
+        Optional<Summary> claimed = stored.filter(
+                known -> !known.addedLater() || known.fingerprint().matches(fingerprint));
+        Optional<Summary> own = claimed.filter(known -> known.fingerprint().matches(fingerprint));
+        Summary known = own.orElse(Summary.addedTo(marked, fingerprint));
+        Stream<Suspicion> before = own.isPresent()
+                ? known.suspicions().stream().filter(not(Suspicion::isOfTheCopy))
+                : claimed.stream()
+                        .flatMap(other ->
+                                other.isLegible() ? Stream.of(Suspicion.MISMATCH) : other.suspicions().stream());
+        Summary summary = known.withPages(
+                        contents.map(pages -> marked.withCluster(self.identify(pages, marked.cluster())))
+                                .orElse(marked),
+                        contents.map(Contents::state).or(known::state),
+                        pageReport instanceof PageReport.Sound || known.pagesChecked())
+                .withSuspicions(Stream.concat(before, Judge.suspicionsIn(pageReport)));
         Set<String> tokenHashes = marked.tokenHash().isEmpty()
                 ? contents.map(Contents::tokenHashes).orElse(Set.of())
                 : Set.of(marked.tokenHash());
-        return new Verification.Intact(copy, summary, pageReport, tokenHashes, tokenHash.get());
+        return new Verification.Intact(
+                copy, summary, pageReport, tokenHashes, self.tokenHash().get());
     }
 
     /** Tells of what does not make a copy bad, but matters to whoever restores it. */
     public void warnOf(Verification.Intact intact) {
         if (intact.pageReport() instanceof PageReport.Unchecked unchecked) {
-            reporter.warn(
-                    "The pages of " + intact.copy().location() + " were not checked, because " + unchecked.why() + ".");
+            reporter.warn(unchecked.warningOf(intact.copy().location()));
         }
         if (intact.needsAnotherToken()) {
             reporter.warn(intact.copy().location() + " was taken under another server token (hash "

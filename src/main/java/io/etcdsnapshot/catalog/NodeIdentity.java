@@ -1,8 +1,13 @@
 package io.etcdsnapshot.catalog;
 
+import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.database.KubeSystem;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.kube.object.EncryptionConfig;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -12,14 +17,43 @@ import java.util.function.Supplier;
  *
  * @param tokenHash of today's server token, or empty if that is unknown
  * @param keys what {@code include-keys} stores; a plain etcd has none
+ * @param encryption the keys of this node's API server
+ * @param ownEtcd false if the operator has named the etcd, which then need not be the API server's
  */
 public record NodeIdentity(
         Distro distro,
         String name,
         Supplier<String> tokenHash,
         Supplier<ClusterFacts> cluster,
-        Supplier<Optional<KeyBundle>> keys) {
-    public Origin origin(String tokenHash) {
-        return new Origin(distro.id(), name, cluster.get().id(), tokenHash);
+        Supplier<Optional<KeyBundle>> keys,
+        Supplier<EncryptionConfig> encryption,
+        boolean ownEtcd) {
+    public Origin origin(ClusterId id) {
+        return new Origin(distro.id(), name, id, tokenHash.get());
+    }
+
+    /** As the API server tells it. */
+    public ClusterId served(EtcdIdentity etcd) {
+        return ClusterId.of(cluster.get().id(), etcd);
+    }
+
+    /** What a snapshot's pages add to what was known of it. Their uid outranks any other. */
+    ClusterId identify(Contents pages, ClusterId known) {
+        EtcdIdentity etcd = known.etcd().with(pages.members(), pages.anchor());
+        return pages.kubeSystem()
+                .map(namespace -> uidOf(namespace)
+                        .or(known::uid)
+                        .<ClusterId>map(uid -> new ClusterId.Kubernetes(uid, etcd))
+                        .orElse(new ClusterId.Encrypted(etcd)))
+                .orElse(known.in(etcd));
+    }
+
+    private Optional<String> uidOf(KubeSystem namespace) {
+        return namespace
+                .uid()
+                .or(() -> encryption
+                        .get()
+                        .decrypt(namespace.prefix().kubeSystem().bytes(), namespace.value())
+                        .flatMap(plain -> new KubeSystem(namespace.prefix(), plain).uid()));
     }
 }

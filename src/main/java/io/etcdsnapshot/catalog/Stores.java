@@ -1,14 +1,8 @@
 package io.etcdsnapshot.catalog;
 
-import static java.util.function.Predicate.not;
-
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.snapshot.Suffix;
-import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
@@ -99,37 +93,5 @@ public record Stores(
                 near.isEmpty()
                         ? "--store takes one of " + String.join(", ", names)
                         : "did you mean " + Text.some(near) + "?");
-    }
-
-    /** A copy that has lost its summary, or whose summary is archived, is no better than its twin on disk. */
-    public Verdict verdict(Copy copy) {
-        return verdict(copy, List.of());
-    }
-
-    /** As above, and it is no better than its twins among these other copies either. Their stores may be asked. */
-    public Verdict verdict(Copy copy, List<Copy> others) {
-        Store store = holding(copy);
-        Verdict own = store.verdict(copy);
-        if (!own.isGood() || store.summary(copy).isPresent()) {
-            return own;
-        }
-        SnapshotName plain = copy.name().plain();
-        Stream<Copy> onDisk = copy.name().isServersFormat()
-                ? Stream.of(new Copy(local.id(), copy.name(), local.location(copy.name()), copy.size(), copy.created()))
-                : Stream.of(plain, plain.with(Suffix.ZIP))
-                        .flatMap(name -> Attempt.of(() -> local.find(name)).value().stream()
-                                .flatMap(Optional::stream));
-        return Stream.concat(onDisk, others.stream())
-                // Under one name, another size is another snapshot.
-                .filter(twin ->
-                        twin.name().isTwinOf(plain) && (!twin.name().equals(copy.name()) || twin.size() == copy.size()))
-                .flatMap(twin -> holding(twin)
-                        .summary(twin)
-                        .filter(summary -> summary.describes(twin))
-                        .map(summary -> Verdict.of(twin, true, Optional.of(summary)))
-                        .stream())
-                .filter(not(Verdict::isGood))
-                .findFirst()
-                .orElse(own);
     }
 }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.store.Archived;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What reading one copy in full showed. */
 public sealed interface Verification {
@@ -23,9 +24,9 @@ public sealed interface Verification {
     }
 
     /** For whoever needs the content, and has no other copy to try. */
-    static Intact requireIntact(Verification verification) {
-        String unreadable = verification.copy().location() + " cannot be read, because ";
-        return switch (verification) {
+    default Intact requireIntact() {
+        String unreadable = copy().location() + " cannot be read, because ";
+        return switch (this) {
             case Intact intact -> intact;
             case Unreadable(var _, var cause) -> throw cause;
             case Encrypted closed -> throw closed.failure();
@@ -45,6 +46,14 @@ public sealed interface Verification {
             implements Verification {
         public boolean isGood() {
             return summary.suspicions().isEmpty();
+        }
+
+        public Intact with(List<Suspicion> more) {
+            return describedAs(summary.withSuspicions(Stream.concat(summary.suspicions().stream(), more.stream())));
+        }
+
+        Intact describedAs(Summary fuller) {
+            return new Intact(copy, fuller, pageReport, tokenHashes, todaysTokenHash);
         }
 
         public String checksum() {

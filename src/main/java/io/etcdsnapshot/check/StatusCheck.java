@@ -6,96 +6,65 @@ import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Catalog;
-import io.etcdsnapshot.catalog.Clusters;
+import io.etcdsnapshot.catalog.ClusterChoice;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.Listing;
 import io.etcdsnapshot.catalog.OwnCluster;
-import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.read.SnapshotFilter;
-import io.etcdsnapshot.retention.Ownership;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Finds how fresh this cluster's copies are in each store. */
-public final class StatusCheck {
-    private final Listing listing;
-    private final Stores stores;
-    private final OwnCluster own;
-    private final Clock clock;
-    private final Reporter reporter;
-
-    public StatusCheck(Listing listing, Stores stores, OwnCluster own, Clock clock, Reporter reporter) {
-        this.listing = listing;
-        this.stores = stores;
-        this.own = own;
-        this.clock = clock;
-        this.reporter = reporter;
-    }
-
-    /** With {@code judgeAll} it also judges every copy, which for a bucket takes a few requests for each. */
+public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, Reporter reporter) {
+    /** With {@code judgeAll} it also gives the verdict on every copy, which for a bucket takes a few requests for each. */
     public List<Freshness> run(SnapshotFilter wanted, Duration maxAge, boolean judgeAll) {
-        Catalog catalog = listing.ofEach(wanted.filter());
+        Listing listing = catalog.listQuietly(wanted.filter());
         Instant now = clock.instant();
-        // Only a copy that bears an id raises the question of whose it is.
-        try (var ours = new Lazy<>(() -> clusterIn(catalog, wanted))) {
-            return catalog.stores().stream()
-                    .map(store -> of(store, catalog, ours, now, maxAge, judgeAll))
+        // Only a store that has copies raises the question of whose they are.
+        try (var ours = new Lazy<>(() -> clusterIn(listing, wanted.cluster()))) {
+            return listing.stores().stream()
+                    .map(store -> of(store, listing, ours, now, maxAge, judgeAll))
                     .toList();
         }
     }
 
-    /** The id, or the start of it, whose copies count. It is empty if none does. */
-    private String clusterIn(Catalog catalog, SnapshotFilter wanted) {
-        if (wanted.cluster().isEmpty() && !own.id().isEmpty()) {
-            return own.id();
-        }
-        Clusters clusters = Clusters.of(catalog.copies(), stores, reporter);
-        if (wanted.cluster().isPresent()) {
-            return clusters.named(wanted.cluster().get());
-        }
-        Collection<Origin> origins = clusters.origins().values();
-        String inferred = own.id(origins);
-        if (!inferred.isEmpty()) {
-            return inferred;
-        } else if (clusters.newest().size() > 1) {
-            throw clusters.undecided("there are snapshots of several clusters, and nothing tells which is this node's");
-        }
-        // A machine that only watches has no cluster of its own. One with another token has, and this is not it.
-        Origin us = own.us();
-        return origins.stream()
-                .filter(origin -> !origin.clusterId().isEmpty() && Ownership.mayShareToken(us, origin))
-                .map(Origin::clusterId)
-                .findFirst()
-                .orElse("");
+    /** A node that knows its cluster need not ask about every copy. */
+    private Lineage clusterIn(Listing listing, Optional<String> named) {
+        return Optional.of(clusters.own())
+                .filter(_ -> named.isEmpty())
+                .map(OwnCluster::lineage)
+                .filter(own -> !(own.id() instanceof ClusterId.Unknown))
+                .orElseGet(() -> clusters.among(listing.copies(), named, ClusterChoice.Purpose.WATCH));
     }
 
     private Freshness of(
-            Store store, Catalog catalog, Supplier<String> ours, Instant now, Duration maxAge, boolean judgeAll) {
-        List<Copy> held = catalog.in(store);
-        Attempt<Optional<Copy>> search = Attempt.of(() -> held.reversed().stream()
-                .filter(copy -> copy.name().time().isPresent() && !copy.isFromTheFuture(now))
-                .filter(copy -> stores.verdict(copy).isGood() && isOurs(store.takenBy(copy), ours))
-                .findFirst());
-        Optional<Copy> newest = search.value().flatMap(found -> found);
+            Store store, Listing listing, Supplier<Lineage> ours, Instant now, Duration maxAge, boolean judgeAll) {
+        List<StoredCopy> held = listing.in(store);
+        Attempt<Optional<Copy>> search = Attempt.of(() -> newest(held, ours, now));
+        Optional<Copy> newest = search.value().orElse(Optional.empty());
         Optional<Duration> age = newest.map(copy -> Duration.ofSeconds(
                 Math.max(0, now.getEpochSecond() - copy.created().getEpochSecond())));
         Attempt<String> location = Attempt.of(store::prefix);
-        Optional<Failure> failure = Optional.ofNullable(catalog.failures().get(store.id()))
+        Optional<Failure> failure = Optional.ofNullable(listing.failures().get(store.id()))
                 .or(search::failure)
                 .or(location::failure);
         return new Freshness(
                 store.id(),
                 location.value().orElse(""),
                 held.size(),
-                held.stream().mapToLong(Copy::size).sum(),
+                held.stream().mapToLong(each -> each.copy().size()).sum(),
                 newest,
                 age,
                 age.map(since -> since.compareTo(maxAge) > 0).orElse(true),
@@ -105,18 +74,41 @@ public final class StatusCheck {
                 failure);
     }
 
-    private List<Verdict> verdicts(Store store, List<Copy> held, Supplier<String> ours) {
+    private Optional<Copy> newest(List<StoredCopy> held, Supplier<Lineage> ours, Instant now) {
+        Examiner examiner = clusters.examiner();
+        var undecided = new ArrayList<StoredCopy>();
+        Optional<Copy> newest = Optional.empty();
+        for (StoredCopy copy : held.reversed()) {
+            if (copy.name().time().isEmpty()
+                    || copy.copy().isFromTheFuture(now)
+                    || !copy.verdict().isGood()) {
+                continue;
+            }
+            var _ = copy.origin(); // A store that will not say is unreadable, and not merely stale.
+            Ownership owner = examiner.ownerOf(copy, ours.get());
+            if (owner == Ownership.OURS && examiner.isGood(copy)) {
+                newest = Optional.of(copy.copy());
+                break;
+            } else if (owner != Ownership.FOREIGN && copy.verdict().isGood()) {
+                undecided.add(copy);
+            }
+        }
+        if (!undecided.isEmpty()) {
+            reporter.warn("Not counting " + StoredCopy.inDoubt(undecided) + ".");
+        }
+        return newest;
+    }
+
+    /** Another cluster's bad copies are not this one's trouble. */
+    private static List<Verdict> verdicts(Store store, List<StoredCopy> held, Supplier<Lineage> ours) {
         return Task.map(
                         held,
                         store.parallelism(),
-                        copy -> Optional.of(stores.verdict(copy))
-                                .filter(verdict -> verdict.isGood() || isOurs(store.takenBy(copy), ours)))
+                        copy -> Optional.of(copy.verdict())
+                                .filter(verdict ->
+                                        verdict.isGood() || ours.get().ownerOf(copy) != Ownership.FOREIGN))
                 .stream()
                 .flatMap(Optional::stream)
                 .toList();
-    }
-
-    private static boolean isOurs(Origin origin, Supplier<String> ours) {
-        return origin.clusterId().isEmpty() || origin.clusterId().equals(ours.get());
     }
 }

@@ -1,23 +1,24 @@
 package io.etcdsnapshot.check;
 
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.read.Candidate;
+import io.etcdsnapshot.read.Choice;
 import io.etcdsnapshot.read.Finder;
-import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.read.SnapshotOperand;
 import io.etcdsnapshot.read.StoredKeys;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -28,7 +29,7 @@ public final class Verify {
     /**
      * What was found.
      *
-     * @param excused archived copies, unless the operator asked for a snapshot that has no other
+     * @param excused archived copies, unless nothing else has passed, or the operator asked for a snapshot that has no other
      * @param missing operands that match no copy
      * @param unlisted stores that could not be listed
      */
@@ -61,9 +62,11 @@ public final class Verify {
 
     private final Finder finder;
     private final CopyChecker checker;
+    private final Examiner examiner;
     private final Reporter reporter;
 
-    public Verify(Finder finder, CopyChecker checker, Reporter reporter) {
+    public Verify(Finder finder, CopyChecker checker, Examiner examiner, Reporter reporter) {
+        this.examiner = examiner;
         this.finder = finder;
         this.checker = checker;
         this.reporter = reporter;
@@ -79,10 +82,9 @@ public final class Verify {
         Finder.Search search = finder.search(arguments, wanted);
         var missing = new ArrayList<Failure>();
         var verified = new ArrayList<Verification>();
-        var done = new HashMap<Copy, Verification>();
-        Function<Finder.Found, Verification> check = found ->
-                done.computeIfAbsent(found.copy(), copy -> withKeys(found, checker.verify(found.store(), copy, depth)));
-        for (Finder.Found found : arguments.isEmpty() ? search.all().copies() : named(search, check, missing::add)) {
+        var done = new HashMap<StoredCopy, Verification>();
+        Function<StoredCopy, Verification> check = found -> done.computeIfAbsent(found, _ -> verify(found, depth));
+        for (StoredCopy found : arguments.isEmpty() ? search.all() : named(search, check, missing::add)) {
             Verification verification = check.apply(found);
             if (verification instanceof Verification.Unreadable && arguments.isEmpty() && wasPruned(found)) {
                 continue;
@@ -96,10 +98,11 @@ public final class Verify {
         return new Result(verified, excused(verified, arguments.isEmpty()), missing, search.unlisted());
     }
 
-    /** Without them, the copy would not bring back a node that is lost whole. */
-    private static Verification withKeys(Finder.Found found, Verification read) {
+    private Verification verify(StoredCopy found, Database.Depth depth) {
         try {
-            return hasPassed(read) && StoredKeys.areLost(found.store(), found.copy())
+            Verification read = examiner.judge(found, checker.verify(found, depth));
+            // Without its keys, the copy would not bring back a node that is lost whole.
+            return hasPassed(read) && StoredKeys.areLost(found)
                     ? new Verification.Damaged(
                             found.copy(),
                             "the keys that were stored with it are missing or changed, though the snapshot itself has passed")
@@ -116,17 +119,18 @@ public final class Verify {
                 .collect(toSet());
         return verified.stream()
                 .filter(each -> each instanceof Verification.Unreadable unreadable && unreadable.isArchived())
-                .filter(each -> all || read.contains(each.copy().name().plain()))
+                .filter(each -> (all && verified.stream().anyMatch(Verify::hasPassed))
+                        || read.contains(each.copy().name().plain()))
                 .collect(toSet());
     }
 
     /** In the order of {@code list}. */
-    private List<Finder.Found> named(
-            Finder.Search search, Function<Finder.Found, Verification> check, Consumer<Failure> unmatched) {
-        var found = new LinkedHashMap<Copy, Finder.Found>();
+    private List<StoredCopy> named(
+            Finder.Search search, Function<StoredCopy, Verification> check, Consumer<Failure> unmatched) {
+        var found = new LinkedHashSet<StoredCopy>();
         for (SnapshotOperand operand : search.operands()) {
             try {
-                copiesOf(operand, search, check).forEach(each -> found.put(each.copy(), each));
+                copiesOf(operand, search.each(operand), check).forEach(each -> found.add(each.source()));
             } catch (Failure e) {
                 if (e.kind() == Failure.Kind.USAGE) {
                     throw e;
@@ -134,36 +138,31 @@ public final class Verify {
                 unmatched.accept(e);
             }
         }
-        return found.values().stream()
-                .sorted(comparing(Finder.Found::copy, Copy.OLDEST_FIRST))
-                .toList();
+        return found.stream().sorted(StoredCopy.OLDEST_FIRST).toList();
     }
 
     /** {@code latest} is the newest that is believed good. If it proves bad, that is what the operator wants to hear. */
-    private List<Finder.Found> copiesOf(
-            SnapshotOperand operand, Finder.Search search, Function<Finder.Found, Verification> check) {
-        var opener = new Opener(search, reporter);
-        Finder.Choice choice = search.each(operand);
-        if (choice.copies().isEmpty()) {
-            throw operand instanceof SnapshotOperand.Stored stored ? stored.notFound() : opener.nothingFor(operand);
-        } else if (!(operand instanceof SnapshotOperand.Latest)) {
-            return choice.copies();
+    private static List<Candidate> copiesOf(
+            SnapshotOperand operand, Choice choice, Function<StoredCopy, Verification> check) {
+        if (choice.candidates().isEmpty() && operand instanceof SnapshotOperand.Stored stored) {
+            throw stored.notFound();
         }
-        for (Finder.Found newest : choice.copies()) {
-            if (!opener.isKnownBad(newest, choice) && !opener.isForeign(check.apply(newest), choice)) {
-                return choice.copies().stream()
-                        .filter(twin ->
-                                twin.copy().name().isTwinOf(newest.copy().name()))
-                        .toList();
+        choice.requireSome();
+        if (!(operand instanceof SnapshotOperand.Latest)) {
+            return choice.candidates();
+        }
+        for (Candidate newest : choice.candidates()) {
+            if (!choice.isKnownBad(newest)
+                    && (!(check.apply(newest.source()) instanceof Verification.Intact) || choice.admits(newest))) {
+                return choice.candidates().stream().filter(newest::isTwinOf).toList();
             }
         }
-        throw opener.noneLeft(operand, choice);
+        throw choice.noneLeft();
     }
 
-    private boolean wasPruned(Finder.Found found) {
-        SnapshotName name = found.copy().name();
+    private boolean wasPruned(StoredCopy found) {
         return !reporter.attempt(
-                        "a second look for " + name, () -> found.store().holds(name))
+                        "a second look for " + found.name(), () -> found.store().holds(found.name()))
                 .orElse(true);
     }
 }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.cli.command.Invocation;
 import io.etcdsnapshot.cli.command.MonitoredCommand;
 import io.etcdsnapshot.cli.command.Wiring;
 import io.etcdsnapshot.cli.manual.HelpPages;
+import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.Options;
@@ -90,7 +91,9 @@ public record Cli(Host host, Console console) {
                 && resolved.settings().hasNoStore()) {
             throw Mistakes.noStore(shared.hasUnusedS3Options(options));
         }
-        try (var wiring = new Wiring(resolved.settings(), run.command().stores(), host, console)) {
+        boolean dryRun = run.spec().mixins().values().stream()
+                .anyMatch(mixin -> mixin.userObject() instanceof DryRunOption option && option.isOn());
+        try (var wiring = new Wiring(resolved.settings(), run.command().stores(), dryRun, host, console)) {
             return run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));
         }
     }

@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.cli.command.StoreChoice;
 import io.etcdsnapshot.cli.command.Wiring;
 import io.etcdsnapshot.cli.output.Console;
@@ -91,11 +92,11 @@ final class Suggestions {
 
     private Stream<String> snapshots() {
         return settings().stream().flatMap(settings -> {
-            try (var wiring = new Wiring(settings, StoreChoice.ALL, host, silence)) {
+            try (var wiring = new Wiring(settings, StoreChoice.ALL, true, host, silence)) {
                 List<StoreId> stores = wiring.storeIds(Set.of()).stream()
                         .filter(this::isChosen)
                         .toList();
-                return Task.map(stores, stores.size(), store -> copiesIn(store, wiring.listing())).stream()
+                return Task.map(stores, stores.size(), store -> copiesIn(store, wiring.catalog())).stream()
                         .flatMap(List::stream)
                         .sorted(Copy.OLDEST_FIRST.reversed())
                         .map(copy -> copy.name().toString());
@@ -107,10 +108,12 @@ final class Suggestions {
         return line.storeFlags().isEmpty() || line.storeFlags().contains(store.text());
     }
 
-    private static List<Copy> copiesIn(StoreId store, Listing listing) {
-        try (Task<Catalog> task =
-                Task.start(() -> listing.ofEach(new Catalog.Filter(Optional.empty(), Set.of(store))))) {
-            return task.join(LIMIT).map(Catalog::copies).orElse(List.of());
+    private static List<Copy> copiesIn(StoreId store, Catalog catalog) {
+        try (Task<Listing> task =
+                Task.start(() -> catalog.listQuietly(new Catalog.Filter(Optional.empty(), Set.of(store))))) {
+            return task.join(LIMIT).map(Listing::copies).orElse(List.of()).stream()
+                    .map(StoredCopy::copy)
+                    .toList();
         }
     }
 

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.snapshot.Summary;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,5 +32,9 @@ public record Contents(
     /** Empty unless the pages alone tell it. */
     public String clusterId() {
         return kubeSystem.flatMap(KubeSystem::uid).orElse("");
+    }
+
+    public Summary.State state() {
+        return new Summary.State(revision, keys);
     }
 }

@@ -72,6 +72,11 @@ public record Database(Source source, long size, boolean sealed) {
                         : Optional.empty());
     }
 
+    /** Of one whose pages have been checked. */
+    public DatabaseHead head() {
+        return Entry.reading(() -> DatabaseHead.of(source, size));
+    }
+
     /** Visits the rows of the history, oldest first. */
     void forEachChange(Tree.Visitor visitor) throws IOException {
         var tree = new Tree(source, Meta.of(source, size));

@@ -1,8 +1,13 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -23,6 +28,18 @@ public record DatabaseHead(
     /** Each revision takes an entry of the raft log, and a restore begins that log afresh. */
     public boolean showsARestore() {
         return raftIndex < revision - 1;
+    }
+
+    /** What the file in a data directory says, if enough of it can be read. */
+    public static Optional<DatabaseHead> ofMember(Path dataDir, Reporter reporter) {
+        Path database = dataDir.resolve("member/snap/db");
+        try (var file = FileChannel.open(database)) {
+            return Optional.of(of(file::read, file.size()));
+        } catch (IOException e) {
+            Interrupted.check();
+            reporter.debug("Going on without " + database + ": " + e);
+            return Optional.empty();
+        }
     }
 
     /** Of a snapshot, or of a member's own file. */

@@ -14,6 +14,10 @@ public sealed interface PageReport {
         public Unchecked(String why) {
             this(why, Optional.empty());
         }
+
+        public String warningOf(String snapshot) {
+            return "The pages of " + snapshot + " were not checked, because " + why + ".";
+        }
     }
 
     default Optional<Contents> contents() {

@@ -24,7 +24,8 @@ import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.read.Download;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.read.SnapshotFilter;
@@ -62,7 +63,7 @@ public final class Drill {
     private final Settings settings;
     private final RestoreNode target;
     private final Stores stores;
-    private final Download download;
+    private final Opener opener;
     private final ClusterProbe probe;
     private final KeySearch keySearch;
     private final Host host;
@@ -71,7 +72,7 @@ public final class Drill {
     public Drill(
             Settings settings,
             Stores stores,
-            Download download,
+            Opener opener,
             ClusterProbe probe,
             KeySearch keySearch,
             Host host,
@@ -80,7 +81,7 @@ public final class Drill {
         this.settings = settings;
         this.target = new RestoreNode(settings, host, reporter);
         this.stores = stores;
-        this.download = download;
+        this.opener = opener;
         this.probe = probe;
         this.host = host;
         this.reporter = reporter;
@@ -160,8 +161,8 @@ public final class Drill {
             Optional<Verification.Intact> source = Optional.empty();
             List<PassedOver> passedOver = List.of();
             try (DrillDirectory scratch = DrillDirectory.create(settings.node(), host, reporter);
-                    Download.Staged staged = download.stage(snapshot, wanted, scratch.path())) {
-                source = Optional.of(staged.result().source());
+                    OpenSnapshot staged = opener.toRestore(snapshot, wanted, scratch.path())) {
+                source = Optional.of(staged.verified());
                 passedOver = staged.passedOver();
                 fetched(staged);
                 Preflight preflight = check(staged, scratch.path());
@@ -184,26 +185,25 @@ public final class Drill {
             return new DrillResult(store, source, passedOver, List.copyOf(stages));
         }
 
-        private void fetched(Download.Staged staged) {
-            Download.Result result = staged.result();
-            Verification.Intact source = result.source();
-            if (!result.suspicions().isEmpty()) {
-                end(DrillResult.Result.FAILED, "it is suspect, because " + Suspicion.clause(result.suspicions()));
-            } else if (!result.unlisted().isEmpty()) {
-                end(DrillResult.Result.FAILED, result.unlisted().getFirst().sentence());
+        private void fetched(OpenSnapshot staged) {
+            Verification.Intact source = staged.verified();
+            if (!staged.suspicions().isEmpty()) {
+                end(DrillResult.Result.FAILED, "it is suspect, because " + Suspicion.clause(staged.suspicions()));
+            } else if (!staged.unlisted().isEmpty()) {
+                end(DrillResult.Result.FAILED, staged.unlisted().getFirst().sentence());
             } else {
                 end(
                         DrillResult.Result.OK,
-                        Text.bytes(result.size())
+                        Text.bytes(staged.size())
                                 + (source.pageReport() instanceof PageReport.Sound
                                         ? "; its checksum and its pages hold"
                                         : "; its checksum holds, but its pages were not checked"));
             }
         }
 
-        private Preflight check(Download.Staged staged, Path scratch) {
+        private Preflight check(OpenSnapshot staged, Path scratch) {
             stage = Check.Subject.LAYOUT.word();
-            var keys = KeyPlacement.of(staged.keys(), target.setup(Optional.empty(), false), target);
+            var keys = KeyPlacement.of(staged.keys().get(), target.setup(Optional.empty(), false), target);
             Optional<RancherService> setup = keys.setup();
             var preflight = new Preflight(settings, keys, staged, reporter);
             Optional<EtcdDataDir> site = target.site(Optional.empty());
@@ -227,11 +227,11 @@ public final class Drill {
             return preflight;
         }
 
-        private void decodeObjects(Download.Staged staged, Preflight preflight, boolean keysFit) {
+        private void decodeObjects(OpenSnapshot staged, Preflight preflight, boolean keysFit) {
             stage = ObjectCheck.STAGE;
             KeySearch keys = preflight.keysTried().map(keySearch::and).orElse(keySearch);
             try (ClusterState state =
-                    ClusterState.of(_ -> staged.open(), key -> key.startsWith(ObjectKey.PREFIX), keys)) {
+                    ClusterState.of(_ -> staged.lent(), key -> key.startsWith(ObjectKey.PREFIX), keys)) {
                 if (state.isKubernetes()) {
                     ObjectCheck check = ObjectCheck.of(Census.of(state), keysFit);
                     end(check.result(), check.detail());

@@ -148,6 +148,11 @@ public record Endpoint(boolean tls, String host, int port, String certifiedAs, O
         }
     }
 
+    /** 0 for a socket. */
+    public int clientPort() {
+        return socket.isPresent() ? 0 : port;
+    }
+
     public boolean isLoopback() {
         return host.equalsIgnoreCase("localhost") || host.equals("::1") || host.matches("127(\\.\\d+){3}");
     }

@@ -20,6 +20,8 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.SnapshotSource;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptor;
@@ -45,7 +47,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one voting member of etcd. Every call on it has a deadline. */
-public final class EtcdConnection implements AutoCloseable {
+public final class EtcdConnection implements SnapshotSource, AutoCloseable {
     /** As both ends of a range. */
     static final ByteString ALL_KEYS = ByteString.copyFrom(new byte[1]);
 
@@ -63,6 +65,7 @@ public final class EtcdConnection implements AutoCloseable {
     private final ManagedChannel connection;
     private final Channel channel;
     private final MemberStatus status;
+    private final long clusterId;
     private volatile @Nullable SnapshotStream lastSnapshot;
 
     private EtcdConnection(GrpcChannels channels, Endpoint endpoint, EtcdAccess access, ManagedChannel connection) {
@@ -78,6 +81,7 @@ public final class EtcdConnection implements AutoCloseable {
                     "etcd at " + endpoint + " is a learner, whose copy may be incomplete",
                     "wait until it is promoted, or take the snapshot on another server");
         }
+        this.clusterId = reply.getHeader().getClusterId();
         this.status = new MemberStatus(
                 reply.getHeader().getMemberId(),
                 reply.getVersion(),
@@ -192,6 +196,24 @@ public final class EtcdConnection implements AutoCloseable {
                 ClusterGrpc.newBlockingStub(channel), stub -> stub.memberList(MemberListRequest.getDefaultInstance()));
     }
 
+    @Override
+    public Sender sender() {
+        return new Sender(
+                status.id(),
+                status.version(),
+                new EtcdIdentity(
+                        Long.toHexString(clusterId),
+                        List.of(new Member(status.id(), "", List.of())),
+                        endpoint.clientPort(),
+                        ""));
+    }
+
+    @Override
+    public String toString() {
+        return endpoint.toString();
+    }
+
+    @Override
     public List<Alarm> alarms() {
         var request = AlarmRequest.newBuilder()
                 .setAction(AlarmRequest.AlarmAction.GET)
@@ -240,6 +262,7 @@ public final class EtcdConnection implements AutoCloseable {
                 .getHash());
     }
 
+    @Override
     public SnapshotStream snapshot() {
         var stream = new SnapshotStream(channel, endpoint, access.timeouts().idle());
         lastSnapshot = stream;

@@ -5,6 +5,7 @@ import io.etcd.jetcd.api.SnapshotRequest;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.etcd.Chunks.Chunk;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * One snapshot on its way from etcd. The network thread decrypts and the caller's thread hashes and writes, with a
  * fixed number of messages between them, so memory does not grow with the database.
  */
-public final class SnapshotStream implements AutoCloseable {
+public final class SnapshotStream implements SnapshotSource.Stream {
     private static final int MESSAGES_AHEAD = 128;
     /** The caller looks for messages this often. Waking it for each one would cost more than hashing it. */
     private static final Duration NAP = Duration.ofMillis(2);
@@ -70,12 +71,12 @@ public final class SnapshotStream implements AutoCloseable {
         size = first.blob().remaining() + first.remaining() + Checksum.LENGTH;
     }
 
-    /** The size that etcd announced, with the checksum that follows the database. */
+    @Override
     public long size() {
         return size;
     }
 
-    /** Writes the whole snapshot, and returns only if its checksum holds. */
+    @Override
     public Fingerprint transferTo(OutputStream out, LongConsumer progress) throws IOException {
         var checksum = new Checksum();
         long received = 0;

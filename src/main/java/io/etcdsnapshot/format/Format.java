@@ -28,6 +28,8 @@ public final class Format {
         byte[] read(long offset, int length);
     }
 
+    public static final Format PLAIN = of(SnapshotName.parse(""));
+
     private final SnapshotName name;
 
     /** From the innermost to the outermost. */

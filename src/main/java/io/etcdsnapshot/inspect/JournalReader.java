@@ -1,6 +1,7 @@
 package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.kube.object.Kind;
@@ -36,14 +37,13 @@ public final class JournalReader implements AutoCloseable {
     /** It fails if there is no journal. */
     ClusterState base() {
         if (base == null) {
-            ChangeSearch.NewestBase newest = journal.newestBase()
+            StoredCopy newest = journal.newestBase()
                     .orElseThrow(() -> journal.failures().stream()
                             .findFirst()
                             .orElse(Failure.of(
                                     "there is no journal of this cluster",
                                     "`etcd-snapshot history` shows the last snapshot that has an object")));
-            base = ClusterState.of(
-                    _ -> snapshots.reader().open(newest.store(), newest.copy()), _ -> false, snapshots.keys());
+            base = ClusterState.of(_ -> snapshots.opener().toRead(newest), _ -> false, snapshots.keys());
         }
         return base;
     }

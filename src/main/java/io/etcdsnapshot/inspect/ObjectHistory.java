@@ -1,12 +1,14 @@
 package io.etcdsnapshot.inspect;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.Snapshot;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
-import io.etcdsnapshot.read.SnapshotReader;
+import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Summary;
@@ -49,16 +51,18 @@ public final class ObjectHistory {
     /** From one revision to another, the object was as it is in this sighting. */
     private record Span(Sighting sighting, long from, long to, String clusterId, List<Member> members) {
         /** Only a good snapshot from one of these same members counts its revisions alike. */
-        Optional<Span> reaching(SnapshotReader.Stored older) {
-            return older.summary()
+        Optional<Span> reaching(Snapshot older) {
+            return older.copies().stream()
+                    .flatMap(copy -> Attempt.of(copy::summary).value().orElse(Optional.empty()).stream())
+                    .findFirst()
                     .filter(summary -> summary.suspicions().isEmpty()
-                            && summary.origin().uid().equals(clusterId)
+                            && summary.origin().cluster().uid().orElse("").equals(clusterId)
                             && members.stream().anyMatch(member -> isNamed(member, summary.member())))
                     .flatMap(Summary::state)
                     .map(Summary.State::revision)
                     .filter(revision -> from <= revision && revision <= to)
                     .map(revision -> new Span(
-                            new Sighting(older.copy(), true, sighting.revision(), sighting.object(), false),
+                            new Sighting(older.best().copy(), true, sighting.revision(), sighting.object(), false),
                             from,
                             revision,
                             clusterId,
@@ -94,12 +98,13 @@ public final class ObjectHistory {
      * @param mayBeInNone whether it is no error if no snapshot has the object, or if there is none
      */
     public Result run(boolean readAll, boolean mayBeInNone) {
-        SnapshotReader.Shelf shelf = snapshots.reader().shelf(snapshots.wanted(), mayBeInNone);
+        Opener.Shelf shelf = snapshots.opener().shelf(snapshots.wanted(), mayBeInNone);
         failures.addAll(shelf.unlisted());
         var sightings = new ArrayList<Sighting>();
-        for (SnapshotReader.Stored stored : shelf.snapshots()) {
-            span = span.filter(_ -> !readAll && !stored.onDisk()).flatMap(known -> known.reaching(stored));
-            span.map(Span::sighting).or(() -> look(stored)).ifPresent(sightings::add);
+        for (Snapshot stored : shelf.snapshots()) {
+            span = span.filter(_ -> !readAll && stored.best().file().isEmpty())
+                    .flatMap(known -> known.reaching(stored));
+            span.map(Span::sighting).or(() -> look(shelf, stored)).ifPresent(sightings::add);
         }
         if (!mayBeInNone
                 && failures.isEmpty()
@@ -109,11 +114,11 @@ public final class ObjectHistory {
         return new Result(key, steps(sightings), failures);
     }
 
-    private Optional<Sighting> look(SnapshotReader.Stored stored) {
+    private Optional<Sighting> look(Opener.Shelf shelf, Snapshot stored) {
         try {
-            return stored.open().get().map(snapshot -> {
+            return shelf.open().apply(stored).map(snapshot -> {
                 try (ClusterState state = ClusterState.of(_ -> snapshot, selection::mayHold, snapshots.keys())) {
-                    return look(stored.copy(), state);
+                    return look(stored.best().copy(), state);
                 }
             });
         } catch (Failure e) {
@@ -121,7 +126,7 @@ public final class ObjectHistory {
                 throw e;
             }
             failures.add(e);
-            return Optional.of(new Sighting(stored.copy(), false, Optional.empty(), Optional.empty(), true));
+            return Optional.of(new Sighting(stored.best().copy(), false, Optional.empty(), Optional.empty(), true));
         }
     }
 

@@ -2,21 +2,21 @@ package io.etcdsnapshot.read;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Catalog;
-import io.etcdsnapshot.catalog.Clusters;
+import io.etcdsnapshot.catalog.ClusterChoice;
+import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.Listing;
-import io.etcdsnapshot.catalog.OwnCluster;
-import io.etcdsnapshot.catalog.Stores;
-import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.scratch.Headroom;
-import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
@@ -25,54 +25,26 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the SNAPSHOT of a command that reads into the copies that it means. */
 public final class Finder {
-    /**
-     * A copy, and the store to read it from.
-     *
-     * @param moment present if the copy has yet to be built
-     */
-    public record Found(Store store, Copy copy, Optional<Moment> moment) {
-        Found(Store store, Copy copy) {
-            this(store, copy, Optional.empty());
-        }
-    }
-
-    /**
-     * The copies that one operand may mean, in the order in which to try them.
-     *
-     * @param cluster the id, or its start, that a copy without a summary must not contradict; empty for any
-     */
-    public record Choice(List<Found> copies, String cluster) {
-        boolean admits(Verification.Intact intact) {
-            String id = intact.summary().origin().clusterId();
-            return id.isEmpty() || id.startsWith(cluster);
-        }
-    }
-
     private static final StoreId FILE = new StoreId("file");
 
-    private final Stores stores;
-    private final Listing listing;
-    private final Moment.Search journals;
-    private final OwnCluster own;
+    private final Catalog catalog;
+    private final Moment.Search journalSearch;
+    private final ClusterChoice clusters;
     private final Host host;
     private final Reporter reporter;
 
-    public Finder(
-            Stores stores, Listing listing, Moment.Search journals, OwnCluster own, Host host, Reporter reporter) {
-        this.journals = journals;
-        this.stores = stores;
-        this.listing = listing;
-        this.own = own;
+    public Finder(Catalog catalog, Moment.Search journalSearch, ClusterChoice clusters, Host host, Reporter reporter) {
+        this.catalog = catalog;
+        this.journalSearch = journalSearch;
+        this.clusters = clusters;
         this.host = host;
         this.reporter = reporter;
     }
@@ -80,7 +52,7 @@ public final class Finder {
     /** Checks the arguments before any store is asked. */
     public Search search(List<String> arguments, SnapshotFilter wanted) {
         List<SnapshotOperand> operands = arguments.stream()
-                .map(argument -> SnapshotOperand.parse(argument, stores, host))
+                .map(argument -> SnapshotOperand.parse(argument, catalog.stores(), host))
                 .distinct()
                 .toList();
         if (!operands.contains(new SnapshotOperand.Latest())) {
@@ -94,8 +66,8 @@ public final class Finder {
         private final List<SnapshotOperand> operands;
         private final SnapshotFilter wanted;
         private final Instant begun = host.clock().instant();
-        private @Nullable Catalog catalog;
-        private Moment.Ways ways = Moment.Ways.NONE;
+        private @Nullable Listing listing;
+        private Moment.Journals journals = Moment.Journals.NONE;
 
         private Search(List<SnapshotOperand> operands, SnapshotFilter wanted) {
             this.operands = operands;
@@ -106,10 +78,6 @@ public final class Finder {
             return operands;
         }
 
-        Stores stores() {
-            return stores;
-        }
-
         Instant begun() {
             return begun;
         }
@@ -118,37 +86,40 @@ public final class Finder {
             return wanted;
         }
 
-        Catalog catalog() {
-            if (catalog == null) {
-                catalog = listing.run(wanted.filter());
+        Listing listing() {
+            if (listing == null) {
+                listing = catalog.list(wanted.filter());
             }
-            return catalog;
+            return listing;
         }
 
         /** The stores that could not be listed. */
         public List<Failure> unlisted() {
-            return catalog == null
+            return listing == null
                     ? List.of()
-                    : Stream.concat(catalog.unlisted().stream(), ways.unlisted().stream())
+                    : Stream.concat(listing.unlisted().stream(), journals.unlisted().stream())
                             .toList();
         }
 
         /** Whether a journal was asked, and there is one. */
         boolean isJournaled() {
-            return ways.journaled();
+            return !journals.bases().isEmpty();
         }
 
-        /** Every copy, oldest first. */
-        public Choice all() {
-            return ofNamedCluster(catalog().copies(), Copy.OLDEST_FIRST);
+        /** Every copy, oldest first, of the cluster that was named or of any. */
+        public List<StoredCopy> all() {
+            Lineage cluster = named(listing().copies());
+            return listing().copies().stream()
+                    .filter(copy -> clusters.examiner().ownerOf(copy, cluster) == Ownership.OURS)
+                    .toList();
         }
 
         /** Every copy that the operand names. For {@code latest} those are all that may turn out to be it. */
         public Choice each(SnapshotOperand operand) {
             return switch (operand) {
                 case SnapshotOperand.Latest _ -> latest();
-                case SnapshotOperand.AnyFile(var path) -> file(path);
-                case SnapshotOperand.Stored stored -> named(stored, copies -> ofNamedCluster(copies, newestFirst()));
+                case SnapshotOperand.AnyFile(var path) -> choice(operand, file(path), List.of(), Lineage.ANY);
+                case SnapshotOperand.Stored stored -> byName(stored, this::named);
             };
         }
 
@@ -158,44 +129,86 @@ public final class Finder {
             if (operand instanceof SnapshotOperand.Latest
                     && wanted.at().isPresent()
                     && wanted.filter().series().isEmpty()) {
-                ways = journals.to(wanted.at().get(), catalog().listed());
+                journals = journalSearch.in(
+                        listing().listed().stream().map(Store::id).collect(toSet()));
             }
             return operand instanceof SnapshotOperand.Stored stored
-                    ? named(
-                            stored,
-                            copies -> copies.size() > 1 ? ofOneCluster(copies) : ofNamedCluster(copies, newestFirst()))
+                    ? byName(stored, copies -> ClusterChoice.areOfSeveral(copies) ? chosen(copies) : named(copies))
                     : each(operand);
         }
 
+        private Lineage named(List<StoredCopy> copies) {
+            return wanted.cluster().isEmpty() ? Lineage.ANY : chosen(copies);
+        }
+
+        private Lineage chosen(List<StoredCopy> copies) {
+            return clusters.among(copies, wanted.cluster(), wanted.purpose());
+        }
+
         /** A bare name that no store has may be that of a file in the working directory. */
-        private Choice named(SnapshotOperand.Stored operand, Function<List<Copy>, Choice> choose) {
+        private Choice byName(SnapshotOperand.Stored operand, Function<List<StoredCopy>, Lineage> cluster) {
             Path here = host.workingDirectory().resolve(operand.name().toString());
             boolean isHere =
                     operand.only().isEmpty() && wanted.filter().stores().isEmpty() && Files.isRegularFile(here);
-            if (isHere && reporter.attempt("the stores", this::catalog).isEmpty()) {
-                return file(here);
-            }
-            List<Copy> copies =
-                    catalog().copies().stream().filter(operand::matches).toList();
-            if (copies.isEmpty() && !isHere) {
+            boolean unlisted =
+                    isHere && reporter.attempt("the stores", this::listing).isEmpty();
+            List<StoredCopy> copies = unlisted
+                    ? List.of()
+                    : listing().copies().stream()
+                            .filter(copy -> operand.matches(copy.copy()))
+                            .toList();
+            if (copies.isEmpty() && isHere) {
+                return choice(operand, file(here), List.of(), Lineage.ANY);
+            } else if (copies.isEmpty()) {
                 // The listing has spoken for the stores that are empty.
-                listing.mentionHidden(
-                        catalog(),
-                        wanted.filter(),
-                        store -> !catalog().in(store).isEmpty(),
-                        copy -> operand.matches(copy)
-                                || copy.location().endsWith(operand.name().toString()));
+                listing().listed().stream()
+                        .filter(store -> !listing().in(store).isEmpty())
+                        .forEach(store -> catalog.mentionHidden(
+                                store,
+                                wanted.filter(),
+                                copy -> operand.matches(copy)
+                                        || copy.location()
+                                                .endsWith(operand.name().toString())));
             }
-            return copies.isEmpty() && isHere ? file(here) : choose.apply(copies);
+            return choice(operand, copies, List.of(), cluster.apply(copies));
         }
 
         private Choice latest() {
-            Instant now = host.clock().instant();
-            Choice choice = ofOneCluster(
-                    wanted.at().map(this::copiesAt).orElse(catalog().copies()));
-            choice.copies().stream()
-                    .map(Found::copy)
-                    .filter(copy -> copy.isFromTheFuture(now))
+            // A file with no time in its name is dated by when it was copied here, which says nothing of its age.
+            List<StoredCopy> copies = listing().copies().stream()
+                    .filter(copy ->
+                            wanted.time().isEmpty() || (copy.name().time().isPresent() && isInTime(copy)))
+                    .toList();
+            List<StoredCopy> bases =
+                    journals.bases().stream().filter(this::isInTime).toList();
+            Lineage cluster =
+                    chosen(Stream.concat(copies.stream(), bases.stream()).toList());
+            List<Moment> moments = wanted.at()
+                    .map(point -> journals.ways().apply(point, base -> bases.contains(base) && cluster.mayOwn(base)))
+                    .orElse(List.of());
+            if (wanted.at().orElse(null) instanceof Point.Revision(long number, var near)) {
+                copies = copies.stream()
+                        .filter(copy -> moments.isEmpty() && near.isEmpty() && isAt(number, copy))
+                        .toList();
+            }
+            Choice choice = choice(new SnapshotOperand.Latest(), copies, moments, cluster);
+            // What a wipe has left may bear no sign of the cluster, and is news all the same.
+            Instant newest = choice.candidates().stream()
+                    .findFirst()
+                    .map(each -> each.copy().created())
+                    .orElse(Instant.MIN);
+            Stream.concat(copies.stream(), bases.stream())
+                    .filter(copy -> copy.created().isAfter(newest)
+                            && !cluster.mayOwn(copy)
+                            && copy.originIfTold().sharesNode(cluster.origin()))
+                    .max(StoredCopy.OLDEST_FIRST)
+                    .map(Candidate::of)
+                    .ifPresent(copy -> {
+                        var _ = choice.isKnownBad(copy);
+                    });
+            choice.candidates().stream()
+                    .map(Candidate::copy)
+                    .filter(copy -> copy.isFromTheFuture(begun))
                     .findFirst()
                     .ifPresent(
                             copy -> reporter.warn(
@@ -204,104 +217,53 @@ public final class Finder {
             return choice;
         }
 
-        private List<Copy> copiesAt(Point point) {
-            return switch (point) {
-                // A file with no time in its name is dated by when it was copied here, which says nothing of its age.
-                case Point.Time(var time) ->
-                    catalog().copies().stream()
-                            .filter(copy -> copy.name().time().isPresent()
-                                    && !copy.created().isAfter(time))
-                            .toList();
-                case Point.Revision(long number, var near) ->
-                    ways.moments().isEmpty() && near.isEmpty() ? catalog().atRevision(number, reporter) : List.of();
-            };
+        /** Whoever could delete a copy could also upload another, under a name from before the break-in. */
+        private boolean isInTime(StoredCopy copy) {
+            Instant limit = wanted.time().orElse(Instant.MAX);
+            if (copy.created().isAfter(limit)) {
+                return false;
+            }
+            Optional<Instant> late = copy.store().received(copy.copy()).filter(limit::isBefore);
+            late.ifPresent(time ->
+                    reporter.warn(new PassedOver(copy.copy(), "the store received it only at " + time).sentence()));
+            return late.isEmpty();
         }
 
-        private Choice ofNamedCluster(List<Copy> copies, Comparator<Copy> order) {
-            if (wanted.cluster().isEmpty()) {
-                return choice(copies, order, "");
-            }
-            Clusters clusters = Clusters.of(copies, stores, reporter)
-                    .and(ways.moments().stream().collect(toMap(Moment::copy, Moment::origin, (first, _) -> first)));
-            String id = clusters.named(wanted.cluster().get());
-            if (clusters.of(id).isEmpty() && !clusters.origins().isEmpty()) {
-                throw clusters.undecided("there is no such snapshot of cluster " + id + ", only of others");
-            }
-            return choice(clusters.of(id), order, id);
+        private boolean isAt(long revision, StoredCopy copy) {
+            return reporter.attempt("the summary of " + copy, copy::state)
+                    .orElse(Optional.empty())
+                    .filter(state -> state.revision() == revision)
+                    .isPresent();
         }
 
-        private Choice ofOneCluster(List<Copy> stored) {
-            if (wanted.cluster().isPresent()) {
-                return ofNamedCluster(stored, newestFirst());
+        /** Nobody is meant to delete in a locked or append-only store, so a newer copy that is hidden there is news. */
+        void mentionHiddenAfter(Instant chosen) {
+            for (Store store : listing().listed()) {
+                if (store instanceof RemoteStore remote
+                        && !listing().in(store).isEmpty()
+                        && store.received(listing().in(store).getFirst().copy()).isEmpty()) {
+                    catalog.hiddenIn(store, wanted.filter()).reversed().stream()
+                            .filter(copy -> copy.created().isAfter(chosen)
+                                    && !copy.created().isAfter(wanted.time().orElse(begun))
+                                    && listing().in(store).stream()
+                                            .noneMatch(shown -> shown.name().equals(copy.name())))
+                            .findFirst()
+                            .filter(_ -> catalog.stores().formatOf(store).appendOnly() || remote.isLocked())
+                            .ifPresent(
+                                    copy -> reporter.warn(
+                                            copy.location()
+                                                    + " is newer, but a delete has hidden it. Add --deleted to use it, and find out who did that."));
+                }
             }
-            Clusters clusters = Clusters.of(stored, stores, reporter)
-                    .and(ways.moments().stream().collect(toMap(Moment::copy, Moment::origin, (first, _) -> first)));
-            List<Copy> copies = Stream.concat(
-                            stored.stream(), ways.moments().stream().map(Moment::copy))
+        }
+
+        private Choice choice(SnapshotOperand operand, List<StoredCopy> copies, List<Moment> moments, Lineage cluster) {
+            List<Candidate> candidates = Stream.concat(
+                            copies.stream().filter(cluster::mayOwn).map(Candidate::of),
+                            moments.stream().map(Candidate::of))
+                    .sorted(Candidate.newestFirst(begun))
                     .toList();
-            SortedMap<String, Copy> newest = clusters.newest();
-            boolean oneSnapshot =
-                    copies.stream().map(copy -> copy.name().stem()).distinct().count() == 1;
-            if (newest.isEmpty()
-                    || (newest.size() == 1 && oneSnapshot && !operands.contains(new SnapshotOperand.Latest()))) {
-                return choice(copies, newestFirst(), "");
-            }
-            if (newest.size() > 1 && !wanted.prefersOwnCluster()) {
-                throw clusters.undecided("there are snapshots of several clusters");
-            }
-            String ours = own.id(clusters.origins().values());
-            if (!ours.isEmpty() && !clusters.of(ours).isEmpty()) {
-                newest.remove(ours);
-                newest.forEach((id, copy) ->
-                        reporter.warn("Passing over the snapshots of another cluster, of which the newest is "
-                                + copy.name() + "; --cluster " + id + " chooses those."));
-                return choice(clusters.of(ours), newestFirst(), ours);
-            } else if (newest.size() > 1) {
-                throw clusters.undecided("there are snapshots of several clusters, and "
-                        + (ours.isEmpty() ? "nothing tells which is this node's" : "none is this node's"));
-            } else if (!ours.isEmpty()) {
-                reporter.warn(
-                        "The snapshots are of cluster " + newest.firstKey() + ", and this node's is " + ours + ".");
-            }
-            return choice(copies, newestFirst(), newest.firstKey());
-        }
-
-        private Choice choice(List<Copy> copies, Comparator<Copy> order, String cluster) {
-            return new Choice(
-                    copies.stream()
-                            .sorted(order)
-                            .map(copy -> new Found(stores.holding(copy), copy, momentOf(copy)))
-                            .toList(),
-                    cluster);
-        }
-
-        private Optional<Moment> momentOf(Copy copy) {
-            return ways.moments().stream()
-                    .filter(moment -> moment.copy().equals(copy))
-                    .findFirst();
-        }
-
-        /**
-         * Of each snapshot the local copy comes first, and the encrypted ones last. Those whose date cannot be trusted come last. A
-         * snapshot's date is rounded, so a moment of that time comes before it, and of two moments that with the newer base.
-         */
-        private Comparator<Copy> newestFirst() {
-            Instant now = host.clock().instant();
-            return Comparator.<Copy, Boolean>comparing(
-                            copy -> copy.name().time().isEmpty())
-                    .thenComparing(copy -> copy.isFromTheFuture(now))
-                    .thenComparing(Copy::created, Comparator.reverseOrder())
-                    .thenComparing(copy -> momentOf(copy).isEmpty())
-                    .thenComparing(copy ->
-                            momentOf(copy).map(Moment::base).orElse(copy).name().isEncrypted())
-                    .thenComparing(Copy::store)
-                    .thenComparing(Copy::name)
-                    .thenComparing(
-                            copy -> momentOf(copy)
-                                    .map(Moment::base)
-                                    .orElse(copy)
-                                    .created(),
-                            Comparator.reverseOrder());
+            return new Choice(this, operand, candidates, cluster, clusters.examiner(), reporter);
         }
     }
 
@@ -313,7 +275,7 @@ public final class Finder {
     }
 
     /** Its directory is read as a store, so that a summary beside it still counts. */
-    private Choice file(Path given) {
+    private List<StoredCopy> file(Path given) {
         Path path;
         try {
             path = spelling(given);
@@ -330,10 +292,8 @@ public final class Finder {
                 Summaries.Place.HIDDEN,
                 new Headroom(Optional.empty()),
                 reporter);
-        return new Choice(
-                store.find(SnapshotName.parse(String.valueOf(path.getFileName()))).stream()
-                        .map(copy -> new Found(store, copy))
-                        .toList(),
-                "");
+        return store.find(SnapshotName.parse(String.valueOf(path.getFileName()))).stream()
+                .map(copy -> StoredCopy.alone(store, copy))
+                .toList();
     }
 }

@@ -1,26 +1,25 @@
 package io.etcdsnapshot.read;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.database.Replay;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.Store;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /**
  * A state that a journal can give. It stands among the copies that {@code latest} may mean, and is built only if it is chosen.
  *
- * @param store the one that holds its base
  * @param copy what it is expected to be
  * @param cautions for whoever chooses it
  */
-public record Moment(Copy copy, Store store, Copy base, Origin origin, Changes changes, List<String> cautions) {
-
+public record Moment(Copy copy, StoredCopy base, Changes changes, List<String> cautions) {
     /** A revision, and a time at which the cluster was at it. */
     public record Reached(long revision, Instant time) {}
 
@@ -31,19 +30,23 @@ public record Moment(Copy copy, Store store, Copy base, Origin origin, Changes c
         Reached addTo(Replay replay, Identities identities, Runnable onProgress) throws IOException;
     }
 
-    /** Finds the ways to a point. */
+    /** Looks into the journals of some stores. */
     @FunctionalInterface
     public interface Search {
-        Ways to(Point point, Set<StoreId> stores);
+        Journals in(Set<StoreId> stores);
     }
 
     /**
      * What a search has found.
      *
-     * @param journaled whether the stores have a journal at all
+     * @param bases of all their chains, of whichever cluster
+     * @param ways finds the moments of a point among the chains whose bases pass a test
      * @param unlisted the stores whose journal could not be listed
      */
-    public record Ways(List<Moment> moments, boolean journaled, List<Failure> unlisted) {
-        public static final Ways NONE = new Ways(List.of(), false, List.of());
+    public record Journals(
+            List<StoredCopy> bases,
+            BiFunction<Point, Predicate<StoredCopy>, List<Moment>> ways,
+            List<Failure> unlisted) {
+        public static final Journals NONE = new Journals(List.of(), (_, _) -> List.of(), List.of());
     }
 }

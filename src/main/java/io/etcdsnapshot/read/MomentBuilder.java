@@ -13,12 +13,14 @@ import io.etcdsnapshot.database.Replay;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -33,8 +35,9 @@ record MomentBuilder(CopyChecker checker) {
     Verification build(Moment moment, ScratchFile into) {
         Copy copy = moment.copy();
         // Its pages are checked in the end, with all that has been added.
-        return switch (checker.decode(moment.store(), moment.base(), into, () -> ReadableCopy.VOUCHED_FOR)) {
-            case Verification.Intact base when base.isGood() -> carryForward(moment, base, into);
+        return switch (checker.decode(moment.base(), into, () -> ReadableCopy.VOUCHED_FOR)) {
+            case Verification.Intact base
+            when Chain.canStartFrom(Verdict.of(base.summary())) -> carryForward(moment, base, into);
             case Verification.Intact base ->
                 badBase(copy, Suspicion.clause(base.summary().suspicions()));
             case Verification.Damaged damaged -> badBase(copy, damaged.problem());
@@ -47,12 +50,6 @@ record MomentBuilder(CopyChecker checker) {
 
     private static Verification badBase(Copy copy, String problem) {
         return new Verification.Damaged(copy, "its base is unusable (" + problem + ")");
-    }
-
-    /** For a moment that is only to be read. */
-    ScratchFile scratchFor(Moment moment) {
-        return checker.scratch()
-                .file(CopyChecker.plainSize(moment.store(), moment.base()).orElse(0), checker.reporter());
     }
 
     private Verification carryForward(Moment moment, Verification.Intact base, ScratchFile into) {

@@ -1,270 +1,257 @@
 package io.etcdsnapshot.read;
 
-import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.joining;
-
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Handover;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Transfer;
+import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.Received;
+import io.etcdsnapshot.catalog.Snapshot;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Verification;
-import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.database.SnapshotSource;
+import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.journal.format.Period;
+import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.snapshot.Verdict;
-import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.text.Text;
+import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** Tries the copies that an operand may mean, until one is fit to be used. */
-public final class Opener {
-    /** Reads one copy in full, and keeps whatever it made of it only if it is told to. */
-    interface Reading extends AutoCloseable {
-        Verification verification();
+/** Turns a SNAPSHOT into one {@link OpenSnapshot}. It takes no lock. */
+public record Opener(
+        Finder finder,
+        CopyChecker checker,
+        Examiner examiner,
+        EtcdClient etcd,
+        Headroom headroom,
+        Clock clock,
+        Reporter reporter) {
+    /**
+     * The snapshots of one cluster, newest first.
+     *
+     * @param unlisted the stores that could not be listed
+     * @param open gives nothing if one turns out to be of another cluster
+     */
+    public record Shelf(
+            List<Snapshot> snapshots, List<Failure> unlisted, Function<Snapshot, Optional<OpenSnapshot>> open) {}
 
-        @Override
-        void close();
+    /** For a look inside. Work on a database can begin early, while that is still being verified. */
+    public OpenSnapshot toRead(String argument, SnapshotFilter wanted, Consumer<Database> early) {
+        return readable(open(argument, wanted, "read", candidate -> ReadableCopy.anywhere(candidate, checker, early)));
     }
 
-    private final Finder.Search search;
-    private final Reporter reporter;
-    private final String purpose;
-    private List<Suspicion> ofTwin = List.of();
-    private List<Finder.Found> considered = List.of();
-    private Optional<Moment> built = Optional.empty();
-    private final List<PassedOver> passedOver = new ArrayList<>();
-    private final SortedSet<String> otherClusters = new TreeSet<>();
+    /** In a file on the disk that holds a directory, which leaves no trace there unless it is published. */
+    public OpenSnapshot toRestore(String argument, SnapshotFilter wanted, Path directory) {
+        OpenSnapshot snapshot = open(argument, wanted, "restored", candidate -> in(directory, candidate));
+        return Handover.of(snapshot, () -> {
+            warnBeforeARestore(snapshot.verified());
+            Attempt<Optional<KeyBundle>> keys = Attempt.of(ifIdentified(snapshot.keys()));
+            keys.failure()
+                    .ifPresent(cause -> reporter.warn("Going on without the snapshot's keys: " + cause.sentence()));
+            return snapshot.withKeys(() -> keys.value().orElse(Optional.empty()));
+        });
+    }
 
-    /** Why a copy that may be good could not be read. Only its twin may stand in for it, never an older snapshot. */
-    private Optional<Map.Entry<Copy, Failure>> unread = Optional.empty();
-
-    public Opener(Finder.Search search, Reporter reporter) {
-        this(search, reporter, "restored");
+    ReadableCopy in(Path directory, Candidate candidate) {
+        long size = candidate.copy().size();
+        var file = ScratchFile.toPublishIn(directory, size, headroom);
+        return Handover.of(file, () -> {
+            headroom.require(directory, size);
+            return ReadableCopy.into(file, candidate, checker);
+        });
     }
 
     /** The purpose completes "it cannot be". */
-    public Opener(Finder.Search search, Reporter reporter, String purpose) {
-        this.purpose = purpose;
-        this.search = search;
-        this.reporter = reporter;
+    OpenSnapshot open(
+            String argument, SnapshotFilter wanted, String purpose, Function<Candidate, ReadableCopy> reader) {
+        Finder.Search search = finder.search(List.of(argument), wanted);
+        Choice choice = search.one(search.operands().getFirst());
+        Choice.Chosen chosen = choice.open(reader, purpose);
+        Verification.Intact verified = chosen.verified();
+        Optional<Moment> moment = chosen.candidate().moment();
+        List<StoredCopy> twins =
+                choice.candidates().stream().map(Candidate::source).toList();
+        var snapshot = new OpenSnapshot(
+                Optional.of(verified),
+                verified.copy().created(),
+                chosen.content().content(),
+                moment.isPresent(),
+                () -> StoredKeys.among(twins, chosen.candidate().source(), checker.identities()),
+                choice.passedOver(),
+                choice.isLatest() ? search.unlisted() : List.of());
+        return Handover.of(snapshot, () -> {
+            wanted.at().ifPresent(_ -> announce(verified, moment, search));
+            if (choice.isLatest()
+                    && wanted.at().filter(Point.Revision.class::isInstance).isEmpty()) {
+                search.mentionHiddenAfter(snapshot.time());
+            }
+            if (!verified.isGood()) {
+                reporter.warn(verified.copy().location() + " is suspect, because "
+                        + Suspicion.clause(snapshot.suspicions()) + ".");
+            }
+            return snapshot;
+        });
     }
 
-    /**
-     * Returns the reading of the chosen copy, which the caller closes. {@code latest} is the first that is good. A snapshot
-     * that was named may be suspect, or a member's own file.
-     */
-    <R extends Reading> R open(SnapshotOperand operand, Function<Finder.Found, R> read) {
-        Finder.Choice choice = search.one(operand);
-        considered = choice.copies();
-        boolean latest = operand instanceof SnapshotOperand.Latest;
-        if (choice.copies().isEmpty()) {
-            throw nothingFor(operand);
-        }
-        var suspect = new ArrayList<Finder.Found>();
-        for (Finder.Found found : choice.copies()) {
-            requireTwinOfUnread(Optional.of(found.copy()));
-            if (latest && isKnownBad(found, choice)) {
-                continue;
-            }
-            R reading = read.apply(found);
-            if (isForeign(reading.verification(), choice)) {
-                reading.close();
-                continue;
-            }
-            if (reading.verification() instanceof Verification.Intact intact) {
-                if (intact.isGood()
-                        && !latest
-                        && verdictOn(found, choice).orElse(null) instanceof Verdict.Suspect twin) {
-                    ofTwin = twin.suspicions();
-                }
-                if (intact.isGood() || (!latest && found.equals(choice.copies().getLast()))) {
-                    built = found.moment();
-                    search.wanted().at().ifPresent(_ -> announce(intact));
-                    return reading;
-                }
-                suspect.add(found);
-            } else if (reading.verification() instanceof Verification.Unsealed && !latest) {
-                return reading;
-            }
-            reading.close();
-            passOver(reading.verification(), choice, operand);
-        }
-        if (!latest && !suspect.isEmpty()) {
-            return read.apply(suspect.getFirst());
-        }
-        requireTwinOfUnread(Optional.empty());
-        throw noneLeft(operand, choice);
-    }
-
-    private void announce(Verification.Intact chosen) {
+    private void announce(Verification.Intact chosen, Optional<Moment> moment, Finder.Search search) {
         Copy copy = chosen.copy();
         reporter.info("Using "
                 + chosen.summary()
                         .state()
                         .map(state -> "revision " + state.revision())
                         .orElse("the state") + " as of " + copy.created() + ", from "
-                + (built.isPresent() ? "the journal" : "the snapshot " + copy.name()) + " in the store " + copy.store()
+                + (moment.isPresent() ? "the journal" : "the snapshot " + copy.name()) + " in the store " + copy.store()
                 + ".");
-        built.ifPresent(moment -> moment.cautions().forEach(reporter::warn));
+        moment.ifPresent(built -> built.cautions().forEach(reporter::warn));
         // Without a journal, nobody expects more than the snapshot before.
         search.wanted()
                 .time()
                 .map(time -> Collections.min(List.of(time, search.begun())))
-                .filter(time -> search.isJournaled()
-                        && copy.created().plus(Period.EXACT_WITHIN).isBefore(time))
-                .ifPresent(
-                        time -> reporter.warn(
-                                "That is " + Text.duration(Duration.between(copy.created(), time)) + " earlier than "
-                                        + time.truncatedTo(ChronoUnit.MILLIS)
-                                        + ", whose exact state the journal cannot give. `etcd-snapshot status` shows what it holds."));
+                .filter(asked -> search.isJournaled()
+                        && copy.created().plus(Period.EXACT_WITHIN).isBefore(asked))
+                .ifPresent(asked -> reporter.warn("That is " + Text.duration(Duration.between(copy.created(), asked))
+                        + " earlier than " + asked.truncatedTo(ChronoUnit.MILLIS)
+                        + ", whose exact state the journal cannot give. `etcd-snapshot status` shows what it holds."));
     }
 
-    private void requireTwinOfUnread(Optional<Copy> next) {
-        if (unread.isPresent()
-                && next.filter(copy ->
-                                copy.name().isTwinOf(unread.get().getKey().name()))
-                        .isEmpty()) {
-            throw unread.get().getValue();
+    void warnBeforeARestore(Verification.Intact source) {
+        Optional<Summary.State> state = source.summary().state();
+        if (CopyChecker.wasSealed(source)) {
+            reporter.info(source.copy().location() + " is a member's own database"
+                    + state.map(known ->
+                                    ", at revision " + known.revision() + " with " + Text.count(known.keys(), "key"))
+                            .orElse("")
+                    + ". It has been given the checksum that a restore needs; it may lack the cluster's last writes.");
+        }
+        if (source.isGood() && state.filter(known -> known.keys() == 0).isPresent()) {
+            reporter.warn(source.copy().location()
+                    + " holds no keys at all. If this etcd was ever in use, it has been wiped.");
+        }
+        checker.warnOf(source);
+    }
+
+    /** For a look inside the one copy, which need be in none of the usual places. */
+    public OpenSnapshot toRead(StoredCopy copy) {
+        return toRead(copy, List.of(copy));
+    }
+
+    private OpenSnapshot toRead(StoredCopy copy, List<StoredCopy> twins) {
+        ReadableCopy read = ReadableCopy.anywhere(Candidate.of(copy), checker, _ -> {});
+        return readable(Handover.of(
+                read,
+                () -> new OpenSnapshot(
+                        Optional.of(read.verification().requireIntact()),
+                        copy.created(),
+                        read.content(),
+                        false,
+                        () -> StoredKeys.among(twins, copy, checker.identities()),
+                        List.of(),
+                        List.of())));
+    }
+
+    /** It lists the stores, and opens no copy yet. */
+    public Shelf shelf(SnapshotFilter wanted, boolean mayBeEmpty) {
+        Finder.Search search = finder.search(List.of("latest"), wanted);
+        Choice choice = search.each(search.operands().getFirst());
+        if (!mayBeEmpty) {
+            choice.requireSome();
+        }
+        return new Shelf(
+                Snapshot.of(choice.candidates().stream().map(Candidate::source).toList()),
+                search.unlisted(),
+                snapshot -> snapshot.fromAny(
+                        copy -> {
+                            OpenSnapshot open = toRead(copy, snapshot.copies());
+                            if (copy.hidesItsOrigin()) {
+                                var _ = examiner.judge(copy, open.verified());
+                            }
+                            if (choice.admits(Candidate.of(copy))) {
+                                return Optional.of(open);
+                            }
+                            open.close();
+                            return Optional.empty();
+                        },
+                        reporter));
+    }
+
+    /** Takes a snapshot of the running etcd into a scratch file. */
+    public OpenSnapshot live() {
+        var taken = new ArrayList<OpenSnapshot>();
+        etcd.offerEachMember((member, current) -> {
+            if (!current) {
+                throw Failure.of(
+                        "etcd at " + member + " has no leader, so what it holds may not be the live state",
+                        "compare with a snapshot instead");
+            }
+            taken.add(take(member));
+            return Optional.empty();
+        });
+        return taken.getFirst();
+    }
+
+    private OpenSnapshot take(SnapshotSource source) {
+        try (SnapshotSource.Stream stream = source.snapshot()) {
+            ScratchFile file = checker.scratch().file(stream.size(), reporter);
+            return Handover.of(file, () -> {
+                requireReadable(
+                        "etcd at " + source,
+                        Received.into(
+                                        file,
+                                        stream,
+                                        done -> reporter.progress(Transfer.DOWNLOADING, done, stream.size()))
+                                .pages());
+                return new OpenSnapshot(
+                        Optional.empty(),
+                        clock.instant(),
+                        ReadableCopy.Content.of(file),
+                        false,
+                        Optional::empty,
+                        List.of(),
+                        List.of());
+            });
         }
     }
 
-    private String tryTwin(Copy copy, Failure cause, Finder.Choice choice) {
-        Copy twin = choice.copies().stream()
-                .map(Finder.Found::copy)
-                .dropWhile(not(copy::equals))
-                .skip(1)
-                .filter(other -> other.name().isTwinOf(copy.name()))
-                .findFirst()
-                .orElseThrow(() -> cause);
-        unread = Optional.of(Map.entry(copy, cause));
-        reporter.warn("Trying " + twin.location() + ": " + cause.sentence());
-        return "";
+    private OpenSnapshot readable(OpenSnapshot snapshot) {
+        return Handover.of(snapshot, () -> {
+            if (!snapshot.verified().pageReport().equals(ReadableCopy.VOUCHED_FOR)) {
+                requireReadable(
+                        snapshot.verified().copy().location(),
+                        snapshot.verified().pageReport());
+            }
+            return snapshot.withKeys(ifIdentified(snapshot.keys()));
+        });
     }
 
-    /** Says why, once every copy has been passed over. */
-    public Failure noneLeft(SnapshotOperand operand, Finder.Choice choice) {
-        if (!otherClusters.isEmpty()) {
-            return Failure.of(
-                    "there is no such good snapshot of cluster " + choice.cluster() + ", only of "
-                            + String.join(" and ", otherClusters),
-                    "choose that with --cluster ID");
+    private Supplier<Optional<KeyBundle>> ifIdentified(Supplier<Optional<KeyBundle>> keys) {
+        return checker.identities().isEmpty() ? Optional::empty : keys;
+    }
+
+    private void requireReadable(String source, PageReport pages) {
+        switch (pages) {
+            case PageReport.Sound _ -> {}
+            case PageReport.Unchecked unchecked
+            when unchecked.guess().isPresent() -> reporter.warn(unchecked.warningOf(source));
+            case PageReport.Unchecked(var why, var _) -> throw Failure.of(source + " cannot be read, because " + why);
+            case PageReport.Broken(var problem) -> throw Failure.of(source + " cannot be read, because " + problem);
         }
-        return operand instanceof SnapshotOperand.Stored stored
-                ? Failure.of("no copy of " + stored.name() + " is sound", "try `download latest`")
-                : Failure.of(
-                        "none of the stored snapshots is sound",
-                        "look in other nodes' directories, or ask for a suspect one by its name");
-    }
-
-    /** A copy that has no summary shows its cluster only once it has been read. */
-    public boolean isForeign(Verification verification, Finder.Choice choice) {
-        if (verification instanceof Verification.Intact intact && !choice.admits(intact)) {
-            String id = intact.summary().origin().clusterId();
-            otherClusters.add(id);
-            tell(new PassedOver(intact.copy(), "it is of cluster " + id));
-            return true;
-        }
-        return false;
-    }
-
-    public boolean isKnownBad(Finder.Found found, Finder.Choice choice) {
-        Optional<Verdict> against = verdictOn(found, choice).filter(not(Verdict::isGood));
-        against.ifPresent(verdict -> tell(new PassedOver(found.copy(), verdict.objection())));
-        return against.isPresent();
-    }
-
-    /** Whether what was opened has been built from a journal. */
-    boolean hasBuilt() {
-        return built.isPresent();
-    }
-
-    /** Those that were stored with the copy that was opened, or with a twin. For a moment they are its base's. */
-    Optional<KeyBundle> keysOf(Verification.Intact opened, Identities identities) {
-        return built.isPresent()
-                ? StoredKeys.ofBase(
-                        considered.stream()
-                                .flatMap(found -> found.moment().stream())
-                                .toList(),
-                        built.get(),
-                        identities)
-                : StoredKeys.among(considered, opened, identities);
-    }
-
-    List<PassedOver> passedOver() {
-        return List.copyOf(passedOver);
-    }
-
-    private void tell(PassedOver caution) {
-        passedOver.add(caution);
-        reporter.warn(caution.sentence());
-    }
-
-    /** All that speaks against the copy that was opened. Reading one that has no summary does not show what its twin's says. */
-    List<Suspicion> suspicions(Verification.Intact opened) {
-        return opened.isGood() ? ofTwin : opened.summary().suspicions();
-    }
-
-    /** Empty for a moment, for a file that is in no store, and if a store will not say. */
-    private Optional<Verdict> verdictOn(Finder.Found found, Finder.Choice choice) {
-        Copy copy = found.copy();
-        List<Copy> others = choice.copies().stream().map(Finder.Found::copy).toList();
-        return search.stores()
-                .find(copy.store())
-                .filter(_ -> found.moment().isEmpty())
-                .flatMap(_ -> reporter.attempt(
-                        "the verdict on " + copy.location(),
-                        () -> search.stores().verdict(copy, others)));
-    }
-
-    private void passOver(Verification verification, Finder.Choice choice, SnapshotOperand operand) {
-        Copy copy = verification.copy();
-        String why = switch (verification) {
-            case Verification.Intact intact -> Suspicion.clause(intact.summary().suspicions());
-            case Verification.Damaged damaged -> damaged.problem();
-            case Verification.Unsealed _ -> "it is not a whole snapshot";
-            case Verification.Unreadable(var _, var cause) -> tryTwin(copy, cause, choice);
-            case Verification.Encrypted closed -> tryTwin(copy, closed.failure(), choice);
-        };
-        if (operand instanceof SnapshotOperand.AnyFile(var path)) {
-            throw Failure.of(path + " cannot be " + purpose + ", because " + why);
-        } else if (!why.isEmpty()) {
-            tell(new PassedOver(copy, why));
-        }
-    }
-
-    public Failure nothingFor(SnapshotOperand operand) {
-        if (!search.unlisted().isEmpty()) {
-            return search.unlisted().getFirst();
-        } else if (search.wanted().at().orElse(null) instanceof Point.Revision(long number, var _)) {
-            return Failure.of(
-                    "revision " + number + " is in no journal, and no snapshot is of that very revision",
-                    search.isJournaled()
-                            ? "`etcd-snapshot status` shows the revisions that can be recovered"
-                            : "`etcd-snapshot journal` keeps every revision from its start on");
-        }
-        String wanted = operand instanceof SnapshotOperand.Stored stored ? "snapshot " + stored.name() : "snapshot";
-        String places = search.catalog().stores().stream().map(Store::prefix).collect(joining(" or "));
-        return Failure.of(
-                "there is no " + wanted
-                        + search.wanted()
-                                .time()
-                                .map(at -> " from " + at + " or before")
-                                .orElse("") + " in " + places,
-                search.isJournaled()
-                        ? "the journal does not reach back so far either, as `etcd-snapshot status` shows"
-                        : "check the options with `etcd-snapshot list`"
-                                + (operand instanceof SnapshotOperand.Latest
-                                                && search.wanted().at().isEmpty()
-                                        ? ", or add --at now if you keep a journal"
-                                        : ""));
     }
 }

@@ -2,6 +2,7 @@ package io.etcdsnapshot.read;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Instant;
 import java.util.Optional;
@@ -12,21 +13,19 @@ import java.util.Set;
  *
  * @param cluster an id, or the start of one
  * @param at what {@code latest} is to mean
- * @param prefersOwnCluster whether this node's is taken from among several, or the operator has to say
  */
 public record SnapshotFilter(
-        Catalog.Filter filter, Optional<String> cluster, Optional<Point> at, boolean prefersOwnCluster) {
+        Catalog.Filter filter, Optional<String> cluster, Optional<Point> at, ClusterChoice.Purpose purpose) {
 
     public static final SnapshotFilter ANY =
             new SnapshotFilter(Catalog.Filter.NONE, Optional.empty(), Optional.empty());
 
     public SnapshotFilter(Catalog.Filter filter, Optional<String> cluster, Optional<Point> at) {
-        this(filter, cluster, at, true);
+        this(filter, cluster, at, ClusterChoice.Purpose.READ);
     }
 
-    /** A reinstalled node is a new cluster that wants the old one's data. */
     public SnapshotFilter forRestore() {
-        return new SnapshotFilter(filter, cluster, at, false);
+        return new SnapshotFilter(filter, cluster, at, ClusterChoice.Purpose.RESTORE);
     }
 
     public Optional<Instant> time() {
@@ -34,7 +33,7 @@ public record SnapshotFilter(
     }
 
     public SnapshotFilter at(Optional<Point> point) {
-        return new SnapshotFilter(filter, cluster, point, prefersOwnCluster);
+        return new SnapshotFilter(filter, cluster, point, purpose);
     }
 
     /** For a command none of whose operands is {@code latest}. */
@@ -47,6 +46,6 @@ public record SnapshotFilter(
     }
 
     public SnapshotFilter in(StoreId store) {
-        return new SnapshotFilter(new Catalog.Filter(filter.series(), Set.of(store)), cluster, at, prefersOwnCluster);
+        return new SnapshotFilter(new Catalog.Filter(filter.series(), Set.of(store)), cluster, at, purpose);
     }
 }

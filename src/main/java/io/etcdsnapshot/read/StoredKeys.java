@@ -1,19 +1,18 @@
 package io.etcdsnapshot.read;
 
-import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.format.NoIdentity;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.store.Store;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -22,43 +21,43 @@ import java.util.stream.Stream;
 /** Reads the keys that were stored with a copy. */
 public final class StoredKeys {
     /** Empty if it has none. It fails unless they are the ones that its summary tells of. */
-    public static Optional<KeysFile> fileOf(Store store, Copy copy) {
-        if (!copy.name().isEncrypted()) {
+    public static Optional<KeysFile> fileOf(StoredCopy stored) {
+        if (!stored.name().isEncrypted()) {
             return Optional.empty();
+        } else if (stored.summary().filter(not(Summary::addedLater)).isEmpty()) {
+            return stored.store().keys(stored.copy());
         }
-        Optional<Summary> summary = store.summary(copy).filter(Summary::isLegible);
-        if (summary.isEmpty()) {
-            return store.keys(copy);
-        }
-        return summary.get()
-                .envelope()
-                .keys()
-                .map(digest -> matching(store, copy, digest)
-                        .orElseThrow(() -> Failure.of(
-                                "the keys that were stored with " + copy.location() + " are missing or changed")));
+        return digestOf(stored)
+                .map(digest -> matching(stored, digest)
+                        .orElseThrow(() ->
+                                Failure.of("the keys that were stored with " + stored + " are missing or changed")));
     }
 
     /** Whether its summary tells of keys that are not there as they were. */
-    public static boolean areLost(Store store, Copy copy) {
-        return store.summary(copy)
-                .flatMap(summary -> summary.envelope().keys())
-                .filter(digest -> matching(store, copy, digest).isEmpty())
+    public static boolean areLost(StoredCopy stored) {
+        return digestOf(stored)
+                .filter(digest -> matching(stored, digest).isEmpty())
                 .isPresent();
     }
 
-    private static Optional<KeysFile> matching(Store store, Copy copy, Fingerprint.Digest digest) {
-        return store.keys(copy).filter(keys -> keys.digest().equals(digest));
+    /** Empty unless its summary tells of any. */
+    public static Optional<Fingerprint.Digest> digestOf(StoredCopy stored) {
+        return stored.summary().flatMap(summary -> summary.envelope().keys());
     }
 
-    public static Optional<KeyBundle> open(Store store, Copy copy, Identities identities) {
-        return fileOf(store, copy).map(file -> {
+    private static Optional<KeysFile> matching(StoredCopy stored, Fingerprint.Digest digest) {
+        return stored.store().keys(stored.copy()).filter(keys -> keys.digest().equals(digest));
+    }
+
+    public static Optional<KeyBundle> open(StoredCopy stored, Identities identities) {
+        return fileOf(stored).map(file -> {
             try {
                 return KeyBundle.open(file, identities);
             } catch (NoIdentity _) {
-                throw new Verification.Encrypted(copy, store.summary(copy), !identities.isEmpty()).failure();
+                throw new Verification.Encrypted(stored.copy(), stored.summary(), !identities.isEmpty()).failure();
             } catch (IOException e) {
                 throw Failure.of(
-                        "the file of keys that was stored with " + copy.location() + " is unusable, because "
+                        "the file of keys that was stored with " + stored + " is unusable, because "
                                 + Causes.message(e),
                         e);
             }
@@ -66,15 +65,17 @@ public final class StoredKeys {
     }
 
     /** Those of the copy that was opened, or else of another copy of the same database. */
-    static Optional<KeyBundle> among(List<Finder.Found> copies, Verification.Intact opened, Identities identities) {
+    static Optional<KeyBundle> among(List<StoredCopy> copies, StoredCopy opened, Identities identities) {
         Optional<Failure> trouble = Optional.empty();
-        for (Finder.Found found : copies.stream()
-                .filter(twin -> twin.copy().name().isTwinOf(opened.copy().name())
-                        && twin.copy().name().isEncrypted())
-                .sorted(comparing(twin -> !twin.copy().equals(opened.copy())))
+        for (StoredCopy twin : Stream.concat(Stream.of(opened), copies.stream())
+                .distinct()
+                .filter(each ->
+                        each.name().isTwinOf(opened.name()) && each.name().isEncrypted())
                 .toList()) {
             Attempt<Optional<KeyBundle>> keys = Attempt.of(() ->
-                    isSameDatabase(found, opened) ? open(found.store(), found.copy(), identities) : Optional.empty());
+                    twin.equals(opened) || twin.holdsSameDatabaseAs(opened).orElse(false)
+                            ? open(twin, identities)
+                            : Optional.empty());
             if (keys.value().flatMap(bundle -> bundle).isPresent()) {
                 return keys.orThrow();
             }
@@ -84,23 +85,6 @@ public final class StoredKeys {
             throw trouble.get();
         }
         return Optional.empty();
-    }
-
-    /** Those of a moment's base, in whichever store has them. */
-    static Optional<KeyBundle> ofBase(List<Moment> all, Moment built, Identities identities) {
-        return Stream.concat(Stream.of(built), all.stream())
-                .filter(moment -> moment.base().name().isTwinOf(built.base().name()))
-                .flatMap(moment -> open(moment.store(), moment.base(), identities).stream())
-                .findFirst();
-    }
-
-    private static boolean isSameDatabase(Finder.Found found, Verification.Intact opened) {
-        return found.copy().equals(opened.copy())
-                || found.store()
-                        .summary(found.copy())
-                        .filter(summary ->
-                                summary.fingerprint().database().sha256().equals(opened.checksum()))
-                        .isPresent();
     }
 
     private StoredKeys() {}

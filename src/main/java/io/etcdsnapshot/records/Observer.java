@@ -22,13 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Gathers one {@link Observation}. It changes nothing. */
 final class Observer {
     private final String node;
-    private final Supplier<String> clusterId;
+    private final Predicate<Copy> isForeign;
     private final Supplier<List<Member>> members;
     private final Reporter reporter;
 
@@ -42,9 +43,9 @@ final class Observer {
     private final Set<CopyAddress> absent = new HashSet<>();
     private Optional<String> bucketPrefix = Optional.empty();
 
-    Observer(String node, Supplier<String> clusterId, Supplier<List<Member>> members, Reporter reporter) {
+    Observer(String node, Predicate<Copy> isForeign, Supplier<List<Member>> members, Reporter reporter) {
         this.node = node;
-        this.clusterId = clusterId;
+        this.isForeign = isForeign;
         this.members = members;
         this.reporter = reporter;
     }
@@ -133,12 +134,9 @@ final class Observer {
 
     /** Another cluster's copy gets no record from us. One that a server has recorded keeps it, or the two would fight. */
     private Optional<SnapshotRecord> discover(RecordedStore recorded, Copy copy, Set<CopyAddress> onRecord) {
-        if (!onRecord.contains(new CopyAddress(recorded.holder(), copy.location()))) {
-            String its = recorded.store().takenBy(copy).clusterId();
-            if (!its.isEmpty() && !clusterId.get().isEmpty() && !its.equals(clusterId.get())) {
-                reporter.debug("Not recording " + copy.location() + ", which is of cluster " + its);
-                return Optional.empty();
-            }
+        if (!onRecord.contains(new CopyAddress(recorded.holder(), copy.location())) && isForeign.test(copy)) {
+            reporter.debug("Not recording " + copy.location() + ", which is of another cluster");
+            return Optional.empty();
         }
         return recorded.discover(copy);
     }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.kube.KubeApi;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Member;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,24 +44,24 @@ public final class Reconciler {
     private final RecordApi api;
     private final String node;
     private final List<RecordedStore> stores;
-    private final Supplier<String> clusterId;
+    private final Predicate<Copy> isForeign;
     private final Supplier<List<Member>> members;
     private final Clock clock;
     private final Reporter reporter;
 
-    /** @param clusterId of the cluster that keeps the records, or empty if it will not say */
+    /** @param isForeign true of the copies that are known to be another cluster's */
     public Reconciler(
             RecordApi api,
             String node,
             List<RecordedStore> stores,
-            Supplier<String> clusterId,
+            Predicate<Copy> isForeign,
             Supplier<List<Member>> members,
             Clock clock,
             Reporter reporter) {
         this.api = api;
         this.node = node;
         this.stores = stores;
-        this.clusterId = clusterId;
+        this.isForeign = isForeign;
         this.members = members;
         this.clock = clock;
         this.reporter = reporter;
@@ -133,7 +135,7 @@ public final class Reconciler {
     }
 
     private Observer observer(RecentChanges changes) {
-        var observer = new Observer(node, clusterId, members, reporter);
+        var observer = new Observer(node, isForeign, members, reporter);
         stores.forEach(store -> observer.include(store, changes));
         return observer;
     }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.EtcdSettings;
@@ -13,6 +14,7 @@ import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.time.Duration;
@@ -61,8 +63,8 @@ public final class ClusterProbe {
     }
 
     /** The latest time that the journal can give of a cluster, if {@link #highestKnown} has found it in time. */
-    Optional<Instant> journaledUntil(String clusterId) {
-        return journals.newestListed(clusterId);
+    Optional<Instant> journaledUntil(Origin cluster) {
+        return journals.newestListed(cluster);
     }
 
     public MemberState ask(Optional<EtcdDataDir> site) {
@@ -103,8 +105,8 @@ public final class ClusterProbe {
                 .flatMap(store -> within(
                         "the copy in " + store.id(),
                         () -> store.find(stores.formatOf(store).nameFor(copy.name()))
-                                .filter(twin -> store.summary(twin)
-                                        .filter(summary -> summary.describes(twin))
+                                .filter(twin -> StoredCopy.alone(store, twin)
+                                        .summary()
                                         .map(summary ->
                                                 summary.fingerprint().database().sha256())
                                         .equals(Optional.of(source.checksum()))))

@@ -3,7 +3,6 @@ package io.etcdsnapshot.restore;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.os.Access;
@@ -124,13 +123,7 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
 
     /** What the member's own file says, if enough of it can be read. */
     Optional<DatabaseHead> head(Reporter reporter) {
-        try (var file = FileChannel.open(database())) {
-            return Optional.of(DatabaseHead.of(file::read, file.size()));
-        } catch (IOException e) {
-            Interrupted.check();
-            reporter.debug("Going on without " + database() + ": " + e);
-            return Optional.empty();
-        }
+        return DatabaseHead.ofMember(dataDir, reporter);
     }
 
     boolean hasReached(long revision) throws IOException {

@@ -20,7 +20,8 @@ import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.kube.object.Keyring;
 import io.etcdsnapshot.os.SmallFiles;
-import io.etcdsnapshot.read.Download;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Setting;
@@ -37,12 +38,12 @@ public final class Preflight {
     private final Settings settings;
     private final KeyPlacement keys;
     private final Optional<RancherService> setup;
-    private final Download.Staged snapshot;
+    private final OpenSnapshot snapshot;
     private final Reporter reporter;
     private @Nullable EncryptedSamples sealed;
     private Optional<Keyring.Place> keysTried = Optional.empty();
 
-    public Preflight(Settings settings, KeyPlacement keys, Download.Staged snapshot, Reporter reporter) {
+    public Preflight(Settings settings, KeyPlacement keys, OpenSnapshot snapshot, Reporter reporter) {
         this.settings = settings;
         this.keys = keys;
         this.setup = keys.setup();
@@ -55,16 +56,20 @@ public final class Preflight {
     }
 
     Verification.Intact source() {
-        return snapshot.result().source();
+        return snapshot.verified();
+    }
+
+    List<PassedOver> passedOver() {
+        return snapshot.passedOver();
     }
 
     /** Whether it was built from a journal. */
     boolean isMoment() {
-        return snapshot.result().built();
+        return snapshot.built();
     }
 
     List<Suspicion> suspicions() {
-        return snapshot.result().suspicions();
+        return snapshot.suspicions();
     }
 
     /** Of a format that is too new, this is a guess. */
@@ -109,7 +114,7 @@ public final class Preflight {
 
     /** @param copies how many more files of the snapshot's size will be made there */
     public Check room(Path directory, int copies) {
-        settings.headroom().require(directory, copies * snapshot.result().size());
+        settings.headroom().require(directory, copies * snapshot.size());
         return Check.passed(ROOM, Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory);
     }
 

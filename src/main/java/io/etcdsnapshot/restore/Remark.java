@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.read.PassedOver;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -28,6 +29,9 @@ public sealed interface Remark {
 
     /** The journal has later changes than the snapshot. */
     record JournalGoesFurther(Instant until) implements Remark {}
+
+    /** This is the newest of those that were not chosen. */
+    record NotTheNewest(PassedOver newer) implements Remark {}
 
     /** No store has a moment, and the other members need the very same bytes. */
     record MomentKept(Path file) implements Remark {}

@@ -9,7 +9,9 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
-import io.etcdsnapshot.read.Download;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.Opener;
+import io.etcdsnapshot.snapshot.Suspicion;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -20,21 +22,21 @@ import java.util.function.Supplier;
 public final class Restore {
     private final Settings settings;
     private final RestoreNode target;
-    private final Download download;
+    private final Opener opener;
     private final ClusterProbe probe;
     private final RestoreExecutor executor;
     private final Reporter reporter;
 
     public Restore(
             Settings settings,
-            Download download,
+            Opener opener,
             ClusterProbe probe,
             RestoreExecutor executor,
             Host host,
             Reporter reporter) {
         this.settings = settings;
         this.target = new RestoreNode(settings, host, reporter);
-        this.download = download;
+        this.opener = opener;
         this.probe = probe;
         this.executor = executor;
         this.reporter = reporter;
@@ -61,16 +63,24 @@ public final class Restore {
         if (request.snapshot().isEmpty()) {
             return planner.rejoin(setup.orElseThrow());
         }
-        try (Download.Staged snapshot = download.stage(
+        try (OpenSnapshot snapshot = opener.toRestore(
                 request.snapshot().get(), request.wanted().forRestore(), Trees.nearest(Trees.parent(work)))) {
-            if (!snapshot.result().unlisted().isEmpty()) {
-                Failure unlisted = snapshot.result().unlisted().getFirst();
+            if (!snapshot.unlisted().isEmpty()) {
+                Failure unlisted = snapshot.unlisted().getFirst();
                 throw Failure.of(
                         "a store that may hold a newer snapshot cannot be listed: " + unlisted.problem(),
                         "name the snapshot, or choose a store with --store",
                         unlisted);
             }
-            var keys = KeyPlacement.of(snapshot.keys(), setup, target);
+            if (snapshot.built()
+                    && !snapshot.verified().isGood()
+                    && request.wanted().time().isPresent()) {
+                throw Failure.of(
+                        "that moment is suspect, because " + Suspicion.clause(snapshot.suspicions()),
+                        "choose an earlier one with --at, or this very one with --at-revision "
+                                + snapshot.head().revision());
+            }
+            var keys = KeyPlacement.of(snapshot.keys().get(), setup, target);
             keys.setup().ifPresent(RancherService::requireUsualPlaces);
             var preflight = new Preflight(settings, keys, snapshot, reporter);
             return keys.setup().isPresent()

@@ -237,13 +237,15 @@ final class RestorePlanner {
                         bump,
                         checks,
                         remarks)
+                .with(preflight.passedOver().stream().findFirst().<Remark>map(Remark.NotTheNewest::new).stream()
+                        .toList())
                 .with(preflight.keys().remarks())
                 .with(journalGoesFurther(preflight.source()).stream().toList());
     }
 
     /** Whoever has named a time or a snapshot has chosen already. */
     private Optional<Remark> journalGoesFurther(Verification.Intact source) {
-        return probe.journaledUntil(source.summary().origin().clusterId())
+        return probe.journaledUntil(source.summary().origin())
                 .filter(until -> request.wanted().at().isEmpty()
                         && request.snapshot().equals(Optional.of("latest"))
                         && until.isAfter(source.copy().created().plus(Period.EXACT_WITHIN)))

@@ -9,6 +9,11 @@ public record Decision(Copy copy, List<Reason> reasons) {
         this(copy, List.of(reason));
     }
 
+    /** Keeps a copy after all that no rule does. */
+    public Decision unless(boolean exempt, Reason.Exempt why) {
+        return exempt && !keep() ? new Decision(copy, why) : this;
+    }
+
     public boolean keep() {
         return !(reasons.getFirst() instanceof Reason.Beyond);
     }

@@ -28,7 +28,11 @@ public sealed interface Reason {
         SUMMARY_ILLEGIBLE,
         /** Only its pages say whose it is, and they could not be read. */
         UNREAD,
+        /** It could not be read, and would stay if it were good. */
+        NOT_EXAMINED,
         OTHER_CLUSTER,
+        /** Nothing shows whose it is. */
+        OF_UNKNOWN_CLUSTER,
         /** It bears a cluster's id, and we could not find out our own. */
         MAYBE_OTHER_CLUSTER
     }

@@ -13,6 +13,10 @@ public final class ExpendableCopy extends OutputStream {
         this.file = file;
     }
 
+    public static ExpendableCopy none() {
+        return new ExpendableCopy(Optional.empty());
+    }
+
     @Override
     public void write(int b) {
         write(new byte[] {(byte) b}, 0, 1);

@@ -97,7 +97,7 @@ public final class ScratchFile extends BlockOutput {
         return toPublishIn(directory, largestSize, headroom, Descriptor::ofUnnamedFile);
     }
 
-    static ScratchFile toPublishIn(Path directory, long largestSize, Headroom headroom, Unnamed unnamed) {
+    public static ScratchFile toPublishIn(Path directory, long largestSize, Headroom headroom, Unnamed unnamed) {
         for (String name : requireNonNullElse(directory.toFile().list(), new String[0])) {
             if (LEFT_BEHIND.matcher(name).matches()) {
                 removeUnlessInUse(directory.resolve(name));
@@ -288,5 +288,10 @@ public final class ScratchFile extends BlockOutput {
         part.ifPresent(path -> {
             var _ = path.toFile().delete(); // The next run removes one that stays.
         });
+    }
+
+    @Override
+    public String toString() {
+        return what;
     }
 }

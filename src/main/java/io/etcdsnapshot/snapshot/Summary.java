@@ -2,15 +2,17 @@ package io.etcdsnapshot.snapshot;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * What was known of a copy when it was stored. It holds no key's name or value. Text that is unknown is empty.
+ * What is known of a copy without reading it. It holds no key's name or value. Text that is unknown is empty.
  *
  * @param member the id of the etcd member that sent it, in hex
  * @param state absent if the pages could not be read
  * @param pagesChecked false if there was no room to do it, or their format was too new
- * @param compared false if a store that may hold its series could not be asked, so that a loss of keys would not show
+ * @param compared false until it has been compared with the snapshots before it, so that a loss of keys would show
  * @param suspicions none for a good copy
+ * @param addedLater whether it was made by reading a copy that had been stored without one
  */
 public record Summary(
         Origin origin,
@@ -21,7 +23,8 @@ public record Summary(
         boolean compared,
         Fingerprint fingerprint,
         List<Suspicion> suspicions,
-        Envelope envelope) {
+        Envelope envelope,
+        boolean addedLater) {
     /**
      * What an encrypted copy tells without being opened.
      *
@@ -32,7 +35,7 @@ public record Summary(
         public static final Envelope NONE = new Envelope(List.of(), Optional.empty());
     }
 
-    /** Of a copy that is not encrypted. */
+    /** Of a new copy that is not encrypted. */
     public Summary(
             Origin origin,
             String member,
@@ -42,7 +45,7 @@ public record Summary(
             boolean compared,
             Fingerprint fingerprint,
             List<Suspicion> suspicions) {
-        this(origin, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions, Envelope.NONE);
+        this(origin, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions, Envelope.NONE, false);
     }
 
     /** The revision, and how many keys are live at it. */
@@ -61,18 +64,41 @@ public record Summary(
                 List.of(new Suspicion(Suspicion.Kind.UNKNOWN, why)));
     }
 
+    /** Of a copy that someone else has stored, before its pages are known. */
+    public static Summary addedTo(Origin marked, Fingerprint fingerprint) {
+        return new Summary(marked, "", "", Optional.empty(), false, false, fingerprint, List.of(), Envelope.NONE, true);
+    }
+
     public boolean isLegible() {
         return !fingerprint.equals(Fingerprint.UNKNOWN);
     }
 
-    /** As far as can be told without reading the copy. */
+    /** As far as can be told without reading the copy. One that is not legible describes none. */
     public boolean describes(Copy copy) {
         return fingerprint.stored().size() == copy.size();
     }
 
     public Summary withOrigin(Origin other) {
+        return withPages(other, state, pagesChecked);
+    }
+
+    public Summary withPages(Origin whose, Optional<State> read, boolean checked) {
         return new Summary(
-                other, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions, envelope);
+                whose, member, etcdVersion, read, checked, compared, fingerprint, suspicions, envelope, addedLater);
+    }
+
+    public Summary withSuspicions(Stream<Suspicion> all) {
+        return new Summary(
+                origin,
+                member,
+                etcdVersion,
+                state,
+                pagesChecked,
+                compared,
+                fingerprint,
+                all.distinct().toList(),
+                envelope,
+                addedLater);
     }
 
     /** Of the same snapshot in another format. */
@@ -87,12 +113,29 @@ public record Summary(
     }
 
     private Summary stored(Fingerprint bytes, Envelope outside) {
-        return new Summary(origin, member, etcdVersion, state, pagesChecked, compared, bytes, suspicions, outside);
+        return new Summary(
+                origin, member, etcdVersion, state, pagesChecked, compared, bytes, suspicions, outside, false);
     }
 
-    /** After a comparison that was put off has shown a loss of keys. What is left may be of any cluster. */
-    public Summary shrunk(Suspicion loss) {
-        var whose = new Origin(origin.distro(), origin.node(), origin.uid(), origin.tokenHash());
-        return new Summary(whose, member, etcdVersion, state, pagesChecked, true, fingerprint, List.of(loss), envelope);
+    /** Once it has been compared. What is left after a loss of keys may be of any kind of cluster. */
+    public Summary compared(Optional<Suspicion> loss) {
+        return new Summary(
+                loss.isPresent() ? unsettledOrigin() : origin,
+                member,
+                etcdVersion,
+                state,
+                pagesChecked,
+                true,
+                fingerprint,
+                Stream.concat(suspicions.stream(), loss.stream()).toList(),
+                envelope,
+                addedLater);
+    }
+
+    /** An etcd is known to be a plain one only once it is known not to have been wiped. */
+    public Origin unsettledOrigin() {
+        return origin.cluster() instanceof ClusterId.Plain(var etcd)
+                ? origin.withCluster(new ClusterId.Unknown(etcd))
+                : origin;
     }
 }

@@ -16,6 +16,8 @@ public record Suspicion(Kind kind, String why) {
         NO_LEADER,
         SHRUNK,
         DAMAGED_PAGES,
+        /** A reading has found it broken since it was stored. */
+        DAMAGED,
         /** The copy is not the one that its summary describes. */
         MISMATCH,
         /** The summary cannot be read, or gives a reason that only a later release knows. */
@@ -24,8 +26,16 @@ public record Suspicion(Kind kind, String why) {
 
     public static final Suspicion CORRUPT_ALARM = new Suspicion(Kind.CORRUPT_ALARM, "etcd had raised a CORRUPT alarm");
 
+    public static final Suspicion NO_LEADER =
+            new Suspicion(Kind.NO_LEADER, "its member had no leader, and may lack the cluster's latest writes");
+
     public static final Suspicion MISMATCH =
             new Suspicion(Kind.MISMATCH, "it is not the file that its summary describes");
+
+    /** Whether it speaks against one copy's bytes, and not against the snapshot. */
+    public boolean isOfTheCopy() {
+        return kind == Kind.DAMAGED || kind == Kind.MISMATCH;
+    }
 
     public static String clause(List<Suspicion> suspicions) {
         return suspicions.stream().map(Suspicion::why).collect(joining(", and "));

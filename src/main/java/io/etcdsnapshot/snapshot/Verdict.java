@@ -1,11 +1,11 @@
 package io.etcdsnapshot.snapshot;
 
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 
 /** Whether a copy can be relied on, by its size and its summary. Only reading it all is proof. */
 public sealed interface Verdict {
-    /** It counts as checked if its pages are known to have been sound when it was stored. */
+    /** Nothing speaks against it. It counts as checked once its pages have been, and it has been compared with earlier ones. */
     record Good(boolean checked) implements Verdict {}
 
     record Suspect(List<Suspicion> suspicions) implements Verdict {}
@@ -13,20 +13,14 @@ public sealed interface Verdict {
     /** The problem is a clause that can follow "because". */
     record Damaged(String problem) implements Verdict {}
 
-    static Verdict of(Copy copy, boolean looksWhole, Optional<Summary> found) {
-        if (!looksWhole) {
-            return new Damaged("it is not a whole snapshot");
-        } else if (found.isEmpty()) {
-            return new Good(false);
-        }
-        Summary summary = found.get();
+    static Verdict of(Summary summary) {
         List<Suspicion> suspicions = summary.suspicions();
-        if (summary.isLegible() && !summary.describes(copy)) {
-            return new Suspect(List.of(Suspicion.MISMATCH));
-        } else if (suspicions.stream().anyMatch(each -> each.kind() == Suspicion.Kind.DAMAGED_PAGES)) {
+        if (suspicions.stream()
+                .map(Suspicion::kind)
+                .anyMatch(Set.of(Suspicion.Kind.DAMAGED_PAGES, Suspicion.Kind.DAMAGED)::contains)) {
             return new Damaged(Suspicion.clause(suspicions));
         }
-        return suspicions.isEmpty() ? new Good(summary.pagesChecked()) : new Suspect(suspicions);
+        return suspicions.isEmpty() ? new Good(summary.pagesChecked() && summary.compared()) : new Suspect(suspicions);
     }
 
     default boolean isGood() {

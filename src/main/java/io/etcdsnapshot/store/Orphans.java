@@ -1,6 +1,7 @@
 package io.etcdsnapshot.store;
 
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Summary;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,8 +20,8 @@ public record Orphans(Supplier<Origin> self, Instant now) {
         Origin us = self.get();
         Origin writer = summary.get().origin();
         // Another cluster may have a node of our name.
-        return writer.node().equals(us.node())
+        return writer.sharesNode(us)
                 && writer.tokenHash().equals(us.tokenHash())
-                && writer.clusterId().equals(us.clusterId());
+                && Ownership.of(us, writer) == Ownership.OURS;
     }
 }

@@ -26,6 +26,11 @@ public interface RemoteStore extends Store {
         return List.of();
     }
 
+    /** Whether it locks its copies against deletion. */
+    default boolean isLocked() {
+        return false;
+    }
+
     /** The same store for reading, with those copies among the others. */
     default RemoteStore withHidden() {
         return this;

@@ -10,9 +10,8 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.snapshot.Verdict;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +50,9 @@ public interface Store {
     /** Empty for a copy that has none, such as a server's. */
     Optional<Summary> summary(Copy copy);
 
+    /** Gives a copy a summary, in place of any that it has. It needs no lock. */
+    void describe(Copy copy, Summary summary);
+
     /** Empty unless the node's keys were stored beside it. */
     Optional<KeysFile> keys(Copy copy);
 
@@ -86,23 +88,9 @@ public interface Store {
         return Optional.empty();
     }
 
-    /** Who took it and of which cluster, by the best account that there is. */
-    default Origin takenBy(Copy copy) {
-        return summary(copy)
-                .filter(summary -> summary.describes(copy))
-                .map(Summary::origin)
-                .or(() -> origin(copy))
-                .orElse(Origin.UNKNOWN);
-    }
-
-    default Verdict verdict(Copy copy) {
-        // Such a link would lend an old snapshot a new date.
-        Optional<Path> target =
-                linkTarget(copy).filter(file -> !file.endsWith(copy.name().toString()));
-        return target.isPresent()
-                ? new Verdict.Suspect(
-                        List.of(new Suspicion(Suspicion.Kind.MISMATCH, "it is only a link to " + target.get())))
-                : Verdict.of(copy, looksWhole(copy), summary(copy));
+    /** When the store got it, if the store keeps what was overwritten or deleted, and is being read with that. */
+    default Optional<Instant> received(Copy copy) {
+        return Optional.empty();
     }
 
     /** A cheap guess. Only reading it all is proof. */

@@ -3,11 +3,15 @@ package io.etcdsnapshot.store;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Json;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,12 +30,24 @@ public final class SummaryJson {
 
     public static ObjectNode of(Summary summary) {
         ObjectNode json = Json.object().put("version", VERSION);
-        Json.putUnlessEmpty(json, "clusterId", summary.origin().clusterId());
+        ClusterId cluster = summary.origin().cluster();
+        Json.putUnlessEmpty(
+                json,
+                "clusterId",
+                cluster instanceof ClusterId.Plain
+                        ? ClusterId.NONE
+                        : cluster.uid().orElse(""));
         Json.putUnlessEmpty(json, "distro", summary.origin().distro());
         Json.putUnlessEmpty(json, "node", summary.origin().node());
         Json.putUnlessEmpty(json, "tokenHash", summary.origin().tokenHash());
         Json.putUnlessEmpty(json, "member", summary.member());
         Json.putUnlessEmpty(json, "etcdVersion", summary.etcdVersion());
+        if (!cluster.etcd().equals(senderOnly(summary.member())) || cluster instanceof ClusterId.Encrypted) {
+            json.set("etcd", of(cluster));
+        }
+        if (summary.addedLater()) {
+            json.put("addedLater", true);
+        }
         summary.state()
                 .ifPresent(state -> json.put("revision", state.revision()).put("keys", state.keys()));
         json.put("pagesChecked", summary.pagesChecked()).put("compared", summary.compared());
@@ -49,6 +65,27 @@ public final class SummaryJson {
         return Json.array(
                 suspicions,
                 each -> Json.object().put("reason", word(each.kind())).put("detail", each.why()));
+    }
+
+    private static JsonNode of(ClusterId cluster) {
+        EtcdIdentity etcd = cluster.etcd();
+        ObjectNode json = Json.object();
+        Json.putUnlessEmpty(json, "id", etcd.id());
+        Json.putUnlessEmpty(json, "anchor", etcd.anchor());
+        if (etcd.clientPort() != 0) {
+            json.put("clientPort", etcd.clientPort());
+        }
+        if (cluster instanceof ClusterId.Encrypted) {
+            json.put("uidEncrypted", true);
+        }
+        return json.set("members", Json.array(etcd.members(), SummaryJson::of));
+    }
+
+    public static JsonNode of(Member member) {
+        return Json.object()
+                .put("id", Long.toHexString(member.id()))
+                .put("name", member.name())
+                .set("peerURLs", Json.array(member.peerUrls()));
     }
 
     private static JsonNode of(Fingerprint.Digest digest) {
@@ -69,14 +106,17 @@ public final class SummaryJson {
         long version = json.path("version").asLong();
         if (version > VERSION) {
             return Summary.illegible("its summary is of version " + version + ", which only a later release can read");
-        } else if (version != VERSION
-                || !json.path("suspect").isArray()
-                || !isSound(fingerprint.database())
-                || !isSound(fingerprint.stored())) {
+        }
+        List<Suspicion> suspicions =
+                json.path("suspect").valueStream().map(SummaryJson::suspicion).toList();
+        // A copy that was found broken has no digests to give.
+        boolean sound = (isSound(fingerprint.database()) && isSound(fingerprint.stored()))
+                || (fingerprint.stored().size() >= 0 && suspicions.stream().anyMatch(Suspicion::isOfTheCopy));
+        if (version != VERSION || !json.path("suspect").isArray() || !sound) {
             return Summary.illegible("its summary is garbled");
         }
         return new Summary(
-                new Origin(text(json, "distro"), text(json, "node"), text(json, "clusterId"), text(json, "tokenHash")),
+                new Origin(text(json, "distro"), text(json, "node"), cluster(json), text(json, "tokenHash")),
                 text(json, "member"),
                 text(json, "etcdVersion"),
                 json.path("revision").isNumber() && json.path("keys").isNumber()
@@ -87,13 +127,48 @@ public final class SummaryJson {
                 json.path("pagesChecked").asBoolean(),
                 json.path("compared").asBoolean(),
                 fingerprint,
-                json.path("suspect").valueStream().map(SummaryJson::suspicion).toList(),
+                suspicions,
                 new Summary.Envelope(
                         json.path("recipients")
                                 .valueStream()
                                 .map(JsonNode::asText)
                                 .toList(),
-                        Optional.of(digest(json.path("keysFile"))).filter(SummaryJson::isSound)));
+                        Optional.of(digest(json.path("keysFile"))).filter(SummaryJson::isSound)),
+                json.path("addedLater").asBoolean());
+    }
+
+    private static ClusterId cluster(JsonNode summary) {
+        JsonNode json = summary.path("etcd");
+        EtcdIdentity etcd = json.isObject()
+                ? new EtcdIdentity(
+                        text(json, "id"),
+                        json.path("members")
+                                .valueStream()
+                                .flatMap(SummaryJson::member)
+                                .toList(),
+                        json.path("clientPort").asInt(),
+                        text(json, "anchor"))
+                : senderOnly(text(summary, "member"));
+        return json.path("uidEncrypted").asBoolean()
+                ? new ClusterId.Encrypted(etcd)
+                : ClusterId.of(text(summary, "clusterId"), etcd);
+    }
+
+    /** All that release 2 noted. */
+    private static EtcdIdentity senderOnly(String member) {
+        return EtcdIdentity.UNKNOWN.with(member(Json.object().put("id", member)).toList(), "");
+    }
+
+    private static Stream<Member> member(JsonNode json) {
+        return Stream.of(text(json, "id"))
+                .filter(id -> id.matches("\\p{XDigit}{1,16}"))
+                .map(id -> new Member(
+                        HexFormat.fromHexDigitsToLong(id),
+                        text(json, "name"),
+                        json.path("peerURLs")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .toList()));
     }
 
     private static String text(JsonNode json, String key) {

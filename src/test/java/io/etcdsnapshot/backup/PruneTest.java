@@ -21,7 +21,6 @@ import io.etcdsnapshot.retention.KeepRule;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.scratch.ScratchSpace;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -32,7 +31,7 @@ import io.etcdsnapshot.testbed.Workbench;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PruneTest {
@@ -117,7 +116,7 @@ class PruneTest {
     @Test
     void eachCopyThatStaysHasItsReason() {
         bench.s3
-                .holding(List.of(hoursAgo(5)), new Origin("etcd", "n1", "theirs", ""))
+                .holding(List.of(hoursAgo(5)), Samples.origin("n1", "theirs", ""))
                 .holding(List.of(hoursAgo(4), hoursAgo(3), hoursAgo(-2)), OURS)
                 .plant(hoursAgo(1), new byte[7]);
         var newest = new Reason.ChosenBy(new KeepRule.Newest(1));
@@ -137,13 +136,15 @@ class PruneTest {
     @Test
     void withoutOurClusterIdAMarkedCopyIsKept() {
         bench.facts = ClusterFacts.NONE;
-        bench.s3.holding(List.of(hoursAgo(3), hoursAgo(2)), new Origin("etcd", "n2", "ours", ""));
+        bench.s3.holding(List.of(hoursAgo(3), hoursAgo(2)), Samples.origin("n2", "ours", ""));
 
         prune(keeping(1), false);
 
         assertThat(bench.s3.names()).containsExactly(hoursAgo(3), hoursAgo(2));
-        assertThat(bench.reports.of(BackupEvent.KeptOfUnknownCluster.class))
-                .containsExactly(new BackupEvent.KeptOfUnknownCluster(StoreId.S3, 2));
+        assertThat(bench.reports.warnings(""))
+                .singleElement()
+                .asString()
+                .contains("Keeping 2 snapshots in memory://s3/");
     }
 
     @Test
@@ -178,9 +179,8 @@ class PruneTest {
 
         assertThat(bench.files()).containsExactly(name, hoursAgo(1));
         assertThat(outcome.decisions().getFirst().reasons()).containsExactly(Reason.Exempt.UNREAD);
-        assertThat(bench.reports.of(BackupEvent.KeptUnread.class))
+        assertThat(bench.reports.warnings("Keeping 1 snapshot"))
                 .singleElement()
-                .extracting(BackupEvent.KeptUnread::why)
                 .asString()
                 .contains(why);
     }
@@ -191,26 +191,38 @@ class PruneTest {
         bench.onDisk(name, Samples.zipped(new BoltFile().ofCluster("theirs").snapshot(), "x"));
         var noRoom = new ScratchSpace(List.of(), bench.headroom);
 
-        assertKeptUnread(name, new CopyChecker(noRoom, () -> "", Identities.NONE, bench.reports), "no room");
+        assertKeptUnread(name, new CopyChecker(noRoom, bench.self, Identities.NONE, bench.reports), "no room");
     }
 
     @Test
     void aFileWithNoSummaryStaysIfReadingItFails() {
-        bench.onDisk(hoursAgo(2));
-        // No file's mode stops root, so the failure is planted in the last step of the reading.
-        Supplier<String> failing = () -> {
-            throw Failure.of("the disk gave an error");
-        };
+        bench.s3
+                .holding(List.of(hoursAgo(2)))
+                .holding(List.of(hoursAgo(1)), OURS)
+                .failingToRead(hoursAgo(2));
 
-        assertKeptUnread(
-                hoursAgo(2),
-                new CopyChecker(bench.checker.scratch(), failing, Identities.NONE, bench.reports),
-                "the disk gave an error");
+        assertThat(prune(keeping(1), false).decisions().getFirst().reasons()).containsExactly(Reason.Exempt.UNREAD);
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
+        assertThat(bench.reports.warnings("Keeping 1 snapshot"))
+                .singleElement()
+                .asString()
+                .contains("the disk gave an error");
     }
 
     @Test
-    void aFileOfANewerFormatGoesOnlyIfItShowsOurId() {
-        bench.onDisk(hoursAgo(3), new BoltFile().row("meta", "storageVersion", "4.0.0"));
+    void aCopyThatCannotBeExaminedPushesNoGoodOneOut() {
+        bench.s3.holding(List.of(hoursAgo(3), hoursAgo(2), hoursAgo(1)), OURS).failingToRead(hoursAgo(1));
+
+        prune(keeping(1), false);
+
+        assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));
+    }
+
+    @Test
+    void aFileOfAFormatThatWeCannotReadStays() {
+        bench.onDisk(
+                hoursAgo(3),
+                new BoltFile().row("meta", "storageVersion", "4.0.0").row("key", "new", "layout"));
         bench.onDisk(hoursAgo(2), new BoltFile().ofCluster("ours").row("meta", "storageVersion", "4.0.0"));
 
         assertKeptUnread(hoursAgo(3), bench.checker, "newer");
@@ -218,7 +230,8 @@ class PruneTest {
 
     @Test
     void copiesThatCouldNotBeComparedDoNotPushOutTheLastOneBeforeThem() {
-        bench.s3.holding(List.of(hoursAgo(5), hoursAgo(4)));
+        bench.s3.holding(List.of(hoursAgo(5), hoursAgo(4)), OURS);
+        Stream.of(hoursAgo(5), hoursAgo(4)).forEach(bench.s3::failingToRead);
         byte[] content = Samples.snapshot(1);
         Summary compared = Samples.summary(content, OURS);
         var uncompared = new Summary(OURS, "", "", compared.state(), true, false, compared.fingerprint(), List.of());

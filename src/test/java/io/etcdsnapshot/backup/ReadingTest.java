@@ -1,14 +1,14 @@
 package io.etcdsnapshot.backup;
 
 import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
-import static io.etcdsnapshot.testbed.Workbench.locations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.check.Freshness;
-import io.etcdsnapshot.check.Verify;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.read.Download;
 import io.etcdsnapshot.read.SnapshotFilter;
@@ -36,8 +36,6 @@ class ReadingTest {
 
     private final Workbench bench = new Workbench();
     private final Path to = Programs.newDirectory();
-    private final Verify verify = bench.verify();
-    private final Download download = bench.download();
 
     private List<Freshness> status() {
         return bench.status(SnapshotFilter.ANY, Duration.ofHours(2));
@@ -48,18 +46,21 @@ class ReadingTest {
         bench.everywhere(hoursAgo(1), "b-n1-1700000000");
         bench.s3.denying(RemoteStore.Right.LIST);
 
-        Catalog catalog = bench.listing.run(Catalog.Filter.NONE);
+        Listing listing = bench.run().catalog.list(Catalog.Filter.NONE);
 
-        assertThat(locations(catalog.copies()))
+        assertThat(listing.copies())
+                .map(StoredCopy::toString)
                 .containsExactly(
                         "file:///snapshots/b-n1-1700000000",
                         "memory://vault/b-n1-1700000000",
                         "file:///snapshots/" + hoursAgo(1),
                         "memory://vault/" + hoursAgo(1));
-        assertThat(catalog.failures()).containsOnlyKeys(StoreId.S3);
-        assertThat(locations(bench.listing
-                        .run(new Catalog.Filter(Optional.of("a"), Set.of(bench.vault.id())))
-                        .copies()))
+        assertThat(listing.failures()).containsOnlyKeys(StoreId.S3);
+        assertThat(bench.run()
+                        .catalog
+                        .list(new Catalog.Filter(Optional.of("a"), Set.of(bench.vault.id())))
+                        .copies())
+                .map(StoredCopy::toString)
                 .containsExactly("memory://vault/" + hoursAgo(1));
     }
 
@@ -93,7 +94,8 @@ class ReadingTest {
         bench.s3.plant("x", ROTTEN);
         bench.vault.denying(RemoteStore.Right.GET);
 
-        assertThat(verify.run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, _ -> {})
+        assertThat(bench.verify()
+                        .run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, _ -> {})
                         .copies())
                 .hasExactlyElementsOfTypes(
                         Verification.Intact.class, Verification.Damaged.class, Verification.Unreadable.class);
@@ -105,7 +107,8 @@ class ReadingTest {
         Consumer<Verification> pruneTheNext = _ -> Programs.unchecked(
                 () -> Files.deleteIfExists(bench.stores.local().directory().resolve(hoursAgo(1))));
 
-        assertThat(verify.run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, pruneTheNext)
+        assertThat(bench.verify()
+                        .run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, pruneTheNext)
                         .copies())
                 .hasExactlyElementsOfTypes(Verification.Intact.class);
     }
@@ -116,9 +119,9 @@ class ReadingTest {
         bench.s3.plant(hoursAgo(1), ROTTEN);
         bench.vault.holding(List.of(hoursAgo(2) + ".zip"));
 
-        Download.Result result = download.run("latest", SnapshotFilter.ANY, to, Optional.empty());
+        Download.Result result = bench.download().run("latest", SnapshotFilter.ANY, to, Optional.empty());
 
-        assertThat(result.source().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
+        assertThat(result.snapshot().verified().copy().location()).isEqualTo("memory://vault/" + hoursAgo(2) + ".zip");
         assertThat(TestNode.namesIn(to)).containsExactly(hoursAgo(2));
         assertThat(result.file().orElseThrow()).hasBinaryContent(Samples.snapshot(1));
         assertThat(bench.reports.warnings("Passing over")).hasSize(1);
@@ -129,14 +132,16 @@ class ReadingTest {
     void onlyItsTwinStandsInForACopyThatCannotBeRead() {
         bench.onDisk(hoursAgo(2));
         bench.s3.holding(List.of(hoursAgo(1))).denying(RemoteStore.Right.GET);
-        assertThatThrownBy(() -> download.run("latest", SnapshotFilter.ANY, to, Optional.empty()))
+        assertThatThrownBy(() -> bench.download().run("latest", SnapshotFilter.ANY, to, Optional.empty()))
                 .hasMessage("s3 denies GET");
         assertThat(to).isEmptyDirectory();
 
         bench.vault.holding(List.of(hoursAgo(1)));
 
-        assertThat(download.run("latest", SnapshotFilter.ANY, to, Optional.empty())
-                        .source()
+        assertThat(bench.download()
+                        .run("latest", SnapshotFilter.ANY, to, Optional.empty())
+                        .snapshot()
+                        .verified()
                         .copy()
                         .location())
                 .isEqualTo("memory://vault/" + hoursAgo(1));
@@ -154,16 +159,21 @@ class ReadingTest {
         var onlyS3 = new Catalog.Filter(Optional.empty(), Set.of(StoreId.S3));
         var wanted = new SnapshotFilter(onlyS3, Optional.empty(), Optional.empty());
 
-        assertThat(download.run("latest", wanted, to, Optional.empty())
-                        .source()
+        assertThat(bench.download()
+                        .run("latest", wanted, to, Optional.empty())
+                        .snapshot()
+                        .verified()
                         .copy()
                         .name())
                 .hasToString(hoursAgo(2));
-        assertThat(bench.listing.run(onlyS3).standings(bench.stores, _ -> {}))
-                .map(standing -> standing.verdict().orElseThrow())
-                .containsExactly(new Verdict.Good(false), new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
+        assertThat(bench.run().catalog.list(onlyS3).copies())
+                .map(StoredCopy::verdict)
+                .containsExactly(new Verdict.Good(true), new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
 
-        assertThat(download.run(hoursAgo(1), wanted, to, Optional.empty()).suspicions())
+        assertThat(bench.download()
+                        .run(hoursAgo(1), wanted, to, Optional.empty())
+                        .snapshot()
+                        .suspicions())
                 .containsExactly(Suspicion.CORRUPT_ALARM);
         assertThat(bench.reports.warnings("is suspect"))
                 .singleElement()
@@ -177,8 +187,10 @@ class ReadingTest {
         byte[] twin = Samples.contentFor(hoursAgo(1));
         bench.s3.plant(hoursAgo(1), twin, suspect(twin));
 
-        assertThat(download.run("latest", SnapshotFilter.ANY, to, Optional.empty())
-                        .source()
+        assertThat(bench.download()
+                        .run("latest", SnapshotFilter.ANY, to, Optional.empty())
+                        .snapshot()
+                        .verified()
                         .copy()
                         .name())
                 .hasToString(hoursAgo(2));

@@ -26,6 +26,7 @@ import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.records.Step;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.RemoteStore;
@@ -33,6 +34,7 @@ import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestClock;
 import io.etcdsnapshot.testbed.Workbench;
 import java.nio.file.Path;
@@ -62,7 +64,14 @@ class ReconcileOperationIT {
             new RecordedStore.OnDisk(bench.stores.local(), "n1"),
             new RecordedStore.InBucket(bench.s3, "n1", Distro.ETCD, () -> BUCKET, () -> BUCKET));
     private final Reconcile reconcile = new Reconcile(
-            new Reconciler(records, "n1", recorded, () -> bench.facts.id(), List::of, bench.clock, bench.reports),
+            new Reconciler(
+                    records,
+                    "n1",
+                    recorded,
+                    copy -> Ownership.of(OURS, bench.run().catalog.get(copy).origin()) == Ownership.FOREIGN,
+                    List::of,
+                    bench.clock,
+                    bench.reports),
             () -> RecordKeeping.ON,
             () -> bench.facts,
             bench.stores,
@@ -107,7 +116,9 @@ class ReconcileOperationIT {
 
     @Test
     void anotherClustersCopyGetsNoRecord() {
-        bench.s3.holding(List.of(hoursAgo(2)), OURS).holding(List.of(hoursAgo(1)), OURS.withCluster("theirs"));
+        bench.s3
+                .holding(List.of(hoursAgo(2)), OURS)
+                .holding(List.of(hoursAgo(1)), OURS.withCluster(Samples.cluster("theirs")));
 
         reconcile.run(false);
 

@@ -14,7 +14,6 @@ import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.read.SnapshotFilter;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.testbed.BoltFile;
@@ -62,7 +61,8 @@ class SuspectSaveIT {
     private String latest() {
         return bench.download()
                 .run("latest", SnapshotFilter.ANY, Programs.newDirectory(), Optional.empty())
-                .source()
+                .snapshot()
+                .verified()
                 .copy()
                 .name()
                 .toString();
@@ -217,9 +217,7 @@ class SuspectSaveIT {
         byte[] real = new BoltFile().ofCluster("theirs").withKeys(400).snapshot();
         bench.facts = ClusterFacts.NONE;
         bench.s3.plant(
-                "a-n2-" + NOW.getEpochSecond(),
-                real,
-                Samples.summary(real, new Origin("etcd", "n2", "theirs", ""), 401));
+                "a-n2-" + NOW.getEpochSecond(), real, Samples.summary(real, Samples.origin("n2", "theirs", ""), 401));
 
         assertThat(kinds(save(1, EtcdServer.small()))).containsExactly(Suspicion.Kind.SHRUNK);
     }
@@ -264,7 +262,7 @@ class SuspectSaveIT {
         bench.prune(under(keeping(1), List.of(bench.s3))).run(false);
         assertThat(bench.s3.names()).containsExactly(hoursAgo(1), hoursAgo(-3));
         assertThat(bench.stores.local().list())
-                .noneMatch(copy -> bench.stores.verdict(copy).isGood());
+                .noneMatch(copy -> bench.run().catalog.get(copy).verdict().isGood());
     }
 
     @Test

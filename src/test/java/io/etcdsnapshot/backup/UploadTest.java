@@ -18,7 +18,10 @@ import org.junit.jupiter.api.Test;
 
 class UploadTest {
     private final Workbench bench = new Workbench();
-    private final Upload upload = bench.upload(under(keeping(2), bench.stores.remote()));
+
+    private Upload upload() {
+        return bench.upload(under(keeping(2), bench.stores.remote()));
+    }
 
     @Test
     void eachStoreGetsWhatItLacksAndRetentionWouldKeep() {
@@ -26,7 +29,7 @@ class UploadTest {
         bench.onDisk("notes", new byte[3]);
         bench.vault.holding(List.of(hoursAgo(1)));
 
-        Outcome outcome = upload.run(List.of(), false);
+        Outcome outcome = upload().run(List.of(), false);
 
         assertThat(List.of(bench.s3.names(), bench.vault.names()))
                 .containsOnly(List.of(hoursAgo(2) + ".zip", hoursAgo(1), "other-n1-1700000000"));
@@ -34,8 +37,8 @@ class UploadTest {
                 .startsWith("memory://s3/" + hoursAgo(1))
                 .doesNotContain("memory://vault/" + hoursAgo(1));
         assertThat(bench.s3.content(hoursAgo(1))).isEqualTo(Samples.snapshot(1));
-        assertThat(bench.s3.marks(hoursAgo(1)).origin().clusterId()).isEqualTo("ours");
-        assertThat(upload.run(List.of(), false).saved()).isEmpty();
+        assertThat(bench.s3.marks(hoursAgo(1)).origin().cluster().uid()).contains("ours");
+        assertThat(upload().run(List.of(), false).saved()).isEmpty();
     }
 
     @Test
@@ -43,7 +46,7 @@ class UploadTest {
         bench.onDisk(hoursAgo(3), hoursAgo(2), hoursAgo(1));
         bench.onDisk("rotten", Samples.flipped(Samples.snapshot(1), 9));
 
-        Outcome outcome = upload.run(List.of(hoursAgo(3), "rotten"), false);
+        Outcome outcome = upload().run(List.of(hoursAgo(3), "rotten"), false);
 
         assertThat(List.of(bench.s3.names(), bench.vault.names())).containsOnly(List.of(hoursAgo(3)));
         assertThat(outcome.failures())
@@ -56,7 +59,7 @@ class UploadTest {
         List<String> old = Samples.names("a-renamed", 1000);
         bench.onDisk(old.toArray(String[]::new));
 
-        upload.run(List.of(), false);
+        upload().run(List.of(), false);
 
         assertThat(bench.s3.names()).isEqualTo(old.subList(998, 1000));
     }
@@ -66,7 +69,7 @@ class UploadTest {
         bench.onDisk(hoursAgo(1));
         bench.s3.plant(hoursAgo(1), new byte[5]);
 
-        upload.run(List.of(hoursAgo(1)), false);
+        upload().run(List.of(hoursAgo(1)), false);
 
         assertThat(bench.s3.content(hoursAgo(1))).hasSize(5);
         assertThat(bench.reports.of(BackupEvent.NameTaken.class))
@@ -79,7 +82,7 @@ class UploadTest {
         bench.onDisk(hoursAgo(2), hoursAgo(1));
         bench.s3.denying(RemoteStore.Right.PUT);
 
-        assertThat(upload.run(List.of(), false).partly()).isTrue();
+        assertThat(upload().run(List.of(), false).partly()).isTrue();
 
         assertThat(bench.vault.names()).containsExactly(hoursAgo(2), hoursAgo(1));
         assertThat(bench.recorded.getFirst().notSaved())
@@ -90,10 +93,10 @@ class UploadTest {
     @Test
     void ourNewerSnapshotsDoNotMakeAnOldClustersSurplus() {
         byte[] old = new BoltFile().ofCluster("old").snapshot();
-        bench.onDisk(hoursAgo(3), old, Samples.summary(old, OURS.withCluster("old")));
+        bench.onDisk(hoursAgo(3), old, Samples.summary(old, OURS.withCluster(Samples.cluster("old"))));
         bench.onDisk(hoursAgo(2), hoursAgo(1));
 
-        upload.run(List.of(), false);
+        upload().run(List.of(), false);
 
         assertThat(bench.s3.names()).containsExactly(hoursAgo(3), hoursAgo(2), hoursAgo(1));
     }

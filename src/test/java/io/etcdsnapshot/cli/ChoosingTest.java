@@ -3,7 +3,6 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.SummaryJson;
@@ -48,7 +47,7 @@ class ChoosingTest {
     private String saved(String node, int hoursAgo, String cluster, Suspicion... suspicions) {
         byte[] content = new BoltFile().ofCluster(cluster).withKeys(hoursAgo).snapshot();
         var summary = new Summary(
-                new Origin("etcd", node, cluster, ""),
+                Samples.origin(node, cluster, ""),
                 "1",
                 "3.5.16",
                 Optional.of(new Summary.State(hoursAgo + 2, hoursAgo + 1)),
@@ -110,8 +109,8 @@ class ChoosingTest {
 
         assertThat(latest()).isEqualTo(ours);
         assertThat(run("verify latest").succeeded().out()).contains(ours).hasLineCount(1);
-        download("latest", "--cluster=bbbb").exited(1).said("only of " + THEIRS + "; choose that with --cluster");
-        run("verify latest --cluster=bbbb").exited(1);
+        download("latest", "--cluster=bbbb").failed(2, "only of others", THEIRS);
+        run("verify latest --cluster=bbbb").exited(2);
     }
 
     @Test

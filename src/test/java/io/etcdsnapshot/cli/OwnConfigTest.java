@@ -44,9 +44,9 @@ class OwnConfigTest {
 
         machine.run("prune").succeededCleanly();
 
-        assertThat(TestNode.namesIn(snapshots)).isEqualTo(NAMES.subList(2, 4));
-        assertThat(TestNode.namesIn(nas)).isEqualTo(NAMES.subList(2, 4));
-        assertThat(TestNode.namesIn(other)).isEqualTo(NAMES.subList(3, 4));
+        assertThat(TestNode.namesButSummariesIn(snapshots)).isEqualTo(NAMES.subList(2, 4));
+        assertThat(TestNode.namesButSummariesIn(nas)).isEqualTo(NAMES.subList(2, 4));
+        assertThat(TestNode.namesButSummariesIn(other)).isEqualTo(NAMES.subList(3, 4));
     }
 
     @Test
@@ -69,8 +69,8 @@ class OwnConfigTest {
         machine.run("delete", NAMES.getFirst(), "--store", "").failed(2, "--store is empty");
         machine.run("prune", "--store", "nas").succeededCleanly();
 
-        assertThat(TestNode.namesIn(snapshots)).isEqualTo(NAMES);
-        assertThat(TestNode.namesIn(nas)).isEqualTo(NAMES.subList(1, 4));
+        assertThat(TestNode.namesButSummariesIn(snapshots)).isEqualTo(NAMES);
+        assertThat(TestNode.namesButSummariesIn(nas)).isEqualTo(NAMES.subList(1, 4));
     }
 
     @ParameterizedTest
@@ -111,7 +111,7 @@ class OwnConfigTest {
         machine.run("list", "--store", "nas").succeededCleanly();
         machine.run("verify", "file://" + nas.resolve(NAMES.getLast()), "--store", "nas")
                 .succeededCleanly();
-        assertThat(TestNode.namesIn(nas)).isEqualTo(NAMES.subList(1, 4));
+        assertThat(TestNode.namesButSummariesIn(nas)).isEqualTo(NAMES.subList(1, 4));
     }
 
     /** Each of these could otherwise put a plain copy where an encrypted one was meant. */
@@ -183,6 +183,6 @@ class OwnConfigTest {
 
         machine.run("prune", "--store", "nas").succeededCleanly();
 
-        assertThat(TestNode.namesIn(nas)).containsExactly(NAMES.getLast());
+        assertThat(TestNode.namesButSummariesIn(nas)).containsExactly(NAMES.getLast());
     }
 }

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.StoresConfig;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** A store as the first release with encryption wrote it. These files never change, and their identity guards nothing. */
 class EncryptedStoreTest {
-    private static final Path FIXTURES =
-            Path.of("src/test/resources/encrypted-1").toAbsolutePath();
+    private static final Path FIXTURES = Programs.copyOf(Path.of("src/test/resources/encrypted-1"));
 
     @Test
     void itsCopyItsSummaryAndItsKeysStillOpen() {

@@ -14,8 +14,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A journal as its first release left it after SIGKILL, on the node and in an encrypted store. These files never change. */
 class JournalFormatTest {
-    private static final Path FIXTURES = Path.of("src/test/resources/journal-1").toAbsolutePath();
-    private static final Path IDENTITY = FIXTURES.resolve("../encrypted-1/identity.txt");
+    private static final Path FIXTURES = Programs.copyOf(Path.of("src/test/resources/journal-1"));
+    private static final Path IDENTITY =
+            Path.of("src/test/resources/encrypted-1/identity.txt").toAbsolutePath();
 
     private final Machine machine = new StoresConfig()
             .with("offsite", "dir: " + FIXTURES.resolve("store"))

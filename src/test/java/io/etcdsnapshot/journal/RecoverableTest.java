@@ -3,7 +3,6 @@ package io.etcdsnapshot.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
@@ -167,7 +166,8 @@ class RecoverableTest {
 
     @Test
     void ofTwoHistoriesWithOneRevisionTheNewerIsTakenWithAWarning() {
-        script.ofCluster(Origin.NO_CLUSTER)
+        script.wiped()
+                .unseen("/k", "restored")
                 .begin(500, "the cluster was restored or replaced")
                 .put(501, "/k", "new")
                 .mark(502)
@@ -195,15 +195,29 @@ class RecoverableTest {
     }
 
     @Test
-    void aMomentOfAWipedEtcdNamesTheLastOneBefore() {
+    void afterAWipeNowIsTheLastGoodMoment() {
         IntStream.range(0, 30).forEach(_ -> script.put(12, "/k", "more"));
-        script.ofCluster(Origin.NO_CLUSTER)
-                .begin(500, "the cluster was restored or replaced")
-                .rotate(600);
+        script.wiped().begin(500, "the cluster was restored or replaced").rotate(600);
 
-        script.run("inspect", "latest", "--at=now")
-                .succeeded()
-                .said("etcd started afresh", "use --at " + Script.at(12));
+        assertThat(get("--at=now")
+                        .succeeded()
+                        .said("etcd has started afresh", "Using revision 35 as of " + Script.at(12))
+                        .out())
+                .contains("more");
+    }
+
+    @Test
+    void aMomentAfterMostKeysWereDeletedIsShownButNotRestoredByItsTime() {
+        IntStream.range(0, 100).forEach(i -> script.put(12, "/many/" + i, "v"));
+        script.rotate(13);
+        IntStream.range(0, 100).forEach(i -> script.delete(14, "/many/" + i));
+        script.mark(15).seal();
+        List<Object> restore = List.of("restore", "latest", "--dry-run", "--data-dir", Programs.newDirectory());
+
+        get("--at=now").succeeded().said("is suspect, because it has 1 key");
+        script.run(restore, "--at=now").exited(1).said("that moment is suspect", "--at-revision 205");
+        script.run(restore, "--at-revision=205").succeeded();
+        script.run(restore, "--at", Script.at(13.5)).succeededCleanly();
     }
 
     @Test
@@ -228,7 +242,10 @@ class RecoverableTest {
                 .mark(202)
                 .seal();
 
-        get("--at=now").failed(2, "several clusters");
+        assertThat(get("--at=now").succeeded().said("--cluster first chooses").out())
+                .contains("of the second");
+        script.run("restore", "latest", "--at=now", "--data-dir", Programs.newDirectory())
+                .failed(2, "several clusters");
         assertThat(get("--at=now", "--cluster=fir").succeeded().out()).contains("of the first");
     }
 

@@ -17,9 +17,9 @@ import io.etcdsnapshot.journal.format.SegmentFormat;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Marks;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
@@ -56,14 +56,14 @@ public final class Script {
     private final Map<String, Long> versions = new HashMap<>();
     private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
     private BoltFile state;
-    private String cluster = Origin.NO_CLUSTER;
+    private String cluster = ClusterId.NONE;
     private long revision = 1;
     private long chains;
     private ChainId chain;
     private Segment.Header header;
 
     public Script() {
-        state = new BoltFile();
+        state = new BoltFile().withMember("cp1", "https://cp1.test:2380");
         machine.environment.put("TMPDIR", Programs.newDirectory().toString());
         new StoresConfig().with("nas", "dir: " + share).on(machine);
     }
@@ -107,12 +107,18 @@ public final class Script {
                         0)));
     }
 
+    /** What follows is of a new etcd, which holds nothing. */
+    public Script wiped() {
+        state = new BoltFile().withMember("cp1", "https://cp1.test:2380");
+        revision = 1;
+        cluster = ClusterId.NONE;
+        versions.clear();
+        return this;
+    }
+
     /** What follows is of a new etcd, which holds the cluster with this id. */
     public Script ofCluster(String id) {
-        state = new BoltFile();
-        revision = 1;
-        cluster = id;
-        versions.clear();
+        wiped().cluster = id;
         return unseen("/registry/namespaces/kube-system", BoltFile.namespace(id));
     }
 
@@ -149,8 +155,16 @@ public final class Script {
         Path file = Programs.write(Programs.newDirectory().resolve("base"), state.snapshot());
         Fingerprint fingerprint = Programs.unchecked(() -> Format.of(SnapshotName.parse("base"))
                 .read(new ByteArrayInputStream(state.snapshot()), OutputStream.nullOutputStream(), _ -> {}));
+        // As release 2 wrote it, which called each base good.
         var summary = new Summary(
-                new Origin("etcd", "cp1", cluster, ""), "", "", Optional.empty(), true, true, fingerprint, List.of());
+                Samples.origin("cp1", cluster, ""),
+                "1",
+                "",
+                Optional.of(new Summary.State(revision, versions.size())),
+                true,
+                true,
+                fingerprint,
+                List.of());
         for (JournalDirectory folder : folders) {
             folder.put(chain.note(), note);
             var _ = folder.bases()

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.Member;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.testbed.BoltFile;
@@ -34,7 +33,7 @@ class RestoreTest {
     private static void summarise(Path snapshot, String cluster, long revision) {
         byte[] content = Programs.unchecked(() -> Files.readAllBytes(snapshot));
         var summary = new Summary(
-                new Origin("etcd", "cp1", cluster, ""),
+                Samples.origin("cp1", cluster, ""),
                 "",
                 "",
                 Optional.of(new Summary.State(revision, 1)),
@@ -216,6 +215,9 @@ class RestoreTest {
                 .getParent();
         List<Object> flags = List.of("--dir", directory, "--data-dir", scene.data, "--yes");
 
+        scene.machine
+                .run("verify", "--distro=etcd", "--dir", scene.machine.root.resolve("snapshots"))
+                .exited(1);
         scene.refuses(Programs.words("restore", "latest", flags), 1, "none of the stored snapshots is sound");
 
         assertThat(machine.run("restore", name, flags).succeeded().out())

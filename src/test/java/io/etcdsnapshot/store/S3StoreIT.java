@@ -8,7 +8,9 @@ import io.etcdsnapshot.base.CircuitBreaker;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -93,7 +95,7 @@ class S3StoreIT extends StoreContract {
         }
     }
 
-    private static final Origin US = new Origin("k3s", "n1", "ours", "hash");
+    private static final Origin US = new Origin("k3s", "n1", ClusterId.of("ours", EtcdIdentity.UNKNOWN), "hash");
 
     private Copy put(String name, byte[] content, Origin origin) {
         Path file = Programs.write(Programs.newDirectory().resolve("content"), content);
@@ -114,9 +116,9 @@ class S3StoreIT extends StoreContract {
                         "ours",
                         US,
                         "other-node",
-                        new Origin("k3s", "n2", "ours", "hash"),
+                        new Origin("k3s", "n2", ClusterId.of("ours", EtcdIdentity.UNKNOWN), "hash"),
                         "other-cluster",
-                        US.withCluster("theirs"))
+                        US.withCluster(Samples.cluster("theirs")))
                 .forEach((name, origin) -> {
                     put(name, Samples.snapshot(1), origin);
                     bucket.remove(name);

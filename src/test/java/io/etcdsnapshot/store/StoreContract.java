@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.scratch.GrowingFile;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
@@ -23,14 +26,15 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What the operations rely on in any store. */
 abstract class StoreContract {
     private static final SnapshotName NAME = SnapshotName.parse("on-demand-n1-1700000000");
-    private static final Marks MARKS =
-            new Marks(new Origin("k3s", "n1", "", TestNode.TOKEN_HASH), Map.of("foo", "bar"));
+    private static final Marks MARKS = new Marks(
+            new Origin("k3s", "n1", ClusterId.of("", EtcdIdentity.UNKNOWN), TestNode.TOKEN_HASH), Map.of("foo", "bar"));
 
     /** The same one throughout a test, so that whatever it remembers is tested too. */
     abstract Store store();
@@ -74,18 +78,37 @@ abstract class StoreContract {
     @Test
     void aSummaryComesAndGoesWithItsCopy() {
         byte[] content = Samples.snapshot(1);
-        Summary summary =
-                Samples.suspect(Samples.summary(content, MARKS.origin().withCluster("id")), Suspicion.CORRUPT_ALARM);
+        Summary summary = Samples.suspect(
+                Samples.summary(content, MARKS.origin().withCluster(Samples.cluster("id"))), Suspicion.CORRUPT_ALARM);
         store().put(NAME, GrowingFile.whole(file(content), summary), MARKS);
 
         Copy copy = store().list().getFirst();
         assertThat(store().summary(copy)).contains(summary);
-        assertThat(store().takenBy(copy).clusterId()).isEqualTo("id");
-        assertThat(store().verdict(copy)).isEqualTo(new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
+        assertThat(StoredCopy.alone(store(), copy).origin().cluster().uid()).contains("id");
+        assertThat(StoredCopy.alone(store(), copy).verdict())
+                .isEqualTo(new Verdict.Suspect(List.of(Suspicion.CORRUPT_ALARM)));
 
         store().remove(copy);
         plant(NAME.toString(), content);
-        assertThat(store().verdict(store().list().getFirst())).isEqualTo(new Verdict.Good(false));
+        assertThat(StoredCopy.alone(store(), store().list().getFirst()).verdict())
+                .isEqualTo(new Verdict.Good(false));
+    }
+
+    @Test
+    void aCopyThatSomeoneElseStoredCanBeGivenASummary() {
+        byte[] content = Samples.snapshot(1);
+        plant(NAME.toString(), content);
+        Summary first = Samples.summary(content, MARKS.origin());
+        Summary later = Samples.suspect(first, Suspicion.CORRUPT_ALARM);
+
+        for (Summary summary : List.of(first, later)) {
+            store().describe(store().list().getFirst(), summary);
+
+            assertThat(store().list())
+                    .singleElement()
+                    .extracting(store()::summary)
+                    .isEqualTo(Optional.of(summary));
+        }
     }
 
     @Test
@@ -95,7 +118,7 @@ abstract class StoreContract {
         assertThatThrownBy(() -> put(NAME, Samples.snapshot(2))).isInstanceOf(Failure.class);
 
         assertThat(store().list()).containsExactly(first);
-        assertThat(store().verdict(first)).isEqualTo(new Verdict.Good(true));
+        assertThat(StoredCopy.alone(store(), first).verdict()).isEqualTo(new Verdict.Good(true));
     }
 
     @Test

@@ -5,32 +5,32 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Origin;
-import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.text.Json;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SummaryJsonTest {
-    private static final Summary GOOD = Samples.summary(Samples.snapshot(1), new Origin("k3s", "n1", "id", "hash"));
+    private static final Summary GOOD = Samples.summary(
+            Samples.snapshot(1), new Origin("k3s", "n1", ClusterId.of("id", EtcdIdentity.UNKNOWN), "hash"));
 
     private static Verdict verdictOn(JsonNode json) {
-        Copy copy = Copy.found(
-                StoreId.LOCAL, SnapshotName.parse("x"), "file:///x", Samples.snapshot(1).length, Instant.EPOCH);
-        return Verdict.of(copy, true, Optional.of(SummaryJson.read(json)));
+        return Verdict.of(SummaryJson.read(json));
     }
 
     @ParameterizedTest
@@ -41,6 +41,24 @@ class SummaryJsonTest {
         assertThat(SummaryJson.read(
                         Json.parse(Json.compact(SummaryJson.of(summary)).getBytes(UTF_8))))
                 .isEqualTo(summary);
+    }
+
+    static Stream<ClusterId> clusters() {
+        var etcd = new EtcdIdentity(
+                "cdf818194e3a8c32", List.of(new Member(-1, "a", List.of("https://a:2380"))), 2379, "00ff");
+        return Stream.of(
+                new ClusterId.Kubernetes("id", etcd),
+                new ClusterId.Encrypted(etcd),
+                new ClusterId.Plain(etcd),
+                new ClusterId.Unknown(etcd));
+    }
+
+    @ParameterizedTest
+    @MethodSource("clusters")
+    void eachKindOfClusterIsReadBack(ClusterId cluster) {
+        Summary summary = Summary.addedTo(GOOD.origin().withCluster(cluster), GOOD.fingerprint());
+
+        assertThat(SummaryJson.read(SummaryJson.of(summary))).isEqualTo(summary);
     }
 
     /** Users have these on their disks, so this text never changes. */
@@ -56,7 +74,12 @@ class SummaryJsonTest {
 
         assertThat(SummaryJson.read(Json.parse(stored.getBytes(UTF_8))))
                 .isEqualTo(new Summary(
-                        new Origin("k3s", "n1", "id", "hash"),
+                        new Origin(
+                                "k3s",
+                                "n1",
+                                ClusterId.of(
+                                        "id", EtcdIdentity.UNKNOWN.with(List.of(new Member(0x8e, "", List.of())), "")),
+                                "hash"),
                         "8e",
                         "3.5.16",
                         Optional.of(new Summary.State(7, 3)),

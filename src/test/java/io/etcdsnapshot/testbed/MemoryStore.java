@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A shared store in memory. It is stricter than a real one: it fails the test for what a bucket would let pass, such as
@@ -44,6 +45,8 @@ public final class MemoryStore implements RemoteStore {
     private final Map<String, Item> items = new ConcurrentSkipListMap<>();
     private final Map<String, Summary> summaries = new ConcurrentHashMap<>();
     private final Set<Right> denied = ConcurrentHashMap.newKeySet();
+    private final Set<String> unreadable = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger readings = new AtomicInteger();
     private volatile Runnable beforeEachChange = () -> {};
     private volatile Duration readingTime = Duration.ZERO;
 
@@ -84,6 +87,10 @@ public final class MemoryStore implements RemoteStore {
     /** Makes each reading of a whole copy take so long. */
     public void readingFor(Duration time) {
         readingTime = time;
+    }
+
+    public void failingToRead(String name) {
+        unreadable.add(name);
     }
 
     public void allowingAll() {
@@ -175,6 +182,16 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
+    public void describe(Copy copy, Summary summary) {
+        item(copy, Right.PUT).ifPresent(_ -> summaries.put(copy.name().toString(), summary));
+    }
+
+    /** How often a copy has been read in full. */
+    public int readings() {
+        return readings.get();
+    }
+
+    @Override
     public Optional<KeysFile> keys(Copy copy) {
         return item(copy, Right.GET).flatMap(item -> item.marks().keys());
     }
@@ -182,6 +199,10 @@ public final class MemoryStore implements RemoteStore {
     @Override
     public <T> T read(Copy copy, Format.Reader<T> reader) {
         Item item = item(copy, Right.GET).orElseThrow(() -> Failure.of(copy.location() + " has gone"));
+        if (unreadable.contains(copy.name().toString())) {
+            throw Failure.of("the disk gave an error");
+        }
+        readings.incrementAndGet();
         Interrupted.sleep(readingTime);
         return Programs.unchecked(() -> reader.read(new ByteArrayInputStream(item.content())));
     }

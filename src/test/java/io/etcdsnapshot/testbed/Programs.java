@@ -132,6 +132,13 @@ public final class Programs {
         return unchecked(() -> Files.createTempDirectory(SCRATCH, "d"));
     }
 
+    /** For fixtures, since even a command that reads may add to a summary. */
+    public static Path copyOf(Path directory) {
+        Path copy = newDirectory();
+        run("cp", "--recursive", directory.toAbsolutePath() + "/.", copy).succeeded();
+        return copy;
+    }
+
     public static String read(Path file) {
         return unchecked(() -> new String(Files.readAllBytes(file), UTF_8));
     }

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.testbed;
 
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
@@ -90,7 +92,7 @@ public final class Samples {
     public static Summary summary(byte[] stored, Origin origin, long keys) {
         return new Summary(
                 origin,
-                "8e9e05c52164694d",
+                "",
                 "3.5.16",
                 Optional.of(new Summary.State(keys + 1, keys)),
                 true,
@@ -112,4 +114,13 @@ public final class Samples {
     }
 
     private Samples() {}
+
+    /** As release 2 marked a copy. The cluster is a uid, {@code none} or empty. */
+    public static Origin origin(String node, String cluster, String tokenHash) {
+        return new Origin("etcd", node, cluster(cluster), tokenHash);
+    }
+
+    public static ClusterId cluster(String uid) {
+        return ClusterId.of(uid, EtcdIdentity.UNKNOWN);
+    }
 }

@@ -9,14 +9,20 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.backup.RecordUpdate;
 import io.etcdsnapshot.backup.prune.Delete;
 import io.etcdsnapshot.backup.prune.Prune;
+import io.etcdsnapshot.backup.prune.RetentionCheck;
 import io.etcdsnapshot.backup.save.Save;
 import io.etcdsnapshot.backup.upload.Upload;
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.CopyChecker;
-import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.JournalBases;
+import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.catalog.SummaryCache;
 import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.check.StatusCheck;
 import io.etcdsnapshot.check.Verify;
@@ -29,11 +35,13 @@ import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.read.Download;
 import io.etcdsnapshot.read.Finder;
 import io.etcdsnapshot.read.Moment;
+import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.retention.Policy;
@@ -41,6 +49,7 @@ import io.etcdsnapshot.retention.Retention;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
@@ -62,7 +71,7 @@ import java.util.stream.Stream;
 /** The operations of node n1, put together by hand: its directory, two stores in memory, and a clock that stands still. */
 public final class Workbench {
     public static final Instant NOW = Instant.ofEpochSecond(1_800_000_000);
-    public static final Origin OURS = new Origin("etcd", "n1", "ours", TestNode.TOKEN_HASH);
+    public static final Origin OURS = Samples.origin("n1", "ours", TestNode.TOKEN_HASH);
 
     public final TestClock clock = new TestClock(NOW);
     public final Reports reports = new Reports();
@@ -86,13 +95,18 @@ public final class Workbench {
     public ClusterFacts facts =
             new ClusterFacts("ours", Map.of("foo", "bar"), new Attempt.Succeeded<>(List.of()), Optional.empty());
 
-    final NodeIdentity self =
-            new NodeIdentity(Distro.ETCD, "n1", () -> TestNode.TOKEN_HASH, () -> facts, Optional::empty);
+    public final NodeIdentity self = new NodeIdentity(
+            Distro.ETCD,
+            "n1",
+            () -> TestNode.TOKEN_HASH,
+            () -> facts,
+            Optional::empty,
+            () -> EncryptionConfig.NONE,
+            true);
     public final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
     final RecordUpdate records = (changes, _) -> recorded.add(changes);
-    public final Listing listing = new Listing(stores, node, reports);
     public final CopyChecker checker =
-            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self.tokenHash(), Identities.NONE, reports);
+            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self, Identities.NONE, reports);
 
     public Workbench() {
         Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
@@ -121,23 +135,45 @@ public final class Workbench {
         return copies.stream().map(Copy::location).toList();
     }
 
-    /** Each operation learns its cluster afresh, as each run of the program does. */
-    private OwnCluster own() {
-        return new OwnCluster(self, stores.local(), reports);
+    /** What one run of the program knows. Each operation learns it afresh. */
+    public final class Run {
+        public final Catalog catalog = new Catalog(stores, node, SummaryCache.of(host), false, reports);
+        public final Examiner examiner;
+        final OwnCluster own;
+        final ClusterChoice clusters;
+        final RetentionCheck retention;
+        final LockedChange change;
+        final Finder finder;
+
+        Run(CopyChecker checker) {
+            examiner = new Examiner(catalog, JournalBases.NONE, () -> checker, reports);
+            own = new OwnCluster(self, () -> EtcdIdentity.UNKNOWN, catalog, examiner);
+            clusters = new ClusterChoice(own, examiner, reports);
+            retention = new RetentionCheck(catalog, own, examiner, self.name(), clock);
+            change = new LockedChange(lock, stores, own, records, clock, reports);
+            finder = new Finder(catalog, _ -> Moment.Journals.NONE, clusters, host, reports);
+        }
     }
 
-    private LockedChange change(OwnCluster own) {
-        return new LockedChange(lock, stores, own, records, clock, reports);
-    }
-
-    private Finder finder() {
-        return new Finder(stores, listing, (_, _) -> Moment.Ways.NONE, own(), host, reports);
+    public Run run() {
+        return new Run(checker);
     }
 
     public Save save(EtcdSettings etcd, List<Destination> destinations) {
-        OwnCluster own = own();
-        var prune = new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
-        return new Save(client(etcd), Optional::empty, stores, checker, self, lock, prune, change(own), clock, reports);
+        Run run = run();
+        var judge = new Judge(self, run.examiner.baselines(), clock, reports);
+        var prune = new Prune(destinations, run.retention, run.change, reports);
+        return new Save(
+                client(etcd),
+                Optional::empty,
+                run.catalog,
+                checker.scratch(),
+                judge,
+                lock,
+                prune,
+                run.change,
+                clock,
+                reports);
     }
 
     public void onDisk(String name, byte[] content, Summary summary) {
@@ -163,17 +199,17 @@ public final class Workbench {
     }
 
     public Prune prune(List<Destination> destinations, CopyChecker checker) {
-        OwnCluster own = own();
-        return new Prune(stores, destinations, self, own, checker, change(own), clock, reports);
+        Run run = new Run(checker);
+        return new Prune(destinations, run.retention, run.change, reports);
     }
 
     public Delete delete() {
-        return new Delete(stores, change(own()), reports);
+        return new Delete(stores, run().change, reports);
     }
 
     public Upload upload(List<Destination> destinations) {
-        OwnCluster own = own();
-        return new Upload(stores, destinations, self, own, checker, change(own), clock, reports);
+        Run run = run();
+        return new Upload(destinations, run.retention, checker, run.change, reports);
     }
 
     public Verify.Result verify(SnapshotFilter wanted, String... arguments) {
@@ -181,15 +217,19 @@ public final class Workbench {
     }
 
     public Verify verify() {
-        return new Verify(finder(), checker, reports);
+        Run run = run();
+        return new Verify(run.finder, checker, run.examiner, reports);
     }
 
     public Download download() {
-        return new Download(finder(), checker, node, headroom, reports);
+        Run run = run();
+        return new Download(
+                new Opener(run.finder, checker, run.examiner, client(etcdAt()), headroom, clock, reports), node);
     }
 
     public List<Freshness> status(SnapshotFilter wanted, Duration maxAge) {
-        return new StatusCheck(listing, stores, own(), clock, reports).run(wanted, maxAge, false);
+        Run run = run();
+        return new StatusCheck(run.catalog, run.clusters, clock, reports).run(wanted, maxAge, false);
     }
 
     public void onDisk(String... names) {

@@ -10,55 +10,42 @@ import io.etcdsnapshot.backup.LockedChange;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.CopyChecker;
-import io.etcdsnapshot.catalog.NodeIdentity;
-import io.etcdsnapshot.catalog.OwnCluster;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
-import io.etcdsnapshot.catalog.Verification;
-import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.read.StoredKeys;
 import io.etcdsnapshot.retention.Decision;
-import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Removes the copies that no rule keeps. */
 public final class Prune {
-    private final Stores stores;
+    private static final Set<Reason> IN_DOUBT =
+            Set.of(Reason.Exempt.UNREAD, Reason.Exempt.OF_UNKNOWN_CLUSTER, Reason.Exempt.MAYBE_OTHER_CLUSTER);
+
     private final List<Destination> destinations;
-    private final NodeIdentity self;
-    private final OwnCluster own;
-    private final CopyChecker checker;
+    private final RetentionCheck retention;
+    private final Catalog catalog;
+    private final Stores stores;
     private final LockedChange change;
-    private final Clock clock;
     private final Reporter reporter;
 
-    public Prune(
-            Stores stores,
-            List<Destination> destinations,
-            NodeIdentity self,
-            OwnCluster own,
-            CopyChecker checker,
-            LockedChange change,
-            Clock clock,
-            Reporter reporter) {
-        this.stores = stores;
+    public Prune(List<Destination> destinations, RetentionCheck retention, LockedChange change, Reporter reporter) {
         this.destinations = destinations;
-        this.self = self;
-        this.own = own;
-        this.checker = checker;
+        this.retention = retention;
+        this.catalog = retention.catalog();
+        this.stores = catalog.stores();
         this.change = change;
-        this.clock = clock;
         this.reporter = reporter;
     }
 
@@ -76,7 +63,7 @@ public final class Prune {
      * @param asked whether to prune each store, or only those whose policy says so
      */
     public void afterSave(Origin saved, boolean asked, ChangeLog changes) {
-        own.learn(saved.clusterId());
+        retention.own().learn(saved);
         for (Destination each : destinations) {
             // The disk may have got a copy unasked, and must not fill up with those while a store stays down.
             boolean inUse = stores.isChosen(each.store())
@@ -103,18 +90,21 @@ public final class Prune {
                 return;
             }
             reporter.report(new BackupEvent.Pruning(store, policy));
-            List<Copy> listed = store.list();
+            List<Copy> listed =
+                    catalog.afresh(store).stream().map(StoredCopy::copy).toList();
             Optional<Copy> justSaved = changes.savedIn(store);
             justSaved.ifPresent(copy -> requireListed(copy, listed));
-            List<Decision> weighed =
-                    new RetentionCheck(stores, store, policy, self, own, clock).decide(listed, Map.of());
-            Optional<Copy> awaited = awaitedBaseline(weighed, store);
+            List<Decision> weighed = retention.decide(policy, listed, List.of());
+            Optional<Copy> awaited = awaitedBaseline(weighed);
             Optional<Copy> withKeys = lastWithKeys(weighed, store);
             List<Decision> decisions = weighed.stream()
-                    .map(decision -> !decision.keep() && withKeys.equals(Optional.of(decision.copy()))
-                            ? new Decision(decision.copy(), Reason.Exempt.HAS_KEYS)
-                            : decision)
-                    .map(decision -> decision.keep() ? decision : secondThoughts(decision, store, justSaved, awaited))
+                    .map(decision -> {
+                        Optional<Copy> copy = Optional.of(decision.copy());
+                        // A wrong clock may make others look newer than the one just saved.
+                        return decision.unless(copy.equals(withKeys), Reason.Exempt.HAS_KEYS)
+                                .unless(copy.equals(justSaved), Reason.Exempt.JUST_SAVED)
+                                .unless(copy.equals(awaited), Reason.Exempt.NOT_COMPARED_WITH);
+                    })
                     .toList();
             reportOutsiders(policy.series(), listed, decisions);
             changes.decided(decisions);
@@ -135,77 +125,36 @@ public final class Prune {
      * The good copy that would go though no later one could be compared with it, as when it is too slow to fetch. Those may
      * be of a wiped etcd.
      */
-    private Optional<Copy> awaitedBaseline(List<Decision> oldestFirst, Store store) {
-        if (oldestFirst.stream().allMatch(Decision::keep)) {
-            return Optional.empty();
-        }
-        boolean uncomparedSince = false;
-        for (Decision decision : oldestFirst.reversed()) {
-            Copy copy = decision.copy();
-            if (decision.reasons().getFirst() instanceof Reason.Exempt
-                    || !stores.verdict(copy).isGood()) {
-                continue;
-            } else if (store.summary(copy).map(Summary::compared).orElse(true)) {
-                return uncomparedSince ? Optional.of(copy) : Optional.empty();
-            }
-            uncomparedSince = true;
-        }
-        return Optional.empty();
+    private Optional<Copy> awaitedBaseline(List<Decision> oldestFirst) {
+        Predicate<StoredCopy> isUncompared =
+                copy -> copy.summary().filter(not(Summary::compared)).isPresent();
+        return countedAndGood(oldestFirst)
+                .findFirst()
+                .filter(isUncompared)
+                .flatMap(_ -> countedAndGood(oldestFirst)
+                        .filter(isUncompared.negate())
+                        .findFirst())
+                .map(StoredCopy::copy);
     }
 
     /** Later copies may have gone without the node's keys, and would not bring back a node that is lost whole. */
     private Optional<Copy> lastWithKeys(List<Decision> oldestFirst, Store store) {
-        if (!stores.formatOf(store).includesKeys() || oldestFirst.stream().allMatch(Decision::keep)) {
-            return Optional.empty();
-        }
-        return oldestFirst.reversed().stream()
-                .filter(decision -> !(decision.reasons().getFirst() instanceof Reason.Exempt))
-                .map(Decision::copy)
-                .filter(copy -> store.summary(copy)
-                                .flatMap(summary -> summary.envelope().keys())
-                                .isPresent()
-                        && stores.verdict(copy).isGood())
-                .findFirst();
+        return stores.formatOf(store).includesKeys()
+                ? countedAndGood(oldestFirst)
+                        .filter(copy -> StoredKeys.digestOf(copy).isPresent())
+                        .findFirst()
+                        .map(StoredCopy::copy)
+                : Optional.empty();
     }
 
-    private Decision secondThoughts(Decision removal, Store store, Optional<Copy> justSaved, Optional<Copy> awaited) {
-        Copy copy = removal.copy();
-        if (justSaved.equals(Optional.of(copy))) {
-            // A wrong clock may make others look newer.
-            return new Decision(copy, Reason.Exempt.JUST_SAVED);
-        } else if (awaited.equals(Optional.of(copy))) {
-            return new Decision(copy, Reason.Exempt.NOT_COMPARED_WITH);
-        }
-        return exemptionInPages(copy, store)
-                .map(reason -> new Decision(copy, reason))
-                .orElse(removal);
-    }
-
-    /** A file that the server or an earlier release wrote bears no id but the one in its pages. */
-    private Optional<Reason> exemptionInPages(Copy copy, Store store) {
-        if (store.file(copy).isEmpty()
-                || own.id().isEmpty()
-                || store.summary(copy).isPresent()) {
-            return Optional.empty();
-        }
-        return switch (checker.verify(store, copy, Database.Depth.PAGES)) {
-            case Verification.Intact intact
-            when !Ownership.isOurs(own.id(), intact.summary().origin()) -> Optional.of(Reason.Exempt.OTHER_CLUSTER);
-            case Verification.Intact intact
-            when intact.summary().origin().clusterId().isEmpty()
-                    && intact.pageReport() instanceof PageReport.Unchecked unchecked ->
-                keptUnread(copy, unchecked.why());
-            // The server takes no lock, and may have pruned it meanwhile.
-            case Verification.Unreadable(var _, var cause)
-            when store.holds(copy.name()) -> keptUnread(copy, cause.problem());
-            case Verification.Encrypted _ -> keptUnread(copy, "it is encrypted and has no summary");
-            case Verification _ -> Optional.empty();
-        };
-    }
-
-    private Optional<Reason> keptUnread(Copy copy, String why) {
-        reporter.report(new BackupEvent.KeptUnread(copy, why));
-        return Optional.of(Reason.Exempt.UNREAD);
+    /** Newest first, and none if all stay anyway. */
+    private Stream<StoredCopy> countedAndGood(List<Decision> oldestFirst) {
+        return oldestFirst.stream().allMatch(Decision::keep)
+                ? Stream.empty()
+                : oldestFirst.reversed().stream()
+                        .filter(decision -> !(decision.reasons().getFirst() instanceof Reason.Exempt))
+                        .map(decision -> catalog.get(decision.copy()))
+                        .filter(copy -> copy.verdict().isGood());
     }
 
     /** A store can say that it took an upload and not have it. */
@@ -229,18 +178,21 @@ public final class Prune {
     }
 
     private void reportUncounted(List<Decision> decisions) {
-        Instant now = clock.instant();
+        Instant now = retention.clock().instant();
         for (Decision decision : decisions) {
             if (decision.copy().isFromTheFuture(now)) {
                 reporter.report(new BackupEvent.KeptFromTheFuture(decision.copy()));
             }
         }
-        long doubtful = decisions.stream()
-                .filter(decision -> decision.reasons().contains(Reason.Exempt.MAYBE_OTHER_CLUSTER))
-                .count();
-        if (doubtful > 0) {
-            reporter.report(new BackupEvent.KeptOfUnknownCluster(
-                    decisions.getFirst().copy().store(), doubtful));
+        // The server takes no lock, and may have pruned one while it was being read.
+        List<StoredCopy> doubtful = decisions.reversed().stream()
+                .filter(decision -> IN_DOUBT.contains(decision.reasons().getFirst()))
+                .map(decision -> catalog.get(decision.copy()))
+                .filter(copy -> copy.obstacle().isEmpty() || copy.store().holds(copy.name()))
+                .toList();
+        if (!doubtful.isEmpty()) {
+            reporter.warn("Keeping " + StoredCopy.inDoubt(doubtful)
+                    + ". If they are yours and no longer needed, remove them with `etcd-snapshot delete`.");
         }
     }
 }

@@ -6,33 +6,27 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.Shipment;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Handover;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.Baseline;
-import io.etcdsnapshot.catalog.BaselineSearch;
-import io.etcdsnapshot.catalog.CopyChecker;
-import io.etcdsnapshot.catalog.Judgement;
+import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.NodeIdentity;
+import io.etcdsnapshot.catalog.Received;
 import io.etcdsnapshot.catalog.Stores;
-import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.database.Contents;
-import io.etcdsnapshot.database.PageReport;
-import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.etcd.EtcdClient;
-import io.etcdsnapshot.etcd.EtcdConnection;
-import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Marks;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.local.LocalStore;
-import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,16 +44,24 @@ final class Capture implements AutoCloseable {
      * @param name that of its uploads, which the local copy may have had to give up
      * @param uploads under way until the capture is closed
      */
-    record Taken(Optional<Copy> copy, SnapshotName name, Marks marks, Summary summary, ParallelUploads uploads) {}
+    record Taken(Optional<Copy> copy, SnapshotName name, Marks marks, Judge.Judged judged, ParallelUploads uploads) {
+        Summary summary() {
+            return judged.summary();
+        }
+    }
 
-    private record Judged(Draft draft, Summary summary, List<String> warnings) {
-        /** Whether even its worst suspicion is milder than one of this kind. */
-        boolean isMilderThan(Suspicion.Kind kind) {
-            return summary.suspicions().stream().allMatch(each -> each.kind().compareTo(kind) < 0);
+    private record Held(Draft draft, Judge.Judged judged) {
+        Summary summary() {
+            return judged.summary();
         }
 
-        boolean isBetterThan(Judged other) {
-            return other.summary.suspicions().stream().anyMatch(each -> isMilderThan(each.kind()));
+        /** Whether even its worst suspicion is milder than one of this kind. */
+        boolean isMilderThan(Suspicion.Kind kind) {
+            return summary().suspicions().stream().allMatch(each -> each.kind().compareTo(kind) < 0);
+        }
+
+        boolean isBetterThan(Held other) {
+            return other.summary().suspicions().stream().anyMatch(each -> isMilderThan(each.kind()));
         }
     }
 
@@ -67,40 +69,25 @@ final class Capture implements AutoCloseable {
     private final Stores stores;
     private final ScratchSpace scratch;
     private final NodeIdentity self;
-    private final String tokenHash;
+
     private final Optional<KeyBundle> keys;
-    private final BaselineSearch baselines;
+    private final Judge judge;
     private final Clock clock;
     private final Reporter reporter;
     private SnapshotName name;
-    private @Nullable Judged best;
+    private @Nullable Held best;
 
-    Capture(
-            Save.Request request,
-            Stores stores,
-            CopyChecker checker,
-            NodeIdentity self,
-            Optional<KeyBundle> keys,
-            Clock clock,
-            Reporter reporter) {
-        this.keys = keys;
+    Capture(Save.Request request, Stores stores, ScratchSpace scratch, Judge judge, Optional<KeyBundle> keys) {
         this.request = request;
         this.stores = stores;
-        this.scratch = checker.scratch();
-        this.self = self;
-        this.tokenHash = self.tokenHash().get();
-        Instant start = clock.instant();
-        this.baselines = new BaselineSearch(
-                request.series(),
-                self.name(),
-                copy -> !copy.isFromTheFuture(start),
-                BaselineSearch.IN_A_SAVE,
-                stores,
-                checker,
-                reporter);
-        this.clock = clock;
-        this.reporter = reporter;
+        this.scratch = scratch;
+        this.judge = judge;
+        this.self = judge.self();
+        this.keys = keys;
+        this.clock = judge.clock();
+        this.reporter = judge.reporter();
         this.name = nameForNow();
+        judge.baselines().start();
     }
 
     /** The name of the latest attempt. */
@@ -118,7 +105,7 @@ final class Capture implements AutoCloseable {
                 }
                 reporter.debug("Keeping the snapshot that we have: " + e.sentence());
             }
-            Judged chosen = requireNonNull(best);
+            Held chosen = requireNonNull(best);
             Draft draft = chosen.draft();
             var marks =
                     new Marks(chosen.summary().origin(), self.cluster().get().extraMetadata());
@@ -130,8 +117,8 @@ final class Capture implements AutoCloseable {
                 draft.file().finishUnnamed(chosen.summary());
             }
             if (copy.isPresent() || !keepsLocalCopy()) {
-                chosen.warnings().forEach(reporter::warn);
-                return new Taken(copy, draft.name(), marks, chosen.summary(), uploads);
+                chosen.judged().warnings().forEach(reporter::warn);
+                return new Taken(copy, draft.name(), marks, chosen.judged(), uploads);
             }
             // The server takes no lock, and took the name while we streamed.
             discardBest();
@@ -159,7 +146,7 @@ final class Capture implements AutoCloseable {
         }
     }
 
-    private Optional<Failure> tryMember(EtcdConnection etcd, boolean current) {
+    private Optional<Failure> tryMember(SnapshotSource etcd, boolean current) {
         if (best != null) {
             // A member without a leader can do better only than a loss of keys, or damage.
             if (!current && best.isMilderThan(Suspicion.Kind.SHRUNK)) {
@@ -167,7 +154,7 @@ final class Capture implements AutoCloseable {
             }
             best.draft().callOffUploads();
         }
-        Judged next = take(etcd, current);
+        Held next = take(etcd, current);
         if (best == null || next.isBetterThan(best)) {
             discardBest();
             best = next;
@@ -176,34 +163,28 @@ final class Capture implements AutoCloseable {
         }
         return Optional.of(next.summary().suspicions())
                 .filter(not(List::isEmpty))
-                .map(suspicions -> Failure.of(
-                        "the snapshot from " + etcd.endpoint() + " is suspect: " + Suspicion.clause(suspicions)));
+                .map(suspicions ->
+                        Failure.of("the snapshot from " + etcd + " is suspect: " + Suspicion.clause(suspicions)));
     }
 
-    private Judged take(EtcdConnection etcd, boolean current) {
+    private Held take(SnapshotSource etcd, boolean current) {
         LocalStore local = stores.local();
         name = freeName();
         Format format = Format.of(name);
-        try (SnapshotStream stream = etcd.snapshot()) {
+        try (SnapshotSource.Stream stream = etcd.snapshot()) {
             // The room is checked again as the file grows.
             local.requireRoom(format.smallestSize(stream.size()));
             reporter.report(
                     keepsLocalCopy()
-                            ? new BackupEvent.Saving(local.path(name), stream.size(), etcd.endpoint())
-                            : new BackupEvent.SavingElsewhere(name.plain(), stream.size(), etcd.endpoint()));
+                            ? new BackupEvent.Saving(local.path(name), stream.size(), etcd.toString())
+                            : new BackupEvent.SavingElsewhere(name.plain(), stream.size(), etcd.toString()));
             Draft draft = draft(name, stream.size());
-            boolean kept = false;
-            try {
-                Judged judged = judge(draft, draft.receive(stream, scratch, reporter), etcd, current);
-                kept = true;
-                return judged;
-            } catch (IOException e) {
-                throw Failure.cannot("write", local.path(name), e);
-            } finally {
-                if (!kept) {
-                    draft.close();
-                }
-            }
+            return Handover.of(draft, () -> {
+                Received received = draft.receive(stream, scratch, reporter);
+                reporter.debug("The snapshot matches its checksum, "
+                        + received.fingerprint().database().sha256());
+                return new Held(draft, judge.judge(draft.name(), received, etcd, current, request.accept()));
+            });
         }
     }
 
@@ -217,39 +198,6 @@ final class Capture implements AutoCloseable {
                         new Shipment(chosen, file.growing(), size, stores, scratch, reporter),
                         this::marks,
                         keys));
-    }
-
-    private Judged judge(Draft draft, Draft.Received received, EtcdConnection etcd, boolean current) {
-        PageReport pageReport = received.pageReport();
-        Optional<Contents> contents = pageReport.contents();
-        reporter.debug("The snapshot matches its checksum, "
-                + received.fingerprint().database().sha256());
-        Origin origin = self.origin(tokenHash)
-                .withCluster(contents.map(Contents::clusterId).orElse(""));
-        List<Alarm> alarms = contents.isPresent() || !current
-                ? List.of()
-                : reporter.attempt("etcd's alarms", etcd::alarms).orElse(List.of());
-        Baseline baseline = contents.map(read -> baselines.find(
-                        origin.clusterId(),
-                        read.keys(),
-                        received.fingerprint().stored().size()))
-                .orElse(new Baseline.None());
-        var judgement = Judgement.of(draft.name(), current, pageReport, alarms, baseline, request.accept());
-        // Without an id, one that has lost its keys may be what is left of any cluster.
-        boolean ofNoCluster = self.distro() == Distro.ETCD
-                && origin.clusterId().isEmpty()
-                && contents.isPresent()
-                && !judgement.lostKeys();
-        var summary = new Summary(
-                ofNoCluster ? origin.withCluster(Origin.NO_CLUSTER) : origin,
-                Long.toHexString(etcd.status().id()),
-                etcd.status().version(),
-                contents.map(read -> new Summary.State(read.revision(), read.keys())),
-                !(pageReport instanceof PageReport.Unchecked),
-                request.accept() || baseline.isSettled(),
-                received.fingerprint(),
-                judgement.suspicions());
-        return new Judged(draft, summary, judgement.warnings());
     }
 
     /** Not that of the draft that is being held, since hidden files and uploads go by the name. */
@@ -271,7 +219,9 @@ final class Capture implements AutoCloseable {
 
     /** An upload needs these before the snapshot can be read. They wait for the API server, so the stream begins first. */
     private Marks marks() {
-        return new Marks(self.origin(tokenHash), self.cluster().get().extraMetadata());
+        return new Marks(
+                self.origin(self.ownEtcd() ? self.served(EtcdIdentity.UNKNOWN) : ClusterId.UNKNOWN),
+                self.cluster().get().extraMetadata());
     }
 
     private void discardBest() {
@@ -283,8 +233,6 @@ final class Capture implements AutoCloseable {
 
     @Override
     public void close() {
-        try (baselines) {
-            discardBest();
-        }
+        discardBest();
     }
 }

@@ -9,15 +9,19 @@ import io.etcdsnapshot.backup.prune.Prune;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.NodeIdentity;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.records.RecentChanges;
+import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.StoreFormat;
 import java.time.Clock;
 import java.util.List;
@@ -37,8 +41,10 @@ public final class Save {
 
     private final EtcdClient etcd;
     private final Supplier<Optional<String>> missingForEtcd;
+    private final Catalog catalog;
     private final Stores stores;
-    private final CopyChecker checker;
+    private final ScratchSpace scratch;
+    private final Judge judge;
     private final NodeIdentity self;
     private final NodeLock lock;
     private final Prune prune;
@@ -50,9 +56,9 @@ public final class Save {
     public Save(
             EtcdClient etcd,
             Supplier<Optional<String>> missingForEtcd,
-            Stores stores,
-            CopyChecker checker,
-            NodeIdentity self,
+            Catalog catalog,
+            ScratchSpace scratch,
+            Judge judge,
             NodeLock lock,
             Prune prune,
             LockedChange change,
@@ -60,9 +66,11 @@ public final class Save {
             Reporter reporter) {
         this.etcd = etcd;
         this.missingForEtcd = missingForEtcd;
-        this.stores = stores;
-        this.checker = checker;
-        this.self = self;
+        this.catalog = catalog;
+        this.stores = catalog.stores();
+        this.scratch = scratch;
+        this.judge = judge;
+        this.self = judge.self();
         this.lock = lock;
         this.prune = prune;
         this.change = change;
@@ -75,7 +83,9 @@ public final class Save {
             stores.local().create();
             stores.local().sweep(request.series(), self.name(), clock.instant());
             var changes = new ChangeLog(reporter, false);
-            save(request, changes).ifPresent(taken -> prune.afterSave(taken.origin(), request.prune(), changes));
+            save(request, changes)
+                    .ifPresent(taken -> prune.afterSave(
+                            taken.compared() ? taken.origin() : taken.unsettledOrigin(), request.prune(), changes));
             change.finish(changes);
             return changes.outcome();
         }
@@ -87,11 +97,12 @@ public final class Save {
                 stores.remote().stream()
                         .anyMatch(store -> stores.formatOf(store).includesKeys()),
                 self.keys());
-        try (var capture = new Capture(request, stores, checker, self, keys.bundle(), clock, reporter)) {
+        try (var capture = new Capture(request, stores, scratch, judge, keys.bundle())) {
             switch (Attempt.of(() -> capture.from(etcd))) {
                 case Attempt.Succeeded<Capture.Taken>(var taken) -> {
                     distribute(capture, taken, keys, changes);
-                    return Optional.of(taken.summary());
+                    return Optional.of(
+                            taken.judged().awaitsReading() ? finishJudging(taken, changes) : taken.summary());
                 }
                 // Wrong usage changes nothing, and that goes for the records too.
                 case Attempt.Failed<Capture.Taken>(var failure)
@@ -126,6 +137,25 @@ public final class Save {
         reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
         Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
                 .ifPresent(changes::failed);
+    }
+
+    /** Earlier copies are read only now that this one is safe. */
+    private Summary finishJudging(Capture.Taken taken, ChangeLog changes) {
+        Judge.Judged judged = judge.afterReading(taken.name(), taken.summary());
+        judged.warnings().forEach(reporter::warn);
+        Optional<Suspicion> loss = judged.summary().suspicions().stream()
+                .filter(each -> each.kind() == Suspicion.Kind.SHRUNK)
+                .findFirst();
+        if (judged.summary().compared()) {
+            for (Copy copy : changes.outcome().saved()) {
+                StoredCopy stored = catalog.get(copy);
+                reporter.attempt("the summary of " + stored, stored::summary)
+                        .orElse(Optional.empty())
+                        .ifPresent(summary -> stored.remember(summary.compared(loss)));
+            }
+        }
+        loss.ifPresent(why -> changes.suspect(taken.name(), List.of(why)));
+        return judged.summary();
     }
 
     private RecentChanges.NotSaved notSaved(SnapshotName name, Failure cause) {

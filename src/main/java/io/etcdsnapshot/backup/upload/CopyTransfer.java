@@ -5,12 +5,12 @@ import io.etcdsnapshot.backup.IncludedKeys;
 import io.etcdsnapshot.backup.Shipment;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.BaselineSearch;
 import io.etcdsnapshot.catalog.CopyChecker;
-import io.etcdsnapshot.catalog.Judgement;
-import io.etcdsnapshot.catalog.NodeIdentity;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.PageCheck;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Database;
@@ -19,13 +19,14 @@ import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.format.Tally;
 import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.read.StoredKeys;
-import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -35,37 +36,19 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** Checks one stored copy and gives it to another store, in that store's format. */
-final class CopyTransfer {
+record CopyTransfer(
+        Stores stores, OwnCluster own, Examiner examiner, CopyChecker checker, Clock clock, Reporter reporter) {
     /** Stands in where nothing tells a snapshot's size beforehand. etcd itself holds far less. */
     private static final long ANY_SIZE = 128L << 30;
 
-    private final Stores stores;
-    private final NodeIdentity self;
-    private final OwnCluster own;
-    private final CopyChecker checker;
-    private final Clock clock;
-    private final Reporter reporter;
-
-    CopyTransfer(
-            Stores stores, NodeIdentity self, OwnCluster own, CopyChecker checker, Clock clock, Reporter reporter) {
-        this.stores = stores;
-        this.self = self;
-        this.own = own;
-        this.checker = checker;
-        this.clock = clock;
-        this.reporter = reporter;
-    }
-
     /** The name that the store's copy would have. It fails if that copy could not be made for want of an identity. */
-    SnapshotName nameIn(Store to, Copy copy) {
+    SnapshotName nameIn(Store to, StoredCopy copy) {
         if (fitsAsItIs(copy, to)) {
             return copy.name();
         } else if (copy.name().isEncrypted() && checker.identities().isEmpty()) {
-            throw needsIdentity(
-                    new Verification.Encrypted(copy, stores.holding(copy).summary(copy), false), to);
+            throw needsIdentity(new Verification.Encrypted(copy.copy(), copy.summary(), false), to);
         }
         return stores.formatOf(to)
                 .nameFor(isAtHand(copy) ? copy.name() : copy.name().plain());
@@ -76,81 +59,80 @@ final class CopyTransfer {
      *
      * @throws Failure if the copy itself is no use
      */
-    void send(Copy copy, Store to, ChangeLog changes) {
-        Store from = stores.holding(copy);
+    void send(StoredCopy copy, Store to, ChangeLog changes) {
         if (fitsAsItIs(copy, to)) {
-            passOn(from, copy, to, changes);
+            passOn(copy, to, changes);
         } else if (isAtHand(copy)) {
-            Verification.Intact intact = requireIntact(checker.verify(from, copy, Database.Depth.PAGES), to);
-            Summary summary = withOrigin(intact, compared(copy, intact.summary(), changes));
-            ship(copy, copy.name(), GrowingFile.whole(from.file(copy).orElseThrow(), summary), to, changes);
+            Summary summary = summaryOf(copy, checker.verify(copy, Database.Depth.PAGES), to, changes);
+            ship(copy, copy.name(), GrowingFile.whole(copy.file().orElseThrow(), summary), to, changes);
         } else {
-            long size = CopyChecker.plainSize(from, copy).orElse(ANY_SIZE);
+            long size = CopyChecker.plainSize(copy).orElse(ANY_SIZE);
             try (ScratchFile plain = checker.scratch().spool(size, Optional.empty(), reporter)) {
                 var tally = new Tally();
-                Verification.Intact intact = requireIntact(
-                        checker.decode(from, copy, new Tee(plain, tally), () -> PageCheck.of(plain.snapshot())), to);
-                plain.finishUnnamed(withOrigin(intact, intact.summary()).storedAs(tally.digest(), List.of()));
+                Verification read =
+                        checker.decode(copy, new Tee(plain, tally), () -> PageCheck.of(plain, Database.Depth.PAGES));
+                plain.finishUnnamed(summaryOf(copy, read, to, changes).storedAs(tally.digest(), List.of()));
                 ship(copy, copy.name().plain(), plain.growing(), to, changes);
             }
         }
     }
 
     /** Whether its own file can be read for an upload. */
-    private boolean isAtHand(Copy copy) {
-        return copy.name().isServersFormat() && stores.holding(copy).file(copy).isPresent();
+    private static boolean isAtHand(StoredCopy copy) {
+        return copy.name().isServersFormat() && copy.file().isPresent();
     }
 
     /** A copy that was encrypted to the very same keys needs no identity. */
-    private boolean fitsAsItIs(Copy copy, Store to) {
+    private boolean fitsAsItIs(StoredCopy copy, Store to) {
         return copy.name().isEncrypted()
                 && stores.formatOf(to)
                         .recipients()
-                        .flatMap(wanted -> stores.holding(copy)
-                                .summary(copy)
+                        .flatMap(wanted -> copy.claimed()
                                 .filter(summary -> summary.envelope()
                                         .recipients()
                                         .equals(wanted.get().keys())))
                         .isPresent();
     }
 
-    private void passOn(Store from, Copy copy, Store to, ChangeLog changes) {
-        Summary summary = from.summary(copy).orElseThrow();
-        StoreFormat terms = stores.formatOf(to);
-        try (ScratchFile raw = checker.scratch().spool(copy.size(), Optional.empty(), reporter)) {
+    private void passOn(StoredCopy copy, Store to, ChangeLog changes) {
+        var _ = examiner.compare(copy);
+        Summary summary = copy.claimed().orElseThrow();
+        StoreFormat format = stores.formatOf(to);
+        try (ScratchFile raw = checker.scratch().spool(copy.copy().size(), Optional.empty(), reporter)) {
             // Nothing but its first bytes and its summary can vouch that it is encrypted at all.
-            Verification read = from.looksWhole(copy)
-                    ? checker.checkStoredBytes(from, new Verification.Encrypted(copy, Optional.of(summary), false), raw)
-                    : new Verification.Damaged(copy, "it does not start as an age file does");
+            Verification read = copy.store().looksWhole(copy.copy())
+                    ? checker.checkStoredBytes(
+                            copy, new Verification.Encrypted(copy.copy(), Optional.of(summary), false), raw)
+                    : new Verification.Damaged(copy.copy(), "it does not start as an age file does");
             if (read instanceof Verification.Damaged(var _, var problem)) {
-                throw damaged(copy, problem);
+                throw damaged(copy.copy(), problem);
             }
             raw.finishUnnamed(summary);
-            Optional<KeysFile> stored = terms.includesKeys()
-                    ? reporter.attempt("its keys", () -> StoredKeys.fileOf(from, copy))
-                            .flatMap(found -> found)
+            Optional<KeysFile> stored = format.includesKeys()
+                    ? reporter.attempt("its keys", () -> StoredKeys.fileOf(copy))
+                            .orElse(Optional.empty())
                     : Optional.empty();
-            var todays = IncludedKeys.of(terms.includesKeys() && stored.isEmpty(), () -> todaysKeys(summary.origin()));
+            boolean needsTodays = format.includesKeys() && stored.isEmpty();
+            var todays = IncludedKeys.of(needsTodays, () -> todaysKeys(copy, summary.origin()));
             var marks = new Marks(
                     summary.origin(),
                     Map.of(),
                     stored.or(() -> todays.bundle()
                             .map(keys -> keys.encryptTo(
-                                    terms.recipients().orElseThrow().get()))));
+                                    format.recipients().orElseThrow().get()))));
             changes.upload(to, copy.name(), marks, clock.instant(), () -> to.put(copy.name(), raw.growing(), marks))
-                    .filter(_ -> terms.includesKeys() && stored.isEmpty())
+                    .filter(_ -> needsTodays)
                     .ifPresent(sent -> todays.account(to, sent, changes, reporter));
         }
     }
 
-    private void ship(Copy copy, SnapshotName name, GrowingFile file, Store to, ChangeLog changes) {
-        Store from = stores.holding(copy);
+    private void ship(StoredCopy copy, SnapshotName name, GrowingFile file, Store to, ChangeLog changes) {
         Summary summary = file.summary();
         boolean withKeys = stores.formatOf(to).includesKeys();
         var keys = IncludedKeys.of(
                 withKeys,
-                () -> StoredKeys.open(from, copy, checker.identities()).or(() -> todaysKeys(summary.origin())));
-        var marks = new Marks(summary.origin(), from.metadata(copy));
+                () -> StoredKeys.open(copy, checker.identities()).or(() -> todaysKeys(copy, summary.origin())));
+        var marks = new Marks(summary.origin(), copy.store().metadata(copy.copy()));
         long size = summary.fingerprint().database().size() + Checksum.LENGTH;
         try (var shipment = new Shipment(name, file, size, stores, checker.scratch(), reporter)) {
             changes.upload(
@@ -165,18 +147,31 @@ final class CopyTransfer {
     }
 
     /** They must not be passed off as those of another cluster, or of the time before the token was changed. */
-    private Optional<KeyBundle> todaysKeys(Origin taker) {
-        return own.owns(own.id(List.of(taker)), taker) && Ownership.mayShareToken(own.us(), taker)
-                ? self.keys().get()
+    private Optional<KeyBundle> todaysKeys(StoredCopy copy, Origin taker) {
+        Lineage ours = own.among(List.of(copy));
+        return ours.ownerOf(copy) == Ownership.OURS && ours.origin().mayShareToken(taker)
+                ? checker.self().keys().get()
                 : Optional.empty();
     }
 
-    /** What lies on this node's disk is uploaded as this node's. */
-    private Summary withOrigin(Verification.Intact intact, Summary summary) {
-        return intact.copy().store().equals(stores.local().id())
-                ? summary.withOrigin(self.origin(intact.likelyTokenHash())
-                        .withCluster(summary.origin().clusterId()))
-                : summary;
+    /** It is judged before it can push anything out of the store. What lies on this node's disk is uploaded as this node's. */
+    private Summary summaryOf(StoredCopy copy, Verification read, Store to, ChangeLog changes) {
+        boolean wasGood = copy.verdict().isGood();
+        var intact = (Verification.Intact) examiner.judge(copy, requireIntact(read, to));
+        Summary summary = intact.summary();
+        if (wasGood && summary.suspicions().stream().anyMatch(each -> each.kind() == Suspicion.Kind.SHRUNK)) {
+            changes.suspect(copy.name(), summary.suspicions());
+        }
+        if (!copy.store().equals(stores.local())) {
+            return summary;
+        }
+        ClusterId id = summary.origin().cluster();
+        ClusterId served = checker.self().served(id.etcd());
+        boolean isServed = id instanceof ClusterId.Unknown
+                && served.isKubernetes()
+                && own.lineage().ownerOf(copy) == Ownership.OURS;
+        return summary.withOrigin(new Origin(
+                checker.self().distro().id(), checker.self().name(), isServed ? served : id, intact.likelyTokenHash()));
     }
 
     private static Verification.Intact requireIntact(Verification read, Store to) {
@@ -199,31 +194,5 @@ final class CopyTransfer {
 
     private static Failure needsIdentity(Verification.Encrypted closed, Store to) {
         return closed.failure().within("the store " + to.id() + " needs its copy for other keys, or for none");
-    }
-
-    /** Makes up for a comparison that an outage prevented, before the copy can push anything out of the store. */
-    private Summary compared(Copy copy, Summary summary, ChangeLog changes) {
-        Optional<String> series = copy.name().seriesOn(summary.origin().node());
-        if (summary.compared()
-                || !summary.suspicions().isEmpty()
-                || summary.state().isEmpty()
-                || series.isEmpty()
-                || !copy.store().equals(stores.local().id())) {
-            return summary;
-        }
-        Summary.State state = summary.state().get();
-        Predicate<Copy> isEarlier = other -> other.created().isBefore(copy.created());
-        try (var search = new BaselineSearch(
-                series.get(), self.name(), isEarlier, BaselineSearch.UNHURRIED, stores, checker, reporter)) {
-            Optional<Suspicion> loss =
-                    Judgement.lossOfKeys(state, search.find(summary.origin().uid(), state.keys(), copy.size()));
-            if (loss.isEmpty()) {
-                return summary;
-            }
-            Summary amended = summary.shrunk(loss.get());
-            stores.local().amend(copy, amended);
-            changes.suspect(copy.name(), amended.suspicions());
-            return amended;
-        }
     }
 }

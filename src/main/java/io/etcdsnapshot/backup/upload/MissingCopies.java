@@ -6,21 +6,21 @@ import static java.util.stream.Collectors.groupingBy;
 import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.prune.RetentionCheck;
+import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.NodeIdentity;
-import io.etcdsnapshot.catalog.OwnCluster;
+import io.etcdsnapshot.catalog.Snapshot;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Series;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
-import java.time.Clock;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,136 +29,124 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Works out what a store lacks and its retention would keep. */
-record MissingCopies(Stores stores, NodeIdentity self, OwnCluster own, Clock clock, Reporter reporter) {
+record MissingCopies(RetentionCheck retention, Reporter reporter) {
     /**
-     * One source for each copy that is to be sent, oldest first.
+     * The sources of each copy that is to be sent, oldest first.
      *
-     * @param snapshots the copies of each, the best source first
      * @param named whether the operator asked for these by name, which overrides retention
      */
-    List<Copy> in(Destination destination, List<Copy> stored, Collection<List<Copy>> snapshots, boolean named) {
+    List<Snapshot> in(Destination destination, List<StoredCopy> stored, List<Snapshot> snapshots, boolean named) {
         Store store = destination.store();
-        Map<String, List<Copy>> byStem =
+        Map<String, List<StoredCopy>> byStem =
                 stored.stream().collect(groupingBy(copy -> copy.name().stem()));
-        var missing = new LinkedHashMap<Copy, Boolean>();
-        for (List<Copy> twins : snapshots) {
-            for (Copy copy : sourcesFor(store, twins)) {
-                Optional<Copy> there = byStem.getOrDefault(copy.name().stem(), List.of()).stream()
+        var missing = new LinkedHashMap<Copy, Snapshot>();
+        for (Snapshot snapshot : snapshots) {
+            List<StoredCopy> twins = snapshot.copies().stream()
+                    .filter(copy -> !copy.store().equals(store))
+                    .toList();
+            for (StoredCopy copy : sourcesFor(store, twins)) {
+                Optional<StoredCopy> there = byStem.getOrDefault(snapshot.name(), List.of()).stream()
                         .filter(other -> !isServersFile(copy, store)
                                 || !other.name().isServersFormat()
                                 || other.name().equals(copy.name()))
                         .findFirst();
-                if (there.isPresent()) {
-                    there.filter(other -> differ(copy, other))
-                            .map(BackupEvent.NameTaken::new)
-                            .ifPresent(reporter::report);
-                } else {
-                    firstUsable(copy, twins, named)
-                            .ifPresent(usable -> missing.put(
-                                    usable.getKey(), usable.getValue().isGood()));
+                there.filter(other -> differ(copy, other))
+                        .ifPresent(other -> reporter.report(new BackupEvent.NameTaken(other.copy())));
+                List<StoredCopy> sources = there.isPresent()
+                        ? List.of()
+                        : withStandIns(copy, twins)
+                                .dropWhile(source -> !named && isSkipped(source))
+                                .toList();
+                if (!sources.isEmpty()) {
+                    missing.put(sources.getFirst().copy(), new Snapshot(snapshot.name(), sources));
                 }
             }
         }
         if (!named) {
             dropSurplus(destination, stored, missing);
         }
-        return List.copyOf(missing.keySet());
+        return List.copyOf(missing.values());
     }
 
     /** One copy stands for its snapshot, except that to a server {@code a} and {@code a.zip} are two files. */
-    private List<Copy> sourcesFor(Store store, List<Copy> twins) {
-        List<Copy> files =
+    private List<StoredCopy> sourcesFor(Store store, List<StoredCopy> twins) {
+        List<StoredCopy> files =
                 twins.stream().filter(copy -> isServersFile(copy, store)).toList();
-        return files.isEmpty()
-                ? twins.stream()
-                        .filter(copy -> !copy.store().equals(store.id()))
-                        .limit(1)
-                        .toList()
-                : files;
+        return files.isEmpty() ? twins.stream().limit(1).toList() : files;
     }
 
-    private boolean isServersFile(Copy copy, Store to) {
-        return copy.store().equals(stores.local().id())
+    private boolean isServersFile(StoredCopy copy, Store to) {
+        Stores stores = retention.catalog().stores();
+        return copy.store().equals(stores.local())
                 && copy.name().isServersFormat()
                 && stores.formatOf(to).isVerbatim();
     }
 
-    /** The copy, or else a twin in another store, with its verdict. */
-    private Optional<Map.Entry<Copy, Verdict>> firstUsable(Copy first, List<Copy> twins, boolean named) {
-        for (Copy copy : withStandIns(first, twins)) {
-            Verdict verdict = stores.holding(copy).verdict(copy);
-            if (named || !(verdict instanceof Verdict.Damaged || isAlias(copy, verdict))) {
-                return Optional.of(Map.entry(copy, verdict));
-            }
-            reporter.report(new BackupEvent.SkippedAsBad(copy, verdict.objection()));
-        }
-        return Optional.empty();
-    }
-
     /** The copy, and then its twins in the stores that come after. */
-    static List<Copy> withStandIns(Copy first, List<Copy> twins) {
+    private static Stream<StoredCopy> withStandIns(StoredCopy first, List<StoredCopy> twins) {
         return twins.stream()
                 .dropWhile(not(first::equals))
-                .filter(copy -> copy.equals(first) || !copy.store().equals(first.store()))
-                .toList();
+                .filter(copy -> copy.equals(first) || !copy.store().equals(first.store()));
     }
 
     /** In another store, a link to an older snapshot would be a copy in its own right. */
-    private boolean isAlias(Copy copy, Verdict verdict) {
-        return !verdict.isGood() && stores.holding(copy).linkTarget(copy).isPresent();
+    private boolean isSkipped(StoredCopy copy) {
+        Verdict verdict = copy.verdict();
+        boolean skipped = verdict instanceof Verdict.Damaged
+                || (!verdict.isGood() && copy.store().linkTarget(copy.copy()).isPresent());
+        if (skipped) {
+            reporter.report(new BackupEvent.SkippedAsBad(copy.copy(), verdict.objection()));
+        }
+        return skipped;
     }
 
     /** Only plain files and zips are the same bytes wherever they lie. */
-    private boolean differ(Copy source, Copy there) {
-        boolean sameBytes =
-                isServersFile(source, stores.holding(there)) && source.name().equals(there.name());
-        Function<Copy, Optional<Fingerprint.Digest>> database = copy -> reporter.attempt(
-                        "the summary of " + copy.location(),
-                        () -> stores.holding(copy).summary(copy))
-                .flatMap(found -> found)
-                .map(summary -> summary.fingerprint().database());
-        boolean cut = reporter.attempt(
-                        "the summary of " + there.location(),
-                        () -> stores.holding(there).summary(there))
-                .flatMap(found -> found)
-                .filter(summary -> summary.isLegible() && !summary.describes(there))
-                .isPresent();
-        return cut
-                || (sameBytes && source.name().suffixes().isEmpty() && there.size() != source.size())
-                || database.apply(source)
-                        .filter(not(Fingerprint.UNKNOWN.database()::equals))
-                        .flatMap(ours -> database.apply(there).map(theirs -> !theirs.equals(ours)))
-                        .orElse(sameBytes && there.size() != source.size());
+    private boolean differ(StoredCopy source, StoredCopy there) {
+        boolean otherBytes = isServersFile(source, there.store())
+                && source.name().equals(there.name())
+                && there.copy().size() != source.copy().size();
+        return (otherBytes && source.name().suffixes().isEmpty())
+                || reporter.attempt(
+                                "the summary of " + there,
+                                () -> (there.summary().isEmpty()
+                                                && there.claimed()
+                                                        .filter(Summary::isLegible)
+                                                        .isPresent())
+                                        || source.holdsSameDatabaseAs(there)
+                                                .map(same -> !same)
+                                                .orElse(otherBytes))
+                        .orElse(otherBytes);
     }
 
     /** Each series is weighed on its own, as the {@code prune} or the server that looks after it will weigh it. */
-    private void dropSurplus(Destination destination, List<Copy> stored, Map<Copy, Boolean> missing) {
+    private void dropSurplus(Destination destination, List<StoredCopy> stored, Map<Copy, Snapshot> missing) {
         Policy policy = destination.policy().get();
-        var byName = new TreeMap<String, Copy>();
-        Stream.concat(stored.stream(), missing.keySet().stream())
+        var byName = new TreeMap<String, StoredCopy>();
+        Stream.concat(stored.stream(), missing.values().stream().map(Snapshot::best))
                 .forEach(copy -> byName.put(copy.name().toString(), copy));
-        for (String series : seriesOf(missing.keySet(), policy.series())) {
-            var listed = new ArrayList<Copy>();
-            var coming = new HashMap<Copy, Boolean>();
-            for (Copy copy : byName.subMap(series, series + Character.MAX_VALUE).values()) {
-                if (missing.containsKey(copy)) {
-                    // Retention leaves another cluster's copies alone, so those go in any case.
-                    if (own.owns(own.id(), stores.holding(copy).takenBy(copy))
-                            || !copy.store().equals(stores.local().id())) {
-                        coming.put(copy, missing.get(copy));
+        try (var ours = new Lazy<>(retention.own()::lineage)) {
+            for (String series : seriesOf(missing.keySet(), policy.series())) {
+                Collection<StoredCopy> copies =
+                        byName.subMap(series, series + Character.MAX_VALUE).values();
+                // Retention leaves another cluster's copies alone, so those go in any case.
+                List<Copy> coming = copies.stream()
+                        .filter(copy -> missing.containsKey(copy.copy())
+                                && (!copy.copy().store().equals(StoreId.LOCAL)
+                                        || copy.origin().cluster().label().isEmpty()
+                                        || ours.get().ownerOf(copy) == Ownership.OURS))
+                        .map(StoredCopy::copy)
+                        .toList();
+                List<Copy> listed = copies.stream()
+                        .filter(copy -> copy.store().equals(destination.store()))
+                        .map(StoredCopy::copy)
+                        .toList();
+                for (Decision decision : retention.decide(policy.forSeries(series), listed, coming)) {
+                    if (!decision.keep() && missing.remove(decision.copy()) != null) {
+                        reporter.report(new BackupEvent.SkippedAsSurplus(decision));
                     }
-                } else if (copy.store().equals(destination.store().id())) {
-                    listed.add(copy);
-                }
-            }
-            var check = new RetentionCheck(stores, destination.store(), policy.forSeries(series), self, own, clock);
-            for (Decision decision : check.decide(listed, coming)) {
-                if (!decision.keep() && missing.remove(decision.copy()) != null) {
-                    reporter.report(new BackupEvent.SkippedAsSurplus(decision));
                 }
             }
         }
@@ -170,7 +158,7 @@ record MissingCopies(Stores stores, NodeIdentity self, OwnCluster own, Clock clo
         for (Copy copy : copies) {
             String head = copy.name().seriesAndNode();
             copy.name()
-                    .seriesOn(self.name())
+                    .seriesOn(retention.node())
                     .or(() -> Optional.of(head.substring(0, Math.max(0, head.lastIndexOf('-')))))
                     .filter(not(String::isEmpty))
                     .map(Series::undated)

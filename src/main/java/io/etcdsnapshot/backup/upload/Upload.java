@@ -1,61 +1,60 @@
 package io.etcdsnapshot.backup.upload;
 
 import static java.util.Comparator.comparing;
-import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.ChangeLog;
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.LockedChange;
 import io.etcdsnapshot.backup.Outcome;
+import io.etcdsnapshot.backup.prune.RetentionCheck;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.CopyChecker;
-import io.etcdsnapshot.catalog.NodeIdentity;
-import io.etcdsnapshot.catalog.OwnCluster;
+import io.etcdsnapshot.catalog.Lineage;
+import io.etcdsnapshot.catalog.Snapshot;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.read.SnapshotOperand;
-import io.etcdsnapshot.retention.Ownership;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.store.Store;
-import java.time.Clock;
+import io.etcdsnapshot.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Sends each remote store the snapshots that it lacks, from the disk or from another store. */
 public final class Upload {
-    private final Stores stores;
     private final List<Destination> destinations;
+    private final Catalog catalog;
+    private final Stores stores;
     private final MissingCopies missingCopies;
-    private final OwnCluster own;
+    private final ClusterChoice clusters;
     private final CopyTransfer transfer;
     private final LockedChange change;
     private final Reporter reporter;
 
     /** @param destinations the stores to send to */
     public Upload(
-            Stores stores,
             List<Destination> destinations,
-            NodeIdentity self,
-            OwnCluster own,
+            RetentionCheck retention,
             CopyChecker checker,
             LockedChange change,
-            Clock clock,
             Reporter reporter) {
-        this.stores = stores;
         this.destinations = destinations;
-        this.missingCopies = new MissingCopies(stores, self, own, clock, reporter);
-        this.own = own;
-        this.transfer = new CopyTransfer(stores, self, own, checker, clock, reporter);
+        this.catalog = retention.catalog();
+        this.stores = catalog.stores();
+        this.missingCopies = new MissingCopies(retention, reporter);
+        this.clusters = new ClusterChoice(retention.own(), retention.examiner(), reporter);
+        this.transfer =
+                new CopyTransfer(stores, retention.own(), retention.examiner(), checker, retention.clock(), reporter);
         this.change = change;
         this.reporter = reporter;
     }
@@ -68,8 +67,8 @@ public final class Upload {
         }
         List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);
         return change.run(dryRun, changes -> {
-            Map<Store, List<Copy>> held = listAll(changes);
-            List<Copy> chosen = operands.isEmpty()
+            Map<Store, List<StoredCopy>> held = listAll(changes);
+            List<StoredCopy> chosen = operands.isEmpty()
                     ? held.entrySet().stream()
                             .flatMap(each -> ours(each.getKey(), each.getValue(), changes).stream())
                             .toList()
@@ -77,21 +76,16 @@ public final class Upload {
                             operands,
                             held.values().stream().flatMap(List::stream).toList(),
                             changes);
-            // Of each snapshot the local copy comes first, and the encrypted ones last.
-            Map<String, List<Copy>> twins = chosen.stream()
-                    .sorted(comparing(Copy::created)
-                            .thenComparing(copy -> copy.name().isEncrypted())
-                            .thenComparing(Copy::store)
-                            .thenComparing(Copy::name))
-                    .collect(groupingBy(copy -> copy.name().stem(), LinkedHashMap::new, Collectors.toList()));
+            List<Snapshot> snapshots =
+                    Snapshot.of(chosen.stream().sorted(StoredCopy.OLDEST_FIRST).toList());
             for (Destination destination : destinations) {
-                List<Copy> stored = held.get(destination.store());
+                List<StoredCopy> stored = held.get(destination.store());
                 if (stored != null) {
-                    switch (Attempt.of(
-                            () -> missingCopies.in(destination, stored, twins.values(), !operands.isEmpty()))) {
-                        case Attempt.Failed<List<Copy>>(var failure) -> changes.failed(destination.store(), failure);
-                        case Attempt.Succeeded<List<Copy>>(var missing) ->
-                            sendAll(missing, twins, destination.store(), changes);
+                    switch (Attempt.of(() -> missingCopies.in(destination, stored, snapshots, !operands.isEmpty()))) {
+                        case Attempt.Failed<List<Snapshot>>(var failure) ->
+                            changes.failed(destination.store(), failure);
+                        case Attempt.Succeeded<List<Snapshot>>(var missing) ->
+                            sendAll(missing, destination.store(), changes);
                     }
                 }
             }
@@ -99,11 +93,10 @@ public final class Upload {
     }
 
     /** Without the stores that cannot be listed. */
-    private Map<Store, List<Copy>> listAll(ChangeLog changes) {
-        var held = new LinkedHashMap<Store, List<Copy>>(
-                Map.of(stores.local(), stores.local().list()));
+    private Map<Store, List<StoredCopy>> listAll(ChangeLog changes) {
+        var held = new LinkedHashMap<Store, List<StoredCopy>>(Map.of(stores.local(), catalog.afresh(stores.local())));
         for (Store store : stores.remote()) {
-            Attempt.failureOf(() -> held.put(store, store.list()))
+            Attempt.failureOf(() -> held.put(store, catalog.afresh(store)))
                     .ifPresent(failure -> unreadable(store, failure, changes));
         }
         return held;
@@ -120,51 +113,45 @@ public final class Upload {
     }
 
     /** All that lies on this node's disk is its to send. A remote store may be shared with others. */
-    private List<Copy> ours(Store store, List<Copy> copies, ChangeLog changes) {
+    private List<StoredCopy> ours(Store store, List<StoredCopy> copies, ChangeLog changes) {
         if (store.equals(stores.local())) {
             return copies;
         } else if (destinations.stream().map(Destination::store).allMatch(store::equals)) {
             return List.of();
         }
-        List<Copy> dated =
+        List<StoredCopy> dated =
                 copies.stream().filter(copy -> copy.name().time().isPresent()).toList();
-        Attempt<List<Origin>> origins = Attempt.of(() -> Task.map(dated, store.parallelism(), store::takenBy));
-        origins.failure().ifPresent(failure -> unreadable(store, failure, changes));
-        return origins.value().map(found -> ours(store, dated, found)).orElse(List.of());
-    }
-
-    private List<Copy> ours(Store store, List<Copy> copies, List<Origin> origins) {
-        String id = own.id(origins);
-        // A machine that only looks after the stores has no cluster of its own, and takes the one that there is.
-        boolean all = id.isEmpty()
-                && origins.stream()
-                                .map(Origin::clusterId)
-                                .filter(not(String::isEmpty))
-                                .distinct()
-                                .count()
-                        == 1
-                && origins.stream().allMatch(origin -> Ownership.mayShareToken(own.us(), origin));
-        List<Copy> ours = IntStream.range(0, copies.size())
-                .filter(i -> all || own.owns(id, origins.get(i)))
-                .mapToObj(copies::get)
+        Optional<Failure> silent = Attempt.of(() -> Task.map(dated, store.parallelism(), StoredCopy::origin))
+                .failure();
+        if (silent.isPresent()) {
+            unreadable(store, silent.get(), changes);
+            return List.of();
+        }
+        Optional<Lineage> cluster = reporter.attempt(
+                "a cluster to send", () -> clusters.among(dated, Optional.empty(), ClusterChoice.Purpose.WATCH));
+        List<StoredCopy> ours = dated.stream()
+                .filter(copy -> cluster.filter(known -> clusters.examiner().ownerOf(copy, known) == Ownership.OURS)
+                        .isPresent())
                 .toList();
-        if (ours.size() < copies.size()) {
-            reporter.report(new BackupEvent.SkippedAsForeign(store.id(), copies.size() - ours.size()));
+        if (ours.size() < dated.size()) {
+            reporter.info("Skipping " + Text.count(dated.size() - ours.size(), "snapshot") + " in " + store.id()
+                    + " that may be of another cluster. Name one to send it all the same.");
         }
         return ours;
     }
 
-    private static List<Copy> pick(List<SnapshotOperand.Stored> operands, List<Copy> copies, ChangeLog changes) {
+    private static List<StoredCopy> pick(
+            List<SnapshotOperand.Stored> operands, List<StoredCopy> copies, ChangeLog changes) {
         operands.stream()
-                .filter(operand -> copies.stream().noneMatch(operand::matches))
+                .filter(operand -> copies.stream().map(StoredCopy::copy).noneMatch(operand::matches))
                 .forEach(operand -> changes.failed(operand.notFound()));
         return copies.stream()
-                .filter(copy -> operands.stream().anyMatch(operand -> operand.matches(copy)))
+                .filter(copy -> operands.stream().anyMatch(operand -> operand.matches(copy.copy())))
                 .toList();
     }
 
     /** Newest first, since that is the one most missed if the store fails again. */
-    private void sendAll(List<Copy> missing, Map<String, List<Copy>> twins, Store store, ChangeLog changes) {
+    private void sendAll(List<Snapshot> missing, Store store, ChangeLog changes) {
         if (missing.isEmpty()) {
             reporter.report(new BackupEvent.NothingToUpload(store.id()));
         }
@@ -173,13 +160,17 @@ public final class Upload {
                 .recipients()
                 .flatMap(recipients -> Attempt.of(recipients).failure())
                 .ifPresent(failure -> changes.failed(store, failure));
-        for (Copy first : missing.reversed()) {
+        for (Snapshot snapshot : missing.reversed()) {
             if (!changes.hasFailed(store)) {
-                sendAny(
-                        MissingCopies.withStandIns(
-                                first, twins.getOrDefault(first.name().stem(), List.of(first))),
-                        store,
-                        changes);
+                // Those that would need an identity come last.
+                List<StoredCopy> sources = snapshot.copies().stream()
+                        .sorted(comparing(copy -> Attempt.of(() -> transfer.nameIn(store, copy))
+                                .failure()
+                                .isPresent()))
+                        .toList();
+                Attempt.failureOf(() -> new Snapshot(snapshot.name(), sources)
+                                .fromAny(copy -> send(copy, store, changes), reporter))
+                        .ifPresent(changes::failed);
             }
         }
         if (missing.isEmpty() && destinations.size() > 1 && !changes.hasFailed(store)) {
@@ -187,29 +178,14 @@ public final class Upload {
         }
     }
 
-    /** Tries one snapshot's copies in turn, with those that would need an identity last. */
-    private void sendAny(List<Copy> twins, Store store, ChangeLog changes) {
-        Optional<Failure> failure = Optional.empty();
-        for (Copy copy : twins.stream()
-                .filter(twin -> !twin.store().equals(store.id()))
-                .sorted(comparing(twin ->
-                        Attempt.of(() -> transfer.nameIn(store, twin)).failure().isPresent()))
-                .toList()) {
-            failure.ifPresent(cause -> reporter.warn("Trying " + copy.location() + ": " + cause.sentence()));
-            failure = Attempt.failureOf(() -> send(copy, store, changes));
-            if (failure.isEmpty()) {
-                return;
-            }
-        }
-        failure.ifPresent(changes::failed);
-    }
-
-    private void send(Copy copy, Store store, ChangeLog changes) {
+    private SnapshotName send(StoredCopy copy, Store store, ChangeLog changes) {
         SnapshotName name = transfer.nameIn(store, copy);
         if (changes.isDryRun()) {
-            changes.wouldSave(new Copy(store.id(), name, store.location(name), copy.size(), copy.created()));
+            changes.wouldSave(
+                    new Copy(store.id(), name, store.location(name), copy.copy().size(), copy.created()));
         } else {
             transfer.send(copy, store, changes);
         }
+        return name;
     }
 }

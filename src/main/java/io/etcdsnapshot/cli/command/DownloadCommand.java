@@ -112,7 +112,7 @@ public final class DownloadCommand implements Subcommand {
                 .run(names.getFirst(), wanted, call.console().stdout(), keys);
         call.console().info(written(result, "stdout"));
         tellOfKeys(result, call);
-        return Conclusion.of(result.unlisted(), true);
+        return Conclusion.of(result.snapshot().unlisted(), true);
     }
 
     private Conclusion toFile(SnapshotFilter wanted, Invocation call) {
@@ -122,7 +122,7 @@ public final class DownloadCommand implements Subcommand {
                     "the directory " + to + " does not exist", "create it, or choose another place with --to");
         }
         Download.Result result = call.wiring().download().run(names.getFirst(), wanted, target, keys);
-        Verification.Intact source = result.source();
+        Verification.Intact source = result.snapshot().verified();
         Path file = result.file().orElseThrow();
         ByHand byHand = ByHand.of(
                 file,
@@ -134,7 +134,7 @@ public final class DownloadCommand implements Subcommand {
         tellOfKeys(result, call);
         preparation(byHand, source.todaysTokenHash().isEmpty()).forEach(call.console()::info);
         call.print(() -> byHand.command() + "\n", () -> json(result, file, byHand));
-        return Conclusion.of(result.unlisted(), true);
+        return Conclusion.of(result.snapshot().unlisted(), true);
     }
 
     private void tellOfKeys(Download.Result result, Invocation call) {
@@ -147,13 +147,14 @@ public final class DownloadCommand implements Subcommand {
     }
 
     private static String written(Download.Result result, String where) {
-        String state = result.source()
+        String state = result.snapshot()
+                .verified()
                 .summary()
                 .state()
                 .map(known -> ", revision " + known.revision() + ", " + Text.count(known.keys(), "key"))
                 .orElse("");
-        return "Verified " + result.source().copy().location() + " and wrote it to " + where + " ("
-                + Text.bytes(result.size()) + state + ").";
+        return "Verified " + result.snapshot().verified().copy().location() + " and wrote it to " + where + " ("
+                + Text.bytes(result.snapshot().size()) + state + ").";
     }
 
     private static List<String> preparation(ByHand byHand, boolean tokenUnknown) {
@@ -183,10 +184,10 @@ public final class DownloadCommand implements Subcommand {
     private static JsonNode json(Download.Result result, Path file, ByHand byHand) {
         ObjectNode json = Json.object()
                 .put("path", file.toString())
-                .put("size", result.size())
-                .put("checksum", result.source().checksum())
+                .put("size", result.snapshot().size())
+                .put("checksum", result.snapshot().verified().checksum())
                 .put("restoreCommand", byHand.command())
-                .set("suspect", SummaryJson.of(result.suspicions()));
+                .set("suspect", SummaryJson.of(result.snapshot().suspicions()));
         if (!result.keyFiles().isEmpty()) {
             json.set(
                     "keyFiles",
@@ -197,6 +198,8 @@ public final class DownloadCommand implements Subcommand {
                 Json.array(
                         byHand instanceof ByHand.NewDataDir members ? members.others() : List.of(),
                         MemberCommand::json));
-        return Results.withErrors(json.set("source", Results.of(result.source().copy())), result.unlisted());
+        return Results.withErrors(
+                json.set("source", Results.of(result.snapshot().verified().copy())),
+                result.snapshot().unlisted());
     }
 }

@@ -1,8 +1,8 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.Source;
@@ -63,25 +63,27 @@ public final class ListCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        Listing listing = call.wiring().listing();
-        Catalog catalog = listing.run(call.filter(store));
-        var failures = new ArrayList<>(catalog.unlisted());
+        Listing listing = call.wiring().catalog().list(call.filter(store));
+        var failures = new ArrayList<>(listing.unlisted());
         if (wide) {
-            var view = new WideList(
-                    listing.standings(catalog, failures::add), call.host().clock());
+            failures.addAll(listing.askForVerdicts());
+            var view = new WideList(listing.copies(), call.host().clock());
             call.print(() -> view.table(call.width()), () -> Results.withErrors(view.json(), failures));
         } else {
-            printAsAServerWould(catalog, call, failures::add);
+            printAsAServerWould(listing, call, failures::add);
         }
-        return Conclusion.of(failures, catalog.isPartlyRead());
+        return Conclusion.of(failures, listing.isPartlyRead());
     }
 
-    private static void printAsAServerWould(Catalog catalog, Invocation call, Consumer<Failure> trouble) {
+    private static void printAsAServerWould(Listing listing, Invocation call, Consumer<Failure> trouble) {
         ZoneId zone = call.host().clock().getZone();
         call.print(
-                () -> CopyTable.list(call.width(), catalog.copies(), zone),
+                () -> CopyTable.list(
+                        call.width(),
+                        listing.copies().stream().map(StoredCopy::copy).toList(),
+                        zone),
                 () -> new RecordJson(
                                 new ServerNames(call.settings().node().distro().program()))
-                        .list(catalog.describe(call.wiring().describedStores(), trouble)));
+                        .list(listing.describe(call.wiring().describedStores(), trouble)));
     }
 }

@@ -190,7 +190,7 @@ public final class RestoreCommand implements Subcommand {
     /** The records went back with everything else. What this run's clients have learned is of the old cluster. */
     private static void reconcile(Invocation call) {
         if (call.settings().recordKeeping() == RecordKeeping.ON) {
-            try (var afresh = new Wiring(call.settings(), StoreChoice.ALL, call.host(), call.console())) {
+            try (var afresh = new Wiring(call.settings(), StoreChoice.ALL, false, call.host(), call.console())) {
                 Attempt<Reconciler.Result> result =
                         Attempt.of(() -> afresh.reconcile().run(false));
                 result.failure()

@@ -107,6 +107,12 @@ public final class StatusCommand extends MonitoredCommand {
                 .flatMap(each -> each.otherClusters().stream())
                 .forEach(id -> call.console()
                         .info("The journal also has moments of another cluster. --cluster " + id + " shows those."));
+        journal.stream()
+                .flatMap(each -> each.suspicion().stream())
+                .findFirst()
+                .ifPresent(why -> call.console()
+                        .warn("The journal's newest base is suspect, because " + why
+                                + ". What follows it is not counted."));
         return Conclusion.ofCheck(failures);
     }
 

@@ -1,21 +1,29 @@
 package io.etcdsnapshot.cli.command;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.LockedChange;
 import io.etcdsnapshot.backup.NodeLock;
 import io.etcdsnapshot.backup.Reconcile;
 import io.etcdsnapshot.backup.prune.Delete;
 import io.etcdsnapshot.backup.prune.Prune;
+import io.etcdsnapshot.backup.prune.RetentionCheck;
 import io.etcdsnapshot.backup.save.Save;
 import io.etcdsnapshot.backup.upload.Upload;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.CopyChecker;
-import io.etcdsnapshot.catalog.Listing;
+import io.etcdsnapshot.catalog.EtcdProbe;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.catalog.SummaryCache;
 import io.etcdsnapshot.check.StatusCheck;
 import io.etcdsnapshot.check.Verify;
 import io.etcdsnapshot.config.RecordKeeping;
@@ -49,11 +57,13 @@ import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.kube.ServerNames;
+import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.read.Download;
 import io.etcdsnapshot.read.Finder;
+import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.read.SnapshotFilter;
-import io.etcdsnapshot.read.SnapshotReader;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
@@ -62,13 +72,18 @@ import io.etcdsnapshot.restore.ClusterProbe;
 import io.etcdsnapshot.restore.Restore;
 import io.etcdsnapshot.restore.RestoreExecutor;
 import io.etcdsnapshot.scratch.ScratchSpace;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,11 +102,13 @@ public final class Wiring implements AutoCloseable {
     private final Lazy<ClusterFacts> facts;
     private final StoreWiring storage;
     private final Stores stores;
+    private final Catalog catalog;
+    private final Examiner examiner;
     private final OwnCluster own;
     private final JournalCatalog journals;
     private @Nullable CopyChecker openingChecker;
 
-    public Wiring(Settings settings, StoreChoice choice, Host host, Reporter reporter) {
+    public Wiring(Settings settings, StoreChoice choice, boolean dryRun, Host host, Reporter reporter) {
         this.settings = settings;
         this.node = settings.node();
         this.host = host;
@@ -104,8 +121,12 @@ public final class Wiring implements AutoCloseable {
                 cluster, settings.s3().isPresent() || !settings.named().isEmpty(), reporter));
         this.storage = new StoreWiring(settings, choice, cluster, host, reporter);
         this.stores = storage.stores();
-        this.own = new OwnCluster(self(), stores.local(), reporter);
-        this.journals = new JournalCatalog(storage.journals(), node.name(), own, clock, reporter);
+        this.catalog = new Catalog(stores, node, SummaryCache.of(host), dryRun, reporter);
+        this.journals = new JournalCatalog(storage.journals(), catalog, clock);
+        this.examiner =
+                new Examiner(catalog, journals, () -> requireNonNullElseGet(openingChecker, this::checker), reporter);
+        this.own = new OwnCluster(
+                self(), new Lazy<>(new EtcdProbe(settings, host, reporter)::identity), catalog, examiner);
     }
 
     Save save(RetentionSettings retention) {
@@ -113,9 +134,9 @@ public final class Wiring implements AutoCloseable {
         return new Save(
                 etcd(),
                 () -> settings.etcd().missing(clock.instant()),
-                stores,
-                checker(),
-                self(),
+                catalog,
+                checker().scratch(),
+                new Judge(self(), examiner.baselines(), clock, reporter),
                 lock(),
                 prune(retention),
                 change(),
@@ -130,13 +151,16 @@ public final class Wiring implements AutoCloseable {
                 : only.stream().sorted().toList();
     }
 
-    public Listing listing() {
-        return new Listing(stores, node, reporter);
+    public Catalog catalog() {
+        return catalog;
     }
 
     Prune prune(RetentionSettings retention) {
-        return new Prune(
-                stores, destinations(stores.andLocal(), retention), self(), own, checker(), change(), clock, reporter);
+        return new Prune(destinations(stores.andLocal(), retention), retentionCheck(), change(), reporter);
+    }
+
+    private RetentionCheck retentionCheck() {
+        return new RetentionCheck(catalog, own, examiner, node.name(), clock);
     }
 
     Delete delete() {
@@ -151,14 +175,7 @@ public final class Wiring implements AutoCloseable {
         Stores receiving = stores.only(to);
         warnIfServerCannotRestore(receiving);
         return new Upload(
-                stores,
-                destinations(receiving.remote(), retention),
-                self(),
-                own,
-                openingChecker(),
-                change(),
-                clock,
-                reporter);
+                destinations(receiving.remote(), retention), retentionCheck(), openingChecker(), change(), reporter);
     }
 
     JournalWriter journal(JournalIntervals intervals) {
@@ -178,8 +195,7 @@ public final class Wiring implements AutoCloseable {
                 new Bases(
                         new JournalDisk(storage.ownJournal(), node.name()),
                         scratch,
-                        node.distro(),
-                        self().tokenHash(),
+                        () -> judgeOfBases(quiet),
                         clock,
                         reporter),
                 routes,
@@ -187,17 +203,29 @@ public final class Wiring implements AutoCloseable {
                 reporter);
     }
 
+    /** A journal outlives whatever the stores or the API server have said, so it asks the first afresh, and the second never. */
+    private Judge judgeOfBases(Reporter quiet) {
+        var fresh = new Catalog(stores, node, SummaryCache.of(host), false, quiet);
+        var reader = new Examiner(fresh, new JournalCatalog(storage.journals(), fresh, clock), this::checker, quiet);
+        return new Judge(self(() -> ClusterFacts.NONE), reader.baselines(), clock, quiet);
+    }
+
     List<Coverage> coverage(SnapshotFilter wanted) {
-        return Coverage.of(journals, wanted.filter().stores(), wanted.cluster());
+        return Coverage.of(journals, clusters(reporter), wanted.filter().stores(), wanted.cluster());
     }
 
     ChainCheck chainCheck() {
-        return new ChainCheck(journals, openingChecker());
+        return new ChainCheck(journals, clusters(reporter.withoutEvents()), openingChecker());
     }
 
     JournalReader journalReader(Snapshots snapshots) {
         return new JournalReader(
-                new ChangeSearch(journals, snapshots.wanted(), openingChecker().identities()), snapshots);
+                new ChangeSearch(
+                        journals,
+                        clusters(reporter.withoutEvents()),
+                        snapshots.wanted(),
+                        openingChecker().identities()),
+                snapshots);
     }
 
     Reconcile reconcile() {
@@ -212,7 +240,10 @@ public final class Wiring implements AutoCloseable {
                 recordApi(),
                 node.name(),
                 recorded.stream().map(storage::described).toList(),
-                () -> facts.get().id(),
+                copy -> Ownership.of(
+                                self().origin(ClusterId.of(facts.get().id(), EtcdIdentity.UNKNOWN)),
+                                catalog.get(copy).origin())
+                        == Ownership.FOREIGN,
                 () -> etcd().use(EtcdConnection::members),
                 clock,
                 reporter);
@@ -220,17 +251,21 @@ public final class Wiring implements AutoCloseable {
     }
 
     Verify verify() {
-        return new Verify(finder(), openingChecker(), reporter);
+        return new Verify(finder(), openingChecker(), examiner, reporter);
     }
 
     Download download() {
-        return new Download(finder(), openingChecker(), node, settings.headroom(), reporter);
+        return new Download(opener(), node);
+    }
+
+    private Opener opener() {
+        return new Opener(finder(), openingChecker(), examiner, etcd(), settings.headroom(), clock, reporter);
     }
 
     Restore restore() {
         return new Restore(
                 settings,
-                download(),
+                opener(),
                 probe(),
                 new RestoreExecutor(etcd(), host, settings.waitLimit(), reporter),
                 host,
@@ -241,7 +276,7 @@ public final class Wiring implements AutoCloseable {
         return new Drill(
                 settings,
                 stores,
-                download(),
+                opener(),
                 probe(),
                 KeySearch.of(settings, encryptionConfig, reporter),
                 host,
@@ -249,10 +284,7 @@ public final class Wiring implements AutoCloseable {
     }
 
     Snapshots snapshots(SnapshotFilter wanted, Optional<Path> encryptionConfig) {
-        return new Snapshots(
-                new SnapshotReader(finder(), openingChecker(), etcd(), clock, reporter),
-                KeySearch.of(settings, encryptionConfig, reporter),
-                wanted);
+        return new Snapshots(opener(), KeySearch.of(settings, encryptionConfig, reporter), wanted);
     }
 
     Recovery recovery(ClusterState snapshot, Recovery.Options options) {
@@ -264,7 +296,7 @@ public final class Wiring implements AutoCloseable {
     }
 
     StatusCheck status() {
-        return new StatusCheck(listing(), stores, own, clock, reporter);
+        return new StatusCheck(catalog, clusters(reporter), clock, reporter);
     }
 
     Doctor doctor() {
@@ -310,7 +342,11 @@ public final class Wiring implements AutoCloseable {
     }
 
     private Finder finder() {
-        return new Finder(stores, listing(), journals, own, host, reporter);
+        return new Finder(catalog, journals, clusters(reporter), host, reporter);
+    }
+
+    private ClusterChoice clusters(Reporter told) {
+        return new ClusterChoice(own, examiner, told);
     }
 
     private EtcdClient etcd() {
@@ -322,12 +358,24 @@ public final class Wiring implements AutoCloseable {
     }
 
     private NodeIdentity self() {
+        return self(this::facts);
+    }
+
+    private NodeIdentity self(Supplier<ClusterFacts> served) {
         return new NodeIdentity(
                 node.distro(),
                 node.name(),
                 () -> settings.tokenHash(reporter),
-                this::facts,
-                () -> NodeKeys.of(node.distribution(), settings.token(), reporter));
+                served,
+                () -> NodeKeys.of(node.distribution(), settings.token(), reporter),
+                () -> reporter.attempt(
+                                "this node's encryption config",
+                                () -> node.distribution()
+                                        .encryptionConfig()
+                                        .map(file -> EncryptionConfig.of(Yaml.of(file, SmallFiles.read(file)))))
+                        .orElse(Optional.empty())
+                        .orElse(EncryptionConfig.NONE),
+                settings.etcd().endpoints().isEmpty());
     }
 
     private ClusterFacts facts() {
@@ -351,10 +399,7 @@ public final class Wiring implements AutoCloseable {
 
     private CopyChecker checker(Identities identities) {
         return new CopyChecker(
-                ScratchSpace.of(stores.local().directory(), settings.headroom(), host),
-                () -> settings.tokenHash(reporter),
-                identities,
-                reporter);
+                ScratchSpace.of(stores.local().directory(), settings.headroom(), host), self(), identities, reporter);
     }
 
     private LockedChange change() {

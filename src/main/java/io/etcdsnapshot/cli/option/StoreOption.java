@@ -27,13 +27,9 @@ public final class StoreOption {
         return Set.copyOf(ids());
     }
 
-    /** For a command that reads. Between {@code local} and {@code s3} alone the last one wins, as scripts may expect. */
+    /** For a command that reads. */
     public Set<StoreId> toRead() {
-        List<StoreId> ids = ids();
-        if (ids.stream().allMatch(StoreId::isBuiltIn)) {
-            return ids.isEmpty() || names.getLast().isEmpty() ? Set.of() : Set.of(ids.getLast());
-        }
-        return Set.copyOf(ids);
+        return Set.copyOf(ids());
     }
 
     private List<StoreId> ids() {

@@ -3,8 +3,6 @@ package io.etcdsnapshot.cli.output;
 import io.etcdsnapshot.backup.BackupEvent;
 import io.etcdsnapshot.backup.BackupEvent.Deleted;
 import io.etcdsnapshot.backup.BackupEvent.KeptFromTheFuture;
-import io.etcdsnapshot.backup.BackupEvent.KeptOfUnknownCluster;
-import io.etcdsnapshot.backup.BackupEvent.KeptUnread;
 import io.etcdsnapshot.backup.BackupEvent.NameTaken;
 import io.etcdsnapshot.backup.BackupEvent.NotFound;
 import io.etcdsnapshot.backup.BackupEvent.NotPruned;
@@ -57,9 +55,7 @@ record Messages(Console console) {
             case WouldSave(var copy) -> console.info("Would save " + copy.location());
             case NothingToUpload(var store) ->
                 console.info("There is nothing to upload" + (isNamed(store) ? " to " + store + "." : "."));
-            case BackupEvent.SkippedAsForeign(var store, int count) ->
-                console.info("Skipping " + Text.count(count, "snapshot") + " in " + store
-                        + " that may be of another cluster. Name one to send it all the same.");
+
             case BackupEvent.AppendOnly(var store) ->
                 console.info("The store " + store.id() + " is append-only, so nothing is pruned there.");
             case NameTaken(var other) ->
@@ -87,13 +83,6 @@ record Messages(Console console) {
             case KeptFromTheFuture(var copy) ->
                 console.warn(
                         copy.location() + " is dated in the future, so it is kept and not counted; check the clocks.");
-            case KeptUnread(var copy, var why) ->
-                console.warn("Keeping " + copy.location() + ", whose cluster is unknown because " + why
-                        + "; if it is ours, remove it with `etcd-snapshot delete`.");
-            case KeptOfUnknownCluster(var store, long count) ->
-                console.warn("Keeping " + Text.count(count, "object")
-                        + " marked with a cluster id, because without the API server we cannot tell that it is ours."
-                        + inStore(store));
             case Deleted(var copy) -> {
                 console.info(removing(copy));
                 console.info("Snapshot " + copy.name() + " deleted." + inStore(copy.store()));

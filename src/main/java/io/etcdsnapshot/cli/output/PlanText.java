@@ -250,6 +250,8 @@ public final class PlanText {
             case Remark.JournalGoesFurther(var until) ->
                 "The journal goes on to " + until.truncatedTo(ChronoUnit.SECONDS)
                         + ". `restore latest --at now` would lose less, and --at TIME stops before a mistake.";
+            case Remark.NotTheNewest(var newer) ->
+                "This is the last good state, and not the newest. " + newer.sentence();
             case Remark.MomentKept(var file) ->
                 "The moment will also be written to " + file
                         + ". Copy that to the other members, and remove it when they are restored, since it holds every Secret.";

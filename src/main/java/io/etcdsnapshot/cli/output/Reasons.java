@@ -32,6 +32,8 @@ public final class Reasons {
             case Reason.Exempt.LINKED_TO -> "a link leads to it";
             case Reason.Exempt.SUMMARY_ILLEGIBLE -> "its summary cannot be read";
             case Reason.Exempt.UNREAD -> "could not be read, so it may be another cluster's";
+            case Reason.Exempt.NOT_EXAMINED -> "could not be read, and may be the last good one";
+            case Reason.Exempt.OF_UNKNOWN_CLUSTER -> "nothing shows that it is this cluster's";
             case Reason.Exempt.OTHER_CLUSTER -> "another cluster's";
             case Reason.Exempt.MAYBE_OTHER_CLUSTER -> "marked by a cluster that may not be this one";
         };

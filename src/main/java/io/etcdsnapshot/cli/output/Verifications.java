@@ -87,14 +87,7 @@ public final class Verifications {
                 .put("keys", read.keys())
                 .put("rows", read.rows())
                 .put("cluster", read.clusterId().isEmpty() ? null : read.clusterId());
-        json.set(
-                "members",
-                Json.array(
-                        read.members(),
-                        member -> Json.object()
-                                .put("id", Long.toHexString(member.id()))
-                                .put("name", member.name())
-                                .set("peerURLs", Json.array(member.peerUrls()))));
+        json.set("members", Json.array(read.members(), SummaryJson::of));
         json.set(
                 "alarms",
                 Json.array(read.alarms().stream().map(Enum::name).sorted().toList()));

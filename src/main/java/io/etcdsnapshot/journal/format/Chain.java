@@ -3,12 +3,13 @@ package io.etcdsnapshot.journal.format;
 import static java.util.Comparator.comparingLong;
 
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.JournalFolder;
-import io.etcdsnapshot.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,15 +30,46 @@ public record Chain(
             comparingLong(Chain::number).thenComparing(chain -> chain.id().toString());
 
     /** The snapshot that a chain's revisions are added to. */
-    public record Base(Copy copy, long revision, Origin origin, boolean isGood) {
-        public Instant time() {
-            return copy.created();
+    public record Base(StoredCopy stored, long revision, Verdict verdict) {
+        public static Base of(StoredCopy stored, long revision) {
+            var _ = stored.origin(); // A store that will not say fails the listing.
+            return new Base(stored, revision, stored.verdict());
         }
+
+        public Copy copy() {
+            return stored.copy();
+        }
+
+        public boolean isGood() {
+            return verdict.isGood();
+        }
+
+        public boolean isUsable() {
+            return canStartFrom(verdict);
+        }
+
+        public Instant time() {
+            return stored.created();
+        }
+    }
+
+    /** A base that has lost its keys is suspect, but what follows it is recorded and can be built all the same. */
+    public static boolean canStartFrom(Verdict verdict) {
+        return verdict.isGood()
+                || (verdict instanceof Verdict.Suspect(var suspicions)
+                        && suspicions.stream().allMatch(each -> each.kind() == Suspicion.Kind.SHRUNK));
     }
 
     /** Every chain in a folder, oldest first. */
     public static List<Chain> allIn(JournalFolder folder) {
-        List<Copy> bases = folder.listBases();
+        return allIn(
+                folder,
+                folder.listBases().stream()
+                        .map(copy -> StoredCopy.alone(folder.bases(), copy))
+                        .toList());
+    }
+
+    public static List<Chain> allIn(JournalFolder folder, List<StoredCopy> bases) {
         // One that has lost its note can still be recovered.
         List<ChainId> ids = Stream.concat(
                         folder.list("").keySet().stream().map(ChainId::ofNote),
@@ -52,17 +84,9 @@ public record Chain(
     }
 
     /** Empty if it has been removed since it was listed. */
-    private static Optional<Chain> of(JournalFolder folder, ChainId id, List<Copy> copies) {
-        Store store = folder.bases();
+    private static Optional<Chain> of(JournalFolder folder, ChainId id, List<StoredCopy> copies) {
         List<Base> bases = copies.stream()
-                .flatMap(copy -> id
-                        .revisionOf(copy.name())
-                        .map(revision -> new Base(
-                                copy,
-                                revision,
-                                store.takenBy(copy),
-                                store.verdict(copy).isGood()))
-                        .stream())
+                .flatMap(copy -> id.revisionOf(copy.name()).map(revision -> Base.of(copy, revision)).stream())
                 .toList();
         List<SegmentFile> segments = segmentsOf(folder, id);
         Optional<byte[]> note = folder.read(id.note(), ChainNote.LARGEST);
@@ -115,9 +139,8 @@ public record Chain(
         return bases.stream().filter(Base::isGood).findFirst();
     }
 
-    /** Empty if it has no base to tell. */
-    public String clusterId() {
-        return bases.stream().map(base -> base.origin().clusterId()).findFirst().orElse("");
+    public Optional<Base> usableBase() {
+        return goodBase().or(() -> bases.stream().filter(Base::isUsable).findFirst());
     }
 
     public long size() {

@@ -22,13 +22,13 @@ import java.util.stream.IntStream;
  * @param segments from the one that covers the base's revision; none if the store has yet to get that
  */
 public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments) {
-    /** One for each good base. There are more if a journal directory was put back from an image, and went on from there. */
+    /** One for each usable base. There are more if a journal directory was put back from an image, and went on from there. */
     public static List<Span> allOf(List<Chain> chains) {
         List<List<SegmentFile>> rows = rowsOf(chains);
         var spans = new ArrayList<Span>();
         for (Chain chain : chains) {
             for (Chain.Base base :
-                    chain.bases().stream().filter(Chain.Base::isGood).toList()) {
+                    chain.bases().stream().filter(Chain.Base::isUsable).toList()) {
                 List<List<SegmentFile>> behind = rows.stream()
                         .map(row -> behind(chain, base, row))
                         .filter(not(List::isEmpty))

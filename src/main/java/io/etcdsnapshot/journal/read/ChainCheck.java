@@ -2,9 +2,13 @@ package io.etcdsnapshot.journal.read;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.CopyChecker;
+import io.etcdsnapshot.catalog.Lineage;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.format.Damaged;
@@ -13,8 +17,8 @@ import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.read.StoredKeys;
-import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,7 +29,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Reads stored chains in full. Without an identity, it checks the stored bytes of encrypted ones, and how they are tied. */
-public record ChainCheck(JournalCatalog journals, CopyChecker checker) {
+public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyChecker checker) {
 
     /**
      * What was found of one chain.
@@ -55,11 +59,17 @@ public record ChainCheck(JournalCatalog journals, CopyChecker checker) {
     /** It tells of each chain as soon as that is done. */
     public Result run(Set<StoreId> stores, Optional<String> cluster, Consumer<Checked> each) {
         List<JournalCatalog.Holding> holdings = journals.inUse(stores);
+        Lineage wanted = cluster.isEmpty()
+                ? Lineage.ANY
+                : Attempt.of(() ->
+                                clusters.among(JournalCatalog.basesOf(holdings), cluster, ClusterChoice.Purpose.READ))
+                        .value()
+                        .orElse(Lineage.called(cluster.get()));
         var checked = new ArrayList<Checked>();
         for (JournalCatalog.Holding holding : holdings) {
             for (Chain chain : holding.chains()) {
                 if (!chain.segments().isEmpty()
-                        && (chain.clusterId().isEmpty() || chain.clusterId().startsWith(cluster.orElse("")))) {
+                        && chain.bases().stream().allMatch(base -> wanted.mayOwn(base.stored()))) {
                     Checked result = check(chain, holding);
                     if (result.problem().isEmpty() || !isBeingRemoved(chain)) {
                         checked.add(result);
@@ -89,7 +99,7 @@ public record ChainCheck(JournalCatalog journals, CopyChecker checker) {
             requireWhole(chain, holding);
             boolean opened = true;
             for (Chain.Base base : chain.bases()) {
-                opened &= checkBase(chain.folder().bases(), base.copy());
+                opened &= checkBase(base.stored());
             }
             return checked(chain, checkSegments(chain) && opened, Optional.empty(), false);
         } catch (IOException e) {
@@ -139,16 +149,18 @@ public record ChainCheck(JournalCatalog journals, CopyChecker checker) {
     }
 
     /** Returns whether it was opened. */
-    private boolean checkBase(Store store, Copy base) throws Damaged {
-        Verification read = checker.verify(store, base, Database.Depth.PAGES);
+    private boolean checkBase(StoredCopy base) throws Damaged {
+        Verification read = checker.verify(base, Database.Depth.PAGES);
         if (read instanceof Verification.Damaged damaged) {
             throw new Damaged("its base " + base.name() + " is damaged: " + damaged.problem());
-        } else if (read.isSuspect() || StoredKeys.areLost(store, base)) {
+        } else if (base.verdict() instanceof Verdict.Suspect suspect && Chain.canStartFrom(suspect)) {
+            throw new Damaged("its base " + base.name() + " is suspect, because " + suspect.objection());
+        } else if (read.isSuspect() || StoredKeys.areLost(base)) {
             throw new Damaged("its base " + base.name() + ", or its keys, are not what its summary describes");
         } else if (read instanceof Verification.Encrypted closed && closed.isChecked()) {
             return false;
         }
-        var _ = Verification.requireIntact(read);
+        var _ = read.requireIntact();
         return true;
     }
 

@@ -3,10 +3,12 @@ package io.etcdsnapshot.journal.read;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Comparator.reverseOrder;
-import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.ClusterChoice;
+import io.etcdsnapshot.catalog.Lineage;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.format.Identities;
@@ -18,10 +20,9 @@ import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.read.SnapshotFilter;
-import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
-import io.etcdsnapshot.store.Store;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,9 +47,6 @@ public final class ChangeSearch {
      */
     public record Change(long revision, Instant time, boolean late, StoreId store, Revision.Effect effect) {}
 
-    /** The newest base, whose definitions and keys help to read the changes. */
-    public record NewestBase(Store store, Copy copy) {}
-
     private record Source(JournalFolder folder, List<SegmentFile> newestFirst) {}
 
     private final List<Span> spans;
@@ -56,7 +54,7 @@ public final class ChangeSearch {
     private final Instant until;
     private final Map<StoreId, Failure> failures = new TreeMap<>();
 
-    public ChangeSearch(JournalCatalog journals, SnapshotFilter wanted, Identities identities) {
+    public ChangeSearch(JournalCatalog journals, ClusterChoice clusters, SnapshotFilter wanted, Identities identities) {
         List<JournalCatalog.Holding> holdings = wanted.filter().series().isPresent()
                 ? List.of()
                 : journals.inUse(wanted.filter().stores());
@@ -64,26 +62,11 @@ public final class ChangeSearch {
                 .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
         this.identities = identities;
         this.until = wanted.time().filter(journals.now()::isAfter).orElse(journals.now());
-        this.spans = readable(ofOneCluster(journals, wanted, journals.ofOneEtcd(JournalCatalog.spansOf(holdings))));
-    }
-
-    private static List<Span> ofOneCluster(JournalCatalog journals, SnapshotFilter wanted, List<Span> all) {
-        List<Span> ours =
-                all.stream().filter(journals.ofCluster(wanted.cluster(), all)).toList();
-        // As for snapshots, a lone cluster's will do for a node that has been installed anew.
-        List<Span> chosen = ours.isEmpty() && wanted.cluster().isEmpty() ? all : ours;
-        List<String> ids = chosen.stream()
-                .map(span -> span.base().origin().uid())
-                .filter(not(String::isEmpty))
-                .distinct()
-                .sorted()
-                .toList();
-        if (ids.size() > 1) {
-            throw Failure.usage(
-                    "there are journals of several clusters: " + String.join(", ", ids),
-                    "choose one with --cluster ID");
-        }
-        return chosen;
+        List<StoredCopy> bases = JournalCatalog.basesOf(holdings);
+        Lineage cluster = bases.isEmpty() ? Lineage.ANY : clusters.among(bases, wanted.cluster(), wanted.purpose());
+        this.spans = readable(JournalCatalog.spansOf(holdings).stream()
+                .filter(span -> clusters.examiner().ownerOf(span.base().stored(), cluster) == Ownership.OURS)
+                .toList());
     }
 
     /** A node does not have the key to its own encrypted stores, and need not: its disk has the same. */
@@ -94,13 +77,13 @@ public final class ChangeSearch {
         return open.isEmpty() ? all : open;
     }
 
-    /** Empty if there is no journal. */
-    public Optional<NewestBase> newestBase() {
+    /** The one whose definitions and keys help to read the changes. Empty if there is no journal. */
+    public Optional<StoredCopy> newestBase() {
         return spans.stream()
-                .max(comparing((Span span) -> span.base().time())
+                .max(comparing((Span span) -> span.base().isGood())
+                        .thenComparing(span -> span.base().time())
                         .thenComparing(span -> span.chain().folder().id(), reverseOrder()))
-                .map(span -> new NewestBase(
-                        span.chain().folder().bases(), span.base().copy()));
+                .map(span -> span.base().stored());
     }
 
     /** Whether it has every change from some time up to the one that is wanted, or up to now. */

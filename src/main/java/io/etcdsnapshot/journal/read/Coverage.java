@@ -7,11 +7,15 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.catalog.ClusterChoice;
+import io.etcdsnapshot.catalog.Lineage;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +36,7 @@ import java.util.stream.Stream;
  * @param lag how long ago the newest of them ends; absent if there is none
  * @param size of all its chains, in bytes
  * @param otherClusters the ids of those whose spans are left out
+ * @param suspicion against the newest base, if that is why the periods end
  */
 public record Coverage(
         StoreId store,
@@ -40,18 +45,29 @@ public record Coverage(
         Optional<Duration> lag,
         long size,
         List<String> otherClusters,
+        Optional<String> suspicion,
         Optional<Failure> failure) {
     /** One for each store that takes the journal, or none if there is no journal. */
-    public static List<Coverage> of(JournalCatalog journals, Set<StoreId> stores, Optional<String> cluster) {
+    public static List<Coverage> of(
+            JournalCatalog journals, ClusterChoice clusters, Set<StoreId> stores, Optional<String> cluster) {
         List<JournalCatalog.Holding> holdings = journals.inUse(stores);
-        Predicate<Span> ours = journals.ofCluster(cluster, JournalCatalog.spansOf(holdings));
+        List<StoredCopy> bases = JournalCatalog.basesOf(holdings);
+        Optional<Lineage> chosen = Optional.of(bases)
+                .filter(not(List::isEmpty))
+                .flatMap(_ -> Attempt.of(() -> clusters.among(bases, cluster, ClusterChoice.Purpose.WATCH))
+                        .value());
+        Predicate<Span> ours = span -> chosen.filter(
+                        known -> clusters.examiner().ownerOf(span.base().stored(), known) == Ownership.OURS)
+                .isPresent();
         return holdings.stream()
                 .map(holding -> of(holding, ours, journals.now()))
                 .toList();
     }
 
     private static Coverage of(JournalCatalog.Holding holding, Predicate<Span> ours, Instant now) {
-        List<Span> spans = Span.longestOf(holding.spans().stream().filter(ours).toList());
+        List<Span> spans = Span.longestOf(holding.spans().stream()
+                .filter(span -> span.base().isGood() && ours.test(span))
+                .toList());
         var periods = new TreeMap<String, List<Period>>();
         spans.stream()
                 .collect(groupingBy(span -> span.chain().id().node()))
@@ -68,10 +84,16 @@ public record Coverage(
                         .map(end -> end.isAfter(now) ? Duration.ZERO : Duration.between(end, now)),
                 holding.chains().stream().mapToLong(Chain::size).sum(),
                 holding.spans().stream()
-                        .filter(not(ours))
-                        .map(span -> span.base().origin().clusterId())
+                        .filter(span -> span.base().isGood() && !ours.test(span))
+                        .flatMap(span -> span.base().stored().origin().cluster().label().stream())
                         .distinct()
                         .toList(),
+                holding.spans().stream()
+                        .filter(span -> holding.folder().id().equals(StoreId.LOCAL) || ours.test(span))
+                        .map(Span::base)
+                        .max(comparing(Chain.Base::time))
+                        .filter(not(Chain.Base::isGood))
+                        .map(base -> base.verdict().objection()),
                 holding.failure());
     }
 

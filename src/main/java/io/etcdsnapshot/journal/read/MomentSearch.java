@@ -1,8 +1,6 @@
 package io.etcdsnapshot.journal.read;
 
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.Span;
@@ -13,6 +11,7 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -38,24 +37,27 @@ final class MomentSearch {
         return switch (point) {
             case Point.Time(var time) ->
                 nearest(span -> !span.base().time().isAfter(time) && !isOverruled(span, time)).stream()
-                        .map(span -> momentOf(span, span.reachTo(time, now).orElseThrow(), wipeBefore(span)))
+                        .map(span -> momentOf(span, span.reachTo(time, now).orElseThrow(), Optional.empty()))
                         .toList();
-            case Point.Revision wanted ->
-                nearest(span -> span.has(wanted.number())).stream()
-                        .collect(groupingBy(span -> span.base().origin().clusterId()))
-                        .values()
-                        .stream()
-                        .flatMap(ofOneCluster -> ofOneHistory(ofOneCluster, wanted))
-                        .toList();
+            case Point.Revision wanted -> {
+                List<Span> spans = nearest(span -> span.has(wanted.number()));
+                List<Span> good =
+                        spans.stream().filter(span -> span.base().isGood()).toList();
+                yield spans.isEmpty()
+                        ? List.of()
+                        : ofOneHistory(good.isEmpty() || wanted.near().isPresent() ? spans : good, wanted)
+                                .toList();
+            }
         };
     }
 
     /** Of those that end in the same segment, only the ones with the newest bases. */
     private List<Span> nearest(Predicate<Span> fits) {
-        var counts = new HashMap<Span.Row, Integer>();
+        var counts = new HashMap<Map.Entry<Span.Row, Boolean>, Integer>();
         return newestFirst.stream()
                 .filter(fits)
-                .filter(span -> counts.merge(span.row(), 1, Integer::sum) <= BASES_TRIED)
+                .filter(span ->
+                        counts.merge(Map.entry(span.row(), span.base().isGood()), 1, Integer::sum) <= BASES_TRIED)
                 .toList();
     }
 
@@ -69,20 +71,6 @@ final class MomentSearch {
                         && !later.base().time().isAfter(time)
                         && span.end().isAfter(later.base().time())
                         && span.end().isBefore(later.base().time().plus(Copy.CLOCK_TOLERANCE)));
-    }
-
-    /** Whoever asks for the newest moment after a disaster may not know that it is of an empty etcd. */
-    private Optional<String> wipeBefore(Span span) {
-        return newestFirst.stream()
-                .filter(earlier -> newestFirst.stream()
-                        .anyMatch(first ->
-                                first.row().equals(span.row()) && first.chain().restartsAfter(earlier)))
-                .max(comparingLong((Span earlier) -> earlier.chain().number()).thenComparing(Span::end))
-                .filter(earlier -> span.base().revision() < earlier.lastRevision() / 10
-                        || (span.base().revision() == 1 && earlier.lastRevision() > 1))
-                .map(earlier ->
-                        "etcd started afresh before this moment, as it does when its data is wiped. For the last state before that, use --at "
-                                + earlier.end() + ".");
     }
 
     /** After a restore that did not raise the revision, its numbers are used again. */
@@ -117,9 +105,7 @@ final class MomentSearch {
                 time);
         return new Moment(
                 copy,
-                chain.folder().bases(),
-                base,
-                span.base().origin(),
+                span.base().stored(),
                 Playback.of(span, point),
                 caution.stream().toList());
     }

@@ -1,18 +1,17 @@
 package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Handover;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.PageCheck;
-import io.etcdsnapshot.database.Alarm;
-import io.etcdsnapshot.database.Contents;
+import io.etcdsnapshot.catalog.Judge;
+import io.etcdsnapshot.catalog.Received;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.PageReport;
-import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.etcd.EtcdConnection;
-import io.etcdsnapshot.etcd.SnapshotStream;
 import io.etcdsnapshot.format.Format;
-import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.scratch.ExpendableCopy;
@@ -20,16 +19,14 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
-import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.local.DirectoryStore;
 import io.etcdsnapshot.text.Text;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -38,14 +35,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Takes the snapshots that chains start from. They are no part of any series, and take no lock. */
-public record Bases(
-        JournalDisk journal,
-        ScratchSpace scratch,
-        Distro distro,
-        Supplier<String> tokenHash,
-        Clock clock,
-        Reporter reporter) {
+/**
+ * Takes the snapshots that chains start from. They are no part of any series, and take no lock.
+ *
+ * @param judge gives one that has yet to look at the stores
+ */
+public record Bases(JournalDisk journal, ScratchSpace scratch, Supplier<Judge> judge, Clock clock, Reporter reporter) {
     /** One that is whole and checked, and that nobody sees yet. */
     record Taken(ScratchFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
         @Override
@@ -83,67 +78,54 @@ public record Bases(
         return etcd.alone(() -> stream(etcd));
     }
 
-    private Taken stream(EtcdConnection etcd) {
+    private Taken stream(SnapshotSource etcd) {
         DirectoryStore store = journal.folder().bases();
         store.create();
         store.abortLeftovers();
-        try (SnapshotStream stream = etcd.snapshot()) {
+        try (SnapshotSource.Stream stream = etcd.snapshot();
+                ExpendableCopy plain = scratchBeside(stream.size()).expendable(stream.size(), reporter)) {
             Instant time = clock.instant();
-            Headroom headroom = headroomBeside(stream.size());
+            Supplier<Database> database = () -> plain.kept()
+                    .map(ScratchFile::snapshot)
+                    .orElseThrow(() -> Failure.of(
+                            "there is no room for a scratch file of " + Text.bytes(stream.size())
+                                    + ", beside that for a save",
+                            "free some, or name a directory that has room as TMPDIR"));
+            var _ = database.get(); // Before etcd is made to send it all.
             SnapshotName draft = SnapshotName.of("draft", journal.node(), time, List.of(Suffix.ZSTD));
             Format format = Format.of(draft);
-            var file = ScratchFile.toBecome(store.path(draft), format.largestSize(stream.size()), headroom);
-            try (ExpendableCopy plain = scratchBeside(stream.size()).expendable(stream.size(), reporter)) {
-                Supplier<Database> database = () -> plain.kept()
-                        .map(ScratchFile::snapshot)
-                        .orElseThrow(() -> Failure.of(
-                                "there is no room for a scratch file of " + Text.bytes(stream.size())
-                                        + ", beside that for a save",
-                                "free some, or name a directory that has room as TMPDIR"));
-                var _ = database.get(); // Before etcd is made to send it all.
-                Fingerprint fingerprint =
-                        format.write(file, stream.size(), out -> stream.transferTo(new Tee(plain, out), _ -> {}));
-                return new Taken(
-                        file,
-                        summaryOf(database.get(), fingerprint, etcd),
-                        DatabaseHead.of(database.get().source(), database.get().size()),
-                        time);
-            } catch (IOException | RuntimeException e) {
-                file.close();
-                throw e;
-            }
-        } catch (IOException e) {
-            throw Failure.cannot("write in", store.directory(), e);
+            var file = ScratchFile.toBecome(
+                    store.path(draft), format.largestSize(stream.size()), headroomBeside(stream.size()));
+            return Handover.of(file, () -> {
+                Received received = Received.into(file, format, plain, stream, _ -> {});
+                Database kept = database.get();
+                return new Taken(file, summaryOf(draft, received, etcd), kept.head(), time);
+            });
         }
     }
 
-    private Summary summaryOf(Database database, Fingerprint fingerprint, EtcdConnection etcd) {
-        PageReport pageReport = PageCheck.of(database);
-        Contents contents = switch (pageReport) {
-            case PageReport.Sound sound -> sound.read();
-            case PageReport.Unchecked(var why, var guess) -> guess.orElseThrow(() -> unfit(etcd, why));
-            case PageReport.Broken(var problem) -> throw unfit(etcd, problem);
-        };
-        if (contents.alarms().contains(Alarm.CORRUPT)) {
-            throw unfit(etcd, Suspicion.CORRUPT_ALARM.why());
+    /** One that has lost its keys will do, since what follows it may matter yet. It is marked, and no moment rests on it. */
+    private Summary summaryOf(SnapshotName name, Received received, SnapshotSource etcd) {
+        if (received.pages() instanceof PageReport.Unchecked(var why, var guess) && guess.isEmpty()) {
+            throw unfit(etcd, why);
         }
-        var node = new Origin(
-                distro.id(), journal.node(), distro == Distro.ETCD ? Origin.NO_CLUSTER : "", tokenHash.get());
-        return new Summary(
-                node.withCluster(contents.clusterId()),
-                Long.toHexString(etcd.status().id()),
-                etcd.status().version(),
-                Optional.of(new Summary.State(contents.revision(), contents.keys())),
-                pageReport instanceof PageReport.Sound,
-                true,
-                fingerprint,
-                List.of());
+        Judge fresh = judge.get();
+        Judge.Judged judged = fresh.judge(name, received, etcd, true, false);
+        Summary summary = (judged.awaitsReading() ? fresh.afterReading(name, judged.summary()) : judged).summary();
+        Verdict verdict = Verdict.of(summary);
+        if (!Chain.canStartFrom(verdict)) {
+            throw unfit(etcd, verdict.objection());
+        } else if (!verdict.isGood()) {
+            reporter.warn(
+                    "The new base is suspect, because " + verdict.objection()
+                            + ". Restore the cluster if its data is lost, or run `etcd-snapshot save --accept` if the keys were meant to go.");
+        }
+        return summary;
     }
 
-    private static Failure unfit(EtcdConnection etcd, String why) {
+    private static Failure unfit(SnapshotSource etcd, String why) {
         return Failure.of(
-                "the snapshot from " + etcd.endpoint() + " will not do as a base, because " + why,
-                "run `etcd-snapshot doctor`");
+                "the snapshot from " + etcd + " will not do as a base, because " + why, "run `etcd-snapshot doctor`");
     }
 
     Chain.Base publish(Taken taken, ChainId chain) {
@@ -155,6 +137,6 @@ public record Bases(
                 .publish(taken.file(), name, new Marks(origin, Map.of()), taken.summary())
                 .orElseThrow(() -> Failure.of("there is a base named " + name + " already"));
         reporter.info("Took a base at revision " + revision + " (" + Text.bytes(copy.size()) + ").");
-        return new Chain.Base(copy, revision, origin, true);
+        return Chain.Base.of(StoredCopy.alone(journal.folder().bases(), copy), revision);
     }
 }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.journal.write;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Baseline;
 import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.Watch;
@@ -55,7 +56,7 @@ final class CurrentChain implements AutoCloseable {
         this.retry = retry;
         this.id = open.chain().id();
         this.note = open.note();
-        this.base = open.chain().goodBase();
+        this.base = open.chain().usableBase();
 
         this.segments = open.chain().segments().size();
         this.bytes = USUAL_RATIO
@@ -85,7 +86,8 @@ final class CurrentChain implements AutoCloseable {
         recorder.add(item);
         // A base tells whose the moments behind it are, and this is where a cluster gets its id.
         outdated |= item instanceof Item.Arrival(var revision, var _)
-                && base.map(known -> known.origin().uid().isEmpty()).orElse(true)
+                && base.map(known -> !known.stored().origin().cluster().isKubernetes())
+                        .orElse(true)
                 && revision.effects().stream()
                         .anyMatch(effect -> effect.version() == 1
                                 && KeyPrefix.ofKubeSystem(effect.key()).isPresent());
@@ -114,6 +116,8 @@ final class CurrentChain implements AutoCloseable {
         return position().revision() >= known.revision()
                 && (outdated
                         || journal.isSpoiled(id)
+                        // Its keys may be coming back.
+                        || (!known.isGood() && position().revision() > 2 * known.revision() + Baseline.MANY_KEYS)
                         || segments >= MOST_SEGMENTS
                         || bytes >= Math.max(MOST_BYTES, databaseSize / 4)
                         || (position().revision() > known.revision()

@@ -1,13 +1,14 @@
 package io.etcdsnapshot.journal.write;
 
 import static java.util.Comparator.comparing;
-import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.journal.format.Chain;
-import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,31 +26,53 @@ record Expiry(Instant cutOff, long fewest) {
     }
     /**
      * Those before the newest one whose base is older than the cut-off, since that alone gives every later moment. The last
-     * chain of each Kubernetes cluster stays: its successor may be a reinstalled node that wants its data.
+     * chain of each cluster stays: its successor may be a reinstalled node that wants its data.
      *
      * @param chains all of them ours to remove, oldest first
      */
     List<Chain> among(List<Chain> chains) {
-        int firstKept = IntStream.range(0, chains.size())
+        int firstKept = newestOldEnough(chains, Chain::goodBase);
+        // A suspect one pushes out only its like.
+        int firstSuspectKept = newestOldEnough(chains, Chain::usableBase);
+        return IntStream.range(0, Math.max(firstKept, firstSuspectKept))
+                .filter(i -> i < firstKept
+                        || (chains.get(i).goodBase().isEmpty()
+                                && chains.get(i).usableBase().isPresent()))
+                .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
+                .mapToObj(chains::get)
+                // A base that was taken while the clock stood in the past only looks old.
+                .filter(chain -> chain.segments().stream()
+                        .noneMatch(file -> file.name().until().isAfter(cutOff)))
+                .toList();
+    }
+
+    private int newestOldEnough(List<Chain> chains, Function<Chain, Optional<Chain.Base>> baseOf) {
+        return IntStream.range(0, chains.size())
                 .filter(i -> chains.size() - i >= fewest)
-                .filter(i -> chains.get(i)
-                                .goodBase()
+                .filter(i -> baseOf.apply(chains.get(i))
                                 .filter(base -> !base.time().isAfter(cutOff))
                                 .isPresent()
                         && !chains.get(i).segments().isEmpty())
                 .max()
                 .orElse(0);
-        var lastOfCluster = new HashMap<String, ChainId>();
-        chains.forEach(chain -> chain.goodBase()
-                .map(base -> base.origin().uid())
-                .filter(not(String::isEmpty))
-                .ifPresent(uid -> lastOfCluster.put(uid, chain.id())));
-        return chains.subList(0, firstKept).stream()
-                .filter(chain -> !lastOfCluster.containsValue(chain.id()))
-                // A base that was taken while the clock stood in the past only looks old.
-                .filter(chain -> chain.segments().stream()
-                        .noneMatch(file -> file.name().until().isAfter(cutOff)))
-                .toList();
+    }
+
+    /** Of release 2, the base of a plain etcd says too little to be told from those after a restore. */
+    private static boolean isLastOfItsCluster(Chain chain, List<Chain> later) {
+        return originOf(chain)
+                        .filter(origin ->
+                                origin.cluster().isKubernetes() || origin.etcd().isComplete())
+                        .isPresent()
+                && later.stream().noneMatch(other -> areOfOneCluster(other, chain));
+    }
+
+    private static boolean areOfOneCluster(Chain ours, Chain other) {
+        return originOf(ours)
+                .flatMap(us -> originOf(other)
+                        .filter(them ->
+                                us.cluster().isKubernetes() || !them.cluster().isKubernetes())
+                        .map(them -> Ownership.of(us, them)))
+                .equals(Optional.of(Ownership.OURS));
     }
 
     /**
@@ -63,8 +86,7 @@ record Expiry(Instant cutOff, long fewest) {
                 .anyMatch(mine -> !mine.journal().isEmpty() && mine.journal().equals(chain.journal()));
         Predicate<Chain> isForerunner = chain -> own.stream()
                 .anyMatch(mine -> mine.id().node().equals(chain.id().node())
-                        && !uidOf(mine).isEmpty()
-                        && uidOf(mine).equals(uidOf(chain))
+                        && areOfOneCluster(mine, chain)
                         && chain.id().stamp().compareTo(mine.id().stamp()) < 0);
         return Stream.concat(
                         stored.stream()
@@ -74,7 +96,7 @@ record Expiry(Instant cutOff, long fewest) {
                 .toList();
     }
 
-    private static String uidOf(Chain chain) {
-        return chain.goodBase().map(base -> base.origin().uid()).orElse("");
+    private static Optional<Origin> originOf(Chain chain) {
+        return chain.goodBase().map(base -> base.stored().origin());
     }
 }

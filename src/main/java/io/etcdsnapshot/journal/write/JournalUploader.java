@@ -2,8 +2,8 @@ package io.etcdsnapshot.journal.write;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.backup.IncludedKeys;
 import io.etcdsnapshot.backup.Shipment;
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Stores;
@@ -172,8 +172,9 @@ public final class JournalUploader {
                     .flatMap(twin -> twin.bases().stream())
                     .toList();
             // A bad one holds the name, and can be replaced only where we may delete.
-            if (there.stream().noneMatch(base -> base.isGood() || route.terms().appendOnly())) {
-                chain.goodBase().ifPresent(base -> {
+            if (there.stream()
+                    .noneMatch(base -> base.isUsable() || route.terms().appendOnly())) {
+                chain.usableBase().ifPresent(base -> {
                     there.stream().map(Chain.Base::copy).forEach(folder.bases()::remove);
                     sendBase(chain, base);
                 });
@@ -194,8 +195,8 @@ public final class JournalUploader {
     private void sendBase(Chain chain, Chain.Base base) {
         DirectoryStore disk = journal.folder().bases();
         SnapshotName name = base.copy().name();
-        Summary summary = disk.summary(base.copy())
-                .orElseThrow(() -> Failure.of(base.copy().location() + " has no summary"));
+        Summary summary =
+                base.stored().summary().orElseThrow(() -> Failure.of(base.copy().location() + " has no summary"));
         note(chain.id(), chain.note().orElseThrow());
         long plainSize = summary.fingerprint().database().size() + Checksum.LENGTH;
         try (var shipment = new Shipment(
@@ -211,12 +212,12 @@ public final class JournalUploader {
 
     /** Trouble with them never costs the base, and today's are of no use with one that was taken under another token. */
     private Optional<KeyBundle> keysFor(Summary base) {
-        Attempt<Optional<KeyBundle>> keys = Attempt.of(route.terms().includesKeys() ? route.keys() : Optional::empty);
-        keys.failure()
-                .ifPresent(failure -> reporter.warn(
-                        "A base goes to the store " + store() + " without the node's keys: " + failure.sentence()));
-        return keys.value()
-                .flatMap(found -> found)
+        var keys = IncludedKeys.of(route.terms().includesKeys(), route.keys());
+        keys.gathered()
+                .failure()
+                .ifPresent(cause -> reporter.warn(
+                        "A base goes to the store " + store() + " without the node's keys: " + cause.sentence()));
+        return keys.bundle()
                 .filter(bundle -> bundle.token()
                         .map(TokenHash::of)
                         .map(base.origin().tokenHash()::equals)

@@ -118,7 +118,7 @@ public final class EncryptionConfig {
     }
 
     /** With any key of the right name, whichever resources it is listed for today. */
-    Optional<byte[]> decrypt(byte[] storedAt, byte[] value) {
+    public Optional<byte[]> decrypt(byte[] storedAt, byte[] value) {
 
         return keys.stream()
                 .flatMap(key -> key.dataIn(value).flatMap(data -> key.decrypt(storedAt, data)).stream())

@@ -12,6 +12,7 @@ import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
@@ -247,7 +248,8 @@ public sealed class LocalStore implements Store permits DirectoryStore {
         return summaries.read(copy.name());
     }
 
-    public void amend(Copy copy, Summary summary) {
+    @Override
+    public void describe(Copy copy, Summary summary) {
         summaries.write(copy.name(), summary);
     }
 
@@ -258,7 +260,8 @@ public sealed class LocalStore implements Store permits DirectoryStore {
 
     @Override
     public Optional<Origin> origin(Copy copy) {
-        return stat(copy.name()).map(_ -> new Origin("", "", "", TokenMark.read(path(copy.name()), reporter)));
+        return stat(copy.name())
+                .map(_ -> new Origin("", "", ClusterId.UNKNOWN, TokenMark.read(path(copy.name()), reporter)));
     }
 
     @Override

@@ -178,6 +178,16 @@ final class AllVersions implements RemoteStore {
     }
 
     @Override
+    public Optional<Instant> received(Copy copy) {
+        return Optional.of(versionOf(copy).lastModified());
+    }
+
+    @Override
+    public void describe(Copy copy, Summary summary) {
+        throw Failure.of("nothing is written under --deleted");
+    }
+
+    @Override
     public Map<Right, Failure> lackingRights(Set<Right> needed) {
         throw onlyReads();
     }

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.store.s3;
 
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,7 @@ final class OriginHeaders {
     static Map<String, String> of(Origin origin) {
         var headers = new TreeMap<>(Map.of(
                 origin.distro() + "-node-name", origin.node(),
-                origin.distro() + "-cluster-id", origin.clusterId(),
+                origin.distro() + "-cluster-id", origin.cluster().uid().orElse(""),
                 origin.distro() + "-token-hash", origin.tokenHash()));
         headers.values().removeIf(String::isEmpty);
         return headers;
@@ -25,7 +27,7 @@ final class OriginHeaders {
                 .map(distro -> new Origin(
                         distro,
                         headers.getOrDefault(distro + "-node-name", ""),
-                        headers.getOrDefault(distro + "-cluster-id", ""),
+                        ClusterId.of(headers.getOrDefault(distro + "-cluster-id", ""), EtcdIdentity.UNKNOWN),
                         headers.getOrDefault(distro + "-token-hash", "")))
                 .filter(origin -> !of(origin).isEmpty())
                 .findFirst()

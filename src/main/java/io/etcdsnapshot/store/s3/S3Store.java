@@ -178,6 +178,11 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     }
 
     @Override
+    public void describe(Copy copy, Summary summary) {
+        sidecars.replace(copy.name(), summary);
+    }
+
+    @Override
     public Optional<KeysFile> keys(Copy copy) {
         return sidecars.keys(copy.name());
     }
@@ -190,6 +195,14 @@ public final class S3Store implements RemoteStore, AutoCloseable {
     @Override
     public List<Copy> hidden() {
         return new AllVersions(this, this::folder).onlyHidden();
+    }
+
+    @Override
+    public boolean isLocked() {
+        // A bucket that will not say may be.
+        return writing().lock().isPresent()
+                || reporter.attempt("the bucket's locks", () -> new Locks(connection.get()).areOn())
+                        .orElse(true);
     }
 
     @Override

@@ -132,6 +132,16 @@ final class SidecarObjects {
         return true;
     }
 
+    void replace(SnapshotName name, Summary summary) {
+        folder.get()
+                .putJson(
+                        FOLDER + name + SummaryJson.SUFFIX,
+                        Json.compact(SummaryJson.of(summary)) + "\n",
+                        summary.origin());
+        added(name + SummaryJson.SUFFIX);
+        summaries.put(name, Optional.of(summary));
+    }
+
     /** Undoes {@link #claim}, but leaves a summary that says suspect, since the copy there may have the same bytes. */
     void withdraw(SnapshotName name, Summary summary) {
         forget();

@@ -2,15 +2,16 @@ package io.etcdsnapshot.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.catalog.Standing;
+import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.testbed.MemoryStore;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Optional;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -62,7 +63,8 @@ class TableTest {
         Copy copy = new Copy(
                 StoreId.LOCAL, SnapshotName.parse("daily-n1-0"), "file:///backups/daily-n1-0", 4128, Instant.EPOCH);
         var list = new WideList(
-                List.of(new Standing(copy, Optional.empty(), "", Optional.empty())),
+                List.of(StoredCopy.alone(
+                        new MemoryStore(StoreId.LOCAL, Clock.systemUTC()).denying(RemoteStore.Right.GET), copy)),
                 Clock.fixed(Instant.ofEpochSecond(60), ZoneOffset.UTC));
         assertThat(list.table(60)).isEqualTo("""
             Name       Store Size   Age Revision Keys Cluster Verdict

@@ -1,0 +1,186 @@
+package io.etcdsnapshot.catalog;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Ownership;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Chooses one cluster among those that share the stores. Where it cannot tell which is meant, it has the operator say. */
+public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter) {
+    public enum Purpose {
+        /** A node that knows its cluster is not content with another's. */
+        WATCH,
+        READ,
+        /** A reinstalled node is a new cluster that wants the old one's data. */
+        RESTORE
+    }
+
+    private record Group(Lineage cluster, List<StoredCopy> newestFirst) {}
+
+    /** @param named an id, or the start of one */
+    public Lineage among(List<StoredCopy> copies, Optional<String> named, Purpose purpose) {
+        List<StoredCopy> newestFirst =
+                copies.stream().sorted(StoredCopy.OLDEST_FIRST.reversed()).toList();
+        if (named.isPresent()) {
+            return called(named.get(), newestFirst);
+        }
+        Lineage ours = own.among(newestFirst);
+        if (purpose == Purpose.WATCH && ours.isKnown()) {
+            return ours;
+        }
+        List<Group> groups = usable(groups(ours, newestFirst));
+        if (purpose == Purpose.RESTORE || groups.isEmpty() || groups.getFirst().cluster() != ours) {
+            readEnds(newestFirst);
+            ours = own.among(newestFirst);
+            groups = usable(groups(ours, newestFirst));
+        }
+        return groups.isEmpty() ? ours.isKnown() ? ours : Lineage.ANY : decide(ours, groups, purpose);
+    }
+
+    public static boolean areOfSeveral(List<StoredCopy> copies) {
+        return copies.size() > 1 && groups(copies).size() > 1;
+    }
+
+    private Lineage decide(Lineage ours, List<Group> groups, Purpose purpose) {
+        Lineage first = groups.getFirst().cluster();
+        List<Group> others = groups.subList(1, groups.size());
+        if (purpose == Purpose.RESTORE
+                && others.stream().anyMatch(other -> first != ours || mayHaveBeen(ours, other))) {
+            throw undecided("there are snapshots of several clusters", groups);
+        } else if (first != ours && !others.isEmpty()) {
+            throw undecided(
+                    "there are snapshots of several clusters, and "
+                            + (ours.isKnown() ? "none is this node's" : "nothing tells which is this node's"),
+                    groups);
+        } else if (purpose == Purpose.WATCH) {
+            // A machine that only watches has no cluster of its own. One with another token has, and this is not it.
+            return ours.origin().mayShareToken(first.origin()) ? first : ours;
+        } else if (first != ours && ours.isKnown()) {
+            reporter.warn(
+                    "The snapshots are of cluster " + first.label() + ", and this node's is " + ours.label() + ".");
+        }
+        others.forEach(other -> reporter.warn("Passing over the snapshots of another cluster, of which the newest is "
+                + other.newestFirst().getFirst().name() + "; --cluster "
+                + other.cluster().label() + " chooses those."));
+        return first;
+    }
+
+    /** Only a plain etcd can be sure that another is not its own earlier or later self. */
+    private static boolean mayHaveBeen(Lineage ours, Group other) {
+        EtcdIdentity etcd = ours.id().etcd();
+        return ours.id().isKubernetes()
+                || other.newestFirst().stream()
+                        .map(StoredCopy::originIfTold)
+                        .anyMatch(theirs -> etcd.sharesChosenPeerUrl(theirs.etcd())
+                                || (ours.origin().sharesNode(theirs)
+                                        && (theirs.cluster().isKubernetes()
+                                                || !etcd.hasOtherPortsThan(theirs.etcd())
+                                                || etcd.sharesChosenName(theirs.etcd()))));
+    }
+
+    private Lineage called(String start, List<StoredCopy> newestFirst) {
+        StoredCopy.askAbout(newestFirst);
+        Predicate<StoredCopy> isCalled = copy -> copy.originIfTold().cluster().isCalled(start);
+        if (newestFirst.stream().noneMatch(isCalled)) {
+            var _ = newestFirst.stream()
+                    .filter(StoredCopy::hidesItsOrigin)
+                    .peek(examiner::read)
+                    .anyMatch(isCalled);
+        }
+        List<Group> groups = groups(newestFirst);
+        List<Group> meant = groups.stream()
+                .filter(group -> group.newestFirst().stream().anyMatch(isCalled))
+                .toList();
+        if (meant.size() > 1) {
+            return meant.stream()
+                    .map(Group::cluster)
+                    .filter(cluster -> cluster.label().equals(start))
+                    .findFirst()
+                    .orElseThrow(() -> undecided("--cluster " + start + " could mean more than one cluster", meant));
+        } else if (meant.isEmpty() && !groups.isEmpty()) {
+            throw undecided("there is no such snapshot of cluster " + start + ", only of others", groups);
+        }
+        return meant.stream().map(Group::cluster).findFirst().orElseGet(() -> Lineage.called(start));
+    }
+
+    /** Of the copies that do not say whose they are, each node's first and last show whether its cluster was replaced in between. */
+    private void readEnds(List<StoredCopy> newestFirst) {
+        boolean several = groups(newestFirst).size() > 1;
+        newestFirst.stream()
+                .filter(copy -> copy.hidesItsOrigin()
+                        && (several || !copy.originIfTold().etcd().hasAnId()))
+                .collect(groupingBy(StoredCopy::originIfTold))
+                .values()
+                .stream()
+                .map(Snapshot::of)
+                .flatMap(run -> Stream.of(run.getFirst().best(), run.getLast().best()))
+                .forEach(examiner::read);
+    }
+
+    /** With this node's first, if there is any of it. */
+    private static List<Group> groups(Lineage ours, List<StoredCopy> newestFirst) {
+        Map<Boolean, List<StoredCopy>> byOwner = newestFirst.stream()
+                .collect(Collectors.partitioningBy(copy -> ours.isKnown() && ours.ownerOf(copy) == Ownership.OURS));
+        return Stream.concat(
+                        Stream.of(new Group(ours, byOwner.getOrDefault(true, List.of()))),
+                        groups(byOwner.getOrDefault(false, List.of())).stream())
+                .toList();
+    }
+
+    /** Each is built around the copy that says most of it. */
+    private static List<Group> groups(List<StoredCopy> newestFirst) {
+        var groups = new ArrayList<Group>();
+        List<StoredCopy> left = newestFirst.stream()
+                .filter(copy -> copy.originIfTold().cluster().label().isPresent())
+                .toList();
+        while (!left.isEmpty()) {
+            StoredCopy seed = Collections.min(
+                    left,
+                    comparing((StoredCopy copy) ->
+                                    copy.originIfTold().cluster().uid().isEmpty())
+                            .thenComparing(copy -> copy.originIfTold().cluster() instanceof ClusterId.Unknown));
+            Lineage cluster = Lineage.around(seed.originIfTold(), left, Set::of);
+            Map<Boolean, List<StoredCopy>> byOwner = left.stream()
+                    .collect(
+                            Collectors.partitioningBy(copy -> copy == seed || cluster.ownerOf(copy) == Ownership.OURS));
+            groups.add(new Group(cluster, byOwner.getOrDefault(true, List.of())));
+            left = byOwner.getOrDefault(false, List.of());
+        }
+        return groups;
+    }
+
+    /** What a wipe has left is no cluster to choose. One whose store will not say may be. */
+    private List<Group> usable(List<Group> groups) {
+        return groups.stream()
+                .filter(group -> group.newestFirst().stream()
+                        .anyMatch(
+                                copy -> Attempt.of(() -> examiner.compare(copy).isGood())
+                                        .value()
+                                        .orElse(true)))
+                .toList();
+    }
+
+    private static Failure undecided(String problem, List<Group> groups) {
+        String choices = groups.stream()
+                .map(group -> group.cluster().label() + " (newest: "
+                        + group.newestFirst().getFirst().name() + ")")
+                .sorted()
+                .collect(joining(", "));
+        return Failure.usage(problem + ": " + choices, "choose one with --cluster ID");
+    }
+}

@@ -1,0 +1,32 @@
+package io.etcdsnapshot.database;
+
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Fingerprint;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/** A running datastore, which can give its state as an etcd snapshot. Its {@code toString} tells where it is. */
+public interface SnapshotSource {
+    /** One snapshot on its way. */
+    interface Stream extends AutoCloseable {
+        /** With the checksum that follows the database. */
+        long size();
+
+        /** Writes the whole snapshot, and returns only if its checksum holds. */
+        Fingerprint transferTo(OutputStream out, LongConsumer progress) throws IOException;
+
+        @Override
+        void close();
+    }
+
+    /** What it says of itself, as against what the pages of its snapshot will. */
+    record Sender(long member, String version, EtcdIdentity etcd) {}
+
+    Stream snapshot();
+
+    Sender sender();
+
+    List<Alarm> alarms();
+}

@@ -1,0 +1,55 @@
+package io.etcdsnapshot.snapshot;
+
+/** Whose a copy is. Only one that is ours is counted, chosen or deleted. */
+public enum Ownership {
+    OURS,
+    UNKNOWN,
+    FOREIGN;
+
+    public static Ownership of(Origin us, Origin copy) {
+        ClusterId ours = us.cluster();
+        ClusterId theirs = copy.cluster();
+        if (ours.uid().isPresent() && theirs.uid().isPresent()) {
+            return ours.uid().equals(theirs.uid()) ? OURS : FOREIGN;
+        }
+        Ownership ofEtcd = ofEtcd(us, copy);
+        if (ours.isKubernetes() && theirs.isKubernetes()) {
+            // A reinstall keeps the etcd's ids, and a new encryption key changes the anchor. Only the uid tells which
+            // it was.
+            return us.etcd().sharesAnchor(copy.etcd()) ? OURS : ofEtcd == FOREIGN ? FOREIGN : UNKNOWN;
+        } else if (ours.isKubernetes()
+                && !theirs.isKubernetes()
+                && copy.etcd().id().isEmpty()
+                && !copy.etcd().isComplete()
+                && ofEtcd != FOREIGN) {
+            // Release 2 saw no cluster whose id was encrypted, or under another prefix.
+            return theirs instanceof ClusterId.Plain && !copy.etcd().hasAnId() ? FOREIGN : UNKNOWN;
+        }
+        boolean plainBesideKubernetes = (ours.isKubernetes() && theirs instanceof ClusterId.Plain)
+                || (theirs.isKubernetes() && ours instanceof ClusterId.Plain);
+        return plainBesideKubernetes ? FOREIGN : ofEtcd;
+    }
+
+    private static Ownership ofEtcd(Origin us, Origin copy) {
+        EtcdIdentity ours = us.etcd();
+        EtcdIdentity theirs = copy.etcd();
+        if (!ours.hasAnId() || !theirs.hasAnId()) {
+            return UNKNOWN;
+        }
+        boolean sameId = ours.sharesId(theirs);
+        boolean sameHistory = ours.sharesAnchor(theirs);
+        if (!us.sharesNode(copy)) {
+            return !sameId
+                    ? FOREIGN
+                    : sameHistory || !(ours.hasIdsOfAnyMachine() && theirs.hasIdsOfAnyMachine()) ? OURS : UNKNOWN;
+        } else if (ours.hasOtherPortsThan(theirs)) {
+            // Two etcds on one machine may both be named after it, or both go by etcd's defaults.
+            return ours.sharesChosenPeerUrl(theirs) || (sameHistory && (sameId || ours.sharesChosenName(theirs)))
+                    ? OURS
+                    : FOREIGN;
+        } else if (sameId || ours.sharesName(theirs) || ours.sharesPeerUrl(theirs)) {
+            return OURS; // A restore changes the ids, and keeps the members' names or addresses.
+        }
+        return ours.isComplete() && theirs.isComplete() ? FOREIGN : UNKNOWN;
+    }
+}
