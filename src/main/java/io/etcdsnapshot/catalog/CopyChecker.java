@@ -1,6 +1,5 @@
 package io.etcdsnapshot.catalog;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Causes;
@@ -207,9 +206,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
     public Verification checkStoredBytes(StoredCopy stored, Verification.Encrypted closed, OutputStream raw) {
         Copy copy = closed.copy();
         if (closed.summary().isEmpty()) {
-            return stored.store().looksWhole(copy)
-                    ? closed
-                    : new Verification.Damaged(copy, "it does not start as an age file does");
+            return stored.store().looksWhole(copy) ? closed : damaged(stored, "it does not start as an age file does");
         }
         Fingerprint.Digest stated = closed.summary().get().fingerprint().stored();
         if (stated.size() != copy.size()) {
@@ -248,32 +245,15 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
                 String problem = e instanceof Checksum.Mismatch && pages.get() instanceof PageReport.Broken(var broken)
                         ? Causes.message(e) + ", and " + broken
                         : Causes.message(e);
-                return new Verification.Damaged(copy, problem + hintOfRenaming(stored));
+                return damaged(stored, problem);
             }
         };
     }
 
-    /** The name decides how a copy is read, as it does for a server. Nobody should delete a good one for a wrong name. */
-    private static String hintOfRenaming(StoredCopy stored) {
-        Copy copy = stored.copy();
-        if (!Format.of(copy.name()).isPlain()) {
-            return Checksum.isPlausibleSize(copy.size())
-                    ? " (if it is a plain snapshot that was renamed, take "
-                            + copy.name()
-                                    .toString()
-                                    .substring(copy.name().stem().length()) + " off its name)"
-                    : "";
-        }
-        String start = new String(stored.store().readRange(copy, 0, 4), ISO_8859_1);
-        if (start.startsWith("PK")) {
-            return " (it begins as a zip does, so try it with .zip at the end of its name)";
-        }
-        return switch (start) {
-            case "(\u00b5/\u00fd" -> " (it begins as zstd data does, so try it with .zst at the end of its name)";
-            case "age-" ->
-                " (it begins as an age file does, so try it with .zst.age, .zip.age or .age at the end of its name)";
-            default -> "";
-        };
+    private static Verification damaged(StoredCopy stored, String problem) {
+        return stored.wrapper()
+                .<Verification>map(wrapper -> new Verification.Unreadable(stored.copy(), wrapper.failure()))
+                .orElse(new Verification.Damaged(stored.copy(), problem));
     }
 
     private static Fingerprint seal(MemberFile member, Copy copy, InputStream content, OutputStream plain)

@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.format.Wrapper;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
@@ -156,7 +157,8 @@ public final class StoredCopy {
         return isVague(originIfTold())
                 && Attempt.of(() -> summary()
                                 .map(known -> !known.addedLater() && !(verdict() instanceof Verdict.Damaged))
-                                .orElseGet(() -> claimed().isEmpty() && looksWhole()))
+                                .orElseGet(() -> claimed().isEmpty()
+                                        && (looksWhole() || wrapper().isPresent())))
                         .value()
                         .orElse(true);
     }
@@ -181,7 +183,10 @@ public final class StoredCopy {
             return new Verdict.Suspect(
                     List.of(new Suspicion(Suspicion.Kind.MISMATCH, "it is only a link to " + target.get())));
         } else if (!looksWhole()) {
-            return new Verdict.Damaged("it is not a whole snapshot");
+            return wrapper()
+                    .<Verdict>map(around -> new Verdict.Suspect(List.of(
+                            new Suspicion(Suspicion.Kind.UNKNOWN, around.problem() + " (" + around.advice() + ")"))))
+                    .orElse(new Verdict.Damaged("it is not a whole snapshot"));
         }
         return claimed()
                 .map(known -> known.isLegible() && !known.describes(copy)
@@ -191,6 +196,16 @@ public final class StoredCopy {
                         .filter(not(List::isEmpty))
                         .<Verdict>map(Verdict.Suspect::new)
                         .orElse(new Verdict.Good(false)));
+    }
+
+    /** One that we have stored is in the format of its name, or else damaged. */
+    Optional<Wrapper> wrapper() {
+        return claimed().isPresent()
+                ? Optional.empty()
+                : Attempt.of(() -> Wrapper.around(
+                                name(), copy.size(), (offset, length) -> store.readRange(copy, offset, length)))
+                        .value()
+                        .orElse(Optional.empty());
     }
 
     private boolean looksWhole() {

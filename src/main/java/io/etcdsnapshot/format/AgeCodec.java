@@ -7,9 +7,15 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.OptionalLong;
 
-/** A file in age's binary format. {@link Recipients} write it, and {@link Identities} read it. */
+/** An age file, binary or armored. {@link Recipients} write it, and {@link Identities} read it. */
 record AgeCodec(Identities identities) implements Codec {
     private static final byte[] START = "age-encryption.org/v1\n".getBytes(US_ASCII);
+
+    static final String ARMOR = "-----BEGIN AGE ";
+
+    static boolean isArmored(byte[] start) {
+        return new String(start, US_ASCII).startsWith(ARMOR);
+    }
 
     @Override
     public String mediaType() {
@@ -29,7 +35,8 @@ record AgeCodec(Identities identities) implements Codec {
 
     @Override
     public OptionalLong contentSize(long storedSize, Format.Ranges stored) throws Damaged {
-        if (!Arrays.equals(stored.read(0, START.length), START)) {
+        byte[] start = stored.read(0, START.length);
+        if (!Arrays.equals(start, START) && !isArmored(start)) {
             throw new Damaged("it does not start as an age file does");
         }
         return OptionalLong.empty();

@@ -6,11 +6,12 @@ import java.io.InputStream;
 import java.util.OptionalLong;
 
 /** One encoding of a stored snapshot. Reading it takes a single pass. */
-sealed interface Codec permits Compressor, AgeCodec {
+sealed interface Codec permits Compressor, GzipCodec, AgeCodec {
     static Codec of(Suffix suffix, Identities identities) {
         return switch (suffix) {
             case ZIP -> new ZipCodec();
             case ZSTD -> new ZstdCodec();
+            case GZIP -> new GzipCodec();
             case AGE -> new AgeCodec(identities);
         };
     }

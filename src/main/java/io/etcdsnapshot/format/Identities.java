@@ -3,16 +3,20 @@ package io.etcdsnapshot.format;
 import com.exceptionfactory.jagged.PayloadException;
 import com.exceptionfactory.jagged.RecipientStanzaReader;
 import com.exceptionfactory.jagged.UnsupportedRecipientStanzaException;
+import com.exceptionfactory.jagged.framework.armor.ArmoredDecodingException;
+import com.exceptionfactory.jagged.framework.armor.ArmoredDecryptingChannelFactory;
 import com.exceptionfactory.jagged.framework.stream.StandardDecryptingChannelFactory;
 import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaReaderFactory;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Text;
+import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
@@ -40,7 +44,11 @@ public record Identities(List<Secret> keys) {
                         "the identity file " + file + " is itself encrypted",
                         "open it on the way, with --identity <(age -d " + Text.shellWord(file.toString()) + ")");
             }
-            lines.forEach(line -> keys.add(checked(line)));
+            // If there are no others, these are refused.
+            List<Setting> usable = lines.stream()
+                    .filter(line -> !line.value().matches("AGE-(SECRET-KEY-PQ|PLUGIN)-.*"))
+                    .toList();
+            (usable.isEmpty() ? lines : usable).forEach(line -> keys.add(checked(line)));
         }
         return new Identities(List.copyOf(keys));
     }
@@ -93,7 +101,7 @@ public record Identities(List<Secret> keys) {
             });
             plain.transferTo(OutputStream.nullOutputStream());
             return result;
-        } catch (PayloadException e) {
+        } catch (PayloadException | ArmoredDecodingException e) {
             throw new Damaged("its encrypted data is cut short or damaged", e);
         }
     }
@@ -104,7 +112,13 @@ public record Identities(List<Secret> keys) {
             for (Secret key : keys) {
                 readers.add(X25519RecipientStanzaReaderFactory.newRecipientStanzaReader(key.reveal()));
             }
-            return new StandardDecryptingChannelFactory().newDecryptingChannel(Channels.newChannel(stored), readers);
+            var peeked = new PushbackInputStream(stored, AgeCodec.ARMOR.length());
+            byte[] start = peeked.readNBytes(AgeCodec.ARMOR.length());
+            peeked.unread(start);
+            return AgeCodec.isArmored(start)
+                    ? new ArmoredDecryptingChannelFactory()
+                            .newDecryptingChannel(Channels.newChannel(new BufferedInputStream(peeked)), readers)
+                    : new StandardDecryptingChannelFactory().newDecryptingChannel(Channels.newChannel(peeked), readers);
         } catch (GeneralSecurityException | BufferUnderflowException e) {
             // Of several identities, each has its own reason.
             boolean stranger = e instanceof UnsupportedRecipientStanzaException

@@ -56,6 +56,17 @@ record ZipDirectory(String name, int method, long crc, long deflatedSize, long s
         }
     }
 
+    static boolean hasSeveralEntries(long fileSize, Format.Ranges stored) {
+        int length = (int) Math.min(fileSize, TAIL);
+        ByteBuffer in = ByteBuffer.wrap(stored.read(fileSize - length, length)).order(ByteOrder.LITTLE_ENDIAN);
+        try {
+            int end = findEnd(in);
+            return u16(in, end + 10) > 1 && u16(in, end + 8) == u16(in, end + 10);
+        } catch (Damaged _) {
+            return false;
+        }
+    }
+
     private static int findEnd(ByteBuffer in) throws Damaged {
         for (int at = in.limit() - END_LENGTH; at >= 0; at--) {
             if (in.getInt(at) == END && at + END_LENGTH + u16(in, at + 20) == in.limit()) {

@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Examiner;
 import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.format.Wrapper;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -158,6 +159,9 @@ public final class Choice {
             case Verification.Intact intact -> Suspicion.clause(intact.summary().suspicions());
             case Verification.Damaged damaged -> damaged.problem();
             case Verification.Unsealed _ -> "it is not a whole snapshot";
+            case Verification.Unreadable(var _, var cause)
+            when Wrapper.caused(cause) && !isLatest() ->
+                throw cause.within(read.copy().location());
             case Verification.Unreadable(var _, var cause) -> tryTwin(candidate, cause);
             case Verification.Encrypted closed -> tryTwin(candidate, closed.failure());
         };

@@ -132,7 +132,7 @@ public record Download(Opener opener, Node node) {
                 .isEmpty()) {
             throw Failure.usage(
                     target + " would be a plain snapshot, whatever its name says",
-                    "choose a name without .zst or .age for --to");
+                    "choose a name without .zst, .gz or .age for --to");
         }
         return target;
     }

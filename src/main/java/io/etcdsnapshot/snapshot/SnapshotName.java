@@ -99,10 +99,16 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
         return stem.equals(other.stem);
     }
 
-    /** The number behind the last dash, read as a server reads it: {@code backup-2024-01-15} is from 1970. */
+    /**
+     * The number behind the last dash, read as a server reads it: {@code backup-2024-01-15} is from 1970. A gzip has none. It is
+     * somebody's own archive, and in no series.
+     */
     public Optional<Instant> time() {
         String digits = stem.substring(stem.lastIndexOf('-') + 1);
-        if (digits.isEmpty() || digits.length() > 18 || !digits.chars().allMatch(c -> c >= '0' && c <= '9')) {
+        if (suffixes.contains(Suffix.GZIP)
+                || digits.isEmpty()
+                || digits.length() > 18
+                || !digits.chars().allMatch(c -> c >= '0' && c <= '9')) {
             return Optional.empty();
         }
         long seconds = Long.parseLong(digits);

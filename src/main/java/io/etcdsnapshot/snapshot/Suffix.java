@@ -4,6 +4,8 @@ package io.etcdsnapshot.snapshot;
 public enum Suffix {
     ZIP(".zip"),
     ZSTD(".zst"),
+    /** Only read, since other tools write it. */
+    GZIP(".gz"),
     AGE(".age");
 
     private final String text;

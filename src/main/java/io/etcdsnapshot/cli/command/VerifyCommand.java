@@ -19,6 +19,7 @@ import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Verifications;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.format.Wrapper;
 import io.etcdsnapshot.journal.read.ChainCheck;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -169,7 +170,9 @@ public final class VerifyCommand extends MonitoredCommand {
             case Verification.Unreadable unreadable ->
                 unreadable.isArchived()
                         ? "have the store bring them back first"
-                        : "they could not be read, so try again";
+                        : Wrapper.caused(unreadable.cause())
+                                ? "they are not known to be damaged, so do as their lines say"
+                                : "they could not be read, so try again";
             case Verification.Encrypted closed
             when !closed.isChecked() -> "they are encrypted, so give --identity for each of their recipients";
             case Verification.Intact _, Verification.Damaged _, Verification.Encrypted _ ->
