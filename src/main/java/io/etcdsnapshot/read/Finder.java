@@ -239,20 +239,20 @@ public final class Finder {
         /** Nobody is meant to delete in a locked or append-only store, so a newer copy that is hidden there is news. */
         void mentionHiddenAfter(Instant chosen) {
             for (Store store : listing().listed()) {
+                List<StoredCopy> shown = listing().in(store);
+                // The listing has spoken for a store that is empty, and --deleted hides nothing.
                 if (store instanceof RemoteStore remote
-                        && !listing().in(store).isEmpty()
-                        && store.received(listing().in(store).getFirst().copy()).isEmpty()) {
+                        && !shown.isEmpty()
+                        && store.received(shown.getFirst().copy()).isEmpty()
+                        && (catalog.stores().formatOf(store).appendOnly() || remote.isLocked())) {
                     catalog.hiddenIn(store, wanted.filter()).reversed().stream()
                             .filter(copy -> copy.created().isAfter(chosen)
-                                    && !copy.created().isAfter(wanted.time().orElse(begun))
-                                    && listing().in(store).stream()
-                                            .noneMatch(shown -> shown.name().equals(copy.name())))
+                                    && !copy.created().isAfter(wanted.time().orElse(begun)))
                             .findFirst()
-                            .filter(_ -> catalog.stores().formatOf(store).appendOnly() || remote.isLocked())
                             .ifPresent(
                                     copy -> reporter.warn(
                                             copy.location()
-                                                    + " is newer, but a delete has hidden it. Add --deleted to use it, and find out who did that."));
+                                                    + " is newer, but a delete or an overwrite has hidden it. Add --deleted to use it, and find out who did that."));
                 }
             }
         }

@@ -5,6 +5,7 @@ import static io.etcdsnapshot.testbed.StoresConfig.to;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
@@ -154,6 +155,58 @@ class ImmutableCopiesIT {
                 .startsWith("fail")
                 .contains("Object Lock");
         site.run("save").failed(3, "store vault", "Object Lock");
+    }
+
+    @Test
+    void aNewerLockedCopyThatADeleteMarkerHidesIsNamed() {
+        Vault vault = Vault.in("minio", "--with-lock");
+        site.with(vault.store("s3-lock: 30d"));
+        String older = site.save("--store", "vault");
+        String newest = site.save("--store", "vault");
+        vault.mc("rm", vault.path(newest + ".zst")).succeeded();
+        Machine bare = vault.store().on(new Machine());
+
+        bare.run("download", "latest").succeeded().said(older, newest + ".zst?versionId=", "is newer", "--deleted");
+        bare.run("download", "latest", "--deleted").succeeded().neverSaid(older, "is newer");
+    }
+
+    @Test
+    void whatTheStoreReceivedAfterATimeIsPassedOverWhateverItsNameSays() {
+        Vault vault = Vault.in("minio", "--with-versioning");
+        site.with(vault.store("compression: none"));
+        String genuine = site.save("--store", "vault");
+        Instant forged = SnapshotName.parse(genuine).time().orElseThrow().plusSeconds(1);
+        Programs.await("a later second", () -> Instant.now().isAfter(forged));
+        Instant breakIn = Instant.now();
+        String planted = "on-demand-n1-" + forged.getEpochSecond();
+        vault.mc("cp", vault.path(genuine), vault.path(planted)).succeeded();
+
+        vault.store()
+                .on(new Machine())
+                .run("download", "latest", "--deleted", "--at", breakIn)
+                .succeeded()
+                .said(planted + ", because the store received it only at", "from the snapshot " + genuine);
+    }
+
+    @Test
+    void aStoreThatIgnoresTheRequestForVersionsStillShowsItsCopies() {
+        Vault vault = Vault.in("minio");
+        String name = site.with(vault.store()).save("--store", "vault");
+        HttpProxy.Script plainListing =
+                (request, server) -> String.valueOf(request.uri().getQuery()).contains("versions")
+                        ? HttpProxy.Reply.of(
+                                200, "<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>")
+                        : server.get();
+
+        try (var proxy = new HttpProxy(vault.endpoint(), plainListing)) {
+            assertThat(vault.store("s3-proxy: " + proxy.url())
+                            .on(new Machine())
+                            .run("verify", "--deleted")
+                            .succeededCleanly()
+                            .out())
+                    .startsWith("ok ")
+                    .contains(name);
+        }
     }
 
     @Test

@@ -88,7 +88,20 @@ final class Folder {
     /** Every version of the objects directly in a subfolder. Delete markers are left out. */
     List<ObjectVersion> versions(String subfolder) {
         List<ObjectVersion> found = versionsIn(prefix + subfolder);
-        return found.isEmpty() && prefix.startsWith("/") ? versionsIn(prefix.substring(1) + subfolder) : found;
+        if (found.isEmpty() && prefix.startsWith("/")) {
+            found = versionsIn(prefix.substring(1) + subfolder);
+        }
+        // A store that ignores the request answers with a listing in which there is no version.
+        return found.isEmpty()
+                ? list(subfolder).stream()
+                        .map(object -> ObjectVersion.builder()
+                                .key(object.key())
+                                .size(object.size())
+                                .lastModified(object.lastModified())
+                                .isLatest(true)
+                                .build())
+                        .toList()
+                : found;
     }
 
     private List<ObjectVersion> versionsIn(String start) {
