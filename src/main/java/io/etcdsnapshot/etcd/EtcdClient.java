@@ -1,6 +1,8 @@
 package io.etcdsnapshot.etcd;
 
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Datastore;
+import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.os.Host;
 import java.util.ArrayList;
 import java.util.Optional;
@@ -8,7 +10,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The way to etcd. Each use has a connection of its own, so none is left to go stale. */
-public final class EtcdClient {
+public final class EtcdClient implements Datastore {
     private final Supplier<EtcdAccess> access;
     private final Host host;
     private final Reporter reporter;
@@ -41,12 +43,17 @@ public final class EtcdClient {
         return result.getFirst();
     }
 
+    @Override
+    public void offerEach(Offer<SnapshotSource> offer) {
+        offerEachMember(offer::take);
+    }
+
     /** Offers the members that have a leader first. If none will do, it waits out an election, and then offers the rest. */
-    public void offerEachMember(Offer offer) {
+    public void offerEachMember(Offer<EtcdConnection> offer) {
         offer(offer, true);
     }
 
-    private void offer(Offer offer, boolean needsLeader) {
+    private void offer(Offer<EtcdConnection> offer, boolean needsLeader) {
         EtcdAccess way = access.get();
         try (var channels = new GrpcChannels(host);
                 var round = new Round(channels, way, reporter)) {

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ final class Round implements AutoCloseable {
      * @param needsLeader false for work that any member can do
      * @throws Failure if no member served at all
      */
-    void run(Offer offer, boolean needsLeader) {
+    void run(Datastore.Offer<EtcdConnection> offer, boolean needsLeader) {
         long start = System.nanoTime();
         for (Endpoint endpoint : access.endpoints()) {
             Optional<EtcdConnection> etcd = open(endpoint);
@@ -62,7 +63,7 @@ final class Round implements AutoCloseable {
         }
     }
 
-    private boolean afterElection(Offer offer, long start) {
+    private boolean afterElection(Datastore.Offer<EtcdConnection> offer, long start) {
         // A member may take one command's time to notice that its leader has gone, and as long again as a dial to elect
         // one.
         Duration limit = access.timeouts().command().plus(access.timeouts().dial());
@@ -83,7 +84,7 @@ final class Round implements AutoCloseable {
     }
 
     /** The one that has got furthest comes first. */
-    private boolean withoutLeader(Offer offer) {
+    private boolean withoutLeader(Datastore.Offer<EtcdConnection> offer) {
         leaderless.sort(comparingLong(etcd -> -etcd.status().revision()));
         return leaderless.stream().anyMatch(etcd -> satisfies(offer, etcd, false));
     }
@@ -106,7 +107,7 @@ final class Round implements AutoCloseable {
     }
 
     /** If a member fails the work, that starts afresh on the next, so the bytes of two members are never joined. */
-    private boolean satisfies(Offer offer, EtcdConnection etcd, boolean current) {
+    private boolean satisfies(Datastore.Offer<EtcdConnection> offer, EtcdConnection etcd, boolean current) {
         if (served.contains(etcd.status().id()) && etcd.status().id() != 0) {
             return false;
         }

@@ -12,9 +12,9 @@ import io.etcdsnapshot.catalog.Snapshot;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.SnapshotSource;
-import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.scratch.Headroom;
@@ -40,7 +40,7 @@ public record Opener(
         Finder finder,
         CopyChecker checker,
         Examiner examiner,
-        EtcdClient etcd,
+        Datastore datastore,
         Headroom headroom,
         Clock clock,
         Reporter reporter) {
@@ -195,7 +195,7 @@ public record Opener(
     /** Takes a snapshot of the running etcd into a scratch file. */
     public OpenSnapshot live() {
         var taken = new ArrayList<OpenSnapshot>();
-        etcd.offerEachMember((member, current) -> {
+        datastore.offerEach((member, current) -> {
             if (!current) {
                 throw Failure.of(
                         "etcd at " + member + " has no leader, so what it holds may not be the live state",

@@ -28,6 +28,7 @@ import io.etcdsnapshot.check.StatusCheck;
 import io.etcdsnapshot.check.Verify;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.database.Database;
+import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.distribution.PlainEtcd;
@@ -59,6 +60,7 @@ import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.text.Json;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,47 +75,75 @@ public final class Workbench {
     public static final Instant NOW = Instant.ofEpochSecond(1_800_000_000);
     public static final Origin OURS = Samples.origin("n1", "ours", TestNode.TOKEN_HASH);
 
-    public final TestClock clock = new TestClock(NOW);
+    public final TestClock clock;
     public final Reports reports = new Reports();
-    final Path directory = Programs.newDirectory();
-    final Host host = new Host(Map.of(), directory, directory, directory, false, clock);
+    public final Path directory;
+    public final Host host;
     public final Headroom headroom = new Headroom(Optional.of(0L));
-    public final Node node = new Node(
-            new PlainEtcd(Optional.empty(), false),
-            "n1",
-            new SnapshotDir(directory.resolve("snapshots"), "/snapshots", true));
-
-    public final MemoryStore s3 = new MemoryStore(StoreId.S3, clock);
-    public final MemoryStore vault = new MemoryStore(new StoreId("vault"), clock);
-    public final Stores stores = new Stores(
-            new LocalStore(StoreId.LOCAL, node.snapshotDir(), Summaries.Place.HIDDEN, headroom, reports),
-            List.of(s3, vault));
+    public final Node node;
+    public final MemoryStore s3;
+    public final MemoryStore vault;
+    public final Stores stores;
 
     /** What each operation handed on for the cluster's records. */
     public final List<RecentChanges> recorded = new ArrayList<>();
 
-    public ClusterFacts facts =
-            new ClusterFacts("ours", Map.of("foo", "bar"), new Attempt.Succeeded<>(List.of()), Optional.empty());
+    public ClusterFacts facts = servedBy("ours");
 
-    public final NodeIdentity self = new NodeIdentity(
-            Distro.ETCD,
-            "n1",
-            () -> TestNode.TOKEN_HASH,
-            () -> facts,
-            Optional::empty,
-            () -> EncryptionConfig.NONE,
-            true);
-    public final NodeLock lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
+    /** What the node's etcd would say of itself to a command that takes no snapshot. */
+    public EtcdIdentity etcd = EtcdIdentity.UNKNOWN;
+
+    public final NodeIdentity self;
+    public final NodeLock lock;
+    public final CopyChecker checker;
     final RecordUpdate records = (changes, _) -> recorded.add(changes);
-    public final CopyChecker checker =
-            new CopyChecker(new ScratchSpace(List.of(directory), headroom), self, Identities.NONE, reports);
 
     public Workbench() {
+        this(new TestClock(NOW));
         Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
                 .as("the lock, which a change has to hold")
                 .isEmpty();
         s3.checkBeforeEachChange(lockIsHeld);
         vault.checkBeforeEachChange(lockIsHeld);
+    }
+
+    private Workbench(TestClock clock) {
+        this(
+                "n1",
+                Programs.newDirectory(),
+                clock,
+                new MemoryStore(StoreId.S3, clock),
+                new MemoryStore(new StoreId("vault"), clock));
+    }
+
+    /** Of one among several nodes that share the stores. */
+    public Workbench(String name, Path directory, TestClock clock, MemoryStore s3, MemoryStore vault) {
+        this.clock = clock;
+        this.directory = directory;
+        this.s3 = s3;
+        this.vault = vault;
+        host = new Host(Map.of(), directory, directory, directory, false, clock);
+        node = new Node(
+                new PlainEtcd(Optional.empty(), false),
+                name,
+                new SnapshotDir(directory.resolve("snapshots"), "/snapshots", true));
+        stores = new Stores(
+                new LocalStore(StoreId.LOCAL, node.snapshotDir(), Summaries.Place.HIDDEN, headroom, reports),
+                List.of(s3, vault));
+        self = new NodeIdentity(
+                Distro.ETCD,
+                name,
+                () -> TestNode.TOKEN_HASH,
+                () -> facts,
+                Optional::empty,
+                () -> EncryptionConfig.NONE,
+                true);
+        lock = new NodeLock(node, stores.local(), Duration.ZERO, () -> {}, reports);
+        checker = new CopyChecker(new ScratchSpace(List.of(directory), headroom), self, Identities.NONE, reports);
+    }
+
+    public static ClusterFacts servedBy(String uid) {
+        return new ClusterFacts(uid, Map.of("foo", "bar"), new Attempt.Succeeded<>(List.of()), Optional.empty());
     }
 
     public static Policy keeping(int count) {
@@ -147,7 +177,7 @@ public final class Workbench {
 
         Run(CopyChecker checker) {
             examiner = new Examiner(catalog, JournalBases.NONE, () -> checker, reports);
-            own = new OwnCluster(self, () -> EtcdIdentity.UNKNOWN, catalog, examiner);
+            own = new OwnCluster(self, () -> etcd, catalog, examiner);
             clusters = new ClusterChoice(own, examiner, reports);
             retention = new RetentionCheck(catalog, own, examiner, self.name(), clock);
             change = new LockedChange(lock, stores, own, records, clock, reports);
@@ -160,16 +190,20 @@ public final class Workbench {
     }
 
     public Save save(EtcdSettings etcd, List<Destination> destinations) {
+        return save(client(etcd), destinations);
+    }
+
+    public Save save(Datastore datastore, List<Destination> destinations) {
         Run run = run();
         var judge = new Judge(self, run.examiner.baselines(), clock, reports);
         var prune = new Prune(destinations, run.retention, run.change, reports);
         return new Save(
-                client(etcd),
-                Optional::empty,
+                datastore,
                 run.catalog,
                 checker.scratch(),
                 judge,
-                lock,
+                () -> DirectoryLock.tryAcquire(Programs.unchecked(() -> Files.createDirectories(node.lockTarget())))
+                        .orElseThrow(),
                 prune,
                 run.change,
                 clock,
@@ -222,9 +256,12 @@ public final class Workbench {
     }
 
     public Download download() {
+        return new Download(opener(), node);
+    }
+
+    public Opener opener() {
         Run run = run();
-        return new Download(
-                new Opener(run.finder, checker, run.examiner, client(etcdAt()), headroom, clock, reports), node);
+        return new Opener(run.finder, checker, run.examiner, client(etcdAt()), headroom, clock, reports);
     }
 
     public List<Freshness> status(SnapshotFilter wanted, Duration maxAge) {

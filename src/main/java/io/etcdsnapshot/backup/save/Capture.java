@@ -13,8 +13,8 @@ import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.Received;
 import io.etcdsnapshot.catalog.Stores;
+import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.database.SnapshotSource;
-import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.scratch.ScratchFile;
@@ -95,10 +95,10 @@ final class Capture implements AutoCloseable {
         return name;
     }
 
-    Taken from(EtcdClient etcd) {
+    Taken from(Datastore datastore) {
         while (true) {
             try {
-                etcd.offerEachMember(this::tryMember);
+                datastore.offerEach(this::tryMember);
             } catch (Failure e) {
                 if (best == null) {
                     throw e;

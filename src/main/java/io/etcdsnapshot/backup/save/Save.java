@@ -3,7 +3,6 @@ package io.etcdsnapshot.backup.save;
 import io.etcdsnapshot.backup.ChangeLog;
 import io.etcdsnapshot.backup.IncludedKeys;
 import io.etcdsnapshot.backup.LockedChange;
-import io.etcdsnapshot.backup.NodeLock;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.backup.prune.Prune;
 import io.etcdsnapshot.base.Attempt;
@@ -14,7 +13,8 @@ import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.catalog.Stores;
-import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.database.Datastore;
+import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.Copy;
@@ -39,33 +39,30 @@ public final class Save {
      */
     public record Request(String series, List<Suffix> suffixes, boolean prune, boolean accept) {}
 
-    private final EtcdClient etcd;
-    private final Supplier<Optional<String>> missingForEtcd;
+    private final Datastore datastore;
     private final Catalog catalog;
     private final Stores stores;
     private final ScratchSpace scratch;
     private final Judge judge;
     private final NodeIdentity self;
-    private final NodeLock lock;
+    private final Supplier<DirectoryLock> lock;
     private final Prune prune;
     private final LockedChange change;
     private final Clock clock;
     private final Reporter reporter;
 
-    /** @param missingForEtcd what a starting server has yet to make */
+    /** @param lock takes this node's, once there is a datastore to ask */
     public Save(
-            EtcdClient etcd,
-            Supplier<Optional<String>> missingForEtcd,
+            Datastore datastore,
             Catalog catalog,
             ScratchSpace scratch,
             Judge judge,
-            NodeLock lock,
+            Supplier<DirectoryLock> lock,
             Prune prune,
             LockedChange change,
             Clock clock,
             Reporter reporter) {
-        this.etcd = etcd;
-        this.missingForEtcd = missingForEtcd;
+        this.datastore = datastore;
         this.catalog = catalog;
         this.stores = catalog.stores();
         this.scratch = scratch;
@@ -79,7 +76,7 @@ public final class Save {
     }
 
     public Outcome run(Request request) {
-        try (var _ = lock.acquireOnceEtcdIsUp(missingForEtcd, etcd)) {
+        try (var _ = lock.get()) {
             stores.local().create();
             stores.local().sweep(request.series(), self.name(), clock.instant());
             var changes = new ChangeLog(reporter, false);
@@ -98,7 +95,7 @@ public final class Save {
                         .anyMatch(store -> stores.formatOf(store).includesKeys()),
                 self.keys());
         try (var capture = new Capture(request, stores, scratch, judge, keys.bundle())) {
-            switch (Attempt.of(() -> capture.from(etcd))) {
+            switch (Attempt.of(() -> capture.from(datastore))) {
                 case Attempt.Succeeded<Capture.Taken>(var taken) -> {
                     distribute(capture, taken, keys, changes);
                     return Optional.of(

@@ -133,11 +133,10 @@ public final class Wiring implements AutoCloseable {
         warnIfServerCannotRestore(stores);
         return new Save(
                 etcd(),
-                () -> settings.etcd().missing(clock.instant()),
                 catalog,
                 checker().scratch(),
                 new Judge(self(), examiner.baselines(), clock, reporter),
-                lock(),
+                () -> lock().acquireOnceEtcdIsUp(() -> settings.etcd().missing(clock.instant()), etcd()),
                 prune(retention),
                 change(),
                 clock,
