@@ -173,6 +173,8 @@ public final class BaselineSearch {
                 ? us.cluster().uid().isPresent()
                 : us.cluster().isKubernetes() && Ownership.of(us, theirs) == Ownership.FOREIGN) {
             return Kinship.NONE;
+        } else if (theirs.cluster().isKubernetes() && us.etcd().sharesId(theirs.etcd())) {
+            return Kinship.OF_ITS_NODE;
         } else if (us.sharesNode(theirs)
                 && (theirs.cluster().isKubernetes()
                         || !us.etcd().hasOtherPortsThan(theirs.etcd())

@@ -80,16 +80,16 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         return first;
     }
 
-    /** Only a plain etcd can be sure that another is not its own earlier or later self. */
+    /** Only of two plain etcds can one be sure that the other is not its own earlier or later self. */
     private static boolean mayHaveBeen(Lineage ours, Group other) {
         EtcdIdentity etcd = ours.id().etcd();
         return ours.id().isKubernetes()
+                || other.cluster().id().isKubernetes()
                 || other.newestFirst().stream()
                         .map(StoredCopy::originIfTold)
                         .anyMatch(theirs -> etcd.sharesChosenPeerUrl(theirs.etcd())
                                 || (ours.origin().sharesNode(theirs)
-                                        && (theirs.cluster().isKubernetes()
-                                                || !etcd.hasOtherPortsThan(theirs.etcd())
+                                        && (!etcd.hasOtherPortsThan(theirs.etcd())
                                                 || etcd.sharesChosenName(theirs.etcd()))));
     }
 

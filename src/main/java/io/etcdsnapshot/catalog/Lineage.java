@@ -132,7 +132,7 @@ public final class Lineage {
 
     /** The last resort, where the copy or this node knows too little for any other. */
     private boolean bearsOurMark(StoredCopy copy, Origin theirs) {
-        if (theirs.cluster().uid().isPresent()) {
+        if (theirs.cluster().isKubernetes()) {
             return false;
         } else if (theirs.etcd().hasAnId()
                 && forms.stream().anyMatch(form -> form.etcd().hasAnId())) {

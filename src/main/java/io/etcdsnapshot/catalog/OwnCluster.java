@@ -3,6 +3,7 @@ package io.etcdsnapshot.catalog;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.snapshot.ClusterId;
@@ -47,9 +48,18 @@ public final class OwnCluster {
         StoredCopy.askAbout(copies);
         List<StoredCopy> seen = Stream.concat(catalog.onDisk().stream(), copies.stream())
                 .distinct()
-                .sorted(StoredCopy.OLDEST_FIRST.reversed())
+                .sorted(comparing(OwnCluster::isSuspect).thenComparing(StoredCopy.OLDEST_FIRST.reversed()))
                 .toList();
         return Lineage.around(justSaved.orElseGet(() -> self.origin(find(seen))), seen, this::nodes);
+    }
+
+    /** Such a one may be of a wiped etcd, and is asked last. */
+    private static boolean isSuspect(StoredCopy copy) {
+        return Attempt.of(copy::summary)
+                .value()
+                .orElse(Optional.empty())
+                .filter(summary -> !summary.suspicions().isEmpty())
+                .isPresent();
     }
 
     /** Those that the API server knows of. */
@@ -59,25 +69,48 @@ public final class OwnCluster {
 
     private ClusterId find(List<StoredCopy> newestFirst) {
         ClusterId served = self.served(EtcdIdentity.UNKNOWN);
-        if (served.isKubernetes()
-                && (self.ownEtcd()
-                        || newestFirst.stream()
-                                .noneMatch(copy -> copy.originIfTold().cluster() instanceof ClusterId.Plain))) {
-            return served;
+        List<ClusterId> known =
+                newestFirst.stream().map(copy -> copy.originIfTold().cluster()).toList();
+        Optional<StoredCopy> last = lastOnDisk(
+                served.uid().isEmpty() || known.stream().map(ClusterId::uid).noneMatch(served.uid()::equals));
+        if (served.isKubernetes() && (self.ownEtcd() || known.stream().noneMatch(ClusterId.Plain.class::isInstance))) {
+            return withHiddenUid(served, last, known);
         }
         Origin us = self.origin(new ClusterId.Unknown(etcd.get()));
-        // A server's own snapshot may be the only one since a reinstall.
-        catalog.onDisk().reversed().stream()
-                .filter(copy -> copy.name().seriesOn(us.node()).isPresent())
-                .findFirst()
-                .filter(copy ->
-                        copy.hidesItsOrigin() && !copy.originIfTold().etcd().hasAnId())
-                .ifPresent(examiner::read);
         Optional<ClusterId> saved = us.etcd().hasAnId() ? savedFromEtcd(us, newestFirst) : savedByNode(us, newestFirst);
         return served.isKubernetes()
                         && saved.filter(ClusterId.Plain.class::isInstance).isEmpty()
-                ? served
+                ? withHiddenUid(served, last, known)
                 : saved.orElse(us.cluster());
+    }
+
+    /** The newest that has any keys. It may be a server's own, and the only one since a reinstall. */
+    private Optional<StoredCopy> lastOnDisk(boolean mayRead) {
+        for (StoredCopy copy : catalog.onDisk().reversed()) {
+            if (copy.name().seriesOn(self.name()).isPresent()) {
+                if (mayRead
+                        && copy.hidesItsOrigin()
+                        && !copy.originIfTold().etcd().hasAnId()) {
+                    examiner.read(copy);
+                }
+                if (copy.state().filter(state -> state.keys() > 0).isPresent() && !isSuspect(copy)) {
+                    return Optional.of(copy);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The uid that this node's last snapshot hides is the API server's, unless it is known to be another. */
+    private static ClusterId withHiddenUid(ClusterId served, Optional<StoredCopy> last, List<ClusterId> known) {
+        return last.map(copy -> copy.originIfTold().cluster())
+                .filter(ClusterId.Encrypted.class::isInstance)
+                .map(ClusterId::etcd)
+                .filter(hiding -> known.stream()
+                        .noneMatch(
+                                other -> other.uid().isPresent() && other.etcd().sharesAnchor(hiding)))
+                .map(served::in)
+                .orElse(served);
     }
 
     /** A restore since then has changed the etcd's ids, but not what it holds. */

@@ -101,10 +101,13 @@ public final class BoltFile {
 
     /** Adds a member to the cluster, under an id of no meaning. */
     public BoltFile withMember(String name, String... peerUrls) {
-        int id = bucket("members").size() + 1;
+        return withMember(bucket("members").size() + 1, name, peerUrls);
+    }
+
+    public BoltFile withMember(long id, String name, String... peerUrls) {
         return row(
                 "members",
-                Integer.toHexString(id),
+                Long.toHexString(id),
                 "{\"id\":%d,\"name\":\"%s\",\"peerURLs\":[\"%s\"]}"
                         .formatted(id, name, String.join("\",\"", peerUrls)));
     }
