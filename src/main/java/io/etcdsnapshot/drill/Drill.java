@@ -12,6 +12,7 @@ import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.PlainEtcd;
@@ -20,7 +21,6 @@ import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.inspect.Census;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.KeySearch;
-import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
@@ -230,8 +230,12 @@ public final class Drill {
         private void decodeObjects(OpenSnapshot staged, Preflight preflight, boolean keysFit) {
             stage = ObjectCheck.STAGE;
             KeySearch keys = preflight.keysTried().map(keySearch::and).orElse(keySearch);
-            try (ClusterState state =
-                    ClusterState.of(_ -> staged.lent(), key -> key.startsWith(ObjectKey.PREFIX), keys)) {
+            // A plain etcd may have more keys than are worth the memory.
+            boolean hasCluster = preflight.contents().kubeSystem().isPresent();
+            try (ClusterState state = ClusterState.of(
+                    _ -> staged.lent(),
+                    key -> hasCluster || KeyPrefix.USUAL.pathOf(key).isPresent(),
+                    keys)) {
                 if (state.isKubernetes()) {
                     ObjectCheck check = ObjectCheck.of(Census.of(state), keysFit);
                     end(check.result(), check.detail());

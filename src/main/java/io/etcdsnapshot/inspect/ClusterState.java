@@ -5,9 +5,11 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Indexing;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Keyring;
+import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.ObjectReader;
@@ -22,12 +24,10 @@ import java.util.function.Predicate;
 
 /** The objects of one open snapshot. Closing it closes that. */
 public final class ClusterState implements AutoCloseable {
-    static final Key DEFINITIONS = ObjectKey.prefixOf(BuiltInKinds.named("CustomResourceDefinition"));
-
-    private static final Key KUBE_SYSTEM =
-            BuiltInKinds.named("Namespace").keyOf("", "kube-system").key();
+    static final Kind DEFINITION = BuiltInKinds.named("CustomResourceDefinition");
 
     private final OpenSnapshot snapshot;
+    private final KeyPrefix prefix;
     private final Optional<Entry> kubeSystem;
     private final KeySpace keys;
     private final Keyring keyring;
@@ -36,20 +36,27 @@ public final class ClusterState implements AutoCloseable {
 
     private ClusterState(OpenSnapshot snapshot, List<KeySpace> spaces, KeySearch search) {
         KeySpace background = spaces.getLast();
-        this.kubeSystem = background.find(KUBE_SYSTEM);
+        this.prefix = KeyPrefix.in(background).orElse(KeyPrefix.USUAL);
+        this.kubeSystem = background.find(prefix.kubeSystem());
         this.snapshot = snapshot;
         this.keys = spaces.getFirst();
         this.keyring = search.keyringOf(background, snapshot.keys());
-        this.reader = new ObjectReader(keyring);
-        this.kinds = new Kinds(visitor ->
-                background.sorted(key -> key.startsWith(DEFINITIONS)).forEach(entry -> visitor.accept(read(entry))));
+        this.reader = new ObjectReader(keyring, prefix);
+        this.kinds = new Kinds(visitor -> definitions(background).forEach(entry -> visitor.accept(read(entry))));
+    }
+
+    /** The first walk cannot know the prefix. It notes those under the usual one, since a search of every key would slow it. */
+    private List<Entry> definitions(KeySpace background) {
+        Predicate<Key> test = DEFINITION.keysUnder(prefix);
+        return (prefix.equals(KeyPrefix.USUAL) ? background : KeySpace.of(snapshot.database(), test)).sorted(test);
     }
 
     /** Only the keys that are wanted can be found in it. */
     public static ClusterState of(
             Function<Consumer<Database>, OpenSnapshot> open, Predicate<Key> wanted, KeySearch search) {
+        Predicate<Key> definitions = DEFINITION.keysUnder(KeyPrefix.USUAL);
         var indexing = new Indexing(List.of(
-                wanted, key -> key.startsWith(DEFINITIONS) || KeySearch.isBootstrap(key) || key.equals(KUBE_SYSTEM)));
+                wanted, key -> definitions.test(key) || KeySearch.isBootstrap(key) || KeyPrefix.isLandmark(key)));
         OpenSnapshot snapshot = open.apply(indexing::begin);
         try {
             return new ClusterState(snapshot, indexing.of(snapshot.database()), search);
@@ -67,6 +74,16 @@ public final class ClusterState implements AutoCloseable {
         return keys;
     }
 
+    /** The usual one if there is no cluster to tell it. */
+    public KeyPrefix prefix() {
+        return prefix;
+    }
+
+    /** Empty for a key that is no object's. */
+    public Optional<ObjectKey> objectAt(Key key) {
+        return ObjectKey.of(prefix, key);
+    }
+
     public Kinds kinds() {
         return kinds;
     }
@@ -75,7 +92,7 @@ public final class ClusterState implements AutoCloseable {
         return keyring.hasFoundKeys();
     }
 
-    /** A plain etcd may have keys under {@code /registry/} too, and no API server to give them a meaning. */
+    /** A plain etcd may have keys under the usual prefix too, and no API server to give them a meaning. */
     public boolean isKubernetes() {
         return kubeSystem.isPresent();
     }
@@ -91,15 +108,14 @@ public final class ClusterState implements AutoCloseable {
     public void requireKubernetes() {
         if (!isKubernetes()) {
             throw Failure.of(
-                    snapshot.name() + " has no cluster under " + ObjectKey.PREFIX
-                            + ", so it is of a plain etcd, or of an API server with another --etcd-prefix",
+                    snapshot.name() + " has no kube-system namespace, so it is of no Kubernetes cluster",
                     "name a raw key, or use --prefix");
         }
     }
 
     /** Whether a value ought to be read as an object, whatever was asked for. */
     public boolean holdsAnObject(Entry entry) {
-        return ObjectKey.of(entry.key()).isPresent() && (isKubernetes() || ObjectReader.isKubernetes(entry));
+        return objectAt(entry.key()).isPresent() && (isKubernetes() || ObjectReader.isKubernetes(entry));
     }
 
     /** Whether its bytes must not be shown as they are, even for a raw key: they are an object's, and perhaps a Secret's. */
@@ -108,11 +124,15 @@ public final class ClusterState implements AutoCloseable {
     }
 
     public Reading read(Entry entry) {
-        return reader.read(entry, ObjectKey.of(entry.key()).map(kinds::of));
+        return reader.read(entry, objectAt(entry.key()).map(kinds::of));
+    }
+
+    public boolean has(ObjectKey key) {
+        return keys.has(key.under(prefix));
     }
 
     public Optional<Reading> find(ObjectKey key) {
-        return keys.find(key.key()).map(this::read);
+        return keys.find(key.under(prefix)).map(this::read);
     }
 
     /** Empty also if it cannot be read, so it is only for what is not itself to be shown or recovered. */

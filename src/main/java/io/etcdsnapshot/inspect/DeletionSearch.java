@@ -6,6 +6,7 @@ import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.journal.read.ChangeSearch.Change;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
@@ -54,7 +55,8 @@ public record DeletionSearch(JournalReader reader) {
     }
 
     private Change lastOf(Kind kind, String namespace, String name) {
-        Key key = kind.keyOf(namespace, name).key();
+        KeyPrefix prefix = reader.base().prefix();
+        Key key = kind.keyOf(namespace, name).under(prefix);
         String object = kind.qualified() + " " + name + (kind.namespaced() ? " in the namespace " + namespace : "");
         Change last = newest(key, Instant.MIN, reader.until(), this::isDeleting)
                 .orElseThrow(() -> Failure.of(
@@ -76,7 +78,7 @@ public record DeletionSearch(JournalReader reader) {
                 Stream.of(BuiltInKinds.named("Namespace").keyOf("", namespace)).filter(_ -> kind.namespaced()),
                 Stream.of(BuiltInKinds.named("CustomResourceDefinition").keyOf("", kind.resource()))
                         .filter(_ -> !kind.isBuiltIn()));
-        return holders.flatMap(holder -> deletingBefore(holder.key(), start).stream())
+        return holders.flatMap(holder -> deletingBefore(holder.under(prefix), start).stream())
                 .map(this::startOf)
                 .min(comparingLong(Change::revision))
                 .orElse(start);

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.LabelSelector;
 import io.etcdsnapshot.kube.object.ObjectKey;
@@ -14,13 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** What differs between two states. */
 public final class Diff {
-    private static final Pattern SERVERS_NOTES =
-            Pattern.compile("compact_rev_key|/registry/(ranges|masterleases|peerserverleases)/.*|(k3s|rke2)/.*");
+    private static final Pattern SERVERS_NOTES = Pattern.compile("compact_rev_key|(k3s|rke2)/.*");
 
     private static final int MOST_FIELDS = 10;
 
@@ -50,6 +51,8 @@ public final class Diff {
 
     private final ClusterState before;
     private final ClusterState after;
+    private final KeyPrefix oldPrefix;
+    private final KeyPrefix newPrefix;
     private final Scope scope;
     private final Comparison comparison;
     private final Gaps gaps;
@@ -63,6 +66,9 @@ public final class Diff {
     public Diff(ClusterState before, ClusterState after, Scope scope, Comparison comparison, Gaps gaps) {
         this.before = before;
         this.after = after;
+        // A side that has no kube-system to tell its prefix is taken to share the other's.
+        this.oldPrefix = (before.isKubernetes() ? before : after).prefix();
+        this.newPrefix = (after.isKubernetes() ? after : before).prefix();
         this.scope = scope;
         this.comparison = comparison;
         this.gaps = gaps;
@@ -70,17 +76,19 @@ public final class Diff {
 
     /** In the order of their keys. */
     public List<Change> changes() {
-        Predicate<Key> selected = selected();
+        Function<KeyPrefix, Predicate<Key>> selected = selected();
+        Predicate<Key> wasSelected = selected.apply(oldPrefix);
+        Predicate<Key> isSelected = selected.apply(newPrefix);
         before.keys().forEach(old -> {
-            if (selected.test(old.key())) {
+            if (wasSelected.test(old.key())) {
                 matched = true;
                 after.keys()
-                        .find(old.key())
+                        .find(counterpart(old.key(), oldPrefix, newPrefix))
                         .ifPresentOrElse(now -> compare(old, now), () -> add(Type.REMOVED, before, old));
             }
         });
         after.keys().forEach(now -> {
-            if (!before.keys().has(now.key()) && selected.test(now.key())) {
+            if (!before.keys().has(counterpart(now.key(), newPrefix, oldPrefix)) && isSelected.test(now.key())) {
                 matched = true;
                 add(Type.ADDED, after, now);
             }
@@ -98,46 +106,63 @@ public final class Diff {
         return matched;
     }
 
-    /** Empty for a key that is no object's. */
-    public Optional<Kind> kindOf(Change change) {
-        return ObjectKey.of(change.key()).map((change.type() == Type.REMOVED ? before : after).kinds()::of);
+    /** False if the sides keep one object under two keys. A raw key is always compared with itself. */
+    public boolean pairsEqualKeys() {
+        return oldPrefix.equals(newPrefix) || scope.selection().orElse(null) instanceof Selection.RawKeys;
     }
 
-    private Predicate<Key> selected() {
+    private Key counterpart(Key key, KeyPrefix from, KeyPrefix to) {
+        return pairsEqualKeys() ? key : from.pathOf(key).map(to::key).orElse(key);
+    }
+
+    /** Empty for a key that is no object's. */
+    public Optional<ObjectKey> objectOf(Change change) {
+        return ObjectKey.of(change.type() == Type.REMOVED ? oldPrefix : newPrefix, change.key());
+    }
+
+    public Optional<Kind> kindOf(Change change) {
+        return objectOf(change).map((change.type() == Type.REMOVED ? before : after).kinds()::of);
+    }
+
+    private Function<KeyPrefix, Predicate<Key>> selected() {
         if (scope.selection().isEmpty()) {
-            return this::countsUnasked;
+            return prefix -> key -> countsUnasked(prefix, key);
         }
         return switch (scope.selection().get()) {
             case Selection.RawKeys raw -> {
                 raw.keys().stream()
                         .filter(_ -> raw.isByName())
-                        .forEach(key -> requireSome(key::equals, "the key " + key));
-                yield _ -> true;
+                        .forEach(key -> requireSome(_ -> key::equals, "the key " + key));
+                yield _ -> _ -> true;
             }
             case ObjectSelection objects -> {
                 List<ObjectSelection.Resolved> terms = objects.resolve(before, after);
                 terms.stream()
                         .filter(_ -> objects.isByName())
-                        .forEach(term -> requireSome(ObjectKey.where(term::matches), term.toString()));
-                yield ObjectSelection.Resolved.anyOf(terms);
+                        .forEach(
+                                term -> requireSome(prefix -> ObjectKey.where(prefix, term::matches), term.toString()));
+                yield prefix -> ObjectSelection.Resolved.anyOf(prefix, terms);
             }
         };
     }
 
     /** A mistyped name must not pass for "no differences". */
-    private void requireSome(Predicate<Key> test, String wanted) {
-        if (before.keys().sorted(test).isEmpty() && after.keys().sorted(test).isEmpty()) {
+    private void requireSome(Function<KeyPrefix, Predicate<Key>> test, String wanted) {
+        if (before.keys().sorted(test.apply(oldPrefix)).isEmpty()
+                && after.keys().sorted(test.apply(newPrefix)).isEmpty()) {
             throw Failure.of("neither " + before.snapshot().name() + " nor "
                     + after.snapshot().name() + " has " + wanted);
         }
     }
 
-    private boolean countsUnasked(Key key) {
-        Optional<ObjectKey> object = ObjectKey.of(key);
+    private boolean countsUnasked(KeyPrefix prefix, Key key) {
+        Optional<ObjectKey> object = ObjectKey.of(prefix, key);
         boolean everything = comparison.full() || !(before.isKubernetes() || after.isKubernetes());
         if (object.isEmpty()) {
             return scope.namespace().isEmpty()
-                    && (everything || !SERVERS_NOTES.matcher(key.toString()).matches());
+                    && (everything
+                            || !(ObjectKey.isNote(prefix, key)
+                                    || SERVERS_NOTES.matcher(key.toString()).matches()));
         }
         String directory = object.get().directory();
         String namespace = directory.equals("namespaces")
@@ -162,20 +187,20 @@ public final class Diff {
             return;
         } else if (!before.mustBeDecoded(old) || !after.mustBeDecoded(now)) {
             if (scope.labels().isAny()) {
-                changes.add(new Change(Type.CHANGED, old.key(), List.of()));
+                changes.add(new Change(Type.CHANGED, now.key(), List.of()));
             }
             return;
         }
         Optional<StoredObject> one = gaps.note(before.read(old));
         Optional<StoredObject> other = gaps.note(after.read(now));
         if (one.isEmpty() || other.isEmpty()) {
-            changes.add(new Change(Type.CHANGED, old.key(), List.of("(cannot be read)")));
+            changes.add(new Change(Type.CHANGED, now.key(), List.of("(cannot be read)")));
         } else if (hasTheLabels(one.get()) || hasTheLabels(other.get())) {
             List<String> fields = comparison.differences(one.get(), other.get()).stream()
                     .limit(MOST_FIELDS)
                     .toList();
             if (!fields.isEmpty()) {
-                changes.add(new Change(Type.CHANGED, old.key(), fieldLists.computeIfAbsent(fields, same -> same)));
+                changes.add(new Change(Type.CHANGED, now.key(), fieldLists.computeIfAbsent(fields, same -> same)));
             }
         }
     }

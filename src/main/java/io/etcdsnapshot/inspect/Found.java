@@ -2,7 +2,6 @@ package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Entry;
-import io.etcdsnapshot.kube.object.ObjectKey;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.List;
 public record Found(List<ObjectSelection.Resolved> terms, List<Entry> items, List<Failure> missing) {
     public static Found in(ClusterState state, ObjectSelection selection) {
         List<ObjectSelection.Resolved> terms = selection.resolve(state);
-        List<Entry> candidates = state.keys().sorted(ObjectSelection.Resolved.anyOf(terms));
+        List<Entry> candidates = state.keys().sorted(ObjectSelection.Resolved.anyOf(state.prefix(), terms));
         if (candidates.isEmpty()) {
             state.requireKubernetes();
         }
@@ -24,7 +23,7 @@ public record Found(List<ObjectSelection.Resolved> terms, List<Entry> items, Lis
         var missing = new ArrayList<Failure>();
         for (ObjectSelection.Resolved term : terms) {
             List<Entry> matching = candidates.stream()
-                    .filter(entry -> term.matches(ObjectKey.of(entry.key()).orElseThrow()))
+                    .filter(entry -> term.matches(state.objectAt(entry.key()).orElseThrow()))
                     .toList();
             items.addAll(matching);
             if (matching.isEmpty() && selection.isByName()) {

@@ -62,7 +62,7 @@ public final class JournalReader implements AutoCloseable {
 
     private void journaledDefinitions(Consumer<Reading> visitor) {
         var seen = new HashSet<Key>();
-        journal.visit(key -> key.startsWith(ClusterState.DEFINITIONS), Instant.MIN, Instant.MAX, change -> {
+        journal.visit(ClusterState.DEFINITION.keysUnder(base().prefix()), Instant.MIN, Instant.MAX, change -> {
             change.effect()
                     .value()
                     .filter(entry -> seen.add(entry.key()))

@@ -52,7 +52,7 @@ public record ObjectChanges(
         Attempt<Optional<Key>> lookUp = Attempt.of(() -> reader.kindOf(term)
                 .map(kind -> kind.keyOf(
                                 selection.namespace().orElseThrow(), term.name().orElseThrow())
-                        .key()));
+                        .under(reader.base().prefix())));
         Optional<Key> key = lookUp.value().flatMap(found -> found);
         List<Step> steps = key.map(at -> follow(reader, at, comparison, gaps)).orElse(List.of());
         return Optional.of(new ObjectChanges(

@@ -139,7 +139,7 @@ public final class ObjectHistory {
         }
         Key at = kinds.getFirst()
                 .keyOf(selection.namespace().orElseThrow(), term.name().orElseThrow())
-                .key();
+                .under(state.prefix());
         key = key.or(() -> Optional.of(at));
         notFound = notFound.or(() -> Optional.of(Failure.of(
                 "no snapshot has " + selection.resolve(state).getFirst(),

@@ -2,6 +2,7 @@ package io.etcdsnapshot.inspect;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.LabelSelector;
@@ -31,13 +32,14 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
                         "\"" + word + name.map(given -> "/" + given).orElse("") + "\" names no kind or no object",
                         "write KIND NAME, or KIND/NAME, and give the namespace with -n");
             }
-            Key start = BuiltInKinds.all().stream()
+            Predicate<Key> ofKind = BuiltInKinds.all().stream()
                     .filter(kind -> kind.isCalled(word))
                     .findFirst()
-                    .map(ObjectKey::prefixOf)
-                    .orElse(ObjectKey.PREFIX);
+                    .map(Kind::keysUnderAnyPrefix)
+                    .orElse(_ -> true);
             Key end = Key.of(name.map(given -> "/" + given).orElse(""));
-            return new Term(word, name, key -> key.startsWith(start) && key.endsWith(end));
+            // The name goes first, since it rules most keys out without a search.
+            return new Term(word, name, key -> key.endsWith(end) && ofKind.test(key));
         }
 
         public boolean isAll() {
@@ -52,8 +54,8 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
 
     /** A term, with the kinds that its word stands for in some cluster. There are none for {@link #ALL}. */
     public record Resolved(Term term, List<Kind> kinds, Optional<String> namespace) {
-        static Predicate<Key> anyOf(List<Resolved> terms) {
-            return ObjectKey.where(key -> terms.stream().anyMatch(term -> term.matches(key)));
+        static Predicate<Key> anyOf(KeyPrefix prefix, List<Resolved> terms) {
+            return ObjectKey.where(prefix, key -> terms.stream().anyMatch(term -> term.matches(key)));
         }
 
         public boolean matches(ObjectKey key) {
@@ -81,7 +83,7 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
         /** For an object that was named. It says where else there is one of that name. */
         public Failure notFoundIn(ClusterState state) {
             List<String> elsewhere = state.keys().sorted(term.mayHold()).stream()
-                    .flatMap(entry -> ObjectKey.of(entry.key()).stream())
+                    .flatMap(entry -> state.objectAt(entry.key()).stream())
                     .filter(this::matchesAnywhere)
                     .map(ObjectKey::namespace)
                     .distinct()

@@ -75,7 +75,7 @@ public record Overview(
         }
 
         void see(Key key, long bytes, boolean live) {
-            Optional<ObjectKey> object = ObjectKey.of(key);
+            Optional<ObjectKey> object = state.objectAt(key);
             add(kinds, object.map(at -> state.kinds().of(at).resource()).orElseGet(() -> startOf(key)), bytes, live);
             if (object.isPresent() && !object.get().namespace().isEmpty()) {
                 add(namespaces, object.get().namespace(), bytes, live);
@@ -94,13 +94,10 @@ public record Overview(
         }
 
         /** Up to its first slash but a leading one, or up to its second among an API server's own notes. */
-        private static String startOf(Key key) {
+        private String startOf(Key key) {
             String text = key.toString();
-            int slash = text.indexOf(
-                    '/',
-                    key.startsWith(ObjectKey.PREFIX)
-                            ? ObjectKey.PREFIX.toString().length()
-                            : 1);
+            String prefix = state.prefix().text();
+            int slash = text.indexOf('/', text.startsWith(prefix) ? prefix.length() : 1);
             return slash < 0 ? text : text.substring(0, slash + 1);
         }
     }

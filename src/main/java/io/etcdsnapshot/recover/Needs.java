@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.Entry;
-import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
@@ -86,9 +85,10 @@ final class Needs {
     /** A Pod's own claims are scratch space, so Pods are left out. */
     private Map<Subject, List<Subject>> dependentsIn(String namespace) {
         var byOwner = new HashMap<Subject, List<Subject>>();
-        for (Entry entry :
-                snapshot.keys().sorted(ObjectKey.where(key -> key.namespace().equals(namespace)))) {
-            Subject subject = Subject.at(entry.key(), snapshot.kinds());
+        for (Entry entry : snapshot.keys()
+                .sorted(ObjectKey.where(
+                        snapshot.prefix(), key -> key.namespace().equals(namespace)))) {
+            Subject subject = Subject.at(entry.key(), snapshot);
             if (!subject.kind().is("Pod", "Event") && snapshot.read(entry) instanceof StoredObject object) {
                 object.metadata()
                         .path("ownerReferences")
@@ -110,17 +110,15 @@ final class Needs {
     }
 
     private List<Subject> inSnapshot(Stream<Subject> subjects) {
-        return subjects.filter(subject -> snapshot.keys().has(subject.key().key()))
-                .toList();
+        return subjects.filter(subject -> snapshot.has(subject.key())).toList();
     }
 
     /** A StatefulSet's claims are named for their template, the set, and a number. */
     private Map<String, List<Subject>> claimsByStem() {
         if (claimsByStem == null) {
             Kind claims = BuiltInKinds.named("PersistentVolumeClaim");
-            Key prefix = ObjectKey.prefixOf(claims);
-            claimsByStem = snapshot.keys().sorted(key -> key.startsWith(prefix)).stream()
-                    .flatMap(entry -> ObjectKey.of(entry.key()).stream())
+            claimsByStem = snapshot.keys().sorted(claims.keysUnder(snapshot.prefix())).stream()
+                    .flatMap(entry -> snapshot.objectAt(entry.key()).stream())
                     .filter(key -> key.name().matches(".*-\\d+"))
                     .map(key -> new Subject(claims, key))
                     .collect(groupingBy(claim ->

@@ -39,7 +39,7 @@ final class Order {
             "ValidatingWebhookConfiguration");
 
     static final Comparator<Subject> OF_CREATION = Comparator.<Subject>comparingInt(subject -> rankOf(subject.kind()))
-            .thenComparing(subject -> subject.key().key());
+            .thenComparing(subject -> subject.key().path());
 
     static boolean canRefuseOthers(Kind kind) {
         return kind.isBuiltIn() && LAST.contains(kind.name());

@@ -111,11 +111,11 @@ public final class Recovery {
                 .namespace()
                 .filter(_ -> selection.isEverything())
                 .map(name -> Subject.of("Namespace", "", name))
-                .filter(namespace -> snapshot.keys().has(namespace.key().key()))
+                .filter(namespace -> snapshot.has(namespace.key()))
                 .ifPresent(namespace -> chosen.put(namespace, Role.SELECTED));
         if (!namespaces.isEmpty()) {
             snapshot.keys()
-                    .sorted(ObjectKey.where(key -> namespaces.contains(key.namespace())))
+                    .sorted(ObjectKey.where(snapshot.prefix(), key -> namespaces.contains(key.namespace())))
                     .forEach(entry -> chosen.putIfAbsent(subjectOf(entry), Role.CONTAINED));
         }
         if (chosen.isEmpty()) {
@@ -134,7 +134,7 @@ public final class Recovery {
     }
 
     private Subject subjectOf(Entry entry) {
-        return Subject.at(entry.key(), snapshot.kinds());
+        return Subject.at(entry.key(), snapshot);
     }
 
     private void requireItsCluster() {

@@ -2,6 +2,7 @@ package io.etcdsnapshot.recover;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
@@ -15,9 +16,9 @@ public record Subject(Kind kind, ObjectKey key) {
         return new Subject(kind, kind.keyOf(namespace, name));
     }
 
-    static Subject at(Key stored, Kinds kinds) {
-        ObjectKey key = ObjectKey.of(stored).orElseThrow();
-        return new Subject(kinds.of(key), key);
+    static Subject at(Key stored, ClusterState snapshot) {
+        ObjectKey key = snapshot.objectAt(stored).orElseThrow();
+        return new Subject(snapshot.kinds().of(key), key);
     }
 
     /** Its owner by this reference, if the cluster knew that kind. */

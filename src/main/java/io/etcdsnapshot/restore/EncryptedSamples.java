@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 
 /**
  * What a snapshot holds that only a token or a key opens.
@@ -34,7 +34,7 @@ record EncryptedSamples(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark
     /** A cluster has one of each, or two while it rotates them. */
     private static final int MOST = 16;
 
-    private static final Pattern SECRET = Pattern.compile("/[^/]+/secrets/.*");
+    private static final String SECRETS = "secrets/";
 
     @SuppressWarnings("ArrayRecordComponent") // Samples are never compared.
     record Sample(byte[] key, byte[] value) {}
@@ -42,8 +42,9 @@ record EncryptedSamples(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark
     static EncryptedSamples in(ScratchFile snapshot) {
         var found = new EncryptedSamples(new TreeMap<>(), new LinkedHashMap<>());
         try (FileChannel file = snapshot.open()) {
-            KeySpace.of(Database.inSnapshot(file::read, file.size()), EncryptedSamples::isOfInterest)
-                    .forEach(found::see);
+            KeySpace keys = KeySpace.of(Database.inSnapshot(file::read, file.size()), EncryptedSamples::isOfInterest);
+            Key directory = KeyPrefix.in(keys).orElse(KeyPrefix.USUAL).key(SECRETS);
+            keys.forEach(live -> found.see(live, directory));
             return found;
         } catch (IOException e) {
             throw Failure.cannot("read", "the snapshot", e);
@@ -52,14 +53,14 @@ record EncryptedSamples(Map<String, byte[]> bootstrap, Map<EncryptionConfig.Mark
 
     private static boolean isOfInterest(Key key) {
         String name = key.toString();
-        return name.startsWith(Bootstrap.PREFIX) || SECRET.matcher(name).matches();
+        return name.startsWith(Bootstrap.PREFIX) || name.contains(SECRETS) || KeyPrefix.isLandmark(key);
     }
 
-    private void see(Entry live) {
+    private void see(Entry live, Key directory) {
         String name = live.key().toString();
         if (name.startsWith(Bootstrap.PREFIX) && bootstrap.size() < MOST) {
             bootstrap.put(name.substring(Bootstrap.PREFIX.length()), live.value(LARGEST));
-        } else if (SECRET.matcher(name).matches() && secrets.size() < MOST) {
+        } else if (live.key().startsWith(directory) && secrets.size() < MOST) {
             EncryptionConfig.Mark mark = EncryptionConfig.Mark.of(live);
             if (!secrets.containsKey(mark)) {
                 secrets.put(mark, new Sample(live.key().bytes(), live.value(LARGEST)));

@@ -147,8 +147,8 @@ class DiffTest {
         String b = desk.store(new BoltFile().withKeys(1));
 
         assertThat(changes(a, b)).contains("removed Event  order");
-        desk.run("diff", a, b, "secrets").failed(1, "another --etcd-prefix");
-        desk.run("get", a, "secrets", "-A").failed(1, "another --etcd-prefix");
+        desk.run("diff", a, b, "secrets").failed(1, "no kube-system namespace");
+        desk.run("get", a, "secrets", "-A").failed(1, "no kube-system namespace");
     }
 
     @Property(seed = "13", tries = 15)

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -140,7 +141,8 @@ class GetIT {
         var kinds = new Kinds(visitor -> printed.path("items")
                 .valueStream()
                 .filter(object -> object.path("kind").asText().equals("CustomResourceDefinition"))
-                .forEach(object -> visitor.accept(new StoredObject(Key.of(""), (ObjectNode) object, "", List.of()))));
+                .forEach(object -> visitor.accept(
+                        new StoredObject(Key.of(""), Optional.empty(), (ObjectNode) object, "", List.of()))));
         for (List<String> row : resources) {
             List<String> words = Stream.concat(
                             Stream.of(row.getFirst(), row.getLast()),

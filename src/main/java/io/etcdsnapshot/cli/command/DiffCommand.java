@@ -117,7 +117,7 @@ public final class DiffCommand extends ObjectCommand {
                     diff,
                     changes,
                     Optional.of(new UnifiedDiff(before, after, full.comparison(), view.showsSecrets(), gaps))
-                            .filter(_ -> scope.isByName()));
+                            .filter(_ -> scope.isByName() && diff.pairsEqualKeys()));
             if (call.shared().format().isTree()) {
                 report.tree(call.shared().format(), from, to, failures);
             } else {

@@ -15,7 +15,6 @@ import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.journal.read.ChangeSearch;
-import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.recover.Recovery;
 import java.util.List;
@@ -82,7 +81,7 @@ public final class RecoverCommand extends ObjectCommand {
         ObjectSelection objects = objects();
         var options = new Recovery.Options(dryRun.isOn(), overwrite, acceptUnknownFields, cluster.id());
         Snapshots snapshots = beforeDeletion ? beforeDeletionOf(objects, call) : snapshots(call);
-        try (ClusterState state = snapshots.open(operands.getFirst(), key -> key.startsWith(ObjectKey.PREFIX))) {
+        try (ClusterState state = snapshots.open(operands.getFirst(), _ -> true)) {
             Recovery recovery = call.wiring().recovery(state, options);
             try {
                 recovery.run(objects);
@@ -139,7 +138,7 @@ public final class RecoverCommand extends ObjectCommand {
     }
 
     private RecoveryReport report(ClusterState state, Recovery recovery, Invocation call) {
-        var report = new RecoveryReport(state.snapshot(), recovery.fates(), dryRun.isOn());
+        var report = new RecoveryReport(state.snapshot(), state.prefix(), recovery.fates(), dryRun.isOn());
         try (Screen screen = call.screen()) {
             report.print(screen, call.shared().format());
         }

@@ -40,7 +40,7 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
     }
 
     private List<String> row(Change change) {
-        Optional<ObjectKey> key = ObjectKey.of(change.key());
+        Optional<ObjectKey> key = diff.objectOf(change);
         return List.of(
                 word(change.type()),
                 diff.kindOf(change).map(Kind::name).orElse("key"),
@@ -85,7 +85,7 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
     }
 
     private JsonNode json(Change change) {
-        Optional<ObjectKey> key = ObjectKey.of(change.key());
+        Optional<ObjectKey> key = diff.objectOf(change);
         Optional<Kind> kind = diff.kindOf(change);
         ObjectNode json = Json.object()
                 .put("change", word(change.type()))

@@ -85,7 +85,7 @@ public final class ObjectPrinter {
     }
 
     private Item read(Entry entry) {
-        ObjectKey key = ObjectKey.of(entry.key()).orElseThrow();
+        ObjectKey key = state.objectAt(entry.key()).orElseThrow();
         var item = new Item(state.kinds().of(key), key, gaps.note(state.read(entry)));
         printed += item.object().isPresent() && hasTheLabels(item) ? 1 : 0;
         return item;

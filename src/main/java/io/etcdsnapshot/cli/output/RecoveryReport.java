@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.recover.Fate;
 import io.etcdsnapshot.recover.Fate.Result;
@@ -21,14 +22,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code recover} prints. Scripts rely on the keys. */
-public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dryRun) {
+public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate> fates, boolean dryRun) {
     public static final String VOLUMES =
             "A snapshot holds objects only. The data on volumes is not in it, and is back only if the storage itself has survived.";
 
     public void print(Screen screen, OutputFormat format) {
         if (format.isTree()) {
             ObjectNode json = Json.object().put("dryRun", dryRun).set("source", Results.of(snapshot));
-            json.set("objects", Json.array(fates, RecoveryReport::json));
+            json.set("objects", Json.array(fates, this::json));
             format.render(() -> "", () -> Results.withErrors(json, errors()), screen::print);
         } else {
             // What was skipped comes first, and so scrolls away first.
@@ -61,7 +62,7 @@ public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dr
         };
     }
 
-    private static JsonNode json(Fate fate) {
+    private JsonNode json(Fate fate) {
         Subject subject = fate.subject();
         return Json.object()
                 .put("result", fate.result().name().toLowerCase(Locale.ROOT))
@@ -69,7 +70,7 @@ public record RecoveryReport(OpenSnapshot snapshot, List<Fate> fates, boolean dr
                 .put("group", subject.kind().group())
                 .put("namespace", subject.key().namespace())
                 .put("name", subject.key().name())
-                .put("key", subject.key().key().toString())
+                .put("key", subject.key().under(prefix).toString())
                 .set("notes", Json.array(fate.remarks()));
     }
 

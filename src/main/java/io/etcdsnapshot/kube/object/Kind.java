@@ -1,8 +1,13 @@
 package io.etcdsnapshot.kube.object;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 
 /**
  * One of the kinds of object that a cluster stores.
@@ -113,6 +118,18 @@ public record Kind(
     /** The name of its CustomResourceDefinition, if it has one. */
     public String resource() {
         return plural + (group.isEmpty() ? "" : "." + group);
+    }
+
+    /** True of the keys in its directory. */
+    public Predicate<Key> keysUnder(KeyPrefix prefix) {
+        Key start = prefix.key(directory + "/");
+        return key -> key.startsWith(start);
+    }
+
+    /** As above while the prefix is unknown, and so true of a few other keys too. */
+    public Predicate<Key> keysUnderAnyPrefix() {
+        String part = "/" + directory + "/";
+        return key -> new String(key.bytes(), ISO_8859_1).contains(part);
     }
 
     public ObjectKey keyOf(String namespace, String object) {

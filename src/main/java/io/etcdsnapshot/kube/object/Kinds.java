@@ -87,8 +87,10 @@ public final class Kinds {
         return switch (definition) {
             case StoredObject object -> Optional.of(Kind.defined(object.tree()));
             case Reading.Unreadable unreadable ->
-                ObjectKey.of(unreadable.key())
-                        .map(key -> key.name().split("\\.", 2))
+                unreadable
+                        .key()
+                        .text()
+                        .map(key -> key.substring(key.lastIndexOf('/') + 1).split("\\.", 2))
                         .filter(parts -> parts.length == 2)
                         .map(parts -> Kind.guessed(new ObjectKey(parts[1] + "/" + parts[0], "any", "any")));
         };

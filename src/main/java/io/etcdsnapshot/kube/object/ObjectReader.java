@@ -6,13 +6,13 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.database.Entry;
-import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.text.Text;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Turns a stored value into the object that kubectl would have printed. */
-public record ObjectReader(Keyring keyring) {
+public record ObjectReader(Keyring keyring, KeyPrefix prefix) {
     /** etcd takes 1.5 MiB unless it is told otherwise, and advises against more than 10. */
     public static final int LARGEST = 16 << 20;
 
@@ -45,18 +45,18 @@ public record ObjectReader(Keyring keyring) {
         if (!(tree.get("metadata") instanceof ObjectNode metadata)) {
             throw Undecodable.damaged("it has no metadata");
         }
-        requireAgreement(metadata, entry.key());
+        Optional<ObjectKey> at = ObjectKey.of(prefix, entry.key());
+        requireAgreement(metadata, at);
         String stored = tree.path("apiVersion").asText();
         metadata.put("resourceVersion", String.valueOf(entry.revision()));
         // Releases before 1.24 stored it, and later ones clear it as they read.
         metadata.remove("selfLink");
         ServedForm.apply(tree);
         kind.map(Kind::version).filter(not(String::isEmpty)).ifPresent(version -> ServedForm.relabel(tree, version));
-        return new StoredObject(entry.key(), tree, stored, decoded.unknown());
+        return new StoredObject(entry.key(), at, tree, stored, decoded.unknown());
     }
 
-    private static void requireAgreement(ObjectNode metadata, Key key) throws Undecodable {
-        Optional<ObjectKey> at = ObjectKey.of(key);
+    private static void requireAgreement(ObjectNode metadata, Optional<ObjectKey> at) throws Undecodable {
         if (at.isPresent()
                 && !(metadata.path("name")
                                 .asText(at.get().name())

@@ -14,11 +14,13 @@ import java.util.Optional;
 /**
  * An object out of a snapshot.
  *
+ * @param at empty if the key lies outside the cluster's prefix, or is no object's
  * @param tree as the API server would have served it. It is shared, so whoever would change it takes a copy.
  * @param storedVersion its {@code apiVersion} in etcd, which may not be the tree's
  * @param unknown the fields that the tree lacks
  */
-public record StoredObject(Key key, ObjectNode tree, String storedVersion, List<UnknownField> unknown)
+public record StoredObject(
+        Key key, Optional<ObjectKey> at, ObjectNode tree, String storedVersion, List<UnknownField> unknown)
         implements Reading {
     public String apiVersion() {
         return tree.path("apiVersion").asText();
@@ -32,10 +34,11 @@ public record StoredObject(Key key, ObjectNode tree, String storedVersion, List<
         return Json.strings(metadata().path("labels"));
     }
 
-    /** Its key counts too, so that no damage to its type can give its values away. */
+    /** Its key counts too, so that no damage to its type can give its values away, even under a prefix that is unknown. */
     public boolean isSecret() {
         return (apiVersion().equals("v1") && tree.path("kind").asText().equals("Secret"))
-                || key.toString().startsWith("/registry/secrets/");
+                || at.map(known -> known.directory().equals("secrets"))
+                        .orElseGet(() -> key.toString().contains("/secrets/"));
     }
 
     /** Words for the fields that the tree lacks, to follow "it has". */

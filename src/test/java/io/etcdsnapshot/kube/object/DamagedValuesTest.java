@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
@@ -85,7 +86,7 @@ class DamagedValuesTest {
 
     private static Reading read(byte[] value) {
         Database database = new BoltFile().put(AT, value).opened();
-        return new ObjectReader(KEYS)
+        return new ObjectReader(KEYS, KeyPrefix.USUAL)
                 .read(KeySpace.of(database, _ -> true).find(Key.of(AT)).orElseThrow(), Optional.empty());
     }
 
