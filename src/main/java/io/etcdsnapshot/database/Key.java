@@ -36,7 +36,9 @@ public final class Key implements Comparable<Key> {
 
     public boolean endsWith(Key suffix) {
         int length = suffix.bytes.length;
+        // It is asked of every key, and most differ in their last byte.
         return bytes.length >= length
+                && (length == 0 || bytes[bytes.length - 1] == suffix.bytes[length - 1])
                 && Arrays.equals(bytes, bytes.length - length, bytes.length, suffix.bytes, 0, length);
     }
 

@@ -176,7 +176,7 @@ public final class Preflight {
 
     /** Empty if the snapshot is no Kubernetes cluster's. It follows {@link #token}. */
     public Optional<Check> secrets() {
-        if (setup.isEmpty() && contents().clusterId().isEmpty()) {
+        if (setup.isEmpty() && contents().kubeSystem().isEmpty()) {
             return Optional.empty();
         }
         Optional<Path> file = setup.flatMap(RancherService::encryptionConfig).or(keys::encryptionConfig);
