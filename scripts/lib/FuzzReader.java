@@ -1,7 +1,7 @@
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.MemberFile;
-import io.etcdsnapshot.database.Source;
+import io.etcdsnapshot.database.bolt.Source;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

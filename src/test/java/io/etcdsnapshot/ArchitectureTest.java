@@ -57,6 +57,7 @@ class ArchitectureTest {
                     "etcd",
                     "scratch",
                     "database",
+                    "database.bolt",
                     "format",
                     "retention",
                     "snapshot",
@@ -120,7 +121,7 @@ class ArchitectureTest {
         assertThat(MAIN.stream()
                         .filter(JavaClass::isTopLevelClass)
                         .collect(groupingBy(JavaClass::getPackageName, Collectors.counting())))
-                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(40));
+                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThan(40));
     }
 
     @Test

@@ -11,7 +11,7 @@ import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.MemberFile;
 import io.etcdsnapshot.database.PageReport;
-import io.etcdsnapshot.database.Source;
+import io.etcdsnapshot.database.bolt.Source;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;

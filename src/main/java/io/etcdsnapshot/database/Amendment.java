@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.database.bolt.Slice;
+import io.etcdsnapshot.database.bolt.Transaction;
+import io.etcdsnapshot.database.bolt.TreeWriter;
+import io.etcdsnapshot.database.bolt.Window;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Json;

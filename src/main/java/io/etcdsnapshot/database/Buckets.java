@@ -1,8 +1,9 @@
 package io.etcdsnapshot.database;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
+import io.etcdsnapshot.database.bolt.Tree;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads every row of every bucket, as etcd would have to at its start, and gathers the {@link Contents}. */
-final class Buckets {
+public final class Buckets {
     /** A cluster has a handful. */
     private static final int MOST_MEMBERS = 100;
 
@@ -42,10 +43,6 @@ final class Buckets {
         this.newerFormat = newerFormat;
         this.tree = tree;
         this.history = new History(lastRows);
-    }
-
-    static String text(byte[] key) {
-        return new String(key, ISO_8859_1);
     }
 
     Contents read() throws IOException {
@@ -77,7 +74,7 @@ final class Buckets {
     /** Reads only the small buckets, and the last row of the history. */
     DatabaseHead head() throws IOException {
         tree.forEachBucket(bucket -> {
-            switch (text(bucket.key())) {
+            switch (Row.text(bucket.key())) {
                 case "meta", "members", "cluster", "alarm" -> bucket(bucket);
                 case "key" -> {
                     List<Row> last = tree.rightEdge(bucket).leaf();
@@ -101,7 +98,7 @@ final class Buckets {
     }
 
     private void bucket(Row bucket) throws IOException {
-        String name = text(bucket.key());
+        String name = Row.text(bucket.key());
         hasKeys |= name.equals("key");
         hasMeta |= name.equals("meta");
         switch (name) {
@@ -122,7 +119,7 @@ final class Buckets {
     }
 
     private void rows(Row bucket, Tree.Visitor reader) throws IOException {
-        String name = text(bucket.key());
+        String name = Row.text(bucket.key());
         long before = rows;
         tree.forEachRow(bucket, row -> {
             rows++;
@@ -158,7 +155,7 @@ final class Buckets {
 
     private void meta(Row row) throws IOException {
         Slice value = row.value();
-        switch (text(row.key())) {
+        switch (Row.text(row.key())) {
             case "scheduledCompactRev", "finishedCompactRev" -> {
                 row.require(
                         value.isSmall() && Change.isRevision(value.bytes()),
@@ -180,8 +177,8 @@ final class Buckets {
     }
 
     private void cluster(Row row) throws IOException {
-        if (text(row.key()).equals("clusterVersion")) {
-            version = text(row.value().start(20));
+        if (Row.text(row.key()).equals("clusterVersion")) {
+            version = Row.text(row.value().start(20));
         }
     }
 
@@ -197,7 +194,7 @@ final class Buckets {
     }
 
     private static long memberId(Row row) throws Damaged {
-        String id = text(row.key());
+        String id = Row.text(row.key());
         row.require(
                 id.length() <= 16 && id.chars().allMatch(HexFormat::isHexDigit), "holds a member's id that is garbled");
         return HexFormat.fromHexDigitsToLong(id);

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,6 +1,11 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.database.bolt.Meta;
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Source;
+import io.etcdsnapshot.database.bolt.Tree;
+import io.etcdsnapshot.database.bolt.Window;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
@@ -81,7 +86,7 @@ public record Database(Source source, long size, boolean sealed) {
     void forEachChange(Tree.Visitor visitor) throws IOException {
         var tree = new Tree(source, Meta.of(source, size));
         tree.forEachBucket(bucket -> {
-            if (Buckets.text(bucket.key()).equals("key")) {
+            if (Row.text(bucket.key()).equals("key")) {
                 tree.forEachRow(bucket, visitor);
             }
         });
@@ -92,11 +97,11 @@ public record Database(Source source, long size, boolean sealed) {
         var tree = new Tree(source, meta);
         var noted = new ArrayList<String>();
         tree.forEachBucket(bucket -> {
-            if (Buckets.text(bucket.key()).equals("meta")) {
+            if (Row.text(bucket.key()).equals("meta")) {
                 tree.forEachRow(bucket, row -> {
-                    if (Buckets.text(row.key()).equals("storageVersion")
+                    if (Row.text(row.key()).equals("storageVersion")
                             && row.value().length() < 20) {
-                        noted.add(Buckets.text(row.value().bytes()));
+                        noted.add(Row.text(row.value().bytes()));
                     }
                 });
             }

@@ -2,6 +2,9 @@ package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.bolt.Meta;
+import io.etcdsnapshot.database.bolt.Source;
+import io.etcdsnapshot.database.bolt.Tree;
 import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.io.OutputStream;
 

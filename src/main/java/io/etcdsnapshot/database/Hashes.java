@@ -2,6 +2,8 @@ package io.etcdsnapshot.database;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Tree;
 import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.zip.CRC32C;
@@ -20,7 +22,7 @@ public record Hashes(long status, OptionalLong keyValues) {
         var keyValues = new KeyValues(contents.compacted(), lastRows);
         tree.forEachBucket(bucket -> {
             status.update(bucket.key());
-            boolean isHistory = Buckets.text(bucket.key()).equals("key");
+            boolean isHistory = Row.text(bucket.key()).equals("key");
             tree.forEachRow(bucket, row -> {
                 if (isHistory) {
                     keyValues.add(row);

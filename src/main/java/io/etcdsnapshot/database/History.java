@@ -1,5 +1,7 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Tree;
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
 

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 

@@ -2,6 +2,8 @@ package io.etcdsnapshot.database;
 
 import static java.util.Comparator.comparing;
 
+import io.etcdsnapshot.database.bolt.Slice;
+import io.etcdsnapshot.database.bolt.Window;
 import java.util.Comparator;
 import java.util.Optional;
 

@@ -1,6 +1,9 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.database.Places.Place;
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
+import io.etcdsnapshot.database.bolt.Window;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,6 +2,7 @@ package io.etcdsnapshot.database;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;

@@ -2,6 +2,8 @@ package io.etcdsnapshot.database;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
 import io.etcdsnapshot.snapshot.TokenHash;
 import java.io.IOException;
 import java.util.HashSet;

@@ -2,6 +2,8 @@ package io.etcdsnapshot.database;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -41,8 +43,7 @@ final class Leases {
     SortedMap<String, Slice> inUse() {
         var rows = new TreeMap<String, Slice>();
         for (long id : Set.copyOf(leaseOfKey.values())) {
-            String key =
-                    Buckets.text(ByteBuffer.allocate(Long.BYTES).putLong(id).array());
+            String key = Row.text(ByteBuffer.allocate(Long.BYTES).putLong(id).array());
             Slice old = ttls.containsKey(id) ? null : stored.get(key);
             rows.put(
                     key,

@@ -1,6 +1,9 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.database.bolt.Meta;
+import io.etcdsnapshot.database.bolt.Source;
+import io.etcdsnapshot.database.bolt.Window;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import java.io.IOException;

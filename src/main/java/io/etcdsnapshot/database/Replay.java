@@ -1,5 +1,8 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Transaction;
+import io.etcdsnapshot.database.bolt.TreeWriter;
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

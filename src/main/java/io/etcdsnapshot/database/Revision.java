@@ -1,6 +1,8 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -1,5 +1,8 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.database.bolt.Meta;
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Tree;
 import java.io.IOException;
 
 /**
@@ -46,7 +49,7 @@ public record Usage(long live, long history, long structure, long free) {
         }
 
         void bucket(Row bucket) throws IOException {
-            tree.forEachRow(bucket, Buckets.text(bucket.key()).equals("key") ? this::change : this::other);
+            tree.forEachRow(bucket, Row.text(bucket.key()).equals("key") ? this::change : this::other);
         }
 
         private void other(Row row) throws IOException {

@@ -4,6 +4,8 @@ import static io.etcdsnapshot.testbed.BoltFile.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.database.bolt.Slice;
+import io.etcdsnapshot.database.bolt.Window;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;

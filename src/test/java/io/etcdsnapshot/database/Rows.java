@@ -3,6 +3,9 @@ package io.etcdsnapshot.database;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
 import io.etcd.jetcd.api.KeyValue;
+import io.etcdsnapshot.database.bolt.Meta;
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Tree;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +35,7 @@ public final class Rows {
         var ttls = new HashMap<Long, Long>();
         var tree = new Tree(database.source(), Meta.of(database.source(), database.size()));
         tree.forEachBucket(bucket -> {
-            if (Buckets.text(bucket.key()).equals("lease")) {
+            if (Row.text(bucket.key()).equals("lease")) {
                 tree.forEachRow(bucket, row -> {
                     UnknownFieldSet lease =
                             UnknownFieldSet.parseFrom(row.value().bytes());

@@ -1,11 +1,11 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Writes a bucket's tree from rows that come in the order of their keys. It holds one page of each level at a time. */
-final class TreeWriter {
+public final class TreeWriter {
     /** A leaf of several pages wastes little at its end. bbolt splits it when it first changes it. */
     private static final int LEAF_SIZE = 32 << 10;
 
@@ -33,7 +33,7 @@ final class TreeWriter {
         return writer;
     }
 
-    void add(byte[] key, Slice value) throws IOException {
+    public void add(byte[] key, Slice value) throws IOException {
         if (leafSize >= LEAF_SIZE) {
             writeLeaf();
         }

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import java.io.IOException;
 import java.io.OutputStream;

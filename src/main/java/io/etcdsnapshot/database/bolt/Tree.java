@@ -1,4 +1,4 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.format.Damaged;
@@ -14,7 +14,7 @@ import java.util.List;
  * One walk over bbolt's B+ trees, which checks each page on the way. No page is entered twice and no two rows share a
  * byte, so the work is bounded by the size of the file, whatever it holds.
  */
-final class Tree {
+public final class Tree {
     /** The length of a page's header, of each element that follows it, and of a bucket's header. */
     static final int HEADER = 16;
 
@@ -27,7 +27,7 @@ final class Tree {
     private static final int DEEPEST = 40;
 
     @FunctionalInterface
-    interface Visitor {
+    public interface Visitor {
         void visit(Row row) throws IOException;
     }
 
@@ -43,7 +43,7 @@ final class Tree {
     record Child(byte[] key, long page) {}
 
     /** The pages on the way from a bucket's root to its last row. */
-    record Edge(List<List<Child>> branches, List<Row> leaf) {}
+    public record Edge(List<List<Child>> branches, List<Row> leaf) {}
 
     @FunctionalInterface
     private interface Descent {
@@ -57,17 +57,17 @@ final class Tree {
     /** One for each depth, so that reading a leaf does not cost its branch its buffer. */
     private final List<Window> windows = new ArrayList<>();
 
-    Tree(Source source, Meta meta) {
+    public Tree(Source source, Meta meta) {
         this.source = source;
         this.meta = meta;
     }
 
-    static Damaged damaged(long page, String predicate) {
+    public static Damaged damaged(long page, String predicate) {
         return new Damaged("page " + page + " of its database " + predicate);
     }
 
     /** Visits the buckets at the top, in the order of their names. The visitor may enter each once. */
-    void forEachBucket(Visitor visitor) throws IOException {
+    public void forEachBucket(Visitor visitor) throws IOException {
         walk(enter(meta.root(), meta.page(), 0), new Order(), row -> {
             row.require(row.isBucket(), "holds a row where only buckets belong");
             visitor.visit(row);
@@ -75,11 +75,11 @@ final class Tree {
     }
 
     /** Visits a bucket's rows in the order of their keys. */
-    void forEachRow(Row bucket, Visitor visitor) throws IOException {
+    public void forEachRow(Row bucket, Visitor visitor) throws IOException {
         walk(rootOf(bucket), new Order(), visitor);
     }
 
-    Edge rightEdge(Row bucket) throws IOException {
+    public Edge rightEdge(Row bucket) throws IOException {
         var edge = new Edge(new ArrayList<>(), new ArrayList<>());
         Node node = rootOf(bucket);
         while (true) {
@@ -108,7 +108,7 @@ final class Tree {
     }
 
     /** After the walk: a page that is both free and in use would be overwritten by the next write. */
-    void checkFreelist() throws IOException {
+    public void checkFreelist() throws IOException {
         if (meta.freelist() == Meta.NO_FREELIST) {
             return;
         }
@@ -133,7 +133,7 @@ final class Tree {
     }
 
     /** How many pages the walk has passed through so far. */
-    long pagesReached() {
+    public long pagesReached() {
         return reached.cardinality();
     }
 

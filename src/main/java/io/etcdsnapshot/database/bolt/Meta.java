@@ -1,4 +1,4 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  * @param freelist the page that lists the free ones, or {@link #NO_FREELIST} as in etcd
  * @param pages how many are in use or free; the file may be longer
  */
-record Meta(int page, int pageSize, long root, long freelist, long pages, long transaction) {
-    static final int COUNT = 2;
+public record Meta(int page, int pageSize, long root, long freelist, long pages, long transaction) {
+    public static final int COUNT = 2;
     static final long NO_FREELIST = -1;
 
     private static final long MAGIC = 0xED0CDAEDL;
@@ -31,8 +31,8 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
     private static final int LARGEST_PAGE = Window.SIZE;
 
     /** The two of one file. Either may be damaged. */
-    record Pair(Optional<Meta> first, Optional<Meta> second) {
-        static Pair read(Window file, long size) throws IOException {
+    public record Pair(Optional<Meta> first, Optional<Meta> second) {
+        public static Pair read(Window file, long size) throws IOException {
             Optional<Meta> first = Meta.read(file, size, 0, 0);
             // Without the first, the size of a page is unknown.
             for (int at = SMALLEST_PAGE; at <= LARGEST_PAGE; at *= 2) {
@@ -47,12 +47,12 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
         }
 
         /** The one that bbolt would go by. */
-        Optional<Meta> current() {
+        public Optional<Meta> current() {
             return Stream.concat(first.stream(), second.stream())
                     .reduce((a, b) -> Long.compareUnsigned(b.transaction(), a.transaction()) > 0 ? b : a);
         }
 
-        void requireBoth(Window file) throws IOException {
+        public void requireBoth(Window file) throws IOException {
             if (first.isEmpty() || second.isEmpty()) {
                 throw Tree.damaged(first.isEmpty() ? 0 : 1, "is not the meta page that belongs there");
             }
@@ -67,7 +67,7 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
     }
 
     /** The one that bbolt would go by, of a file that is expected to have one. */
-    static Meta of(Source source, long size) throws IOException {
+    public static Meta of(Source source, long size) throws IOException {
         Meta meta = Pair.read(new Window(source), size).current().orElseThrow(() -> new Damaged("it has no meta page"));
         meta.requireWithin(size);
         return meta;
@@ -104,7 +104,7 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
     }
 
     /** The version of a bbolt file that is too new for us. Past the version, its layout may be anything. */
-    static Optional<Long> newerVersion(Window file, long size) throws IOException {
+    public static Optional<Long> newerVersion(Window file, long size) throws IOException {
         if (size < LENGTH || !hasMagic(file, 0)) {
             return Optional.empty();
         }
@@ -131,7 +131,7 @@ record Meta(int page, int pageSize, long root, long freelist, long pages, long t
     }
 
     /** Refuses a file that lacks some of its pages. */
-    void requireWithin(long size) throws Damaged {
+    public void requireWithin(long size) throws Damaged {
         if (pages < 3) {
             throw Tree.damaged(page, "gives an impossible number of pages");
         } else if (pages > size / pageSize) {

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -9,8 +9,8 @@ import java.nio.ByteOrder;
  * A buffer that slides over a file. It reads further ahead for as long as it is read in order. Mapping the file would be
  * simpler, but every page that was looked at would then count as our memory.
  */
-final class Window {
-    static final int SIZE = 128 << 10;
+public final class Window {
+    public static final int SIZE = 128 << 10;
     private static final int LEAST_AHEAD = 8 << 10;
 
     private final Source source;
@@ -18,7 +18,7 @@ final class Window {
     private long start;
     private int ahead = LEAST_AHEAD;
 
-    Window(Source source) {
+    public Window(Source source) {
         this(source, ByteBuffer.allocate(SIZE).limit(0));
     }
 
@@ -32,7 +32,7 @@ final class Window {
         return new Window((_, _) -> -1, ByteBuffer.wrap(bytes));
     }
 
-    int u8(long at) throws IOException {
+    public int u8(long at) throws IOException {
         return Byte.toUnsignedInt(buffer.get(show(at, Byte.BYTES)));
     }
 
@@ -45,7 +45,7 @@ final class Window {
     }
 
     /** A number of 2⁶³ or more comes out negative. */
-    long u64(long at) throws IOException {
+    public long u64(long at) throws IOException {
         return buffer.getLong(show(at, Long.BYTES));
     }
 
@@ -54,7 +54,7 @@ final class Window {
         return buffer.slice(show(at, length), length);
     }
 
-    byte[] bytes(long at, int length) throws IOException {
+    public byte[] bytes(long at, int length) throws IOException {
         byte[] bytes = new byte[length];
         for (int done = 0; done < length; done += SIZE) {
             int count = Math.min(SIZE, length - done);

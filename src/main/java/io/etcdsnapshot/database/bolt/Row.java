@@ -1,4 +1,6 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.etcdsnapshot.format.Damaged;
 
@@ -11,12 +13,17 @@ import io.etcdsnapshot.format.Damaged;
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 public record Row(long page, int depth, boolean isBucket, byte[] key, Slice value) {
+    /** The name of a bucket, or of one of its rows. */
+    public static String text(byte[] key) {
+        return new String(key, ISO_8859_1);
+    }
+
     /** One that has no page yet. */
-    static Row of(boolean isBucket, byte[] key, Slice value) {
+    public static Row of(boolean isBucket, byte[] key, Slice value) {
         return new Row(0, 0, isBucket, key, value);
     }
 
-    void require(boolean sound, String otherwise) throws Damaged {
+    public void require(boolean sound, String otherwise) throws Damaged {
         if (!sound) {
             throw Tree.damaged(page, otherwise);
         }

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -18,7 +18,7 @@ import java.util.TreeMap;
  * Changes a snapshot's file as bbolt would: the pages that change are written anew at the end, and the old ones become
  * free. So the work does not grow with the file. The result has no checksum until it is sealed.
  */
-final class Transaction {
+public final class Transaction {
     private final FileChannel file;
     private final Meta meta;
     private final OutputStream out;
@@ -27,14 +27,14 @@ final class Transaction {
     /** By their names. Text in ISO 8859-1 sorts as its bytes do. */
     private final SortedMap<String, Row> buckets = new TreeMap<>();
 
-    Transaction(FileChannel file) throws IOException {
+    public Transaction(FileChannel file) throws IOException {
         this.file = file;
         this.meta = Meta.of(file::read, file.size());
         long end = meta.pages() * meta.pageSize();
         this.out = new BufferedOutputStream(
                 Channels.newOutputStream(file.truncate(end).position(end)), Window.SIZE);
         this.pages = new Pages(out, meta.pageSize(), meta.pages());
-        tree().forEachBucket(bucket -> buckets.put(Buckets.text(bucket.key()), bucket));
+        tree().forEachBucket(bucket -> buckets.put(Row.text(bucket.key()), bucket));
     }
 
     private Tree tree() {
@@ -42,25 +42,25 @@ final class Transaction {
     }
 
     /** Of a bucket that has not been replaced yet. One that is missing has no rows. */
-    void forEachRow(String bucket, Tree.Visitor visitor) throws IOException {
+    public void forEachRow(String bucket, Tree.Visitor visitor) throws IOException {
         Row found = buckets.get(bucket);
         if (found != null) {
             tree().forEachRow(found, visitor);
         }
     }
 
-    SortedMap<String, Slice> rowsOf(String bucket) throws IOException {
+    public SortedMap<String, Slice> rowsOf(String bucket) throws IOException {
         var rows = new TreeMap<String, Slice>();
-        forEachRow(bucket, row -> rows.put(Buckets.text(row.key()), row.value()));
+        forEachRow(bucket, row -> rows.put(Row.text(row.key()), row.value()));
         return rows;
     }
 
-    TreeWriter behind(String bucket) throws IOException {
+    public TreeWriter behind(String bucket) throws IOException {
         Row found = buckets.get(bucket);
         return found == null ? new TreeWriter(pages) : TreeWriter.behind(tree().rightEdge(found), pages);
     }
 
-    void replace(String bucket, SortedMap<String, Slice> rows) throws IOException {
+    public void replace(String bucket, SortedMap<String, Slice> rows) throws IOException {
         var writer = new TreeWriter(pages);
         for (Map.Entry<String, Slice> row : rows.entrySet()) {
             writer.add(row.getKey().getBytes(ISO_8859_1), row.getValue());
@@ -68,7 +68,7 @@ final class Transaction {
         replace(bucket, writer);
     }
 
-    void replace(String bucket, TreeWriter rows) throws IOException {
+    public void replace(String bucket, TreeWriter rows) throws IOException {
         byte[] header = ByteBuffer.allocate(Tree.HEADER)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(rows.finish())
@@ -76,7 +76,7 @@ final class Transaction {
         buckets.put(bucket, Row.of(true, bucket.getBytes(ISO_8859_1), Slice.of(header)));
     }
 
-    void commit() throws IOException {
+    public void commit() throws IOException {
         long root = pages.leaf(List.copyOf(buckets.values()));
         out.flush();
         file.position(0);

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.database;
+package io.etcdsnapshot.database.bolt;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -9,51 +9,51 @@ import java.util.Arrays;
 import java.util.zip.Checksum;
 
 /** A value, or part of one, left where it lies in the file. It can be of any size without taking memory. */
-record Slice(Window window, long offset, long length) {
+public record Slice(Window window, long offset, long length) {
     /** A value that is in no file yet. */
-    static Slice of(byte[] bytes) {
+    public static Slice of(byte[] bytes) {
         return new Slice(Window.over(bytes), 0, bytes.length);
     }
 
-    long end() {
+    public long end() {
         return offset + length;
     }
 
-    Slice part(long from, long count) {
+    public Slice part(long from, long count) {
         return new Slice(window, offset + from, count);
     }
 
     /** Whether it is safe to ask for its {@link #bytes}. */
-    boolean isSmall() {
+    public boolean isSmall() {
         return length <= Window.SIZE;
     }
 
-    byte[] bytes() throws IOException {
+    public byte[] bytes() throws IOException {
         return window.bytes(offset, Math.toIntExact(length));
     }
 
-    byte[] start(int most) throws IOException {
+    public byte[] start(int most) throws IOException {
         return part(0, Math.min(most, length)).bytes();
     }
 
     /** A missing node if it is not small, or not JSON that can be read. */
-    JsonNode json() throws IOException {
+    public JsonNode json() throws IOException {
         return isSmall() ? Json.parse(bytes()) : MissingNode.getInstance();
     }
 
-    boolean startsWith(byte[] prefix) throws IOException {
+    public boolean startsWith(byte[] prefix) throws IOException {
         return length >= prefix.length && Arrays.equals(window.bytes(offset, prefix.length), prefix);
     }
 
     /** It is asked of every key, so it looks at one byte first. */
-    boolean endsWith(byte[] suffix) throws IOException {
+    public boolean endsWith(byte[] suffix) throws IOException {
         return length >= suffix.length
                 && window.u8(end() - 1) == suffix[suffix.length - 1]
                 && part(length - suffix.length, suffix.length).startsWith(suffix);
     }
 
     /** The other must be seen through another window. */
-    boolean hasSameBytesAs(Slice other) throws IOException {
+    public boolean hasSameBytesAs(Slice other) throws IOException {
         boolean same = length == other.length;
         for (long done = 0; same && done < length; done += Window.SIZE) {
             int count = (int) Math.min(Window.SIZE, length - done);
@@ -62,13 +62,13 @@ record Slice(Window window, long offset, long length) {
         return same;
     }
 
-    void addTo(Checksum checksum) throws IOException {
+    public void addTo(Checksum checksum) throws IOException {
         for (long at = offset; at < end(); at += Window.SIZE) {
             checksum.update(window.view(at, (int) Math.min(Window.SIZE, end() - at)));
         }
     }
 
-    void writeTo(OutputStream out) throws IOException {
+    public void writeTo(OutputStream out) throws IOException {
         for (long at = offset; at < end(); at += Window.SIZE) {
             out.write(window.bytes(at, (int) Math.min(Window.SIZE, end() - at)));
         }
