@@ -125,7 +125,9 @@ public final class SummaryJson {
                                 json.path("keys").asLong()))
                         : Optional.empty(),
                 json.path("pagesChecked").asBoolean(),
-                json.path("compared").asBoolean(),
+                // Release 2 compared only within a series, so an empty snapshot of its may be of a wiped etcd.
+                json.path("compared").asBoolean()
+                        && (json.has("etcd") || json.path("keys").asLong(1) > 0),
                 fingerprint,
                 suspicions,
                 new Summary.Envelope(
