@@ -146,6 +146,9 @@ public final class Examiner {
                         || !Verdict.of(intact.summary()).equals(copy.verdict())) {
                     note(copy, intact.summary(), Stream.empty());
                 }
+                if (intact.pageReport().contents().isPresent()) {
+                    copy.pagesWereRead();
+                }
             }
         }
     }

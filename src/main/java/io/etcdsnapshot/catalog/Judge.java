@@ -31,6 +31,8 @@ public record Judge(NodeIdentity self, BaselineSearch baselines, Clock clock, Re
     private static final Duration READING_LIMIT = Duration.ofMinutes(1);
 
     /**
+     * What was decided.
+     *
      * @param warnings of what is odd, but no reason to distrust it
      * @param awaitsReading whether {@link #afterReading} can tell more
      */
@@ -98,7 +100,9 @@ public record Judge(NodeIdentity self, BaselineSearch baselines, Clock clock, Re
     }
 
     /** The API server speaks only for its own etcd, and for one that hides a uid. */
-    private ClusterId clusterOf(Optional<Contents> contents, EtcdIdentity etcd) {
+    private ClusterId clusterOf(Optional<Contents> contents, EtcdIdentity sender) {
+        boolean ofDistribution = self.distro() != Distro.ETCD && self.ownEtcd();
+        EtcdIdentity etcd = ofDistribution ? sender.withoutPort() : sender;
         ClusterId found = contents.map(pages -> self.identify(pages, new ClusterId.Unknown(etcd)))
                 .orElse(new ClusterId.Unknown(etcd));
         if (found.uid().isEmpty()
@@ -106,8 +110,7 @@ public record Judge(NodeIdentity self, BaselineSearch baselines, Clock clock, Re
                 && self.served(etcd).isKubernetes()) {
             return self.served(found.etcd());
         }
-        boolean plain =
-                contents.isPresent() && !found.isKubernetes() && (self.distro() == Distro.ETCD || !self.ownEtcd());
+        boolean plain = contents.isPresent() && !found.isKubernetes() && !ofDistribution;
         return plain ? new ClusterId.Plain(found.etcd()) : found;
     }
 

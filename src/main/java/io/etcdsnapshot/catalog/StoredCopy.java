@@ -40,6 +40,7 @@ public final class StoredCopy {
     private volatile @Nullable Attempt<Origin> marks;
     private volatile @Nullable Attempt<Boolean> looksWhole;
     private volatile @Nullable Failure obstacle;
+    private volatile boolean pagesRead;
 
     StoredCopy(Store store, Copy copy, Optional<Catalog> catalog) {
         this.store = store;
@@ -154,7 +155,8 @@ public final class StoredCopy {
 
     /** Whether only its pages can tell whose it is. */
     public boolean hidesItsOrigin() {
-        return isVague(originIfTold())
+        return !pagesRead
+                && isVague(originIfTold())
                 && Attempt.of(() -> summary()
                                 .map(known -> !known.addedLater() && !(verdict() instanceof Verdict.Damaged))
                                 .orElseGet(() -> claimed().isEmpty()
@@ -260,6 +262,10 @@ public final class StoredCopy {
                 + first.obstacle()
                         .map(why -> ", which could not be read because " + why.problem())
                         .orElse("");
+    }
+
+    void pagesWereRead() {
+        pagesRead = true;
     }
 
     void couldNotBeRead(Failure why) {

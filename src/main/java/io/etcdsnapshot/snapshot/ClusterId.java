@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 
 /** What a snapshot is of, with the etcd that held it. */
 public sealed interface ClusterId {
-    ClusterId UNKNOWN = new Unknown(EtcdIdentity.UNKNOWN);
 
     /** The word for an etcd that holds no Kubernetes cluster, in summaries and for {@code --cluster}. */
     String NONE = "none";

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  *
  * @param id etcd's own for the cluster, in hex. It comes from the peer URLs, and a restore changes it.
  * @param members of a summary of release 2, only the id of the one that sent the snapshot
- * @param clientPort at which it was reached
+ * @param clientPort at which it was reached, unless it is the one etcd of a distribution
  * @param anchor the digest of a row that lasts, and so is the same in all the snapshots of one history
  */
 public record EtcdIdentity(String id, List<Member> members, int clientPort, String anchor) {
@@ -30,6 +30,10 @@ public record EtcdIdentity(String id, List<Member> members, int clientPort, Stri
     /** With what the pages of a snapshot add. */
     public EtcdIdentity with(List<Member> inPages, String theirAnchor) {
         return new EtcdIdentity(id, inPages.isEmpty() ? members : inPages, clientPort, theirAnchor);
+    }
+
+    public EtcdIdentity withoutPort() {
+        return new EtcdIdentity(id, members, 0, anchor);
     }
 
     public boolean hasAnId() {
@@ -76,6 +80,9 @@ public record EtcdIdentity(String id, List<Member> members, int clientPort, Stri
 
     /** Whether the two could run side by side on one machine. */
     public boolean hasOtherPortsThan(EtcdIdentity other) {
+        if (clientPort == 0 && other.clientPort == 0) {
+            return false;
+        }
         return (clientPort != 0 && other.clientPort != 0 && clientPort != other.clientPort)
                 || (isComplete() && other.isComplete() && !overlap(peerPorts(), other.peerPorts()));
     }

@@ -6,7 +6,7 @@ package io.etcdsnapshot.snapshot;
  * @param distro {@code k3s}, {@code rke2}, {@code kubeadm} or {@code etcd}
  */
 public record Origin(String distro, String node, ClusterId cluster, String tokenHash) {
-    public static final Origin UNKNOWN = new Origin("", "", ClusterId.UNKNOWN, "");
+    public static final Origin UNKNOWN = new Origin("", "", new ClusterId.Unknown(EtcdIdentity.UNKNOWN), "");
 
     public EtcdIdentity etcd() {
         return cluster.etcd();

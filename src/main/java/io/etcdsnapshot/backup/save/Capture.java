@@ -220,7 +220,10 @@ final class Capture implements AutoCloseable {
     /** An upload needs these before the snapshot can be read. They wait for the API server, so the stream begins first. */
     private Marks marks() {
         return new Marks(
-                self.origin(self.ownEtcd() ? self.served(EtcdIdentity.UNKNOWN) : ClusterId.UNKNOWN),
+                self.origin(
+                        self.ownEtcd()
+                                ? self.served(EtcdIdentity.UNKNOWN)
+                                : new ClusterId.Unknown(EtcdIdentity.UNKNOWN)),
                 self.cluster().get().extraMetadata());
     }
 

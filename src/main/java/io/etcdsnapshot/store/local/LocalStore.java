@@ -14,6 +14,7 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
@@ -261,7 +262,11 @@ public sealed class LocalStore implements Store permits DirectoryStore {
     @Override
     public Optional<Origin> origin(Copy copy) {
         return stat(copy.name())
-                .map(_ -> new Origin("", "", ClusterId.UNKNOWN, TokenMark.read(path(copy.name()), reporter)));
+                .map(_ -> new Origin(
+                        "",
+                        "",
+                        new ClusterId.Unknown(EtcdIdentity.UNKNOWN),
+                        TokenMark.read(path(copy.name()), reporter)));
     }
 
     @Override
