@@ -96,6 +96,14 @@ public final class EtcdServer implements AutoCloseable {
         process = launch();
     }
 
+    /** Starts it again at the same addresses, with no data. */
+    public EtcdServer wipe() {
+        process.close();
+        Programs.run("rm", "-r", dataDir.resolve("member")).succeeded();
+        restart();
+        return ready();
+    }
+
     public static EtcdServer start(String member, Object... flags) {
         return new EtcdServer(member, Programs.newDirectory(), true, flags).ready();
     }
