@@ -217,6 +217,19 @@ class ChoosingTest {
     }
 
     @Test
+    void verifyChecksEveryStoreThatIsNamed() {
+        String name = saved("cp1", 1, OURS);
+
+        Result both = run(
+                "verify --store=local --store=s3 --s3 --s3-bucket=backups --s3-access-key=a --s3-secret-key=b",
+                "--s3-endpoint=http://127.0.0.1:" + Programs.freePort());
+
+        assertThat(both.exited(3).said("connection refused").out())
+                .startsWith("ok ")
+                .contains(name);
+    }
+
+    @Test
     void aFormatThatIsTooNewIsAWarning() {
         plant(
                 name("cp1", 1),

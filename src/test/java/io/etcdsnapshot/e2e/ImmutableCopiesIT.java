@@ -163,10 +163,10 @@ class ImmutableCopiesIT {
         site.with(vault.store("s3-lock: 30d"));
         String older = site.save("--store", "vault");
         String newest = site.save("--store", "vault");
-        vault.mc("rm", vault.path(newest + ".zst")).succeeded();
+        vault.mc("rm", vault.path(newest)).succeeded();
         Machine bare = vault.store().on(new Machine());
 
-        bare.run("download", "latest").succeeded().said(older, newest + ".zst?versionId=", "is newer", "--deleted");
+        bare.run("download", "latest").succeeded().said(older, newest + "?versionId=", "is newer", "--deleted");
         bare.run("download", "latest", "--deleted").succeeded().neverSaid(older, "is newer");
     }
 
@@ -202,7 +202,7 @@ class ImmutableCopiesIT {
             assertThat(vault.store("s3-proxy: " + proxy.url())
                             .on(new Machine())
                             .run("verify", "--deleted")
-                            .succeededCleanly()
+                            .succeeded()
                             .out())
                     .startsWith("ok ")
                     .contains(name);
@@ -261,7 +261,8 @@ class ImmutableCopiesIT {
             assertThat(proxy.requests())
                     .isNotEmpty()
                     .noneMatch(request -> request.method().equals("DELETE"));
-            assertThat(bucket.allKeys()).hasSize(3).noneMatch(key -> key.contains("probe"));
+            assertThat(bucket.keys()).hasSize(2);
+            assertThat(bucket.allKeys()).noneMatch(key -> key.contains("probe"));
         }
     }
 }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -128,8 +130,12 @@ class LocalCommandsIT {
                 "nightly-2024-01-15",
                 "nightly-n1-1600000000.part",
                 "nightly-n1-1600000000.sha256");
-        node.holding(others)
-                .holding(List.of("nightly-zeta-1700000100", "nightly-zeta-1700000200", "nightly-n1-1700000300.zip"));
+        byte[] ours = new BoltFile().ofCluster("ours").snapshot();
+        node.holding(others);
+        Stream.of("nightly-zeta-1700000100", "nightly-zeta-1700000200")
+                .forEach(name -> Programs.write(node.snapshots.resolve(name), ours));
+        Programs.write(
+                node.snapshots.resolve("nightly-n1-1700000300.zip"), Samples.zipped(ours, "nightly-n1-1700000300"));
         Programs.write(node.sidecar("nightly-zeta-1700000100"), "{}");
         Tool prune = tool.with("prune", "--name", "nightly", "--snapshot-retention", "2");
 

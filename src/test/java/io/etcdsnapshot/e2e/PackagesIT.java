@@ -219,7 +219,7 @@ class PackagesIT {
                 .lines()
                 .toList();
 
-        assertThat(classes).anyMatch(line -> line.contains("cli.ListCommand"));
+        assertThat(classes).anyMatch(line -> line.contains("cli.command.ListCommand"));
         assertThat(classes.stream()
                         .filter(line -> line.matches(".* (io\\.grpc|io\\.netty|software\\.amazon|io\\.fabric8)\\..*")))
                 .isEmpty();

@@ -56,6 +56,9 @@ class S3ArchivesIT {
         assertThat(named.path("damaged").asBoolean(true)).isFalse();
         tool.run("download", cold, "--to", node.data.resolve("copy")).exited(1).said("is archived", "restore-object");
         assertThat(node.data.resolve("copy")).doesNotExist();
+
+        archived.add(warm);
+        tool.run("verify").exited(1);
     }
 
     @Test

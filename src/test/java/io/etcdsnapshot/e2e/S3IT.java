@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
@@ -94,9 +95,14 @@ class S3IT {
 
     @Test
     void theCountIsSharedUnlessTheScopeIsTheNode() {
-        bucket.holding(Stream.of("a", "b", "c")
-                .flatMap(other -> Samples.names("on-demand-" + other, 4).stream())
-                .toList());
+        bucket.holding(
+                Stream.of("a", "b", "c")
+                        .flatMap(other -> Samples.names("on-demand-" + other, 4).stream())
+                        .toList(),
+                "k3s-cluster-id=ours");
+        Programs.write(
+                node.snapshots.resolve("etcd-snapshot-n1-1700000000"),
+                new BoltFile().ofCluster("ours").snapshot());
         tool.run("prune", "--s3-retention=2", "--s3-retention-scope=node")
                 .succeededCleanly()
                 .said("scope node");

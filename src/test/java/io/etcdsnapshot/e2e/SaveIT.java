@@ -123,7 +123,11 @@ class SaveIT {
 
     @Test
     void aFastClockElsewhereDoesNotCostTheNewSnapshot() {
-        node.holding(List.of("on-demand-n2-" + Instant.now().plusSeconds(1800).getEpochSecond()));
+        String earlier = node.tool().inProcess().save();
+        Programs.unchecked(() -> Files.move(
+                node.snapshots.resolve(earlier),
+                node.snapshots.resolve(
+                        "on-demand-n2-" + Instant.now().plusSeconds(1800).getEpochSecond())));
         String name = node.tool().inProcess().save("--prune", "--snapshot-retention", "1");
         assertThat(node.files()).hasSize(2).contains(name);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.catalog.Baseline;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
@@ -205,7 +206,11 @@ class JournalFaultsIT {
         Programs.run("rm", "-r", etcd.dataDir()).succeeded();
         etcd.restart();
         journal.awaitWords("the cluster was restored or replaced");
-        node.awaitCaughtUp("local", etcd.ready());
+        journal.awaitWords("The new base is suspect");
+        node.run("save", "--accept").succeeded();
+        // The next base is due once the keys may have come back.
+        etcd.ready().advanceBy(2 * Baseline.MANY_KEYS);
+        node.awaitCaughtUp("local", etcd);
 
         assertThat(node.gaps("local")).hasSize(1);
         assertThat(node.run("get", "latest", "/registry/key-1", "--at", before)

@@ -210,18 +210,18 @@ class JournalIT {
             ours.awaitCaughtUp("nas", etcd);
             ours.stop();
             theirs.start();
-            Programs.await("their chain", () -> bare.spans("nas").size() == 2);
+            theirs.awaitCaughtUp("nas", EtcdServer.small());
             theirs.awaitMark();
 
             assertThat(ours.run("get", "latest", "/registry/key-1", "--at=now")
                             .succeeded()
-                            .said("Passing over the journal of n2")
+                            .said("another cluster", "-n2-")
                             .out())
                     .contains("of " + etcd.port());
             assertThat(ours.spans("nas"))
                     .map(span -> span.path("node").asText())
                     .containsOnly("n1");
-            bare.run("get", "latest", "/registry/key-1", "--at=now").failed(2, "kept by n1, n2", "--node-name");
+            bare.run("get", "latest", "/registry/key-1", "--at=now").failed(2, "several clusters", "--cluster ID");
             bare.run("get", "latest", "/registry/key-1", "--at=now", "--node-name=n2")
                     .succeeded();
         }

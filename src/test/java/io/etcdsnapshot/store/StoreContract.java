@@ -71,7 +71,7 @@ abstract class StoreContract {
         assertThat(store().list()).containsExactly(copy);
         assertThat(store().find(name)).contains(copy);
         assertThat(store().read(copy, InputStream::readAllBytes)).isEqualTo(content);
-        assertThat(store().origin(copy).map(Origin::tokenHash)).contains(TestNode.TOKEN_HASH);
+        assertThat(StoredCopy.alone(store(), copy).origin().tokenHash()).isEqualTo(TestNode.TOKEN_HASH);
         assertThat(store().metadata(copy)).isEqualTo(MARKS.metadata());
     }
 
