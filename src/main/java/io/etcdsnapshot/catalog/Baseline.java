@@ -14,6 +14,8 @@ public sealed interface Baseline {
     int MANY_KEYS = 100;
 
     /**
+     * The one that was found.
+     *
      * @param settled false if it has not been compared with earlier ones itself, and those are still out of reach
      * @param journaledTo the last revision of the journal whose base it is, if that may tell of a wipe, and else 0
      */

@@ -32,7 +32,7 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
 
     private record Group(Lineage cluster, List<StoredCopy> newestFirst) {}
 
-    /** @param named an id, or the start of one */
+    /** It may be {@code named} by an id, or the start of one. */
     public Lineage among(List<StoredCopy> copies, Optional<String> named, Purpose purpose) {
         List<StoredCopy> newestFirst =
                 copies.stream().sorted(StoredCopy.OLDEST_FIRST.reversed()).toList();

@@ -29,7 +29,7 @@ public final class PageCheck {
         return guarded(() -> database.examine(depth));
     }
 
-    /** @param sealed false for a member's own file */
+    /** A member's own file is not {@code sealed}. */
     public static PageReport of(Path file, boolean sealed, Database.Depth depth) {
         return guarded(() -> {
             try (FileChannel channel = FileChannel.open(file)) {

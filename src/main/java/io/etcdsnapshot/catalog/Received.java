@@ -14,7 +14,7 @@ import java.util.function.LongConsumer;
 
 /** A snapshot that has come from its source, with its checksum and its pages checked. */
 public record Received(Fingerprint fingerprint, PageReport pages) {
-    /** @param plain gets it as well, unless that is the format of the file */
+    /** The {@code plain} copy gets it as well, unless that is the format of the file. */
     public static Received into(
             ScratchFile file,
             Format format,

@@ -40,7 +40,7 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
         }
     }
 
-    /** @param pod what kubeadm's manifest says this node is */
+    /** The {@code pod} is what kubeadm's manifest says this node is. */
     public static InitialCluster of(List<Member> stored, Optional<KubeadmManifest.Identity> pod, Choice choice) {
         Optional<KubeadmManifest.Identity> known = pod.filter(KubeadmManifest.Identity::known);
         if (choice.single()

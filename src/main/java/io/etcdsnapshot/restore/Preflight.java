@@ -112,7 +112,7 @@ public final class Preflight {
         return Check.passed(VERSION, both);
     }
 
-    /** @param copies how many more files of the snapshot's size will be made there */
+    /** For so many more {@code copies} of the snapshot's size. */
     public Check room(Path directory, int copies) {
         settings.headroom().require(directory, copies * snapshot.size());
         return Check.passed(ROOM, Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory);

@@ -115,7 +115,7 @@ public final class Samples {
 
     private Samples() {}
 
-    /** As release 2 marked a copy. The cluster is a uid, {@code none} or empty. */
+    /** As release 2 marked a copy. The cluster is a uid, "none" or empty. */
     public static Origin origin(String node, String cluster, String tokenHash) {
         return new Origin("etcd", node, cluster(cluster), tokenHash);
     }

@@ -291,7 +291,7 @@ public final class Workbench {
         return etcdAt(Duration.ofMinutes(1), urls);
     }
 
-    /** @param limit on each request; a member without a leader is given twice that to find one */
+    /** The {@code limit} is on each request. A member without a leader is given twice that to find one. */
     public EtcdSettings etcdAt(Duration limit, String... urls) {
         Pki.Identity client = Pki.SHARED.identity("/CN=etcd-client");
         return new EtcdSettings(

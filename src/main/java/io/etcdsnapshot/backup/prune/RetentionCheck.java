@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 
 /** Applies a policy to what one store holds. It finds out what retention needs to know, and no more. */
 public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner, String node, Clock clock) {
-    /** @param coming copies of ours that are weighed as if they were in the store already */
+    /** The {@code coming} copies are ours, and are weighed as if they were in the store already */
     public List<Decision> decide(Policy policy, List<Copy> listed, List<Copy> coming) {
         var nodes = new HashSet<>(own.nodes());
         nodes.add(node);

@@ -8,7 +8,7 @@ import java.util.List;
  * @param checksum its SHA-256, in hex
  */
 public record Segment(Header header, List<Item> items, Position end, String checksum) {
-    /** @param previous the checksum of the segment before it, or zeroes */
+    /** In it, {@code previous} is the checksum of the segment before, or zeroes. */
     public record Header(long number, String previous, Position start) {
         public static Header first(Position start) {
             return new Header(1, "0".repeat(64), start);

@@ -126,7 +126,7 @@ public final class SegmentFormat {
         return Optional.of(rest.slice(at + Integer.BYTES, length));
     }
 
-    /** @throws Failure if only a later release can read it */
+    /** Throws {@link Failure} if only a later release can read it. */
     public static Segment read(byte[] bytes) throws Damaged {
         int length = bytes.length - SHA_256;
         if (!hasMagic(bytes) || length < PREAMBLE) {
