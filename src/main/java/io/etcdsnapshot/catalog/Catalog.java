@@ -48,6 +48,7 @@ public final class Catalog {
     private final Map<Store, Held> listed = new ConcurrentHashMap<>();
     private final Map<Map.Entry<Store, Copy>, StoredCopy> copies = new ConcurrentHashMap<>();
     private final AtomicBoolean cacheSwept = new AtomicBoolean();
+    private final Map<Store, Map<Copy, Summary>> heldBack = new ConcurrentHashMap<>();
 
     public Catalog(Stores stores, Node node, SummaryCache cache, boolean dryRun, Reporter reporter) {
         this.stores = stores;
@@ -136,9 +137,31 @@ public final class Catalog {
                 .or(() -> stored);
     }
 
+    /** On a disk, syncing a summary can take longer than reading its copy. So only those that outlast the removal get one. */
+    public void whileRemovingFrom(Store store, Runnable removal) {
+        var found = new ConcurrentHashMap<Copy, Summary>();
+        if (store instanceof LocalStore) {
+            heldBack.put(store, found);
+        }
+        try {
+            removal.run();
+        } finally {
+            heldBack.remove(store);
+        }
+        found.forEach((copy, summary) -> {
+            if (store.holds(copy.name())) {
+                keep(store, copy, summary);
+            }
+        });
+    }
+
     /** Beside the copy where we may write, and else on this machine. Nothing in an append-only store is written twice. */
     void keep(Store store, Copy copy, Summary summary) {
+        Map<Copy, Summary> forLater = heldBack.get(store);
         if (dryRun) {
+            return;
+        } else if (forLater != null) {
+            forLater.put(copy, summary);
             return;
         }
         Optional<Boolean> stored = reporter.attempt("a new summary of " + copy.location(), () -> {

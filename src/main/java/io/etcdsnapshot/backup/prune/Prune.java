@@ -90,35 +90,38 @@ public final class Prune {
                 return;
             }
             reporter.report(new BackupEvent.Pruning(store, policy));
-            List<Copy> listed =
-                    catalog.afresh(store).stream().map(StoredCopy::copy).toList();
-            Optional<Copy> justSaved = changes.savedIn(store);
-            justSaved.ifPresent(copy -> requireListed(copy, listed));
-            List<Decision> weighed = retention.decide(policy, listed, List.of());
-            Optional<Copy> awaited = awaitedBaseline(weighed);
-            Optional<Copy> withKeys = lastWithKeys(weighed, store);
-            List<Decision> decisions = weighed.stream()
-                    .map(decision -> {
-                        Optional<Copy> copy = Optional.of(decision.copy());
-                        // A wrong clock may make others look newer than the one just saved.
-                        return decision.unless(copy.equals(withKeys), Reason.Exempt.HAS_KEYS)
-                                .unless(copy.equals(justSaved), Reason.Exempt.JUST_SAVED)
-                                .unless(copy.equals(awaited), Reason.Exempt.NOT_COMPARED_WITH);
-                    })
-                    .toList();
-            reportOutsiders(policy.series(), listed, decisions);
-            changes.decided(decisions);
-            reportUncounted(decisions);
-            Removals.remove(
-                    store,
-                    decisions.stream()
-                            .filter(not(Decision::keep))
-                            .map(Decision::copy)
-                            .toList(),
-                    changes,
-                    reporter);
+            catalog.whileRemovingFrom(store, () -> apply(policy, store, changes));
         });
         failure.ifPresent(cause -> changes.retentionFailed(store, cause));
+    }
+
+    private void apply(Policy policy, Store store, ChangeLog changes) {
+        List<Copy> listed = catalog.afresh(store).stream().map(StoredCopy::copy).toList();
+        Optional<Copy> justSaved = changes.savedIn(store);
+        justSaved.ifPresent(copy -> requireListed(copy, listed));
+        List<Decision> weighed = retention.decide(policy, listed, List.of());
+        Optional<Copy> awaited = awaitedBaseline(weighed);
+        Optional<Copy> withKeys = lastWithKeys(weighed, store);
+        List<Decision> decisions = weighed.stream()
+                .map(decision -> {
+                    Optional<Copy> copy = Optional.of(decision.copy());
+                    // A wrong clock may make others look newer than the one just saved.
+                    return decision.unless(copy.equals(withKeys), Reason.Exempt.HAS_KEYS)
+                            .unless(copy.equals(justSaved), Reason.Exempt.JUST_SAVED)
+                            .unless(copy.equals(awaited), Reason.Exempt.NOT_COMPARED_WITH);
+                })
+                .toList();
+        reportOutsiders(policy.series(), listed, decisions);
+        changes.decided(decisions);
+        reportUncounted(decisions);
+        Removals.remove(
+                store,
+                decisions.stream()
+                        .filter(not(Decision::keep))
+                        .map(Decision::copy)
+                        .toList(),
+                changes,
+                reporter);
     }
 
     /**
