@@ -2,7 +2,12 @@
 # The soak's checks. They go by a ledger of the state that etcd was in when each snapshot appeared, and look at the stores
 # with ls and rclone, so none of them rests on a verdict of the tool's. Each calls the script's `fail` if it does not hold.
 
-declare -A TAKEN_WHEN=()
+declare -A TAKEN_WHEN=() CLUSTER_OF=()
+
+# note NAME STATE CLUSTER: enters a snapshot that the ledger does not have yet.
+note() { : "${TAKEN_WHEN[$1]:=$2}" "${CLUSTER_OF[$1]:=$3}"; }
+
+saved_name() { sed -n 's/.*Snapshot \(.*\) saved\..*/\1/p' "$LOG" | head -n 1; }
 
 names_in() {
   case $1 in
@@ -30,17 +35,28 @@ is_whole() {
     [[ $(head -c -32 "$SANDBOX/plain" | sha256sum | cut -c 1-64) == $(tail -c 32 "$SANDBOX/plain" | od -An -v -tx1 | tr -d ' \n') ]]
 }
 
-# take_stock STATE: lists each store into STORE.now. STORE.ever has all that it ever held, and STORE.good the healthy ones.
+# take_stock STATE: lists each store into STORE.now, and all that it ever held into STORE.ever. STORE.ledger has a line for each
+# of those, oldest first: the time, the name, the state, and the cluster and series that retention counts it in.
 take_stock() {
-  local store name
+  local store name stem
   for store in local s3; do
     names_in $store | sort >"$SANDBOX/$store.now"
     touch "$SANDBOX/$store.ever"
     sort -u -o "$SANDBOX/$store.ever" "$SANDBOX/$store.now" "$SANDBOX/$store.ever"
+    while read -r name; do note "$name" "$1" "$CLUSTER"; done <"$SANDBOX/$store.now"
     while read -r name; do
-      [[ ${TAKEN_WHEN[$name]:=$1} != healthy ]] || echo "$name"
-    done <"$SANDBOX/$store.ever" >"$SANDBOX/$store.good"
+      stem=${name%.zip}
+      echo "${stem##*-} $name ${TAKEN_WHEN[$name]} ${CLUSTER_OF[$name]} $(series_of "$stem")"
+    done <"$SANDBOX/$store.ever" | sort -n >"$SANDBOX/$store.ledger"
   done
+}
+
+series_of() { [[ $1 == by-hand* ]] && echo by-hand || echo on-demand; }
+
+# newest_good STORE...
+newest_good() {
+  local store
+  for store; do awk -v cluster="$CLUSTER" '$3 == "healthy" && $4 == cluster' "$SANDBOX/$store.ledger"; done | sort -n | tail -n 1 | cut -d ' ' -f 2
 }
 
 # check_exit_code COMMAND STATE VICTIM STATUS
@@ -56,15 +72,19 @@ check_exit_code() {
   fi
   [[ $victim != none ]] || ((status == undisturbed)) || fail "undisturbed, it should exit $undisturbed"
   [[ $command == save* && $status =~ ^(0|3)$ ]] || return 0
-  name=$(sed -n 's/.*Snapshot \(.*\) saved\..*/\1/p' "$LOG" | head -n 1)
+  name=$(saved_name)
   is_whole "$name" || fail "the snapshot that it reported is not whole"
   if ((status == 0)) || [[ $victim == none ]]; then
     stored s3 "$name" | cmp -s - "$SNAPSHOTS/$name" || fail "the object differs from the file"
   fi
 }
 
-# What retention must keep in a store: the newest, and the newest good ones.
-due_in() { tail --quiet -n "$KEEP" "$SANDBOX/$1".{ever,good} | sort -u; }
+# What retention must keep in a store: of each series the newest good ones of every cluster, and the newest of today's.
+due_in() {
+  tac "$SANDBOX/$1.ledger" | awk -v keep="$KEEP" -v cluster="$CLUSTER" '
+    $4 == cluster && all[$5]++ < keep { print $2 }
+    $3 == "healthy" && good[$4, $5]++ < keep { print $2 }' | sort -u
+}
 
 check_nothing_is_lost() {
   local store lost
@@ -74,12 +94,21 @@ check_nothing_is_lost() {
   done
 }
 
-# Or a tool that never deleted anything would pass.
+# check_nothing_is_left_over SERIES: or a tool that never deleted anything would pass.
 check_nothing_is_left_over() {
-  local store surplus
+  local store name
   for store in local s3; do
-    surplus=$(due_in $store | comm -13 - "$SANDBOX/$store.now")
-    [[ -z $surplus ]] || fail "$store still has $surplus"
+    for name in $(due_in $store | comm -13 - "$SANDBOX/$store.now"); do
+      [[ $name != "$1"-* || ${CLUSTER_OF[$name]} != "$CLUSTER" ]] || fail "$store still has $name"
+    done
+  done
+}
+
+check_status() {
+  local store
+  "${TOOL[@]}" status >"$SANDBOX/status" 2>>"$LOG" || fail "status failed"
+  for store in local s3; do
+    [[ $(awk -v store=$store '$1 == store { print $NF }' "$SANDBOX/status") == "$(newest_good $store)" ]] || fail "status rests on another than $(newest_good $store) in $store"
   done
 }
 
@@ -102,7 +131,7 @@ check_verify() {
 # check_latest STORE: of both stores if STORE is empty.
 check_latest() {
   local name store
-  name=$(sort "$SANDBOX/${1:-local}.good" "$SANDBOX/${1:-s3}.good" | tail -n 1)
+  name=$(newest_good "${1:-local}" "${1:-s3}")
   rm -rf "$SANDBOX/download" && mkdir "$SANDBOX/download"
   "${TOOL[@]}" download latest ${1:+--store "$1"} --to "$SANDBOX/download" >>"$LOG" 2>&1 || fail "download latest failed"
   grep -qxF "$name" "$SANDBOX/local.now" && store=local || store=s3
