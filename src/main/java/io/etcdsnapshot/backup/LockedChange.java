@@ -11,23 +11,8 @@ import java.time.Clock;
 import java.util.function.Consumer;
 
 /** What the commands that change snapshots do around their own work. */
-public final class LockedChange {
-    private final NodeLock lock;
-    private final Stores stores;
-    private final OwnCluster own;
-    private final RecordUpdate records;
-    private final Clock clock;
-    private final Reporter reporter;
-
-    public LockedChange(
-            NodeLock lock, Stores stores, OwnCluster own, RecordUpdate records, Clock clock, Reporter reporter) {
-        this.lock = lock;
-        this.stores = stores;
-        this.own = own;
-        this.records = records;
-        this.clock = clock;
-        this.reporter = reporter;
-    }
+public record LockedChange(
+        NodeLock lock, Stores stores, OwnCluster own, RecordUpdate records, Clock clock, Reporter reporter) {
 
     /** Tidies up after a change, and brings the records up to date. The caller holds the lock. */
     public void finish(ChangeLog changes) {

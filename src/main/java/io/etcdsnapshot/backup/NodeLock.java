@@ -14,22 +14,12 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The lock that a command holds while it changes anything. */
-public final class NodeLock {
-    private final Node node;
-    private final LocalStore local;
-    private final Duration limit;
-    private final Runnable warmUp;
-    private final Reporter reporter;
-
-    /** @param warmUp starts the clients that a change will need, once it is clear that there may be one */
-    public NodeLock(Node node, LocalStore local, Duration limit, Runnable warmUp, Reporter reporter) {
-        this.node = node;
-        this.local = local;
-        this.limit = limit;
-        this.warmUp = warmUp;
-        this.reporter = reporter;
-    }
+/**
+ * The lock that a command holds while it changes anything.
+ *
+ * @param warmUp starts the clients that a change will need, once it is clear that there may be one
+ */
+public record NodeLock(Node node, LocalStore local, Duration limit, Runnable warmUp, Reporter reporter) {
 
     void requireDirectories() {
         node.requirePlaceForSnapshots();

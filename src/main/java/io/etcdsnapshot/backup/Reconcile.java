@@ -18,28 +18,14 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Brings the cluster's records up to date, on demand or after a change. */
-public final class Reconcile implements RecordUpdate {
-    private final Reconciler reconciler;
-    private final Supplier<RecordKeeping> keeping;
-    private final Supplier<ClusterFacts> facts;
-    private final Stores stores;
-    private final NodeLock lock;
-    private final Reporter reporter;
-
-    public Reconcile(
-            Reconciler reconciler,
-            Supplier<RecordKeeping> keeping,
-            Supplier<ClusterFacts> facts,
-            Stores stores,
-            NodeLock lock,
-            Reporter reporter) {
-        this.reconciler = reconciler;
-        this.keeping = keeping;
-        this.facts = facts;
-        this.stores = stores;
-        this.lock = lock;
-        this.reporter = reporter;
-    }
+public record Reconcile(
+        Reconciler reconciler,
+        Supplier<RecordKeeping> keeping,
+        Supplier<ClusterFacts> facts,
+        Stores stores,
+        NodeLock lock,
+        Reporter reporter)
+        implements RecordUpdate {
 
     public Reconciler.Result run(boolean dryRun) {
         if (keeping.get() == RecordKeeping.TURNED_OFF) {

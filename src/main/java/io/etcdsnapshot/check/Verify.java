@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads stored copies in full. It needs neither etcd nor the API server. */
-public final class Verify {
+public record Verify(Finder finder, CopyChecker checker, Examiner examiner, Reporter reporter) {
     /**
      * What was found.
      *
@@ -58,18 +58,6 @@ public final class Verify {
                 closed.isChecked() && closed.suspicions().isEmpty();
             case Verification.Damaged _, Verification.Unsealed _, Verification.Unreadable _ -> false;
         };
-    }
-
-    private final Finder finder;
-    private final CopyChecker checker;
-    private final Examiner examiner;
-    private final Reporter reporter;
-
-    public Verify(Finder finder, CopyChecker checker, Examiner examiner, Reporter reporter) {
-        this.examiner = examiner;
-        this.finder = finder;
-        this.checker = checker;
-        this.reporter = reporter;
     }
 
     /**

@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Is etcd there, well and reachable with certificates that will last? */
-public final class EtcdChecks {
+public record EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, Reporter reporter) {
     private record Answer(
             Endpoint endpoint,
             MemberStatus status,
@@ -31,18 +31,6 @@ public final class EtcdChecks {
 
     /** The findings, and what etcd told that other checks need. */
     record Report(List<Finding> findings, Optional<Long> databaseSize, List<Member> members) {}
-
-    private final EtcdSettings settings;
-    private final EtcdClient client;
-    private final Clock clock;
-    private final Reporter reporter;
-
-    public EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, Reporter reporter) {
-        this.settings = settings;
-        this.client = client;
-        this.clock = clock;
-        this.reporter = reporter;
-    }
 
     Report run() {
         Attempt<Answer> attempt = Attempt.of(this::ask);

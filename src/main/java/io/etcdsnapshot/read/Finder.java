@@ -32,22 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the SNAPSHOT of a command that reads into the copies that it means. */
-public final class Finder {
+public record Finder(
+        Catalog catalog, Moment.Search journalSearch, ClusterChoice clusters, Host host, Reporter reporter) {
     private static final StoreId FILE = new StoreId("file");
-
-    private final Catalog catalog;
-    private final Moment.Search journalSearch;
-    private final ClusterChoice clusters;
-    private final Host host;
-    private final Reporter reporter;
-
-    public Finder(Catalog catalog, Moment.Search journalSearch, ClusterChoice clusters, Host host, Reporter reporter) {
-        this.catalog = catalog;
-        this.journalSearch = journalSearch;
-        this.clusters = clusters;
-        this.host = host;
-        this.reporter = reporter;
-    }
 
     /** Checks the arguments before any store is asked. */
     public Search search(List<String> arguments, SnapshotFilter wanted) {

@@ -28,8 +28,19 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Makes the cluster's records, and the ConfigMap, match the stores: it observes, plans and applies. */
-public final class Reconciler {
+/**
+ * Makes the cluster's records, and the ConfigMap, match the stores: it observes, plans and applies.
+ *
+ * @param isForeign true of the copies that are known to be another cluster's
+ */
+public record Reconciler(
+        RecordApi api,
+        String node,
+        List<RecordedStore> stores,
+        Predicate<Copy> isForeign,
+        Supplier<List<Member>> members,
+        Clock clock,
+        Reporter reporter) {
     private static final int ATTEMPTS = 9;
     private static final int WRITES_AT_ONCE = 8;
 
@@ -40,32 +51,6 @@ public final class Reconciler {
      * @param failures stores that could not be listed, and records that the API server would not take
      */
     public record Result(List<Step> steps, Set<String> entries, List<Failure> failures) {}
-
-    private final RecordApi api;
-    private final String node;
-    private final List<RecordedStore> stores;
-    private final Predicate<Copy> isForeign;
-    private final Supplier<List<Member>> members;
-    private final Clock clock;
-    private final Reporter reporter;
-
-    /** @param isForeign true of the copies that are known to be another cluster's */
-    public Reconciler(
-            RecordApi api,
-            String node,
-            List<RecordedStore> stores,
-            Predicate<Copy> isForeign,
-            Supplier<List<Member>> members,
-            Clock clock,
-            Reporter reporter) {
-        this.api = api;
-        this.node = node;
-        this.stores = stores;
-        this.isForeign = isForeign;
-        this.members = members;
-        this.clock = clock;
-        this.reporter = reporter;
-    }
 
     /** What {@link #run} would do. */
     public Result preview(RecentChanges changes) {

@@ -26,25 +26,11 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** Asks whatever can tell how things stand now. On the day of a restore, any of them may be broken. */
-public final class ClusterProbe {
+public record ClusterProbe(
+        EtcdSettings settings, EtcdClient etcd, Stores stores, JournalCatalog journals, Reporter reporter) {
     private static final Duration LIMIT = Duration.ofSeconds(10);
     /** Of each store. A remote one takes a request for each. */
     private static final int NEWEST = 20;
-
-    private final EtcdSettings settings;
-    private final EtcdClient etcd;
-    private final Stores stores;
-    private final JournalCatalog journals;
-    private final Reporter reporter;
-
-    public ClusterProbe(
-            EtcdSettings settings, EtcdClient etcd, Stores stores, JournalCatalog journals, Reporter reporter) {
-        this.journals = journals;
-        this.settings = settings;
-        this.etcd = etcd;
-        this.stores = stores;
-        this.reporter = reporter;
-    }
 
     public long highestKnown() {
         return highestKnown(ask(

@@ -21,16 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Removes named snapshots from every store that has them. */
-public final class Delete {
-    private final Stores stores;
-    private final LockedChange change;
-    private final Reporter reporter;
-
-    public Delete(Stores stores, LockedChange change, Reporter reporter) {
-        this.stores = stores;
-        this.change = change;
-        this.reporter = reporter;
-    }
+public record Delete(Stores stores, LockedChange change, Reporter reporter) {
 
     public Outcome run(List<String> arguments, boolean dryRun) {
         List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);

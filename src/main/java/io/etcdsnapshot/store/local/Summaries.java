@@ -26,7 +26,7 @@ import java.util.function.Predicate;
  * The summaries of one directory's copies. Each is written to one of two places and looked for in both, so that a verdict
  * holds when the directory is read from another machine.
  */
-public final class Summaries {
+public record Summaries(SnapshotDir dir, Place place, Reporter reporter) {
     public enum Place {
         /** {@code ../.metadata/NAME.summary}, because a server takes every file in the directory for a snapshot. */
         BESIDE_THE_SIDECARS,
@@ -36,16 +36,6 @@ public final class Summaries {
 
     /** Neighbouring directories share their sidecars' directory, so each summary there names its own. */
     private static final String DIRECTORY = "directory";
-
-    private final SnapshotDir dir;
-    private final Place place;
-    private final Reporter reporter;
-
-    Summaries(SnapshotDir dir, Place place, Reporter reporter) {
-        this.dir = dir;
-        this.place = place;
-        this.reporter = reporter;
-    }
 
     private Path path(Place where, SnapshotName name) {
         return switch (where) {

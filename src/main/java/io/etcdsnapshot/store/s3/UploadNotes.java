@@ -23,26 +23,12 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
  * A small file for each multipart upload under way, so that a later run can abort what a crash left. Asking the
  * bucket would not do: MinIO lists uploads only by their exact key, and other nodes' are none of our business.
  */
-final class UploadNotes {
+record UploadNotes(Path directory, String node, Bucket bucket, Connection connection, Reporter reporter) {
     private static final String SUFFIX = ".upload";
     private static final Duration ABORT_LIMIT = Duration.ofSeconds(5);
 
     /** @param id empty between asking for an upload and hearing back */
     record Note(Path file, String key, String id) {}
-
-    private final Path directory;
-    private final String node;
-    private final Bucket bucket;
-    private final Connection connection;
-    private final Reporter reporter;
-
-    UploadNotes(Path directory, String node, Bucket bucket, Connection connection, Reporter reporter) {
-        this.node = node;
-        this.directory = directory;
-        this.bucket = bucket;
-        this.connection = connection;
-        this.reporter = reporter;
-    }
 
     /** Nodes may share the directory. Notes for another bucket wait for a run that uses it. */
     private String stem() {
