@@ -46,6 +46,15 @@ public final class PrivateFiles {
         }
     }
 
+    /** Whether it belongs to the user that this process runs as. */
+    public static boolean isOwn(Path file) {
+        try {
+            return Files.getOwner(file).equals(Files.getOwner(Path.of("/proc/self")));
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     public static boolean isDraft(Path file) {
         return String.valueOf(file.getFileName()).matches("\\.etcd-snapshot-\\p{XDigit}+\\.tmp");
     }

@@ -65,10 +65,11 @@ public record Summaries(SnapshotDir dir, Place place, Reporter reporter) {
     }
 
     void write(SnapshotName name, Summary summary) {
-        Path file = path(place, name);
+        Place where = isAServers(name, summary) ? Place.BESIDE_THE_SIDECARS : place;
+        Path file = path(where, name);
         ObjectNode json = SummaryJson.of(summary);
         try {
-            if (place == Place.BESIDE_THE_SIDECARS) {
+            if (where == Place.BESIDE_THE_SIDECARS) {
                 json.put(DIRECTORY, directoryName());
                 PrivateFiles.createDirectories(dir.sidecars());
             }
@@ -76,6 +77,16 @@ public record Summaries(SnapshotDir dir, Place place, Reporter reporter) {
         } catch (IOException e) {
             throw Failure.cannot("write", file, e);
         }
+    }
+
+    /** A machine that is no server may have the directory of one mounted. */
+    private boolean isAServers(SnapshotName name, Summary summary) {
+        Path beside = path(Place.BESIDE_THE_SIDECARS, name);
+        return !Files.exists(path(Place.HIDDEN, name))
+                && (Files.exists(beside)
+                        ? !isANeighbours(beside)
+                        : summary.addedLater()
+                                && (dir.path().endsWith("db/snapshots") || Files.isDirectory(dir.sidecars())));
     }
 
     private String directoryName() {
