@@ -118,7 +118,7 @@ public record Bases(JournalDisk journal, ScratchSpace scratch, Supplier<Judge> j
         } else if (!verdict.isGood()) {
             reporter.warn(
                     "The new base is suspect, because " + verdict.objection()
-                            + ". Restore the cluster if its data is lost, or run `etcd-snapshot save --accept` if the keys were meant to go.");
+                            + ". Restore the cluster if its data is lost. If the keys were meant to go, run `etcd-snapshot save --accept`, and restart the journal.");
         }
         return summary;
     }

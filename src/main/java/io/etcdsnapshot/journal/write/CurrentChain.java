@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
@@ -43,7 +45,7 @@ final class CurrentChain implements AutoCloseable {
     private long bytes;
     private int segments;
 
-    /** Whether its base is from before the cluster had an id. */
+    /** Whether its base is from before the cluster had an id, or is a suspect one of an earlier run, whose loss may have been accepted since. */
     private boolean outdated;
 
     /** @param retry that of taking a base */
@@ -57,6 +59,7 @@ final class CurrentChain implements AutoCloseable {
         this.id = open.chain().id();
         this.note = open.note();
         this.base = open.chain().usableBase();
+        this.outdated = base.filter(not(Chain.Base::isGood)).isPresent();
 
         this.segments = open.chain().segments().size();
         this.bytes = USUAL_RATIO

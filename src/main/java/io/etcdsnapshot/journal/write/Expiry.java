@@ -59,16 +59,19 @@ record Expiry(Instant cutOff, long fewest) {
 
     /** Of release 2, the base of a plain etcd says too little to be told from those after a restore. */
     private static boolean isLastOfItsCluster(Chain chain, List<Chain> later) {
-        return originOf(chain)
+        return chain.goodBase()
+                        .map(Expiry::originOf)
                         .filter(origin ->
                                 origin.cluster().isKubernetes() || origin.etcd().isComplete())
                         .isPresent()
-                && later.stream().noneMatch(other -> areOfOneCluster(other, chain));
+                && later.stream().noneMatch(other -> areOfOneCluster(other, chain, Chain::goodBase));
     }
 
-    private static boolean areOfOneCluster(Chain ours, Chain other) {
-        return originOf(ours)
-                .flatMap(us -> originOf(other)
+    private static boolean areOfOneCluster(Chain ours, Chain other, Function<Chain, Optional<Chain.Base>> baseOf) {
+        return baseOf.apply(ours)
+                .map(Expiry::originOf)
+                .flatMap(us -> baseOf.apply(other)
+                        .map(Expiry::originOf)
                         .filter(them ->
                                 us.cluster().isKubernetes() || !them.cluster().isKubernetes())
                         .map(them -> Ownership.of(us, them)))
@@ -86,7 +89,7 @@ record Expiry(Instant cutOff, long fewest) {
                 .anyMatch(mine -> !mine.journal().isEmpty() && mine.journal().equals(chain.journal()));
         Predicate<Chain> isForerunner = chain -> own.stream()
                 .anyMatch(mine -> mine.id().node().equals(chain.id().node())
-                        && areOfOneCluster(mine, chain)
+                        && areOfOneCluster(mine, chain, Chain::usableBase)
                         && chain.id().stamp().compareTo(mine.id().stamp()) < 0);
         return Stream.concat(
                         stored.stream()
@@ -96,7 +99,7 @@ record Expiry(Instant cutOff, long fewest) {
                 .toList();
     }
 
-    private static Optional<Origin> originOf(Chain chain) {
-        return chain.goodBase().map(base -> base.stored().origin());
+    private static Origin originOf(Chain.Base base) {
+        return base.stored().origin();
     }
 }
