@@ -74,9 +74,14 @@ public final class BaselineSearch {
     /** A file with no time in its name is dated by when it was copied here, which says nothing of what came before it. */
     Baseline before(StoredCopy copy, Summary.State state) {
         long size = copy.summary().orElseThrow().fingerprint().database().size();
+        var trouble = new ArrayList<Failure>();
+        if (!copy.summary().orElseThrow().addedLater()) {
+            // Its save missed a store, which this command may not even know of.
+            trouble.add(Failure.of("no earlier snapshot has been found"));
+        }
         return copy.name()
                 .time()
-                .map(time -> of(new Subject(copy.name(), time, copy.origin(), state, size), true))
+                .map(time -> of(new Subject(copy.name(), time, copy.origin(), state, size), true, trouble))
                 .orElse(new Baseline.None());
     }
 
@@ -90,7 +95,10 @@ public final class BaselineSearch {
 
     /** @param mayRead whether there is time to read the copies that have no summary */
     Baseline of(Subject subject, boolean mayRead) {
-        var trouble = new ArrayList<Failure>();
+        return of(subject, mayRead, new ArrayList<>());
+    }
+
+    private Baseline of(Subject subject, boolean mayRead, List<Failure> trouble) {
         List<Earlier> newestFirst = earlier(subject, trouble);
         boolean anySettled = newestFirst.stream().anyMatch(each -> endsTheSearch(subject, each));
         var known = new ArrayList<Earlier>();
@@ -100,7 +108,9 @@ public final class BaselineSearch {
         for (Earlier each : newestFirst) {
             StoredCopy copy = each.copy();
             boolean isNew = snapshots.add(copy.name().stem());
-            if (copy.summary().isEmpty()
+            if (!copy.verdict().isGood()) {
+                copy.obstacle().ifPresent(trouble::add);
+            } else if (copy.summary().isEmpty()
                     && isNew
                     && ((copy.store().equals(catalog.stores().local()) && nearest-- > 0)
                             || mayShowALoss(subject, copy))) {
@@ -108,6 +118,9 @@ public final class BaselineSearch {
                 if (mayRead) {
                     read.accept(copy);
                     copy.obstacle()
+                            .or(() -> copy.claimed().isEmpty() && copy.verdict().isGood()
+                                    ? Optional.of(Failure.of(copy.name() + " has not been read to its end"))
+                                    : Optional.empty())
                             .filter(why -> !copy.name().isEncrypted() && !Archived.caused(why))
                             .ifPresent(trouble::add);
                 }
@@ -161,7 +174,7 @@ public final class BaselineSearch {
                 copy.copy(),
                 copy.state().orElseThrow(),
                 settled,
-                () -> mayBeWiped ? journal.lastRevisionBehind(copy) : 0);
+                () -> mayBeWiped ? journal.lastRevisionBehind(copy, subject.before()) : 0);
     }
 
     private static Kinship kinship(Subject subject, Earlier earlier) {
@@ -201,6 +214,7 @@ public final class BaselineSearch {
     private static boolean endsTheSearch(Subject subject, Earlier earlier) {
         return isSettled(earlier.copy(), earlier.isBase())
                 && earlier.copy().state().isPresent()
+                && earlier.copy().verdict().isGood()
                 && kinship(subject, earlier) == Kinship.OF_ITS_CLUSTER;
     }
 
@@ -214,7 +228,7 @@ public final class BaselineSearch {
                         > 2 * subject.size();
     }
 
-    /** Those that nothing speaks against, newest first, and of one snapshot a copy that has a summary first. */
+    /** Those that may be good, newest first, and of one snapshot a copy that has a summary first. */
     private List<Earlier> earlier(Subject subject, List<Failure> trouble) {
         var found = new ArrayList<Earlier>();
         Store local = catalog.stores().local();
@@ -277,7 +291,7 @@ public final class BaselineSearch {
                     each.copy().hidesItsOrigin() || kinship(subject, each) != Kinship.NONE || found.isEmpty();
             if (each.copy().name().time().isPresent()
                     && mayCount
-                    && each.copy().verdict().isGood()) {
+                    && (each.copy().verdict().isGood() || each.copy().obstacle().isPresent())) {
                 found.add(each);
                 if (endsTheSearch(subject, each)) {
                     break;

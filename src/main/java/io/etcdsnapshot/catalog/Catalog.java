@@ -12,6 +12,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.LocalStore;
@@ -155,7 +156,7 @@ public final class Catalog {
         });
     }
 
-    /** Beside the copy where we may write, and else on this machine. Nothing in an append-only store is written twice. */
+    /** Beside the copy where we may write, and else on this machine. An append-only store gets none that may have to be taken back. */
     void keep(Store store, Copy copy, Summary summary) {
         Map<Copy, Summary> forLater = heldBack.get(store);
         if (dryRun) {
@@ -165,8 +166,9 @@ public final class Catalog {
             return;
         }
         Optional<Boolean> stored = reporter.attempt("a new summary of " + copy.location(), () -> {
-            boolean may =
-                    !stores.formatOf(store).appendOnly() || store.summary(copy).isEmpty();
+            boolean may = !stores.formatOf(store).appendOnly()
+                    || (summary.suspicions().stream().noneMatch(Suspicion::isOfTheCopy)
+                            && store.summary(copy).isEmpty());
             if (may) {
                 store.describe(copy, summary);
             }

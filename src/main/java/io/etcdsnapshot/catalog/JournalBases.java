@@ -1,5 +1,6 @@
 package io.etcdsnapshot.catalog;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -12,7 +13,7 @@ public interface JournalBases {
         }
 
         @Override
-        public long lastRevisionBehind(StoredCopy base) {
+        public long lastRevisionBehind(StoredCopy base, Instant by) {
             return 0;
         }
     };
@@ -20,6 +21,6 @@ public interface JournalBases {
     /** A way to list each store's, oldest first. */
     List<Supplier<List<StoredCopy>>> bases();
 
-    /** How far the changes behind a base reach, or 0. */
-    long lastRevisionBehind(StoredCopy base);
+    /** How far the changes behind a base had reached by some time, or 0. */
+    long lastRevisionBehind(StoredCopy base, Instant by);
 }

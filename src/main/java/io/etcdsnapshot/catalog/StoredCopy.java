@@ -214,6 +214,11 @@ public final class StoredCopy {
         Attempt<Boolean> known = looksWhole;
         if (known == null) {
             known = Attempt.of(() -> store.looksWhole(copy));
+            // One file that cannot be read does not count as whole, and holds up nothing else in its directory.
+            if (known.failure().isPresent() && file().isPresent()) {
+                obstacle = known.failure().get();
+                known = new Attempt.Succeeded<>(false);
+            }
             looksWhole = known;
         }
         return known.orThrow();

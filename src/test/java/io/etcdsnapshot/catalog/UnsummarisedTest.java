@@ -13,6 +13,7 @@ import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.RemoteStore;
@@ -99,6 +100,42 @@ class UnsummarisedTest {
                 .hasSize(3)
                 .allSatisfy(copy ->
                         assertThat(bench.run().catalog.get(copy).verdict()).isInstanceOf(Verdict.Suspect.class));
+    }
+
+    @Test
+    void aReaderThatSeesNoEarlierCopyDoesNotSettleWhatASaveCouldNot() {
+        var cluster = new SimulatedCluster("n", SimulatedCluster.Kind.PLAIN, 1, 200);
+        byte[] full = cluster.state().snapshot();
+        bench.facts = ClusterFacts.NONE;
+        bench.s3.plant(hoursAgo(2), full);
+        bench.s3.failingToRead(hoursAgo(2));
+        cluster.wiped = true;
+        bench.save(cluster.datastore(), List.of()).run(new Save.Request("a", List.of(), false, false));
+
+        var without = new Workbench("n1", bench.directory, bench.clock, new Workbench().s3, bench.vault);
+        without.facts = ClusterFacts.NONE;
+        var _ = without.status(SnapshotFilter.ANY, Duration.ofDays(1));
+
+        assertThat(bench.run().catalog.onDisk().getLast().summary().map(Summary::compared))
+                .contains(false);
+    }
+
+    @Test
+    void aReadingThatWasGivenUpIsNotTakenForNothingToCompareWith() {
+        bench.s3.plant(hoursAgo(2), FULL);
+        bench.s3.readingFor(Duration.ofHours(1));
+        bench.onDisk(hoursAgo(1), WIPED);
+        Workbench.Run run = bench.run();
+        try (Task<Boolean> reading =
+                Task.start(() -> run.examiner.isGood(run.catalog.in(bench.s3).getFirst()))) {
+            Programs.await("the reading", () -> bench.s3.readings() > 0);
+            StoredCopy wiped = run.catalog.onDisk().getFirst();
+
+            var _ = run.examiner.isGood(wiped);
+
+            assertThat(wiped.summary().map(Summary::compared)).contains(false);
+            reading.cancelAndWait(Duration.ofMinutes(1));
+        }
     }
 
     @Test

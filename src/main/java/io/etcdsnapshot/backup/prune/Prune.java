@@ -30,8 +30,11 @@ import java.util.stream.Stream;
 
 /** Removes the copies that no rule keeps. */
 public final class Prune {
-    private static final Set<Reason> IN_DOUBT =
-            Set.of(Reason.Exempt.UNREAD, Reason.Exempt.OF_UNKNOWN_CLUSTER, Reason.Exempt.MAYBE_OTHER_CLUSTER);
+    private static final Set<Reason> IN_DOUBT = Set.of(
+            Reason.Exempt.UNREAD,
+            Reason.Exempt.OF_UNKNOWN_CLUSTER,
+            Reason.Exempt.MAYBE_OTHER_CLUSTER,
+            Reason.Exempt.SUMMARY_ILLEGIBLE);
 
     private final List<Destination> destinations;
     private final RetentionCheck retention;
@@ -113,7 +116,7 @@ public final class Prune {
                 .toList();
         reportOutsiders(policy.series(), listed, decisions);
         changes.decided(decisions);
-        reportUncounted(decisions);
+        reportUncounted(decisions, !changes.outcome().suspicions().isEmpty());
         Removals.remove(
                 store,
                 decisions.stream()
@@ -180,7 +183,8 @@ public final class Prune {
         }
     }
 
-    private void reportUncounted(List<Decision> decisions) {
+    /** @param suspect whether the snapshot just saved is, so that those in doubt may be the last good ones */
+    private void reportUncounted(List<Decision> decisions, boolean suspect) {
         Instant now = retention.clock().instant();
         for (Decision decision : decisions) {
             if (decision.copy().isFromTheFuture(now)) {
@@ -193,7 +197,7 @@ public final class Prune {
                 .map(decision -> catalog.get(decision.copy()))
                 .filter(copy -> copy.obstacle().isEmpty() || copy.store().holds(copy.name()))
                 .toList();
-        if (!doubtful.isEmpty()) {
+        if (!doubtful.isEmpty() && !suspect) {
             reporter.warn("Keeping " + StoredCopy.inDoubt(doubtful)
                     + ". If they are yours and no longer needed, remove them with `etcd-snapshot delete`.");
         }

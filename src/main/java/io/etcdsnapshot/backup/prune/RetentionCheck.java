@@ -51,12 +51,15 @@ public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner,
         candidates.forEach(copy -> nodes.add(copy.marks().node()));
         List<Copy> counted = all.stream().filter(not(exempt::containsKey)).toList();
         // Those that are likely to stay are the ones that retention will ask about, so ask side by side.
-        kept(weigh(policy, nodes, counted, _ -> true)).stream()
+        List<StoredCopy> likely = kept(weigh(policy, nodes, counted, _ -> true)).stream()
+                .sorted(Copy.OLDEST_FIRST)
                 .map(catalog::get)
-                .collect(groupingBy(StoredCopy::store))
-                .forEach((store, likely) -> {
-                    var _ = Task.map(likely, store.parallelism(), StoredCopy::verdict);
-                });
+                .toList();
+        likely.stream().collect(groupingBy(StoredCopy::store)).forEach((store, held) -> {
+            var _ = Task.map(held, store.parallelism(), StoredCopy::verdict);
+        });
+        // Oldest first, each finds the one before it compared already.
+        likely.stream().filter(copy -> !coming.contains(copy.copy())).forEach(examiner::isGood);
         List<Decision> weighed = weigh(policy, nodes, counted, copy -> examiner.isGood(catalog.get(copy)));
         // One that could not be examined pushes no other out, and may itself be the last good one.
         Set<Copy> unproven = kept(weigh(

@@ -10,6 +10,8 @@ import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.JournalBases;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.read.Moment;
 import io.etcdsnapshot.snapshot.Origin;
@@ -82,10 +84,12 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     }
 
     @Override
-    public long lastRevisionBehind(StoredCopy base) {
+    public long lastRevisionBehind(StoredCopy base, Instant by) {
         return spansOf(holdings(Set.of(base.copy().store()))).stream()
                 .filter(span -> span.base().stored().equals(base))
-                .mapToLong(Span::lastRevision)
+                .flatMap(span -> span.segments().stream().map(SegmentFile::name))
+                .filter(segment -> !segment.until().isAfter(by))
+                .mapToLong(SegmentName::to)
                 .max()
                 .orElse(0);
     }

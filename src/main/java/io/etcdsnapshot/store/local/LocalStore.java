@@ -251,6 +251,9 @@ public sealed class LocalStore implements Store permits DirectoryStore {
 
     @Override
     public void describe(Copy copy, Summary summary) {
+        if (!PrivateFiles.isOwn(path(copy.name()))) {
+            throw Failure.of(copy.location() + " is another user's, who could not read a summary of ours");
+        }
         summaries.write(copy.name(), summary);
     }
 
@@ -297,13 +300,6 @@ public sealed class LocalStore implements Store permits DirectoryStore {
         } catch (IOException e) {
             throw Failure.cannot("read", path(copy.name()), e);
         }
-    }
-
-    /** A file that cannot be read does not count as whole. */
-    @Override
-    public boolean looksWhole(Copy copy) {
-        return reporter.attempt("a look at " + copy.name(), () -> Store.super.looksWhole(copy))
-                .orElse(false);
     }
 
     /** Whether this second is in use, by a snapshot in either form or by one that the server is downloading. */
