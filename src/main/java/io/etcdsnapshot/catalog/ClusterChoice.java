@@ -1,6 +1,7 @@
 package io.etcdsnapshot.catalog;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -49,6 +50,12 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
             ours = own.among(newestFirst);
             groups = usable(groups(ours, newestFirst));
         }
+        newestFirst.stream()
+                .filter(ours::isOfAClone)
+                .findFirst()
+                .ifPresent(copy -> reporter.warn(
+                        "Passing over the snapshots of another etcd that holds a clone of this cluster, of which the newest is "
+                                + copy.name() + ". To use one, give its name."));
         return groups.isEmpty() ? ours.isKnown() ? ours : Lineage.ANY : decide(ours, groups, purpose);
     }
 
@@ -107,11 +114,16 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
                 .filter(group -> group.newestFirst().stream().anyMatch(isCalled))
                 .toList();
         if (meant.size() > 1) {
-            return meant.stream()
-                    .map(Group::cluster)
-                    .filter(cluster -> cluster.label().equals(start))
-                    .findFirst()
-                    .orElseThrow(() -> undecided("--cluster " + start + " could mean more than one cluster", meant));
+            List<Group> good = usable(meant);
+            List<Group> exactly = good.size() == 1
+                    ? good
+                    : meant.stream()
+                            .filter(group -> group.cluster().label().equals(start))
+                            .toList();
+            if (exactly.size() != 1) {
+                throw undecided("--cluster " + start + " could mean more than one cluster", meant);
+            }
+            return exactly.getFirst().cluster();
         } else if (meant.isEmpty() && !groups.isEmpty()) {
             throw undecided("there is no such snapshot of cluster " + start + ", only of others", groups);
         }
@@ -135,6 +147,7 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
     /** With this node's first, if there is any of it. */
     private static List<Group> groups(Lineage ours, List<StoredCopy> newestFirst) {
         Map<Boolean, List<StoredCopy>> byOwner = newestFirst.stream()
+                .filter(not(ours::isOfAClone))
                 .collect(Collectors.partitioningBy(copy -> ours.isKnown() && ours.ownerOf(copy) == Ownership.OURS));
         return Stream.concat(
                         Stream.of(new Group(ours, byOwner.getOrDefault(true, List.of()))),
@@ -181,6 +194,10 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
                         + group.newestFirst().getFirst().name() + ")")
                 .sorted()
                 .collect(joining(", "));
-        return Failure.usage(problem + ": " + choices, "choose one with --cluster ID");
+        return Failure.usage(
+                problem + ": " + choices,
+                groups.stream().map(group -> group.cluster().label()).distinct().count() == groups.size()
+                        ? "choose one with --cluster ID"
+                        : "give the name of a snapshot");
     }
 }

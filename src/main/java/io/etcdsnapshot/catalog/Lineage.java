@@ -1,6 +1,8 @@
 package io.etcdsnapshot.catalog;
 
 import static java.util.Comparator.naturalOrder;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
@@ -9,6 +11,7 @@ import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.store.Archived;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -16,7 +19,7 @@ import java.util.stream.Stream;
 /** One cluster, with what its copies add to the picture of it: its other nodes, and the etcds that it has lived in. */
 public final class Lineage {
     /** For when nothing tells any copies apart, or nobody has asked to. */
-    public static final Lineage ANY = new Lineage(List.of(Origin.UNKNOWN), Instant.MAX, Set::of);
+    public static final Lineage ANY = new Lineage(List.of(Origin.UNKNOWN), Instant.MAX, Set.of(), Set::of);
 
     /** The first is the one that it was built around. */
     private final List<Origin> forms;
@@ -24,11 +27,15 @@ public final class Lineage {
     /** When its etcd, as it is now, was first saved. */
     private final Instant since;
 
+    /** The ids of the etcds that were restored from it, or it from them, and that run beside it. */
+    private final Set<String> clones;
+
     private final Supplier<Set<String>> otherNodes;
 
-    private Lineage(List<Origin> forms, Instant since, Supplier<Set<String>> otherNodes) {
+    private Lineage(List<Origin> forms, Instant since, Set<String> clones, Supplier<Set<String>> otherNodes) {
         this.forms = forms;
         this.since = since;
+        this.clones = clones;
         this.otherNodes = otherNodes;
     }
 
@@ -46,17 +53,59 @@ public final class Lineage {
         List<StoredCopy> same = seen.stream()
                 .filter(copy -> isUnchanged(seed, copy.originIfTold()))
                 .toList();
+        // One copy from before a restore at a new address shows the old one, and with it all that were taken there.
+        Stream<Origin> former = seen.stream()
+                .map(StoredCopy::originIfTold)
+                .filter(other -> !seed.cluster().isKubernetes()
+                        && other.sharesNode(seed)
+                        && other.etcd().sharesAnchor(seed.etcd())
+                        && Ownership.of(seed, other) == Ownership.OURS);
+        Stream<Origin> others = Stream.concat(same.stream().map(StoredCopy::originIfTold), former)
+                .map(other ->
+                        seed.onNode(other.node()).withCluster(seed.cluster().in(other.etcd())));
         return new Lineage(
-                Stream.concat(
-                                Stream.of(seed),
-                                same.stream()
-                                        .map(StoredCopy::originIfTold)
-                                        .map(other -> seed.onNode(other.node())
-                                                .withCluster(seed.cluster().in(other.etcd()))))
-                        .distinct()
-                        .toList(),
+                Stream.concat(Stream.of(seed), others).distinct().toList(),
                 same.stream().map(StoredCopy::created).min(naturalOrder()).orElse(Instant.MAX),
+                Set.of(),
                 otherNodes);
+    }
+
+    /** A clone has our uid. Unlike the etcd that a restore has replaced, it has gone on saving since this node first saved its own. */
+    Lineage withoutClones(List<StoredCopy> newestFirst) {
+        List<StoredCopy> kin = newestFirst.stream()
+                .filter(copy -> id().uid().isPresent()
+                        && id().uid().equals(copy.originIfTold().cluster().uid())
+                        && copy.originIfTold().etcd().isComplete())
+                .toList();
+        Optional<Origin> own = kin.stream()
+                .map(StoredCopy::originIfTold)
+                .filter(origin()::sharesNode)
+                .findFirst();
+        if (own.isEmpty()) {
+            return this;
+        }
+        EtcdIdentity etcd = own.get().etcd();
+        Instant first = kin.stream()
+                .filter(copy -> etcd.sharesId(copy.originIfTold().etcd()))
+                .map(StoredCopy::created)
+                .min(naturalOrder())
+                .orElse(Instant.MAX);
+        Set<String> others = kin.stream()
+                .filter(copy -> copy.created().isAfter(first))
+                .map(StoredCopy::originIfTold)
+                .filter(other -> !other.sharesNode(origin())
+                        && !etcd.sharesId(other.etcd())
+                        && !etcd.sharesChosenPeerUrl(other.etcd()))
+                .map(other -> other.etcd().id())
+                .filter(not(String::isEmpty))
+                .collect(toSet());
+        return new Lineage(forms, since, others, otherNodes);
+    }
+
+    boolean isOfAClone(StoredCopy copy) {
+        return !clones.isEmpty()
+                && clones.contains(copy.originIfTold().etcd().id())
+                && id().uid().equals(copy.originIfTold().cluster().uid());
     }
 
     /** One of which no copy is known. */
@@ -93,6 +142,8 @@ public final class Lineage {
     public Ownership ownerOf(StoredCopy copy) {
         if (this == ANY) {
             return Ownership.OURS;
+        } else if (isOfAClone(copy)) {
+            return Ownership.FOREIGN;
         }
         Origin theirs = copy.originIfTold();
         // What another node held under the same name is for that node to claim: it may have left us for a cluster of
@@ -127,7 +178,9 @@ public final class Lineage {
         return !id().isKubernetes()
                 && !other.isKubernetes()
                 && other.etcd().members().size() > 1
-                && id().etcd().sharesChosenPeerUrl(other.etcd());
+                && id().etcd().sharesChosenPeerUrl(other.etcd())
+                && (!other.etcd().hasIdsOfAnyMachine()
+                        || forms.stream().anyMatch(form -> form.etcd().sharesAnchor(other.etcd())));
     }
 
     /** The last resort, where the copy or this node knows too little for any other. */

@@ -50,7 +50,22 @@ public final class OwnCluster {
                 .distinct()
                 .sorted(comparing(OwnCluster::isSuspect).thenComparing(StoredCopy.OLDEST_FIRST.reversed()))
                 .toList();
-        return Lineage.around(justSaved.orElseGet(() -> self.origin(find(seen))), seen, this::nodes);
+        return Lineage.around(justSaved.orElseGet(() -> self.origin(find(seen, copies))), seen, this::nodes)
+                .withoutClones(seen);
+    }
+
+    /** One machine may save several plain etcds, each in a series of its own. Then the copies in question show which is meant. */
+    private ClusterId find(List<StoredCopy> newestFirst, List<StoredCopy> inQuestion) {
+        ClusterId ofTheNode = find(newestFirst);
+        if (ofTheNode.isKubernetes() || inQuestion.isEmpty()) {
+            return ofTheNode;
+        }
+        Set<String> stems = inQuestion.stream().map(copy -> copy.name().stem()).collect(toSet());
+        List<StoredCopy> onDisk = newestFirst.stream()
+                .filter(copy -> copy.copy().store().equals(StoreId.LOCAL)
+                        && stems.contains(copy.name().stem()))
+                .toList();
+        return find(onDisk) instanceof ClusterId.Plain ofTheSeries ? ofTheSeries : ofTheNode;
     }
 
     /** Such a one may be of a wiped etcd, and is asked last. */

@@ -10,7 +10,6 @@ import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.Examiner;
 import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.Listing;
-import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.ClusterId;
@@ -44,7 +43,7 @@ public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, 
     private Lineage clusterIn(Listing listing, Optional<String> named) {
         return Optional.of(clusters.own())
                 .filter(_ -> named.isEmpty())
-                .map(OwnCluster::lineage)
+                .map(own -> own.among(listing.in(catalog.stores().local())))
                 .filter(own -> !(own.id() instanceof ClusterId.Unknown))
                 .orElseGet(() -> clusters.among(listing.copies(), named, ClusterChoice.Purpose.WATCH));
     }

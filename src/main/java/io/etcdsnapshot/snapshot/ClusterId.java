@@ -2,6 +2,7 @@ package io.etcdsnapshot.snapshot;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.base.Digests;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -52,8 +53,11 @@ public sealed interface ClusterId {
         return this instanceof Kubernetes || this instanceof Encrypted;
     }
 
-    /** What the operator sees, and gives to {@code --cluster}. Etcd's own ids can be the same for two, and an anchor cannot. */
+    /** What the operator sees, and gives to {@code --cluster}. Etcd's own ids can be the same for two. */
     default Optional<String> label() {
+        if (!isKubernetes() && !etcd().site().isEmpty()) {
+            return Optional.of(Digests.shortSha256(etcd().site() + etcd().clientPort() + etcd().id(), 16));
+        }
         boolean byAnchor = this instanceof Encrypted || etcd().hasIdsOfAnyMachine();
         return uid().or(() -> Stream.of(byAnchor ? etcd().anchor() : "", etcd().id())
                         .filter(not(String::isEmpty))

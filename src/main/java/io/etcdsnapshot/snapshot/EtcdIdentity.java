@@ -3,6 +3,7 @@ package io.etcdsnapshot.snapshot;
 import static java.util.function.Predicate.not;
 
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -13,8 +14,9 @@ import java.util.stream.Stream;
  * @param members of a summary of release 2, only the id of the one that sent the snapshot
  * @param clientPort at which it was reached, unless it is the one etcd of a distribution
  * @param anchor the digest of a row that lasts, and so is the same in all the snapshots of one history
+ * @param site a digest of where it was saved from and to, where its ids may be any machine's
  */
-public record EtcdIdentity(String id, List<Member> members, int clientPort, String anchor) {
+public record EtcdIdentity(String id, List<Member> members, int clientPort, String anchor, String site) {
     public static final EtcdIdentity UNKNOWN = new EtcdIdentity("", List.of(), 0, "");
 
     /** What etcd takes when it is told nothing, so that any two may share it. */
@@ -24,16 +26,31 @@ public record EtcdIdentity(String id, List<Member> members, int clientPort, Stri
             Pattern.compile("https?://(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0):2380");
     private static final long DEFAULT_MEMBER = 0x8e9e05c52164694dL;
 
-    private static final Pattern NO_MACHINES_URL =
-            Pattern.compile("\\w+://(localhost|127\\.[.\\d]+|0\\.0\\.0\\.0|\\[::1?]|[a-z]+)(:\\d+)?");
+    /** Addresses that mean another machine wherever they are used, such as those of Compose and of Kubernetes' Services. */
+    private static final Pattern LOCAL_URL = Pattern.compile(
+            "\\w+://(127\\.[.\\d]+|0\\.0\\.0\\.0|\\[::1?]|[\\w-]+|[^:]+\\.svc(\\.cluster\\.local)?)(:\\d+)?");
+
+    public EtcdIdentity(String id, List<Member> members, int clientPort, String anchor) {
+        this(id, members, clientPort, anchor, "");
+    }
 
     /** With what the pages of a snapshot add. */
     public EtcdIdentity with(List<Member> inPages, String theirAnchor) {
-        return new EtcdIdentity(id, inPages.isEmpty() ? members : inPages, clientPort, theirAnchor);
+        return new EtcdIdentity(id, inPages.isEmpty() ? members : inPages, clientPort, theirAnchor, site);
     }
 
     public EtcdIdentity withoutPort() {
-        return new EtcdIdentity(id, members, 0, anchor);
+        return new EtcdIdentity(id, members, 0, anchor, site);
+    }
+
+    public EtcdIdentity savedAt(Supplier<String> here) {
+        return site.isEmpty() && members.size() == 1 && hasIdsOfAnyMachine()
+                ? new EtcdIdentity(id, members, clientPort, anchor, here.get())
+                : this;
+    }
+
+    boolean hasOtherSiteThan(EtcdIdentity other) {
+        return !site.isEmpty() && !other.site.isEmpty() && !site.equals(other.site);
     }
 
     public boolean hasAnId() {
@@ -71,11 +88,11 @@ public record EtcdIdentity(String id, List<Member> members, int clientPort, Stri
         return overlap(peerUrls().filter(not(DEFAULT_URL.asMatchPredicate())), other.peerUrls());
     }
 
-    /** A lone member at an address such as localhost has the same ids on every machine that is set up alike. */
-    boolean hasIdsOfAnyMachine() {
-        return members.size() == 1
-                && (members.getFirst().id() == DEFAULT_MEMBER
-                        || peerUrls().anyMatch(NO_MACHINES_URL.asMatchPredicate()));
+    /** Members at addresses such as localhost have the same ids wherever they are set up alike. */
+    public boolean hasIdsOfAnyMachine() {
+        return isComplete()
+                ? peerUrls().allMatch(LOCAL_URL.asMatchPredicate())
+                : members.stream().anyMatch(member -> member.id() == DEFAULT_MEMBER);
     }
 
     /** Whether the two could run side by side on one machine. */

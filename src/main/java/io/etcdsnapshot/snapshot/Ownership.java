@@ -38,17 +38,23 @@ public enum Ownership {
         }
         boolean sameId = ours.sharesId(theirs);
         boolean sameHistory = ours.sharesAnchor(theirs);
+        boolean anyMachines = ours.hasIdsOfAnyMachine() && theirs.hasIdsOfAnyMachine();
+        // Two that run the same program may have the same history too, so on another site that is enough only under our
+        // own name.
+        boolean elsewhere = ours.hasOtherSiteThan(theirs);
         if (!us.sharesNode(copy)) {
-            return !sameId
-                    ? FOREIGN
-                    : sameHistory || !(ours.hasIdsOfAnyMachine() && theirs.hasIdsOfAnyMachine()) ? OURS : UNKNOWN;
+            return !sameId ? FOREIGN : !anyMachines || (sameHistory && !elsewhere) ? OURS : UNKNOWN;
         } else if (ours.hasOtherPortsThan(theirs)) {
             // Two etcds on one machine may both be named after it, or both go by etcd's defaults.
-            return ours.sharesChosenPeerUrl(theirs) || (sameHistory && (sameId || ours.sharesChosenName(theirs)))
-                    ? OURS
-                    : FOREIGN;
-        } else if (sameId || ours.sharesName(theirs) || ours.sharesPeerUrl(theirs)) {
-            return OURS; // A restore changes the ids, and keeps the members' names or addresses.
+            boolean hasMoved = sameHistory && (ours.sharesChosenName(theirs) || (sameId && !elsewhere));
+            boolean isOneOfOurMembers = ours.sharesChosenPeerUrl(theirs)
+                    && !(anyMachines && ours.members().size() == 1);
+            return hasMoved || isOneOfOurMembers ? OURS : FOREIGN;
+        } else if (sameId || ours.sharesPeerUrl(theirs)) {
+            // A restore changes the ids, and as a rule keeps the addresses.
+            return elsewhere && !sameHistory ? UNKNOWN : OURS;
+        } else if (ours.sharesName(theirs)) {
+            return sameHistory ? OURS : UNKNOWN;
         }
         return ours.isComplete() && theirs.isComplete() ? FOREIGN : UNKNOWN;
     }

@@ -72,6 +72,7 @@ public final class SummaryJson {
         ObjectNode json = Json.object();
         Json.putUnlessEmpty(json, "id", etcd.id());
         Json.putUnlessEmpty(json, "anchor", etcd.anchor());
+        Json.putUnlessEmpty(json, "site", etcd.site());
         if (etcd.clientPort() != 0) {
             json.put("clientPort", etcd.clientPort());
         }
@@ -149,7 +150,8 @@ public final class SummaryJson {
                                 .flatMap(SummaryJson::member)
                                 .toList(),
                         json.path("clientPort").asInt(),
-                        text(json, "anchor"))
+                        text(json, "anchor"),
+                        text(json, "site"))
                 : senderOnly(text(summary, "member"));
         return json.path("uidEncrypted").asBoolean()
                 ? new ClusterId.Encrypted(etcd)

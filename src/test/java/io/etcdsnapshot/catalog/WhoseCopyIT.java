@@ -12,6 +12,7 @@ import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestNode;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -131,6 +132,36 @@ class WhoseCopyIT {
     }
 
     @Test
+    void twoThatRunTheSameProgramUnderOneNameKeepEachOthersCopies() {
+        try (var one = EtcdServer.start("etcd0");
+                var two = EtcdServer.start("etcd0")) {
+            one.put("/schema", "1");
+            two.put("/schema", "1");
+            String first = new Site("n1", one).save();
+            String second = new Site("n2", two).save();
+
+            assertThat(shared()).containsExactly(first, second);
+        }
+    }
+
+    @Test
+    void theSeriesTellsWhichOfAMachinesEtcdsIsMeant() {
+        try (var billing = EtcdServer.start("billing").filledWith("/invoices/", 20, 10);
+                var dns = EtcdServer.start("dns").filledWith("/zones/", 20, 10)) {
+            var site = new Site("n1", billing);
+            site.run("save", "--name=billing").succeeded();
+            String newest = site.run("save", "--name=billing").succeeded().saved();
+            site.etcd = dns.flags();
+            String zones = site.save("--name=dns");
+
+            site.offline("prune", "--name=billing", "--snapshot-retention=1").succeededCleanly();
+            site.offline("status", "--name=billing").succeeded();
+
+            assertThat(shared()).containsExactly(newest, zones);
+        }
+    }
+
+    @Test
     void threeMembersShareOneCountAndSoDoesARenamedNode() {
         try (var cluster = new EtcdCluster();
                 var dnsEtcd = EtcdServer.start("dns").withKeys()) {
@@ -200,6 +231,9 @@ class WhoseCopyIT {
                 etcd.wipe();
                 running.awaitWords("The new base is suspect");
                 Programs.await("the new base", () -> site.run("status").err().contains("newest base is suspect"));
+                // A base is dated by the next whole second.
+                Instant seen = Instant.now();
+                Programs.await("its time", () -> Instant.now().isAfter(seen.plusSeconds(1)));
 
                 assertThat(site.planRestore("--at=now").succeeded().out())
                         .contains(
@@ -221,7 +255,7 @@ class WhoseCopyIT {
                 running.awaitWords("The new base is suspect").awaitWords("Following etcd");
 
                 assertThat(rebuilt.planRestore("--at=now").succeeded().out())
-                        .contains("500 keys", "This is the last good state");
+                        .contains("501 keys", "This is the last good state");
             } finally {
                 running.task().awaitCleanUp(Duration.ofMinutes(1));
             }

@@ -45,7 +45,7 @@ class SummaryJsonTest {
 
     static Stream<ClusterId> clusters() {
         var etcd = new EtcdIdentity(
-                "cdf818194e3a8c32", List.of(new Member(-1, "a", List.of("https://a:2380"))), 2379, "00ff");
+                "cdf818194e3a8c32", List.of(new Member(-1, "a", List.of("https://a:2380"))), 2379, "00ff", "ee11");
         return Stream.of(
                 new ClusterId.Kubernetes("id", etcd),
                 new ClusterId.Encrypted(etcd),

@@ -133,6 +133,7 @@ public final class Workbench {
         self = new NodeIdentity(
                 Distro.ETCD,
                 name,
+                () -> NodeIdentity.siteOf(host, directory, List.of()),
                 () -> TestNode.TOKEN_HASH,
                 () -> facts,
                 Optional::empty,

@@ -1,0 +1,91 @@
+package io.etcdsnapshot.catalog;
+
+import static io.etcdsnapshot.testbed.Workbench.keeping;
+import static io.etcdsnapshot.testbed.Workbench.under;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.SnapshotFilter;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Ownership;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Workbench;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/** Two etcds that look alike, because one was restored from the other or was set up like it. */
+class CloneTest {
+    private final Workbench bench = new Workbench();
+
+    private String saved(String node, int hoursAgo) {
+        String name = Workbench.hoursAgo(hoursAgo).replace("n1", node);
+        byte[] content = new BoltFile().ofCluster("ours").snapshot();
+        var member = new Member(node.hashCode(), node, List.of("https://" + node + ".test:2380"));
+        var cluster = new ClusterId.Kubernetes("ours", new EtcdIdentity(node, List.of(member), 0, "a"));
+        var origin = new Origin("k3s", node, cluster, TestNode.TOKEN_HASH);
+        bench.s3.plant(
+                name,
+                content,
+                new Summary(
+                        origin,
+                        "",
+                        "3.5.16",
+                        Optional.of(new Summary.State(2, 1)),
+                        true,
+                        true,
+                        Samples.fingerprint(content, content),
+                        List.of()));
+        return name;
+    }
+
+    private void keepOne() {
+        bench.prune(under(keeping(1), List.of(bench.s3))).run(false);
+    }
+
+    @Test
+    void oneThatRunsBesideOursIsAnotherCluster() {
+        List<String> names = List.of(saved("n1", 4), saved("staging", 3), saved("n1", 2), saved("staging", 1));
+
+        try (OpenSnapshot latest =
+                bench.opener().toRestore("latest", SnapshotFilter.ANY.forRestore(), bench.directory)) {
+            assertThat(latest.name()).isEqualTo(names.get(2));
+        }
+        assertThat(bench.reports.warnings("a clone of this cluster")).hasSize(1);
+        keepOne();
+        assertThat(bench.s3.names()).hasSameElementsAs(names.subList(1, 4));
+    }
+
+    @Test
+    void theSameManifestAtAnotherSiteIsNoEarlierSelf() {
+        List<Member> members = List.of(
+                new Member(1, "a", List.of("http://etcd-0:2380")), new Member(2, "b", List.of("http://etcd-1:2380")));
+        Function<String, Origin> at =
+                node -> new Origin("etcd", node, new ClusterId.Plain(new EtcdIdentity("e", members, 2379, node)), "");
+        byte[] content = new BoltFile().snapshot();
+        bench.s3.plant("a-there-1", content, Samples.summary(content, at.apply("there")));
+        bench.s3.plant("a-here-2", content, Samples.summary(content, at.apply("here")));
+        List<StoredCopy> copies = bench.run().catalog.in(bench.s3);
+
+        assertThat(copies)
+                .map(Lineage.around(at.apply("here"), copies, Set::of)::ownerOf)
+                .containsExactly(Ownership.UNKNOWN, Ownership.OURS);
+    }
+
+    @Test
+    void oneThatOursHasReplacedAgesOut() {
+        List<String> names = List.of(saved("old", 3), saved("old", 2), saved("n1", 1));
+
+        keepOne();
+
+        assertThat(bench.s3.names()).containsExactly(names.getLast());
+    }
+}
