@@ -130,10 +130,15 @@ public final class OwnCluster {
 
     /** A restore since then has changed the etcd's ids, but not what it holds. */
     private static Optional<ClusterId> savedFromEtcd(Origin us, List<StoredCopy> newestFirst) {
-        return mostTelling(newestFirst.stream()
-                        .map(StoredCopy::originIfTold)
+        List<Origin> all = newestFirst.stream().map(StoredCopy::originIfTold).toList();
+        return mostTelling(all.stream()
                         .filter(origin -> Ownership.of(us, origin) == Ownership.OURS)
                         .toList())
+                // A member that has never saved has no anchor to show, and goes by etcd's id alone.
+                .or(() -> mostTelling(all.stream()
+                        .filter(origin ->
+                                us.etcd().members().size() > 1 && us.etcd().sharesId(origin.etcd()))
+                        .toList()))
                 .map(saved -> saved.isKubernetes()
                         ? saved
                         : saved.in(us.etcd().with(List.of(), saved.etcd().anchor())));

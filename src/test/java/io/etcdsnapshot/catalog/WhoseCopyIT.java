@@ -167,7 +167,8 @@ class WhoseCopyIT {
                 var dnsEtcd = EtcdServer.start("dns").withKeys()) {
             cluster.a.withKeys();
             String zones = new Site("dns", dnsEtcd).save();
-            new Site("m1", cluster.a).save();
+            String first = new Site("m1", cluster.a).save();
+            assertThat(new Site("m2", cluster.b).freshInShare()).isEqualTo(first);
             new Site("m2", cluster.b).save();
             var last = new Site("m3", cluster.c);
             last.save();
