@@ -16,7 +16,6 @@ import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -44,7 +43,7 @@ public record NodeIdentity(
     }
 
     /** One machine may save the etcds of several others, so their addresses count too. */
-    public static String siteOf(Host host, Path snapshots, List<String> endpoints) {
+    public static String siteOf(Host host, List<String> endpoints) {
         String remote = endpoints.stream()
                 .flatMap(url -> Endpoint.ofClientUrl(url, false).stream())
                 .filter(not(Endpoint::isLoopback))
@@ -55,7 +54,7 @@ public record NodeIdentity(
                         () -> SmallFiles.text(host.system("/etc/machine-id")).orElse(""))
                 .value()
                 .orElse("");
-        return Digests.shortSha256(machine + remote + snapshots.normalize(), 16);
+        return machine.isBlank() && remote.isEmpty() ? "" : Digests.shortSha256(machine + remote, 16);
     }
 
     /** As the API server tells it. */

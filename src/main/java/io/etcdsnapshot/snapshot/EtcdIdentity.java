@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param members of a summary of release 2, only the id of the one that sent the snapshot
  * @param clientPort at which it was reached, unless it is the one etcd of a distribution
  * @param anchor the digest of a row that lasts, and so is the same in all the snapshots of one history
- * @param site a digest of where it was saved from and to, where its ids may be any machine's
+ * @param site a digest of the machine that saved it and of the host that it asked, where its ids may be any machine's
  */
 public record EtcdIdentity(String id, List<Member> members, int clientPort, String anchor, String site) {
     public static final EtcdIdentity UNKNOWN = new EtcdIdentity("", List.of(), 0, "");

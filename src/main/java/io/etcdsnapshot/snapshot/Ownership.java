@@ -43,7 +43,8 @@ public enum Ownership {
         // own name.
         boolean elsewhere = ours.hasOtherSiteThan(theirs);
         if (!us.sharesNode(copy)) {
-            return !sameId ? FOREIGN : !anyMachines || (sameHistory && !elsewhere) ? OURS : UNKNOWN;
+            boolean beside = ours.members().size() == 1 && ours.hasOtherPortsThan(theirs);
+            return !sameId ? FOREIGN : !anyMachines || (sameHistory && !elsewhere && !beside) ? OURS : UNKNOWN;
         } else if (ours.hasOtherPortsThan(theirs)) {
             // Two etcds on one machine may both be named after it, or both go by etcd's defaults.
             boolean hasMoved = sameHistory && (ours.sharesChosenName(theirs) || (sameId && !elsewhere));

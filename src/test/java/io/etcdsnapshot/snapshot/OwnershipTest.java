@@ -55,6 +55,7 @@ two members of one name           | none n1 e2 a b.test:2380 2379 y | none n1 e1
 two projects of one Compose file  | none n1 e1 a etcd:2380 2479 y   | none n1 e1 b etcd:2380 2379 x   | FOREIGN
 two sites of one Compose file     | none n1 e1 a etcd-0:2380 2379 y | none n2 e1 a etcd-0:2380 2379 x | UNKNOWN
 two sites with the same first row | none n1 e1 a localhost:2380 2379 x s | none n2 e1 a localhost:2380 2379 x t | UNKNOWN
+two containers of one program     | none n1 e1 a localhost:2380 2479 x s | none n2 e1 a localhost:2380 2379 x s | UNKNOWN
 two machines of one name          | none n1 e1 a localhost:2380 2379 y s | none n1 e1 a localhost:2380 2379 x t | UNKNOWN
 one such machine, replaced        | none n1 e2 a localhost:2380 2379 x s | none n1 e1 a localhost:2380 2379 x t | OURS
 release 2, of our member          | none n1 e1 a a.test:2380 2379 x | none n1 e1 - - 0 - | OURS

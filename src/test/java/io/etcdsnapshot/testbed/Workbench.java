@@ -133,7 +133,7 @@ public final class Workbench {
         self = new NodeIdentity(
                 Distro.ETCD,
                 name,
-                () -> NodeIdentity.siteOf(host, directory, List.of()),
+                () -> directory.toString(),
                 () -> TestNode.TOKEN_HASH,
                 () -> facts,
                 Optional::empty,

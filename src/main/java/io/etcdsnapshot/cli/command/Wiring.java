@@ -364,8 +364,7 @@ public final class Wiring implements AutoCloseable {
         return new NodeIdentity(
                 node.distro(),
                 node.name(),
-                () -> NodeIdentity.siteOf(
-                        host, node.snapshotDir().path(), settings.etcd().endpoints()),
+                () -> NodeIdentity.siteOf(host, settings.etcd().endpoints()),
                 () -> settings.tokenHash(reporter),
                 served,
                 () -> NodeKeys.of(node.distribution(), settings.token(), reporter),
