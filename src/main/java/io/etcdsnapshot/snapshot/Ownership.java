@@ -55,7 +55,10 @@ public enum Ownership {
             // A restore changes the ids, and as a rule keeps the addresses.
             return elsewhere && !sameHistory ? UNKNOWN : OURS;
         } else if (ours.sharesName(theirs)) {
-            return sameHistory ? OURS : UNKNOWN;
+            // Plain etcds are often named alike. A distribution's node has only one.
+            boolean ofDistribution =
+                    !us.distro().equals("etcd") && us.distro().equals(copy.distro()) && ours.clientPort() == 0;
+            return sameHistory || ofDistribution ? OURS : UNKNOWN;
         }
         return ours.isComplete() && theirs.isComplete() ? FOREIGN : UNKNOWN;
     }
