@@ -42,11 +42,13 @@ public final class Amendment {
         return removing("auth", "authEnabled");
     }
 
-    /** Moves the revision ahead, and marks all before it as compacted, so that every watcher has to list again. */
+    /**
+     * Moves the revision ahead, and has etcd compact all before it as it starts, so that every watcher has to list again. A
+     * compaction that is marked as finished would never be carried out, and the history would stay for good.
+     */
     public Amendment bumpedTo(long revision) {
         bumpedTo = OptionalLong.of(revision);
-        return putting("meta", "scheduledCompactRev", Change.keyOf(revision))
-                .putting("meta", "finishedCompactRev", Change.keyOf(revision));
+        return putting("meta", "scheduledCompactRev", Change.keyOf(revision));
     }
 
     /** Makes it the database of a new cluster, whose log holds no more than one entry for each member. */
