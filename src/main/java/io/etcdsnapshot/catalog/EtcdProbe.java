@@ -37,7 +37,7 @@ public record EtcdProbe(Settings settings, Host host, Reporter reporter) {
         Reporter quiet = reporter.withoutEvents();
         var client = new EtcdClient(() -> settings.etcd().access(quiet), host, quiet);
         try (Task<EtcdIdentity> answer =
-                Task.start(() -> client.use(etcd -> etcd.sender().etcd().with(etcd.members(), "")))) {
+                Task.start(() -> client.use(etcd -> etcd.sender().etcd()))) {
             return answer.join(LIMIT).orElseThrow(() -> Failure.of("there was no answer in time"));
         }
     }

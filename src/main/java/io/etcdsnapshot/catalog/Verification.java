@@ -1,8 +1,11 @@
 package io.etcdsnapshot.catalog;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Archived;
@@ -44,6 +47,14 @@ public sealed interface Verification {
      */
     record Intact(Copy copy, Summary summary, PageReport pageReport, Set<String> tokenHashes, String todaysTokenHash)
             implements Verification {
+        /** As etcd listed them when the snapshot was saved, or else as its pages have them. */
+        public List<Member> members() {
+            EtcdIdentity etcd = summary.origin().cluster().etcd();
+            return etcd.isComplete()
+                    ? etcd.members()
+                    : pageReport.contents().map(Contents::members).orElse(List.of());
+        }
+
         public boolean isGood() {
             return summary.suspicions().isEmpty();
         }

@@ -213,7 +213,7 @@ public final class Drill {
                         setup.ifPresentOrElse(RancherService::requireUsualPlaces, here::requireSwappable);
                         target.pod()
                                 .ifPresent(pod -> InitialCluster.of(
-                                        preflight.contents().members(), pod.identity(), InitialCluster.Choice.NONE));
+                                        preflight.source().members(), pod.identity(), InitialCluster.Choice.NONE));
                         return Check.passed(
                                 Check.Subject.LAYOUT, "a restore could replace the data in " + here.dataDir());
                     }));

@@ -16,6 +16,7 @@ import io.etcd.jetcd.api.RangeRequest;
 import io.etcd.jetcd.api.RangeResponse;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.StatusResponse;
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
@@ -203,7 +204,7 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
                 status.version(),
                 new EtcdIdentity(
                         Long.toHexString(clusterId),
-                        List.of(new Member(status.id(), "", List.of())),
+                        Attempt.of(this::members).value().orElse(List.of(new Member(status.id(), "", List.of()))),
                         endpoint.clientPort(),
                         ""));
     }

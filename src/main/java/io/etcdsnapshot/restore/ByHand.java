@@ -80,7 +80,7 @@ public sealed interface ByHand {
                             .toList()));
         }
         Optional<Contents> contents = source.pageReport().contents();
-        List<Member> stored = contents.map(Contents::members).orElse(List.of());
+        List<Member> stored = source.members();
         Optional<InitialCluster> members = guess(stored, distribution, node);
         return NewDataDir.of(
                 file,

@@ -10,16 +10,17 @@ import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.etcd.EtcdClient;
-import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -62,10 +63,14 @@ public record ClusterProbe(
 
     private MemberState ask(Optional<EtcdDataDir> site, boolean running) {
         // With no address to go by, whatever answers on the usual port may be another etcd.
-        Optional<MemberStatus> live =
+        Optional<Map.Entry<MemberStatus, List<Member>>> answer =
                 (running && settings.isDiscovered()) || !settings.endpoints().isEmpty()
-                        ? within("etcd's status", () -> etcd.use(EtcdConnection::status))
+                        ? within(
+                                "etcd's status",
+                                () -> etcd.use(member -> Map.entry(
+                                        member.status(), member.sender().etcd().members())))
                         : Optional.empty();
+        Optional<MemberStatus> live = answer.map(Map.Entry::getKey);
         Optional<DatabaseHead> own = site.flatMap(here -> here.head(reporter));
         OptionalLong revision = LongStream.concat(
                         live.stream().mapToLong(MemberStatus::revision),
@@ -77,7 +82,12 @@ public record ClusterProbe(
                         .or(() -> own.map(DatabaseHead::version))
                         .flatMap(EtcdVersion::parse),
                 live.isPresent(),
-                own.map(DatabaseHead::members).orElse(List.of()));
+                answer.map(Map.Entry::getValue)
+                        .filter(listed -> running
+                                && listed.stream()
+                                        .noneMatch(member -> member.peerUrls().isEmpty()))
+                        .or(() -> own.map(DatabaseHead::members))
+                        .orElse(List.of()));
     }
 
     /** The same database in a store that other nodes can reach, if there is such a copy and they can open it too. */

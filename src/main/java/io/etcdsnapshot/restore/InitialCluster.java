@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.snapshot.Member;
@@ -97,6 +98,10 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
         return member.name().isEmpty() && !member.peerUrls().isEmpty()
                 ? sorted(member.peerUrls()).getFirst().replaceFirst(".*://", "")
                 : member.name();
+    }
+
+    boolean isNamedBy(List<Member> stored) {
+        return Attempt.of(() -> named(stored)).value().equals(Optional.of(peerUrls));
     }
 
     /** The names of those that are not in this roster, by their name or by their address. */

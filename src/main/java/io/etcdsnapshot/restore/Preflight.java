@@ -55,7 +55,7 @@ public final class Preflight {
         return keys;
     }
 
-    Verification.Intact source() {
+    public Verification.Intact source() {
         return snapshot.verified();
     }
 

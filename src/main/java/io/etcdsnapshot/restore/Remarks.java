@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.snapshot.Member;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,17 +17,20 @@ final class Remarks {
     private static final long ROOM_FOR_LOGS = 128_000_000;
 
     static List<Remark> on(
-            InitialCluster initialCluster, Plan.Assessment assessment, EtcdDataDir site, RestoreNode target) {
-        return Stream.concat(onMembers(initialCluster, assessment).stream(), onPlaces(site, target).stream())
+            InitialCluster initialCluster,
+            List<Member> stored,
+            MemberState present,
+            EtcdDataDir site,
+            RestoreNode target) {
+        return Stream.concat(onMembers(initialCluster, stored, present).stream(), onPlaces(site, target).stream())
                 .toList();
     }
 
-    private static List<Remark> onMembers(InitialCluster members, Plan.Assessment assessment) {
+    private static List<Remark> onMembers(InitialCluster members, List<Member> stored, MemberState present) {
         var remarks = new ArrayList<Remark>();
         List<String> leftOut = members.lacking(
-                Stream.concat(assessment.contents().members().stream(), assessment.present().members().stream())
-                        .toList());
-        List<String> nameless = assessment.contents().members().stream()
+                Stream.concat(stored.stream(), present.members().stream()).toList());
+        List<String> nameless = stored.stream()
                 .filter(member -> member.name().isEmpty())
                 .map(InitialCluster::nameOf)
                 .filter(name -> members.peerUrls().containsKey(name))

@@ -73,15 +73,14 @@ final class RestorePlanner {
 
     Ending member(Preflight preflight, ScratchFile snapshot) {
         InitialCluster members = InitialCluster.of(
-                preflight.contents().members(),
-                target.manifest().flatMap(KubeadmManifest::identity),
-                request.members());
+                preflight.source().members(), target.manifest().flatMap(KubeadmManifest::identity), request.members());
         MemberState present = probe.ask(Optional.of(site));
         Optional<Setting> version = target.version(request.version(), Optional.empty(), present);
         Optional<Path> shared = Optional.of(site.beside("moment-" + stamp + ".db"))
                 .filter(_ -> preflight.isMoment() && !members.others().isEmpty());
         Plan.Assessment checked = assess(preflight, present, version, shared.isPresent() ? 1 : 0);
-        Plan.Assessment assessment = checked.with(Remarks.on(members, checked, site, target));
+        Plan.Assessment assessment =
+                checked.with(Remarks.on(members, preflight.source().members(), checked.present(), site, target));
         Optional<EtcdVersion> unknown = preflight
                 .written()
                 .filter(EtcdVersion::isTooNew)
@@ -98,7 +97,7 @@ final class RestorePlanner {
         RestoreProgress note = note(
                 RestoreProgress.Kind.MEMBER,
                 Optional.of(assessment),
-                commandsFor(members.others(), assessment, shared),
+                commandsFor(members, assessment, shared),
                 preflight.keys().noted());
         var plan = new Plan.NewMember(
                 assessment.with(
@@ -266,8 +265,8 @@ final class RestorePlanner {
     }
 
     /** @param shared the file that a moment is written to */
-    private List<MemberCommand> commandsFor(List<String> members, Plan.Assessment assessment, Optional<Path> shared) {
-        if (members.isEmpty()) {
+    private List<MemberCommand> commandsFor(InitialCluster members, Plan.Assessment assessment, Optional<Path> shared) {
+        if (members.others().isEmpty()) {
             return List.of();
         }
         String location = shared.map(file -> FILE + file)
@@ -281,18 +280,19 @@ final class RestorePlanner {
                     "make a snapshot of it with `etcd-snapshot download`, and restore that");
         }
         String snapshot = file.map(Path::toString).orElse(location);
-        return members.stream()
+        // A copy of the file has no summary beside it, so its pages alone would name the members.
+        List<String> roster = members.isNamedBy(assessment.contents().members())
+                ? List.of()
+                : List.of("--initial-cluster=" + members.initialCluster());
+        return members.others().stream()
                 .map(member -> new MemberCommand(
                         member,
-                        Text.shellCommand(Stream.concat(
-                                        Stream.of(
-                                                "sudo",
-                                                "etcd-snapshot",
-                                                "restore",
-                                                snapshot,
-                                                "--member=" + member,
-                                                "--bump-revision=" + assessment.bump()),
-                                        request.passOn().stream())
+                        Text.shellCommand(Stream.of(
+                                        List.of("sudo", "etcd-snapshot", "restore", snapshot),
+                                        List.of("--member=" + member, "--bump-revision=" + assessment.bump()),
+                                        roster,
+                                        request.passOn())
+                                .flatMap(List::stream)
                                 .toList()),
                         file))
                 .toList();

@@ -34,9 +34,10 @@ public record EtcdIdentity(String id, List<Member> members, int clientPort, Stri
         this(id, members, clientPort, anchor, "");
     }
 
-    /** With what the pages of a snapshot add. */
+    /** With what the pages of a snapshot add. etcd 3.5 never updates a member there, so what it has told itself counts for more. */
     public EtcdIdentity with(List<Member> inPages, String theirAnchor) {
-        return new EtcdIdentity(id, inPages.isEmpty() ? members : inPages, clientPort, theirAnchor, site);
+        return new EtcdIdentity(
+                id, inPages.isEmpty() || isComplete() ? members : inPages, clientPort, theirAnchor, site);
     }
 
     public EtcdIdentity withoutPort() {

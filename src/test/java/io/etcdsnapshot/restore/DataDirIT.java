@@ -100,6 +100,38 @@ class DataDirIT {
         }
     }
 
+    @Test
+    void aHistoryThatFillsTheQuotaIsCompactedAway() {
+        Path snapshot;
+        try (var source = EtcdServer.start("a").withKeys().filledWith("/bulk/", 3000, 1000)) {
+            source.ctl("del", "--prefix", "/bulk/").succeeded();
+            snapshot = save(source);
+        }
+        machine.run("restore", snapshot, "--data-dir", data, "--yes").succeededCleanly();
+
+        try (var etcd = new EtcdServer("a", data, true, "--quota-backend-bytes=2000000").ready()) {
+            Programs.await("the compaction", () -> etcd.process().errors().contains("finished scheduled compaction"));
+            etcd.ctl("defrag").succeeded();
+            etcd.put("/registry/after", "x");
+        }
+    }
+
+    /** etcd 3.5 leaves the old URL in its database. */
+    @Test
+    void aPeerUrlThatWasUpdatedIsRestoredAsItWasThen() {
+        Path snapshot;
+        try (var source = EtcdServer.start("a").withKeys()) {
+            String id = source.ctl("member", "list").succeeded().out().split(",", -1)[0];
+            source.ctl("member", "update", id, "--peer-urls", PEER).succeeded();
+            snapshot = save(source);
+        }
+
+        assertThat(machine.run("restore", snapshot, "--data-dir", data, "--dry-run")
+                        .succeeded()
+                        .out())
+                .contains("a at " + PEER + " (this node)");
+    }
+
     /** kubeadm grows every cluster this way. etcd 3.5 then has no name for the second member in its database. */
     @Test
     void aMemberThatJoinedLaterIsRestoredToo() {

@@ -36,6 +36,8 @@ public final class RestoreOptions {
     private static final Set<String> OF_THIS_NODE = Set.of(
             "--bump-revision",
             "--member",
+            "--initial-cluster",
+            "--undo",
             "--cluster",
             "--at",
             "--at-revision",
