@@ -12,8 +12,9 @@ import java.util.Arrays;
  * @param sub its place among the changes of its revision
  * @param version 1 for the write that created the key
  * @param lease the id of the key's, or 0
+ * @param row etcd's whole KeyValue message
  */
-record Change(long revision, long sub, Kind kind, Slice key, Slice value, long version, long lease) {
+record Change(long revision, long sub, Kind kind, Slice key, Slice value, long version, long lease, Slice row) {
     enum Kind {
         PUT,
         DELETE,
@@ -76,6 +77,6 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value, long v
         row.require(
                 kind != Kind.PUT || (modified == revision && created > 0 && created <= revision && version > 0),
                 "holds a change whose revisions do not agree");
-        return new Change(revision, sub, kind, key, value, version, lease);
+        return new Change(revision, sub, kind, key, value, version, lease, row.value());
     }
 }

@@ -1,20 +1,17 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.bolt.Slice;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** A key with the value that one revision gave it. The value stays in the file until it is asked for. */
 public final class Entry {
     private final Key key;
-    private final long revision;
-    private final Slice value;
+    private final Change change;
 
     Entry(Key key, Change change) {
         this.key = key;
-        this.revision = change.revision();
-        this.value = change.value();
+        this.change = change;
     }
 
     public Key key() {
@@ -23,26 +20,36 @@ public final class Entry {
 
     /** The one that wrote the value. Kubernetes calls it the resourceVersion. */
     public long revision() {
-        return revision;
+        return change.revision();
     }
 
     /** Of the value. */
     public long size() {
-        return value.length();
+        return change.value().length();
+    }
+
+    /** The id of the key's, or 0. */
+    public long lease() {
+        return change.lease();
+    }
+
+    /** As etcd's KeyValue message. */
+    public byte[] row() {
+        return reading(() -> change.row().bytes());
     }
 
     /** The value's first bytes. */
     public byte[] value(int most) {
-        return reading(() -> value.start(most));
+        return reading(() -> change.value().start(most));
     }
 
     public void writeValueTo(OutputStream out) throws IOException {
-        value.writeTo(out);
+        change.value().writeTo(out);
     }
 
     /** The other must be of another {@link KeySpace}. */
     public boolean hasSameValueAs(Entry other) {
-        return reading(() -> value.hasSameBytesAs(other.value));
+        return reading(() -> change.value().hasSameBytesAs(other.change.value()));
     }
 
     @FunctionalInterface

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.database;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.database.bolt.Row;
 import io.etcdsnapshot.database.bolt.Slice;
@@ -37,6 +39,12 @@ final class Leases {
         if (ttl > 0) {
             ttls.put(change.lease(), ttl);
         }
+    }
+
+    Set<Long> stored() {
+        return stored.keySet().stream()
+                .map(key -> ByteBuffer.wrap(key.getBytes(ISO_8859_1)).getLong())
+                .collect(toSet());
     }
 
     /** The rows that the bucket is to have. */

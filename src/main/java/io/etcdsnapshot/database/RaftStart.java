@@ -1,5 +1,9 @@
 package io.etcdsnapshot.database;
 
+import static io.etcdsnapshot.database.WriteAheadLog.CHECKSUM;
+import static io.etcdsnapshot.database.WriteAheadLog.METADATA;
+import static io.etcdsnapshot.database.WriteAheadLog.SNAPSHOT;
+import static io.etcdsnapshot.database.WriteAheadLog.STATE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,11 +28,6 @@ import java.util.zip.CRC32C;
 public record RaftStart(List<Member> members) {
     public static final String LOG_NAME = "0000000000000000-0000000000000000.wal";
     static final long TERM = 1;
-
-    private static final int METADATA = 1;
-    private static final int STATE = 3;
-    private static final int CHECKSUM = 4;
-    private static final int SNAPSHOT = 5;
 
     /** Gives each member the id that etcd would, from its peer URLs and the token. */
     public static RaftStart of(Map<String, List<String>> peerUrls, String token) {

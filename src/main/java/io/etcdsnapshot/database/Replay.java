@@ -1,11 +1,13 @@
 package io.etcdsnapshot.database;
 
 import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
 import io.etcdsnapshot.database.bolt.Transaction;
 import io.etcdsnapshot.database.bolt.TreeWriter;
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.util.Set;
 
 /**
  * Carries a snapshot's file forward by later revisions. Their rows are added just as etcd stored them, and no etcd runs, so
@@ -30,6 +32,17 @@ public final class Replay {
     /** Of the file as it was. */
     public DatabaseHead start() {
         return start;
+    }
+
+    /** The ids of the leases that the file had. */
+    public Set<Long> leases() {
+        return leases.stored();
+    }
+
+    /** Whether the file's etcd asked each client for a login. */
+    public boolean hasLogins() throws IOException {
+        Slice enabled = transaction.rowsOf("auth").get("authEnabled");
+        return enabled != null && enabled.startsWith(new byte[] {1});
     }
 
     public void add(Revision next) throws IOException {
