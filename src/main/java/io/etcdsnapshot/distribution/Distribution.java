@@ -37,6 +37,19 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
     /** Refuses if a data directory that has to be there is not. */
     default void requireDataDir() {}
 
+    /** How it is restored. */
+    RestoreTarget restoreTarget(RestoreTarget.Options options, Host host, Reporter reporter);
+
+    /** The command by which it restores a plain snapshot file itself, if it has one. */
+    default Optional<List<String>> resetCommand(Path snapshot) {
+        return Optional.empty();
+    }
+
+    /** The member that this node is set up to be, where that does not change with each restore. */
+    default Optional<KubeadmManifest.Identity> identity() {
+        return Optional.empty();
+    }
+
     /** The directories under which we never write, create or lock anything. */
     default List<Path> etcdDirs() {
         return dataDir().map(data -> data.resolve("member")).stream().toList();

@@ -2,6 +2,7 @@ package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Trees;
 import java.nio.file.Files;
@@ -48,6 +49,16 @@ public record Kubeadm(
                     "use a control-plane node, or give --endpoints");
         }
         return manifest.map(found -> found.etcd(required));
+    }
+
+    @Override
+    public RestoreTarget restoreTarget(RestoreTarget.Options options, Host host, Reporter reporter) {
+        return new KubeadmTarget(this, options, KeyPlacement.NONE, Optional.empty());
+    }
+
+    @Override
+    public Optional<KubeadmManifest.Identity> identity() {
+        return manifest().flatMap(KubeadmManifest::identity);
     }
 
     public Optional<KubeadmManifest> manifest() {

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.distribution;
 
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Path;
@@ -35,5 +36,11 @@ public record PlainEtcd(Optional<Path> dataDir, boolean assumed, Optional<Extern
     @Override
     public Optional<LocalEtcd> discoverEtcd(boolean required) {
         return Optional.empty();
+    }
+
+    @Override
+    public RestoreTarget restoreTarget(RestoreTarget.Options options, Host host, Reporter reporter) {
+        return new PlainTarget(
+                dataDir.map(data -> EtcdDataDir.of(data, options.walDir())), KeyPlacement.NONE, host, reporter);
     }
 }

@@ -116,6 +116,19 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
         return new Readiness(distro, data, config).missing(now);
     }
 
+    @Override
+    public RestoreTarget restoreTarget(RestoreTarget.Options options, Host host, Reporter reporter) {
+        return ServerTarget.of(this, options, reporter);
+    }
+
+    @Override
+    public Optional<List<String>> resetCommand(Path snapshot) {
+        return Optional.of(
+                Stream.of(List.of(distro.id(), "server"), resetFlags(snapshot), placeFlags(!hasConfigOfOurs()))
+                        .flatMap(List::stream)
+                        .toList());
+    }
+
     /** Whether {@code --config} names a file that is meant for us alone, so that the server's is another. */
     public boolean hasConfigOfOurs() {
         return given.configFile().isPresent() && config.hasStores();
@@ -137,18 +150,13 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     }
 
     /** The flags that have the server restore a plain snapshot file. */
-    public static List<String> resetFlags(Path snapshot) {
+    static List<String> resetFlags(Path snapshot) {
         // With S3 on in its config, a server would look for the path in the bucket.
         return List.of("--cluster-reset", "--cluster-reset-restore-path=" + snapshot, "--etcd-s3=false");
     }
 
     /** The flags that repeat to the server what the operator has told us of where things are. */
-    public List<String> placeFlags() {
-        return placeFlags(!hasConfigOfOurs());
-    }
-
-    /** As above, with or without the file that {@code --config} names. */
-    public List<String> placeFlags(boolean withConfig) {
+    List<String> placeFlags(boolean withConfig) {
         return Stream.concat(
                         given.dataDir().stream().map(path -> "--data-dir=" + path),
                         given.configFile().stream().filter(_ -> withConfig).map(file -> "--config=" + file))

@@ -15,7 +15,9 @@ import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.PlainEtcd;
+import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.inspect.Census;
@@ -31,13 +33,9 @@ import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.Check;
 import io.etcdsnapshot.restore.ClusterProbe;
-import io.etcdsnapshot.restore.EtcdDataDir;
 import io.etcdsnapshot.restore.InitialCluster;
-import io.etcdsnapshot.restore.KeyPlacement;
 import io.etcdsnapshot.restore.NewData;
 import io.etcdsnapshot.restore.Preflight;
-import io.etcdsnapshot.restore.RancherService;
-import io.etcdsnapshot.restore.RestoreNode;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
@@ -61,7 +59,7 @@ public final class Drill {
     private static final RaftStart ALONE = RaftStart.of(Map.of(TrialEtcd.NAME, List.of(TrialEtcd.PEER_URL)), "drill");
 
     private final Settings settings;
-    private final RestoreNode target;
+
     private final Stores stores;
     private final Opener opener;
     private final ClusterProbe probe;
@@ -79,7 +77,7 @@ public final class Drill {
             Reporter reporter) {
         this.keySearch = keySearch;
         this.settings = settings;
-        this.target = new RestoreNode(settings, host, reporter);
+
         this.stores = stores;
         this.opener = opener;
         this.probe = probe;
@@ -134,7 +132,7 @@ public final class Drill {
 
     /** A machine that only has a bucket's settings is not expected to have snapshots of its own. */
     private List<StoreId> storesInUse() {
-        boolean bare = target.distribution() instanceof PlainEtcd plain
+        boolean bare = settings.node().distribution() instanceof PlainEtcd plain
                 && plain.assumed()
                 && !stores.remote().isEmpty()
                 && settings.node().snapshotDir().isDefault()
@@ -203,23 +201,27 @@ public final class Drill {
 
         private Preflight check(OpenSnapshot staged, Path scratch) {
             stage = Check.Subject.LAYOUT.word();
-            var keys = KeyPlacement.of(staged.keys().get(), target.setup(Optional.empty(), false), target);
-            Optional<RancherService> setup = keys.setup();
-            var preflight = new Preflight(settings, keys, staged, reporter);
-            Optional<EtcdDataDir> site = target.site(Optional.empty());
+            var preflight = new Preflight(
+                    settings,
+                    settings.node().distribution().restoreTarget(RestoreTarget.Options.LOOKING, host, reporter),
+                    staged,
+                    reporter);
+            Optional<EtcdDataDir> site = preflight.target().site();
             check(
                     Check.Subject.LAYOUT,
                     () -> site.map(here -> {
-                        setup.ifPresentOrElse(RancherService::requireUsualPlaces, here::requireSwappable);
-                        target.pod()
-                                .ifPresent(pod -> InitialCluster.of(
-                                        preflight.source().members(), pod.identity(), InitialCluster.Choice.NONE));
+                        preflight.target().requireReplaceable();
+                        settings.node()
+                                .distribution()
+                                .identity()
+                                .ifPresent(own -> InitialCluster.of(
+                                        preflight.source().members(), Optional.of(own), InitialCluster.Choice.NONE));
                         return Check.passed(
                                 Check.Subject.LAYOUT, "a restore could replace the data in " + here.dataDir());
                     }));
             check(
                     Check.Subject.VERSION,
-                    () -> Optional.of(preflight.version(target.version(Optional.empty(), named, probe.ask(site)))));
+                    () -> Optional.of(preflight.version(preflight.etcdHere(Optional.empty(), named, probe.ask(site)))));
             check(Check.Subject.ROOM, () -> site.map(here -> room(preflight, Trees.nearest(here.dataDir()), scratch)));
             boolean keysFit =
                     check(Check.Subject.TOKEN, preflight::token) && check(Check.Subject.SECRETS, preflight::secrets);
@@ -245,11 +247,10 @@ public final class Drill {
 
         /** Our own scratch file will be gone by the time of a restore. */
         private Check room(Preflight preflight, Path directory, Path scratch) {
-            int copies = settings.node().distro().isRancher() ? 2 : 1;
+
             try {
                 return preflight.room(
-                        directory,
-                        copies - (Files.getFileStore(directory).equals(Files.getFileStore(scratch)) ? 1 : 0));
+                        directory, Files.getFileStore(directory).equals(Files.getFileStore(scratch)) ? -1 : 0);
             } catch (IOException e) {
                 throw Failure.cannot("read", directory, e);
             }

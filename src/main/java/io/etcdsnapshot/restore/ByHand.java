@@ -7,9 +7,7 @@ import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.distribution.Kubeadm;
 import io.etcdsnapshot.distribution.KubeadmManifest;
-import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
@@ -69,15 +67,9 @@ public sealed interface ByHand {
     /** For a file that is as etcd sent it. */
     static ByHand of(
             Path file, Verification.Intact source, Distribution distribution, String node, LongSupplier highestKnown) {
-        if (distribution instanceof RancherServer server) {
-            return new ClusterReset(
-                    server.distro(),
-                    Text.shellCommand(Stream.of(
-                                    List.of(server.distro().id(), "server"),
-                                    RancherServer.resetFlags(file),
-                                    server.placeFlags())
-                            .flatMap(List::stream)
-                            .toList()));
+        Optional<List<String>> reset = distribution.resetCommand(file);
+        if (reset.isPresent()) {
+            return new ClusterReset(distribution.distro(), Text.shellCommand(reset.get()));
         }
         Optional<Contents> contents = source.pageReport().contents();
         List<Member> stored = source.members();
@@ -94,9 +86,8 @@ public sealed interface ByHand {
 
     /** Where nothing tells which member this is, a placeholder makes etcdutl refuse, which is better than three clusters. */
     private static Optional<InitialCluster> guess(List<Member> stored, Distribution distribution, String node) {
-        Optional<KubeadmManifest.Identity> pod = distribution instanceof Kubeadm kubeadm
-                ? Attempt.of(kubeadm::manifest).value().flatMap(found -> found).flatMap(KubeadmManifest::identity)
-                : Optional.empty();
+        Optional<KubeadmManifest.Identity> pod =
+                Attempt.of(distribution::identity).value().flatMap(found -> found);
         return Attempt.of(() -> InitialCluster.of(stored, pod, InitialCluster.Choice.NONE))
                 .value()
                 .or(() -> pod.map(InitialCluster::alone))

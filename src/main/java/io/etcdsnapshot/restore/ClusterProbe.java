@@ -9,6 +9,7 @@ import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.journal.read.JournalCatalog;

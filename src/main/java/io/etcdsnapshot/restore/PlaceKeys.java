@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Makes the files that a bare machine lacks, from those that a {@link KeyPlacement} has prepared. */
+/** Makes the files that a bare machine lacks, from those that were prepared in the restore's directory. */
 public record PlaceKeys(List<KeyFile> files, Path work) implements Step {
     /** Its digest tells later whether it is still ours to take away. */
     public record KeyFile(Path path, String sha256) {

@@ -8,29 +8,36 @@ import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a restore is about to do. */
 public sealed interface Plan {
-    /** The snapshot, as it has been checked against this node. */
+    /**
+     * The snapshot, as it has been checked against this node.
+     *
+     * @param remarks what does not stop a restore, but should be read before agreeing to it
+     */
     record Assessment(
             Verification.Intact source,
             List<Suspicion> suspicions,
             Contents contents,
             MemberState present,
+            Optional<EtcdVersion> etcdHere,
             long bump,
             List<Check> checks,
-            List<Remark> remarks) {
+            List<String> remarks) {
         public long revision() {
             return Bump.revisionAfter(contents.revision(), bump);
         }
 
-        Assessment with(List<Remark> more) {
+        Assessment with(List<String> more) {
             return new Assessment(
                     source,
                     suspicions,
                     contents,
                     present,
+                    etcdHere,
                     bump,
                     checks,
                     Stream.concat(remarks.stream(), more.stream()).toList());

@@ -14,14 +14,13 @@ import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.PageReport;
-import io.etcdsnapshot.distribution.Kubeadm;
-import io.etcdsnapshot.distribution.RancherServer;
+import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.kube.object.Keyring;
-import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.PassedOver;
+import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Setting;
@@ -30,29 +29,31 @@ import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that a restore makes of a snapshot before it changes anything, and that a drill repeats. */
 public final class Preflight {
     private final Settings settings;
-    private final KeyPlacement keys;
-    private final Optional<RancherService> setup;
+    private final RestoreTarget target;
     private final OpenSnapshot snapshot;
     private final Reporter reporter;
     private @Nullable EncryptedSamples sealed;
     private Optional<Keyring.Place> keysTried = Optional.empty();
 
-    public Preflight(Settings settings, KeyPlacement keys, OpenSnapshot snapshot, Reporter reporter) {
+    /** The node is judged as it will be with the snapshot's keys. */
+    public Preflight(Settings settings, RestoreTarget node, OpenSnapshot snapshot, Reporter reporter) {
         this.settings = settings;
-        this.keys = keys;
-        this.setup = keys.setup();
+        this.target = snapshot.keys().get().map(node::with).orElse(node);
         this.snapshot = snapshot;
         this.reporter = reporter;
     }
 
-    KeyPlacement keys() {
-        return keys;
+    public RestoreTarget target() {
+        return target;
+    }
+
+    ScratchFile file() {
+        return snapshot.file();
     }
 
     public Verification.Intact source() {
@@ -91,10 +92,22 @@ public final class Preflight {
                 .or(() -> EtcdVersion.parse(source().summary().etcdVersion()));
     }
 
+    /** Which etcd will run here, by the best witness. The old data only tells which one ran before. */
+    public Optional<Setting> etcdHere(Optional<EtcdVersion> given, Optional<Path> program, MemberState present) {
+        return found(given, "--etcd-version")
+                .or(() -> target.etcdVersion(
+                        found(present.version().filter(_ -> present.running()), "by the running etcd"), program))
+                .or(() -> found(present.version(), "by its old data"));
+    }
+
+    private static Optional<Setting> found(Optional<EtcdVersion> version, String origin) {
+        return version.map(known -> new Setting(known.toString(), origin));
+    }
+
     /** An older etcd refuses a newer one's data, but only once the old data has been moved away. */
-    public Check version(Optional<Setting> target) {
+    public Check version(Optional<Setting> etcd) {
         Optional<EtcdVersion> written = written();
-        Optional<EtcdVersion> here = target.flatMap(found -> EtcdVersion.parse(found.value()));
+        Optional<EtcdVersion> here = etcd.flatMap(found -> EtcdVersion.parse(found.value()));
         if (written.isEmpty()) {
             return Check.notMade(VERSION, "the snapshot does not say which etcd wrote it");
         } else if (here.isEmpty()) {
@@ -103,7 +116,7 @@ public final class Preflight {
                     "the snapshot needs etcd " + written.get() + " or later, and nothing tells which this node has");
         }
         String both = "the snapshot is of etcd " + written.get() + ", and this node has " + here.get() + " ("
-                + target.orElseThrow().origin() + ")";
+                + etcd.orElseThrow().origin() + ")";
         if (here.get().isOlderThan(written.get())) {
             throw Failure.of(
                     both,
@@ -112,17 +125,17 @@ public final class Preflight {
         return Check.passed(VERSION, both);
     }
 
-    /** For so many more {@code copies} of the snapshot's size. */
+    /** @param copies of the snapshot that this disk gets besides what a restore needs; -1 if it has the first one already */
     public Check room(Path directory, int copies) {
-        settings.headroom().require(directory, copies * snapshot.size());
+        settings.headroom().require(directory, target.roomFor(snapshot.size()) + copies * snapshot.size());
         return Check.passed(ROOM, Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory);
     }
 
     /** Empty if no token is involved. */
     public Optional<Check> token() {
-        if (setup.isEmpty() && contents().tokenHashes().isEmpty()) {
+        if (!target.needsToken() && contents().tokenHashes().isEmpty()) {
             return Optional.empty();
-        } else if (setup.isEmpty() && given().isEmpty()) {
+        } else if (!target.needsToken() && given().isEmpty()) {
             return Optional.of(
                     Check.notMade(TOKEN, "this is a k3s or RKE2 snapshot, and there is no server token here to try"));
         } else if (sealed().bootstrap().isEmpty()) {
@@ -143,7 +156,7 @@ public final class Preflight {
                 throw Failure.of(
                         needed + ", and the one in " + token.origin() + " (hash " + TokenHash.of(secret)
                                 + ") does not open it",
-                        configured().isPresent()
+                        !target.tokens(Optional.of(token)).equals(List.of(token))
                                 ? "put the snapshot's token there"
                                 : "give the snapshot's token with --etcd-token, or as token in the server's config");
             }
@@ -152,64 +165,42 @@ public final class Preflight {
                 TOKEN, "the one in " + tokens.getFirst().origin() + " opens the snapshot's bootstrap data"));
     }
 
-    /** The service starts with its own token again, whichever the reset was given, so both must fit. */
     private List<Setting> tokens() {
-        List<Setting> named =
-                Stream.concat(given().stream(), configured().stream()).toList();
-        return named.isEmpty() && settings.node().distribution() instanceof RancherServer server
-                ? SmallFiles.text(server.data().tokenFile())
-                        .map(text -> new Setting(text, server.data().tokenFile().toString()))
-                        .stream()
-                        .toList()
-                : named;
+        return target.tokens(given());
     }
 
     private Optional<Setting> given() {
         return settings.token()
                 .map(token -> new Setting(token.reveal(), "--etcd-token"))
-                .or(() -> keys.token().map(token -> new Setting(token.reveal(), "the snapshot's keys")));
-    }
-
-    private Optional<Setting> configured() {
-        return setup.flatMap(server -> server.token(keys::read));
+                .or(() -> target.keys().token().map(token -> new Setting(token.reveal(), "the snapshot's keys")));
     }
 
     /** Empty if the snapshot is no Kubernetes cluster's. It follows {@link #token}. */
     public Optional<Check> secrets() {
-        if (setup.isEmpty() && contents().kubeSystem().isEmpty()) {
+        if (!target.needsToken() && contents().kubeSystem().isEmpty()) {
             return Optional.empty();
         }
-        Optional<Path> file = setup.flatMap(RancherService::encryptionConfig).or(keys::encryptionConfig);
-        if (file.isPresent()) {
-            return Optional.of(secrets(read(file.get()), file.get().toString()));
-        } else if (setup.isPresent() && !setup.get().encryptsSecrets()) {
-            return Optional.of(
-                    secrets(EncryptionConfig.NONE, "this server's config, which lacks secrets-encryption: true"));
-        } else if (setup.isPresent()
-                || !(tokens().isEmpty() || sealed().bootstrap().isEmpty())) {
-            EncryptionConfig inside = tokens().stream()
-                    .findFirst()
-                    .flatMap(token -> sealed().open(new Secret(token.value())))
-                    .flatMap(Bootstrap::encryptionConfig)
-                    .orElse(EncryptionConfig.NONE);
-            return Optional.of(secrets(inside, "the snapshot's bootstrap data"));
-        } else if (settings.node().distribution() instanceof Kubeadm kubeadm && kubeadm.hasApiServer()) {
-            return Optional.of(kubeadm.encryptionConfig()
-                    .map(own -> secrets(read(own), own.toString()))
-                    .orElseGet(() -> secrets(
-                            EncryptionConfig.NONE,
-                            "the API server's manifest, which lacks --encryption-provider-config")));
-        }
         return Optional.of(
-                sealed().hasEncryptedSecrets()
-                        ? Check.notMade(
-                                SECRETS,
-                                "they are encrypted, and there is no API server here whose keys could be tried")
-                        : Check.passed(SECRETS, "none is encrypted"));
+                switch (target.secretKeys()) {
+                    case RestoreTarget.SecretKeys.InFile(var file) ->
+                        secrets(EncryptionConfig.of(Yaml.of(file, target.keys().read(file))), file.toString());
+                    case RestoreTarget.SecretKeys.None(var where) -> secrets(EncryptionConfig.NONE, where);
+                    case RestoreTarget.SecretKeys.Unknown()
+                    when tokens().isEmpty() || sealed().bootstrap().isEmpty() ->
+                        sealed().hasEncryptedSecrets()
+                                ? Check.notMade(
+                                        SECRETS,
+                                        "they are encrypted, and there is no API server here whose keys could be tried")
+                                : Check.passed(SECRETS, "none is encrypted");
+                    case RestoreTarget.SecretKeys.InSnapshot _, RestoreTarget.SecretKeys.Unknown _ ->
+                        secrets(
+                                bootstrap().flatMap(Bootstrap::encryptionConfig).orElse(EncryptionConfig.NONE),
+                                "the snapshot's bootstrap data");
+                });
     }
 
-    private EncryptionConfig read(Path file) {
-        return EncryptionConfig.of(Yaml.of(file, keys.read(file)));
+    private Optional<Bootstrap> bootstrap() {
+        return tokens().stream().findFirst().flatMap(token -> sealed().open(new Secret(token.value())));
     }
 
     /** Those that the restored cluster would have, once {@link #secrets} has found them. */

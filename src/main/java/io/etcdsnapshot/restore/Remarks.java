@@ -1,9 +1,11 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.distribution.MemberTarget;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,23 +13,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Looks over a member's restore for what the operator may not expect. */
+/** What does not stop a restore, but what the operator may not expect of it. */
 final class Remarks {
-    /** etcd makes two files of 64 MB as it starts. */
-    private static final long ROOM_FOR_LOGS = 128_000_000;
-
-    static List<Remark> on(
-            InitialCluster initialCluster,
-            List<Member> stored,
-            MemberState present,
-            EtcdDataDir site,
-            RestoreNode target) {
-        return Stream.concat(onMembers(initialCluster, stored, present).stream(), onPlaces(site, target).stream())
-                .toList();
+    static List<String> onRevision(long after, long bump, long highestKnown) {
+        if (after < highestKnown) {
+            return List.of("The revision goes back from " + highestKnown + " to " + after
+                    + ", so restart every client of etcd, or they will miss changes.");
+        }
+        return bump == 0
+                ? List.of("The revision is not raised, so restart every client of etcd, or they may miss changes.")
+                : List.of();
     }
 
-    private static List<Remark> onMembers(InitialCluster members, List<Member> stored, MemberState present) {
-        var remarks = new ArrayList<Remark>();
+    static List<String> onMembers(InitialCluster members, List<Member> stored, MemberState present) {
+        var remarks = new ArrayList<String>();
         List<String> leftOut = members.lacking(
                 Stream.concat(stored.stream(), present.members().stream()).toList());
         List<String> nameless = stored.stream()
@@ -36,40 +35,44 @@ final class Remarks {
                 .filter(name -> members.peerUrls().containsKey(name))
                 .toList();
         if (!nameless.isEmpty()) {
-            remarks.add(new Remark.Nameless(nameless));
+            remarks.add(
+                    "The snapshot has only an address for " + String.join(", ", nameless)
+                            + ", as is usual for members that joined later. If one of them never ran, list the real members with --initial-cluster.");
         }
         if (!leftOut.isEmpty()) {
-            remarks.add(new Remark.LeftOut(leftOut));
+            remarks.add("Left out of the new cluster: " + String.join(", ", leftOut)
+                    + ". Stop each, and add it later as a new member, with no data.");
         }
         members.peerUrls().values().stream()
                 .flatMap(List::stream)
                 .filter(url -> url.contains("//localhost:"))
                 .limit(1)
-                .forEach(url -> remarks.add(new Remark.LocalPeerUrl(url)));
+                .forEach(url -> remarks.add("No other machine can join a member at " + url
+                        + ". --initial-cluster gives it another address."));
         return remarks;
     }
 
-    private static List<Remark> onPlaces(EtcdDataDir site, RestoreNode target) {
-        var remarks = new ArrayList<Remark>();
+    static List<String> onPlaces(EtcdDataDir site, MemberTarget target) {
+        var remarks = new ArrayList<String>();
         Path logDisk = Trees.nearest(site.walDir().orElse(site.dataDir()));
-        if (!new Headroom(Optional.of(0L)).allows(logDisk, ROOM_FOR_LOGS)) {
-            remarks.add(new Remark.LittleRoom(logDisk, logDisk.toFile().getUsableSpace()));
+        if (!new Headroom(Optional.of(0L)).allows(logDisk, EtcdDataDir.ROOM_FOR_LOGS)) {
+            remarks.add("Only " + Text.bytes(logDisk.toFile().getUsableSpace()) + " is free in " + logDisk
+                    + ", and etcd's log takes 128 MB. Make room before you start it.");
         }
         Path usualLog = site.member().resolve("wal");
         site.walDir()
                 .filter(_ -> Files.exists(usualLog))
-                .ifPresent(wal -> remarks.add(new Remark.LogMoves(usualLog, wal)));
+                .ifPresent(wal -> remarks.add("etcd has kept its log in " + usualLog
+                        + " so far. From now on it must run with --wal-dir " + wal + "."));
         if (Files.notExists(site.member())) {
-            remarks.add(new Remark.NoData(site.dataDir()));
+            remarks.add("There is no etcd data in " + site.dataDir()
+                    + " now. Make sure that it is the directory which etcd uses.");
         }
-        if (Files.notExists(site.dataDir()) && target.pod().isEmpty()) {
-            remarks.add(new Remark.NoOldOwner(site.dataDir()));
+        if (Files.notExists(site.dataDir()) && !target.runsAsRoot()) {
+            remarks.add(site.dataDir()
+                    + " is new, and will belong to you. If etcd runs as another user, give it to that user.");
         }
-        target.manifest()
-                .filter(_ -> target.pod().isEmpty())
-                .flatMap(KubeadmManifest::dataDir)
-                .map(Remark.NotThePodsData::new)
-                .ifPresent(remarks::add);
+        remarks.addAll(target.remarks());
         return remarks;
     }
 

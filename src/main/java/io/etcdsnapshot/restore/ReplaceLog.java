@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;

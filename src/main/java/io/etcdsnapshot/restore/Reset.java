@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.OpenFiles;
 import io.etcdsnapshot.os.PrivateFiles;

@@ -2,12 +2,12 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.Settings;
-import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.distribution.RestoreTarget;
+import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
-import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.Opener;
@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 /** Checks all that it can, shows a plan, and only once that is approved has the {@link RestoreExecutor} change anything. */
 public final class Restore {
     private final Settings settings;
-    private final RestoreNode target;
+    private final Host host;
     private final Opener opener;
     private final ClusterProbe probe;
     private final RestoreExecutor executor;
@@ -35,7 +35,7 @@ public final class Restore {
             Host host,
             Reporter reporter) {
         this.settings = settings;
-        this.target = new RestoreNode(settings, host, reporter);
+        this.host = host;
         this.opener = opener;
         this.probe = probe;
         this.executor = executor;
@@ -43,25 +43,32 @@ public final class Restore {
     }
 
     public Ending run(RestoreRequest request, Predicate<Plan> approves) {
-        requireFlagsFit(request);
-        EtcdDataDir site = target.site(request.walDir())
+        RestoreTarget target = settings.node().distribution().restoreTarget(request.options(), host, reporter);
+        EtcdDataDir site = target.site()
                 .orElseThrow(() -> Failure.usage(
                         "nothing tells where etcd keeps its data on this machine",
                         "give etcd's --data-dir, or install k3s, RKE2 or kubeadm's manifests first"));
-        Path work = site.work();
+        Path work = WorkDirectory.of(site);
+        var planner = new RestorePlanner(
+                request,
+                settings,
+                site,
+                target.supervisor(),
+                RestorePlanner.freeStamp(site, host.clock().instant()),
+                probe,
+                executor,
+                approves);
+        RestoreMethod method = RestoreMethod.of(target, planner);
         Optional<RestoreProgress> unfinished = WorkDirectory.unfinished(work);
         if (unfinished.isPresent()) {
-            return resume(unfinished.get(), work, request, approves);
+            return resume(unfinished.get(), work, request, () -> method.resetOf(work), approves);
         }
-        Optional<RancherService> setup = target.setup(request.service(), !request.noService());
-        setup.ifPresent(RancherService::requireUsualPlaces);
-        if (setup.isEmpty()) {
-            site.requireSwappable();
-            site.requireLogIsKnown();
+        method.requireFit();
+        if (planner.supervisor() instanceof Supervisor.Operator && !request.dryRun()) {
+            site.requireStopped();
         }
-        var planner = new RestorePlanner(request, site, target, probe, executor, approves);
         if (request.snapshot().isEmpty()) {
-            return planner.rejoin(setup.orElseThrow());
+            return method.rejoin();
         }
         try (OpenSnapshot snapshot = opener.toRestore(
                 request.snapshot().get(), request.wanted().forRestore(), Trees.nearest(Trees.parent(work)))) {
@@ -80,12 +87,8 @@ public final class Restore {
                         "choose an earlier one with --at, or this very one with --at-revision "
                                 + snapshot.head().revision());
             }
-            var keys = KeyPlacement.of(snapshot.keys().get(), setup, target);
-            keys.setup().ifPresent(RancherService::requireUsualPlaces);
-            var preflight = new Preflight(settings, keys, snapshot, reporter);
-            return keys.setup().isPresent()
-                    ? planner.reset(keys.setup().get(), preflight, snapshot.file())
-                    : planner.member(preflight, snapshot.file());
+            var preflight = new Preflight(settings, target, snapshot, reporter);
+            return RestoreMethod.of(preflight.target(), planner).restore(preflight);
         }
     }
 
@@ -107,13 +110,13 @@ public final class Restore {
                         "stop the server, and put that and the certificates in " + work + " back by hand");
             }
         }
-        Path unfinished = note.site().work();
+        Path unfinished = WorkDirectory.of(note.site());
         if (Files.exists(RestoreProgress.fileIn(unfinished))
                 && !Trees.real(unfinished).equals(Trees.real(work))) {
             throw Failure.of(
                     "a later restore is unfinished",
                     "undo that first: `" + RestoreProgress.undoCommand(unfinished) + "`");
-        } else if (!note.site().isNextTo(work)) {
+        } else if (!WorkDirectory.isNextTo(note.site(), work)) {
             throw Failure.of(
                     work + " belongs to the data directory " + note.site().dataDir(), "move it back to " + note.kept());
         } else if (note.supervisor() instanceof Supervisor.Operator && note.kind() == RestoreProgress.Kind.MEMBER) {
@@ -122,37 +125,19 @@ public final class Restore {
         return approves.test(new Plan.Undo(note, work)) ? executor.undo(note, work) : new Ending.NotCarriedOut();
     }
 
-    private Ending resume(RestoreProgress note, Path work, RestoreRequest request, Predicate<Plan> approves) {
+    private Ending resume(
+            RestoreProgress note,
+            Path work,
+            RestoreRequest request,
+            Supplier<Program> reset,
+            Predicate<Plan> approves) {
         if (!note.request().equals(request.words())) {
             throw Failure.of(
                     "an earlier restore was cut short, and asked for something else: `restore " + note.request() + "`",
                     "run that again to finish it, or `" + RestoreProgress.undoCommand(work) + "`");
         }
-        // The note holds no secret, so the reset's command is worked out again.
-        Supplier<Program> reset = () -> target.setup(request.service(), !request.noService())
-                .orElseThrow()
-                .reset(
-                        WorkDirectory.snapshot(work),
-                        settings.token()
-                                .or(() -> SmallFiles.text(WorkDirectory.token(work))
-                                        .map(Secret::new)));
         return approves.test(new Plan.Resume(note, work))
                 ? executor.resume(note, work, reset)
                 : new Ending.NotCarriedOut();
-    }
-
-    private void requireFlagsFit(RestoreRequest request) {
-        Distro distro = settings.node().distro();
-        if (distro.isRancher()
-                && (request.walDir().isPresent() || !request.members().equals(InitialCluster.Choice.NONE))) {
-            throw Failure.usage(
-                    "--member, --single-member, --initial-cluster and --wal-dir do not apply to " + distro
-                            + ", whose reset makes a cluster of one",
-                    "leave them out, or give --distro etcd");
-        } else if (!distro.isRancher()
-                && (request.snapshot().isEmpty() || request.service().isPresent())) {
-            throw Failure.usage(
-                    "--rejoin and --service apply only to k3s and RKE2", "restore the same snapshot on every member");
-        }
     }
 }

@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.Supervisor;
 import java.nio.file.Path;
 import java.time.Duration;
 

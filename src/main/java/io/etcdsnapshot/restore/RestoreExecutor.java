@@ -5,6 +5,8 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.distribution.Supervisor;
+import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.os.DirectoryLock;
@@ -47,7 +49,7 @@ public final class RestoreExecutor {
 
     /** Until the note is written, nothing but our own directory has changed. */
     Ending begin(RestoreProgress note, Preparation preparation, Supplier<Program> reset) {
-        Path work = note.site().work();
+        Path work = WorkDirectory.of(note.site());
         try {
             Files.createDirectories(
                     note.kind() == RestoreProgress.Kind.MEMBER ? Trees.parent(note.lockTarget()) : note.lockTarget());

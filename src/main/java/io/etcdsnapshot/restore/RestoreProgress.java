@@ -5,7 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.Manifests;
+import io.etcdsnapshot.distribution.StaticPods;
+import io.etcdsnapshot.distribution.Supervisor;
+import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
@@ -62,7 +66,7 @@ public record RestoreProgress(
     }
 
     static Path fileIn(Path work) {
-        return work.resolve("restore.json");
+        return work.resolve(EtcdDataDir.RESTORE_NOTE);
     }
 
     RestoreProgress at(int step) {
@@ -94,12 +98,12 @@ public record RestoreProgress(
 
     /** What the directory is called once the restore is finished. */
     public Path kept() {
-        return site.renamed(site.work(), "before-" + stamp);
+        return WorkDirectory.renamed(site, WorkDirectory.of(site), "before-" + stamp);
     }
 
     /** And once it has been undone. */
     Path undone(Path work) {
-        return site.renamed(work, "undone-" + stamp);
+        return WorkDirectory.renamed(site, work, "undone-" + stamp);
     }
 
     /** The directory whose lock keeps a save out, and a starting server waiting. */

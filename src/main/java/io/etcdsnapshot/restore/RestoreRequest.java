@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.read.SnapshotFilter;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,4 +27,8 @@ public record RestoreRequest(
         boolean acceptsUnreadableSecrets,
         boolean dryRun,
         String words,
-        List<String> passOn) {}
+        List<String> passOn) {
+    RestoreTarget.Options options() {
+        return new RestoreTarget.Options(walDir, service, noService);
+    }
+}

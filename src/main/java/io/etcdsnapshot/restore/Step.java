@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;

@@ -1,19 +1,59 @@
 package io.etcdsnapshot.restore;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The directory in which a restore works. Next to its {@link RestoreProgress} lie what it has prepared, and what it sets aside. */
 final class WorkDirectory {
+    private static final String UNFINISHED = "restoring";
     private static final String NEW = "restore.new";
     private static final String SNAPSHOT = "restore.db";
+
+    /** Where a restore works until it is finished. */
+    static Path of(EtcdDataDir site) {
+        return Stream.of(site.dataDir().resolve(UNFINISHED), Path.of(site.dataDir() + "-" + UNFINISHED))
+                .filter(place -> Files.exists(RestoreProgress.fileIn(place)))
+                .findFirst()
+                .orElseGet(() -> site.beside(UNFINISHED));
+    }
+
+    /** That of the newest restore that was finished and not undone. */
+    static Optional<Path> ofLastRestore(EtcdDataDir site) {
+        Path prefix = site.beside("before-");
+        try {
+            return Trees.entries(Trees.parent(prefix)).reversed().stream()
+                    .filter(entry -> entry.toString().startsWith(prefix.toString()))
+                    .findFirst();
+        } catch (IOException e) {
+            throw Failure.cannot("read", Trees.parent(prefix), e);
+        }
+    }
+
+    /** Whether a restore of this data could have worked in a directory. Another user may have had to choose the other place. */
+    static boolean isNextTo(EtcdDataDir site, Path work) {
+        return List.of(Trees.real(site.dataDir()), Trees.real(Trees.parent(site.dataDir())))
+                .contains(Trees.real(Trees.parent(work)));
+    }
+
+    /** Another name for a restore's directory, in the place where that lies. */
+    static Path renamed(EtcdDataDir site, Path work, String name) {
+        return Trees.real(Trees.parent(work)).equals(Trees.real(site.dataDir()))
+                ? site.dataDir().resolve(name)
+                : Path.of(site.dataDir() + "-" + name);
+    }
 
     static Path newMember(Path work) {
         return work.resolve(NEW).resolve("member");
@@ -63,6 +103,21 @@ final class WorkDirectory {
         } catch (IOException e) {
             throw Failure.cannot("read", work, e);
         }
+    }
+
+    /** Keeps them where a second run finds them, since that fetches nothing. */
+    static void keep(List<byte[]> keyFiles, Optional<Secret> token, Path work) throws IOException {
+        for (int number = 0; number < keyFiles.size(); number++) {
+            keep(key(work, number), keyFiles.get(number));
+        }
+        if (token.isPresent()) {
+            keep(token(work), token.get().reveal().getBytes(UTF_8));
+        }
+    }
+
+    private static void keep(Path file, byte[] content) throws IOException {
+        PrivateFiles.createDirectories(Trees.parent(file));
+        PrivateFiles.replace(file, content, "rw-------");
     }
 
     /** Removes what was made from the snapshot and has not been used. */

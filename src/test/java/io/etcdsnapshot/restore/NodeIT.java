@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.Programs;

@@ -6,15 +6,14 @@ import static java.util.stream.Collectors.joining;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.distribution.StaticPods;
+import io.etcdsnapshot.distribution.Supervisor;
+import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.restore.MemberState;
 import io.etcdsnapshot.restore.PlaceKeys;
 import io.etcdsnapshot.restore.Plan;
-import io.etcdsnapshot.restore.Remark;
 import io.etcdsnapshot.restore.RestoreProgress;
-import io.etcdsnapshot.restore.StaticPods;
-import io.etcdsnapshot.restore.Supervisor;
-import io.etcdsnapshot.restore.SystemdUnit;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Text;
@@ -68,7 +67,7 @@ public final class PlanText {
                                 wal -> steps.add("Move any old log out of " + wal + ", and write the new one there."));
                 steps.add("Put the restored data in " + note.site().member() + ".");
                 steps(note, steps);
-                remarks(assessment);
+                field("Beware", assessment.remarks());
                 if (!note.others().isEmpty()) {
                     lines.add(
                             "The cluster takes writes again once "
@@ -86,7 +85,7 @@ public final class PlanText {
                                 "Run " + program + " server with " + String.join(" ", flags)
                                         + ". It keeps the old data as "
                                         + note.site().dataDir() + "-old-TIME."));
-                remarks(assessment);
+                field("Beware", assessment.remarks());
                 lines.add("Stop every other server first, or they go on as the old cluster.");
                 lines.add(UNTRIED);
             }
@@ -98,7 +97,7 @@ public final class PlanText {
                                 "1. Write the prepared snapshot to " + file + ".",
                                 "2. Print the etcdutl command, since this release cannot write a data directory for etcd "
                                         + version + "."));
-                remarks(assessment);
+                field("Beware", assessment.remarks());
             }
             case Plan.Rejoin(var url, var note) -> {
                 field(
@@ -221,63 +220,6 @@ public final class PlanText {
                 IntStream.range(0, steps.size())
                         .mapToObj(i -> (i + 1) + ". " + steps.get(i))
                         .toList());
-    }
-
-    private void remarks(Plan.Assessment assessment) {
-        field("Beware", assessment.remarks().stream().map(PlanText::of).toList());
-    }
-
-    private static String of(Remark remark) {
-        return switch (remark) {
-            case Remark.LowRevision(long revision, long known) ->
-                "The revision goes back from " + known + " to " + revision
-                        + ", so restart every client of etcd, or they will miss changes.";
-            case Remark.LeftOut(var members) ->
-                "Left out of the new cluster: " + String.join(", ", members)
-                        + ". Stop each, and add it later as a new member, with no data.";
-            case Remark.Nameless(var members) ->
-                "The snapshot has only an address for " + String.join(", ", members)
-                        + ", as is usual for members that joined later. If one of them never ran, list the real members with --initial-cluster.";
-            case Remark.LocalPeerUrl(var url) ->
-                "No other machine can join a member at " + url + ". --initial-cluster gives it another address.";
-            case Remark.NoData(var directory) ->
-                "There is no etcd data in " + directory + " now. Make sure that it is the directory which etcd uses.";
-            case Remark.LittleRoom(var directory, long free) ->
-                "Only " + Text.bytes(free) + " is free in " + directory
-                        + ", and etcd's log takes 128 MB. Make room before you start it.";
-            case Remark.LogMoves(var from, var to) ->
-                "etcd has kept its log in " + from + " so far. From now on it must run with --wal-dir " + to + ".";
-            case Remark.JournalGoesFurther(var until) ->
-                "The journal goes on to " + until.truncatedTo(ChronoUnit.SECONDS)
-                        + ". `restore latest --at now` would lose less, and --at TIME stops before a mistake.";
-            case Remark.NotTheNewest(var newer) ->
-                "This is the last good state, and not the newest. " + newer.sentence();
-            case Remark.MomentKept(var file) ->
-                "The moment will also be written to " + file
-                        + ". Copy that to the other members, and remove it when they are restored, since it holds every Secret.";
-            case Remark.NotBumped() ->
-                "The revision is not raised, so restart every client of etcd, or they may miss changes.";
-            case Remark.NoOldOwner(var directory) ->
-                directory + " is new, and will belong to you. If etcd runs as another user, give it to that user.";
-            case Remark.NoServiceFlags() ->
-                "The service's own flags are unknown, so the reset goes by the config file alone. Put flags such as --node-ip there.";
-            case Remark.ConfigOfOldNode() ->
-                "The config is that of the node which took the snapshot. If it names addresses that this machine lacks, write a config of your own first; `download --keys` unpacks the old one.";
-            case Remark.ConfigNotUsed(var own) ->
-                "The config that was stored with the snapshot is not used, since " + own
-                        + " is there already or cannot be written. `download --keys` unpacks it.";
-            case Remark.PkiOfOldNode(var directory) ->
-                "The certificates in " + directory
-                        + " will be those of the node which took the snapshot. If this machine has another name or address, have kubeadm make the API server's and etcd's anew.";
-            case Remark.OtherPki(var directory) ->
-                "The CA in " + directory
-                        + " is not the snapshot's, so the cluster's other nodes and its service accounts will not work with it. `download --keys` unpacks the snapshot's.";
-            case Remark.KeysOfAnother(var distro) ->
-                "The snapshot came with keys of " + distro + ", which are put in place only under --distro " + distro
-                        + ". `download --keys` unpacks them.";
-            case Remark.NotThePodsData(var directory) ->
-                "This node's etcd pod uses " + directory + ", so it is left as it is.";
-        };
     }
 
     private void field(String label, List<String> values) {

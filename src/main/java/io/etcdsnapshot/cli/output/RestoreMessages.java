@@ -1,9 +1,9 @@
 package io.etcdsnapshot.cli.output;
 
+import io.etcdsnapshot.distribution.StaticPods;
+import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.restore.RestoreEvent;
 import io.etcdsnapshot.restore.RestoreProgress;
-import io.etcdsnapshot.restore.StaticPods;
-import io.etcdsnapshot.restore.SystemdUnit;
 import io.etcdsnapshot.text.Text;
 
 /** The words for what a restore is doing. */

@@ -3,13 +3,13 @@ package io.etcdsnapshot.cli.output;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.distribution.StaticPods;
+import io.etcdsnapshot.distribution.Supervisor;
+import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.restore.Ending;
 import io.etcdsnapshot.restore.MemberCommand;
 import io.etcdsnapshot.restore.Plan;
 import io.etcdsnapshot.restore.RestoreProgress;
-import io.etcdsnapshot.restore.StaticPods;
-import io.etcdsnapshot.restore.Supervisor;
-import io.etcdsnapshot.restore.SystemdUnit;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;

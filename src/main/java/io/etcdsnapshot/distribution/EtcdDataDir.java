@@ -1,4 +1,4 @@
-package io.etcdsnapshot.restore;
+package io.etcdsnapshot.distribution;
 
 import static java.util.function.Predicate.not;
 
@@ -23,9 +23,13 @@ import java.util.stream.Stream;
  * @param walDir present if the write-ahead log has a directory of its own
  */
 public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
-    private static final String WORK = "restoring";
+    /** etcd makes two files of 64 MB as it starts. This leaves a little over. */
+    public static final long ROOM_FOR_LOGS = 128L << 20;
 
-    static EtcdDataDir of(Path dataDir, Optional<Path> walDir) {
+    /** The file by which the directory of a restore is known. */
+    public static final String RESTORE_NOTE = "restore.json";
+
+    public static EtcdDataDir of(Path dataDir, Optional<Path> walDir) {
         Path data = Trees.real(dataDir);
         return new EtcdDataDir(
                 data, walDir.map(Trees::real).filter(not(Trees.real(data.resolve("member/wal"))::equals)));
@@ -39,40 +43,8 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
         return member().resolve("snap/db");
     }
 
-    /** Where a restore works until it is finished. */
-    Path work() {
-        return Stream.of(dataDir.resolve(WORK), Path.of(dataDir + "-" + WORK))
-                .filter(place -> Files.exists(RestoreProgress.fileIn(place)))
-                .findFirst()
-                .orElseGet(() -> beside(WORK));
-    }
-
-    /** The directory of the newest restore that was finished and not undone. */
-    Optional<Path> lastRestore() {
-        Path prefix = beside("before-");
-        try {
-            return Trees.entries(Trees.parent(prefix)).reversed().stream()
-                    .filter(entry -> entry.toString().startsWith(prefix.toString()))
-                    .findFirst();
-        } catch (IOException e) {
-            throw Failure.cannot("read", Trees.parent(prefix), e);
-        }
-    }
-
-    /** Whether a restore of this data could have worked in a directory. Another user may have had to choose the other place. */
-    boolean isNextTo(Path work) {
-        return List.of(Trees.real(dataDir), Trees.real(Trees.parent(dataDir))).contains(Trees.real(Trees.parent(work)));
-    }
-
-    /** Another name for a restore's directory, in the place where that lies. */
-    Path renamed(Path work, String name) {
-        return Trees.real(Trees.parent(work)).equals(Trees.real(dataDir))
-                ? dataDir.resolve(name)
-                : Path.of(dataDir + "-" + name);
-    }
-
     /** A place that the data can be renamed to: next to its directory, or inside if that is a disk of its own. */
-    Path beside(String name) {
+    public Path beside(String name) {
         try {
             boolean inside = Files.isDirectory(dataDir)
                     && (!Files.isWritable(Trees.parent(dataDir)) || Trees.isMountPoint(dataDir));
@@ -83,7 +55,7 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     }
 
     /** The files of the write-ahead log in a directory that may hold others too. */
-    static List<Path> logsIn(Path directory) throws IOException {
+    public static List<Path> logsIn(Path directory) throws IOException {
         return Trees.entries(directory).stream()
                 .filter(file -> file.toString().matches("(?s).*\\.wal(\\.broken)?"))
                 .toList();
@@ -102,7 +74,7 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
         }
     }
 
-    void requireStopped() {
+    public void requireStopped() {
         if (isInUse()) {
             String who = users().stream()
                     .map(process -> " (process " + process.pid() + ")")
@@ -122,11 +94,11 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     }
 
     /** What the member's own file says, if enough of it can be read. */
-    Optional<DatabaseHead> head(Reporter reporter) {
+    public Optional<DatabaseHead> head(Reporter reporter) {
         return DatabaseHead.ofMember(dataDir, reporter);
     }
 
-    boolean hasReached(long revision) throws IOException {
+    public boolean hasReached(long revision) throws IOException {
         try (var file = FileChannel.open(database())) {
             return DatabaseHead.of(file::read, file.size()).revision() >= revision;
         } catch (NoSuchFileException e) {
@@ -135,7 +107,7 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     }
 
     /** That of the old data, or else of the directory. Empty if there is neither. */
-    Optional<Access> access() throws IOException {
+    public Optional<Access> access() throws IOException {
         Path model = Files.exists(member()) ? member() : dataDir;
         return Files.exists(model) ? Optional.of(Access.of(model, database())) : Optional.empty();
     }
@@ -171,12 +143,12 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     private Optional<Path> below() throws IOException {
         return Trees.entries(dataDir).stream()
                 .filter(entry ->
-                        Files.exists(entry.resolve("member/snap/db")) && Files.notExists(RestoreProgress.fileIn(entry)))
+                        Files.exists(entry.resolve("member/snap/db")) && Files.notExists(entry.resolve(RESTORE_NOTE)))
                 .findFirst();
     }
 
     /** A log that was left as it is would be replayed onto the restored database. */
-    void requireLogIsKnown() {
+    public void requireLogIsKnown() {
         Path usual = member().resolve("wal");
         if (walDir.isEmpty() && Files.exists(database()) && Files.notExists(usual)) {
             throw Failure.usage(

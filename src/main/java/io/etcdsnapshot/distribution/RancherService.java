@@ -1,13 +1,9 @@
-package io.etcdsnapshot.restore;
+package io.etcdsnapshot.distribution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.distribution.RancherServer;
-import io.etcdsnapshot.distribution.ServerConfig;
-import io.etcdsnapshot.distribution.UnitFile;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.text.GoValues;
@@ -83,17 +79,22 @@ public final class RancherService {
         return !hasConfigFile;
     }
 
-    Distro distro() {
+    /** Where other servers join it, unless it is told otherwise. */
+    public int supervisorPort() {
+        return distro() == Distro.RKE2 ? 9345 : 6443;
+    }
+
+    private Distro distro() {
         return server.distro();
     }
 
     /** Whether the service's own flags are known. */
-    boolean hasUnit() {
+    public boolean hasUnit() {
         return !unit.command().isEmpty();
     }
 
     /** The server that it joins. */
-    Optional<Setting> joinUrl() {
+    public Optional<Setting> joinUrl() {
         return value("server", "URL");
     }
 
@@ -148,7 +149,7 @@ public final class RancherService {
     }
 
     /** The service's own command, told to reset. Without its flags, the reset could record another peer URL. */
-    Program reset(Path snapshot, Optional<Secret> token) {
+    public Program reset(Path snapshot, Optional<Secret> token) {
         var words = new ArrayList<>(hasUnit() ? unit.command() : List.of(distro().id(), "server"));
         words.set(0, program(words.getFirst()).toString());
         words.addAll(RancherServer.resetFlags(snapshot));

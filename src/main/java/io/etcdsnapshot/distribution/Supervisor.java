@@ -1,4 +1,4 @@
-package io.etcdsnapshot.restore;
+package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.os.Host;
 import java.io.IOException;

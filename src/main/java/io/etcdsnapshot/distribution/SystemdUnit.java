@@ -1,8 +1,6 @@
-package io.etcdsnapshot.restore;
+package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.distribution.UnitFile;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import java.nio.file.Path;

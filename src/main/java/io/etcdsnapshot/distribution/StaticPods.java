@@ -1,7 +1,6 @@
-package io.etcdsnapshot.restore;
+package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Interrupted;
-import io.etcdsnapshot.distribution.Manifests;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;

@@ -1,0 +1,124 @@
+package io.etcdsnapshot.distribution;
+
+import io.etcdsnapshot.cli.option.Options;
+import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.format.KeyBundle;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.text.Setting;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * A control-plane node of kubeadm's.
+ *
+ * @param storedEncryption where the stored encryption config will lie, on a node that has no API server yet
+ */
+record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Optional<Path> storedEncryption)
+        implements MemberTarget {
+    @Override
+    public Optional<EtcdDataDir> site() {
+        return kubeadm.dataDir()
+                .map(data -> EtcdDataDir.of(data, options.walDir().or(() -> pod().flatMap(_ -> kubeadm.walDir()))));
+    }
+
+    /** The manifest, unless {@code --data-dir} names some other directory than its own. */
+    private Optional<KubeadmManifest> pod() {
+        return kubeadm.manifest()
+                .filter(pod -> pod.dataDir().isEmpty()
+                        || pod.dataDir()
+                                .map(Trees::real)
+                                .equals(kubeadm.dataDir().map(Trees::real)));
+    }
+
+    @Override
+    public Supervisor supervisor() {
+        return options.noService() || pod().isEmpty() ? new Supervisor.Operator() : new StaticPods(kubeadm.manifests());
+    }
+
+    @Override
+    public Optional<Setting> etcdVersion(Optional<Setting> running, Optional<Path> program) {
+        return kubeadm.manifest()
+                .flatMap(pod -> EtcdVersion.parse(pod.imageTag()))
+                .map(version -> new Setting(version.toString(), "by its manifest"))
+                .or(() -> running);
+    }
+
+    @Override
+    public Optional<KubeadmManifest.Identity> identity() {
+        return kubeadm.identity();
+    }
+
+    @Override
+    public boolean runsAsRoot() {
+        return pod().isPresent();
+    }
+
+    @Override
+    public List<String> remarks() {
+        return kubeadm
+                .manifest()
+                .filter(_ -> pod().isEmpty())
+                .flatMap(KubeadmManifest::dataDir)
+                .map(directory -> "This node's etcd pod uses " + directory + ", so it is left as it is.")
+                .stream()
+                .toList();
+    }
+
+    @Override
+    public KubeadmTarget with(KeyBundle stored) {
+        if (!stored.distro().equals(Distro.KUBEADM.id())) {
+            return new KubeadmTarget(kubeadm, options, KeyPlacement.ofAnother(stored), storedEncryption);
+        }
+        var files = new TreeMap<Path, byte[]>();
+        Path pki = kubeadm.pki();
+        Optional<byte[]> authority = SmallFiles.readIfPresent(pki.resolve("ca.crt"));
+        List<String> remarks = List.of();
+        if (authority.isEmpty()) {
+            stored.below(KeyBundle.PKI)
+                    .forEach((name, content) ->
+                            KeyPlacement.fill(files, Optional.of(pki.resolve(name)), Optional.of(content)));
+            remarks = List.of(
+                    "The certificates in " + pki
+                            + " will be those of the node which took the snapshot. If this machine has another name or address, have kubeadm make the API server's and etcd's anew.");
+        } else if (stored.file(KeyBundle.PKI + "ca.crt")
+                .filter(theirs -> !Arrays.equals(theirs, authority.get()))
+                .isPresent()) {
+            remarks = List.of(
+                    "The CA in " + pki
+                            + " is not the snapshot's, so the cluster's other nodes and its service accounts will not work with it. `download --keys` unpacks the snapshot's.");
+        }
+        Optional<byte[]> encryption = stored.file(KeyBundle.ENCRYPTION_CONFIG);
+        Optional<Path> place = kubeadm.hasApiServer()
+                ? kubeadm.encryptionConfig()
+                : encryption.map(_ -> encryptionConfigPlace(stored));
+        KeyPlacement.fill(files, place, encryption);
+        return new KubeadmTarget(
+                kubeadm,
+                options,
+                new KeyPlacement(files, Optional.empty(), remarks),
+                place.filter(_ -> !kubeadm.hasApiServer()));
+    }
+
+    /** Its old place, unless that would let a stored file say where on this machine to write. */
+    private Path encryptionConfigPlace(KeyBundle stored) {
+        Path home = kubeadm.host().system("/etc/kubernetes");
+        Path old = Path.of(stored.encryptionConfigAt()).normalize();
+        return old.startsWith(home) && !old.equals(home) && !old.startsWith(home.resolve("manifests"))
+                ? old
+                : home.resolve(KeyBundle.ENCRYPTION_CONFIG);
+    }
+
+    @Override
+    public SecretKeys secretKeys() {
+        return storedEncryption
+                .or(kubeadm::encryptionConfig)
+                .<SecretKeys>map(SecretKeys.InFile::new)
+                .orElseGet(() -> kubeadm.hasApiServer()
+                        ? new SecretKeys.None("the API server's manifest, which lacks --encryption-provider-config")
+                        : new SecretKeys.Unknown());
+    }
+}

@@ -1,0 +1,137 @@
+package io.etcdsnapshot.distribution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.option.Options;
+import io.etcdsnapshot.format.KeyBundle;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.TokenHash;
+import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Setting;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A k3s or RKE2 server, which restores a snapshot by a reset of its own. */
+public record ServerTarget(RancherServer server, RancherService service, Options options, KeyPlacement keys)
+        implements RestoreTarget {
+    /** It sorts after the drop-ins that people and Rancher write. */
+    private static final String DATA_DIR_DROP_IN = "zz-restored-data-dir.yaml";
+
+    /** Where the operator runs the service, it need not be one of systemd's. */
+    static ServerTarget of(RancherServer server, Options options, Reporter reporter) {
+        String name = SystemdUnit.nameOf(server.distro(), options.service());
+        Supplier<RancherService> ofUnit = () -> new RancherService(server, SystemdUnit.read(name, server.host()), name);
+        RancherService service = !options.noService() || options.service().isPresent()
+                ? ofUnit.get()
+                : reporter.attempt("the service's flags", ofUnit)
+                        .orElseGet(() -> new RancherService(server, UnitFile.NONE, name));
+        return new ServerTarget(server, service, options, KeyPlacement.NONE);
+    }
+
+    /** Its links stay as they are, since the directories above it are the server's. */
+    @Override
+    public Optional<EtcdDataDir> site() {
+        return Optional.of(new EtcdDataDir(server.data().etcd(), Optional.empty()));
+    }
+
+    @Override
+    public Supervisor supervisor() {
+        return options.noService()
+                ? new Supervisor.Operator()
+                : SystemdUnit.find(
+                        SystemdUnit.nameOf(server.distro(), options.service()), server.distro(), server.host());
+    }
+
+    @Override
+    public void requireReplaceable() {
+        service.requireUsualPlaces();
+    }
+
+    @Override
+    public long roomFor(long size) {
+        return 2 * size;
+    }
+
+    @Override
+    public ServerTarget with(KeyBundle stored) {
+        Optional<String> own =
+                SmallFiles.text(server.data().tokenFile()).map(Secret::new).map(TokenHash::of);
+        if (!stored.distro().equals(server.distro().id())) {
+            return new ServerTarget(server, service, options, KeyPlacement.ofAnother(stored));
+        } else if (own.isPresent() && own.equals(stored.token().map(TokenHash::of))) {
+            return this;
+        }
+        var files = new TreeMap<Path, byte[]>();
+        var remarks = new ArrayList<String>();
+        RancherService coming = service;
+        SequencedMap<Path, byte[]> config = configFiles(stored);
+        if (!config.isEmpty() && service.lacksConfigFile() && Files.isWritable(Trees.nearest(service.configFile()))) {
+            if (service.withConfig(config).otherDataDir().isPresent()) {
+                String line = "data-dir: "
+                        + Json.compact(TextNode.valueOf(server.data().path().toString())) + "\n";
+                config.put(Path.of(service.configFile() + ".d", DATA_DIR_DROP_IN), line.getBytes(UTF_8));
+            }
+            coming = service.withConfig(config);
+            files.putAll(config);
+            remarks.add(
+                    "The config is that of the node which took the snapshot. If it names addresses that this machine lacks, write a config of your own first; `download --keys` unpacks the old one.");
+        } else if (!config.isEmpty()) {
+            remarks.add("The config that was stored with the snapshot is not used, since " + service.configFile()
+                    + " is there already or cannot be written. `download --keys` unpacks it.");
+        }
+        KeyPlacement.fill(files, coming.tokenFile(), stored.file(KeyBundle.TOKEN));
+        KeyPlacement.fill(files, coming.encryptionConfig(), stored.file(KeyBundle.ENCRYPTION_CONFIG));
+        return new ServerTarget(server, coming, options, new KeyPlacement(files, stored.token(), remarks));
+    }
+
+    /** In the order in which the server reads them. */
+    private SequencedMap<Path, byte[]> configFiles(KeyBundle stored) {
+        var files = new LinkedHashMap<Path, byte[]>();
+        Path main = service.configFile();
+        stored.file(KeyBundle.CONFIG).ifPresent(content -> files.put(main, content));
+        stored.below(KeyBundle.DROP_INS).forEach((name, content) -> files.put(Path.of(main + ".d", name), content));
+        return files;
+    }
+
+    @Override
+    public boolean needsToken() {
+        return true;
+    }
+
+    /** The service starts with its own token again, whichever the reset was given, so both must fit. */
+    @Override
+    public List<Setting> tokens(Optional<Setting> given) {
+        List<Setting> named =
+                Stream.concat(given.stream(), configuredToken().stream()).toList();
+        Path file = server.data().tokenFile();
+        return named.isEmpty()
+                ? SmallFiles.text(file).map(text -> new Setting(text, file.toString())).stream()
+                        .toList()
+                : named;
+    }
+
+    public Optional<Setting> configuredToken() {
+        return service.token(keys::read);
+    }
+
+    @Override
+    public SecretKeys secretKeys() {
+        return service.encryptionConfig()
+                .<SecretKeys>map(SecretKeys.InFile::new)
+                .orElseGet(() -> service.encryptsSecrets()
+                        ? new SecretKeys.InSnapshot()
+                        : new SecretKeys.None("this server's config, which lacks secrets-encryption: true"));
+    }
+}

@@ -1,0 +1,31 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.MemberTarget;
+import io.etcdsnapshot.distribution.RestoreTarget;
+import io.etcdsnapshot.distribution.ServerTarget;
+import io.etcdsnapshot.os.Program;
+import java.nio.file.Path;
+
+/** One way to replace a node's data. It makes its plan, and begins if that is approved. */
+sealed interface RestoreMethod permits MemberRestore, ServerRestore {
+    static RestoreMethod of(RestoreTarget target, RestorePlanner planner) {
+        return switch (target) {
+            case MemberTarget member -> new MemberRestore(member, planner);
+            case ServerTarget server -> new ServerRestore(server, planner);
+        };
+    }
+
+    /** Refuses what can be refused before a snapshot is fetched. */
+    void requireFit();
+
+    Ending restore(Preflight preflight);
+
+    /** Has this node join a cluster that another has restored. */
+    Ending rejoin();
+
+    /** What runs the reset of a restore that was cut short. */
+    default Program resetOf(Path work) {
+        throw Failure.usage("the restore in " + work + " is a k3s or RKE2 server's", "give that server's --data-dir");
+    }
+}
