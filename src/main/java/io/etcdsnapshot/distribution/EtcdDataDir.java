@@ -115,13 +115,8 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     /** Refuses a layout in which swapping {@link #member} would not replace all of etcd's data, and only that. */
     public void requireSwappable() {
         try {
-            // A disk that is mounted below would move along, and be back in the restored data after the next boot.
             for (Path part : List.of(member(), member().resolve("snap"), member().resolve("wal"))) {
-                if (Files.isSymbolicLink(part) || (Files.isDirectory(part) && Trees.isMountPoint(part))) {
-                    throw Failure.of(
-                            part + " is a link or a mount point, so it cannot be swapped",
-                            "use `etcd-snapshot download` and etcdutl");
-                }
+                requireInPlace(part, "use `etcd-snapshot download` and etcdutl");
             }
             if (Files.exists(dataDir) && !Files.isDirectory(dataDir)) {
                 throw Failure.usage(dataDir + " is not a directory", "check --data-dir");
@@ -136,6 +131,32 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
             }
         } catch (IOException e) {
             throw Failure.cannot("read", member(), e);
+        }
+    }
+
+    /** Refuses a layout in which renaming the whole directory would fail, or take etcd's data off the disk that is meant for it. */
+    void requireRenamable() {
+        try {
+            requireRenamable(dataDir);
+        } catch (IOException e) {
+            throw Failure.cannot("read", dataDir, e);
+        }
+    }
+
+    private void requireRenamable(Path part) throws IOException {
+        requireInPlace(
+                part,
+                "make it a plain directory for the restore; a disk for etcd can be mounted at " + Trees.parent(dataDir)
+                        + " instead");
+        for (Path entry : Files.isDirectory(part) ? Trees.entries(part) : List.<Path>of()) {
+            requireRenamable(entry);
+        }
+    }
+
+    /** A disk that is mounted below would move along, and be back in the restored data after the next boot. */
+    private static void requireInPlace(Path part, String advice) throws IOException {
+        if (Files.isSymbolicLink(part) || (Files.isDirectory(part) && Trees.isMountPoint(part))) {
+            throw Failure.of(part + " is a link or a mount point, so it cannot be swapped", advice);
         }
     }
 

@@ -79,6 +79,11 @@ public final class RancherService {
         return !hasConfigFile;
     }
 
+    /** What ends its etcd. RKE2's is a pod, which outlives the service. */
+    public String stopCommand() {
+        return distro() == Distro.RKE2 ? "rke2-killall.sh" : "systemctl stop " + origin.replaceFirst("\\.service$", "");
+    }
+
     /** Where other servers join it, unless it is told otherwise. */
     public int supervisorPort() {
         return distro() == Distro.RKE2 ? 9345 : 6443;
@@ -98,15 +103,29 @@ public final class RancherService {
         return value("server", "URL");
     }
 
-    /** The token that it is given. Without one, it reads the one in its data directory. */
+    /** The token that it is given. Without one, it goes by its data directory. */
     Optional<Setting> token(Function<Path, byte[]> read) {
-        return tokenFile()
+        return secret("token", "TOKEN", read);
+    }
+
+    /** The one with which agents join, if that is not the server's. */
+    Optional<Setting> agentToken(Function<Path, byte[]> read) {
+        return secret("agent-token", "AGENT_TOKEN", read);
+    }
+
+    private Optional<Setting> secret(String key, String variable, Function<Path, byte[]> read) {
+        return fileOf(key, variable)
                 .map(file -> new Setting(new String(read.apply(file), UTF_8).strip(), file.toString()))
-                .or(() -> value("token", "TOKEN"));
+                .or(() -> value(key, variable));
     }
 
     Optional<Path> tokenFile() {
-        return value("token-file", "TOKEN_FILE").map(file -> server.host().absolute(file.value()));
+        return fileOf("token", "TOKEN");
+    }
+
+    private Optional<Path> fileOf(String key, String variable) {
+        return value(key + "-file", variable + "_FILE")
+                .map(file -> server.host().absolute(file.value()));
     }
 
     /** The data directory that it is given, if that is not the one that we have looked at. */
@@ -117,11 +136,27 @@ public final class RancherService {
     }
 
     boolean encryptsSecrets() {
-        return distro() == Distro.RKE2
-                || values("secrets-encryption").reversed().stream()
-                        .findFirst()
-                        .flatMap(on -> GoValues.bool(on.value()))
-                        .orElse(false);
+        return distro() == Distro.RKE2 || isOn("secrets-encryption");
+    }
+
+    private boolean isOn(String key) {
+        return values(key).reversed().stream()
+                .findFirst()
+                .flatMap(on -> GoValues.bool(on.value()))
+                .orElse(false);
+    }
+
+    /** Refuses a server whose reset would fail, or never end. */
+    public void requireEmbeddedEtcd() {
+        Optional<Setting> external = value("datastore-endpoint", "DATASTORE_ENDPOINT");
+        if (external.isPresent()) {
+            throw Failure.of(
+                    "this server uses an external datastore (datastore-endpoint, "
+                            + external.get().origin() + ")",
+                    "restore that with its own tools, or take the setting out to move to embedded etcd");
+        } else if (isOn("disable-etcd")) {
+            throw Failure.of("this server runs no etcd (disable-etcd)", "run this command on a server that does");
+        }
     }
 
     /** A file of the operator's own, which takes the place of the server's keys. */
@@ -131,7 +166,7 @@ public final class RancherService {
     }
 
     /** Refuses unless the server keeps all of etcd's data in the directory that we have looked at. */
-    public void requireUsualPlaces() {
+    void requireUsualPlaces() {
         Optional<Setting> other = otherDataDir();
         if (other.isPresent()) {
             throw Failure.usage(
@@ -165,7 +200,7 @@ public final class RancherService {
             environment.keySet().removeIf(name -> name.startsWith(distro().name() + "_"));
         }
         environment.putAll(unit.environment());
-        // Any user can read a command line.
+        // The reset reads neither `token-file` nor the token in its data directory. Any user can read a command line.
         token.ifPresent(given -> environment.put(distro().name() + "_TOKEN", given.reveal()));
         return new Program(List.copyOf(words), Map.copyOf(environment));
     }

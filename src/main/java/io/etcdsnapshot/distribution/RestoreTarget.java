@@ -69,5 +69,10 @@ public sealed interface RestoreTarget permits ServerTarget, MemberTarget {
         return given.stream().toList();
     }
 
+    /** The one with which it lets agents join, if that is not the server's. */
+    default Optional<Setting> agentToken() {
+        return Optional.empty();
+    }
+
     SecretKeys secretKeys();
 }

@@ -9,9 +9,11 @@ import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Setting;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,11 +59,13 @@ public record ServerTarget(RancherServer server, RancherService service, Options
     @Override
     public void requireReplaceable() {
         service.requireUsualPlaces();
+        site().ifPresent(EtcdDataDir::requireRenamable);
     }
 
+    /** The reset defragments the new database while the snapshot is still there, and tries until that has succeeded. */
     @Override
     public long roomFor(long size) {
-        return 2 * size;
+        return 3 * size + EtcdDataDir.ROOM_FOR_LOGS;
     }
 
     @Override
@@ -120,6 +124,23 @@ public record ServerTarget(RancherServer server, RancherService service, Options
                 ? SmallFiles.text(file).map(text -> new Setting(text, file.toString())).stream()
                         .toList()
                 : named;
+    }
+
+    @Override
+    public Optional<Setting> agentToken() {
+        return service.agentToken(keys::read);
+    }
+
+    /** Of a cluster's members, those that are not this server. */
+    public List<Member> othersAmong(List<Member> members) {
+        List<String> ownUrls = Text.commaSeparated(server.data()
+                .etcdSettingIfReadable("initial-advertise-peer-urls")
+                .map(Setting::value)
+                .orElse(""));
+        return members.stream()
+                .filter(member -> !server.data().memberName().equals(Optional.of(member.name())))
+                .filter(member -> member.peerUrls().stream().noneMatch(ownUrls::contains))
+                .toList();
     }
 
     public Optional<Setting> configuredToken() {

@@ -16,6 +16,7 @@ import java.util.Optional;
  */
 public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt) implements Supervisor {
     private static final Duration LIMIT = Duration.ofMinutes(5);
+    private static final int TRIES = 4;
 
     static String nameOf(Distro distro, Optional<String> given) {
         String name = given.orElse(distro == Distro.RKE2 ? "rke2-server" : "k3s");
@@ -26,8 +27,7 @@ public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt
     }
 
     static SystemdUnit find(String name, Distro distro, Host host) {
-        Program.Ending state = systemctl("is-active", name, host, LIMIT);
-        return new SystemdUnit(name, state.code() == 0 || state.lastLine().equals("activating"), distro == Distro.RKE2);
+        return new SystemdUnit(name, isUpOrComing(name, host), distro == Distro.RKE2);
     }
 
     static UnitFile read(String name, Host host) {
@@ -42,7 +42,7 @@ public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt
 
     @Override
     public void stop(EtcdDataDir site, Host host) {
-        require("stop", host, LIMIT);
+        require("stop", systemctl("stop", name, host, LIMIT));
         if (etcdOutlivesIt) {
             // The kubelet went with the service, so nothing starts the pod again.
             site.users().stream()
@@ -56,11 +56,20 @@ public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt
 
     @Override
     public void start(Host host, Duration limit) {
-        require("start", host, limit);
+        Program.Ending ending = systemctl("start", name, host, limit);
+        // systemctl tells of the first try alone, while a unit with Restart=always goes on to the next.
+        for (int tries = 1; tries < TRIES && ending.code() != 0 && isUpOrComing(name, host); tries++) {
+            ending = systemctl("start", name, host, limit);
+        }
+        require("start", ending);
     }
 
-    private void require(String verb, Host host, Duration limit) {
-        Program.Ending ending = systemctl(verb, name, host, limit);
+    private static boolean isUpOrComing(String name, Host host) {
+        Program.Ending state = systemctl("is-active", name, host, LIMIT);
+        return state.code() == 0 || state.lastLine().equals("activating");
+    }
+
+    private void require(String verb, Program.Ending ending) {
         if (ending.code() != 0) {
             throw Failure.of(
                     "`systemctl " + verb + " " + name + "` failed with exit code " + ending.code(),

@@ -51,8 +51,14 @@ public sealed interface Plan {
 
     record NewMember(Assessment assessment, InitialCluster membership, RestoreProgress note) implements Plan {}
 
-    /** The flags are named without their values, which may be secrets. */
-    record ClusterReset(Assessment assessment, String program, List<String> flags, RestoreProgress note)
+    /**
+     * A server's own reset.
+     *
+     * @param flags named without their values, which may be secrets
+     * @param stopCommand for the other servers
+     */
+    record ClusterReset(
+            Assessment assessment, String program, List<String> flags, String stopCommand, RestoreProgress note)
             implements Plan {}
 
     /** This etcd's data directory is not one that we know how to write. */

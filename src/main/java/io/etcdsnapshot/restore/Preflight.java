@@ -161,8 +161,33 @@ public final class Preflight {
                                 : "give the snapshot's token with --etcd-token, or as token in the server's config");
             }
         }
+        if (target.needsToken()) {
+            requireSameAgentToken(tokens.getFirst());
+        }
         return Optional.of(Check.passed(
                 TOKEN, "the one in " + tokens.getFirst().origin() + " opens the snapshot's bootstrap data"));
+    }
+
+    /** The server writes the password of its config at each start, and then finds that file "newer than datastore". */
+    private void requireSameAgentToken(Setting serverToken) {
+        Optional<Setting> own = target.agentToken();
+        Secret password = TokenHash.password(new Secret(own.orElse(serverToken).value()));
+        reporter.conceal(password);
+        if (bootstrap()
+                .flatMap(Bootstrap::agentPassword)
+                .filter(stored -> !stored.reveal().equals(password.reveal()))
+                .isPresent()) {
+            throw Failure.of(
+                    own.map(token -> "the agent-token in " + token.origin() + " is not the snapshot's")
+                                    .orElse("the snapshot's cluster had an agent-token, and this server has none")
+                            + ", so the server would not start on it",
+                    "set agent-token in the server's config as it was then, or leave it out if there was none");
+        }
+    }
+
+    /** The one that has passed {@link #token}. */
+    Optional<Secret> provenToken() {
+        return tokens().stream().findFirst().map(token -> new Secret(token.value()));
     }
 
     private List<Setting> tokens() {
@@ -200,7 +225,7 @@ public final class Preflight {
     }
 
     private Optional<Bootstrap> bootstrap() {
-        return tokens().stream().findFirst().flatMap(token -> sealed().open(new Secret(token.value())));
+        return provenToken().flatMap(sealed()::open);
     }
 
     /** Those that the restored cluster would have, once {@link #secrets} has found them. */

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.etcdsnapshot.base.Failure;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A server's own reset. It renames {@code db/etcd} as it sees fit, so the old directory is known by its inode. */
 record Reset(RestoreProgress note, Path work, Runnable command) implements Step {
@@ -65,15 +67,32 @@ record Reset(RestoreProgress note, Path work, Runnable command) implements Step 
         if (!Files.exists(WorkDirectory.snapshot(work))) {
             throw new NoSuchFileException(WorkDirectory.snapshot(work).toString());
         }
-        command.run();
         EtcdDataDir site = note.site();
+        // It says that the member was removed. The reset would refuse, for want of a server to join.
+        Step.displace(tombstone(site.dataDir()), tombstone(work), work.resolve("tombstone-earlier"));
+        Path log = WorkDirectory.resetLog(work);
+        Step.moveAway(log, work.resolve("reset-earlier.log"));
+        command.run();
         if (inodeOf(site.dataDir()) == note.oldInode() || !site.hasReached(note.revision())) {
             throw Failure.of(
                     "the server's reset reported success, but " + site.dataDir() + " does not hold the snapshot");
+        } else if (!site.hasReached(note.revision() + 1) && !hasClosingLine(log)) {
+            // RKE2 exits with 0 whenever it is asked to shut down, even before it has restored the certificates.
+            throw Failure.of("the server's reset ended without an error, but before it had finished");
         }
         Optional<Path> old = oldData();
         if (old.isPresent()) {
             Access.of(old.get(), old.get().resolve("member/snap/db")).applyTo(site.dataDir());
+        }
+    }
+
+    private static Path tombstone(Path directory) {
+        return directory.resolve("tombstone");
+    }
+
+    private static boolean hasClosingLine(Path log) throws IOException {
+        try (Stream<String> lines = Files.lines(log, ISO_8859_1)) {
+            return lines.anyMatch(line -> line.contains("has been reset, restart without --cluster-reset"));
         }
     }
 
@@ -90,6 +109,7 @@ record Reset(RestoreProgress note, Path work, Runnable command) implements Step 
                 Trees.move(old.get(), live);
             }
         }
+        Step.displace(tombstone(work), tombstone(live), work.resolve("tombstone-later"));
         Files.deleteIfExists(live.resolveSibling("reset-flag"));
         // RKE2's pods have outlived the service, and would go on with the snapshot's certificates.
         if (Files.exists(note.lockTarget().resolve("agent/pod-manifests/etcd.yaml"))) {

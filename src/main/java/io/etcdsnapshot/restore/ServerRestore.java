@@ -2,9 +2,12 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.distribution.ServerTarget;
+import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,19 +24,25 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                             + target.server().distro() + ", whose reset makes a cluster of one",
                     "leave them out, or give --distro etcd");
         }
+        requireResettable();
+    }
+
+    private void requireResettable() {
+        target.service().requireEmbeddedEtcd();
         target.requireReplaceable();
     }
 
     @Override
     public Ending restore(Preflight preflight) {
-        target.requireReplaceable(); // The snapshot's keys may have brought a config.
-        Plan.Assessment assessment = planner.assess(preflight, 0)
+        requireResettable(); // The snapshot's keys may have brought a config.
+        Plan.Assessment checked = planner.assess(preflight, 0);
+        Plan.Assessment assessment = checked.with(requireOthersStopped(checked))
                 .with(
                         target.service().hasUnit()
                                 ? List.of()
                                 : List.of(
                                         "The service's own flags are unknown, so the reset goes by the config file alone. Put flags such as --node-ip there."));
-        Optional<Secret> token = planner.settings().token().or(target.keys()::token);
+        Optional<Secret> token = preflight.provenToken();
         Program reset = target.service().reset(WorkDirectory.snapshot(WorkDirectory.of(planner.site())), token);
         List<String> flags = reset.words().stream()
                 .filter(word -> word.matches("(?s)--[a-z][-a-z0-9]*(=.*)?"))
@@ -43,16 +52,53 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
         RestoreProgress note =
                 planner.note(RestoreProgress.Kind.RESET, Optional.of(assessment), List.of(), target.keys());
         return planner.begin(
-                new Plan.ClusterReset(assessment, reset.words().getFirst(), flags, note),
+                new Plan.ClusterReset(
+                        assessment,
+                        reset.words().getFirst(),
+                        flags,
+                        target.service().stopCommand(),
+                        note),
                 note,
                 Optional.of(reset),
                 work -> {
-                    WorkDirectory.keep(
-                            List.copyOf(target.keys().files().values()),
-                            target.keys().token(),
-                            work);
+                    WorkDirectory.keep(List.copyOf(target.keys().files().values()), token, work);
                     NewData.snapshot(preflight.file(), assessment.amendment(), WorkDirectory.snapshot(work));
                 });
+    }
+
+    /**
+     * etcd's ids follow from the peer URL alone, so the restored member can be taken for one of the old cluster, whose leader would
+     * crash it.
+     *
+     * @return what a dry run says instead
+     */
+    private List<String> requireOthersStopped(Plan.Assessment assessment) {
+        List<Member> stored = assessment.source().members();
+        // A machine at none of the snapshot's addresses is a stranger to that cluster, which may well run on.
+        boolean takesAPlace = assessment.present().members().isEmpty()
+                && stored.size() > 1
+                && stored.stream().anyMatch(Peers::isOnThisMachine);
+        List<Member> others =
+                target.othersAmong(takesAPlace ? stored : assessment.present().members());
+        List<String> running =
+                Task.map(
+                                others,
+                                others.size() + 1,
+                                member -> Optional.of(member).filter(Peers::isListening))
+                        .stream()
+                        .flatMap(Optional::stream)
+                        .map(InitialCluster::nameOf)
+                        .toList();
+        if (running.isEmpty()) {
+            return List.of();
+        }
+        Failure refusal = Failure.of(
+                "a member of the old cluster still answers (" + String.join(", ", running) + ")",
+                "run `sudo " + target.service().stopCommand() + "` on each other server first");
+        if (!planner.request().dryRun()) {
+            throw refusal;
+        }
+        return List.of("The restore would refuse now, because " + refusal.sentence() + ".");
     }
 
     /** The note holds no secret, so the command is worked out again. */
@@ -61,10 +107,9 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
         return target.service()
                 .reset(
                         WorkDirectory.snapshot(work),
-                        planner.settings()
-                                .token()
-                                .or(() -> SmallFiles.text(WorkDirectory.token(work))
-                                        .map(Secret::new)));
+                        SmallFiles.text(WorkDirectory.token(work))
+                                .map(Secret::new)
+                                .or(planner.settings()::token));
     }
 
     @Override
@@ -76,6 +121,12 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                         "this server's config names no server: to join, so without its data it would found a new, empty cluster",
                         "add `server: https://RESTORED-SERVER:"
                                 + target.service().supervisorPort() + "` and the cluster's token to it"));
+        if (target.configuredToken().isEmpty()) {
+            throw Failure.usage(
+                    "this server's service has no token, so without its data it would not join, but found a new, empty cluster",
+                    "add `token:` to its config, with the content of "
+                            + target.server().data().tokenFile() + " on the restored server");
+        }
         requireNotTheRestoredOne();
         RestoreProgress note = planner.note(RestoreProgress.Kind.REJOIN, Optional.empty(), List.of(), target.keys());
         return planner.begin(new Plan.Rejoin(url, note), note, Optional.empty(), _ -> {});

@@ -17,11 +17,11 @@ class RejoinIT {
         try (var first = new StandInServer(program, "n1").founded();
                 var second = new StandInServer(program, "n2").founded()) {
             // A join takes etcd five seconds, so the old cluster is played by two that share their credentials.
-            second.configured("server: " + first.url());
+            second.configured("token: secret\nserver: " + first.url());
             Path own = second.put("/registry/lost", "1").save();
             Path snapshot = first.put("/registry/saved", "1").save();
             first.machine.run("restore", snapshot, "--yes").succeeded();
-            first.configured("server: " + second.url());
+            first.configured("token: secret\nserver: " + second.url());
             first.machine.run("restore", "--rejoin", "--yes").failed(1, "this is the server that was restored");
 
             String oldData = second.machine
@@ -38,6 +38,23 @@ class RejoinIT {
             assertThat(own).isRegularFile();
             assertThat(Programs.run("grep", "-rlF", "/registry/lost", oldData).out())
                     .contains("/member/");
+
+            // A second restore would have the ids of the first, so a member that still runs could crash it.
+            assertThat(first.machine
+                            .run("restore", snapshot, "--dry-run")
+                            .succeeded()
+                            .out())
+                    .contains("n2-", "still answers");
+            if (program.equals("rke2")) {
+                second.stop();
+            }
+            first.machine
+                    .run("restore", snapshot, "--yes")
+                    .failed(1, "still answers", program.equals("k3s") ? "systemctl stop k3s" : "rke2-killall.sh");
+            assertThat(first.keys()).containsExactly("saved");
+            second.etcd().ifPresent(ProcessHandle::destroyForcibly);
+            Programs.await("its end", () -> second.etcd().isEmpty());
+            first.machine.run("restore", snapshot, "--yes").succeeded();
         }
     }
 
@@ -55,6 +72,8 @@ class RejoinIT {
     void aJoinUrlThatOnlyTheServiceHasWillDo() {
         try (var node = new StandInServer("k3s", "n2").start()) {
             node.withFlags("--server", node.url());
+            node.machine.run("restore", "--rejoin", "--dry-run").failed(2, "no token");
+            node.configured("token: secret");
             node.machine.run("restore", "--rejoin", "--dry-run").succeeded();
 
             node.withFlags().withVariable("K3S_URL", node.url());

@@ -11,6 +11,8 @@ import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.StandInServer;
 import io.etcdsnapshot.testbed.StandInServer.Fault;
 import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Tool;
+import io.etcdsnapshot.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -272,7 +274,7 @@ class ResetIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"k3s,FAIL_RESET", "k3s,FAIL_START", "rke2,FAIL_RESET"})
+    @CsvSource({"k3s,FAIL_RESET", "k3s,FAIL_STARTS", "rke2,QUIT_RESET", "rke2,FAIL_RESET"})
     void aFailureIsRolledBackWithTheCertificatesAndTheToken(String program, Fault fault) {
         StandInServer node = running(installed(program));
         String credentials = node.credentials();
@@ -352,5 +354,103 @@ class ResetIT {
         assertThat(pod.isAlive()).isFalse();
         assertThat(node.calls()).contains("systemctl start rke2-server.service");
         assertThat(node.keys()).containsExactly("saved");
+    }
+
+    @Test
+    void aTokenThatWasOnlyCopiedBackReachesTheResetAlsoWhenThatIsResumed() {
+        StandInServer node = installed("k3s");
+        Programs.run("rm", "-r", node.server.resolve("cred"), node.server.resolve("tls"))
+                .succeeded();
+        node.bringOn(Fault.HANG_RESET);
+        Programs.Running killed = node.tool().start("restore", snapshot, "--yes");
+        Programs.await("the reset", () -> node.hungReset().isPresent());
+        killed.signal("KILL").finish().exited(137);
+
+        restore(node, snapshot).succeeded();
+
+        assertThat(node.keys()).containsExactly("saved");
+    }
+
+    @Test
+    void aTokenFileReachesTheReset() {
+        StandInServer node = installed("k3s");
+        node.configured("token-file: " + node.machine.write("etc/token", FOREIGN_PASSWORD + "\n"));
+
+        restore(node, foreignSnapshot).succeeded();
+
+        assertThat(node.keys()).containsExactly("foreign");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"db/etcd", "db/etcd/member/wal"})
+    void aLinkAtOrBelowTheDirectoryThatTheResetRenamesIsRefused(String path) throws IOException {
+        StandInServer node = running(installed("k3s"));
+        node.stop();
+        Path link = node.server.resolve(path);
+        Files.createSymbolicLink(link, Files.move(link, node.data.resolve("fast-disk")));
+
+        restore(node, snapshot).failed(1, link + " is a link or a mount point");
+
+        assertThat(node.steps()).isEmpty();
+        node.machine.environment.put("TMPDIR", Programs.newDirectory().toString());
+        assertThat(node.machine.run("drill", snapshot).exited(1).out()).contains(link + " is a link");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"disable-etcd: true", "datastore-endpoint: postgres://me:hunter22@db/k3s"})
+    void aServerThatRunsNoEtcdIsRefused(String setting) {
+        StandInServer node = installed("k3s").configured(setting);
+
+        restore(node, snapshot).failed(1, setting.replaceFirst(":.*", "")).neverSaid("hunter22");
+
+        assertThat(node.steps()).isEmpty();
+    }
+
+    @Test
+    void aTombstoneIsSetAsideAndComesBackWithARollback() {
+        StandInServer node = running(installed("k3s"));
+        Path tombstone = Programs.write(node.server.resolve("db/etcd/tombstone"), "");
+        node.bringOn(Fault.FAIL_RESET);
+        restore(node, snapshot).exited(1).said("rolled back");
+        assertThat(tombstone).exists();
+        node.cure(Fault.FAIL_RESET);
+
+        restore(node, snapshot).succeeded();
+
+        assertThat(node.keys()).containsExactly("saved");
+    }
+
+    @Test
+    void theRoomIsThatOfTwoMoreCopiesAndTheLog() throws IOException {
+        StandInServer node = installed("k3s");
+        Tool tool = node.tool()
+                .afterMounting(
+                        "mkdir -p %1$s && mount -t tmpfs -o size=100m none %1$s".formatted(node.server.resolve("db")));
+
+        tool.run("restore", snapshot, "--yes", "--min-free-space=0")
+                .failed(1, "not enough space", "needs " + Text.bytes(2 * Files.size(snapshot) + (128 << 20)));
+    }
+
+    @Test
+    void anAgentTokenThatIsNotTheSnapshotsIsRefused() {
+        StandInServer node = installed("k3s").configured("agent-token: for-the-agents");
+        Path own = running(node).save();
+
+        restore(node, snapshot).failed(1, "agent-token").neverSaid("for-the-agents");
+        restore(node, own, "--dry-run").succeeded();
+        restore(installed("k3s"), own).failed(1, "agent-token").neverSaid("for-the-agents");
+
+        assertThat(node.steps()).isEmpty();
+    }
+
+    @Test
+    void aServiceThatComesUpAtItsSecondTryIsWaitedFor() {
+        StandInServer node = running(installed("k3s"));
+        node.bringOn(Fault.FAIL_START);
+
+        Result restored = restore(node, snapshot).succeeded();
+
+        assertThat(node.keys()).containsExactly("saved");
+        assertThat(restored.out()).contains("Do not delete server/db");
     }
 }

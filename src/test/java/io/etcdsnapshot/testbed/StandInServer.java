@@ -31,8 +31,10 @@ public final class StandInServer implements AutoCloseable {
     /** What goes wrong; the server's script says how. */
     public enum Fault {
         HANG_RESET,
+        QUIT_RESET,
         FAIL_RESET,
-        FAIL_START
+        FAIL_START,
+        FAIL_STARTS
     }
 
     public final Machine machine = new Machine();
@@ -89,6 +91,7 @@ public final class StandInServer implements AutoCloseable {
                 EnvironmentFile=-/etc/default/%2$s
                 EnvironmentFile=-/etc/systemd/system/%2$s.env
                 KillMode=process
+                Restart=always
                 ExecStartPre=-/sbin/modprobe overlay
                 ExecStart=%1$s/usr/local/bin/%3$s \\
                     server \\
@@ -117,7 +120,7 @@ public final class StandInServer implements AutoCloseable {
     public StandInServer withCredentials(String tokenPassword, Pki authority) {
         password = tokenPassword;
         Programs.write(server.resolve("token"), "K10" + "0".repeat(64) + "::server:" + password + "\n");
-        Programs.write(server.resolve("cred/passwd"), password + ",server,server," + program + ":server\n");
+        Programs.write(server.resolve("cred/passwd"), password + ",server,server,server\n");
         new Pki.Identity(authority.ca(), authority.ca().resolveSibling("ca.key"))
                 .copyTo(server.resolve("tls/etcd/server-ca"));
         return this;
@@ -192,7 +195,15 @@ public final class StandInServer implements AutoCloseable {
     }
 
     public void bringOn(Fault fault) {
-        Programs.write(state.resolve(fault.name().toLowerCase(Locale.ROOT).replace('_', '-')), "");
+        Programs.write(fileOf(fault), "");
+    }
+
+    public void cure(Fault fault) {
+        Programs.run("rm", fileOf(fault)).succeeded();
+    }
+
+    private Path fileOf(Fault fault) {
+        return state.resolve(fault.name().toLowerCase(Locale.ROOT).replace('_', '-'));
     }
 
     /** The reset that {@link Fault#HANG_RESET} has caught. */

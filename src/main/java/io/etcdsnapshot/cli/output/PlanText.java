@@ -75,7 +75,7 @@ public final class PlanText {
                                     + " of its members have been restored. Restore them all, since any other that runs goes on as the old cluster.");
                 }
             }
-            case Plan.ClusterReset(var assessment, var program, var flags, var note) -> {
+            case Plan.ClusterReset(var assessment, var program, var flags, var stopCommand, var note) -> {
                 assessment(assessment);
                 field("Members", List.of("this server alone, until the others have rejoined"));
                 steps(
@@ -86,7 +86,7 @@ public final class PlanText {
                                         + ". It keeps the old data as "
                                         + note.site().dataDir() + "-old-TIME."));
                 field("Beware", assessment.remarks());
-                lines.add("Stop every other server first, or they go on as the old cluster.");
+                lines.add("Every other server must stay stopped until it rejoins: sudo " + stopCommand);
                 lines.add(UNTRIED);
             }
             case Plan.Handover(var assessment, var version, var file) -> {

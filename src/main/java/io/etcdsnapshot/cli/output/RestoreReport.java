@@ -34,6 +34,8 @@ public final class RestoreReport {
                 lines.addAll(others(note.others()));
                 if (note.kind() == RestoreProgress.Kind.RESET) {
                     lines.add("On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin");
+                    lines.add(
+                            "Do not delete server/db there, as the server's own advice is. It also holds their snapshots, their journal and the way back.");
                 }
                 lines.add(restored.kept()
                         .map(kept -> "The old data is in "

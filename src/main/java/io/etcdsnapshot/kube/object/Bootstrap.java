@@ -34,11 +34,28 @@ public final class Bootstrap {
 
     /** Empty if the cluster did not encrypt its Secrets. */
     public Optional<EncryptionConfig> encryptionConfig() {
-        JsonNode file = files.path("EncryptionConfig");
-        // Releases before 2022 stored the content alone.
-        byte[] content = Ciphers.fromBase64((file.isTextual() ? file : file.path("Content")).asText(""));
+        byte[] content = content("EncryptionConfig");
         return content.length == 0
                 ? Optional.empty()
                 : Optional.of(EncryptionConfig.of(Yaml.of(Path.of("the snapshot's encryption-config.json"), content)));
+    }
+
+    /** The one with which agents join. Each line of its file has a password, and then the user's name. */
+    public Optional<Secret> agentPassword() {
+        return new String(content("PasswdFile"), UTF_8)
+                .lines()
+                .filter(line -> line.contains(",node,node,"))
+                .map(line -> line.substring(0, line.lastIndexOf(",node,node,")))
+                .map(field -> new Secret(
+                        field.startsWith("\"")
+                                ? field.substring(1, field.length() - 1).replace("\"\"", "\"")
+                                : field))
+                .findFirst();
+    }
+
+    private byte[] content(String name) {
+        JsonNode file = files.path(name);
+        // Releases before 2022 stored the content alone.
+        return Ciphers.fromBase64((file.isTextual() ? file : file.path("Content")).asText(""));
     }
 }
