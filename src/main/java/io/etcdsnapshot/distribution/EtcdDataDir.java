@@ -66,6 +66,16 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
         return OpenFiles.holders(files().stream().map(Trees::real).toList());
     }
 
+    /** Asks it to, so that it first writes all that it has to its database. */
+    void endEtcd() {
+        users().stream()
+                .filter(process -> process.info()
+                        .command()
+                        .filter(program -> program.endsWith("/etcd"))
+                        .isPresent())
+                .forEach(ProcessHandle::destroy);
+    }
+
     public boolean isInUse() {
         try {
             return OpenFiles.isAnyLocked(files()) || !users().isEmpty();
@@ -98,11 +108,12 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
         return DatabaseHead.ofMember(dataDir, reporter);
     }
 
-    public boolean hasReached(long revision) throws IOException {
+    /** 0 if there is no database. */
+    public long revision() throws IOException {
         try (var file = FileChannel.open(database())) {
-            return DatabaseHead.of(file::read, file.size()).revision() >= revision;
+            return DatabaseHead.of(file::read, file.size()).revision();
         } catch (NoSuchFileException e) {
-            return false;
+            return 0;
         }
     }
 

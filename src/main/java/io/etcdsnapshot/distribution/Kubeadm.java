@@ -62,7 +62,7 @@ public record Kubeadm(
     }
 
     public Optional<KubeadmManifest> manifest() {
-        return KubeadmManifest.read(manifestFile, host);
+        return KubeadmManifest.read(manifests().findEtcd(), host);
     }
 
     public Manifests manifests() {
@@ -71,7 +71,7 @@ public record Kubeadm(
 
     /** Whether this node has an API server, whose flags would tell how Secrets are encrypted. */
     public boolean hasApiServer() {
-        return Files.exists(manifests().findApiServer());
+        return Files.exists(manifests().find(Manifests.API_SERVER, host));
     }
 
     @Override
@@ -85,7 +85,7 @@ public record Kubeadm(
     }
 
     private Optional<Path> apiServersFile(String flag) {
-        return StaticPod.read(manifests().findApiServer(), "kube-apiserver", "mend the manifest", host)
+        return StaticPod.read(manifests().find(Manifests.API_SERVER, host), "kube-apiserver", "mend the manifest", host)
                 .flatMap(pod -> pod.path(flag));
     }
 }

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.distribution;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.format.KeyBundle;
@@ -36,7 +37,9 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
 
     @Override
     public Supervisor supervisor() {
-        return options.noService() || pod().isEmpty() ? new Supervisor.Operator() : new StaticPods(kubeadm.manifests());
+        return options.noService() || pod().isEmpty()
+                ? new Supervisor.Operator()
+                : StaticPods.of(kubeadm.manifests(), kubeadm.host());
     }
 
     @Override
@@ -59,13 +62,43 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
 
     @Override
     public List<String> remarks() {
-        return kubeadm
-                .manifest()
-                .filter(_ -> pod().isEmpty())
-                .flatMap(KubeadmManifest::dataDir)
-                .map(directory -> "This node's etcd pod uses " + directory + ", so it is left as it is.")
-                .stream()
+        if (pod().isEmpty()) {
+            return kubeadm
+                    .manifest()
+                    .flatMap(KubeadmManifest::dataDir)
+                    .map(directory -> "This node's etcd pod uses " + directory + ", so it is left as it is.")
+                    .stream()
+                    .toList();
+        }
+        return Manifests.CONTROL_PLANE.stream()
+                .map(container -> filesOf(container).stream()
+                        .map(file -> String.valueOf(file.getFileName()))
+                        .toList())
+                .filter(files -> files.size() > 1)
+                .map(files -> "The kubelet takes each of " + String.join(" and ", files)
+                        + " for a manifest, whatever its name, and may run the wrong one. Move the spare out of "
+                        + kubeadm.manifests().home() + ".")
                 .toList();
+    }
+
+    private List<Path> filesOf(String container) {
+        return Manifests.in(kubeadm.manifests().home(), container, kubeadm.host()).stream()
+                .map(StaticPod::file)
+                .toList();
+    }
+
+    @Override
+    public void requireReplaceable() {
+        MemberTarget.super.requireReplaceable();
+        for (Path file : pod().isPresent() ? filesOf(Manifests.ETCD) : List.<Path>of()) {
+            Optional<Path> data = KubeadmManifest.read(file, kubeadm.host()).flatMap(KubeadmManifest::dataDir);
+            if (!data.equals(pod().flatMap(KubeadmManifest::dataDir))) {
+                throw Failure.of(
+                        "the kubelet takes " + file + " for a manifest too, and that one runs etcd on other data",
+                        "move the one that is not meant out of "
+                                + kubeadm.manifests().home());
+            }
+        }
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One container of a static pod, as the kubelet would start it. */
@@ -44,11 +45,28 @@ final class StaticPod {
                                 Failure.usage(file + " has no container named " + containerName, adviceIfAbsent)));
     }
 
-    private void readFlags() {
-        List<Value> words = Stream.of("command", "args")
-                .flatMap(key -> container.get(key).items().stream())
+    private List<Value> words() {
+        return Stream.of("command", "args")
+                .map(container::get)
+                .filter(Yaml::isCollection)
+                .flatMap(list -> list.items().stream())
                 .map(word -> variables.expand(word.text()))
                 .toList();
+    }
+
+    /** Whether a process has the command line of this container. The image may put words in front of it. */
+    boolean runs(List<String> commandLine) {
+        List<Value> words = words();
+        int skipped = commandLine.size() - words.size();
+        return words.size() > 1
+                && (skipped == 0 || (skipped > 0 && !container.get("command").isCollection()))
+                && IntStream.range(0, words.size())
+                        .allMatch(i -> !words.get(i).unknown().isEmpty()
+                                || words.get(i).text().equals(commandLine.get(skipped + i)));
+    }
+
+    private void readFlags() {
+        List<Value> words = words();
         for (int i = 0; i < words.size(); i++) {
             Value word = words.get(i);
             if (word.text().startsWith("-")) {

@@ -3,6 +3,7 @@ package io.etcdsnapshot.distribution;
 import io.etcdsnapshot.os.Host;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 
 /** What stops and starts etcd on this node. Either may be done twice. */
 public sealed interface Supervisor permits Supervisor.Operator, StaticPods, SystemdUnit {
@@ -10,6 +11,21 @@ public sealed interface Supervisor permits Supervisor.Operator, StaticPods, Syst
     void stop(EtcdDataDir site, Host host) throws IOException;
 
     void start(Host host, Duration limit) throws IOException;
+
+    /** Whether {@link #start} is known to bring etcd up, so that there is something to wait for. */
+    default boolean startsEtcd() {
+        return false;
+    }
+
+    /** Whether a {@link #stop} is still in force, as it would be after a reboot. */
+    default boolean isHolding() {
+        return false;
+    }
+
+    /** What else has to come up, if {@link #start} does not wait for it. */
+    default Optional<ControlPlane> controlPlane(Host host) {
+        return Optional.empty();
+    }
 
     /** Nothing that we know of, so etcd has to be stopped already. */
     record Operator() implements Supervisor {

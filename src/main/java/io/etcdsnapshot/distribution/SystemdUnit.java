@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The service of a k3s or RKE2 server.
+ * The service of a k3s or RKE2 server, or of a kubelet.
  *
  * @param wasActive before the restore began
- * @param etcdOutlivesIt true of RKE2, whose etcd is a pod
+ * @param etcdOutlivesIt true where etcd is a pod
  */
 public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt) implements Supervisor {
     private static final Duration LIMIT = Duration.ofMinutes(5);
@@ -42,16 +42,22 @@ public record SystemdUnit(String name, boolean wasActive, boolean etcdOutlivesIt
 
     @Override
     public void stop(EtcdDataDir site, Host host) {
+        stop(site, host, () -> {});
+    }
+
+    /** @param endClients what else outlives the service, and should go before etcd does */
+    void stop(EtcdDataDir site, Host host, Runnable endClients) {
         require("stop", systemctl("stop", name, host, LIMIT));
         if (etcdOutlivesIt) {
             // The kubelet went with the service, so nothing starts the pod again.
-            site.users().stream()
-                    .filter(process -> process.info()
-                            .command()
-                            .filter(program -> program.endsWith("/etcd"))
-                            .isPresent())
-                    .forEach(ProcessHandle::destroy);
+            endClients.run();
+            site.endEtcd();
         }
+    }
+
+    @Override
+    public boolean startsEtcd() {
+        return true;
     }
 
     @Override

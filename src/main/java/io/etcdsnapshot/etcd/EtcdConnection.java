@@ -21,6 +21,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
@@ -254,6 +255,18 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
                 .setCountOnly(true)
                 .build();
         return ask(KVGrpc.newBlockingStub(channel), stub -> stub.range(all)).getCount();
+    }
+
+    /** The revision that last wrote a key, or 0 if there is no such key. */
+    public long revisionOf(Key key) {
+        var request = RangeRequest.newBuilder()
+                .setKey(ByteString.copyFrom(key.bytes()))
+                .setKeysOnly(true)
+                .build();
+        return ask(KVGrpc.newBlockingStub(channel), stub -> stub.range(request)).getKvsList().stream()
+                .mapToLong(row -> row.getModRevision())
+                .findFirst()
+                .orElse(0);
     }
 
     /** The member's HashKV at a revision. 0 means now. */

@@ -15,12 +15,34 @@ public sealed interface Ending {
      *
      * @param oldData where the old is
      * @param kept the directory by which it can be undone, if there is anything to go back to
-     * @param serving whether etcd was seen to serve it
-     * @param trouble that came after the point at which it would have been rolled back
      */
-    record Restored(
-            RestoreProgress note, List<Path> oldData, Optional<Path> kept, boolean serving, Optional<Failure> trouble)
-            implements Ending {}
+    record Restored(RestoreProgress note, List<Path> oldData, Optional<Path> kept, Seen seen) implements Ending {}
+
+    /**
+     * What came of the start.
+     *
+     * @param waitingFor the other members that are not known to have been restored
+     * @param outlived whether the old cluster goes on without this member
+     * @param serving whether etcd was seen to serve the restored data
+     * @param trouble that came after the point at which the restore would have been rolled back
+     */
+    record Seen(List<MemberCommand> waitingFor, boolean outlived, boolean serving, Optional<Failure> trouble) {
+        static Seen nothingOf(RestoreProgress note) {
+            return new Seen(note.roster().others(), false, false, Optional.empty());
+        }
+
+        Seen withEtcdServing() {
+            return new Seen(waitingFor, outlived, true, trouble);
+        }
+
+        Seen with(Failure failure) {
+            return new Seen(waitingFor, outlived, serving, Optional.of(failure));
+        }
+
+        public boolean works() {
+            return serving && trouble.isEmpty();
+        }
+    }
 
     /** The file is ready for etcdutl. */
     record Prepared(Path file, ByHand.NewDataDir commands) implements Ending {}

@@ -70,8 +70,13 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
         RestoreProgress note = planner.note(
                 RestoreProgress.Kind.MEMBER,
                 Optional.of(assessment),
-                commandsFor(members, assessment, shared),
-                target.keys());
+                new RestoreProgress.Roster(
+                        raft.clusterId(),
+                        raft.members(),
+                        assessment.present().members(),
+                        commandsFor(members, assessment, shared)),
+                target.keys(),
+                List.of());
         List<String> onShared = shared.stream()
                 .map(
                         file -> "The moment will also be written to " + file

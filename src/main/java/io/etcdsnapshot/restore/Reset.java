@@ -73,10 +73,10 @@ record Reset(RestoreProgress note, Path work, Runnable command) implements Step 
         Path log = WorkDirectory.resetLog(work);
         Step.moveAway(log, work.resolve("reset-earlier.log"));
         command.run();
-        if (inodeOf(site.dataDir()) == note.oldInode() || !site.hasReached(note.revision())) {
+        if (inodeOf(site.dataDir()) == note.oldInode() || site.revision() < note.revision()) {
             throw Failure.of(
                     "the server's reset reported success, but " + site.dataDir() + " does not hold the snapshot");
-        } else if (!site.hasReached(note.revision() + 1) && !hasClosingLine(log)) {
+        } else if (site.revision() == note.revision() && !hasClosingLine(log)) {
             // RKE2 exits with 0 whenever it is asked to shut down, even before it has restored the certificates.
             throw Failure.of("the server's reset ended without an error, but before it had finished");
         }

@@ -99,7 +99,7 @@ public final class Restore {
                         work + " holds no restore that could be undone",
                         "name the directory from the last line of that restore"));
         RestoreProgress note = noService ? noted.under(new Supervisor.Operator()) : noted;
-        for (Path place : note.oldData()) {
+        for (Path place : note.state().oldData()) {
             if (Files.notExists(work.resolve(place))) {
                 throw Failure.of(
                         "the old data is no longer in " + work.resolve(place),

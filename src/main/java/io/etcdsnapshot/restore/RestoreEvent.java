@@ -10,14 +10,13 @@ import java.time.Duration;
 public sealed interface RestoreEvent extends Event {
     record Stopping(Supervisor supervisor) implements RestoreEvent {}
 
-    record WaitingForStop(Duration limit) implements RestoreEvent {}
+    /** @param what completes "waiting for" */
+    record Waiting(String what, Duration limit) implements RestoreEvent {}
 
     /** The server's output goes to the log. */
     record Resetting(Path log) implements RestoreEvent {}
 
     record Starting(Supervisor supervisor) implements RestoreEvent {}
-
-    record WaitingForEtcd(Duration limit) implements RestoreEvent {}
 
     record RollingBack(Failure cause) implements RestoreEvent {}
 

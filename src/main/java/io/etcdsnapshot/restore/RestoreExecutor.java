@@ -1,14 +1,12 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.backup.WaitLimit;
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.etcd.EtcdClient;
-import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.PrivateFiles;
@@ -171,7 +169,7 @@ public final class RestoreExecutor {
                 } catch (Failure e) {
                     throw rollBack(e);
                 }
-                return finish();
+                return finish(new StartCheck(etcd, host, limit, reporter).of(note));
             } catch (Interrupted e) {
                 reporter.report(new RestoreEvent.LeftUnfinished(work));
                 throw e;
@@ -179,7 +177,8 @@ public final class RestoreExecutor {
         }
 
         private void change() throws IOException {
-            if (note.done() < steps.size()) {
+            // After a reboot the kubelet runs again, even if only the start is left.
+            if (note.done() < steps.size() || note.supervisor().isHolding()) {
                 stop();
             }
             while (note.done() < steps.size()) {
@@ -192,9 +191,7 @@ public final class RestoreExecutor {
             WorkDirectory.removeScraps(work);
         }
 
-        private Ending finish() throws IOException {
-            boolean waits = note.supervisor() instanceof SystemdUnit;
-            Optional<Failure> trouble = waits ? Attempt.failureOf(this::awaitEtcd) : Optional.empty();
+        private Ending finish(Ending.Seen seen) throws IOException {
             var oldData = new ArrayList<Path>();
             for (Step step : steps) {
                 step.oldData()
@@ -202,7 +199,9 @@ public final class RestoreExecutor {
                         .ifPresent(oldData::add);
             }
             WorkDirectory.removePrepared(work);
-            note.keeping(oldData).writeIn(work);
+            note = note.in(new RestoreProgress.State(
+                    steps.size(), note.state().settled(), seen.serving(), seen.outlived(), oldData));
+            note.writeIn(work);
             Path kept = note.kept();
             Trees.move(work, kept);
             if (oldData.isEmpty()) {
@@ -212,8 +211,7 @@ public final class RestoreExecutor {
                     note,
                     oldData.stream().map(kept::resolve).toList(),
                     oldData.isEmpty() ? Optional.empty() : Optional.of(kept),
-                    waits && trouble.isEmpty(),
-                    trouble);
+                    seen);
         }
 
         /** Returns the failure to end with. */
@@ -289,7 +287,7 @@ public final class RestoreExecutor {
         private void awaitStop() {
             var wait = new WaitLimit(limit, reporter);
             if (note.site().isInUse()) {
-                wait.awaitEndOf(note.site()::isInUse, new RestoreEvent.WaitingForStop(limit));
+                wait.awaitEndOf(note.site()::isInUse, new RestoreEvent.Waiting("etcd to stop", limit));
             }
             note.site().requireStopped();
         }
@@ -302,30 +300,9 @@ public final class RestoreExecutor {
             note.supervisor().start(host, within);
         }
 
-        private void awaitEtcd() {
-            Supplier<Attempt<Long>> ask =
-                    () -> Attempt.of(() -> etcd.use(EtcdConnection::status).revision());
-            if (ask.get().failure().isPresent()) {
-                new WaitLimit(limit, reporter)
-                        .awaitEndOf(() -> ask.get().failure().isPresent(), new RestoreEvent.WaitingForEtcd(limit));
-            }
-            long revision = switch (ask.get()) {
-                case Attempt.Succeeded<Long>(var found) -> found;
-                case Attempt.Failed<Long>(var cause) ->
-                    throw Failure.of(
-                            "the service has started, but its etcd does not answer: " + cause.problem(),
-                            "see the service's log",
-                            cause);
-            };
-            if (revision < note.revision()) {
-                throw Failure.of(
-                        "the service has started, but its etcd is at revision " + revision + ", not " + note.revision(),
-                        "check that it uses " + note.site().dataDir());
-            }
-        }
-
         private void reach(int step) throws IOException {
-            note = note.at(step);
+            note = note.in(RestoreProgress.State.at(
+                    step, step == steps.size() ? note.site().revision() : 0));
             note.writeIn(work);
             reporter.debug("Noted: " + step + " of " + steps.size() + " steps");
         }

@@ -14,12 +14,9 @@ import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -38,13 +35,11 @@ record RestorePlanner(
         ClusterProbe probe,
         RestoreExecutor executor,
         Predicate<Plan> approves) {
-    private static final DateTimeFormatter STAMP =
-            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** The first second from now that no earlier restore has. */
     static String freeStamp(EtcdDataDir site, Instant now) {
         return Stream.iterate(now, time -> time.plusSeconds(1))
-                .map(STAMP::format)
+                .map(RestoreProgress.STAMP::format)
                 .filter(time -> Stream.of("before-" + time, "undone-" + time, "prepared-" + time + ".db")
                         .map(site::beside)
                         .noneMatch(Files::exists))
@@ -111,11 +106,13 @@ record RestorePlanner(
     RestoreProgress note(
             RestoreProgress.Kind kind,
             Optional<Plan.Assessment> assessment,
-            List<MemberCommand> others,
-            KeyPlacement keys) {
+            RestoreProgress.Roster roster,
+            KeyPlacement keys,
+            List<String> leftToDo) {
         return new RestoreProgress(
                 kind,
                 request.words(),
+                request.config(),
                 assessment.map(known -> known.source().copy().location()).orElse(""),
                 assessment.map(Plan.Assessment::revision).orElse(0L),
                 assessment.map(Plan.Assessment::bump).orElse(0L),
@@ -123,11 +120,11 @@ record RestorePlanner(
                 site,
                 supervisor,
                 kind == RestoreProgress.Kind.RESET ? Reset.inodeOf(site.dataDir()) : 0,
-                others,
+                roster,
                 keys.files().entrySet().stream()
                         .map(file -> PlaceKeys.KeyFile.of(file.getKey(), file.getValue()))
                         .toList(),
-                0,
-                List.of());
+                leftToDo,
+                RestoreProgress.State.at(0, 0));
     }
 }

@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param snapshot empty for a rejoin
  * @param bump empty for the default
  * @param words those of the command that say what is to be restored and how
+ * @param config the file that was given as {@code --config}
  * @param passOn the flags that another member's command should have too
  */
 public record RestoreRequest(
@@ -27,6 +28,7 @@ public record RestoreRequest(
         boolean acceptsUnreadableSecrets,
         boolean dryRun,
         String words,
+        Optional<Path> config,
         List<String> passOn) {
     RestoreTarget.Options options() {
         return new RestoreTarget.Options(walDir, service, noService);

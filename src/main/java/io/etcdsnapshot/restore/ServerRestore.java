@@ -49,8 +49,12 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                 .map(word -> word.split("=", 2)[0])
                 .distinct()
                 .toList();
-        RestoreProgress note =
-                planner.note(RestoreProgress.Kind.RESET, Optional.of(assessment), List.of(), target.keys());
+        RestoreProgress note = planner.note(
+                RestoreProgress.Kind.RESET,
+                Optional.of(assessment),
+                RestoreProgress.Roster.NONE,
+                target.keys(),
+                List.of());
         return planner.begin(
                 new Plan.ClusterReset(
                         assessment,
@@ -128,7 +132,8 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                             + target.server().data().tokenFile() + " on the restored server");
         }
         requireNotTheRestoredOne();
-        RestoreProgress note = planner.note(RestoreProgress.Kind.REJOIN, Optional.empty(), List.of(), target.keys());
+        RestoreProgress note = planner.note(
+                RestoreProgress.Kind.REJOIN, Optional.empty(), RestoreProgress.Roster.NONE, target.keys(), List.of());
         return planner.begin(new Plan.Rejoin(url, note), note, Optional.empty(), _ -> {});
     }
 

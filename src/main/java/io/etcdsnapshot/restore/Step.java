@@ -96,7 +96,7 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Pla
         @Override
         public void apply() throws IOException {
             displace(staged, site.member(), Trees.parent(staged).resolveSibling("member-stray"));
-            if (!site.hasReached(revision)) {
+            if (site.revision() < revision) {
                 throw Failure.of("the data that was prepared in " + staged + " is gone");
             }
         }

@@ -163,7 +163,7 @@ public final class SummaryJson {
         return EtcdIdentity.UNKNOWN.with(member(Json.object().put("id", member)).toList(), "");
     }
 
-    private static Stream<Member> member(JsonNode json) {
+    public static Stream<Member> member(JsonNode json) {
         return Stream.of(text(json, "id"))
                 .filter(id -> id.matches("\\p{XDigit}{1,16}"))
                 .map(id -> new Member(

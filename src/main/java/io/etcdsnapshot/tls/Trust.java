@@ -11,7 +11,9 @@ import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
@@ -35,9 +37,13 @@ public final class Trust {
 
     /** For a client that has no certificate of its own. */
     public static SSLContext contextOf(X509TrustManager trust) {
+        return contextOf(trust, Optional.empty());
+    }
+
+    public static SSLContext contextOf(X509TrustManager trust, Optional<ClientIdentity> identity) {
         try {
             var context = SSLContext.getInstance("TLS");
-            context.init(null, new TrustManager[] {trust}, null);
+            context.init(identity.stream().toArray(KeyManager[]::new), new TrustManager[] {trust}, null);
             return context;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);

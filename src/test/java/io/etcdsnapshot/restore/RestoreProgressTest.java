@@ -14,6 +14,6 @@ class RestoreProgressTest {
         assertThat(note.snapshot()).isEqualTo("file:///var/lib/snapshots/on-demand-n1-1798683158");
         assertThat(note.revision()).isEqualTo(1_000_000_003);
         assertThat(note.done()).isEqualTo(2);
-        assertThat(note.oldData()).containsExactly(Path.of("member"));
+        assertThat(note.state().oldData()).containsExactly(Path.of("member"));
     }
 }

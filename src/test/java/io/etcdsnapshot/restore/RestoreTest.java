@@ -19,6 +19,7 @@ import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -334,7 +335,7 @@ class RestoreTest {
                 .succeeded()
                 .out()
                 .lines()
-                .filter(line -> line.startsWith("  sudo "))
+                .filter(line -> line.startsWith("  sudo etcd-snapshot "))
                 .toList();
 
         assertThat(commands).hasSize(2);
@@ -380,5 +381,34 @@ class RestoreTest {
         assertThat(Programs.run("grep", "-r", "-e", "hunter22", "-e", "tokentoken", machine.root)
                         .exit())
                 .isEqualTo(1);
+    }
+
+    /** kubernetes#129364 */
+    @Test
+    void aSpareManifestIsNamedAndMovedWithTheOthers() throws IOException {
+        scene.underKubeadm("cp1", Scene.URL);
+        Path spare = Files.copy(scene.manifests.resolve("etcd.yaml"), scene.manifests.resolve("etcd.yaml.old"));
+        Files.copy(spare, scene.manifests.resolve(".etcd.yaml.swp"));
+        var during = new ArrayList<String>();
+
+        Result result = machine.runWatched(
+                line -> during.addAll(line.contains("Done: SetAside") ? TestNode.namesIn(scene.manifests) : List.of()),
+                scene.command("--yes"));
+
+        assertThat(result.succeeded().out()).contains("each of etcd.yaml and etcd.yaml.old");
+        assertThat(during).doesNotContain("etcd.yaml.old").contains("kube-vip.yaml");
+        Files.writeString(spare, Programs.read(spare).replace("/var/lib/etcd", "/var/lib/other"));
+        scene.refuses(scene.command("--yes"), 1, spare + " for a manifest too");
+    }
+
+    @Test
+    void etcdsManifestIsFoundUnderAnyName() throws IOException {
+        scene.underKubeadm("cp1", Scene.URL);
+        Files.move(scene.manifests.resolve("etcd.yaml"), scene.manifests.resolve("10-store.manifest"));
+
+        assertThat(scene.restore().succeededCleanly().out()).contains("Move the control plane's manifests");
+
+        assertThat(scene.contents().keys()).isEqualTo(10);
+        assertThat(scene.manifests.resolve("10-store.manifest")).exists();
     }
 }

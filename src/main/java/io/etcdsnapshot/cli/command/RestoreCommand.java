@@ -145,9 +145,10 @@ public final class RestoreCommand implements Subcommand {
                                 names.stream().findFirst(),
                                 call.wanted(store, cluster, at),
                                 dryRun.isOn(),
-                                call.options()),
+                                call.options(),
+                                call.host()),
                         approves);
-        if (ending instanceof Ending.Restored restored && restored.serving()) {
+        if (ending instanceof Ending.Restored restored && restored.seen().works()) {
             reconcile(call);
         }
         List<Failure> failures = failuresOf(ending).stream().toList();
@@ -204,7 +205,7 @@ public final class RestoreCommand implements Subcommand {
     private static Optional<Failure> failuresOf(Ending ending) {
         return switch (ending) {
             case Ending.NotCarriedOut _ -> Optional.empty();
-            case Ending.Restored restored -> restored.trouble();
+            case Ending.Restored restored -> restored.seen().trouble();
             case Ending.Undone undone -> undone.trouble();
             case Ending.Prepared _ ->
                 Optional.of(Failure.of("the snapshot is prepared, but not restored", "run the etcdutl command"));

@@ -4,7 +4,6 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.distribution.GivenPaths;
-import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.distribution.Manifests;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.os.Host;
@@ -97,7 +96,7 @@ public final class NodeOptions {
         return new GivenPaths(
                 dataDir.map(host::expanded),
                 config,
-                new Manifests(manifest.orElse(host.system(KubeadmManifest.DEFAULT_PATH))).findEtcd());
+                manifest.map(file -> new Manifests(file).findEtcd()).orElseGet(() -> Manifests.findUsual(host)));
     }
 
     void requireLocalServer(Options options) {

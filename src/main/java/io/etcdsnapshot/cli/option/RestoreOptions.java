@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.Bump;
 import io.etcdsnapshot.restore.InitialCluster;
@@ -115,7 +116,8 @@ public final class RestoreOptions {
     }
 
     /** What these options ask for. A rejoin has no snapshot. */
-    public RestoreRequest request(Optional<String> snapshot, SnapshotFilter wanted, boolean dryRun, Options options) {
+    public RestoreRequest request(
+            Optional<String> snapshot, SnapshotFilter wanted, boolean dryRun, Options options, Host host) {
         String words = Text.shellCommand(
                 Stream.concat(Stream.of(snapshot.orElse("--rejoin")), options.repeat(DECISIVE::contains).stream())
                         .toList());
@@ -131,6 +133,9 @@ public final class RestoreOptions {
                 acceptsUnreadableSecrets,
                 dryRun,
                 words,
+                options.repeat("--config"::equals).stream()
+                        .findFirst()
+                        .map(flag -> host.absolute(flag.split("=", 2)[1])),
                 options.repeat(not(OF_THIS_NODE::contains)));
     }
 

@@ -68,7 +68,11 @@ public final class PlanText {
                 steps.add("Put the restored data in " + note.site().member() + ".");
                 steps(note, steps);
                 field("Beware", assessment.remarks());
-                if (!note.others().isEmpty()) {
+                if (note.supervisor() instanceof StaticPods) {
+                    lines.add(
+                            "First stop the kubelet on each worker node, or it may start pods with the Secrets that it has cached. Its pods run on: sudo systemctl stop kubelet");
+                }
+                if (!note.roster().others().isEmpty()) {
                     lines.add(
                             "The cluster takes writes again once "
                                     + (members.peerUrls().size() / 2 + 1)
@@ -207,8 +211,14 @@ public final class PlanText {
             }
             case StaticPods pods -> {
                 steps.addFirst("Move the control plane's manifests to "
-                        + pods.manifests().aside() + ", and wait for etcd to stop.");
-                steps.add("Move the manifests back.");
+                        + pods.manifests().aside()
+                        + (pods.startsEtcd()
+                                ? ", and stop the kubelet and those pods. Other pods run on."
+                                : ", and wait for etcd to stop."));
+                steps.add(
+                        pods.startsEtcd()
+                                ? "Move the manifests back, start the kubelet, and wait until the node works."
+                                : "Move the manifests back.");
             }
             case SystemdUnit unit -> {
                 steps.addFirst("Stop " + unit.name() + (unit.etcdOutlivesIt() ? ", and its etcd pod." : "."));

@@ -13,16 +13,16 @@ record RestoreMessages(Console console) {
             case RestoreEvent.Stopping(SystemdUnit unit) -> console.info("Stopping " + unit.name() + ".");
             case RestoreEvent.Stopping(StaticPods pods) ->
                 console.info("Moving the control plane's manifests to "
-                        + pods.manifests().aside() + ".");
+                        + pods.manifests().aside() + (pods.startsEtcd() ? ", and stopping the kubelet." : "."));
             case RestoreEvent.Starting(SystemdUnit unit) -> console.info("Starting " + unit.name() + ".");
-            case RestoreEvent.Starting(StaticPods _) -> console.info("Moving the manifests back.");
+            case RestoreEvent.Starting(StaticPods pods) ->
+                console.info("Moving the manifests back" + (pods.startsEtcd() ? ", and starting the kubelet." : "."));
             case RestoreEvent.Stopping _, RestoreEvent.Starting _ -> {}
-            case RestoreEvent.WaitingForStop(var limit) ->
-                console.info("Waiting up to " + Text.duration(limit) + " for etcd to stop.");
+            case RestoreEvent.Waiting(var what, var limit) ->
+                console.info("Waiting up to " + Text.duration(limit) + " for " + what + ".");
             case RestoreEvent.Resetting(var log) ->
                 console.info("The server is resetting the cluster. Its output goes to " + log + ".");
-            case RestoreEvent.WaitingForEtcd(var limit) ->
-                console.info("Waiting up to " + Text.duration(limit) + " for etcd to answer.");
+
             case RestoreEvent.RollingBack(var cause) -> console.warn("Rolling back, because " + cause.problem() + ".");
             case RestoreEvent.NotStarted(var cause) ->
                 console.warn("The old data is back, but the service has not come up on it: " + cause.sentence());

@@ -24,28 +24,17 @@ public final class RestoreReport {
         switch (ending) {
             case Ending.NotCarriedOut() -> {
                 if (plan instanceof Plan.NewMember member) {
-                    lines.addAll(others(member.note().others()));
+                    lines.addAll(others(member.note().roster().others()));
                 }
                 lines.add("Nothing was changed.");
             }
             case Ending.Restored restored -> {
                 RestoreProgress note = restored.note();
                 lines.add(done(restored));
-                lines.addAll(others(note.others()));
-                if (note.kind() == RestoreProgress.Kind.RESET) {
-                    lines.add("On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin");
-                    lines.add(
-                            "Do not delete server/db there, as the server's own advice is. It also holds their snapshots, their journal and the way back.");
-                }
-                lines.add(restored.kept()
-                        .map(kept -> "The old data is in "
-                                + restored.oldData().stream()
-                                        .map(Path::toString)
-                                        .collect(joining(" and ")) + ". To go back to it, "
-                                + (note.supervisor() instanceof Supervisor.Operator ? "stop etcd and " : "") + "run: "
-                                + undoCommand(kept))
-                        .orElse("There was no old data in " + note.site().dataDir()
-                                + ", so there is nothing to go back to."));
+                lines.addAll(note.leftToDo());
+                lines.addAll(others(restored.seen().waitingFor()));
+                lines.addAll(onOtherNodes(restored));
+                lines.add(wayBack(restored));
             }
             case Ending.Prepared(var file, var commands) -> {
                 lines.add("The snapshot is prepared in " + file
@@ -56,7 +45,7 @@ public final class RestoreReport {
             case Ending.Undone(var note, var kept, var _) -> {
                 lines.add(note.site().dataDir() + " is as it was before the restore."
                         + (note.supervisor() instanceof Supervisor.Operator ? " Start the service." : ""));
-                if (!note.others().isEmpty()) {
+                if (!note.roster().others().isEmpty()) {
                     lines.add("Undo it on each other member that was restored, too.");
                 }
                 kept.ifPresent(directory -> lines.add("What the restore had made is in " + directory + "."));
@@ -67,32 +56,75 @@ public final class RestoreReport {
 
     private static String done(Ending.Restored restored) {
         RestoreProgress note = restored.note();
+        Ending.Seen seen = restored.seen();
         String what = note.kind() == RestoreProgress.Kind.REJOIN
                 ? "Moved this server's etcd data aside."
                 : "Restored " + note.snapshot() + " at revision " + note.revision() + ".";
         return what
                 + switch (note.supervisor()) {
+                    case Supervisor.Operator _ when !note.leftToDo().isEmpty() -> "";
                     case Supervisor.Operator _ ->
                         note.kind() == RestoreProgress.Kind.RESET
                                 ? " Start the server, then run `etcd-snapshot reconcile`."
                                 : " Start the service now.";
-                    case StaticPods _ -> " The kubelet now starts etcd, which `etcd-snapshot doctor` will confirm.";
+                    case StaticPods pods
+                    when !pods.startsEtcd() ->
+                        " Restart the kubelet now, since systemd does not run it. `etcd-snapshot doctor` then shows whether etcd is up.";
+                    case StaticPods _
+                    when seen.trouble().isPresent() -> " The kubelet has started, but the node does not work yet.";
+                    case StaticPods _ ->
+                        seen.serving()
+                                ? " etcd serves it, and this node works."
+                                : " This member is up, and waits until most of the cluster's have been restored.";
                     case SystemdUnit unit ->
-                        " " + unit.name() + " has started" + (restored.serving() ? ", and its etcd answers." : ".");
+                        " " + unit.name()
+                                + (seen.works() ? " has started, and its etcd answers." : " does not work yet.");
                 };
+    }
+
+    private static List<String> onOtherNodes(Ending.Restored restored) {
+        if (restored.note().kind() == RestoreProgress.Kind.RESET) {
+            return List.of(
+                    "On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin",
+                    "Do not delete server/db there, as the server's own advice is. It also holds their snapshots, their journal and the way back.",
+                    "Then restart the service on each agent, so that its kubelet starts from the restored state.");
+        }
+        return restored.note().supervisor() instanceof StaticPods
+                ? List.of(
+                        (restored.seen().waitingFor().isEmpty() ? "Now" : "Once they are all restored,")
+                                + " have the kubelet of every other node start from the restored state. Run this on each:",
+                        "  sudo systemctl restart kubelet")
+                : List.of();
+    }
+
+    private static String wayBack(Ending.Restored restored) {
+        RestoreProgress note = restored.note();
+        if (restored.kept().isEmpty()) {
+            return "There was no old data in " + note.site().dataDir() + ", so there is nothing to go back to.";
+        }
+        return "The old data is in "
+                + restored.oldData().stream().map(Path::toString).collect(joining(" and "))
+                + (restored.seen().outlived()
+                        ? ". The other members go on without this one, so once they are restored, go back from the last of them. Until then, "
+                        : ". To go back to it, ")
+                + (note.supervisor() instanceof Supervisor.Operator ? "stop etcd and " : "") + "run: "
+                + undoCommand(restored.kept().get());
     }
 
     private static List<String> others(List<MemberCommand> others) {
         if (others.isEmpty()) {
             return List.of();
         }
-        String first = others.getFirst()
+        List<String> first = others.getFirst()
                 .file()
-                .map(
-                        file -> "Copy " + file
-                                + " to the same path on each member's node that has yet to be restored, and run its command there:")
-                .orElse("On each member's node that has yet to be restored, run its command:");
-        return Stream.concat(Stream.of(first), others.stream().map(other -> "  " + other.command()))
+                .map(file -> List.of(
+                        "Copy the file to the same path on each member's node that has yet to be restored. This also makes its directory:",
+                        "  sudo cat " + Text.shellWord(file.toString()) + " | ssh NODE "
+                                + Text.shellWord(
+                                        "sudo install -D -m 600 /dev/stdin " + Text.shellWord(file.toString())),
+                        "Then run its command there:"))
+                .orElse(List.of("On each member's node that has yet to be restored, run its command:"));
+        return Stream.concat(first.stream(), others.stream().map(other -> "  " + other.command()))
                 .toList();
     }
 
@@ -121,7 +153,9 @@ public final class RestoreReport {
                 json.put("dataDir", undo.note().site().dataDir().toString());
         }
         if (ending instanceof Ending.Restored restored) {
-            json.put("serving", restored.serving())
+            json.set("otherMembers", Json.array(restored.seen().waitingFor(), MemberCommand::json));
+            json.set("leftToDo", Json.array(restored.note().leftToDo()));
+            json.put("serving", restored.seen().works())
                     .put(
                             "undoCommand",
                             restored.kept().map(RestoreReport::undoCommand).orElse(null));
@@ -161,7 +195,7 @@ public final class RestoreReport {
                 Json.array(
                         note.keys().stream().map(file -> file.path().toString()).toList()));
         json.put("dataDir", note.site().dataDir().toString())
-                .set("otherMembers", Json.array(note.others(), MemberCommand::json));
+                .set("otherMembers", Json.array(note.roster().others(), MemberCommand::json));
     }
 
     private RestoreReport() {}

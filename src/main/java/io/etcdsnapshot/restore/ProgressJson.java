@@ -1,0 +1,153 @@
+package io.etcdsnapshot.restore;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.distribution.Manifests;
+import io.etcdsnapshot.distribution.StaticPods;
+import io.etcdsnapshot.distribution.Supervisor;
+import io.etcdsnapshot.distribution.SystemdUnit;
+import io.etcdsnapshot.store.SummaryJson;
+import io.etcdsnapshot.text.Json;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A restore's note as it is stored. Version 1 lacks some keys, which then have their empty values. */
+final class ProgressJson {
+    private static final int VERSION = 2;
+
+    static JsonNode of(RestoreProgress note) {
+        ObjectNode json = Json.object()
+                .put("version", VERSION)
+                .put("kind", note.kind().name().toLowerCase(Locale.ROOT))
+                .put("request", note.request())
+                .put("snapshot", note.snapshot())
+                .put("revision", note.revision())
+                .put("bump", note.bump())
+                .put("stamp", note.stamp())
+                .put("dataDir", note.site().dataDir().toString())
+                .put("oldInode", note.oldInode())
+                .put("clusterId", Long.toHexString(note.roster().clusterId()))
+                .put("done", note.done())
+                .put("settled", note.state().settled())
+                .put("served", note.state().served())
+                .put("outlived", note.state().outlived());
+        note.config().ifPresent(file -> json.put("config", file.toString()));
+        note.site().walDir().ifPresent(wal -> json.put("walDir", wal.toString()));
+        switch (note.supervisor()) {
+            case Supervisor.Operator _ -> {}
+            case StaticPods pods ->
+                json.put("manifest", pods.manifests().etcd().toString())
+                        .put("kubelet", pods.kubelet().isPresent());
+            case SystemdUnit unit ->
+                json.put("service", unit.name())
+                        .put("wasActive", unit.wasActive())
+                        .put("etcdOutlivesIt", unit.etcdOutlivesIt());
+        }
+        json.set("members", Json.array(note.roster().members(), SummaryJson::of));
+        json.set("membersBefore", Json.array(note.roster().before(), SummaryJson::of));
+        json.set("otherMembers", Json.array(note.roster().others(), MemberCommand::json));
+        json.set(
+                "keyFiles",
+                Json.array(
+                        note.keys(),
+                        file -> Json.object()
+                                .put("path", file.path().toString())
+                                .put("sha256", file.sha256())));
+        json.set("leftToDo", Json.array(note.leftToDo()));
+        return json.set(
+                "oldData",
+                Json.array(note.state().oldData().stream().map(Path::toString).toList()));
+    }
+
+    static RestoreProgress read(JsonNode json, Path file) {
+        Optional<RestoreProgress.Kind> kind = Stream.of(RestoreProgress.Kind.values())
+                .filter(each -> each.name().equalsIgnoreCase(json.path("kind").asText()))
+                .findFirst();
+        int version = json.path("version").asInt();
+        String clusterId = json.path("clusterId").asText("0");
+        if (version < 1
+                || version > VERSION
+                || kind.isEmpty()
+                || !json.path("dataDir").asText().startsWith("/")
+                || !json.path("stamp").asText().matches("\\d{8}T\\d{6}Z")
+                || !clusterId.matches("\\p{XDigit}{1,16}")
+                || !json.path("done").isNumber()) {
+            throw Failure.of(
+                    file + " is garbled, or of a later release",
+                    "use the release that wrote it, or put etcd's data back by hand");
+        }
+        return new RestoreProgress(
+                kind.get(),
+                json.path("request").asText(),
+                path(json, "config"),
+                json.path("snapshot").asText(),
+                json.path("revision").asLong(),
+                json.path("bump").asLong(),
+                json.path("stamp").asText(),
+                new EtcdDataDir(Path.of(json.path("dataDir").asText()), path(json, "walDir")),
+                supervisorIn(json),
+                json.path("oldInode").asLong(),
+                new RestoreProgress.Roster(
+                        HexFormat.fromHexDigitsToLong(clusterId),
+                        json.path("members")
+                                .valueStream()
+                                .flatMap(SummaryJson::member)
+                                .toList(),
+                        json.path("membersBefore")
+                                .valueStream()
+                                .flatMap(SummaryJson::member)
+                                .toList(),
+                        list(
+                                json,
+                                "otherMembers",
+                                other -> new MemberCommand(
+                                        other.path("name").asText(),
+                                        other.path("command").asText(),
+                                        path(other, "file")))),
+                list(
+                        json,
+                        "keyFiles",
+                        key -> new PlaceKeys.KeyFile(
+                                Path.of(key.path("path").asText()),
+                                key.path("sha256").asText())),
+                list(json, "leftToDo", JsonNode::asText),
+                new RestoreProgress.State(
+                        json.path("done").asInt(),
+                        json.path("settled").asLong(),
+                        json.path("served").asBoolean(),
+                        json.path("outlived").asBoolean(),
+                        list(json, "oldData", place -> Path.of(place.asText()))));
+    }
+
+    private static Supervisor supervisorIn(JsonNode json) {
+        if (json.has("service")) {
+            return new SystemdUnit(
+                    json.path("service").asText(),
+                    json.path("wasActive").asBoolean(),
+                    json.path("etcdOutlivesIt").asBoolean());
+        }
+        return path(json, "manifest")
+                .<Supervisor>map(file -> new StaticPods(
+                        new Manifests(file),
+                        Optional.of(StaticPods.KUBELET)
+                                .filter(_ -> json.path("kubelet").asBoolean())))
+                .orElse(new Supervisor.Operator());
+    }
+
+    private static <T> List<T> list(JsonNode json, String key, Function<JsonNode, T> item) {
+        return json.path(key).valueStream().map(item).toList();
+    }
+
+    private static Optional<Path> path(JsonNode json, String key) {
+        return json.hasNonNull(key) ? Optional.of(Path.of(json.path(key).asText())) : Optional.empty();
+    }
+
+    private ProgressJson() {}
+}

@@ -1,0 +1,152 @@
+package io.etcdsnapshot.restore;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toMap;
+
+import io.etcdsnapshot.backup.WaitLimit;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.distribution.ControlPlane;
+import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.etcd.EtcdClient;
+import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.Peers;
+import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.snapshot.Member;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Waits until a node that has been started on restored data works, as far as it can without the other members. */
+record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter) {
+    /** Times {@code --wait}. The kubelet may pause for five minutes before it starts a pod again. */
+    private static final int POD_PATIENCE = 6;
+
+    Ending.Seen of(RestoreProgress note) {
+        if (!note.supervisor().startsEtcd()) {
+            return Ending.Seen.nothingOf(note);
+        }
+        Optional<ControlPlane> pods = note.supervisor().controlPlane(host);
+        Duration patience = pods.isPresent() ? limit.multipliedBy(POD_PATIENCE) : limit;
+        var wait = new Wait(
+                new WaitLimit(patience, reporter),
+                patience,
+                pods.isPresent()
+                        ? "see `journalctl -u kubelet`, and the pods' logs in /var/log/pods"
+                        : "see the service's log");
+        Ending.Seen seen = Ending.Seen.nothingOf(note);
+        try {
+            if (pods.isPresent() && !note.roster().others().isEmpty()) {
+                seen = census(note, pods.get().peerTls(), wait);
+                if (note.roster().members().size() - seen.waitingFor().size()
+                        < majorityOf(note.roster().members())) {
+                    return seen;
+                }
+            }
+            awaitEtcd(note, wait);
+            seen = seen.withEtcdServing();
+            pods.filter(ControlPlane::hasApiServer).ifPresent(node -> awaitKubernetes(node, wait));
+            return seen;
+        } catch (Failure e) {
+            return seen.with(e);
+        }
+    }
+
+    private static int majorityOf(List<Member> members) {
+        return members.size() / 2 + 1;
+    }
+
+    /** Which members run as the restored cluster's, and which still as another's. */
+    private Ending.Seen census(RestoreProgress note, EtcdAccess.Tls tls, Wait wait) {
+        RestoreProgress.Roster roster = note.roster();
+        Optional<Long> restored = Optional.of(roster.clusterId());
+        Map<String, Member> byName = roster.members().stream().collect(toMap(Member::name, member -> member));
+        List<Member> others = roster.others().stream()
+                .map(other -> byName.get(other.member()))
+                .toList();
+        Member self = roster.members().stream()
+                .filter(not(others::contains))
+                .findFirst()
+                .orElseThrow();
+        wait.until(
+                "etcd to start",
+                () -> require(
+                        Peers.clusterOf(self, tls).equals(restored),
+                        "this node's etcd does not answer as a member of the restored cluster"));
+
+        List<Optional<Long>> clusters = Task.map(others, others.size(), member -> Peers.clusterOf(member, tls));
+        long stillOld = clusters.stream()
+                .filter(id -> id.isPresent() && !id.equals(restored))
+                .count();
+        return new Ending.Seen(
+                IntStream.range(0, others.size())
+                        .filter(i -> !clusters.get(i).equals(restored))
+                        .mapToObj(roster.others()::get)
+                        .toList(),
+                !roster.before().isEmpty() && stillOld >= majorityOf(roster.before()),
+                false,
+                Optional.empty());
+    }
+
+    private void awaitEtcd(RestoreProgress note, Wait wait) {
+        wait.until("etcd to answer", () -> {
+            try {
+                require(etcd.use(EtcdConnection::status).hasLeader(), "it has no leader");
+            } catch (Failure e) {
+                throw e.within("the service has started, but its etcd does not answer");
+            }
+        });
+        long revision = etcd.use(EtcdConnection::status).revision();
+        if (revision < note.revision()) {
+            throw Failure.of(
+                    "the service has started, but its etcd is at revision " + revision + ", not " + note.revision(),
+                    "check that it uses " + note.site().dataDir());
+        }
+    }
+
+    /** Only a kubelet that the restored cluster knows, and that reaches it, can renew its lease there. */
+    private void awaitKubernetes(ControlPlane node, Wait wait) {
+        long since = etcd.use(EtcdConnection::status).revision();
+        wait.until(
+                "the API server",
+                () -> require(
+                        isFull() || node.isApiServerReady(), "etcd serves, but this node's API server is not ready"));
+        wait.until(
+                "the kubelet to report",
+                () -> require(
+                        isFull() || etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
+                        "the API server is ready, but this node's kubelet has not reported to it"));
+        if (isFull()) {
+            throw Failure.of(
+                    "etcd serves, but takes no writes, since its file is still past its quota",
+                    "run `etcdctl defrag` on each member, which frees the history that the restore has dropped, and then `etcdctl alarm disarm`");
+        }
+    }
+
+    private boolean isFull() {
+        return etcd.use(EtcdConnection::alarms).contains(Alarm.NOSPACE);
+    }
+
+    private static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw Failure.of(otherwise);
+        }
+    }
+
+    /** One limit for all that is waited for. */
+    private record Wait(WaitLimit shared, Duration limit, String advice) {
+        void until(String what, Runnable check) {
+            if (Attempt.failureOf(check).isPresent()) {
+                shared.awaitEndOf(() -> Attempt.failureOf(check).isPresent(), new RestoreEvent.Waiting(what, limit));
+                Attempt.failureOf(check).ifPresent(cause -> {
+                    throw Failure.of(cause.problem(), advice, cause);
+                });
+            }
+        }
+    }
+}
