@@ -18,8 +18,8 @@ import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Runs one command line, from its words to its exit code. */
 public record Cli(Host host, Console console) {
@@ -65,7 +65,8 @@ public record Cli(Host host, Console console) {
     }
 
     private Conclusion execute(Request.Run run, Pings pings) {
-        Map<String, String> flags = run.flags();
+        var flags = new HashMap<>(run.flags());
+        run.command().impliedFlags(run.flags(), run.operands(), host).forEach(flags::putIfAbsent);
         SharedOptions shared = run.shared();
         if (run.command() instanceof MonitoredCommand) {
             MonitoringOptions.pingUrl(flags, host).ifPresent(pings::start);

@@ -40,6 +40,19 @@ public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
 
     /** Reads the entries behind an index. It throws {@link Damaged} unless it can vouch for all of them. */
     public static WriteAheadLog behind(long index, Path directory) throws IOException {
+        WriteAheadLog log = read(index, directory);
+        if (!log.requests.isEmpty() && log.requests.lastKey() - index != log.requests.size()) {
+            throw new Damaged("the write-ahead log in " + directory + " does not go on from where the database ends");
+        }
+        return log;
+    }
+
+    /** It holds them all in memory, so it is for a log that is expected to have next to none. */
+    public static boolean hasEntries(Path directory) throws IOException {
+        return !read(0, directory).requests.isEmpty();
+    }
+
+    private static WriteAheadLog read(long index, Path directory) throws IOException {
         var files = new ArrayList<Path>();
         for (Path file : Trees.entries(directory)) {
             Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
@@ -55,13 +68,10 @@ public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
         for (Path file : files) {
             reader.read(file, file.equals(files.getLast()));
         }
-        NavigableMap<Long, byte[]> requests = reader.requests;
         if (reader.member == 0) {
             throw new Damaged("there is no write-ahead log in " + directory);
-        } else if (!requests.isEmpty() && requests.lastKey() - index != requests.size()) {
-            throw new Damaged("the write-ahead log in " + directory + " does not go on from where the database ends");
         }
-        return new WriteAheadLog(reader.member, requests);
+        return new WriteAheadLog(reader.member, reader.requests);
     }
 
     /** A message's fields by their numbers. One that is absent is 0, or empty. */

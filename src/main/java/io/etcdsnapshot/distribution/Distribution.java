@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Files;
@@ -36,6 +37,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
 
     /** Refuses if a data directory that has to be there is not. */
     default void requireDataDir() {}
+
+    /** The directory that holds etcd's {@code member}. */
+    default Optional<Path> etcdDataDir() {
+        return dataDir().map(Trees::real);
+    }
 
     /** How it is restored. */
     RestoreTarget restoreTarget(RestoreTarget.Options options, Host host, Reporter reporter);

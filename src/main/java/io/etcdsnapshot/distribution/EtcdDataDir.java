@@ -39,8 +39,13 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
         return dataDir.resolve("member");
     }
 
-    Path database() {
+    public Path database() {
         return member().resolve("snap/db");
+    }
+
+    /** The directory of the write-ahead log. */
+    public Path log() {
+        return walDir.orElse(member().resolve("wal"));
     }
 
     /** A place that the data can be renamed to: next to its directory, or inside if that is a disk of its own. */
@@ -95,7 +100,7 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     }
 
     private List<Path> files() {
-        Path logs = walDir.orElse(member().resolve("wal"));
+        Path logs = log();
         try {
             return Stream.concat(Stream.of(database()), logsIn(logs).stream()).toList();
         } catch (IOException e) {

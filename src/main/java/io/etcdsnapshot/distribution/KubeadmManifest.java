@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 public final class KubeadmManifest {
     public static final String DEFAULT_PATH = "/etc/kubernetes/manifests/etcd.yaml";
 
+    public static final String DEFAULT_DATA_DIR = "/var/lib/etcd";
+
     /** It is not known if it holds a placeholder. */
     public record Identity(String name, List<String> peerUrls, boolean known) {}
 
@@ -31,7 +33,7 @@ public final class KubeadmManifest {
 
     /** Empty if it depends on a variable whose value we cannot tell. */
     public Optional<Path> dataDir() {
-        return Attempt.of(() -> path("data-dir", "/var/lib/etcd")).value();
+        return Attempt.of(() -> path("data-dir", DEFAULT_DATA_DIR)).value();
     }
 
     /** Empty unless the write-ahead log has a directory of its own, and we can tell which. */

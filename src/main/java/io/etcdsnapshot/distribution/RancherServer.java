@@ -33,6 +33,12 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
         return Optional.of(data.path());
     }
 
+    /** Its links stay as they are, since the directories above it are the server's. */
+    @Override
+    public Optional<Path> etcdDataDir() {
+        return Optional.of(data.etcd());
+    }
+
     @Override
     public void requireDataDir() {
         if (Files.notExists(data.path())) {

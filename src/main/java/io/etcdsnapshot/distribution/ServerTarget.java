@@ -42,10 +42,9 @@ public record ServerTarget(RancherServer server, RancherService service, Options
         return new ServerTarget(server, service, options, KeyPlacement.NONE);
     }
 
-    /** Its links stay as they are, since the directories above it are the server's. */
     @Override
     public Optional<EtcdDataDir> site() {
-        return Optional.of(new EtcdDataDir(server.data().etcd(), Optional.empty()));
+        return server.etcdDataDir().map(data -> new EtcdDataDir(data, Optional.empty()));
     }
 
     @Override

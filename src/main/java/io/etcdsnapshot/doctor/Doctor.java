@@ -2,16 +2,26 @@ package io.etcdsnapshot.doctor;
 
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.distribution.Distribution;
+import io.etcdsnapshot.restore.UnfinishedRestore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Runs every check. It changes nothing but one probe object in each remote store, which it removes again. */
 public record Doctor(
-        EtcdChecks etcd, Distribution distribution, StoreChecks stores, JournalChecks journal, ClusterChecks cluster) {
+        Optional<UnfinishedRestore> restore,
+        EtcdChecks etcd,
+        Distribution distribution,
+        StoreChecks stores,
+        JournalChecks journal,
+        ClusterChecks cluster) {
     public List<Finding> examine() {
         try (Task<List<Finding>> remote = Task.start(stores::remote)) {
             EtcdChecks.Report report = etcd.run();
-            var findings = new ArrayList<>(report.findings());
+            var findings = new ArrayList<Finding>();
+            restore.ifPresent(unfinished ->
+                    findings.add(Finding.fail("restore", unfinished.failure().sentence())));
+            findings.addAll(report.findings());
             findings.add(EtcdArgs.check(distribution));
             findings.add(stores.directory());
             findings.add(stores.space(report.databaseSize()));

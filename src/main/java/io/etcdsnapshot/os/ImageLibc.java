@@ -78,6 +78,11 @@ final class ImageLibc {
     }
 
     @Substitute
+    static void ignoreSignal(int number) {
+        var _ = C.signal(number, Libc.SIG_IGN);
+    }
+
+    @Substitute
     static void exit(int code) {
         C.exit(code);
     }
@@ -110,6 +115,9 @@ final class ImageLibc {
 
         @CFunction
         static native int close(int fd);
+
+        @CFunction
+        static native long signal(int number, long handler);
 
         @CFunction(value = "__errno_location", transition = CFunction.Transition.NO_TRANSITION)
         static native CIntPointer errno();

@@ -18,6 +18,8 @@ import java.lang.invoke.MethodHandle;
  */
 @SuppressWarnings("restricted")
 final class Libc {
+    static final long SIG_IGN = 1;
+
     private static final StructLayout CALL_STATE = Linker.Option.captureStateLayout();
     private static final long ERRNO = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
 
@@ -102,6 +104,10 @@ final class Libc {
 
     static int close(int fd) {
         return call("close", fd, 0, 0, 0, 0);
+    }
+
+    static void ignoreSignal(int number) {
+        call("signal", number, SIG_IGN, 0, 0, 0);
     }
 
     static void exit(int code) {

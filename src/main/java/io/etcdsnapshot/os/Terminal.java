@@ -7,6 +7,7 @@ import java.nio.file.Path;
 /** What the process's standard streams are connected to. */
 public final class Terminal {
     private static final int TIOCGWINSZ = 0x5413;
+    private static final int SIGHUP = 1;
 
     /** {@code System.console()} tells only of stdin and stdout together. */
     public static boolean isAt(int descriptor) {
@@ -23,6 +24,11 @@ public final class Terminal {
     public static int columnsAt(int descriptor) {
         var size = new short[4];
         return Libc.ioctl(descriptor, TIOCGWINSZ, size) < 0 ? 0 : Short.toUnsignedInt(size[1]);
+    }
+
+    /** From now on, a dropped ssh session ends neither this process nor those that it starts. */
+    public static void outlive() {
+        Libc.ignoreSignal(SIGHUP);
     }
 
     private Terminal() {}

@@ -83,7 +83,7 @@ record MomentBuilder(CopyChecker checker) {
         }
     }
 
-    private Verification sealed(FileChannel file, Copy copy, Origin origin) throws IOException {
+    Verification sealed(FileChannel file, Copy copy, Origin origin) throws IOException {
         try (Task<PageReport> pages = Task.start(() -> PageCheck.of(Database.inSnapshot(file::read, copy.size())))) {
             Fingerprint fingerprint = Amendment.seal(file);
             return switch (pages.join()) {

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
  * A snapshot that has been verified, and can be read at random until it is closed.
  *
  * @param source the copy that it came from, with all that speaks against that; absent if it came straight from etcd
- * @param built whether it was built from a journal, so that no store has it
+ * @param built whether it was built from a journal or a log, so that no store has it
  * @param keys those that were stored with it, if an identity opens them
  * @param unlisted stores that could not be listed, and so may hold something newer
  */

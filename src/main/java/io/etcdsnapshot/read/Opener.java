@@ -15,17 +15,27 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.SnapshotSource;
+import io.etcdsnapshot.database.WriteAheadLog;
+import io.etcdsnapshot.etcd.PendingWrites;
+import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Text;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -67,6 +77,63 @@ public record Opener(
             keys.failure()
                     .ifPresent(cause -> reporter.warn("Going on without the snapshot's keys: " + cause.sentence()));
             return snapshot.withKeys(() -> keys.value().orElse(Optional.empty()));
+        });
+    }
+
+    /**
+     * As {@link #toRestore}, of a stopped member's own database and the writes that only its log has.
+     *
+     * @param until when it stopped
+     * @param members as they were last known
+     */
+    public OpenSnapshot ofStoppedMember(
+            Path database,
+            WriteAheadLog log,
+            Instant until,
+            List<Member> members,
+            Optional<KeyBundle> keys,
+            Path directory) {
+        OpenSnapshot stored =
+                open(database.toString(), SnapshotFilter.ANY, "restored", candidate -> in(directory, candidate));
+        return Handover.of(stored, () -> {
+            Verification.Intact alone = stored.verified();
+            var copy = new Copy(
+                    alone.copy().store(),
+                    SnapshotName.parse("old-data-" + until.getEpochSecond()),
+                    alone.copy().location(),
+                    stored.size(),
+                    until);
+            Origin origin = Origin.UNKNOWN.withCluster(new ClusterId.Unknown(EtcdIdentity.UNKNOWN.with(members, "")));
+            try {
+                Verification whole = stored.file()
+                        .edit(file -> PendingWrites.addTo(file, log)
+                                ? new MomentBuilder(checker)
+                                        .sealed(
+                                                file,
+                                                new Copy(
+                                                        copy.store(),
+                                                        copy.name(),
+                                                        copy.location(),
+                                                        file.size() + Checksum.LENGTH,
+                                                        until),
+                                                origin)
+                                : checker.intact(
+                                        copy,
+                                        origin,
+                                        Optional.empty(),
+                                        alone.summary().fingerprint(),
+                                        alone.pageReport()));
+                return new OpenSnapshot(
+                        Optional.of(whole.requireIntact()),
+                        until,
+                        ReadableCopy.Content.of(stored.file()),
+                        true,
+                        () -> keys,
+                        List.of(),
+                        List.of());
+            } catch (IOException e) {
+                throw Failure.cannot("bring up to date", database, e);
+            }
         });
     }
 

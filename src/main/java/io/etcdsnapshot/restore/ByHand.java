@@ -76,7 +76,7 @@ public sealed interface ByHand {
         Optional<InitialCluster> members = guess(stored, distribution, node);
         return NewDataDir.of(
                 file,
-                distribution.dataDir().orElse(Path.of("/var/lib/etcd")),
+                distribution.dataDir().orElse(Path.of(KubeadmManifest.DEFAULT_DATA_DIR)),
                 members,
                 members.map(initialCluster -> initialCluster.lacking(stored)).orElse(List.of()),
                 source.checksum(),

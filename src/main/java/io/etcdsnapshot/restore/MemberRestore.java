@@ -26,7 +26,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
 
     @Override
     public void requireFit() {
-        if (planner.request().service().isPresent()
+        if (planner.request().options().service().isPresent()
                 || planner.request().snapshot().isEmpty()) {
             throw onlyForServers();
         }
@@ -51,7 +51,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
         InitialCluster members =
                 InitialCluster.of(stored, target.identity(), planner.request().members());
         Optional<Path> shared = Optional.of(planner.beside("moment", ".db"))
-                .filter(_ -> preflight.isMoment() && !members.others().isEmpty());
+                .filter(_ -> preflight.isBuilt() && !members.others().isEmpty());
         Plan.Assessment checked = planner.assess(preflight, shared.isPresent() ? 1 : 0);
         Plan.Assessment assessment = checked.with(Remarks.onMembers(members, stored, checked.present()))
                 .with(Remarks.onPlaces(site, target));
@@ -79,7 +79,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                 List.of());
         List<String> onShared = shared.stream()
                 .map(
-                        file -> "The moment will also be written to " + file
+                        file -> "This state will also be written to " + file
                                 + ". Copy that to the other members, and remove it when they are restored, since it holds every Secret.")
                 .toList();
         return planner.begin(

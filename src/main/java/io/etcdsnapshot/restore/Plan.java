@@ -68,5 +68,6 @@ public sealed interface Plan {
 
     record Resume(RestoreProgress note, Path work) implements Plan {}
 
-    record Undo(RestoreProgress note, Path work) implements Plan {}
+    /** The old files are moved back. If the restored data has been served, that lowers the revision. */
+    record Undo(RestoreProgress note, Path work, boolean served) implements Plan {}
 }

@@ -64,8 +64,8 @@ public final class Preflight {
         return snapshot.passedOver();
     }
 
-    /** Whether it was built from a journal. */
-    boolean isMoment() {
+    /** Whether it was put together just now, so that no store has it. */
+    boolean isBuilt() {
         return snapshot.built();
     }
 

@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.Manifests;
 import io.etcdsnapshot.distribution.StaticPods;
@@ -38,6 +39,7 @@ final class ProgressJson {
                 .put("settled", note.state().settled())
                 .put("served", note.state().served())
                 .put("outlived", note.state().outlived());
+        note.distro().ifPresent(distro -> json.put("distro", distro.id()));
         note.config().ifPresent(file -> json.put("config", file.toString()));
         note.site().walDir().ifPresent(wal -> json.put("walDir", wal.toString()));
         switch (note.supervisor()) {
@@ -86,6 +88,7 @@ final class ProgressJson {
         return new RestoreProgress(
                 kind.get(),
                 json.path("request").asText(),
+                Distro.byId(json.path("distro").asText()),
                 path(json, "config"),
                 json.path("snapshot").asText(),
                 json.path("revision").asLong(),

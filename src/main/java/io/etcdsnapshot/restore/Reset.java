@@ -86,6 +86,10 @@ record Reset(RestoreProgress note, Path work, Runnable command) implements Step 
         }
     }
 
+    static Path flagOf(EtcdDataDir site) {
+        return site.dataDir().resolveSibling("reset-flag");
+    }
+
     private static Path tombstone(Path directory) {
         return directory.resolve("tombstone");
     }
@@ -110,7 +114,7 @@ record Reset(RestoreProgress note, Path work, Runnable command) implements Step 
             }
         }
         Step.displace(tombstone(work), tombstone(live), work.resolve("tombstone-later"));
-        Files.deleteIfExists(live.resolveSibling("reset-flag"));
+        Files.deleteIfExists(flagOf(note.site()));
         // RKE2's pods have outlived the service, and would go on with the snapshot's certificates.
         if (Files.exists(note.lockTarget().resolve("agent/pod-manifests/etcd.yaml"))) {
             PrivateFiles.replace(note.lockTarget().resolve("force-restart"), new byte[0], "rw-------");
@@ -119,6 +123,10 @@ record Reset(RestoreProgress note, Path work, Runnable command) implements Step 
 
     @Override
     public Optional<Path> oldData() throws IOException {
+        return oldDataOf(note);
+    }
+
+    static Optional<Path> oldDataOf(RestoreProgress note) throws IOException {
         Path live = note.site().dataDir();
         for (Path sibling : Trees.entries(Trees.parent(live))) {
             if (sibling.toString().startsWith(live + "-old-") && inodeOf(sibling) == note.oldInode()) {

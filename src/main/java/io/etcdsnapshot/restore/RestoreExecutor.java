@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.WaitLimit;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.etcd.EtcdClient;
@@ -11,7 +12,9 @@ import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Program;
+import io.etcdsnapshot.os.Terminal;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -26,6 +29,10 @@ import java.util.function.Supplier;
 public final class RestoreExecutor {
     /** The least time that a server gets to reset or to start. Neither has a limit of its own. */
     private static final Duration PATIENCE = Duration.ofMinutes(15);
+
+    private static final Supplier<Program> NO_RESET = () -> {
+        throw new IllegalStateException("no step is left to take");
+    };
 
     @FunctionalInterface
     interface Preparation {
@@ -49,11 +56,15 @@ public final class RestoreExecutor {
     Ending begin(RestoreProgress note, Preparation preparation, Supplier<Program> reset) {
         Path work = WorkDirectory.of(note.site());
         try {
+            fileIfOver(work);
             Files.createDirectories(
                     note.kind() == RestoreProgress.Kind.MEMBER ? Trees.parent(note.lockTarget()) : note.lockTarget());
             PrivateFiles.createDirectories(note.lockTarget());
             try (var run = new Run(note, work, reset)) {
-                if (WorkDirectory.unfinished(work).isPresent() || Files.exists(note.kept())) {
+                if (RestoreProgress.readIn(work)
+                                .filter(other -> WorkDirectory.hasChanges(other, work))
+                                .isPresent()
+                        || Files.exists(note.kept())) {
                     throw Failure.busy(
                             "another restore has begun on " + note.site().dataDir(), "look at its output");
                 }
@@ -62,6 +73,22 @@ public final class RestoreExecutor {
             }
         } catch (IOException e) {
             throw Failure.cannot("write in", work, e);
+        }
+    }
+
+    /** A restore whose node came up after its command had gone has yet to make way. */
+    private void fileIfOver(Path work) throws IOException {
+        Optional<RestoreProgress> over =
+                RestoreProgress.readIn(work).filter(note -> UnfinishedRestore.isOver(note, work));
+        if (over.isPresent()) {
+            try (var run = new Run(over.get(), work, NO_RESET)) {
+                run.unchanged()
+                        .finish(Ending.Seen.nothingOf(over.get()).withEtcdServing())
+                        .kept()
+                        .ifPresent(kept ->
+                                reporter.info("The restore of " + over.get().began()
+                                        + " had come up by itself. What it replaced is noted in " + kept + "."));
+            }
         }
     }
 
@@ -74,12 +101,21 @@ public final class RestoreExecutor {
     }
 
     Ending undo(RestoreProgress note, Path work) {
-        Supplier<Program> never = () -> {
-            throw new IllegalStateException("going back takes no reset");
-        };
-        try (var run = new Run(note, work, never)) {
-            return run.unchanged().backward(true);
+        try (var run = new Run(note, work, NO_RESET)) {
+            // On a full disk this fails before anything has been stopped, and after a power cut it shows that an undo
+            // had begun.
+            run.unchanged().reach(Math.min(note.done(), note.steps() - 1));
+            return run.backward(true);
         } catch (IOException e) {
+            if (Symptom.DISK_FULL.shows(e)) {
+                throw Failure.of(
+                        "there is no room to undo the restore in " + work,
+                        "free " + Text.bytes(WorkDirectory.roomToUndo(work)) + " on the disk of "
+                                + note.site().log()
+                                + (note.site().walDir().isPresent() ? " and on that of " + work : "")
+                                + ", and run this command again",
+                        e);
+            }
             throw Failure.cannot("undo the restore in", work, e);
         } catch (Interrupted e) {
             reporter.report(new RestoreEvent.LeftUnfinished(work));
@@ -107,6 +143,7 @@ public final class RestoreExecutor {
                 reporter.report(new RestoreEvent.Resetting(WorkDirectory.resetLog(work)));
                 Reset.run(reset.get(), work, patience());
             });
+            Terminal.outlive();
             this.data = new WaitLimit(limit, reporter).lock(note.lockTarget());
             try {
                 PrivateFiles.createDirectories(work);
@@ -128,7 +165,9 @@ public final class RestoreExecutor {
                 }
                 throw Failure.busy("another run has worked on the restore in " + work, "look at its output");
             }
-            if (note.supervisor() instanceof Supervisor.Operator && note.done() < steps.size()) {
+            if (note.supervisor() instanceof Supervisor.Operator
+                    && note.done() < steps.size()
+                    && !UnfinishedRestore.isOver(note, work)) {
                 Reset.endAny(work);
                 awaitStop();
             }
@@ -167,6 +206,10 @@ public final class RestoreExecutor {
                             e instanceof FileSystemException known && known.getFile() != null ? known.getFile() : work,
                             e));
                 } catch (Failure e) {
+                    // Moving the files back would now lower a revision that clients have seen.
+                    if (started && Served.of(note, work) == Served.YES) {
+                        return finish(Ending.Seen.nothingOf(note).with(e));
+                    }
                     throw rollBack(e);
                 }
                 return finish(new StartCheck(etcd, host, limit, reporter).of(note));
@@ -191,7 +234,7 @@ public final class RestoreExecutor {
             WorkDirectory.removeScraps(work);
         }
 
-        private Ending finish(Ending.Seen seen) throws IOException {
+        private Ending.Restored finish(Ending.Seen seen) throws IOException {
             var oldData = new ArrayList<Path>();
             for (Step step : steps) {
                 step.oldData()
@@ -242,7 +285,9 @@ public final class RestoreExecutor {
         Ending.Undone backward(boolean asked) throws IOException {
             boolean mayHaveRun = asked || started;
             // If etcd could not be stopped, no step was taken, and none needs it stopped to be undone.
-            if (note.done() > 0 || steps.getFirst().oldData().isPresent()) {
+            if (note.done() > 0
+                    || steps.size() == 1
+                    || steps.getFirst().oldData().isPresent()) {
                 if (started) {
                     data = new WaitLimit(limit, reporter).lock(note.lockTarget());
                 }

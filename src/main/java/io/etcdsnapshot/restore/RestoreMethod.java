@@ -1,11 +1,8 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.MemberTarget;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.ServerTarget;
-import io.etcdsnapshot.os.Program;
-import java.nio.file.Path;
 
 /** One way to replace a node's data. It makes its plan, and begins if that is approved. */
 sealed interface RestoreMethod permits MemberRestore, ServerRestore {
@@ -23,9 +20,4 @@ sealed interface RestoreMethod permits MemberRestore, ServerRestore {
 
     /** Has this node join a cluster that another has restored. */
     Ending rejoin();
-
-    /** What runs the reset of a restore that was cut short. */
-    default Program resetOf(Path work) {
-        throw Failure.usage("the restore in " + work + " is a k3s or RKE2 server's", "give that server's --data-dir");
-    }
 }

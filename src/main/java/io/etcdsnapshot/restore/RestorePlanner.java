@@ -25,6 +25,7 @@ import java.util.stream.Stream;
  * A restore that is not yet decided on, with what every {@link RestoreMethod} needs to plan it.
  *
  * @param stamp the time, as it will stand in the names of its directories
+ * @param floor a revision that clients may have seen, whatever the node shows now
  */
 record RestorePlanner(
         RestoreRequest request,
@@ -32,19 +33,32 @@ record RestorePlanner(
         EtcdDataDir site,
         Supervisor supervisor,
         String stamp,
+        long floor,
         ClusterProbe probe,
         RestoreExecutor executor,
         Predicate<Plan> approves) {
 
     /** The first second from now that no earlier restore has. */
     static String freeStamp(EtcdDataDir site, Instant now) {
+        Optional<String> unfiled =
+                RestoreProgress.readIn(WorkDirectory.of(site)).map(RestoreProgress::stamp);
         return Stream.iterate(now, time -> time.plusSeconds(1))
                 .map(RestoreProgress.STAMP::format)
+                .filter(time -> !unfiled.equals(Optional.of(time)))
                 .filter(time -> Stream.of("before-" + time, "undone-" + time, "prepared-" + time + ".db")
                         .map(site::beside)
                         .noneMatch(Files::exists))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** A directory on the disk that the restored data will be on. */
+    Path disk() {
+        return Trees.nearest(Trees.parent(WorkDirectory.of(site)));
+    }
+
+    RestorePlanner asking(RestoreRequest other) {
+        return new RestorePlanner(other, settings, site, supervisor, stamp, floor, probe, executor, approves);
     }
 
     Path beside(String name, String extension) {
@@ -59,9 +73,7 @@ record RestorePlanner(
     Plan.Assessment assess(Preflight preflight, int copies) {
         MemberState present = probe.ask(Optional.of(site));
         Optional<Setting> etcdHere = preflight.etcdHere(request.version(), Optional.empty(), present);
-        var checks = new ArrayList<>(List.of(
-                preflight.version(etcdHere),
-                preflight.room(Trees.nearest(Trees.parent(WorkDirectory.of(site))), copies - 1)));
+        var checks = new ArrayList<>(List.of(preflight.version(etcdHere), preflight.room(disk(), copies - 1)));
         preflight.token().ifPresent(checks::add);
         try {
             preflight.secrets().ifPresent(checks::add);
@@ -73,7 +85,7 @@ record RestorePlanner(
         }
 
         long revision = preflight.contents().revision();
-        long highest = probe.highestKnown(present);
+        long highest = Math.max(floor, probe.highestKnown(present));
         long bump = request.bump().orElseGet(() -> Bump.byDefault(revision, highest));
         var remarks = new ArrayList<>(Remarks.onRevision(Bump.revisionAfter(revision, bump), bump, highest));
         preflight.passedOver().stream()
@@ -112,6 +124,7 @@ record RestorePlanner(
         return new RestoreProgress(
                 kind,
                 request.words(),
+                Optional.of(settings.node().distro()),
                 request.config(),
                 assessment.map(known -> known.source().copy().location()).orElse(""),
                 assessment.map(Plan.Assessment::revision).orElse(0L),

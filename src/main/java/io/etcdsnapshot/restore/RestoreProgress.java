@@ -2,8 +2,14 @@ package io.etcdsnapshot.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.distribution.RestoreTarget;
+import io.etcdsnapshot.distribution.StaticPods;
 import io.etcdsnapshot.distribution.Supervisor;
+import io.etcdsnapshot.distribution.SystemdUnit;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
@@ -11,11 +17,15 @@ import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -34,6 +44,7 @@ import java.util.Optional;
 public record RestoreProgress(
         Kind kind,
         String request,
+        Optional<Distro> distro,
         Optional<Path> config,
         String snapshot,
         long revision,
@@ -89,6 +100,34 @@ public record RestoreProgress(
         return "etcd-snapshot restore --undo " + Text.shellWord(work.toString());
     }
 
+    public static String resumeCommand(Path work) {
+        return "etcd-snapshot restore --resume " + Text.shellWord(work.toString());
+    }
+
+    /** The flags that lead a command to the node of the restore that has its note in a directory. */
+    public static Map<String, String> flagsFor(Path work, Host host) {
+        var flags = new HashMap<String, String>();
+        readIn(work).ifPresent(note -> {
+            note.config().filter(Files::isRegularFile).ifPresent(file -> flags.put("config", file.toString()));
+            if (!(note.supervisor() instanceof StaticPods pods)) {
+                flags.put("data-dir", note.lockTarget().toString());
+            } else if (!pods.manifests().etcd().equals(host.system(KubeadmManifest.DEFAULT_PATH))) {
+                flags.put("etcd-manifest", pods.manifests().etcd().toString());
+            }
+            note.distro().ifPresent(distro -> flags.put("distro", distro.id()));
+        });
+        return flags;
+    }
+
+    public Instant began() {
+        return STAMP.parse(stamp, Instant::from);
+    }
+
+    /** Whether it restores the data from before another restore. */
+    public boolean goesBack() {
+        return request.startsWith("--undo ");
+    }
+
     static Path fileIn(Path work) {
         return work.resolve(EtcdDataDir.RESTORE_NOTE);
     }
@@ -100,6 +139,18 @@ public record RestoreProgress(
 
     void writeIn(Path work) throws IOException {
         PrivateFiles.replace(fileIn(work), Json.indented(ProgressJson.of(this)).getBytes(UTF_8), "rw-------");
+    }
+
+    /** As its command gave them, or the node's manifest. */
+    RestoreTarget.Options options() {
+        return new RestoreTarget.Options(
+                site.walDir(),
+                supervisor instanceof SystemdUnit unit ? Optional.of(unit.name()) : Optional.empty(),
+                supervisor instanceof Supervisor.Operator);
+    }
+
+    int steps() {
+        return Step.of(this, site.dataDir(), () -> {}).size();
     }
 
     int done() {
@@ -116,8 +167,8 @@ public record RestoreProgress(
 
     private RestoreProgress with(Supervisor by, State now) {
         return new RestoreProgress(
-                kind, request, config, snapshot, revision, bump, stamp, site, by, oldInode, roster, keys, leftToDo,
-                now);
+                kind, request, distro, config, snapshot, revision, bump, stamp, site, by, oldInode, roster, keys,
+                leftToDo, now);
     }
 
     /** What the directory is called once the restore is finished. */

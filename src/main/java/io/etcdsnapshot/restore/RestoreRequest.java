@@ -21,16 +21,25 @@ public record RestoreRequest(
         SnapshotFilter wanted,
         Optional<Long> bump,
         InitialCluster.Choice members,
-        Optional<Path> walDir,
-        boolean noService,
-        Optional<String> service,
+        RestoreTarget.Options options,
         Optional<EtcdVersion> version,
         boolean acceptsUnreadableSecrets,
         boolean dryRun,
         String words,
         Optional<Path> config,
         List<String> passOn) {
-    RestoreTarget.Options options() {
-        return new RestoreTarget.Options(walDir, service, noService);
+    RestoreRequest with(RestoreTarget.Options other, InitialCluster.Choice choice) {
+        return new RestoreRequest(
+                snapshot,
+                wanted,
+                bump,
+                choice,
+                other,
+                version,
+                acceptsUnreadableSecrets,
+                dryRun,
+                words,
+                config,
+                passOn);
     }
 }

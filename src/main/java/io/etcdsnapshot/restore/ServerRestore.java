@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.ServerTarget;
 import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.os.Program;
@@ -18,7 +19,7 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
     @Override
     public void requireFit() {
         RestoreRequest request = planner.request();
-        if (request.walDir().isPresent() || !request.members().equals(InitialCluster.Choice.NONE)) {
+        if (request.options().walDir().isPresent() || !request.members().equals(InitialCluster.Choice.NONE)) {
             throw Failure.usage(
                     "--member, --single-member, --initial-cluster and --wal-dir do not apply to "
                             + target.server().distro() + ", whose reset makes a cluster of one",
@@ -105,15 +106,17 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
         return List.of("The restore would refuse now, because " + refusal.sentence() + ".");
     }
 
-    /** The note holds no secret, so the command is worked out again. */
-    @Override
-    public Program resetOf(Path work) {
-        return target.service()
+    /** What runs the reset of a restore that was cut short. */
+    static Program resetIn(Path work, RestoreTarget target, Optional<Secret> given) {
+        if (!(target instanceof ServerTarget server)) {
+            throw Failure.usage("the restore in " + work + " is a k3s or RKE2 server's", "leave --distro out");
+        }
+        return server.service()
                 .reset(
                         WorkDirectory.snapshot(work),
                         SmallFiles.text(WorkDirectory.token(work))
                                 .map(Secret::new)
-                                .or(planner.settings()::token));
+                                .or(() -> given));
     }
 
     @Override
@@ -145,7 +148,8 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                 .isEmpty()) {
             return;
         }
-        WorkDirectory.ofLastRestore(planner.site())
+        WorkDirectory.ofFinished(planner.site().dataDir()).stream()
+                .findFirst()
                 .filter(kept -> RestoreProgress.readIn(kept)
                         .filter(note -> note.kind() == RestoreProgress.Kind.RESET)
                         .isPresent())

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
@@ -8,9 +9,11 @@ import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,22 +27,38 @@ final class WorkDirectory {
 
     /** Where a restore works until it is finished. */
     static Path of(EtcdDataDir site) {
-        return Stream.of(site.dataDir().resolve(UNFINISHED), Path.of(site.dataDir() + "-" + UNFINISHED))
-                .filter(place -> Files.exists(RestoreProgress.fileIn(place)))
-                .findFirst()
-                .orElseGet(() -> site.beside(UNFINISHED));
+        return withNote(site.dataDir()).orElseGet(() -> site.beside(UNFINISHED));
     }
 
-    /** That of the newest restore that was finished and not undone. */
-    static Optional<Path> ofLastRestore(EtcdDataDir site) {
-        Path prefix = site.beside("before-");
-        try {
-            return Trees.entries(Trees.parent(prefix)).reversed().stream()
-                    .filter(entry -> entry.toString().startsWith(prefix.toString()))
-                    .findFirst();
-        } catch (IOException e) {
-            throw Failure.cannot("read", Trees.parent(prefix), e);
+    /** That directory, if a restore has left its note there. */
+    static Optional<Path> withNote(Path dataDir) {
+        for (Path place : List.of(dataDir.resolve(UNFINISHED), Path.of(dataDir + "-" + UNFINISHED))) {
+            if (Files.exists(place.resolve(EtcdDataDir.RESTORE_NOTE))) {
+                return Optional.of(place);
+            }
         }
+        return Optional.empty();
+    }
+
+    /** Those of the restores that were finished, newest first. */
+    static List<Path> ofFinished(Path dataDir) {
+        var found = new ArrayList<Path>();
+        for (Path prefix : List.of(dataDir.resolve("before-"), Path.of(dataDir + "-before-"))) {
+            try {
+                for (Path entry : Trees.entries(Trees.parent(prefix))) {
+                    if (entry.toString().startsWith(prefix.toString())) {
+                        found.addFirst(entry);
+                    }
+                }
+            } catch (IOException e) {
+                throw Failure.cannot("read", Trees.parent(prefix), e);
+            }
+        }
+        return found;
+    }
+
+    static boolean isOfUnfinished(EtcdDataDir site, Path work) {
+        return withNote(site.dataDir()).map(Trees::real).equals(Optional.of(Trees.real(work)));
     }
 
     /** Whether a restore of this data could have worked in a directory. Another user may have had to choose the other place. */
@@ -87,12 +106,15 @@ final class WorkDirectory {
         return work.resolve("reset.running");
     }
 
-    /** The restore that is under way here. One that was cut short before it had changed anything may be out of date, and is none. */
-    static Optional<RestoreProgress> unfinished(Path work) {
-        return RestoreProgress.readIn(work)
-                .filter(note -> note.done() > 0
-                        || holdsMore(work)
-                        || note.keys().stream().anyMatch(PlaceKeys.KeyFile::isInPlace));
+    /** One that was cut short before it had changed any file may be out of date, and is begun afresh. */
+    static boolean hasChanges(RestoreProgress note, Path work) {
+        return note.done() > 0 || holdsMore(work) || note.keys().stream().anyMatch(PlaceKeys.KeyFile::isInPlace);
+    }
+
+    /** A few pages for the note, and a log that has a directory of its own is copied. */
+    static long roomToUndo(Path work) {
+        File[] logs = requireNonNullElse(work.resolve("wal").toFile().listFiles(), new File[0]);
+        return (1 << 20) + Stream.of(logs).mapToLong(File::length).sum();
     }
 
     private static boolean holdsMore(Path work) {

@@ -30,7 +30,9 @@ public record Headroom(Optional<Long> configured) {
                             + (size > 0 ? "the snapshot needs " + Text.bytes(size) : "the snapshot is not finished")
                             + ", and " + Text.bytes(reserve)
                             + " must stay free (--min-free-space)",
-                    "prune, free some space or use another disk");
+                    size > 0
+                            ? "free " + Text.bytes(size + reserve - free) + " more, or use another disk"
+                            : "prune, free some space or use another disk");
         }
     }
 }

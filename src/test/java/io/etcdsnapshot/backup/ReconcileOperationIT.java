@@ -81,6 +81,7 @@ class ReconcileOperationIT {
     private Map<String, Finding> doctorsTrouble(String etcdUrl) {
         EtcdSettings etcd = bench.etcdAt(etcdUrl);
         var doctor = new Doctor(
+                Optional.empty(),
                 new EtcdChecks(etcd, bench.client(etcd), new TestClock(Instant.now()), bench.reports),
                 bench.node.distribution(),
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),

@@ -6,11 +6,13 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -151,7 +153,7 @@ class InterruptionTest {
         List<String> undo = Scene.wordsOf(scene.restore().out().lines().toList().getLast());
         String manifests = TestNode.fingerprint(scene.manifests);
 
-        scene.refuses(Programs.words(undo, "--yes", "--member=cp1"), 2, "--member does not apply to --undo");
+        scene.refuses(Programs.words(undo, "--yes", "--cluster=a"), 2, "--cluster does not apply to --undo");
         scene.machine.run(undo, "--yes", "--no-service").succeededCleanly();
 
         assertThat(TestNode.fingerprint(scene.manifests)).isEqualTo(manifests);
@@ -199,6 +201,7 @@ class InterruptionTest {
         Path kept = Path.of(scene.data + "-before-20261226T110000Z");
         Trees.move(scene.data.resolve("member"), kept.resolve("member"));
         Programs.write(scene.data.resolve("member/snap/db"), "restored");
+        Programs.write(scene.data.resolve("member/wal/0-0.wal"), "its log");
         String note = """
                 {"version": %d, "kind": "member", "request": "latest", "snapshot": "file:///a", "revision": 1000000011,
                  "bump": 1000000000, "stamp": "20261226T110000Z", "dataDir": "%s", "oldInode": 0, "done": 2, "otherMembers": []}
@@ -208,7 +211,49 @@ class InterruptionTest {
         scene.refuses(List.of("restore", "--undo", kept, "--yes"), 1, "of a later release");
 
         Programs.write(kept.resolve("restore.json"), note.formatted(1, scene.data));
-        scene.machine.run("restore", "--undo", kept, "--yes").succeededCleanly();
+        scene.refuses(List.of("restore", "--undo", kept, "--yes"), 1, "--bump-revision=0 moves the old files back");
+        scene.machine
+                .run("restore", "--undo", kept, "--yes", "--bump-revision=0")
+                .succeededCleanly();
         assertThat(state()).isEqualTo(before);
+    }
+
+    @Test
+    void everyCommandThatWatchesTheNodeNamesIt() {
+        scene.underKubeadm("cp1", Scene.URL, "--wal-dir=/disk/wal");
+        dyingAt(1, "Done", scene.command("--yes")).exited(1);
+        String resume = "sudo etcd-snapshot restore --resume " + work();
+
+        assertThat(scene.machine.finding("restore")).startsWith("fail").contains(resume);
+        scene.machine.run("status").exited(1).said(resume);
+        scene.machine.run("save").failed(1, resume).neverSaid("start the server");
+        Machine.Running journal = scene.machine.start("journal").awaitWords(resume);
+        journal.task().cancelAndWait(Duration.ofSeconds(30));
+
+        assertRestored(scene.machine.run(Scene.wordsOf(resume), "--yes").succeededCleanly());
+        scene.machine.run("status").neverSaid("unfinished");
+    }
+
+    @Test
+    void anUndoThatWasCutShortIsNamedToo() {
+        List<String> undo = Scene.wordsOf(
+                scene.machine.run(command()).out().lines().toList().getLast());
+        dyingAt(1, "Undone", Programs.words(undo, "--yes")).exited(1);
+
+        scene.machine
+                .run("status", "--data-dir", scene.data, "--distro=etcd")
+                .exited(1)
+                .said(String.join(" ", undo));
+    }
+
+    @Test
+    void afterADayTheSameWordsAreNotTakenForTheSameRestore() {
+        dyingAt(1, "Done", command()).exited(1);
+        Path note = work().resolve("restore.json");
+        Programs.write(note, Programs.read(note).replaceFirst("\\d{8}T\\d{6}Z", "20200101T000000Z"));
+
+        scene.refuses(command(), 1, "of 2020-01-01T00:00:00Z was cut short", "--resume " + work());
+
+        assertRestored(scene.machine.run("restore", "--resume", work(), "--yes").succeededCleanly());
     }
 }

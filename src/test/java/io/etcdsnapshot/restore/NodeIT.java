@@ -134,6 +134,52 @@ class NodeIT {
     }
 
     @Test
+    void aDroppedSessionDoesNotStopOneThatHasBegun() {
+        scene.underKubeadm("cp1", Scene.URL);
+        Tool tool = Tool.BARE
+                .under("env", "--default-signal=HUP")
+                .with("--etcd-manifest", scene.manifests.resolve("etcd.yaml"), "--endpoints=http://127.0.0.1:1");
+        Programs.Running restore;
+        try (var _ = Programs.start(Map.of(), List.of("flock", scene.data.resolve("member/snap/db"), "sleep", "600"))) {
+            Programs.await("the lock", EtcdDataDir.of(scene.data, Optional.empty())::isInUse);
+            restore = tool.start(scene.command("--yes"));
+            Programs.await("the wait", () -> restore.errors().contains("for etcd to stop"));
+            restore.signal("HUP");
+        }
+
+        restore.finish().succeededCleanly();
+
+        assertThat(scene.contents().keys()).isEqualTo(10);
+    }
+
+    @Test
+    void onAFullDiskAnUndoSaysHowMuchToFreeAndThenWorks() {
+        Path disk = Programs.newDirectory();
+        String script = """
+                mount -t tmpfs -o size=8m none "$1" && cp -a "$2" "$1/etcd" &&
+                "$0" restore "$3" --data-dir "$1/etcd" --min-free-space=0 --yes >/dev/null || exit 9
+                cat /dev/zero >"$1/filler" 2>/dev/null
+                "$0" restore --undo "$1"/etcd-before-* --yes && exit 9
+                truncate -s -1M "$1/filler" && "$0" restore --undo "$1"/etcd-before-* --yes && diff -r "$2" "$1/etcd"
+                """;
+
+        Programs.run(
+                        "unshare",
+                        "--user",
+                        "--map-root-user",
+                        "--mount",
+                        "sh",
+                        "-c",
+                        script,
+                        Tool.PROGRAM,
+                        disk,
+                        scene.data,
+                        scene.snapshot)
+                .succeeded()
+                .said("free 1.0 MiB");
+    }
+
+    @Test
     void aSignalSaysHowToGoOn() throws IOException {
         scene.underKubeadm("cp1", Scene.URL);
         Tool tool = Tool.BARE.with(

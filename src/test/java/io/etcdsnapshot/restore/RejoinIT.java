@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.StandInServer;
 import java.nio.file.Path;
@@ -38,6 +39,10 @@ class RejoinIT {
             assertThat(own).isRegularFile();
             assertThat(Programs.run("grep", "-rlF", "/registry/lost", oldData).out())
                     .contains("/member/");
+
+            second.machine
+                    .run("restore", "--undo", Trees.parent(Path.of(oldData)), "--yes")
+                    .failed(1, "cannot go back alone");
 
             // A second restore would have the ids of the first, so a member that still runs could crash it.
             assertThat(first.machine

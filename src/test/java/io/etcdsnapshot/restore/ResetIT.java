@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
@@ -203,7 +204,7 @@ class ResetIT {
         assertThat(Files.getOwner(node.server.resolve("db/etcd/member/snap/db")).getName())
                 .isEqualTo(node.etcdUser);
 
-        tool.run(undoCommand(restored), "--yes").succeeded();
+        tool.run(undoCommand(restored), "--yes", "--bump-revision=0").succeeded();
 
         assertThat(node.credentials()).isEqualTo(credentials);
         assertThat(Files.getOwner(node.server.resolve("db/etcd")).getName()).isEqualTo(node.etcdUser);
@@ -319,12 +320,19 @@ class ResetIT {
         Result restored =
                 restore(node, foreignSnapshot, "--etcd-token", FOREIGN_PASSWORD).succeeded();
         assertThat(node.credentials()).isNotEqualTo(credentials);
+        long seen = node.header().path("revision").asLong();
 
         node.machine.run(undoCommand(restored), "--yes").succeeded();
 
         assertThat(node.isActive()).isTrue();
         assertThat(node.keys()).containsExactly("live");
-        assertThat(node.credentials()).isEqualTo(credentials);
+        assertThat(node.header().path("revision").asLong()).isGreaterThan(seen);
+        // The reset issues the other certificates anew.
+        assertThat(node.credentials().lines())
+                .containsAll(credentials
+                        .lines()
+                        .filter(line -> !line.contains("client."))
+                        .toList());
     }
 
     @Test
@@ -452,5 +460,31 @@ class ResetIT {
 
         assertThat(node.keys()).containsExactly("saved");
         assertThat(restored.out()).contains("Do not delete server/db");
+    }
+
+    @Test
+    void aRestoreWhoseServerCameUpByItselfIsOver() {
+        StandInServer node = running(installed("k3s"));
+        node.machine
+                .runWatched(
+                        line -> {
+                            if (line.contains("Starting k3s")) {
+                                throw Interrupted.now();
+                            }
+                        },
+                        "restore",
+                        snapshot,
+                        "--yes")
+                .exited(130);
+        assertThat(node.machine.finding("restore")).contains("--resume");
+        node.start().put("/registry/weeks-later", "1");
+        Programs.await("the write", () -> !node.machine.run("status").err().contains("unfinished"));
+
+        restore(node, snapshot).succeeded().said("had come up by itself");
+
+        assertThat(node.keys()).containsExactly("saved");
+        assertThat(TestNode.namesIn(node.server.resolve("db")))
+                .filteredOn(name -> name.startsWith("etcd-before-"))
+                .hasSize(2);
     }
 }

@@ -22,13 +22,18 @@ import io.etcdsnapshot.cli.output.RestoreReport;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.restore.Ending;
 import io.etcdsnapshot.restore.Plan;
 import io.etcdsnapshot.restore.Restore;
+import io.etcdsnapshot.restore.RestoreProgress;
+import io.etcdsnapshot.restore.RestoreRequest;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -70,6 +75,12 @@ public final class RestoreCommand implements Subcommand {
             description = "Go back to the old data. In SNAPSHOT's place, give the directory that the restore named.")
     @Source(file = InFile.NEVER)
     private boolean undo;
+
+    @Option(
+            names = "--resume",
+            description = "Finish a restore that was cut short. In SNAPSHOT's place, give its directory.")
+    @Source(file = InFile.NEVER)
+    private boolean resume;
 
     @Mixin
     private final DryRunOption dryRun = new DryRunOption();
@@ -113,7 +124,15 @@ public final class RestoreCommand implements Subcommand {
 
     @Override
     public boolean usesStores() {
-        return !undo;
+        return !undo && !resume;
+    }
+
+    @Override
+    public Map<String, String> impliedFlags(Map<String, String> given, List<String> operands, Host host) {
+        boolean namesADirectory = Stream.of("undo", "resume").anyMatch(given::containsKey)
+                && operands.size() == 1
+                && Files.isDirectory(host.absolute(operands.getFirst()));
+        return namesADirectory ? RestoreProgress.flagsFor(host.absolute(operands.getFirst()), host) : Map.of();
     }
 
     @Override
@@ -123,12 +142,26 @@ public final class RestoreCommand implements Subcommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        if (names.size() != (rejoin ? 0 : 1) || (rejoin && undo)) {
+        if (names.size() != (rejoin ? 0 : 1)
+                || Stream.of(rejoin, undo, resume).filter(on -> on).count() > 1) {
             throw Failure.usage(
-                    "restore takes one snapshot's name, location or path, or latest, or --rejoin alone, or --undo and a directory");
-        }
-        if (rejoin || undo) {
-            requireNothingOfASnapshot(call.options());
+                    "restore takes one snapshot's name, location or path, or latest, or --rejoin alone, or a directory with --undo or --resume");
+        } else if (rejoin) {
+            requireOnly("--rejoin", call.options(), "--no-service", "--service");
+        } else if (resume) {
+            requireOnly("--resume", call.options());
+        } else if (undo) {
+            requireOnly(
+                    "--undo",
+                    call.options(),
+                    "--no-service",
+                    "--bump-revision",
+                    "--member",
+                    "--single-member",
+                    "--initial-cluster",
+                    "--wal-dir",
+                    "--etcd-version",
+                    "--accept-unreadable-secrets");
         }
         var plans = new ArrayList<Plan>();
         var planText = new ArrayList<String>();
@@ -138,16 +171,15 @@ public final class RestoreCommand implements Subcommand {
             return approves(planText, call);
         };
         Restore restore = call.wiring().restore();
-        Ending ending = undo
-                ? restore.undo(call.host().absolute(names.getFirst()), how.noService(), approves)
-                : restore.run(
-                        how.request(
-                                names.stream().findFirst(),
-                                call.wanted(store, cluster, at),
-                                dryRun.isOn(),
-                                call.options(),
-                                call.host()),
-                        approves);
+        RestoreRequest request = how.request(
+                names.stream().findFirst(),
+                call.wanted(store, cluster, at),
+                dryRun.isOn(),
+                call.options(),
+                call.host());
+        Ending ending = resume
+                ? restore.resume(call.host().absolute(names.getFirst()), approves)
+                : undo ? restore.undo(request, approves) : restore.run(request, approves);
         if (ending instanceof Ending.Restored restored && restored.seen().works()) {
             reconcile(call);
         }
@@ -158,16 +190,14 @@ public final class RestoreCommand implements Subcommand {
         return Conclusion.of(failures, true);
     }
 
-    private void requireNothingOfASnapshot(Options options) {
-        Set<String> fit = rejoin ? Set.of("--no-service", "--service") : Set.of("--no-service");
+    private void requireOnly(String mode, Options options, String... fit) {
         List<String> idle = Stream.of(how, store, deleted, cluster, at)
                 .flatMap(mixin -> options.onCommandLine(mixin).stream())
                 .map(OptionInfo::spelling)
-                .filter(not(fit::contains))
+                .filter(not(Set.of(fit)::contains))
                 .toList();
         if (!idle.isEmpty()) {
-            throw Failure.usage(
-                    idle.getFirst() + " does not apply to " + (rejoin ? "--rejoin" : "--undo"), "leave it out");
+            throw Failure.usage(idle.getFirst() + " does not apply to " + mode, "leave it out");
         }
     }
 

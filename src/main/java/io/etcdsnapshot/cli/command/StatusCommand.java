@@ -17,6 +17,7 @@ import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.read.SnapshotFilter;
+import io.etcdsnapshot.restore.UnfinishedRestore;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
@@ -86,6 +87,7 @@ public final class StatusCommand extends MonitoredCommand {
                         maxAge));
 
         var failures = new ArrayList<Failure>();
+        call.wiring().unfinishedRestore().map(UnfinishedRestore::failure).ifPresent(failures::add);
         stores.stream()
                 .filter(Freshness::stale)
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each, call.settings()))));

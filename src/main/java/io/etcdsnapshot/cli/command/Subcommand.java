@@ -1,7 +1,9 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.os.Host;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import picocli.CommandLine.Command;
 
@@ -30,6 +32,11 @@ public interface Subcommand {
     /** Its SNAPSHOT operands. One that is a file can be read on any machine. */
     default List<String> snapshots() {
         return List.of();
+    }
+
+    /** The flags that follow from its operands, unless they are given. */
+    default Map<String, String> impliedFlags(Map<String, String> given, List<String> operands, Host host) {
+        return Map.of();
     }
 
     /** What to do instead of giving operands, if it takes none. */

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.command;
 
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.backup.Destination;
 import io.etcdsnapshot.backup.LockedChange;
@@ -71,6 +72,7 @@ import io.etcdsnapshot.recover.Recovery;
 import io.etcdsnapshot.restore.ClusterProbe;
 import io.etcdsnapshot.restore.Restore;
 import io.etcdsnapshot.restore.RestoreExecutor;
+import io.etcdsnapshot.restore.UnfinishedRestore;
 import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
@@ -131,12 +133,13 @@ public final class Wiring implements AutoCloseable {
 
     Save save(RetentionSettings retention) {
         warnIfServerCannotRestore(stores);
+        unfinishedRestore().filter(not(UnfinishedRestore::keepsEtcdDown)).ifPresent(this::warnOf);
         return new Save(
-                etcd(),
+                etcdUnlessRestoring(reporter),
                 catalog,
                 checker().scratch(),
                 new Judge(self(), examiner.baselines(), clock, reporter),
-                () -> lock().acquireOnceEtcdIsUp(() -> settings.etcd().missing(clock.instant()), etcd()),
+                () -> lock().acquireOnceEtcdIsUp(this::missingForEtcd, etcdUnlessRestoring(reporter)),
                 prune(retention),
                 change(),
                 clock,
@@ -189,8 +192,9 @@ public final class Wiring implements AutoCloseable {
                 .map(folder -> new JournalUploader.Route(folder, stores.only(Set.of(folder.id())), self().keys()))
                 .toList();
         Reporter quiet = reporter.withoutEvents();
+        unfinishedRestore().filter(not(UnfinishedRestore::keepsEtcdDown)).ifPresent(this::warnOf);
         return new JournalWriter(
-                new EtcdClient(() -> settings.etcd().access(quiet), host, quiet),
+                etcdUnlessRestoring(quiet),
                 new Bases(
                         new JournalDisk(storage.ownJournal(), node.name()),
                         scratch,
@@ -300,7 +304,8 @@ public final class Wiring implements AutoCloseable {
 
     Doctor doctor() {
         return new Doctor(
-                new EtcdChecks(settings.etcd(), etcd(), clock, reporter),
+                unfinishedRestore(),
+                new EtcdChecks(settings.etcd(), etcdUnlessRestoring(reporter), clock, reporter),
                 node.distribution(),
                 new StoreChecks(stores, settings.headroom(), self().keys()),
                 new JournalChecks(storage.ownJournal(), settings.headroom(), () -> coverage(SnapshotFilter.ANY)),
@@ -350,6 +355,34 @@ public final class Wiring implements AutoCloseable {
 
     private EtcdClient etcd() {
         return new EtcdClient(() -> settings.etcd().access(reporter), host, reporter);
+    }
+
+    Optional<UnfinishedRestore> unfinishedRestore() {
+        return UnfinishedRestore.on(node.distribution(), host, reporter);
+    }
+
+    private void warnOf(UnfinishedRestore restore) {
+        reporter.warn(restore.failure().sentence() + ".");
+    }
+
+    /** Where a restore has left etcd stopped, the usual advice to start it would be wrong. */
+    private EtcdClient etcdUnlessRestoring(Reporter told) {
+        return new EtcdClient(
+                () -> {
+                    unfinishedRestore().filter(UnfinishedRestore::keepsEtcdDown).ifPresent(restore -> {
+                        throw restore.failure();
+                    });
+                    return settings.etcd().access(told);
+                },
+                host,
+                told);
+    }
+
+    /** What a restore has moved away is not on its way. */
+    private Optional<String> missingForEtcd() {
+        return settings.etcd()
+                .missing(clock.instant())
+                .filter(_ -> unfinishedRestore().isEmpty());
     }
 
     private RecordApi recordApi() {

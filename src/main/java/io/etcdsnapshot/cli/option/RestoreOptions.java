@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.Bump;
@@ -12,6 +13,7 @@ import io.etcdsnapshot.restore.RestoreRequest;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -38,7 +40,6 @@ public final class RestoreOptions {
             "--bump-revision",
             "--member",
             "--initial-cluster",
-            "--undo",
             "--cluster",
             "--at",
             "--at-revision",
@@ -111,24 +112,21 @@ public final class RestoreOptions {
     @Source(file = InFile.NEVER)
     private boolean acceptsUnreadableSecrets;
 
-    public boolean noService() {
-        return noService;
-    }
-
     /** What these options ask for. A rejoin has no snapshot. */
     public RestoreRequest request(
             Optional<String> snapshot, SnapshotFilter wanted, boolean dryRun, Options options, Host host) {
-        String words = Text.shellCommand(
-                Stream.concat(Stream.of(snapshot.orElse("--rejoin")), options.repeat(DECISIVE::contains).stream())
-                        .toList());
+        String words = Text.shellCommand(Stream.of(
+                        options.repeat("--undo"::equals),
+                        List.of(snapshot.orElse("--rejoin")),
+                        options.repeat(DECISIVE::contains))
+                .flatMap(List::stream)
+                .toList());
         return new RestoreRequest(
                 snapshot,
                 wanted,
                 bump,
                 new InitialCluster.Choice(member, single, initialCluster),
-                walDir,
-                noService,
-                service,
+                new RestoreTarget.Options(walDir, service, noService),
                 version,
                 acceptsUnreadableSecrets,
                 dryRun,

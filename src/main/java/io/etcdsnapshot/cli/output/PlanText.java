@@ -50,6 +50,7 @@ public final class PlanText {
     private void add(Plan plan) {
         switch (plan) {
             case Plan.NewMember(var assessment, var members, var note) -> {
+                undoes(note);
                 assessment(assessment);
                 field(
                         "Members",
@@ -80,6 +81,7 @@ public final class PlanText {
                 }
             }
             case Plan.ClusterReset(var assessment, var program, var flags, var stopCommand, var note) -> {
+                undoes(note);
                 assessment(assessment);
                 field("Members", List.of("this server alone, until the others have rejoined"));
                 steps(
@@ -116,7 +118,7 @@ public final class PlanText {
                 lines.add(UNTRIED);
             }
             case Plan.Resume(var note, var work) -> {
-                lines.add("This restore was begun at " + note.stamp()
+                lines.add("This restore was begun at " + note.began()
                         + ", and cut short. It is finished with the snapshot as it was then, from " + work + ".");
                 if (note.kind() != RestoreProgress.Kind.REJOIN) {
                     field("Snapshot", List.of(note.snapshot()));
@@ -124,13 +126,30 @@ public final class PlanText {
                 }
                 steps(note, List.of("Take the steps that are left."));
             }
-            case Plan.Undo(var note, var work) -> {
-                field("Undoes", List.of("`restore " + note.request() + "` of " + note.stamp() + ", noted in " + work));
-                field("Lost", List.of("every change since that restore, though its data is kept"));
+            case Plan.Undo(var note, var work, boolean served) -> {
+                field("Undoes", List.of("`restore " + note.request() + "` of " + note.began() + ", noted in " + work));
+                field(
+                        "Lost",
+                        List.of(
+                                served
+                                        ? "every change since that restore, though its data is kept"
+                                        : "nothing, since etcd has not served the restored data"));
                 steps(
                         note,
                         List.of("Move the restored data out of " + note.site().dataDir() + ", and the old data back."));
+                if (served) {
+                    field(
+                            "Beware",
+                            List.of(
+                                    "The revision goes back, so restart every client of etcd and every kubelet, or they will miss changes."));
+                }
             }
+        }
+    }
+
+    private void undoes(RestoreProgress note) {
+        if (note.goesBack()) {
+            field("Undoes", List.of("an earlier restore, by restoring the data from before it"));
         }
     }
 

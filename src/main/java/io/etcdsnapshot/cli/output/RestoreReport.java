@@ -59,7 +59,8 @@ public final class RestoreReport {
         Ending.Seen seen = restored.seen();
         String what = note.kind() == RestoreProgress.Kind.REJOIN
                 ? "Moved this server's etcd data aside."
-                : "Restored " + note.snapshot() + " at revision " + note.revision() + ".";
+                : (note.goesBack() ? "Went back to the data from before the restore," : "Restored " + note.snapshot())
+                        + " at revision " + note.revision() + ".";
         return what
                 + switch (note.supervisor()) {
                     case Supervisor.Operator _ when !note.leftToDo().isEmpty() -> "";
@@ -133,10 +134,11 @@ public final class RestoreReport {
     }
 
     public static ObjectNode json(Plan plan, Ending ending, List<String> planText) {
+        boolean wentBack = ending instanceof Ending.Restored done && done.note().goesBack();
         ObjectNode json = Json.object()
                 .put("dryRun", ending instanceof Ending.NotCarriedOut)
-                .put("restored", ending instanceof Ending.Restored)
-                .put("undone", ending instanceof Ending.Undone);
+                .put("restored", ending instanceof Ending.Restored && !wentBack)
+                .put("undone", ending instanceof Ending.Undone || wentBack);
         json.set("plan", Json.array(planText));
         switch (plan) {
             case Plan.NewMember(var assessment, var members, var note) ->

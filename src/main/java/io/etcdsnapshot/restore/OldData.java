@@ -1,0 +1,74 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.database.WriteAheadLog;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.format.KeyBundle;
+import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.Opener;
+import io.etcdsnapshot.snapshot.Member;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What a restore has replaced, as something to restore in its turn.
+ *
+ * @param place where it lies now
+ */
+record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
+    /** Empty if there was no database. */
+    static Optional<OldData> of(RestoreProgress note, Path work) {
+        try {
+            Optional<EtcdDataDir> place = switch (note.kind()) {
+                case MEMBER ->
+                    Optional.of(new EtcdDataDir(
+                            work,
+                            Optional.of(work.resolve("wal")).filter(_ -> Files.notExists(work.resolve("member/wal")))));
+                case RESET ->
+                    (note.state().oldData().isEmpty()
+                                    ? Reset.oldDataOf(note)
+                                    : note.state().oldData().stream().findFirst())
+                            .map(old -> new EtcdDataDir(old, Optional.empty()));
+                case REJOIN -> Optional.of(new EtcdDataDir(work.resolve("etcd"), Optional.empty()));
+            };
+            return place.filter(old -> Files.exists(old.database())).map(old -> new OldData(note, work, old));
+        } catch (IOException e) {
+            throw Failure.cannot("read", work, e);
+        }
+    }
+
+    /** The name that this node's member had. */
+    Optional<String> self(List<Member> members) {
+        long id = log().member();
+        return members.stream()
+                .filter(member -> member.id() == id)
+                .map(InitialCluster::nameOf)
+                .findFirst();
+    }
+
+    /** With every write that it had taken. */
+    OpenSnapshot open(Opener opener, Distro distro, Path directory) {
+        // The reset that follows needs the token which opens the old data, and not the one that the server has now.
+        Optional<KeyBundle> token = SmallFiles.readIfPresent(work.resolve(KeyBundle.TOKEN))
+                .map(content -> new KeyBundle(distro.id(), new TreeMap<>(Map.of(KeyBundle.TOKEN, content)), ""));
+        return opener.ofStoppedMember(
+                place.database(), log(), note.began(), note.roster().before(), token, directory);
+    }
+
+    private WriteAheadLog log() {
+        try (var file = FileChannel.open(place.database())) {
+            return WriteAheadLog.behind(DatabaseHead.of(file::read, file.size()).raftIndex(), place.log());
+        } catch (IOException e) {
+            throw Failure.cannot("read", "the old data in " + place.member(), e);
+        }
+    }
+}

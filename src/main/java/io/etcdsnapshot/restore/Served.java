@@ -1,0 +1,60 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.database.WriteAheadLog;
+import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.os.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Whether etcd has served a restore's data. Once it has, clients know the raised revision, and the restore is over. */
+enum Served {
+    NO,
+    YES,
+    /** The data cannot be read, or is no longer the restore's. */
+    UNKNOWN;
+
+    static Served of(RestoreProgress note, Path work) {
+        try {
+            if (note.state().served()) {
+                return YES;
+            }
+            return switch (note.kind()) {
+                case MEMBER -> ofMember(note, work);
+                case RESET -> afterReset(note);
+                case REJOIN -> note.done() > 0 && Files.exists(note.site().database()) ? YES : NO;
+            };
+        } catch (IOException e) {
+            return UNKNOWN;
+        }
+    }
+
+    /** The log that we write has no entry, and gets none until there is a leader. */
+    private static Served ofMember(RestoreProgress note, Path work) throws IOException {
+        if (note.done() < note.steps() - 1 || Trees.exists(WorkDirectory.newMember(work))) {
+            return NO;
+        }
+        long revision = note.site().revision();
+        if (revision < note.revision()) {
+            return UNKNOWN;
+        }
+        return revision > note.revision()
+                        || WriteAheadLog.hasEntries(note.site().log())
+                ? YES
+                : NO;
+    }
+
+    /** The reset itself writes a little. It leaves a flag, which the next ordinary start takes away. */
+    private static Served afterReset(RestoreProgress note) throws IOException {
+        EtcdDataDir site = note.site();
+        if (Reset.inodeOf(site.dataDir()) == note.oldInode()) {
+            return NO;
+        }
+        long revision = site.revision();
+        long settled = note.state().settled();
+        if (Trees.exists(Reset.flagOf(site))) {
+            return settled == 0 || revision == settled ? NO : UNKNOWN;
+        }
+        return revision > Math.max(note.revision(), settled) ? YES : revision < note.revision() ? UNKNOWN : NO;
+    }
+}
