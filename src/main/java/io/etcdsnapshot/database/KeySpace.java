@@ -37,6 +37,24 @@ public final class KeySpace {
         return of(database, List.of(wanted)).getFirst();
     }
 
+    /** Of the keys whose last value passes a test. */
+    public static KeySpace ofValues(Database database, Predicate<Entry> test) {
+        var space = new KeySpace(database, _ -> true);
+        return Entry.reading(() -> {
+            database.forEachChange(row -> {
+                Change change = Change.read(row);
+                var key = new Key(change.key().bytes());
+                if (change.kind() == Change.Kind.PUT && test.test(new Entry(key, change))) {
+                    space.add(key, change, row.value());
+                } else if (space.places.size() > 0 && space.has(key)) {
+                    space.places.put(
+                            space.hash.of(change.key()), new Place(row.value().offset(), 0, true));
+                }
+            });
+            return space;
+        });
+    }
+
     /** One for each test, for the price of one walk. */
     public static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
         List<KeySpace> spaces =

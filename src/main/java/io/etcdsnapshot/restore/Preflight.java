@@ -4,7 +4,6 @@ import static io.etcdsnapshot.restore.Check.Subject.ROOM;
 import static io.etcdsnapshot.restore.Check.Subject.SECRETS;
 import static io.etcdsnapshot.restore.Check.Subject.TOKEN;
 import static io.etcdsnapshot.restore.Check.Subject.VERSION;
-import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
@@ -28,7 +27,9 @@ import io.etcdsnapshot.text.Text;
 import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that a restore makes of a snapshot before it changes anything, and that a drill repeats. */
@@ -37,7 +38,7 @@ public final class Preflight {
     private final RestoreTarget target;
     private final OpenSnapshot snapshot;
     private final Reporter reporter;
-    private @Nullable EncryptedSamples sealed;
+    private @Nullable SealedValues sealed;
     private Optional<Keyring.Place> keysTried = Optional.empty();
 
     /** The node is judged as it will be with the snapshot's keys. */
@@ -138,14 +139,14 @@ public final class Preflight {
         } else if (!target.needsToken() && given().isEmpty()) {
             return Optional.of(
                     Check.notMade(TOKEN, "this is a k3s or RKE2 snapshot, and there is no server token here to try"));
-        } else if (sealed().bootstrap().isEmpty()) {
+        } else if (contents().tokenHashes().isEmpty()) {
             throw Failure.of(
                     source().copy().location() + " holds no bootstrap data, so no k3s or RKE2 server took it",
                     "check --distro and the snapshot");
         }
         List<Setting> tokens = tokens();
         String needed = "the snapshot needs the server token with the hash "
-                + String.join(" or ", sealed().bootstrap().keySet());
+                + String.join(" or ", new TreeSet<>(contents().tokenHashes()));
         if (tokens.isEmpty()) {
             throw Failure.of(needed + ", and this node has none", "set it as token in the server's config");
         }
@@ -211,8 +212,8 @@ public final class Preflight {
                         secrets(EncryptionConfig.of(Yaml.of(file, target.keys().read(file))), file.toString());
                     case RestoreTarget.SecretKeys.None(var where) -> secrets(EncryptionConfig.NONE, where);
                     case RestoreTarget.SecretKeys.Unknown()
-                    when tokens().isEmpty() || sealed().bootstrap().isEmpty() ->
-                        sealed().hasEncryptedSecrets()
+                    when tokens().isEmpty() || contents().tokenHashes().isEmpty() ->
+                        !sealed().tryWith(EncryptionConfig.NONE).isEmpty()
                                 ? Check.notMade(
                                         SECRETS,
                                         "they are encrypted, and there is no API server here whose keys could be tried")
@@ -235,35 +236,28 @@ public final class Preflight {
 
     private Check secrets(EncryptionConfig config, String where) {
         keysTried = Optional.of(new Keyring.Place(where, () -> Optional.of(config)));
-        List<EncryptionConfig.Mark> missing = sealed().marks(config, EncryptionConfig.Fit.MISSING);
-        List<EncryptionConfig.Mark> untried = sealed().marks(config, EncryptionConfig.Fit.NAMED);
-        if (!missing.isEmpty()) {
+        Map<EncryptionConfig.Fit, SealedValues.Tally> tried = sealed().tryWith(config);
+        SealedValues.Tally missing = tried.get(EncryptionConfig.Fit.MISSING);
+        SealedValues.Tally untried = tried.get(EncryptionConfig.Fit.NAMED);
+        if (missing != null) {
             throw Failure.of(
-                    "the snapshot has Secrets that are " + describe(missing) + ", and they cannot be read with "
-                            + where,
+                    "the snapshot has " + String.join(" and ", missing.sorts()) + ", and they cannot be read with "
+                            + where + " (" + Text.count(missing.count(), "value") + ", such as " + missing.example()
+                            + ")",
                     "bring the settings of that time back, or restore with --accept-unreadable-secrets");
-        } else if (!untried.isEmpty()) {
+        } else if (untried != null) {
             return Check.notMade(
-                    SECRETS, "some are " + describe(untried) + ", which " + where + " names, but which we cannot try");
+                    SECRETS,
+                    "there are " + String.join(" and ", untried.sorts()) + ", which " + where
+                            + " names, but which we cannot try");
         }
         return Check.passed(
-                SECRETS,
-                sealed().hasEncryptedSecrets()
-                        ? "they are encrypted, with keys that are in " + where
-                        : "none is encrypted");
+                SECRETS, tried.isEmpty() ? "none is encrypted" : "they are encrypted, with keys that are in " + where);
     }
 
-    private static String describe(List<EncryptionConfig.Mark> marks) {
-        return marks.stream()
-                .map(mark -> mark.equals(EncryptionConfig.Mark.PLAIN)
-                        ? "not encrypted"
-                        : "encrypted with the " + mark.provider() + " key " + mark.key())
-                .collect(joining(" or "));
-    }
-
-    private EncryptedSamples sealed() {
+    private SealedValues sealed() {
         if (sealed == null) {
-            sealed = EncryptedSamples.in(snapshot.file());
+            sealed = new SealedValues(snapshot.database());
         }
         return sealed;
     }

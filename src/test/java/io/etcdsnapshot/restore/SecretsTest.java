@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Stored;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whether a kubeadm node's API server could read the Secrets that a restore brings back. */
@@ -98,5 +100,58 @@ class SecretsTest {
         withKey("aesgcm", KEY);
 
         scene.refuses(scene.command("--yes"), 1, "cannot be read");
+    }
+
+    /** pharos-cluster#260 */
+    @Test
+    void ofTwoKeysOfOneNameTheNodeMustHaveBoth() {
+        BoltFile file = Scene.alone().ofCluster("id");
+        for (int i = 0; i < 6; i++) {
+            byte[] value = Stored.encrypted("aesgcm", "key1", AT + i, SECRET, i);
+            value[value.length - 1] ^= (byte) (i % 3 == 0 ? 0 : 1); // As if under the other key.
+            file.put(AT + i, value);
+        }
+        scene.snapshotOf(file);
+        withKey("aesgcm", KEY);
+
+        scene.refuses(scene.command("--yes"), 1, "cannot be read", "4 values");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "deployments.apps,secrets,true",
+        "*.apps,*.*,true",
+        "*.*,secrets,true",
+        "*.*,*.apps,false",
+        "*.apps,deployments.apps,false",
+        "deployments,secrets,false"
+    })
+    void eachKindIsTriedByItsOwnRule(String withTheKey, String withoutIt, boolean opens) {
+        String at = "/registry/deployments/default/a";
+        scene.snapshotOf(Scene.alone().ofCluster("id").put(at, Stored.encrypted("aesgcm", "key1", at, SECRET, 1)));
+        withKey("aesgcm", KEY);
+        scene.machine.write("etc/keys.yaml", """
+                resources:
+                - {resources: ["%s"], providers: [{identity: {}}]}
+                - {resources: ["%s"], providers: [{aesgcm: {keys: [{name: key1, secret: "%s"}]}}]}
+                """.formatted(
+                        withoutIt, withTheKey, Base64.getEncoder().encodeToString(KEY)));
+
+        if (opens) {
+            assertThat(plan()).contains("they are encrypted, with keys");
+        } else {
+            scene.refuses(scene.command("--yes"), 1, "deployments that are encrypted");
+        }
+    }
+
+    @Test
+    void aValueThatWasLaterWrittenPlainDoesNotCount() {
+        String at = "/registry/configmaps/default/a";
+        scene.snapshotOf(Scene.alone()
+                .ofCluster("id")
+                .put(at, Stored.encrypted("aesgcm", "lost", at, SECRET, 1))
+                .put(at, SECRET));
+
+        assertThat(plan()).contains("none is encrypted");
     }
 }

@@ -2,6 +2,7 @@ package io.etcdsnapshot.kube.object;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.database.Entry;
@@ -9,7 +10,6 @@ import io.etcdsnapshot.text.Yaml;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,6 +23,7 @@ public final class EncryptionConfig {
     private static final Pattern MARK = Pattern.compile(
             "k8s:enc:(\\w+):v\\d:([ -9;-~]{1,200}T\\d\\d:\\d\\d:\\d\\d(?:Z|[-+]\\d\\d:\\d\\d)|[ -9;-~]{1,200}):");
 
+    private static final byte[] START = "k8s:enc:".getBytes(UTF_8);
     private static final int LONGEST_MARK = 256;
 
     public enum Fit {
@@ -32,7 +33,7 @@ public final class EncryptionConfig {
         MISSING
     }
 
-    private record Key(String provider, String name, Secret secret, boolean forSecrets) {
+    private record Key(String provider, String name, Secret secret, List<String> resources) {
         /** What follows the key's name, if the value starts with that. */
         Optional<byte[]> dataIn(byte[] value) {
             return Stream.of("v1", "v2")
@@ -69,6 +70,11 @@ public final class EncryptionConfig {
             return of(stored.value(LONGEST_MARK));
         }
 
+        /** Quicker than {@link #of}, for a look at every row. */
+        public static boolean isOn(Entry stored) {
+            return Arrays.equals(stored.value(START.length), START);
+        }
+
         boolean canBeTried() {
             return List.of("aescbc", "aesgcm", "secretbox").contains(provider);
         }
@@ -87,15 +93,15 @@ public final class EncryptionConfig {
     }
 
     private static Stream<Key> keysOf(Yaml rule) {
-        boolean forSecrets = rule.get("resources").items().stream()
-                .anyMatch(name -> Set.of("secrets", "*.", "*.*").contains(name.text()));
+        List<String> resources =
+                rule.get("resources").items().stream().map(Yaml::text).toList();
         return rule.get("providers").items().stream()
                 .flatMap(provider -> provider.entries().stream())
                 .flatMap(provider ->
-                        keysOf(provider.getKey(), provider.getValue().asWritten(), forSecrets));
+                        keysOf(provider.getKey(), provider.getValue().asWritten(), resources));
     }
 
-    private static Stream<Key> keysOf(String provider, Yaml settings, boolean forSecrets) {
+    private static Stream<Key> keysOf(String provider, Yaml settings, List<String> resources) {
         List<Yaml> keys = provider.equals("kms")
                 ? List.of(settings)
                 : settings.get("keys").items();
@@ -104,7 +110,7 @@ public final class EncryptionConfig {
                         provider,
                         key.get("name").text(),
                         new Secret(key.get("secret").text()),
-                        forSecrets));
+                        resources));
     }
 
     /** Whether it has no provider at all, as a file that is about something else. */
@@ -125,21 +131,27 @@ public final class EncryptionConfig {
                 .findFirst();
     }
 
-    /** Whether an API server with this config could read one Secret, as it is stored under this key. */
+    /** The one rule that an API server applies to a kind: that which names it, else its group's, else that for all. */
+    public EncryptionConfig ruleFor(Kind kind) {
+        return Stream.of(kind.resource(), "*." + kind.group(), "*.*")
+                .map(name -> new EncryptionConfig(keys.stream()
+                        .filter(key -> key.resources().contains(name))
+                        .toList()))
+                .filter(not(EncryptionConfig::isEmpty))
+                .findFirst()
+                .orElse(NONE);
+    }
+
+    /** Whether these keys read a value, as it is stored under this key. */
     public Fit fit(byte[] storedAt, byte[] value) {
         Mark mark = Mark.of(value);
-        var forSecrets =
-                new EncryptionConfig(keys.stream().filter(Key::forSecrets).toList());
-
         if (mark.equals(Mark.PLAIN)) {
-            return forSecrets.isEmpty()
-                            || forSecrets.keys.stream()
-                                    .anyMatch(key -> key.provider().equals(mark.provider()))
+            return isEmpty() || keys.stream().anyMatch(key -> key.provider().equals(mark.provider()))
                     ? Fit.OPENS
                     : Fit.MISSING;
         } else if (!mark.canBeTried()) {
-            return forSecrets.names(value) ? Fit.NAMED : Fit.MISSING;
+            return names(value) ? Fit.NAMED : Fit.MISSING;
         }
-        return forSecrets.decrypt(storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
+        return decrypt(storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
     }
 }
