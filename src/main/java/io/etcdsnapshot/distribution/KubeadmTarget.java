@@ -7,11 +7,13 @@ import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.text.Setting;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * A control-plane node of kubeadm's.
@@ -23,7 +25,32 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
     @Override
     public Optional<EtcdDataDir> site() {
         return kubeadm.dataDir()
+                .or(() -> Optional.of(kubeadm.host().system(KubeadmManifest.DEFAULT_DATA_DIR))
+                        .filter(_ -> isBare()))
                 .map(data -> EtcdDataDir.of(data, options.walDir().or(() -> pod().flatMap(_ -> kubeadm.walDir()))));
+    }
+
+    /** Whether kubeadm has yet to run here, and is to. */
+    private boolean isBare() {
+        return !options.noService()
+                && kubeadm.manifest().isEmpty()
+                && !kubeadm.hasApiServer()
+                && Files.notExists(kubeadm.host().system("/etc/kubernetes/kubelet.conf"));
+    }
+
+    @Override
+    public Optional<Founding> founding(Supplier<LostCluster> lost) {
+        if (!isBare()) {
+            return Optional.empty();
+        }
+        Optional<Founding> founding =
+                KubeadmInit.of(kubeadm, site().orElseThrow().dataDir(), keys, storedEncryption, lost.get());
+        if (founding.isEmpty() && kubeadm.dataDir().isEmpty()) {
+            throw Failure.usage(
+                    "this machine has no control plane, and the snapshot has no kubeadm-config that can be read to make one",
+                    "give the store's --identity, or etcd's --data-dir to restore only the data");
+        }
+        return founding;
     }
 
     /** The manifest, unless {@code --data-dir} names some other directory than its own. */
@@ -57,7 +84,7 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
 
     @Override
     public boolean runsAsRoot() {
-        return pod().isPresent();
+        return pod().isPresent() || isBare();
     }
 
     @Override
@@ -114,9 +141,11 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
             stored.below(KeyBundle.PKI)
                     .forEach((name, content) ->
                             KeyPlacement.fill(files, Optional.of(pki.resolve(name)), Optional.of(content)));
-            remarks = List.of(
-                    "The certificates in " + pki
-                            + " will be those of the node which took the snapshot. If this machine has another name or address, have kubeadm make the API server's and etcd's anew.");
+            remarks = isBare()
+                    ? List.of()
+                    : List.of(
+                            "The certificates in " + pki
+                                    + " will be those of the node which took the snapshot. If this machine has another name or address, have kubeadm make the API server's and etcd's anew.");
         } else if (stored.file(KeyBundle.PKI + "ca.crt")
                 .filter(theirs -> !Arrays.equals(theirs, authority.get()))
                 .isPresent()) {

@@ -2,6 +2,7 @@ package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -40,6 +41,14 @@ public record PlainEtcd(Optional<Path> dataDir, boolean assumed, Optional<Extern
 
     @Override
     public RestoreTarget restoreTarget(RestoreTarget.Options options, Host host, Reporter reporter) {
+        // A machine that is to replace a lost node has only the programs.
+        if (assumed
+                && dataDir.isEmpty()
+                && !options.noService()
+                && Program.find("kubeadm", host).isPresent()) {
+            return Kubeadm.of(new GivenPaths(Optional.empty(), Optional.empty(), Manifests.findUsual(host)), host)
+                    .restoreTarget(options, host, reporter);
+        }
         return new PlainTarget(
                 dataDir.map(data -> EtcdDataDir.of(data, options.walDir())), KeyPlacement.NONE, host, reporter);
     }

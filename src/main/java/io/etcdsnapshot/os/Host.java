@@ -1,5 +1,6 @@
 package io.etcdsnapshot.os;
 
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -59,6 +60,27 @@ public record Host(
             InetAddress address = InetAddress.ofLiteral(literal);
             return Optional.of(address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null);
         } catch (IllegalArgumentException | SocketException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The IPv4 address on the interface of the default route, which is the one that kubeadm takes. */
+    public Optional<String> defaultAddress() {
+        Optional<String> device = SmallFiles.text(system("/proc/net/route"))
+                .orElse("")
+                .lines()
+                .map(line -> line.split("\\s+"))
+                .filter(route -> route.length > 7 && route[1].equals("00000000") && route[7].equals("00000000"))
+                .map(route -> route[0])
+                .findFirst();
+        try {
+            return Optional.ofNullable(NetworkInterface.getByName(device.orElse(""))).stream()
+                    .flatMap(NetworkInterface::inetAddresses)
+                    .filter(address -> address instanceof Inet4Address && !address.isLinkLocalAddress())
+                    .map(InetAddress::getHostAddress)
+                    // The JDK lists them backwards, and the first is the machine's own rather than a shared one.
+                    .reduce((_, earlier) -> earlier);
+        } catch (SocketException e) {
             return Optional.empty();
         }
     }

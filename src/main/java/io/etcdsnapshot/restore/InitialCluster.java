@@ -39,6 +39,11 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
             }
             initialCluster.ifPresent(InitialCluster::parse);
         }
+
+        /** The members that were listed, or else the snapshot's. */
+        SortedMap<String, List<String>> among(List<Member> stored) {
+            return initialCluster.map(InitialCluster::parse).orElseGet(() -> named(stored));
+        }
     }
 
     /** The {@code pod} is what kubeadm's manifest says this node is. */
@@ -49,8 +54,7 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
                 && choice.member().stream().allMatch(known.get().name()::equals)) {
             return alone(known.get());
         }
-        SortedMap<String, List<String>> all =
-                choice.initialCluster().map(InitialCluster::parse).orElseGet(() -> named(stored));
+        SortedMap<String, List<String>> all = choice.among(stored);
         String self = choice.member()
                 .map(name -> known.filter(identity -> identity.name().equals(name))
                         .map(identity -> nameIn(all, identity))

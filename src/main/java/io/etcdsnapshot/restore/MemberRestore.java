@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.distribution.KeyPlacement;
 import io.etcdsnapshot.distribution.MemberTarget;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.ScratchFile;
@@ -48,13 +49,20 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
     public Ending restore(Preflight preflight) {
         EtcdDataDir site = planner.site();
         List<Member> stored = preflight.source().members();
-        InitialCluster members =
-                InitialCluster.of(stored, target.identity(), planner.request().members());
+        InitialCluster.Choice choice = planner.request().members();
+        Optional<MemberTarget.Founding> founding = target.founding(() -> lostCluster(preflight, choice));
+        KeyPlacement keys = founding.map(MemberTarget.Founding::keys).orElse(target.keys());
+        // kubeadm waits for a quorum, so a lost node comes back alone unless the operator is restoring the others too.
+        InitialCluster members = founding.filter(_ -> choice.single() || choice.equals(InitialCluster.Choice.NONE))
+                .map(alone -> InitialCluster.alone(alone.identity()))
+                .orElseGet(() -> InitialCluster.of(
+                        stored, founding.map(MemberTarget.Founding::identity).or(target::identity), choice));
         Optional<Path> shared = Optional.of(planner.beside("moment", ".db"))
                 .filter(_ -> preflight.isBuilt() && !members.others().isEmpty());
         Plan.Assessment checked = planner.assess(preflight, shared.isPresent() ? 1 : 0);
         Plan.Assessment assessment = checked.with(Remarks.onMembers(members, stored, checked.present()))
-                .with(Remarks.onPlaces(site, target));
+                .with(keys.remarks())
+                .with(Remarks.onPlaces(site, target, founding.isPresent()));
         Optional<EtcdVersion> unknown = preflight
                 .written()
                 .filter(EtcdVersion::isTooNew)
@@ -75,8 +83,8 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                         raft.members(),
                         assessment.present().members(),
                         commandsFor(members, assessment, shared)),
-                target.keys(),
-                List.of());
+                keys,
+                founding.map(MemberTarget.Founding::leftToDo).orElse(List.of()));
         List<String> onShared = shared.stream()
                 .map(
                         file -> "This state will also be written to " + file
@@ -87,7 +95,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                     if (shared.isPresent()) {
                         NewData.copy(preflight.file(), shared.get());
                     }
-                    WorkDirectory.keep(List.copyOf(target.keys().files().values()), Optional.empty(), work);
+                    WorkDirectory.keep(List.copyOf(keys.files().values()), Optional.empty(), work);
                     NewData.member(
                             preflight.file(),
                             assessment.amendment(),
@@ -100,6 +108,22 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                                 WorkDirectory.newMember(work).resolve("wal"), Trees.parent(WorkDirectory.newLog(work)));
                     }
                 });
+    }
+
+    private static MemberTarget.LostCluster lostCluster(Preflight preflight, InitialCluster.Choice choice) {
+        List<Member> stored = preflight.source().members();
+        return new MemberTarget.LostCluster(
+                stored,
+                choice.among(stored),
+                choice.initialCluster().isPresent(),
+                choice.member(),
+                choice.single(),
+                stored.stream()
+                        .filter(member -> Long.toHexString(member.id())
+                                .equals(preflight.source().summary().member()))
+                        .map(InitialCluster::nameOf)
+                        .findFirst(),
+                preflight.setup());
     }
 
     private Ending handOver(

@@ -5,6 +5,7 @@ import static io.etcdsnapshot.restore.Check.Subject.SECRETS;
 import static io.etcdsnapshot.restore.Check.Subject.TOKEN;
 import static io.etcdsnapshot.restore.Check.Subject.VERSION;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
@@ -14,9 +15,12 @@ import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.distribution.RestoreTarget;
+import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.KeySearch;
 import io.etcdsnapshot.kube.object.Bootstrap;
 import io.etcdsnapshot.kube.object.EncryptionConfig;
 import io.etcdsnapshot.kube.object.Keyring;
+import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.scratch.ScratchFile;
@@ -30,6 +34,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that a restore makes of a snapshot before it changes anything, and that a drill repeats. */
@@ -227,6 +233,19 @@ public final class Preflight {
 
     private Optional<Bootstrap> bootstrap() {
         return provenToken().flatMap(sealed()::open);
+    }
+
+    /** Finds, by its path in etcd, one of the few objects that say how the control plane was made. */
+    Function<String, Optional<JsonNode>> setup() {
+        Pattern wanted =
+                Pattern.compile("/(configmaps/kube-(system|public)/|minions/|pods/kube-system/kube-apiserver-)");
+        ClusterState state = ClusterState.of(
+                _ -> snapshot.lent(),
+                key -> wanted.matcher(key.toString()).find(),
+                KeySearch.of(settings, Optional.empty(), reporter));
+        return path -> state.objectAt(state.prefix().key(path))
+                .flatMap(state::readable)
+                .map(StoredObject::tree);
     }
 
     /** Those that the restored cluster would have, once {@link #secrets} has found them. */

@@ -52,7 +52,7 @@ final class Remarks {
         return remarks;
     }
 
-    static List<String> onPlaces(EtcdDataDir site, MemberTarget target) {
+    static List<String> onPlaces(EtcdDataDir site, MemberTarget target, boolean isNewNode) {
         var remarks = new ArrayList<String>();
         Path logDisk = Trees.nearest(site.walDir().orElse(site.dataDir()));
         if (!new Headroom(Optional.of(0L)).allows(logDisk, EtcdDataDir.ROOM_FOR_LOGS)) {
@@ -64,7 +64,7 @@ final class Remarks {
                 .filter(_ -> Files.exists(usualLog))
                 .ifPresent(wal -> remarks.add("etcd has kept its log in " + usualLog
                         + " so far. From now on it must run with --wal-dir " + wal + "."));
-        if (Files.notExists(site.member())) {
+        if (Files.notExists(site.member()) && !isNewNode) {
             remarks.add("There is no etcd data in " + site.dataDir()
                     + " now. Make sure that it is the directory which etcd uses.");
         }

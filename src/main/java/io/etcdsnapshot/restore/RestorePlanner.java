@@ -92,7 +92,7 @@ record RestorePlanner(
                 .findFirst()
                 .ifPresent(
                         newer -> remarks.add("This is the last good state, and not the newest. " + newer.sentence()));
-        remarks.addAll(preflight.target().keys().remarks());
+
         journalGoesFurther(preflight.source()).ifPresent(remarks::add);
         return new Plan.Assessment(
                 preflight.source(),

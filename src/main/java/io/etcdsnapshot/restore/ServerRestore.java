@@ -37,7 +37,8 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
     public Ending restore(Preflight preflight) {
         requireResettable(); // The snapshot's keys may have brought a config.
         Plan.Assessment checked = planner.assess(preflight, 0);
-        Plan.Assessment assessment = checked.with(requireOthersStopped(checked))
+        Plan.Assessment assessment = checked.with(target.keys().remarks())
+                .with(requireOthersStopped(checked))
                 .with(
                         target.service().hasUnit()
                                 ? List.of()

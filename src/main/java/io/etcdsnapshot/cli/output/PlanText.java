@@ -219,14 +219,17 @@ public final class PlanText {
                 .collect(groupingBy(Trees::parent, TreeMap::new, Collectors.toList()))
                 .forEach((directory, files) -> steps.add(
                         "Write " + (files.size() == 1 ? files.getFirst() : files.size() + " files in " + directory)
-                                + " from the snapshot's keys."));
+                                + " from the snapshot and its keys."));
         steps.addAll(changes);
         switch (note.supervisor()) {
             case Supervisor.Operator _ -> {
                 if (note.site().isInUse()) {
                     steps.addFirst("Refuse to go on, because etcd is running. Stop it first.");
                 }
-                steps.add("Leave it to you to start the service.");
+                steps.add(
+                        note.leftToDo().isEmpty()
+                                ? "Leave it to you to start the service."
+                                : "Print the commands that make the control plane.");
             }
             case StaticPods pods -> {
                 steps.addFirst("Move the control plane's manifests to "

@@ -1,0 +1,90 @@
+package io.etcdsnapshot.distribution;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.os.Host;
+import java.net.InetAddress;
+import java.security.cert.CertificateParsingException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+
+/**
+ * The member that a bare machine is to be, in a lost node's place. It keeps that node's name, to which pods and volumes are tied.
+ *
+ * @param oldAddress the lost node's
+ */
+record Successor(String name, String peerUrl, String address, String oldAddress) {
+    /**
+     * Takes the member that was named, or else the one that this machine's address or name points to.
+     *
+     * @param members by name, as the snapshot has them or the operator has listed them
+     */
+    static Successor among(SortedMap<String, List<String>> members, MemberTarget.LostCluster lost, Host host) {
+        Optional<String> hostName = host.hostName().map(name -> name.toLowerCase(Locale.ROOT));
+        String member = Stream.of(
+                        lost.chosen(),
+                        members.keySet().stream()
+                                .filter(name -> isHere(peerOf(members.get(name)).host()))
+                                .findFirst(),
+                        hostName.filter(members::containsKey),
+                        lost.savedBy().filter(members::containsKey),
+                        members.keySet().stream().findFirst().filter(_ -> members.size() == 1))
+                .flatMap(Optional::stream)
+                .findFirst()
+                .filter(members::containsKey)
+                .orElseThrow(() -> Failure.usage(
+                        "nothing tells which node this machine replaces: " + String.join(", ", members.keySet()),
+                        "name it with --member"));
+        Endpoint peer = peerOf(members.get(member));
+        // A member with no name in the snapshot goes by its address.
+        String name = member.contains(":") ? hostName.orElse(member) : member;
+        String address = isHere(peer.host())
+                ? peer.host()
+                : host.defaultAddress()
+                        .filter(_ -> !lost.listed())
+                        .orElseThrow(() -> Failure.usage(
+                                "this machine does not have the address " + peer.host() + " of " + name,
+                                "give one that it has, as in --initial-cluster " + name + "=https://ADDRESS:"
+                                        + peer.port()));
+        String old = lost.stored().stream()
+                .filter(stored ->
+                        stored.name().equals(name) && !stored.peerUrls().isEmpty())
+                .map(stored -> peerOf(stored.peerUrls()).host())
+                .findFirst()
+                .orElse(peer.host());
+        return new Successor(name, new Endpoint(peer.tls(), address, peer.port()).toString(), address, old);
+    }
+
+    static boolean isHere(String address) {
+        return Host.hasAddress(address).orElse(false);
+    }
+
+    static Endpoint peerOf(List<String> urls) {
+        return urls.stream()
+                .flatMap(url -> Endpoint.parse(url, true).stream())
+                .findFirst()
+                .orElseThrow(() -> Failure.usage(
+                        "a member has the peer URLs " + urls + ", which kubeadm would not give it",
+                        "list the members with --initial-cluster"));
+    }
+
+    /** Whether kubeadm would accept one of the certificates with which a node serves. */
+    boolean fits(X509Certificate certificate) {
+        try {
+            List<String> names =
+                    requireNonNullElse(certificate.getSubjectAlternativeNames(), List.<List<?>>of()).stream()
+                            .map(entry -> String.valueOf(entry.get(1)))
+                            .toList();
+            return names.contains(name)
+                    && names.contains(InetAddress.ofLiteral(address).getHostAddress());
+        } catch (CertificateParsingException e) {
+            return false;
+        }
+    }
+}
