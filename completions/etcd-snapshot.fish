@@ -333,6 +333,7 @@ complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l idle-timeo
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l yes -d 'Do not ask'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l rejoin -d 'On each other k3s or RKE2 server: move its etcd data aside, so that it joins the restored one'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l undo -d 'Go back to the old data'
+complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l resume -d 'Finish a restore that was cut short'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l dry-run -d 'Show what would be done, and change nothing'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l bump-revision -x -d 'Raise the revision by N, so that watchers list again'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l member -x -d 'Which member this node is'

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.backup;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Event;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** The time that {@code --wait} allows, shared by everything that one command waits for. */
 public final class WaitLimit {
@@ -60,6 +62,17 @@ public final class WaitLimit {
         do {
             Interrupted.sleep(SLOW_POLL);
         } while (hasTimeLeft() && trouble.getAsBoolean());
+    }
+
+    /** Asks until there is an answer, or the time is up. */
+    public <T> Attempt<T> persist(Supplier<T> question, Event waiting) {
+        Attempt<T> attempt = Attempt.of(question);
+        while (attempt.failure().isPresent() && hasTimeLeft()) {
+            announce(waiting);
+            Interrupted.sleep(SLOW_POLL);
+            attempt = Attempt.of(question);
+        }
+        return attempt;
     }
 
     private void announce(Event waiting) {

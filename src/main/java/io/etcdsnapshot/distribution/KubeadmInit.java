@@ -50,7 +50,7 @@ final class KubeadmInit {
         this.kubeadm = kubeadm;
         this.dataDir = dataDir;
         this.lost = lost;
-        this.self = Successor.among(lost.members(), lost, kubeadm.host());
+        this.self = Successor.of(lost, kubeadm.host());
         this.configText = configText;
         this.config = Yaml.of(Path.of("the snapshot's kubeadm-config"), configText.getBytes(UTF_8));
         this.files = new TreeMap<>(keys.files());
@@ -105,6 +105,10 @@ final class KubeadmInit {
                 + (self.address().equals(self.oldAddress())
                         ? " and at its address."
                         : ". Its address changes from " + self.oldAddress() + " to " + self.address() + "."));
+        Optional.of(config.get("kubernetesVersion").text())
+                .filter(not(String::isEmpty))
+                .ifPresent(version -> remarks.add(
+                        "kubeadm and the kubelet on this machine must be those of Kubernetes " + version + "."));
         endpoint()
                 .filter(address -> !Successor.isHere(address)
                         && stale.filter(old -> old.matcher(address).matches()).isEmpty())
@@ -306,7 +310,7 @@ final class KubeadmInit {
 
     /** These would overwrite what the snapshot has brought back, or make a token that nobody has asked for. */
     private String skippedPhases() {
-        return "addon,upload-config,bootstrap-token"
+        return "addon,upload-config,bootstrap-token,show-join-command"
                 + (lost.objects().apply("minions/" + self.name()).isPresent() ? ",mark-control-plane" : "");
     }
 

@@ -24,7 +24,7 @@ public sealed interface RestoreTarget permits ServerTarget, MemberTarget {
 
         record InSnapshot() implements SecretKeys {}
 
-        /** @param where completes "they cannot be read with" */
+        /** The place completes "they cannot be read with". */
         record None(String where) implements SecretKeys {}
 
         /** There is no API server here to tell. */

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.distribution;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.base.Failure;
@@ -10,8 +11,9 @@ import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -22,15 +24,16 @@ import java.util.stream.Stream;
 record Successor(String name, String peerUrl, String address, String oldAddress) {
     /**
      * Takes the member that was named, or else the one that this machine's address or name points to.
-     *
-     * @param members by name, as the snapshot has them or the operator has listed them
      */
-    static Successor among(SortedMap<String, List<String>> members, MemberTarget.LostCluster lost, Host host) {
+    static Successor of(MemberTarget.LostCluster lost, Host host) {
+        var members = new TreeMap<String, Endpoint>();
+        lost.members().forEach((name, urls) -> members.put(name, peerOf(urls)));
         Optional<String> hostName = host.hostName().map(name -> name.toLowerCase(Locale.ROOT));
         String member = Stream.of(
                         lost.chosen(),
-                        members.keySet().stream()
-                                .filter(name -> isHere(peerOf(members.get(name)).host()))
+                        members.entrySet().stream()
+                                .filter(each -> isHere(each.getValue().host()))
+                                .map(Map.Entry::getKey)
                                 .findFirst(),
                         hostName.filter(members::containsKey),
                         lost.savedBy().filter(members::containsKey),
@@ -41,7 +44,7 @@ record Successor(String name, String peerUrl, String address, String oldAddress)
                 .orElseThrow(() -> Failure.usage(
                         "nothing tells which node this machine replaces: " + String.join(", ", members.keySet()),
                         "name it with --member"));
-        Endpoint peer = peerOf(members.get(member));
+        Endpoint peer = requireNonNull(members.get(member));
         // A member with no name in the snapshot goes by its address.
         String name = member.contains(":") ? hostName.orElse(member) : member;
         String address = isHere(peer.host())

@@ -250,7 +250,7 @@ public final class Drill {
 
             try {
                 return preflight.room(
-                        directory, Files.getFileStore(directory).equals(Files.getFileStore(scratch)) ? -1 : 0);
+                        directory, Files.getFileStore(directory).equals(Files.getFileStore(scratch)), false);
             } catch (IOException e) {
                 throw Failure.cannot("read", directory, e);
             }

@@ -59,7 +59,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                         stored, founding.map(MemberTarget.Founding::identity).or(target::identity), choice));
         Optional<Path> shared = Optional.of(planner.beside("moment", ".db"))
                 .filter(_ -> preflight.isBuilt() && !members.others().isEmpty());
-        Plan.Assessment checked = planner.assess(preflight, shared.isPresent() ? 1 : 0);
+        Plan.Assessment checked = planner.assess(preflight, shared.isPresent());
         Plan.Assessment assessment = checked.with(Remarks.onMembers(members, stored, checked.present()))
                 .with(keys.remarks())
                 .with(Remarks.onPlaces(site, target, founding.isPresent()));

@@ -132,9 +132,15 @@ public final class Preflight {
         return Check.passed(VERSION, both);
     }
 
-    /** @param copies of the snapshot that this disk gets besides what a restore needs; -1 if it has the first one already */
-    public Check room(Path directory, int copies) {
-        settings.headroom().require(directory, target.roomFor(snapshot.size()) + copies * snapshot.size());
+    /**
+     * Whether a disk has room for the restore.
+     *
+     * @param holdsSnapshot whether the open snapshot lies on it, and so has taken its part already
+     * @param spare whether one more copy is to be kept there
+     */
+    public Check room(Path directory, boolean holdsSnapshot, boolean spare) {
+        long size = snapshot.size();
+        settings.headroom().require(directory, target.roomFor(size) - (holdsSnapshot ? size : 0) + (spare ? size : 0));
         return Check.passed(ROOM, Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory);
     }
 

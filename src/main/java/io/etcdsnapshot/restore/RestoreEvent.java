@@ -10,7 +10,7 @@ import java.time.Duration;
 public sealed interface RestoreEvent extends Event {
     record Stopping(Supervisor supervisor) implements RestoreEvent {}
 
-    /** @param what completes "waiting for" */
+    /** The first completes "waiting for". */
     record Waiting(String what, Duration limit) implements RestoreEvent {}
 
     /** The server's output goes to the log. */

@@ -30,10 +30,6 @@ public final class RestoreExecutor {
     /** The least time that a server gets to reset or to start. Neither has a limit of its own. */
     private static final Duration PATIENCE = Duration.ofMinutes(15);
 
-    private static final Supplier<Program> NO_RESET = () -> {
-        throw new IllegalStateException("no step is left to take");
-    };
-
     @FunctionalInterface
     interface Preparation {
         void into(Path work) throws IOException;
@@ -81,7 +77,7 @@ public final class RestoreExecutor {
         Optional<RestoreProgress> over =
                 RestoreProgress.readIn(work).filter(note -> UnfinishedRestore.isOver(note, work));
         if (over.isPresent()) {
-            try (var run = new Run(over.get(), work, NO_RESET)) {
+            try (var run = new Run(over.get(), work, RestoreExecutor::noReset)) {
                 run.unchanged()
                         .finish(Ending.Seen.nothingOf(over.get()).withEtcdServing())
                         .kept()
@@ -101,7 +97,7 @@ public final class RestoreExecutor {
     }
 
     Ending undo(RestoreProgress note, Path work) {
-        try (var run = new Run(note, work, NO_RESET)) {
+        try (var run = new Run(note, work, RestoreExecutor::noReset)) {
             // On a full disk this fails before anything has been stopped, and after a power cut it shows that an undo
             // had begun.
             run.unchanged().reach(Math.min(note.done(), note.steps() - 1));
@@ -121,6 +117,10 @@ public final class RestoreExecutor {
             reporter.report(new RestoreEvent.LeftUnfinished(work));
             throw e;
         }
+    }
+
+    private static Program noReset() {
+        throw new IllegalStateException("no step is left to take");
     }
 
     private Duration patience() {

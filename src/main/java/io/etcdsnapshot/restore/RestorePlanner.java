@@ -69,11 +69,11 @@ record RestorePlanner(
         return approves.test(plan) ? executor.begin(note, preparation, reset::orElseThrow) : new Ending.NotCarriedOut();
     }
 
-    /** @param copies of the snapshot that are to be written besides the restored data */
-    Plan.Assessment assess(Preflight preflight, int copies) {
+    /** @param spare whether a copy of the snapshot is to be kept beside the restored data */
+    Plan.Assessment assess(Preflight preflight, boolean spare) {
         MemberState present = probe.ask(Optional.of(site));
         Optional<Setting> etcdHere = preflight.etcdHere(request.version(), Optional.empty(), present);
-        var checks = new ArrayList<>(List.of(preflight.version(etcdHere), preflight.room(disk(), copies - 1)));
+        var checks = new ArrayList<>(List.of(preflight.version(etcdHere), preflight.room(disk(), true, spare)));
         preflight.token().ifPresent(checks::add);
         try {
             preflight.secrets().ifPresent(checks::add);

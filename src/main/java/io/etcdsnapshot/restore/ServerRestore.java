@@ -36,7 +36,7 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
     @Override
     public Ending restore(Preflight preflight) {
         requireResettable(); // The snapshot's keys may have brought a config.
-        Plan.Assessment checked = planner.assess(preflight, 0);
+        Plan.Assessment checked = planner.assess(preflight, false);
         Plan.Assessment assessment = checked.with(target.keys().remarks())
                 .with(requireOthersStopped(checked))
                 .with(

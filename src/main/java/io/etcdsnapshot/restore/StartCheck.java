@@ -13,6 +13,7 @@ import io.etcdsnapshot.distribution.ControlPlane;
 import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Member;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Waits until a node that has been started on restored data works, as far as it can without the other members. */
@@ -48,9 +50,9 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                     return seen;
                 }
             }
-            awaitEtcd(note, wait);
+            long revision = awaitEtcd(note, wait);
             seen = seen.withEtcdServing();
-            pods.filter(ControlPlane::hasApiServer).ifPresent(node -> awaitKubernetes(node, wait));
+            pods.filter(ControlPlane::hasApiServer).ifPresent(node -> awaitKubernetes(node, revision, wait));
             return seen;
         } catch (Failure e) {
             return seen.with(e);
@@ -73,7 +75,7 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                 .filter(not(others::contains))
                 .findFirst()
                 .orElseThrow();
-        wait.until(
+        var _ = wait.until(
                 "etcd to start",
                 () -> require(
                         Peers.clusterOf(self, tls).equals(restored),
@@ -93,60 +95,66 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                 Optional.empty());
     }
 
-    private void awaitEtcd(RestoreProgress note, Wait wait) {
-        wait.until("etcd to answer", () -> {
+    /** Returns its revision. */
+    private long awaitEtcd(RestoreProgress note, Wait wait) {
+        long revision = wait.until("etcd to answer", () -> {
             try {
-                require(etcd.use(EtcdConnection::status).hasLeader(), "it has no leader");
+                MemberStatus status = etcd.use(EtcdConnection::status);
+                if (!status.hasLeader()) {
+                    throw Failure.of("it has no leader");
+                }
+                return status.revision();
             } catch (Failure e) {
                 throw e.within("the service has started, but its etcd does not answer");
             }
         });
-        long revision = etcd.use(EtcdConnection::status).revision();
         if (revision < note.revision()) {
             throw Failure.of(
                     "the service has started, but its etcd is at revision " + revision + ", not " + note.revision(),
                     "check that it uses " + note.site().dataDir());
         }
+        return revision;
     }
 
     /** Only a kubelet that the restored cluster knows, and that reaches it, can renew its lease there. */
-    private void awaitKubernetes(ControlPlane node, Wait wait) {
-        long since = etcd.use(EtcdConnection::status).revision();
-        wait.until(
-                "the API server",
-                () -> require(
-                        isFull() || node.isApiServerReady(), "etcd serves, but this node's API server is not ready"));
-        wait.until(
-                "the kubelet to report",
-                () -> require(
-                        isFull() || etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
-                        "the API server is ready, but this node's kubelet has not reported to it"));
-        if (isFull()) {
+    private void awaitKubernetes(ControlPlane node, long since, Wait wait) {
+        boolean hasRoom = wait.until(
+                        "the API server",
+                        () -> hasRoom()
+                                && require(
+                                        node.isApiServerReady(),
+                                        "etcd serves, but this node's API server is not ready"))
+                && wait.until(
+                        "the kubelet to report",
+                        () -> hasRoom()
+                                && require(
+                                        etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
+                                        "the API server is ready, but this node's kubelet has not reported to it"));
+        if (!hasRoom) {
             throw Failure.of(
                     "etcd serves, but takes no writes, since its file is still past its quota",
                     "run `etcdctl defrag` on each member, which frees the history that the restore has dropped, and then `etcdctl alarm disarm`");
         }
     }
 
-    private boolean isFull() {
-        return etcd.use(EtcdConnection::alarms).contains(Alarm.NOSPACE);
+    private boolean hasRoom() {
+        return !etcd.use(EtcdConnection::alarms).contains(Alarm.NOSPACE);
     }
 
-    private static void require(boolean holds, String otherwise) {
+    private static boolean require(boolean holds, String otherwise) {
         if (!holds) {
             throw Failure.of(otherwise);
         }
+        return true;
     }
 
     /** One limit for all that is waited for. */
     private record Wait(WaitLimit shared, Duration limit, String advice) {
-        void until(String what, Runnable check) {
-            if (Attempt.failureOf(check).isPresent()) {
-                shared.awaitEndOf(() -> Attempt.failureOf(check).isPresent(), new RestoreEvent.Waiting(what, limit));
-                Attempt.failureOf(check).ifPresent(cause -> {
-                    throw Failure.of(cause.problem(), advice, cause);
-                });
-            }
+        <T> T until(String what, Supplier<T> check) {
+            return switch (shared.persist(check, new RestoreEvent.Waiting(what, limit))) {
+                case Attempt.Succeeded<T>(var value) -> value;
+                case Attempt.Failed<T>(var cause) -> throw Failure.of(cause.problem(), advice, cause);
+            };
         }
     }
 }
