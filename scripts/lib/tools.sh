@@ -17,7 +17,7 @@ package_of() {
     java) echo openjdk=25.0.2 ;;
     mvn) echo maven=3.9.16 ;;
     etcd | etcdctl) echo etcd=3.4.16 ;;
-    kube-apiserver | kube-controller-manager) echo kubernetes-server=1.34.3 ;;
+    kube-apiserver | kube-controller-manager | kube-scheduler | kube-proxy | kubeadm | kubelet) echo kubernetes-server=1.34.3 ;;
     kubectl) echo kubernetes-client=1.34.3 ;;
     minio) echo minio-server=2025.01.20.14.49.07 ;;
     mc) echo minio-client=2025.08.13.08.35.41 ;;
