@@ -174,7 +174,7 @@ class PendingWritesIT {
     }
 
     private long lease() {
-        return 1 + random.nextInt(LEASES);
+        return 1L + random.nextInt(LEASES);
     }
 
     private ByteString key() {
