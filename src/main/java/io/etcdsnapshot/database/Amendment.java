@@ -60,9 +60,12 @@ public final class Amendment {
             json.put("name", member.name());
             putting("members", Long.toHexString(member.id()), Json.compact(json).getBytes(UTF_8));
         }
-        return putting("meta", "consistent_index", number(members.size()))
-                .putting("meta", "term", number(RaftStart.TERM))
-                .removing("meta", "confState");
+        return appliedUpTo(new RaftPosition(RaftStart.TERM, members.size())).removing("meta", "confState");
+    }
+
+    public Amendment appliedUpTo(RaftPosition position) {
+        return putting("meta", "consistent_index", number(position.index()))
+                .putting("meta", "term", number(position.term()));
     }
 
     private static byte[] number(long value) {

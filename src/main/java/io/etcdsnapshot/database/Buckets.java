@@ -37,6 +37,7 @@ public final class Buckets {
     private long lastRow = 1;
     private long lastDigest = Revision.UNKNOWN;
     private long raftIndex;
+    private long raftTerm;
     private String version = "";
 
     Buckets(Tree tree, LastRows lastRows, boolean newerFormat) {
@@ -94,7 +95,7 @@ public final class Buckets {
                 version,
                 List.copyOf(members),
                 Set.copyOf(alarms),
-                raftIndex);
+                new RaftPosition(raftTerm, raftIndex));
     }
 
     private void bucket(Row bucket) throws IOException {
@@ -163,9 +164,7 @@ public final class Buckets {
                 compacted = Math.max(compacted, ByteBuffer.wrap(value.bytes()).getLong());
             }
             case "consistent_index" -> raftIndex = raftPosition(row);
-            case "term" -> {
-                var _ = raftPosition(row);
-            }
+            case "term" -> raftTerm = raftPosition(row);
             case "confState" -> json(row, "holds a list of voters that is garbled");
             default -> {}
         }

@@ -27,10 +27,14 @@ public record DatabaseHead(
         String version,
         List<Member> members,
         Set<Alarm> alarms,
-        long raftIndex) {
+        RaftPosition applied) {
+    public long raftIndex() {
+        return applied.index();
+    }
+
     /** Each revision takes an entry of the raft log, and a restore begins that log afresh. */
     public boolean showsARestore() {
-        return raftIndex < revision - 1;
+        return raftIndex() < revision - 1;
     }
 
     /** What the file in a data directory says, if enough of it can be read. */

@@ -2,6 +2,7 @@ package io.etcdsnapshot.database;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.database.bolt.Row;
@@ -47,21 +48,26 @@ final class Leases {
                 .collect(toSet());
     }
 
+    /** Their TTLs, or 0 where none has been seen. */
+    Map<Long, Long> inUse() {
+        return Set.copyOf(leaseOfKey.values()).stream().collect(toMap(id -> id, id -> ttls.getOrDefault(id, 0L)));
+    }
+
     /** The rows that the bucket is to have. */
-    SortedMap<String, Slice> inUse() {
+    SortedMap<String, Slice> rowsOf(Map<Long, Long> kept) {
         var rows = new TreeMap<String, Slice>();
-        for (long id : Set.copyOf(leaseOfKey.values())) {
+        kept.forEach((id, ttl) -> {
             String key = Row.text(ByteBuffer.allocate(Long.BYTES).putLong(id).array());
-            Slice old = ttls.containsKey(id) ? null : stored.get(key);
+            Slice old = ttl > 0 ? null : stored.get(key);
             rows.put(
                     key,
                     requireNonNullElseGet(
                             old,
                             () -> Slice.of(new Message()
                                     .number(1, id)
-                                    .number(2, ttls.getOrDefault(id, INVENTED_TTL))
+                                    .number(2, ttl > 0 ? ttl : INVENTED_TTL)
                                     .toBytes())));
-        }
+        });
         return rows;
     }
 }

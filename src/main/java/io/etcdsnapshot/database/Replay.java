@@ -7,6 +7,7 @@ import io.etcdsnapshot.database.bolt.TreeWriter;
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -57,9 +58,15 @@ public final class Replay {
         revision++;
     }
 
+    /** Keeps the leases that live keys have. */
     public void finish() throws IOException {
+        finish(leases.inUse());
+    }
+
+    /** Keeps these leases, with their TTLs. 0 stands for the one that the file has. */
+    public void finish(Map<Long, Long> ttls) throws IOException {
         transaction.replace("key", history);
-        transaction.replace("lease", leases.inUse());
+        transaction.replace("lease", leases.rowsOf(ttls));
         transaction.commit();
     }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ import java.util.zip.CRC32C;
  * @param member the id of the one that wrote it
  * @param requests by their index in the raft log. An entry that is no client's request is empty.
  */
-public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
+public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests, RaftPosition end) {
     static final int METADATA = 1;
     static final int ENTRY = 2;
     static final int STATE = 3;
@@ -38,8 +39,15 @@ public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
     private static final Pattern NAME = Pattern.compile("\\p{XDigit}{16}-(\\p{XDigit}{16})\\.wal");
     private static final int SECTOR = 512;
 
+    /** What a member's log has beyond its database. */
+    public static WriteAheadLog beyond(Path database, Path directory) throws IOException {
+        try (var file = FileChannel.open(database)) {
+            return behind(DatabaseHead.of(file::read, file.size()).raftIndex(), directory);
+        }
+    }
+
     /** Reads the entries behind an index. It throws {@link Damaged} unless it can vouch for all of them. */
-    public static WriteAheadLog behind(long index, Path directory) throws IOException {
+    private static WriteAheadLog behind(long index, Path directory) throws IOException {
         WriteAheadLog log = read(index, directory);
         if (!log.requests.isEmpty() && log.requests.lastKey() - index != log.requests.size()) {
             throw new Damaged("the write-ahead log in " + directory + " does not go on from where the database ends");
@@ -71,7 +79,7 @@ public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
         if (reader.member == 0) {
             throw new Damaged("there is no write-ahead log in " + directory);
         }
-        return new WriteAheadLog(reader.member, reader.requests);
+        return new WriteAheadLog(reader.member, reader.requests, reader.end);
     }
 
     /** A message's fields by their numbers. One that is absent is 0, or empty. */
@@ -100,9 +108,11 @@ public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
         private final NavigableMap<Long, byte[]> requests = new TreeMap<>();
         private CRC32C crc = new CRC32C();
         private long member;
+        private RaftPosition end;
 
         Reader(long after) {
             this.after = after;
+            this.end = new RaftPosition(0, after);
         }
 
         void read(Path file, boolean isLast) throws IOException {
@@ -156,6 +166,7 @@ public record WriteAheadLog(long member, NavigableMap<Long, byte[]> requests) {
         /** A new leader may overrule the entries that were not committed. */
         private void add(Parts entry) {
             long index = entry.number(3);
+            end = new RaftPosition(entry.number(2), index);
             requests.tailMap(index).clear();
             if (index > after) {
                 requests.put(index, entry.number(1) == 0 ? entry.data() : new byte[0]);

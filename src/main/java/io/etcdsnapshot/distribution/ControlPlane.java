@@ -9,6 +9,7 @@ import io.etcdsnapshot.etcd.EtcdAccess;
 import io.etcdsnapshot.http.HttpProbe;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.GoValues;
+import io.etcdsnapshot.tls.ClientIdentity;
 import io.etcdsnapshot.tls.Pem;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -39,7 +40,7 @@ public record ControlPlane(Manifests manifests, Host host) {
         return apiServer().isPresent();
     }
 
-    /** This node's own, whichever the cluster's address leads to. One that will not tell a stranger has at least answered. */
+    /** This node's own, whichever the cluster's address leads to. It may not tell a stranger, so it is shown a certificate of its own. */
     public boolean isApiServerReady() {
         StaticPod pod = apiServer().orElseThrow();
         String address = known(pod, "bind-address")
@@ -51,8 +52,11 @@ public record ControlPlane(Manifests manifests, Host host) {
                 .intValue();
         List<X509Certificate> own =
                 pod.path("tls-cert-file").map(Pem::certificates).orElse(List.of());
-        return HttpProbe.get(new Endpoint(true, address, port) + "/readyz", own, Optional.empty())
-                .filter(answer -> Set.of(200, 401, 403).contains(answer.status()))
+        Optional<ClientIdentity> client = pod.path("kubelet-client-certificate")
+                .flatMap(
+                        certificate -> pod.path("kubelet-client-key").map(key -> new ClientIdentity(certificate, key)));
+        return HttpProbe.get(new Endpoint(true, address, port) + "/readyz", own, client)
+                .filter(answer -> answer.status() == 200)
                 .isPresent();
     }
 

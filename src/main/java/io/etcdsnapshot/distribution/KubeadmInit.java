@@ -260,11 +260,10 @@ final class KubeadmInit {
     private Optional<Pattern> staleAddresses() {
         Predicate<String> wasAMember = address -> lost.stored().stream()
                 .anyMatch(member -> Successor.peerOf(member.peerUrls()).host().equals(address));
-        Predicate<String> comesBack =
-                address -> (lost.listed() || (lost.chosen().isPresent() && !lost.single()))
-                        && !address.equals(self.oldAddress())
-                        && lost.members().values().stream()
-                                .anyMatch(urls -> Successor.peerOf(urls).host().equals(address));
+        Predicate<String> comesBack = address -> !lost.comesBackAlone()
+                && !address.equals(self.oldAddress())
+                && lost.members().values().stream()
+                        .anyMatch(urls -> Successor.peerOf(urls).host().equals(address));
         return Stream.concat(Stream.of(self.oldAddress()), endpoint().filter(wasAMember).stream())
                 .filter(address -> !Successor.isHere(address) && !comesBack.test(address))
                 .distinct()

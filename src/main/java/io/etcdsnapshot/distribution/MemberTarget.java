@@ -32,7 +32,7 @@ public sealed interface MemberTarget extends RestoreTarget permits KubeadmTarget
             SortedMap<String, List<String>> members,
             boolean listed,
             Optional<String> chosen,
-            boolean single,
+            boolean comesBackAlone,
             Optional<String> savedBy,
             Function<String, Optional<JsonNode>> objects) {}
 

@@ -62,6 +62,10 @@ public final class RancherService {
         this.config = hasConfigFile || named.isPresent() ? own : server.config();
     }
 
+    RancherService reread() {
+        return new RancherService(server, unit, origin);
+    }
+
     /** As it will be once it has these config files. */
     RancherService withConfig(SequencedMap<Path, byte[]> files) {
         List<Yaml> documents = files.entrySet().stream()

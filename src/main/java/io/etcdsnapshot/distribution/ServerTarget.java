@@ -55,6 +55,11 @@ public record ServerTarget(RancherServer server, RancherService service, Options
                         SystemdUnit.nameOf(server.distro(), options.service()), server.distro(), server.host());
     }
 
+    /** With the config files that it has by now. */
+    public ServerTarget reread() {
+        return new ServerTarget(server, service.reread(), options, keys);
+    }
+
     @Override
     public void requireReplaceable() {
         service.requireUsualPlaces();

@@ -84,6 +84,11 @@ public record StaticPods(Manifests manifests, Optional<SystemdUnit> kubelet) imp
     }
 
     @Override
+    public Supervisor asItIsNow(Host host) {
+        return of(manifests, host);
+    }
+
+    @Override
     public boolean isHolding() {
         return Files.exists(manifests.aside());
     }

@@ -12,6 +12,11 @@ public sealed interface Supervisor permits Supervisor.Operator, StaticPods, Syst
 
     void start(Host host, Duration limit) throws IOException;
 
+    /** What a note says of it may be out of date. */
+    default Supervisor asItIsNow(Host host) {
+        return this;
+    }
+
     /** Whether {@link #start} is known to bring etcd up, so that there is something to wait for. */
     default boolean startsEtcd() {
         return false;

@@ -12,6 +12,7 @@ import io.etcd.jetcd.api.PutRequest;
 import io.etcd.jetcd.api.RequestOp;
 import io.etcd.jetcd.api.TxnRequest;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.database.Replay;
@@ -73,32 +74,30 @@ public final class PendingWrites {
         replay.leases().forEach(lease -> leases.put(lease, 0L));
     }
 
-    /**
-     * Adds them to a snapshot of that database, which has no checksum afterwards.
-     *
-     * @return false if there was nothing to add, and the file is as it was
-     */
-    public static boolean addTo(FileChannel snapshot, WriteAheadLog log) throws IOException {
+    /** Adds them to a snapshot of that database, and notes there how far the log went. The file has no checksum afterwards. */
+    public static void addTo(FileChannel snapshot, WriteAheadLog log) throws IOException {
         var requests = new ArrayList<Request>();
         for (byte[] entry : log.requests().values()) {
             parse(entry).ifPresent(requests::add);
         }
-        if (requests.stream().allMatch(Grant.class::isInstance)) {
-            return false;
+        if (!requests.isEmpty()) {
+            new PendingWrites(new Replay(snapshot)).carryOut(requests, snapshot);
         }
-        var replay = new Replay(snapshot);
-        if (replay.hasLogins()
+        new Amendment().appliedUpTo(log.end()).applyTo(snapshot);
+    }
+
+    private void carryOut(List<Request> requests, FileChannel snapshot) throws IOException {
+        boolean mayBeRefused = replay.hasLogins()
                 || requests.contains(new LoginsOn())
-                || !replay.start().alarms().isEmpty()) {
+                || !replay.start().alarms().isEmpty();
+        if (mayBeRefused && !requests.stream().allMatch(Grant.class::isInstance)) {
             throw new Damaged("its log has requests that only etcd can judge, since it has logins or an alarm");
         }
-        var pending = new PendingWrites(replay);
-        pending.load(new Database(snapshot::read, snapshot.size(), false), requests);
+        load(new Database(snapshot::read, snapshot.size(), false), requests);
         for (Request request : requests) {
-            pending.apply(request);
+            apply(request);
         }
-        replay.finish();
-        return true;
+        replay.finish(leases);
     }
 
     private static Optional<Request> parse(byte[] entry) throws IOException {

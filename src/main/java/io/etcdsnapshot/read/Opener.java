@@ -96,33 +96,23 @@ public record Opener(
         OpenSnapshot stored =
                 open(database.toString(), SnapshotFilter.ANY, "restored", candidate -> in(directory, candidate));
         return Handover.of(stored, () -> {
-            Verification.Intact alone = stored.verified();
-            var copy = new Copy(
-                    alone.copy().store(),
-                    SnapshotName.parse("old-data-" + until.getEpochSecond()),
-                    alone.copy().location(),
-                    stored.size(),
-                    until);
+            Copy alone = stored.verified().copy();
             Origin origin = Origin.UNKNOWN.withCluster(new ClusterId.Unknown(EtcdIdentity.UNKNOWN.with(members, "")));
             try {
-                Verification whole = stored.file()
-                        .edit(file -> PendingWrites.addTo(file, log)
-                                ? new MomentBuilder(checker)
-                                        .sealed(
-                                                file,
-                                                new Copy(
-                                                        copy.store(),
-                                                        copy.name(),
-                                                        copy.location(),
-                                                        file.size() + Checksum.LENGTH,
-                                                        until),
-                                                origin)
-                                : checker.intact(
-                                        copy,
-                                        origin,
-                                        Optional.empty(),
-                                        alone.summary().fingerprint(),
-                                        alone.pageReport()));
+                Verification whole = stored.file().edit(file -> {
+                    PendingWrites.addTo(file, log);
+                    var name = SnapshotName.parse("old-data-" + until.getEpochSecond());
+                    return new MomentBuilder(checker)
+                            .sealed(
+                                    file,
+                                    new Copy(
+                                            alone.store(),
+                                            name,
+                                            alone.location(),
+                                            file.size() + Checksum.LENGTH,
+                                            until),
+                                    origin);
+                });
                 return new OpenSnapshot(
                         Optional.of(whole.requireIntact()),
                         until,

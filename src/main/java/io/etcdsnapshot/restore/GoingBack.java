@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.database.WriteAheadLog;
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.Supervisor;
@@ -13,10 +14,12 @@ import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Undoes a restore. Once its data has been served, clients know the raised revision, and would be deaf to a lower one. So the old
@@ -52,7 +55,10 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
     }
 
     private Ending byMoving(RestoreProgress noted, Path work, boolean served) {
-        RestoreProgress note = request.options().noService() ? noted.under(new Supervisor.Operator()) : noted;
+        RestoreProgress note = noted.under(
+                request.options().noService()
+                        ? new Supervisor.Operator()
+                        : noted.supervisor().asItIsNow(restore.host()));
         Path later = WorkDirectory.of(note.site());
         if (Files.exists(RestoreProgress.fileIn(later)) && !Trees.real(later).equals(Trees.real(work))) {
             throw Failure.of(
@@ -69,8 +75,13 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
         if (note.supervisor() instanceof Supervisor.Operator && note.kind() == RestoreProgress.Kind.MEMBER) {
             note.site().requireStopped();
         }
-        return approves.test(new Plan.Undo(note, work, served))
-                ? restore.executor().undo(note, work)
+        boolean isForced = request.bump().equals(Optional.of(0L));
+        boolean replacesOther = !served && Served.isStray(note, work);
+        if (!isForced) {
+            var _ = new UnfinishedRestore(note, work).liveRevision(restore.reporter());
+        }
+        return approves.test(new Plan.Undo(note, work, served || replacesOther))
+                ? restore.executor().undo(note, work, isForced)
                 : new Ending.NotCarriedOut();
     }
 
@@ -92,26 +103,46 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
                 then.walDir(),
                 then.service(),
                 then.noService() || request.options().noService());
-        return restore.plan(request.with(options, request.members()), note.revision(), approves, (planner, target) -> {
-            if (!planner.site().equals(note.site())) {
-                throw Failure.usage(
-                        work + " belongs to the data directory " + note.site().dataDir() + ", not to "
-                                + planner.site().dataDir(),
-                        "leave --data-dir out");
-            }
-            try (OpenSnapshot snapshot = open(old, planner)) {
-                InitialCluster.Choice given = request.members();
-                Optional<String> self = given.member()
-                        .or(() -> old.self(snapshot.verified().members())
-                                .filter(_ -> note.kind() == RestoreProgress.Kind.MEMBER
-                                        && given.initialCluster().isEmpty()));
-                return restore.restore(
-                        snapshot,
-                        target,
-                        planner.asking(request.with(
-                                options, new InitialCluster.Choice(self, given.single(), given.initialCluster()))));
-            }
-        });
+        return restore.plan(
+                request.with(options, request.members(), flagsOf(note)),
+                Optional.of(note),
+                approves,
+                (planner, target) -> {
+                    if (!planner.site().equals(note.site())) {
+                        throw Failure.usage(
+                                work + " belongs to the data directory "
+                                        + note.site().dataDir() + ", not to "
+                                        + planner.site().dataDir(),
+                                "leave --data-dir out");
+                    }
+                    try (OpenSnapshot snapshot = open(old, planner)) {
+                        InitialCluster.Choice given = request.members();
+                        Optional<String> self = given.member()
+                                .or(() -> old.self(snapshot.verified().members())
+                                        .filter(_ -> note.kind() == RestoreProgress.Kind.MEMBER
+                                                && given.initialCluster().isEmpty()));
+                        return restore.restore(
+                                snapshot,
+                                target,
+                                planner.asking(request.with(
+                                        options,
+                                        new InitialCluster.Choice(self, given.single(), given.initialCluster()),
+                                        flagsOf(note))));
+                    }
+                });
+    }
+
+    /** Those of the restore's own flags that the other members' commands had, and need again. */
+    private static List<String> flagsOf(RestoreProgress note) {
+        return Stream.concat(
+                        Stream.of("--no-service").filter(flag -> note.request().contains(" " + flag)),
+                        note
+                                .site()
+                                .walDir()
+                                .filter(_ -> note.request().contains("--wal-dir="))
+                                .map(wal -> "--wal-dir=" + wal)
+                                .stream())
+                .toList();
     }
 
     private OpenSnapshot open(OldData old, RestorePlanner planner) {
@@ -131,7 +162,7 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
 
     /** The members stopped at different times, and only this one can tell whether it had got further. */
     Ending withTheOthers() {
-        return restore.plan(request, 0, approves, (planner, target) -> {
+        return restore.plan(request, Optional.empty(), approves, (planner, target) -> {
             try (OpenSnapshot snapshot = restore.open(request, planner)) {
                 requireNotAhead(snapshot, planner);
                 return restore.restore(snapshot, target, planner);
@@ -140,50 +171,55 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
     }
 
     private void requireNotAhead(OpenSnapshot chosen, RestorePlanner planner) {
+        EtcdDataDir site = planner.site();
         DatabaseHead theirs = chosen.head();
         Set<Long> ids = theirs.members().stream().map(Member::id).collect(toSet());
-        Function<EtcdDataDir, Optional<DatabaseHead>> ofThatCluster = data -> data.head(restore.reporter())
-                .filter(head -> head.members().stream().map(Member::id).anyMatch(ids::contains));
-
-        Optional<DatabaseHead> live = ofThatCluster.apply(planner.site());
-        if (live.filter(head -> head.revision() > theirs.revision()).isPresent()) {
-            throw ahead(
-                    live.get().revision(),
-                    theirs,
-                    "make a snapshot of it with `etcd-snapshot save` or `download`, and restore that on every member");
-        }
-        Optional<OldData> kept = WorkDirectory.ofFinished(planner.site().dataDir()).stream()
-                .flatMap(work -> RestoreProgress.readIn(work).flatMap(note -> OldData.of(note, work)).stream())
-                .filter(old ->
-                        live.isEmpty() && ofThatCluster.apply(old.place()).isPresent())
-                .findFirst();
-        if (kept.isPresent()) {
-            long revision = restore.reporter()
-                    .attempt("the old log", () -> revisionOf(kept.get(), planner))
-                    .orElseGet(() -> ofThatCluster
-                            .apply(kept.get().place())
-                            .orElseThrow()
-                            .revision());
-            if (revision > theirs.revision()) {
-                throw ahead(
-                        revision,
-                        theirs,
-                        "run `sudo " + RestoreProgress.undoCommand(kept.get().work())
-                                + "` here instead, and the commands that it prints on every other member");
+        Predicate<EtcdDataDir> isOfThatCluster = data -> data.head(restore.reporter()).stream()
+                .flatMap(head -> head.members().stream())
+                .anyMatch(member -> ids.contains(member.id()));
+        String problem = "this member's old data may have writes that the file lacks";
+        if (Files.notExists(site.member())) {
+            throw Failure.usage(
+                    "there is no etcd data in " + site.dataDir(),
+                    "give this member's --data-dir, or leave --undo out if it has lost its data");
+        } else if (isOfThatCluster.test(site)) {
+            if (isAhead(site, theirs, planner)) {
+                throw Failure.of(
+                        problem,
+                        "make a snapshot of it with `etcd-snapshot save` or `download`, and restore that on every member");
             }
+            return;
         }
+        WorkDirectory.ofFinished(site.dataDir()).stream()
+                .flatMap(work -> RestoreProgress.readIn(work).flatMap(note -> OldData.of(note, work)).stream())
+                .filter(old -> isOfThatCluster.test(old.place()))
+                .findFirst()
+                .filter(old -> isAhead(old.place(), theirs, planner))
+                .ifPresent(old -> {
+                    throw Failure.of(
+                            problem,
+                            "run `sudo " + RestoreProgress.undoCommand(old.work())
+                                    + "` here instead, and the commands that it prints on every other member");
+                });
     }
 
-    private long revisionOf(OldData old, RestorePlanner planner) {
-        try (OpenSnapshot own = open(old, planner)) {
-            return own.head().revision();
+    /** Revisions cannot tell, since a leader that was cut off has requests in its log that the cluster never took. */
+    private boolean isAhead(EtcdDataDir data, DatabaseHead theirs, RestorePlanner planner) {
+        Optional<WriteAheadLog> log = restore.reporter().attempt("the old log", () -> OldData.logOf(data));
+        if (log.isEmpty()) {
+            return data.head(restore.reporter()).orElseThrow().revision() > theirs.revision();
         }
+        // An election adds to the log too, and changes no key.
+        return log.get().end().compareTo(theirs.applied()) > 0
+                && !restore.reporter()
+                        .attempt("the old data", () -> endsAs(theirs, data, log.get(), planner))
+                        .orElse(false);
     }
 
-    private static Failure ahead(long revision, DatabaseHead chosen, String advice) {
-        return Failure.of(
-                "this member's old data goes on to revision " + revision + ", and that file ends at "
-                        + chosen.revision(),
-                advice);
+    private boolean endsAs(DatabaseHead theirs, EtcdDataDir data, WriteAheadLog log, RestorePlanner planner) {
+        try (OpenSnapshot own = restore.opener()
+                .ofStoppedMember(data.database(), log, Instant.EPOCH, List.of(), Optional.empty(), planner.disk())) {
+            return own.head().revision() == theirs.revision() && own.head().digest() == theirs.digest();
+        }
     }
 }

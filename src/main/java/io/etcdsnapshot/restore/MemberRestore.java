@@ -50,14 +50,19 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
         EtcdDataDir site = planner.site();
         List<Member> stored = preflight.source().members();
         InitialCluster.Choice choice = planner.request().members();
-        Optional<MemberTarget.Founding> founding = target.founding(() -> lostCluster(preflight, choice));
+        // kubeadm waits for a quorum, so a lost node comes back alone, unless it is given the others or another
+        // member's command.
+        boolean isAlone = choice.single()
+                || (choice.initialCluster().isEmpty()
+                        && (choice.member().isEmpty()
+                                || planner.request().bump().isEmpty()));
+        Optional<MemberTarget.Founding> founding = target.founding(() -> lostCluster(preflight, choice, isAlone));
         KeyPlacement keys = founding.map(MemberTarget.Founding::keys).orElse(target.keys());
-        // kubeadm waits for a quorum, so a lost node comes back alone unless the operator is restoring the others too.
-        InitialCluster members = founding.filter(_ -> choice.single() || choice.equals(InitialCluster.Choice.NONE))
+        InitialCluster members = founding.filter(_ -> isAlone)
                 .map(alone -> InitialCluster.alone(alone.identity()))
                 .orElseGet(() -> InitialCluster.of(
                         stored, founding.map(MemberTarget.Founding::identity).or(target::identity), choice));
-        Optional<Path> shared = Optional.of(planner.beside("moment", ".db"))
+        Optional<Path> shared = Optional.of(RestoreProgress.sharedFile(site, planner.stamp()))
                 .filter(_ -> preflight.isBuilt() && !members.others().isEmpty());
         Plan.Assessment checked = planner.assess(preflight, shared.isPresent());
         Plan.Assessment assessment = checked.with(Remarks.onMembers(members, stored, checked.present()))
@@ -82,6 +87,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                         raft.clusterId(),
                         raft.members(),
                         assessment.present().members(),
+                        List.of(),
                         commandsFor(members, assessment, shared)),
                 keys,
                 founding.map(MemberTarget.Founding::leftToDo).orElse(List.of()));
@@ -110,14 +116,15 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                 });
     }
 
-    private static MemberTarget.LostCluster lostCluster(Preflight preflight, InitialCluster.Choice choice) {
+    private static MemberTarget.LostCluster lostCluster(
+            Preflight preflight, InitialCluster.Choice choice, boolean isAlone) {
         List<Member> stored = preflight.source().members();
         return new MemberTarget.LostCluster(
                 stored,
                 choice.among(stored),
                 choice.initialCluster().isPresent(),
                 choice.member(),
-                choice.single(),
+                isAlone,
                 stored.stream()
                         .filter(member -> Long.toHexString(member.id())
                                 .equals(preflight.source().summary().member()))
@@ -128,7 +135,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
 
     private Ending handOver(
             Plan.Assessment assessment, EtcdVersion version, InitialCluster members, ScratchFile snapshot) {
-        Path file = planner.beside("prepared", ".db");
+        Path file = planner.site().beside("prepared-" + planner.stamp() + ".db");
         if (!planner.approves().test(new Plan.Handover(assessment, version, file))) {
             return new Ending.NotCarriedOut();
         }

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.WriteAheadLog;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.EtcdDataDir;
@@ -11,7 +10,6 @@ import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,19 +26,20 @@ record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
     /** Empty if there was no database. */
     static Optional<OldData> of(RestoreProgress note, Path work) {
         try {
-            Optional<EtcdDataDir> place = switch (note.kind()) {
-                case MEMBER ->
-                    Optional.of(new EtcdDataDir(
-                            work,
-                            Optional.of(work.resolve("wal")).filter(_ -> Files.notExists(work.resolve("member/wal")))));
+            Optional<Path> directory = switch (note.kind()) {
+                case MEMBER -> Optional.of(work);
                 case RESET ->
-                    (note.state().oldData().isEmpty()
-                                    ? Reset.oldDataOf(note)
-                                    : note.state().oldData().stream().findFirst())
-                            .map(old -> new EtcdDataDir(old, Optional.empty()));
-                case REJOIN -> Optional.of(new EtcdDataDir(work.resolve("etcd"), Optional.empty()));
+                    note.state().oldData().isEmpty()
+                            ? Reset.oldDataOf(note)
+                            : Optional.of(note.state().oldData().getFirst());
+                case REJOIN -> Optional.of(work.resolve("etcd"));
             };
-            return place.filter(old -> Files.exists(old.database())).map(old -> new OldData(note, work, old));
+            return directory
+                    .map(old -> new EtcdDataDir(
+                            old,
+                            Optional.of(old.resolve("wal")).filter(_ -> Files.notExists(old.resolve("member/wal")))))
+                    .filter(old -> Files.exists(old.database()))
+                    .map(old -> new OldData(note, work, old));
         } catch (IOException e) {
             throw Failure.cannot("read", work, e);
         }
@@ -48,7 +47,7 @@ record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
 
     /** The name that this node's member had. */
     Optional<String> self(List<Member> members) {
-        long id = log().member();
+        long id = logOf(place).member();
         return members.stream()
                 .filter(member -> member.id() == id)
                 .map(InitialCluster::nameOf)
@@ -61,14 +60,14 @@ record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
         Optional<KeyBundle> token = SmallFiles.readIfPresent(work.resolve(KeyBundle.TOKEN))
                 .map(content -> new KeyBundle(distro.id(), new TreeMap<>(Map.of(KeyBundle.TOKEN, content)), ""));
         return opener.ofStoppedMember(
-                place.database(), log(), note.began(), note.roster().before(), token, directory);
+                place.database(), logOf(place), note.began(), note.roster().before(), token, directory);
     }
 
-    private WriteAheadLog log() {
-        try (var file = FileChannel.open(place.database())) {
-            return WriteAheadLog.behind(DatabaseHead.of(file::read, file.size()).raftIndex(), place.log());
+    static WriteAheadLog logOf(EtcdDataDir data) {
+        try {
+            return WriteAheadLog.beyond(data.database(), data.log());
         } catch (IOException e) {
-            throw Failure.cannot("read", "the old data in " + place.member(), e);
+            throw Failure.cannot("read", "the old data in " + data.member(), e);
         }
     }
 }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** What a restore is about to do. */
@@ -66,8 +67,14 @@ public sealed interface Plan {
 
     record Rejoin(Setting joinUrl, RestoreProgress note) implements Plan {}
 
-    record Resume(RestoreProgress note, Path work) implements Plan {}
+    /**
+     * The rest of a restore that was cut short.
+     *
+     * @param served whether its node has come up on the new data, so that no data changes any more
+     * @param live the revision of the data that etcd would start on now
+     */
+    record Resume(RestoreProgress note, Path work, boolean served, OptionalLong live) implements Plan {}
 
-    /** The old files are moved back. If the restored data has been served, that lowers the revision. */
+    /** The old files are moved back. If etcd has served what is there now, that loses changes and lowers the revision. */
     record Undo(RestoreProgress note, Path work, boolean served) implements Plan {}
 }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.distribution.Manifests;
 import io.etcdsnapshot.distribution.StaticPods;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.distribution.SystemdUnit;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.text.Json;
 import java.nio.file.Path;
@@ -36,6 +37,7 @@ final class ProgressJson {
                 .put("oldInode", note.oldInode())
                 .put("clusterId", Long.toHexString(note.roster().clusterId()))
                 .put("done", note.done())
+                .put("undoing", note.state().undoing())
                 .put("settled", note.state().settled())
                 .put("served", note.state().served())
                 .put("outlived", note.state().outlived());
@@ -54,6 +56,7 @@ final class ProgressJson {
         }
         json.set("members", Json.array(note.roster().members(), SummaryJson::of));
         json.set("membersBefore", Json.array(note.roster().before(), SummaryJson::of));
+        json.set("membersToBeStopped", Json.array(note.roster().toBeStopped(), SummaryJson::of));
         json.set("otherMembers", Json.array(note.roster().others(), MemberCommand::json));
         json.set(
                 "keyFiles",
@@ -99,14 +102,9 @@ final class ProgressJson {
                 json.path("oldInode").asLong(),
                 new RestoreProgress.Roster(
                         HexFormat.fromHexDigitsToLong(clusterId),
-                        json.path("members")
-                                .valueStream()
-                                .flatMap(SummaryJson::member)
-                                .toList(),
-                        json.path("membersBefore")
-                                .valueStream()
-                                .flatMap(SummaryJson::member)
-                                .toList(),
+                        members(json, "members"),
+                        members(json, "membersBefore"),
+                        members(json, "membersToBeStopped"),
                         list(
                                 json,
                                 "otherMembers",
@@ -123,6 +121,7 @@ final class ProgressJson {
                 list(json, "leftToDo", JsonNode::asText),
                 new RestoreProgress.State(
                         json.path("done").asInt(),
+                        json.path("undoing").asBoolean(),
                         json.path("settled").asLong(),
                         json.path("served").asBoolean(),
                         json.path("outlived").asBoolean(),
@@ -142,6 +141,10 @@ final class ProgressJson {
                         Optional.of(StaticPods.KUBELET)
                                 .filter(_ -> json.path("kubelet").asBoolean())))
                 .orElse(new Supervisor.Operator());
+    }
+
+    private static List<Member> members(JsonNode json, String key) {
+        return json.path(key).valueStream().flatMap(SummaryJson::member).toList();
     }
 
     private static <T> List<T> list(JsonNode json, String key, Function<JsonNode, T> item) {

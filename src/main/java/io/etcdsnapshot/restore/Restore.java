@@ -27,7 +27,7 @@ public record Restore(
     private static final Duration SAME_REQUEST = Duration.ofDays(1);
 
     public Ending run(RestoreRequest request, Predicate<Plan> approves) {
-        return plan(request, 0, approves, (planner, target) -> {
+        return plan(request, Optional.empty(), approves, (planner, target) -> {
             if (request.snapshot().isEmpty()) {
                 return RestoreMethod.of(target, planner).rejoin();
             }
@@ -40,11 +40,11 @@ public record Restore(
     /**
      * Finishes the restore that the same request has begun, or else has a new one planned.
      *
-     * @param floor a revision that clients may have seen, whatever the node shows now
+     * @param undone the restore that this one goes back on
      */
     Ending plan(
             RestoreRequest request,
-            long floor,
+            Optional<RestoreProgress> undone,
             Predicate<Plan> approves,
             BiFunction<RestorePlanner, RestoreTarget, Ending> planning) {
         RestoreTarget target = settings.node().distribution().restoreTarget(request.options(), host, reporter);
@@ -52,11 +52,13 @@ public record Restore(
                 .orElseThrow(() -> Failure.usage(
                         "nothing tells where etcd keeps its data on this machine",
                         "give etcd's --data-dir, or install k3s, RKE2 or kubeadm first"));
-        Optional<UnfinishedRestore> unfinished = UnfinishedRestore.in(WorkDirectory.of(site))
-                .filter(earlier -> WorkDirectory.hasChanges(earlier.note(), earlier.work()));
+        Optional<UnfinishedRestore> unfinished = UnfinishedRestore.of(site.dataDir())
+                .filter(earlier -> earlier.isUndoing() || WorkDirectory.hasChanges(earlier.note(), earlier.work()))
+                .filter(earlier -> !undone.equals(Optional.of(earlier.note())));
         if (unfinished.isPresent()) {
             RestoreProgress note = unfinished.get().note();
-            if (!note.request().equals(request.words())
+            if (unfinished.get().isUndoing()
+                    || !note.request().equals(request.words())
                     || note.began().plus(SAME_REQUEST).isBefore(host.clock().instant())) {
                 throw unfinished.get().failure();
             }
@@ -68,7 +70,7 @@ public record Restore(
                 site,
                 target.supervisor(),
                 RestorePlanner.freeStamp(site, host.clock().instant()),
-                floor,
+                undone.map(RestoreProgress::revision).orElse(0L),
                 probe,
                 executor,
                 approves);
@@ -110,17 +112,22 @@ public record Restore(
     public Ending resume(Path work, Predicate<Plan> approves) {
         RestoreProgress note = RestoreProgress.readIn(work)
                 .filter(found -> WorkDirectory.isOfUnfinished(found.site(), work))
+                .map(found -> found.under(found.supervisor().asItIsNow(host)))
                 .orElseThrow(() -> Failure.usage(
                         work + " holds no unfinished restore", "`etcd-snapshot doctor` names one, if there is any"));
-        if (UnfinishedRestore.isOver(note, work)) {
-            throw Failure.of(
-                    "the restore of " + note.began() + " is over, since etcd has served its data",
-                    "check the node with `etcd-snapshot doctor`");
+        var unfinished = new UnfinishedRestore(note, work);
+        if (unfinished.isUndoing()) {
+            throw unfinished.failure();
         }
-        // The note holds no secret, so the reset's command is worked out again.
-        Supplier<Program> reset = () -> ServerRestore.resetIn(
-                work, settings.node().distribution().restoreTarget(note.options(), host, reporter), settings.token());
-        return approves.test(new Plan.Resume(note, work))
+        boolean served = Served.of(note, work) == Served.YES;
+        Supplier<Program> reset = note.kind() == RestoreProgress.Kind.RESET && note.done() < note.steps() && !served
+                ? ServerRestore.resetOf(
+                        note,
+                        work,
+                        settings.node().distribution().restoreTarget(note.options(), host, reporter),
+                        settings.token())
+                : RestoreExecutor::noReset;
+        return approves.test(new Plan.Resume(note, work, served, unfinished.liveRevision(reporter)))
                 ? executor.resume(note, work, reset)
                 : new Ending.NotCarriedOut();
     }

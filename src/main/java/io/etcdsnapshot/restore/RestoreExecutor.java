@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Symptom;
+import io.etcdsnapshot.distribution.StaticPods;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.distribution.SystemdUnit;
 import io.etcdsnapshot.etcd.EtcdClient;
@@ -75,11 +76,14 @@ public final class RestoreExecutor {
     /** A restore whose node came up after its command had gone has yet to make way. */
     private void fileIfOver(Path work) throws IOException {
         Optional<RestoreProgress> over =
-                RestoreProgress.readIn(work).filter(note -> UnfinishedRestore.isOver(note, work));
+                RestoreProgress.readIn(work).filter(note -> Served.of(note, work) == Served.YES);
         if (over.isPresent()) {
             try (var run = new Run(over.get(), work, RestoreExecutor::noReset)) {
-                run.unchanged()
-                        .finish(Ending.Seen.nothingOf(over.get()).withEtcdServing())
+                var _ = run.unchanged();
+                if (over.get().supervisor().isHolding()) {
+                    run.start(limit);
+                }
+                run.finish(Ending.Seen.nothingOf(over.get()).withEtcdServing())
                         .kept()
                         .ifPresent(kept ->
                                 reporter.info("The restore of " + over.get().began()
@@ -96,12 +100,10 @@ public final class RestoreExecutor {
         }
     }
 
-    Ending undo(RestoreProgress note, Path work) {
+    /** @param evenIfServed whether the operator has accepted that the revision falls */
+    Ending undo(RestoreProgress note, Path work, boolean evenIfServed) {
         try (var run = new Run(note, work, RestoreExecutor::noReset)) {
-            // On a full disk this fails before anything has been stopped, and after a power cut it shows that an undo
-            // had begun.
-            run.unchanged().reach(Math.min(note.done(), note.steps() - 1));
-            return run.backward(true);
+            return run.unchanged().backward(true, evenIfServed);
         } catch (IOException e) {
             if (Symptom.DISK_FULL.shows(e)) {
                 throw Failure.of(
@@ -114,12 +116,12 @@ public final class RestoreExecutor {
             }
             throw Failure.cannot("undo the restore in", work, e);
         } catch (Interrupted e) {
-            reporter.report(new RestoreEvent.LeftUnfinished(work));
+            reporter.warn("The undo is unfinished, and etcd may be stopped. Run the same command to finish it.");
             throw e;
         }
     }
 
-    private static Program noReset() {
+    static Program noReset() {
         throw new IllegalStateException("no step is left to take");
     }
 
@@ -167,7 +169,7 @@ public final class RestoreExecutor {
             }
             if (note.supervisor() instanceof Supervisor.Operator
                     && note.done() < steps.size()
-                    && !UnfinishedRestore.isOver(note, work)) {
+                    && Served.of(note, work) != Served.YES) {
                 Reset.endAny(work);
                 awaitStop();
             }
@@ -186,11 +188,12 @@ public final class RestoreExecutor {
                 if (note.supervisor() instanceof Supervisor.Operator) {
                     note.site().requireStopped();
                 }
-                reach(0);
+                reach(0, false);
                 noted = true;
             } finally {
                 if (!noted) {
                     Trees.remove(work);
+                    Files.deleteIfExists(RestoreProgress.sharedFile(note.site(), note.stamp()));
                 }
             }
         }
@@ -220,6 +223,10 @@ public final class RestoreExecutor {
         }
 
         private void change() throws IOException {
+            // The last step may have been done, and the node have come up on it, before it was noted.
+            if (note.done() < steps.size() && Served.of(note, work) == Served.YES) {
+                note = note.in(RestoreProgress.State.underWay(steps.size(), false, note.revision()));
+            }
             // After a reboot the kubelet runs again, even if only the start is left.
             if (note.done() < steps.size() || note.supervisor().isHolding()) {
                 stop();
@@ -229,7 +236,7 @@ public final class RestoreExecutor {
                 Step step = steps.get(note.done());
                 step.apply();
                 reporter.debug("Done: " + step.getClass().getSimpleName());
-                reach(note.done() + 1);
+                reach(note.done() + 1, false);
             }
             WorkDirectory.removeScraps(work);
         }
@@ -243,7 +250,7 @@ public final class RestoreExecutor {
             }
             WorkDirectory.removePrepared(work);
             note = note.in(new RestoreProgress.State(
-                    steps.size(), note.state().settled(), seen.serving(), seen.outlived(), oldData));
+                    steps.size(), false, note.state().settled(), seen.serving(), seen.outlived(), oldData));
             note.writeIn(work);
             Path kept = note.kept();
             Trees.move(work, kept);
@@ -262,14 +269,20 @@ public final class RestoreExecutor {
             reporter.report(new RestoreEvent.RollingBack(cause));
             Failure second;
             try {
-                Ending.Undone undone = backward(false);
+                Ending.Undone undone = backward(false, false);
                 undone.trouble().map(RestoreEvent.NotStarted::new).ifPresent(reporter::report);
                 String log = undone.kept()
                         .map(WorkDirectory::resetLog)
                         .filter(Files::exists)
                         .map(file -> ", and the reset's output is in " + file)
                         .orElse("");
-                return Failure.of(cause.sentence(), "the restore was rolled back" + log, cause);
+                return Failure.of(
+                        cause.sentence(),
+                        "the restore was rolled back" + log
+                                + (note.supervisor() instanceof StaticPods
+                                        ? ", so start any kubelet that you have stopped"
+                                        : ""),
+                        cause);
             } catch (IOException e) {
                 second = Failure.cannot("move", "the old data back", e);
             } catch (Failure e) {
@@ -282,19 +295,27 @@ public final class RestoreExecutor {
         }
 
         /** @param asked whether the operator wants it, at some later time */
-        Ending.Undone backward(boolean asked) throws IOException {
+        Ending.Undone backward(boolean asked, boolean evenIfServed) throws IOException {
             boolean mayHaveRun = asked || started;
+            RestoreProgress before = note;
+            // On a full disk this fails before anything has been stopped, and after a power cut it shows the direction.
+            reach(Math.min(note.done(), steps.size() - 1), true);
             // If etcd could not be stopped, no step was taken, and none needs it stopped to be undone.
-            if (note.done() > 0
-                    || steps.size() == 1
-                    || steps.getFirst().oldData().isPresent()) {
+            if (before.done() > 0 || steps.getFirst().oldData().isPresent()) {
                 if (started) {
                     data = new WaitLimit(limit, reporter).lock(note.lockTarget());
                 }
                 stop();
             }
+            if (!evenIfServed && Served.of(before, work) == Served.YES) {
+                before.writeIn(work);
+                start(limit);
+                throw Failure.of(
+                        "etcd has served the restored data meanwhile, so the old files stay where they are",
+                        "run this command again, which then restores them");
+            }
             for (int step = Math.min(note.done(), steps.size() - 1); step >= 0; step--) {
-                reach(step);
+                reach(step, true);
                 steps.get(step).undo();
                 reporter.debug("Undone: " + steps.get(step).getClass().getSimpleName());
             }
@@ -313,6 +334,7 @@ public final class RestoreExecutor {
             Path undone = note.undone(work);
             Trees.move(work, undone);
             Files.delete(RestoreProgress.fileIn(undone));
+            Files.deleteIfExists(RestoreProgress.sharedFile(note.site(), note.stamp()));
             if (mayHaveRun) {
                 WorkDirectory.removeScraps(undone);
             } else {
@@ -345,9 +367,10 @@ public final class RestoreExecutor {
             note.supervisor().start(host, within);
         }
 
-        private void reach(int step) throws IOException {
-            note = note.in(RestoreProgress.State.at(
-                    step, step == steps.size() ? note.site().revision() : 0));
+        private void reach(int step, boolean undoing) throws IOException {
+            long settled =
+                    step == steps.size() ? note.site().revision() : note.state().settled();
+            note = note.in(RestoreProgress.State.underWay(step, undoing, settled));
             note.writeIn(work);
             reporter.debug("Noted: " + step + " of " + steps.size() + " steps");
         }

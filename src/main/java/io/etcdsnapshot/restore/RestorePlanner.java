@@ -61,10 +61,6 @@ record RestorePlanner(
         return new RestorePlanner(other, settings, site, supervisor, stamp, floor, probe, executor, approves);
     }
 
-    Path beside(String name, String extension) {
-        return site.beside(name + "-" + stamp + extension);
-    }
-
     Ending begin(Plan plan, RestoreProgress note, Optional<Program> reset, RestoreExecutor.Preparation preparation) {
         return approves.test(plan) ? executor.begin(note, preparation, reset::orElseThrow) : new Ending.NotCarriedOut();
     }
@@ -138,6 +134,6 @@ record RestorePlanner(
                         .map(file -> PlaceKeys.KeyFile.of(file.getKey(), file.getValue()))
                         .toList(),
                 leftToDo,
-                RestoreProgress.State.at(0, 0));
+                RestoreProgress.State.BEGUN);
     }
 }

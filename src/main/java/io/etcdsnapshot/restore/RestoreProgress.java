@@ -74,24 +74,33 @@ public record RestoreProgress(
      *
      * @param clusterId the restored one's, or 0 if we do not choose it
      * @param before the members of the cluster that it replaces
+     * @param toBeStopped those that must not run during a reset
      * @param others the commands for the members that are not this node
      */
-    public record Roster(long clusterId, List<Member> members, List<Member> before, List<MemberCommand> others) {
-        static final Roster NONE = new Roster(0, List.of(), List.of(), List.of());
+    public record Roster(
+            long clusterId,
+            List<Member> members,
+            List<Member> before,
+            List<Member> toBeStopped,
+            List<MemberCommand> others) {
+        static final Roster NONE = new Roster(0, List.of(), List.of(), List.of(), List.of());
     }
 
     /**
      * How far it has come.
      *
      * @param done how many steps are finished. The next may be in any state, and those after it have not been begun.
+     * @param undoing whether the steps are being taken backwards
      * @param settled the revision of the new data when the last step was done, or 0
      * @param served whether etcd was seen to serve the new data
      * @param outlived whether the old cluster was seen to go on without this member, so that its old data lacks writes
      * @param oldData where a finished restore has put it, relative to the note if it lies there
      */
-    public record State(int done, long settled, boolean served, boolean outlived, List<Path> oldData) {
-        static State at(int done, long settled) {
-            return new State(done, settled, false, false, List.of());
+    public record State(int done, boolean undoing, long settled, boolean served, boolean outlived, List<Path> oldData) {
+        static final State BEGUN = underWay(0, false, 0);
+
+        static State underWay(int done, boolean undoing, long settled) {
+            return new State(done, undoing, settled, false, false, List.of());
         }
     }
 
@@ -174,6 +183,11 @@ public record RestoreProgress(
     /** What the directory is called once the restore is finished. */
     public Path kept() {
         return WorkDirectory.renamed(site, WorkDirectory.of(site), "before-" + stamp);
+    }
+
+    /** Where a state that no store has is written for the other members. */
+    static Path sharedFile(EtcdDataDir site, String stamp) {
+        return site.beside("moment-" + stamp + ".db");
     }
 
     /** And once it has been undone. */

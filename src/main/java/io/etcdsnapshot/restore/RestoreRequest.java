@@ -6,6 +6,7 @@ import io.etcdsnapshot.read.SnapshotFilter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What the operator has asked for.
@@ -28,7 +29,7 @@ public record RestoreRequest(
         String words,
         Optional<Path> config,
         List<String> passOn) {
-    RestoreRequest with(RestoreTarget.Options other, InitialCluster.Choice choice) {
+    RestoreRequest with(RestoreTarget.Options other, InitialCluster.Choice choice, List<String> alsoPassOn) {
         return new RestoreRequest(
                 snapshot,
                 wanted,
@@ -40,6 +41,6 @@ public record RestoreRequest(
                 dryRun,
                 words,
                 config,
-                passOn);
+                Stream.concat(passOn.stream(), alsoPassOn.stream()).distinct().toList());
     }
 }

@@ -6,6 +6,7 @@ import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Whether etcd has served a restore's data. Once it has, clients know the raised revision, and the restore is over. */
 enum Served {
@@ -27,6 +28,15 @@ enum Served {
         } catch (IOException e) {
             return UNKNOWN;
         }
+    }
+
+    /** Whether etcd has data that is neither the old nor the restored, as when it has founded itself on the empty directory. */
+    static boolean isStray(RestoreProgress note, Path work) {
+        return Stream.of(
+                        WorkDirectory.newMember(work),
+                        work.resolve("member"),
+                        note.site().member())
+                .allMatch(Files::exists);
     }
 
     /** The log that we write has no entry, and gets none until there is a leader. */

@@ -13,6 +13,7 @@ import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Has a k3s or RKE2 server reset its cluster to the snapshot, or join the server that has. */
 record ServerRestore(ServerTarget target, RestorePlanner planner) implements RestoreMethod {
@@ -37,8 +38,15 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
     public Ending restore(Preflight preflight) {
         requireResettable(); // The snapshot's keys may have brought a config.
         Plan.Assessment checked = planner.assess(preflight, false);
+        List<Member> peers = oldPeers(checked);
+        Optional<Failure> refusal = stillRunning(peers, target);
+        if (refusal.isPresent() && !planner.request().dryRun()) {
+            throw refusal.get();
+        }
         Plan.Assessment assessment = checked.with(target.keys().remarks())
-                .with(requireOthersStopped(checked))
+                .with(refusal.stream()
+                        .map(why -> "The restore would refuse now, because " + why.sentence() + ".")
+                        .toList())
                 .with(
                         target.service().hasUnit()
                                 ? List.of()
@@ -54,7 +62,7 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
         RestoreProgress note = planner.note(
                 RestoreProgress.Kind.RESET,
                 Optional.of(assessment),
-                RestoreProgress.Roster.NONE,
+                new RestoreProgress.Roster(0, List.of(), checked.present().members(), peers, List.of()),
                 target.keys(),
                 List.of());
         return planner.begin(
@@ -72,47 +80,40 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                 });
     }
 
-    /**
-     * etcd's ids follow from the peer URL alone, so the restored member can be taken for one of the old cluster, whose leader would
-     * crash it.
-     *
-     * @return what a dry run says instead
-     */
-    private List<String> requireOthersStopped(Plan.Assessment assessment) {
+    /** The other members of the cluster that this server leaves. A machine at none of the snapshot's addresses is a stranger to that one. */
+    private List<Member> oldPeers(Plan.Assessment assessment) {
         List<Member> stored = assessment.source().members();
-        // A machine at none of the snapshot's addresses is a stranger to that cluster, which may well run on.
         boolean takesAPlace = assessment.present().members().isEmpty()
                 && stored.size() > 1
                 && stored.stream().anyMatch(Peers::isOnThisMachine);
-        List<Member> others =
-                target.othersAmong(takesAPlace ? stored : assessment.present().members());
+        return target.othersAmong(takesAPlace ? stored : assessment.present().members());
+    }
+
+    /** etcd's ids follow from the peer URL alone, so the old cluster's leader could take the restored member for its own, and crash it. */
+    private static Optional<Failure> stillRunning(List<Member> peers, ServerTarget target) {
         List<String> running =
-                Task.map(
-                                others,
-                                others.size() + 1,
-                                member -> Optional.of(member).filter(Peers::isListening))
-                        .stream()
+                Task.map(peers, peers.size() + 1, member -> Optional.of(member).filter(Peers::isListening)).stream()
                         .flatMap(Optional::stream)
                         .map(InitialCluster::nameOf)
                         .toList();
-        if (running.isEmpty()) {
-            return List.of();
-        }
-        Failure refusal = Failure.of(
-                "a member of the old cluster still answers (" + String.join(", ", running) + ")",
-                "run `sudo " + target.service().stopCommand() + "` on each other server first");
-        if (!planner.request().dryRun()) {
-            throw refusal;
-        }
-        return List.of("The restore would refuse now, because " + refusal.sentence() + ".");
+        return running.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Failure.of(
+                        "a member of the old cluster still answers (" + String.join(", ", running) + ")",
+                        "run `sudo " + target.service().stopCommand() + "` on each other server first"));
     }
 
-    /** What runs the reset of a restore that was cut short. */
-    static Program resetIn(Path work, RestoreTarget target, Optional<Secret> given) {
+    /** For a restore that was cut short. Its note holds no secret, so the command is worked out again. The other servers may have booted since. */
+    static Supplier<Program> resetOf(RestoreProgress note, Path work, RestoreTarget target, Optional<Secret> given) {
         if (!(target instanceof ServerTarget server)) {
             throw Failure.usage("the restore in " + work + " is a k3s or RKE2 server's", "leave --distro out");
         }
-        return server.service()
+        stillRunning(note.roster().toBeStopped(), server).ifPresent(refusal -> {
+            throw refusal;
+        });
+        // The steps before the reset may put the server's config in place.
+        return () -> server.reread()
+                .service()
                 .reset(
                         WorkDirectory.snapshot(work),
                         SmallFiles.text(WorkDirectory.token(work))
@@ -157,7 +158,8 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                 .ifPresent(kept -> {
                     throw Failure.of(
                             "this is the server that was restored, and no other has joined it yet",
-                            "run --rejoin on the others, or first `" + RestoreProgress.undoCommand(kept) + "` here");
+                            "run --rejoin on the others, or first `" + RestoreProgress.undoCommand(kept)
+                                    + " --bump-revision=0` here");
                 });
     }
 }

@@ -1,7 +1,9 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.os.Host;
@@ -10,39 +12,35 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
-/** A restore that was cut short, and whose node has not come up on the new data by itself. */
+/** A restore or an undo that was cut short, and whose node has not come up on the new data by itself. */
 public record UnfinishedRestore(RestoreProgress note, Path work) {
     /** It only looks, and a restore that is at work just now is none. */
     public static Optional<UnfinishedRestore> on(Distribution distribution, Host host, Reporter reporter) {
         // Before kubeadm has run on a lost node's successor, nothing says where the data is.
         Path dataDir = distribution.etcdDataDir().orElseGet(() -> host.system(KubeadmManifest.DEFAULT_DATA_DIR));
-        return reporter.attempt(
-                        "an unfinished restore",
-                        () -> WorkDirectory.withNote(dataDir)
-                                .flatMap(UnfinishedRestore::in)
-                                .or(() -> halfUndone(dataDir))
-                                .filter(found -> !isLocked(found.work())))
+        return reporter.attempt("an unfinished restore", () -> of(dataDir).filter(found -> !isLocked(found.work())))
                 .flatMap(found -> found);
     }
 
-    private static Optional<UnfinishedRestore> halfUndone(Path dataDir) {
-        return WorkDirectory.ofFinished(dataDir).stream()
-                .limit(1)
-                .flatMap(work -> in(work).stream())
-                .filter(found -> found.note.done() < found.note.steps())
-                .findFirst();
+    /** An undo works in the directory of the finished restore. */
+    static Optional<UnfinishedRestore> of(Path dataDir) {
+        return WorkDirectory.withNote(dataDir)
+                .flatMap(UnfinishedRestore::in)
+                .or(() -> WorkDirectory.ofFinished(dataDir).stream()
+                        .flatMap(work ->
+                                Attempt.of(() -> RestoreProgress.readIn(work)).value().flatMap(note -> note).stream()
+                                        .filter(note -> note.done() < note.steps())
+                                        .map(note -> new UnfinishedRestore(note, work)))
+                        .findFirst());
     }
 
-    static Optional<UnfinishedRestore> in(Path work) {
+    /** Of one that has served, nothing is left to do but to give its directory the final name. */
+    private static Optional<UnfinishedRestore> in(Path work) {
         return RestoreProgress.readIn(work)
-                .filter(note -> !isOver(note, work))
+                .filter(note -> note.supervisor().isHolding() || Served.of(note, work) != Served.YES)
                 .map(note -> new UnfinishedRestore(note, work));
-    }
-
-    /** Nothing is left to do then but to give its directory the final name. */
-    static boolean isOver(RestoreProgress note, Path work) {
-        return !note.supervisor().isHolding() && Served.of(note, work) == Served.YES;
     }
 
     private static boolean isLocked(Path work) {
@@ -58,15 +56,37 @@ public record UnfinishedRestore(RestoreProgress note, Path work) {
         return !note.site().isInUse();
     }
 
-    public Failure failure() {
-        if (!WorkDirectory.isOfUnfinished(note.site(), work)) {
-            return Failure.of(
-                    "the undoing of the restore of " + note.began() + " was cut short, and is unfinished",
-                    "finish it with `sudo " + RestoreProgress.undoCommand(work) + "`");
+    boolean isUndoing() {
+        return note.state().undoing() || !WorkDirectory.isOfUnfinished(note.site(), work);
+    }
+
+    /** The revision of what etcd would start on now, which finishing or undoing may replace. It refuses if that has overtaken the restore. */
+    OptionalLong liveRevision(Reporter reporter) {
+        OptionalLong live = note.site().head(reporter).stream()
+                .mapToLong(DatabaseHead::revision)
+                .findFirst();
+        if (note.bump() > 0
+                && note.kind() == RestoreProgress.Kind.MEMBER
+                && live.orElse(0) > note.revision()
+                && Served.of(note, work) == Served.NO) {
+            throw Failure.of(
+                    "other data has been put in " + note.site().dataDir() + " since the restore of " + note.began()
+                            + ", and has got to revision " + live.getAsLong(),
+                    "that restore is out of date, so give " + work
+                            + " another name, and restore anew if you still want to");
         }
-        return Failure.of(
-                "`restore " + note.request() + "` of " + note.began() + " was cut short, and is unfinished",
-                "finish it with `sudo " + RestoreProgress.resumeCommand(work) + "`, or take it back with `sudo "
-                        + RestoreProgress.undoCommand(work) + "`");
+        return live;
+    }
+
+    public Failure failure() {
+        String undo = "`sudo " + RestoreProgress.undoCommand(work) + "`";
+        return isUndoing()
+                ? Failure.of(
+                        "the undoing of the restore of " + note.began() + " was cut short, and is unfinished",
+                        "finish it with " + undo)
+                : Failure.of(
+                        "`restore " + note.request() + "` of " + note.began() + " was cut short, and is unfinished",
+                        "finish it with `sudo " + RestoreProgress.resumeCommand(work) + "`, or take it back with "
+                                + undo);
     }
 }

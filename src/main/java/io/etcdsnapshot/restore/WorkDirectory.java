@@ -45,7 +45,9 @@ final class WorkDirectory {
         var found = new ArrayList<Path>();
         for (Path prefix : List.of(dataDir.resolve("before-"), Path.of(dataDir + "-before-"))) {
             try {
-                for (Path entry : Trees.entries(Trees.parent(prefix))) {
+                for (Path entry : Files.isDirectory(Trees.parent(prefix))
+                        ? Trees.entries(Trees.parent(prefix))
+                        : List.<Path>of()) {
                     if (entry.toString().startsWith(prefix.toString())) {
                         found.addFirst(entry);
                     }

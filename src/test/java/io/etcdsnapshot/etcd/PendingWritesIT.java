@@ -18,7 +18,6 @@ import io.etcd.jetcd.api.TxnRequest;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Database;
-import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.database.WriteAheadLog;
@@ -59,16 +58,10 @@ class PendingWritesIT {
         return file;
     }
 
-    private boolean catchUp(Path snapshot) throws IOException {
+    private void catchUp(Path snapshot) throws IOException {
         try (var file = FileChannel.open(snapshot, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            boolean added = PendingWrites.addTo(
-                    file,
-                    WriteAheadLog.behind(
-                            DatabaseHead.of(file::read, file.size()).raftIndex(), wal));
-            if (added) {
-                var _ = Amendment.seal(file);
-            }
-            return added;
+            PendingWrites.addTo(file, WriteAheadLog.beyond(snapshot, wal));
+            var _ = Amendment.seal(file);
         }
     }
 
@@ -92,7 +85,7 @@ class PendingWritesIT {
         etcd.close();
 
         for (Path snapshot : earlier) {
-            assertThat(catchUp(snapshot)).isTrue();
+            catchUp(snapshot);
             assertThat(stateIn(snapshot)).isEqualTo(last);
         }
     }
@@ -111,7 +104,7 @@ class PendingWritesIT {
         assertThat(TestNode.namesIn(wal))
                 .filteredOn(name -> name.endsWith(".wal"))
                 .hasSize(2);
-        assertThat(catchUp(inSecond)).isTrue();
+        catchUp(inSecond);
         assertThat(stateIn(inSecond)).isEqualTo(last);
         Files.delete(wal.resolve(RaftStart.LOG_NAME));
         assertThatThrownBy(() -> catchUp(inFirst)).hasMessageContaining("does not go on from where the database ends");
@@ -132,8 +125,8 @@ class PendingWritesIT {
             String text = new String(start.array(), ISO_8859_1);
 
             log.write(ByteBuffer.allocate(4096), text.indexOf("ttttt") + 100);
-            assertThat(catchUp(second)).isFalse();
-            assertThat(catchUp(first)).isTrue();
+
+            catchUp(first);
             assertThat(stateIn(first)).isEqualTo(kept);
 
             log.write(ByteBuffer.wrap(new byte[] {'x'}), text.indexOf("kkkkk"));

@@ -1,14 +1,23 @@
 package io.etcdsnapshot.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
+import io.etcd.jetcd.api.KVGrpc;
+import io.etcd.jetcd.api.PutRequest;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.TestNode;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +44,7 @@ class GoingBackIT {
     void theRevisionRisesAgainAndTheLastWritesAreThere() {
         try (var etcd = EtcdServer.start("a", SLOW_DATABASE).withKeys()) {
             etcd.ctl("snapshot", "save", snapshot).succeeded();
+            etcd.ctl("lease", "grant", "9000").succeeded();
             etcd.put("/registry/last", "only in the log");
             String keys = etcd.keys();
             long old = etcd.revision();
@@ -53,6 +63,7 @@ class GoingBackIT {
             etcd.restart();
             assertThat(etcd.ready().keys()).isEqualTo(keys);
             assertThat(etcd.revision()).isGreaterThan(seen);
+            assertThat(etcd.ctl("lease", "list").out()).contains("found 1 leases");
             etcd.close();
 
             machine.run(undoOf(undone), "--yes").succeededCleanly();
@@ -95,20 +106,17 @@ class GoingBackIT {
             cluster.a.close();
             EtcdCluster.putOnceLed(cluster.b, "/registry/without-a", "1");
             String keys = cluster.c.keys();
-            cluster.members().forEach(EtcdServer::close);
-            List<JsonNode> restored = cluster.members().stream()
-                    .map(member -> restore(member, snapshot, "--member", member.member()))
-                    .toList();
-            cluster.members().forEach(EtcdServer::restart);
-            cluster.members().forEach(EtcdServer::ready);
-            long seen = cluster.a.revision();
-            cluster.members().forEach(EtcdServer::close);
+            List<JsonNode> restored = restoreAndServe(cluster);
+            long seen = restored.getFirst().path("revision").asLong();
 
             JsonNode fromA = machine.run(undoOf(restored.get(0)), "--yes", "-o=json")
                     .succeeded()
                     .json();
             machine.run(Scene.wordsOf(fromA.at("/otherMembers/0/command").asText()), "--data-dir", cluster.b.dataDir())
-                    .failed(1, "this member's old data goes on to revision", String.join(" ", undoOf(restored.get(1))));
+                    .failed(
+                            1,
+                            "this member's old data may have writes that the file lacks",
+                            String.join(" ", undoOf(restored.get(1))));
             JsonNode fromB = machine.run(undoOf(restored.get(1)), "--yes", "-o=json")
                     .succeeded()
                     .json();
@@ -122,6 +130,89 @@ class GoingBackIT {
                 assertThat(member.ready().keys()).isEqualTo(keys).contains("without-a");
                 assertThat(member.revision()).isGreaterThan(seen);
             }
+        }
+    }
+
+    @Test
+    void aLeaderThatWasCutOffDoesNotWinWithRequestsThatNeverCounted() {
+        try (var cluster = new EtcdCluster()) {
+            cluster.a.withKeys().ctl("snapshot", "save", snapshot).succeeded();
+            cluster.makeLeader(cluster.a);
+            List.of(cluster.b, cluster.c).forEach(member -> member.process().signal("STOP"));
+            cluster.a.overGrpc(channel -> {
+                var kv = KVGrpc.newFutureStub(channel).withDeadlineAfter(Duration.ofSeconds(2));
+                var puts = IntStream.range(0, 5)
+                        .mapToObj(i -> kv.put(PutRequest.newBuilder()
+                                .setKey(ByteString.copyFromUtf8("/registry/never" + i))
+                                .build()))
+                        .toList();
+                puts.forEach(put -> assertThatThrownBy(put::get).hasMessageContaining("StatusRuntimeException"));
+            });
+            cluster.members().forEach(EtcdServer::close);
+            List.of(cluster.b, cluster.c).forEach(EtcdServer::restart);
+            EtcdCluster.putOnceLed(cluster.b.ready(), "/registry/acknowledged", "1");
+            List<JsonNode> restored = restoreAndServe(cluster);
+
+            JsonNode fromA = machine.run(undoOf(restored.get(0)), "--yes", "-o=json")
+                    .succeeded()
+                    .json();
+            machine.run(Scene.wordsOf(fromA.at("/otherMembers/0/command").asText()), "--data-dir", cluster.b.dataDir())
+                    .failed(1, "may have writes");
+            JsonNode fromB = machine.run(undoOf(restored.get(1)), "--yes", "-o=json")
+                    .succeeded()
+                    .json();
+            machine.run(Scene.wordsOf(fromB.at("/otherMembers/0/command").asText()), "--data-dir", cluster.a.dataDir())
+                    .succeeded();
+
+            List.of(cluster.a, cluster.b).forEach(EtcdServer::restart);
+            assertThat(cluster.a.ready().keys()).contains("acknowledged").doesNotContain("never");
+        }
+    }
+
+    /** Leaves every member stopped. */
+    private List<JsonNode> restoreAndServe(EtcdCluster cluster) {
+        cluster.members().forEach(EtcdServer::close);
+        List<JsonNode> restored = cluster.members().stream()
+                .map(member -> restore(member, snapshot, "--member", member.member()))
+                .toList();
+        cluster.members().forEach(EtcdServer::restart);
+        cluster.members().forEach(EtcdServer::ready);
+        cluster.members().forEach(EtcdServer::close);
+        return restored;
+    }
+
+    @Test
+    void aRestoreThatServedBeforeItsManifestsWereAllBackCanBeUndone() throws IOException {
+        var scene = new Scene();
+        Trees.remove(scene.data.resolve("member"));
+        try (var etcd = new EtcdServer("cp1", scene.data, true).ready().withKeys()) {
+            scene.underKubeadm("cp1", etcd.peerUrl());
+            etcd.ctl("snapshot", "save", snapshot).succeeded();
+            etcd.put("/registry/later", "1");
+            etcd.close();
+            scene.machine
+                    .runWatched(
+                            line -> {
+                                if (line.contains("Moving the manifests back")) {
+                                    throw Interrupted.now();
+                                }
+                            },
+                            "restore",
+                            snapshot,
+                            "--yes",
+                            "--etcd-version=3.5")
+                    .exited(130);
+            etcd.restart();
+            etcd.ready().close();
+
+            scene.machine
+                    .run("restore", "--undo", scene.data + "-restoring", "--yes")
+                    .succeeded();
+
+            etcd.restart();
+            assertThat(etcd.ready().keys()).contains("later");
+            assertThat(etcd.revision()).isGreaterThan(2_000_000_000L);
+            assertThat(TestNode.namesIn(scene.manifests)).hasSize(5);
         }
     }
 }

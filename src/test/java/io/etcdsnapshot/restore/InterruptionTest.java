@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
@@ -255,5 +256,36 @@ class InterruptionTest {
         scene.refuses(command(), 1, "of 2020-01-01T00:00:00Z was cut short", "--resume " + work());
 
         assertRestored(scene.machine.run("restore", "--resume", work(), "--yes").succeededCleanly());
+    }
+
+    @Test
+    void noNewRestoreBeginsOverAnUndoThatWasCutShort() {
+        List<String> undo = Scene.wordsOf(
+                scene.machine.run(command()).out().lines().toList().getLast());
+        dyingAt(1, "Undone", Programs.words(undo, "--yes")).exited(1);
+
+        scene.refuses(command(), 1, "was cut short", String.join(" ", undo));
+    }
+
+    @Test
+    void dataThatHasOvertakenItIsNeverSetAside() {
+        dyingAt(1, "Done", command()).exited(1);
+        Programs.write(
+                scene.data.resolve("member/snap/db"),
+                Scene.alone()
+                        .row("meta", "finishedCompactRev".getBytes(UTF_8), BoltFile.revisionKey(5_000_000_000L, ""))
+                        .database());
+
+        for (String way : List.of("--resume", "--undo")) {
+            scene.refuses(List.of("restore", way, work(), "--yes"), 1, "has got to revision 5000000000");
+        }
+    }
+
+    @Test
+    void aRollbackThatWasCutShortIsOnlyFinishedBackwards() {
+        dyingAt(1, "Done", command()).exited(1);
+        dyingAt(1, "Undone", List.of("restore", "--undo", work(), "--yes")).exited(1);
+
+        scene.refuses(List.of("restore", "--resume", work(), "--yes"), 1, "the undoing", "--undo " + work());
     }
 }

@@ -164,4 +164,14 @@ class LostKubeadmNodeTest {
                         .out())
                 .contains("sudo kubeadm init");
     }
+
+    @Test
+    void theMemberThatIsNamedComesBackAlone() {
+        lose(GONE, at(GONE).withMember("cp2", "https://" + HERE + ":2380"));
+
+        assertThat(restore("--member=cp2").succeededCleanly().out())
+                .contains("the node cp2", "get configmap kubeadm-config");
+
+        assertThat(members()).extracting(Member::name).containsExactly("cp2");
+    }
 }

@@ -190,7 +190,7 @@ class NodeIT {
             restore = tool.start(scene.command("--yes"));
             Programs.await("the wait", () -> restore.errors().contains("for etcd to stop"));
 
-            restore.signal("TERM").finish().exited(143).said("The restore is unfinished", "Run the same command");
+            restore.signal("TERM").finish().exited(143).said("The restore is unfinished", "--resume");
         }
 
         tool.run(scene.command("--yes")).succeededCleanly();

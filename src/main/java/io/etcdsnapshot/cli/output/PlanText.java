@@ -50,8 +50,7 @@ public final class PlanText {
     private void add(Plan plan) {
         switch (plan) {
             case Plan.NewMember(var assessment, var members, var note) -> {
-                undoes(note);
-                assessment(assessment);
+                assessment(assessment, note.goesBack());
                 field(
                         "Members",
                         members.peerUrls().entrySet().stream()
@@ -81,8 +80,7 @@ public final class PlanText {
                 }
             }
             case Plan.ClusterReset(var assessment, var program, var flags, var stopCommand, var note) -> {
-                undoes(note);
-                assessment(assessment);
+                assessment(assessment, note.goesBack());
                 field("Members", List.of("this server alone, until the others have rejoined"));
                 steps(
                         note,
@@ -96,7 +94,7 @@ public final class PlanText {
                 lines.add(UNTRIED);
             }
             case Plan.Handover(var assessment, var version, var file) -> {
-                assessment(assessment);
+                assessment(assessment, false);
                 field(
                         "Steps",
                         List.of(
@@ -117,12 +115,23 @@ public final class PlanText {
                 steps(note, List.of("Move " + note.site().dataDir() + " to " + note.kept() + "."));
                 lines.add(UNTRIED);
             }
-            case Plan.Resume(var note, var work) -> {
+            case Plan.Resume(var note, var _, boolean served, var _)
+            when served ->
+                lines.add("This restore was begun at " + note.began()
+                        + ", and etcd has served its data since. That data stays as it is, and the node is checked.");
+            case Plan.Resume(var note, var work, var _, var live) -> {
                 lines.add("This restore was begun at " + note.began()
                         + ", and cut short. It is finished with the snapshot as it was then, from " + work + ".");
                 if (note.kind() != RestoreProgress.Kind.REJOIN) {
                     field("Snapshot", List.of(note.snapshot()));
                     field("Revision", List.of(Long.toString(note.revision())));
+                    field(
+                            "Lost",
+                            List.of("every change since it was taken"
+                                    + (live.isPresent() && live.getAsLong() != note.revision()
+                                            ? "; the data that is here now, at revision " + live.getAsLong()
+                                                    + ", is set aside"
+                                            : "")));
                 }
                 steps(note, List.of("Take the steps that are left."));
             }
@@ -147,13 +156,10 @@ public final class PlanText {
         }
     }
 
-    private void undoes(RestoreProgress note) {
-        if (note.goesBack()) {
+    private void assessment(Plan.Assessment assessment, boolean goesBack) {
+        if (goesBack) {
             field("Undoes", List.of("an earlier restore, by restoring the data from before it"));
         }
-    }
-
-    private void assessment(Plan.Assessment assessment) {
         Contents contents = assessment.contents();
         Copy copy = assessment.source().copy();
         String time = Console.timestamp(copy.created(), clock.getZone());
@@ -171,7 +177,12 @@ public final class PlanText {
                 "Holds",
                 List.of(Text.count(contents.keys(), "key") + " at revision " + contents.revision()
                         + (contents.clusterId().isEmpty() ? "" : ", of cluster " + contents.clusterId())));
-        field("Lost", List.of("every change since it was taken" + lost(contents.revision(), assessment.present())));
+        field(
+                "Lost",
+                List.of(
+                        goesBack
+                                ? "every change since that restore, though its data is kept"
+                                : "every change since it was taken" + lost(contents.revision(), assessment.present())));
         field(
                 "Revision",
                 List.of(

@@ -27,9 +27,9 @@ record RestoreMessages(Console console) {
             case RestoreEvent.NotStarted(var cause) ->
                 console.warn("The old data is back, but the service has not come up on it: " + cause.sentence());
             case RestoreEvent.LeftUnfinished(var work) ->
-                console.warn(
-                        "The restore is unfinished, and etcd may be stopped. Run the same command to finish it, or take it back with `sudo "
-                                + RestoreProgress.undoCommand(work) + "`.");
+                console.warn("The restore is unfinished, and etcd may be stopped. Finish it with `sudo "
+                        + RestoreProgress.resumeCommand(work) + "`, or take it back with `sudo "
+                        + RestoreProgress.undoCommand(work) + "`.");
         }
     }
 }

@@ -48,6 +48,9 @@ public final class RestoreReport {
                 if (!note.roster().others().isEmpty()) {
                     lines.add("Undo it on each other member that was restored, too.");
                 }
+                if (note.supervisor() instanceof StaticPods) {
+                    lines.add("Start any kubelet that you have stopped on the other nodes.");
+                }
                 kept.ifPresent(directory -> lines.add("What the restore had made is in " + directory + "."));
             }
         }
@@ -103,8 +106,13 @@ public final class RestoreReport {
         if (restored.kept().isEmpty()) {
             return "There was no old data in " + note.site().dataDir() + ", so there is nothing to go back to.";
         }
-        return "The old data is in "
-                + restored.oldData().stream().map(Path::toString).collect(joining(" and "))
+        String old = "The old data is in "
+                + restored.oldData().stream().map(Path::toString).collect(joining(" and "));
+        if (note.kind() == RestoreProgress.Kind.REJOIN) {
+            return old
+                    + ". To go back, undo the restore on the server that was restored, and then rejoin this one again.";
+        }
+        return old
                 + (restored.seen().outlived()
                         ? ". The other members go on without this one, so once they are restored, go back from the last of them. Until then, "
                         : ". To go back to it, ")
