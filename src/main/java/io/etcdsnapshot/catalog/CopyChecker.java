@@ -114,7 +114,9 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         try (InputStream content = into.growing().follow(copy.size());
                 Task<PageReport> pages = Task.start(() -> {
                     into.fillFrom(file, copy.size());
-                    return PageCheck.of(into, Database.Depth.PAGES);
+                    PageReport report = PageCheck.of(into, Database.Depth.PAGES);
+                    into.syncAhead();
+                    return report;
                 })) {
             try {
                 return checking(stored, OutputStream.nullOutputStream(), pages::join, Transfer.DOWNLOADING)

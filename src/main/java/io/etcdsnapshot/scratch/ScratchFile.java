@@ -237,6 +237,17 @@ public final class ScratchFile extends BlockOutput {
         growing.published(file.path());
     }
 
+    /** For a thread that has time to spare, so that {@link #publishAs} has little left to wait for. */
+    public void syncAhead() {
+        try {
+            if (publishable) {
+                channel.force(true);
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("write", what, e);
+        }
+    }
+
     /** Syncs the file and gives it a name on its mount. Returns false, and replaces nothing, if that name is taken. */
     public boolean publishAs(Path name) {
         flush();
