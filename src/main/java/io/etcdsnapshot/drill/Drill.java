@@ -59,7 +59,6 @@ public final class Drill {
     private static final RaftStart ALONE = RaftStart.of(Map.of(TrialEtcd.NAME, List.of(TrialEtcd.PEER_URL)), "drill");
 
     private final Settings settings;
-
     private final Stores stores;
     private final Opener opener;
     private final ClusterProbe probe;
@@ -77,7 +76,6 @@ public final class Drill {
             Reporter reporter) {
         this.keySearch = keySearch;
         this.settings = settings;
-
         this.stores = stores;
         this.opener = opener;
         this.probe = probe;
@@ -247,7 +245,6 @@ public final class Drill {
 
         /** Our own scratch file will be gone by the time of a restore. */
         private Check room(Preflight preflight, Path directory, Path scratch) {
-
             try {
                 return preflight.room(
                         directory, Files.getFileStore(directory).equals(Files.getFileStore(scratch)), false);

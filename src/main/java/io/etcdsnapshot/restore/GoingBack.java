@@ -1,5 +1,7 @@
 package io.etcdsnapshot.restore;
 
+import java.util.ArrayList;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
@@ -134,15 +136,14 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
 
     /** Those of the restore's own flags that the other members' commands had, and need again. */
     private static List<String> flagsOf(RestoreProgress note) {
-        return Stream.concat(
-                        Stream.of("--no-service").filter(flag -> note.request().contains(" " + flag)),
-                        note
-                                .site()
-                                .walDir()
-                                .filter(_ -> note.request().contains("--wal-dir="))
-                                .map(wal -> "--wal-dir=" + wal)
-                                .stream())
-                .toList();
+        var flags = new ArrayList<String>();
+        if (note.request().contains(" --no-service")) {
+            flags.add("--no-service");
+        }
+        if (note.request().contains("--wal-dir=")) {
+            flags.add("--wal-dir=" + note.site().log());
+        }
+        return flags;
     }
 
     private OpenSnapshot open(OldData old, RestorePlanner planner) {
@@ -160,66 +161,13 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
         }
     }
 
-    /** The members stopped at different times, and only this one can tell whether it had got further. */
+    /** To the file that another member has made of its old data. */
     Ending withTheOthers() {
         return restore.plan(request, Optional.empty(), approves, (planner, target) -> {
             try (OpenSnapshot snapshot = restore.open(request, planner)) {
-                requireNotAhead(snapshot, planner);
+                new LostWritesCheck(snapshot.head(), planner.site(), planner.disk(), restore.opener(), restore.reporter()).requireNotAhead();
                 return restore.restore(snapshot, target, planner);
             }
         });
-    }
-
-    private void requireNotAhead(OpenSnapshot chosen, RestorePlanner planner) {
-        EtcdDataDir site = planner.site();
-        DatabaseHead theirs = chosen.head();
-        Set<Long> ids = theirs.members().stream().map(Member::id).collect(toSet());
-        Predicate<EtcdDataDir> isOfThatCluster = data -> data.head(restore.reporter()).stream()
-                .flatMap(head -> head.members().stream())
-                .anyMatch(member -> ids.contains(member.id()));
-        String problem = "this member's old data may have writes that the file lacks";
-        if (Files.notExists(site.member())) {
-            throw Failure.usage(
-                    "there is no etcd data in " + site.dataDir(),
-                    "give this member's --data-dir, or leave --undo out if it has lost its data");
-        } else if (isOfThatCluster.test(site)) {
-            if (isAhead(site, theirs, planner)) {
-                throw Failure.of(
-                        problem,
-                        "make a snapshot of it with `etcd-snapshot save` or `download`, and restore that on every member");
-            }
-            return;
-        }
-        WorkDirectory.ofFinished(site.dataDir()).stream()
-                .flatMap(work -> RestoreProgress.readIn(work).flatMap(note -> OldData.of(note, work)).stream())
-                .filter(old -> isOfThatCluster.test(old.place()))
-                .findFirst()
-                .filter(old -> isAhead(old.place(), theirs, planner))
-                .ifPresent(old -> {
-                    throw Failure.of(
-                            problem,
-                            "run `sudo " + RestoreProgress.undoCommand(old.work())
-                                    + "` here instead, and the commands that it prints on every other member");
-                });
-    }
-
-    /** Revisions cannot tell, since a leader that was cut off has requests in its log that the cluster never took. */
-    private boolean isAhead(EtcdDataDir data, DatabaseHead theirs, RestorePlanner planner) {
-        Optional<WriteAheadLog> log = restore.reporter().attempt("the old log", () -> OldData.logOf(data));
-        if (log.isEmpty()) {
-            return data.head(restore.reporter()).orElseThrow().revision() > theirs.revision();
-        }
-        // An election adds to the log too, and changes no key.
-        return log.get().end().compareTo(theirs.applied()) > 0
-                && !restore.reporter()
-                        .attempt("the old data", () -> endsAs(theirs, data, log.get(), planner))
-                        .orElse(false);
-    }
-
-    private boolean endsAs(DatabaseHead theirs, EtcdDataDir data, WriteAheadLog log, RestorePlanner planner) {
-        try (OpenSnapshot own = restore.opener()
-                .ofStoppedMember(data.database(), log, Instant.EPOCH, List.of(), Optional.empty(), planner.disk())) {
-            return own.head().revision() == theirs.revision() && own.head().digest() == theirs.digest();
-        }
     }
 }

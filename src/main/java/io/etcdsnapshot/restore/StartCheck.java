@@ -1,5 +1,8 @@
 package io.etcdsnapshot.restore;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
@@ -75,11 +78,7 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                 .filter(not(others::contains))
                 .findFirst()
                 .orElseThrow();
-        var _ = wait.until(
-                "etcd to start",
-                () -> require(
-                        Peers.clusterOf(self, tls).equals(restored),
-                        "this node's etcd does not answer as a member of the restored cluster"));
+        wait.until("etcd to start", "this node's etcd does not answer as a member of the restored cluster", () -> Peers.clusterOf(self, tls).equals(restored));
 
         List<Optional<Long>> clusters = Task.map(others, others.size(), member -> Peers.clusterOf(member, tls));
         long stillOld = clusters.stream()
@@ -118,38 +117,33 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
 
     /** Only a kubelet that the restored cluster knows, and that reaches it, can renew its lease there. */
     private void awaitKubernetes(ControlPlane node, long since, Wait wait) {
-        boolean hasRoom = wait.until(
-                        "the API server",
-                        () -> hasRoom()
-                                && require(
-                                        node.isApiServerReady(),
-                                        "etcd serves, but this node's API server is not ready"))
-                && wait.until(
-                        "the kubelet to report",
-                        () -> hasRoom()
-                                && require(
-                                        etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
-                                        "the API server is ready, but this node's kubelet has not reported to it"));
-        if (!hasRoom) {
+        awaitUnlessFull(wait, "the API server", node::isApiServerReady, "etcd serves, but this node's API server is not ready");
+        awaitUnlessFull(
+                wait,
+                "the kubelet to report",
+                () -> etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
+                "the API server is ready, but this node's kubelet has not reported to it");
+    }
+
+    private void awaitUnlessFull(Wait wait, String what, BooleanSupplier holds, String otherwise) {
+        var full = new AtomicBoolean();
+        wait.until(what, otherwise, () -> {
+            full.set(etcd.use(EtcdConnection::alarms).contains(Alarm.NOSPACE));
+            return full.get() || holds.getAsBoolean();
+        });
+        if (full.get()) {
             throw Failure.of(
                     "etcd serves, but takes no writes, since its file is still past its quota",
                     "run `etcdctl defrag` on each member, which frees the history that the restore has dropped, and then `etcdctl alarm disarm`");
         }
     }
 
-    private boolean hasRoom() {
-        return !etcd.use(EtcdConnection::alarms).contains(Alarm.NOSPACE);
-    }
-
-    private static boolean require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw Failure.of(otherwise);
-        }
-        return true;
-    }
-
     /** One limit for all that is waited for. */
     private record Wait(WaitLimit shared, Duration limit, String advice) {
+        void until(String what, String otherwise, BooleanSupplier holds) {
+            var _ = until(what, () -> Optional.of(what).filter(_ -> holds.getAsBoolean()).orElseThrow(() -> Failure.of(otherwise)));
+        }
+
         <T> T until(String what, Supplier<T> check) {
             return switch (shared.persist(check, new RestoreEvent.Waiting(what, limit))) {
                 case Attempt.Succeeded<T>(var value) -> value;

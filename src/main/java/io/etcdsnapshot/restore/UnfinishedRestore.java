@@ -29,11 +29,14 @@ public record UnfinishedRestore(RestoreProgress note, Path work) {
         return WorkDirectory.withNote(dataDir)
                 .flatMap(UnfinishedRestore::in)
                 .or(() -> WorkDirectory.ofFinished(dataDir).stream()
-                        .flatMap(work ->
-                                Attempt.of(() -> RestoreProgress.readIn(work)).value().flatMap(note -> note).stream()
-                                        .filter(note -> note.done() < note.steps())
-                                        .map(note -> new UnfinishedRestore(note, work)))
+                        .filter(UnfinishedRestore::hasStepsUndone)
+                        .flatMap(work -> in(work).stream())
                         .findFirst());
+    }
+
+    /** An old note that is garbled stands in nobody's way. */
+    private static boolean hasStepsUndone(Path work) {
+        return Attempt.of(() -> RestoreProgress.readIn(work)).value().flatMap(note -> note).filter(note -> note.done() < note.steps()).isPresent();
     }
 
     /** Of one that has served, nothing is left to do but to give its directory the final name. */

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.testbed.Programs;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -74,19 +76,38 @@ class GoingBackIT {
     }
 
     @Test
+    void anUndoThatDiedBeforeItsFirstMoveIsForgottenOnceEtcdHasServed() {
+        try (var etcd = EtcdServer.start("a").withKeys()) {
+            etcd.ctl("snapshot", "save", snapshot).succeeded();
+            etcd.close();
+            List<String> undo = undoOf(restore(etcd, snapshot));
+            dyingAt("Noted", Programs.words(undo, "--yes"));
+            etcd.restart();
+            etcd.ready().close();
+
+            machine.run("status", "--distro=etcd", "--data-dir", etcd.dataDir()).neverSaid("unfinished");
+            assertThat(machine.run(undo, "--yes").succeededCleanly().out()).contains("Went back");
+        }
+    }
+
+    private void dyingAt(String words, List<Object> command) {
+        machine.runWatched(
+                        line -> {
+                            if (line.contains(words)) {
+                                throw Interrupted.now();
+                            }
+                        },
+                        command)
+                .exited(130);
+    }
+
+    @Test
     void aRestoreThatCameUpAfterItsCommandHadDiedIsNotFinishedAgain() {
         try (var etcd = EtcdServer.start("a").withKeys()) {
             etcd.ctl("snapshot", "save", snapshot).succeeded();
             etcd.close();
             List<Object> command = List.of("restore", snapshot, "--data-dir", etcd.dataDir(), "--yes");
-            machine.runWatched(
-                            line -> {
-                                if (line.contains("Done: PutInPlace")) {
-                                    throw Interrupted.now();
-                                }
-                            },
-                            command)
-                    .exited(130);
+            dyingAt("Done: PutInPlace", command);
             etcd.restart();
             etcd.ready().put("/registry/weeks-later", "1");
             etcd.close();

@@ -1,0 +1,77 @@
+package io.etcdsnapshot.restore;
+
+import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.base.Failure;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.List;
+import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.Opener;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import io.etcdsnapshot.base.Reporter;
+import java.util.Set;
+import io.etcdsnapshot.database.WriteAheadLog;
+import static java.util.stream.Collectors.toSet;
+
+/**
+ * Compares this member's old data with the file that another has made of its own. The members stopped at different times, and only
+ * this one can tell whether it had got further.
+ *
+ * @param disk where a scratch file may lie
+ */
+record LostWritesCheck(DatabaseHead theirs, EtcdDataDir site, Path disk, Opener opener, Reporter reporter) {
+    void requireNotAhead() {
+        Set<Long> ids = theirs.members().stream().map(Member::id).collect(toSet());
+        Predicate<EtcdDataDir> isOfThatCluster = data -> data.head(reporter).stream()
+                .flatMap(head -> head.members().stream())
+                .anyMatch(member -> ids.contains(member.id()));
+        String problem = "this member's old data may have writes that the file lacks";
+        if (Files.notExists(site.member())) {
+            throw Failure.usage(
+                    "there is no etcd data in " + site.dataDir(),
+                    "give this member's --data-dir, or leave --undo out if it has lost its data");
+        } else if (isOfThatCluster.test(site)) {
+            if (isAhead(site)) {
+                throw Failure.of(
+                        problem,
+                        "make a snapshot of it with `etcd-snapshot save` or `download`, and restore that on every member");
+            }
+            return;
+        }
+        WorkDirectory.ofFinished(site.dataDir()).stream()
+                .flatMap(work -> RestoreProgress.readIn(work).flatMap(note -> OldData.of(note, work)).stream())
+                .filter(old -> isOfThatCluster.test(old.place()))
+                .findFirst()
+                .filter(old -> isAhead(old.place()))
+                .ifPresent(old -> {
+                    throw Failure.of(
+                            problem,
+                            "run `sudo " + RestoreProgress.undoCommand(old.work())
+                                    + "` here instead, and the commands that it prints on every other member");
+                });
+    }
+
+    /** Revisions cannot tell, since a leader that was cut off has requests in its log that the cluster never took. */
+    private boolean isAhead(EtcdDataDir data) {
+        Optional<WriteAheadLog> log = reporter.attempt("the old log", () -> OldData.logOf(data));
+        if (log.isEmpty()) {
+            return data.head(reporter).orElseThrow().revision() > theirs.revision();
+        }
+        // An election adds to the log too, and changes no key.
+        return log.get().end().compareTo(theirs.applied()) > 0
+                && !reporter
+                        .attempt("the old data", () -> endsAlike(data, log.get()))
+                        .orElse(false);
+    }
+
+    private boolean endsAlike(EtcdDataDir data, WriteAheadLog log) {
+        try (OpenSnapshot own = opener
+                .ofStoppedMember(data.database(), log, Instant.EPOCH, List.of(), Optional.empty(), disk)) {
+            return own.head().revision() == theirs.revision() && own.head().digest() == theirs.digest();
+        }
+    }
+}
