@@ -22,16 +22,12 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Prepares {@code kubeadm init} to make the control plane of a lost node again, around restored data. */
 final class KubeadmInit {
-    private static final String CONFIG = "configmaps/kube-system/kubeadm-config";
-    private static final String PROXY = "configmaps/kube-system/kube-proxy";
-    private static final String INFO = "configmaps/kube-public/cluster-info";
-    private static final String KUBECTL = "sudo kubectl --kubeconfig /etc/kubernetes/admin.conf ";
+
     /** These are made out to the node's name and address. */
     private static final List<String> SERVING = List.of("apiserver", "etcd/server", "etcd/peer");
 
@@ -68,7 +64,7 @@ final class KubeadmInit {
             KeyPlacement keys,
             Optional<Path> storedEncryption,
             MemberTarget.LostCluster lost) {
-        return textIn(lost, CONFIG, "ClusterConfiguration")
+        return textIn(lost, AddressChange.KUBEADM_CONFIG, "ClusterConfiguration")
                 .map(text -> new KubeadmInit(kubeadm, dataDir, keys, lost, text).plan(storedEncryption));
     }
 
@@ -83,8 +79,8 @@ final class KubeadmInit {
         requireSamePlaces();
         leaveOutUnfitCertificates();
         provideMountedFiles(storedEncryption);
-        Optional<Pattern> stale = staleAddresses();
-        String text = documents(stale);
+        Optional<AddressChange> change = AddressChange.from(staleAddresses(), self.address(), lost.objects());
+        String text = documents(change);
         Path file = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number ->
                         onNode("/etc/kubernetes/kubeadm-restored" + (number == 1 ? "" : "-" + number) + ".yaml"))
@@ -99,7 +95,9 @@ final class KubeadmInit {
                 "--config=" + file,
                 "--ignore-preflight-errors=DirAvailable-" + dataDir.toString().replace('/', '-'),
                 "--skip-phases=" + skippedPhases())));
-        List<String> afterwards = stale.flatMap(this::readdress)
+        change.map(AddressChange::insideTheCluster).ifPresent(commands::addAll);
+        List<String> afterwards = change.filter(AddressChange::movesTheCluster)
+                .map(AddressChange::adviceForOtherNodes)
                 .orElse(List.of("Then run this on every worker node:", "  sudo systemctl restart kubelet"));
         remarks.add("This machine takes the place of the node " + self.name() + ", under that name"
                 + (self.address().equals(self.oldAddress())
@@ -110,8 +108,8 @@ final class KubeadmInit {
                 .ifPresent(version -> remarks.add(
                         "kubeadm and the kubelet on this machine must be those of Kubernetes " + version + "."));
         endpoint()
-                .filter(address -> !Successor.isHere(address)
-                        && stale.filter(old -> old.matcher(address).matches()).isEmpty())
+                .filter(address ->
+                        !Successor.isHere(address) && staleAddresses().noneMatch(address::equals))
                 .ifPresent(address -> remarks.add("The cluster's address is " + address
                         + ". It must lead to this machine before you run kubeadm."));
         return new MemberTarget.Founding(
@@ -163,6 +161,7 @@ final class KubeadmInit {
     /** kubeadm makes what is missing. With one that does not fit, it would wait in silence. */
     private void leaveOutUnfitCertificates() {
         Path pki = kubeadm.pki();
+        var inTheWay = new ArrayList<String>();
         for (String stem : Stream.concat(
                         SERVING.stream(),
                         Stream.of(
@@ -182,13 +181,17 @@ final class KubeadmInit {
                             || (SERVING.contains(stem) && !self.fits(certificate)))
                     .isPresent();
             if (unfit && !files.containsKey(file)) {
-                throw Failure.of(
-                        file + " has expired, or is not made out to " + self.name() + " at " + self.address(),
-                        "move it and its key away, so that kubeadm makes them anew");
+                inTheWay.add(file.toString());
             } else if (unfit) {
                 files.remove(file);
                 files.remove(pki.resolve(stem + ".key"));
             }
+        }
+        if (!inTheWay.isEmpty()) {
+            throw Failure.of(
+                    "these certificates have expired, or are not made out to " + self.name() + " at " + self.address()
+                            + ": " + String.join(", ", inTheWay),
+                    "move them and their keys away, so that kubeadm makes them anew");
         }
     }
 
@@ -257,7 +260,7 @@ final class KubeadmInit {
     }
 
     /** The lost node's, and any other member's that the cluster goes by and that will not come back with this restore. */
-    private Optional<Pattern> staleAddresses() {
+    private Stream<String> staleAddresses() {
         Predicate<String> wasAMember = address -> lost.stored().stream()
                 .anyMatch(member -> Successor.peerOf(member.peerUrls()).host().equals(address));
         Predicate<String> comesBack = address -> !lost.comesBackAlone()
@@ -265,14 +268,10 @@ final class KubeadmInit {
                 && lost.members().values().stream()
                         .anyMatch(urls -> Successor.peerOf(urls).host().equals(address));
         return Stream.concat(Stream.of(self.oldAddress()), endpoint().filter(wasAMember).stream())
-                .filter(address -> !Successor.isHere(address) && !comesBack.test(address))
-                .distinct()
-                .map(address -> address.replace(".", "\\."))
-                .reduce((one, other) -> one + "|" + other)
-                .map(any -> Pattern.compile("\\b(" + any + ")\\b"));
+                .filter(address -> !Successor.isHere(address) && !comesBack.test(address));
     }
 
-    private String documents(Optional<Pattern> stale) {
+    private String documents(Optional<AddressChange> change) {
         String advertised = lost.objects()
                 .apply("pods/kube-system/kube-apiserver-" + self.name())
                 .map(pod -> pod.path("metadata")
@@ -294,10 +293,7 @@ final class KubeadmInit {
                         advertised.matches(".*:\\d{1,5}") ? advertised.replaceFirst(".*:", "") : "6443",
                         quoted(self.name()));
         return Stream.concat(
-                        Stream.of(
-                                init,
-                                stale.map(old -> old.matcher(configText).replaceAll(self.address()))
-                                        .orElse(configText)),
+                        Stream.of(init, change.map(to -> to.applyTo(configText)).orElse(configText)),
                         textIn(lost, "configmaps/kube-system/kubelet-config", "kubelet").stream())
                 .map(document -> document.strip() + "\n")
                 .collect(joining("---\n"));
@@ -311,30 +307,5 @@ final class KubeadmInit {
     private String skippedPhases() {
         return "addon,upload-config,bootstrap-token,show-join-command"
                 + (lost.objects().apply("minions/" + self.name()).isPresent() ? ",mark-control-plane" : "");
-    }
-
-    /** Adds the commands that change the address inside the cluster, and returns the advice for workers if they go by it. */
-    private Optional<List<String>> readdress(Pattern stale) {
-        String sed = Text.shellWord("s/" + stale.pattern() + "/" + self.address() + "/g");
-        List<String> mentioning = Stream.of(CONFIG, PROXY, INFO)
-                .filter(path -> lost.objects()
-                        .apply(path)
-                        .filter(map -> map.path("data")
-                                .valueStream()
-                                .anyMatch(value -> stale.matcher(value.asText()).find()))
-                        .isPresent())
-                .toList();
-        for (String path : mentioning) {
-            String[] parts = path.split("/", -1);
-            commands.add(KUBECTL + "-n " + parts[1] + " get configmap " + parts[2] + " -o yaml | sed -E " + sed + " | "
-                    + KUBECTL + "replace -f -");
-        }
-        if (mentioning.contains(PROXY)) {
-            commands.add(KUBECTL + "-n kube-system delete pods -l k8s-app=kube-proxy --wait=false");
-        }
-        return Optional.of(List.of(
-                        "The cluster's address changes, so change it in your own kubeconfig too. Then run this on every worker node:",
-                        "  sudo sed -E -i " + sed + " /etc/kubernetes/kubelet.conf && sudo systemctl restart kubelet"))
-                .filter(_ -> mentioning.contains(INFO));
     }
 }

@@ -1,19 +1,27 @@
 package io.etcdsnapshot.distribution;
 
+import static java.util.function.Predicate.not;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A control-plane node of kubeadm's.
@@ -51,6 +59,38 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
                     "give the store's --identity, or etcd's --data-dir to restore only the data");
         }
         return founding;
+    }
+
+    @Override
+    public List<String> onAddressesThatAreGone(
+            List<Member> stored,
+            Collection<List<String>> peerUrls,
+            Supplier<Function<String, Optional<JsonNode>>> objects) {
+        List<String> kept = hostsOf(peerUrls.stream()).toList();
+        List<String> gone = hostsOf(stored.stream().map(Member::peerUrls))
+                .filter(not(kept::contains))
+                .toList();
+        Optional<String> own = hostsOf(
+                        pod().flatMap(KubeadmManifest::identity).map(KubeadmManifest.Identity::peerUrls).stream())
+                .findFirst();
+        return own.filter(_ -> !gone.isEmpty())
+                .flatMap(address -> AddressChange.from(gone.stream(), address, objects.get()))
+                .filter(AddressChange::movesTheCluster)
+                .map(change -> Stream.of(
+                                Stream.of(
+                                        "The cluster still goes by the address of a member that it no longer has. To change that, run:"),
+                                Stream.concat(Stream.of(change.onThisNode()), change.insideTheCluster().stream())
+                                        .map(command -> "  " + command),
+                                change.adviceForOtherNodes().stream())
+                        .flatMap(lines -> lines)
+                        .toList())
+                .orElse(List.of());
+    }
+
+    private static Stream<String> hostsOf(Stream<List<String>> peerUrls) {
+        return peerUrls.flatMap(List::stream)
+                .flatMap(url -> Endpoint.parse(url, true).stream())
+                .map(Endpoint::host);
     }
 
     /** The manifest, unless {@code --data-dir} names some other directory than its own. */

@@ -2,6 +2,7 @@ package io.etcdsnapshot.distribution;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.snapshot.Member;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -47,6 +48,19 @@ public sealed interface MemberTarget extends RestoreTarget permits KubeadmTarget
     /** Empty unless this machine has yet to become a node. */
     default Optional<Founding> founding(Supplier<LostCluster> lost) {
         return Optional.empty();
+    }
+
+    /**
+     * The lines that say what to run, if the snapshot's cluster goes by the address of a member that the restored one lacks.
+     *
+     * @param peerUrls of all the restored cluster's members
+     * @param objects as in a {@link LostCluster}
+     */
+    default List<String> onAddressesThatAreGone(
+            List<Member> stored,
+            Collection<List<String>> peerUrls,
+            Supplier<Function<String, Optional<JsonNode>>> objects) {
+        return List.of();
     }
 
     /** Whether its etcd runs as root, so that it does not matter whose a new directory is. */

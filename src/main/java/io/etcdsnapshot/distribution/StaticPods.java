@@ -3,6 +3,7 @@ package io.etcdsnapshot.distribution;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Processes;
@@ -39,10 +40,15 @@ public record StaticPods(Manifests manifests, Optional<SystemdUnit> kubelet) imp
                 .filter(path -> path.startsWith("/"))
                 .map(host::system)
                 .orElse(Trees.parent(host.system(KubeadmManifest.DEFAULT_PATH)));
-        boolean isUnit = Trees.real(watched).equals(Trees.real(manifests.home()))
-                && Attempt.failureOf(() -> SystemdUnit.read(KUBELET.name(), host))
-                        .isEmpty();
-        return new StaticPods(manifests, Optional.of(KUBELET).filter(_ -> isUnit));
+        Optional<UnitFile> unit = Trees.real(watched).equals(Trees.real(manifests.home()))
+                ? Attempt.of(() -> SystemdUnit.read(KUBELET.name(), host)).value()
+                : Optional.empty();
+        if (unit.filter(text -> text.command().isEmpty()).isPresent()) {
+            throw Failure.of(
+                    KUBELET.name() + " is masked, so nothing would start etcd again",
+                    "run `sudo systemctl unmask kubelet` first");
+        }
+        return new StaticPods(manifests, unit.map(_ -> KUBELET));
     }
 
     @Override

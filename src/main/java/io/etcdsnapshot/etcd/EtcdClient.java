@@ -4,7 +4,9 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,6 +31,18 @@ public final class EtcdClient implements Datastore {
     /** Whether it leads to this node's own member, found without being told. */
     public boolean isDiscovered() {
         return access.get().discovered();
+    }
+
+    /** The start of an etcdctl command that reaches it as we do, but for a login. */
+    public String etcdctl() {
+        EtcdAccess way = access.get();
+        var words = new ArrayList<>(
+                List.of("etcdctl", "--endpoints=" + way.endpoints().getFirst()));
+        way.tls().ca().ifPresent(ca -> words.add("--cacert=" + ca));
+        way.tls()
+                .identity()
+                .ifPresent(own -> words.addAll(List.of("--cert=" + own.certificate(), "--key=" + own.key())));
+        return Text.shellCommand(words);
     }
 
     /** Runs {@code work} on the first endpoint that answers. */

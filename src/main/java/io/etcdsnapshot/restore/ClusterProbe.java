@@ -12,6 +12,7 @@ import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.MemberStatus;
+import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Member;
@@ -89,6 +90,23 @@ public record ClusterProbe(
                                         .noneMatch(member -> member.peerUrls().isEmpty()))
                         .or(() -> own.map(DatabaseHead::members))
                         .orElse(List.of()));
+    }
+
+    /** The refusal to go on, if any of these members is up. */
+    static Optional<Failure> stillAnswering(List<Member> members, String advice) {
+        List<String> names =
+                Task.map(
+                                members,
+                                members.size() + 1,
+                                member -> Optional.of(member).filter(Peers::isListening))
+                        .stream()
+                        .flatMap(Optional::stream)
+                        .map(InitialCluster::nameOf)
+                        .toList();
+        return names.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Failure.of(
+                        "a member of the old cluster still answers (" + String.join(", ", names) + ")", advice));
     }
 
     /** The same database in a store that other nodes can reach, if there is such a copy and they can open it too. */

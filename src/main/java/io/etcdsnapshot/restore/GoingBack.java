@@ -1,27 +1,18 @@
 package io.etcdsnapshot.restore;
 
-import java.util.ArrayList;
-
-import static java.util.stream.Collectors.toSet;
-
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.DatabaseHead;
-import io.etcdsnapshot.database.WriteAheadLog;
-import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.read.OpenSnapshot;
-import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * Undoes a restore. Once its data has been served, clients know the raised revision, and would be deaf to a lower one. So the old
@@ -153,11 +144,12 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
         try {
             return old.open(restore.opener(), restore.settings().node().distro(), planner.disk());
         } catch (Failure e) {
-            throw Failure.of(
-                    e.problem(),
-                    "`restore " + Text.shellWord(old.place().database().toString())
-                            + "` takes the database without its log, and " + BY_MOVING,
-                    e);
+            // Any other failure is a verdict on the database's own pages.
+            String withoutLog = e.getCause() instanceof IOException
+                    ? "`restore " + Text.shellWord(old.place().database().toString())
+                            + "` takes the database without its log, and "
+                    : "";
+            throw Failure.of(e.problem(), withoutLog + BY_MOVING, e);
         }
     }
 
@@ -165,7 +157,9 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
     Ending withTheOthers() {
         return restore.plan(request, Optional.empty(), approves, (planner, target) -> {
             try (OpenSnapshot snapshot = restore.open(request, planner)) {
-                new LostWritesCheck(snapshot.head(), planner.site(), planner.disk(), restore.opener(), restore.reporter()).requireNotAhead();
+                new LostWritesCheck(
+                                snapshot.head(), planner.site(), planner.disk(), restore.opener(), restore.reporter())
+                        .requireNotAhead();
                 return restore.restore(snapshot, target, planner);
             }
         });

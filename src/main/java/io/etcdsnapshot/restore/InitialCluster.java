@@ -111,11 +111,14 @@ public record InitialCluster(SortedMap<String, List<String>> peerUrls, String se
     /** The names of those that are not in this roster, by their name or by their address. */
     List<String> lacking(List<Member> members) {
         return members.stream()
-                .filter(member ->
-                        !peerUrls.containsKey(nameOf(member)) && !peerUrls.containsValue(sorted(member.peerUrls())))
+                .filter(this::lacks)
                 .map(InitialCluster::nameOf)
                 .distinct()
                 .toList();
+    }
+
+    boolean lacks(Member member) {
+        return !peerUrls.containsKey(nameOf(member)) && !peerUrls.containsValue(sorted(member.peerUrls()));
     }
 
     private static SortedMap<String, List<String>> parse(String list) {

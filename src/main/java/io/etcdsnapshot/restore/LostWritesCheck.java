@@ -1,21 +1,22 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.database.DatabaseHead;
-import io.etcdsnapshot.distribution.EtcdDataDir;
+import static java.util.stream.Collectors.toSet;
+
 import io.etcdsnapshot.base.Failure;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.util.List;
-import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.database.WriteAheadLog;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.Opener;
-import java.util.Optional;
+import io.etcdsnapshot.snapshot.Member;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Predicate;
-import io.etcdsnapshot.base.Reporter;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import io.etcdsnapshot.database.WriteAheadLog;
-import static java.util.stream.Collectors.toSet;
+import java.util.function.Predicate;
 
 /**
  * Compares this member's old data with the file that another has made of its own. The members stopped at different times, and only
@@ -63,14 +64,13 @@ record LostWritesCheck(DatabaseHead theirs, EtcdDataDir site, Path disk, Opener 
         }
         // An election adds to the log too, and changes no key.
         return log.get().end().compareTo(theirs.applied()) > 0
-                && !reporter
-                        .attempt("the old data", () -> endsAlike(data, log.get()))
+                && !reporter.attempt("the old data", () -> endsAlike(data, log.get()))
                         .orElse(false);
     }
 
     private boolean endsAlike(EtcdDataDir data, WriteAheadLog log) {
-        try (OpenSnapshot own = opener
-                .ofStoppedMember(data.database(), log, Instant.EPOCH, List.of(), Optional.empty(), disk)) {
+        try (OpenSnapshot own =
+                opener.ofStoppedMember(data.database(), log, Instant.EPOCH, List.of(), Optional.empty(), disk)) {
             return own.head().revision() == theirs.revision() && own.head().digest() == theirs.digest();
         }
     }

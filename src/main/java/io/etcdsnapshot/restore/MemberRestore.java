@@ -66,6 +66,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                 .filter(_ -> preflight.isBuilt() && !members.others().isEmpty());
         Plan.Assessment checked = planner.assess(preflight, shared.isPresent());
         Plan.Assessment assessment = checked.with(Remarks.onMembers(members, stored, checked.present()))
+                .with(planner.refuse(leftOutAndRunning(members, checked)))
                 .with(keys.remarks())
                 .with(Remarks.onPlaces(site, target, founding.isPresent()));
         Optional<EtcdVersion> unknown = preflight
@@ -90,7 +91,9 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                         List.of(),
                         commandsFor(members, assessment, shared)),
                 keys,
-                founding.map(MemberTarget.Founding::leftToDo).orElse(List.of()));
+                founding.map(MemberTarget.Founding::leftToDo)
+                        .orElseGet(() -> target.onAddressesThatAreGone(
+                                stored, members.peerUrls().values(), preflight::setup)));
         List<String> onShared = shared.stream()
                 .map(
                         file -> "This state will also be written to " + file
@@ -114,6 +117,15 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                                 WorkDirectory.newMember(work).resolve("wal"), Trees.parent(WorkDirectory.newLog(work)));
                     }
                 });
+    }
+
+    /** They would go on as a second cluster, at the address that the workers use. Elsewhere the operator stops etcd. */
+    private Optional<Failure> leftOutAndRunning(InitialCluster members, Plan.Assessment assessment) {
+        return ClusterProbe.stillAnswering(
+                assessment.present().members().stream()
+                        .filter(member -> planner.supervisor().startsEtcd() && members.lacks(member))
+                        .toList(),
+                "restore it too, or shut its node down first");
     }
 
     private static MemberTarget.LostCluster lostCluster(

@@ -70,7 +70,7 @@ public record Restore(
                 site,
                 target.supervisor(),
                 RestorePlanner.freeStamp(site, host.clock().instant()),
-                undone.map(RestoreProgress::revision).orElse(0L),
+                undone,
                 probe,
                 executor,
                 approves);
@@ -120,13 +120,14 @@ public record Restore(
             throw unfinished.failure();
         }
         boolean served = Served.of(note, work) == Served.YES;
-        Supplier<Program> reset = note.kind() == RestoreProgress.Kind.RESET && note.done() < note.steps() && !served
-                ? ServerRestore.resetOf(
-                        note,
-                        work,
-                        settings.node().distribution().restoreTarget(note.options(), host, reporter),
-                        settings.token())
-                : RestoreExecutor::noReset;
+        Optional<Supplier<Program>> reset =
+                note.kind() == RestoreProgress.Kind.RESET && note.done() < note.steps() && !served
+                        ? Optional.of(ServerRestore.resetOf(
+                                note,
+                                work,
+                                settings.node().distribution().restoreTarget(note.options(), host, reporter),
+                                settings.token()))
+                        : Optional.empty();
         return approves.test(new Plan.Resume(note, work, served, unfinished.liveRevision(reporter)))
                 ? executor.resume(note, work, reset)
                 : new Ending.NotCarriedOut();

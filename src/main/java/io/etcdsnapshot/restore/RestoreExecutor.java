@@ -92,8 +92,8 @@ public final class RestoreExecutor {
         }
     }
 
-    Ending resume(RestoreProgress note, Path work, Supplier<Program> reset) {
-        try (var run = new Run(note, work, reset)) {
+    Ending resume(RestoreProgress note, Path work, Optional<Supplier<Program>> reset) {
+        try (var run = new Run(note, work, reset.orElse(RestoreExecutor::noReset))) {
             return run.unchanged().forward();
         } catch (IOException e) {
             throw Failure.cannot("write in", work, e);
@@ -121,7 +121,7 @@ public final class RestoreExecutor {
         }
     }
 
-    static Program noReset() {
+    private static Program noReset() {
         throw new IllegalStateException("no step is left to take");
     }
 

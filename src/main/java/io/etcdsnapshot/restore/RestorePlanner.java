@@ -1,5 +1,6 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.Settings;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
  * A restore that is not yet decided on, with what every {@link RestoreMethod} needs to plan it.
  *
  * @param stamp the time, as it will stand in the names of its directories
- * @param floor a revision that clients may have seen, whatever the node shows now
+ * @param undone the restore that this one goes back on
  */
 record RestorePlanner(
         RestoreRequest request,
@@ -33,7 +34,7 @@ record RestorePlanner(
         EtcdDataDir site,
         Supervisor supervisor,
         String stamp,
-        long floor,
+        Optional<RestoreProgress> undone,
         ClusterProbe probe,
         RestoreExecutor executor,
         Predicate<Plan> approves) {
@@ -58,7 +59,7 @@ record RestorePlanner(
     }
 
     RestorePlanner asking(RestoreRequest other) {
-        return new RestorePlanner(other, settings, site, supervisor, stamp, floor, probe, executor, approves);
+        return new RestorePlanner(other, settings, site, supervisor, stamp, undone, probe, executor, approves);
     }
 
     Ending begin(Plan plan, RestoreProgress note, Optional<Program> reset, RestoreExecutor.Preparation preparation) {
@@ -81,7 +82,7 @@ record RestorePlanner(
         }
 
         long revision = preflight.contents().revision();
-        long highest = Math.max(floor, probe.highestKnown(present));
+        long highest = Math.max(highestRestored(), probe.highestKnown(present));
         long bump = request.bump().orElseGet(() -> Bump.byDefault(revision, highest));
         var remarks = new ArrayList<>(Remarks.onRevision(Bump.revisionAfter(revision, bump), bump, highest));
         preflight.passedOver().stream()
@@ -90,6 +91,11 @@ record RestorePlanner(
                         newer -> remarks.add("This is the last good state, and not the newest. " + newer.sentence()));
 
         journalGoesFurther(preflight.source()).ifPresent(remarks::add);
+        undone.map(note -> note.revision() - note.bump())
+                .filter(restored -> revision < restored)
+                .ifPresent(restored ->
+                        remarks.add("The old data ends before the snapshot that replaced it, which was of revision "
+                                + restored + ". It may be that of a wiped etcd."));
         return new Plan.Assessment(
                 preflight.source(),
                 preflight.suspicions(),
@@ -99,6 +105,26 @@ record RestorePlanner(
                 bump,
                 checks,
                 remarks);
+    }
+
+    /** The notes of earlier restores still tell it when the data no longer can. */
+    private long highestRestored() {
+        return Stream.concat(Stream.of(WorkDirectory.of(site)), WorkDirectory.ofFinished(site.dataDir()).stream())
+                .flatMap(work -> Attempt.of(() -> RestoreProgress.readIn(work)).value().flatMap(note -> note).stream())
+                .filter(note -> note.done() >= note.steps() - 1)
+                .mapToLong(RestoreProgress::revision)
+                .max()
+                .orElse(0);
+    }
+
+    /** Refuses, or in a dry run gives the remark that says so. */
+    List<String> refuse(Optional<Failure> refusal) {
+        if (refusal.isPresent() && !request.dryRun()) {
+            throw refusal.get();
+        }
+        return refusal.stream()
+                .map(why -> "The restore would refuse now, because " + why.sentence() + ".")
+                .toList();
     }
 
     /** Whoever has named a time or a snapshot has chosen already. */

@@ -39,7 +39,7 @@ import java.util.Optional;
  * @param stamp the time, as it stands in the names of directories
  * @param oldInode of the directory that a server's reset renames, or 0
  * @param keys the files that it makes from the snapshot's keys
- * @param leftToDo the lines that tell the operator how to bring up a node which has no control plane yet
+ * @param leftToDo the lines that tell the operator what to run before the cluster works
  */
 public record RestoreProgress(
         Kind kind,

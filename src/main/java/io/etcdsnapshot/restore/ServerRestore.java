@@ -2,7 +2,6 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.ServerTarget;
 import io.etcdsnapshot.etcd.Peers;
@@ -39,14 +38,9 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
         requireResettable(); // The snapshot's keys may have brought a config.
         Plan.Assessment checked = planner.assess(preflight, false);
         List<Member> peers = oldPeers(checked);
-        Optional<Failure> refusal = stillRunning(peers, target);
-        if (refusal.isPresent() && !planner.request().dryRun()) {
-            throw refusal.get();
-        }
+
         Plan.Assessment assessment = checked.with(target.keys().remarks())
-                .with(refusal.stream()
-                        .map(why -> "The restore would refuse now, because " + why.sentence() + ".")
-                        .toList())
+                .with(planner.refuse(stillRunning(peers, target)))
                 .with(
                         target.service().hasUnit()
                                 ? List.of()
@@ -91,16 +85,8 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
 
     /** etcd's ids follow from the peer URL alone, so the old cluster's leader could take the restored member for its own, and crash it. */
     private static Optional<Failure> stillRunning(List<Member> peers, ServerTarget target) {
-        List<String> running =
-                Task.map(peers, peers.size() + 1, member -> Optional.of(member).filter(Peers::isListening)).stream()
-                        .flatMap(Optional::stream)
-                        .map(InitialCluster::nameOf)
-                        .toList();
-        return running.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Failure.of(
-                        "a member of the old cluster still answers (" + String.join(", ", running) + ")",
-                        "run `sudo " + target.service().stopCommand() + "` on each other server first"));
+        return ClusterProbe.stillAnswering(
+                peers, "run `sudo " + target.service().stopCommand() + "` on each other server first");
     }
 
     /** For a restore that was cut short. Its note holds no secret, so the command is worked out again. The other servers may have booted since. */

@@ -1,8 +1,5 @@
 package io.etcdsnapshot.restore;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
@@ -24,6 +21,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -55,7 +54,9 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
             }
             long revision = awaitEtcd(note, wait);
             seen = seen.withEtcdServing();
-            pods.filter(ControlPlane::hasApiServer).ifPresent(node -> awaitKubernetes(node, revision, wait));
+            pods.filter(ControlPlane::hasApiServer)
+                    .ifPresent(node ->
+                            awaitKubernetes(node, revision, note.leftToDo().isEmpty(), wait));
             return seen;
         } catch (Failure e) {
             return seen.with(e);
@@ -78,7 +79,10 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                 .filter(not(others::contains))
                 .findFirst()
                 .orElseThrow();
-        wait.until("etcd to start", "this node's etcd does not answer as a member of the restored cluster", () -> Peers.clusterOf(self, tls).equals(restored));
+        wait.until(
+                "etcd to start",
+                "this node's etcd does not answer as a member of the restored cluster",
+                () -> Peers.clusterOf(self, tls).equals(restored));
 
         List<Optional<Long>> clusters = Task.map(others, others.size(), member -> Peers.clusterOf(member, tls));
         long stillOld = clusters.stream()
@@ -116,13 +120,16 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
     }
 
     /** Only a kubelet that the restored cluster knows, and that reaches it, can renew its lease there. */
-    private void awaitKubernetes(ControlPlane node, long since, Wait wait) {
-        awaitUnlessFull(wait, "the API server", node::isApiServerReady, "etcd serves, but this node's API server is not ready");
+    private void awaitKubernetes(ControlPlane node, long since, boolean kubeletCanReachIt, Wait wait) {
         awaitUnlessFull(
-                wait,
-                "the kubelet to report",
-                () -> etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
-                "the API server is ready, but this node's kubelet has not reported to it");
+                wait, "the API server", node::isApiServerReady, "etcd serves, but this node's API server is not ready");
+        if (kubeletCanReachIt) {
+            awaitUnlessFull(
+                    wait,
+                    "the kubelet to report",
+                    () -> etcd.use(member -> member.revisionOf(node.heartbeat())) > since,
+                    "the API server is ready, but this node's kubelet has not reported to it");
+        }
     }
 
     private void awaitUnlessFull(Wait wait, String what, BooleanSupplier holds, String otherwise) {
@@ -134,14 +141,17 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
         if (full.get()) {
             throw Failure.of(
                     "etcd serves, but takes no writes, since its file is still past its quota",
-                    "run `etcdctl defrag` on each member, which frees the history that the restore has dropped, and then `etcdctl alarm disarm`");
+                    "free the history that the restore has dropped with `sudo " + etcd.etcdctl()
+                            + " defrag --cluster`, and then run the same with `alarm disarm`");
         }
     }
 
     /** One limit for all that is waited for. */
     private record Wait(WaitLimit shared, Duration limit, String advice) {
         void until(String what, String otherwise, BooleanSupplier holds) {
-            var _ = until(what, () -> Optional.of(what).filter(_ -> holds.getAsBoolean()).orElseThrow(() -> Failure.of(otherwise)));
+            var _ = until(
+                    what,
+                    () -> Optional.of(what).filter(_ -> holds.getAsBoolean()).orElseThrow(() -> Failure.of(otherwise)));
         }
 
         <T> T until(String what, Supplier<T> check) {

@@ -36,7 +36,11 @@ public record UnfinishedRestore(RestoreProgress note, Path work) {
 
     /** An old note that is garbled stands in nobody's way. */
     private static boolean hasStepsUndone(Path work) {
-        return Attempt.of(() -> RestoreProgress.readIn(work)).value().flatMap(note -> note).filter(note -> note.done() < note.steps()).isPresent();
+        return Attempt.of(() -> RestoreProgress.readIn(work))
+                .value()
+                .flatMap(note -> note)
+                .filter(note -> note.done() < note.steps())
+                .isPresent();
     }
 
     /** Of one that has served, nothing is left to do but to give its directory the final name. */

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.testbed.Programs;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +12,7 @@ import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Machine;
+import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -40,7 +40,8 @@ class KubeletIT {
         scene.pod(
                 "etcd",
                 List.of("--name=" + name, "--initial-advertise-peer-urls=" + peerUrl, "--data-dir=/var/lib/etcd"));
-        Path systemctl = scene.machine.write("usr/bin/systemctl", "#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n");
+        Path systemctl = scene.machine.write(
+                "usr/bin/systemctl", "#!/bin/sh\necho ExecStart=kubelet\necho \"$*\" >>\"$0.calls\"\n");
         Programs.run("chmod", "+x", systemctl).succeeded();
         return scene;
     }
@@ -127,6 +128,16 @@ class KubeletIT {
         Path snapshot = Programs.newDirectory().resolve("db");
         members.getFirst().ctl("snapshot", "save", snapshot).succeeded();
 
+        nodes.getFirst()
+                .machine
+                .run(
+                        "restore",
+                        snapshot,
+                        "--yes",
+                        "--single-member",
+                        members.getFirst().flags())
+                .failed(1, "still answers", "cp1", "cp2");
+
         var outputs = new ArrayList<String>();
         for (int i = 0; i < 3; i++) {
             Machine.Running restore = nodes.get(i)
@@ -150,5 +161,13 @@ class KubeletIT {
         assertThat(outputs.get(2))
                 .contains("this node works", "Now have the kubelet")
                 .doesNotContain("--member=");
+    }
+
+    @Test
+    void aMaskedKubeletIsRefused() {
+        Scene scene = node("cp1", peerUrl());
+        scene.machine.write("usr/bin/systemctl", "#!/bin/sh\necho '# Unit kubelet.service is masked.'\n");
+
+        scene.refuses(scene.command("--yes"), 1, "systemctl unmask kubelet");
     }
 }

@@ -130,7 +130,7 @@ class LostKubeadmNodeTest {
                         "changes from " + GONE + " to " + HERE,
                         "Left out of the new cluster: cp2",
                         "get configmap kube-proxy",
-                        "/etc/kubernetes/kubelet.conf");
+                        "on every other node");
         assertThat(members())
                 .singleElement()
                 .extracting(Member::peerUrls)
@@ -149,7 +149,7 @@ class LostKubeadmNodeTest {
                 .copyTo(kubernetes.resolve("pki/etcd/peer"));
 
         restore("--initial-cluster=cp1=https://" + HERE + ":2380")
-                .failed(1, "peer.crt has expired, or is not made out to cp1 at " + HERE);
+                .failed(1, "not made out to cp1 at " + HERE, "peer.crt");
     }
 
     @Test
@@ -173,5 +173,16 @@ class LostKubeadmNodeTest {
                 .contains("the node cp2", "get configmap kubeadm-config");
 
         assertThat(members()).extracting(Member::name).containsExactly("cp2");
+    }
+
+    @Test
+    void aNodeThatIsLeftIsToldWhenTheClusterGoesByALostOnesAddress() {
+        BoltFile members = at(GONE).withMember("cp2", "https://" + HERE + ":2380");
+        lose(GONE, members);
+        var left = new Scene().underKubeadm("cp2", "https://" + HERE + ":2380").snapshotOf(members);
+
+        assertThat(left.restore("--single-member").succeededCleanly().out())
+                .contains("still goes by the address", "/etc/kubernetes/*.conf", "get configmap kube-proxy");
+        assertThat(left.restore().succeededCleanly().out()).doesNotContain("still goes by the address");
     }
 }

@@ -411,4 +411,14 @@ class RestoreTest {
         assertThat(scene.contents().keys()).isEqualTo(10);
         assertThat(scene.manifests.resolve("10-store.manifest")).exists();
     }
+
+    @Test
+    void aSecondRestoreLandsAboveTheFirstEvenIfItsDataIsGarbage() {
+        scene.restore().succeeded();
+        Programs.write(scene.data.resolve("member/snap/db"), "garbage");
+
+        scene.restore().succeeded();
+
+        assertThat(scene.contents().revision()).isEqualTo(2_000_000_011L);
+    }
 }

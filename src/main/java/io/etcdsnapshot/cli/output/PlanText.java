@@ -194,7 +194,10 @@ public final class PlanText {
             field(
                     "Alarms",
                     List.of(contents.alarms().stream().map(Alarm::name).sorted().collect(joining(" and "))
-                            + " will be cleared"));
+                            + " will be cleared"
+                            + (contents.alarms().contains(Alarm.NOSPACE)
+                                    ? "; defragment afterwards, or etcd runs out of space again"
+                                    : "")));
         }
         field(
                 "Checked",
@@ -240,7 +243,7 @@ public final class PlanText {
                 steps.add(
                         note.leftToDo().isEmpty()
                                 ? "Leave it to you to start the service."
-                                : "Print the commands that make the control plane.");
+                                : "Print the commands that are left.");
             }
             case StaticPods pods -> {
                 steps.addFirst("Move the control plane's manifests to "
@@ -250,7 +253,7 @@ public final class PlanText {
                                 : ", and wait for etcd to stop."));
                 steps.add(
                         pods.startsEtcd()
-                                ? "Move the manifests back, start the kubelet, and wait until the node works."
+                                ? "Move the manifests back, and start the kubelet."
                                 : "Move the manifests back.");
             }
             case SystemdUnit unit -> {

@@ -44,7 +44,9 @@ public final class RestoreReport {
             }
             case Ending.Undone(var note, var kept, var _) -> {
                 lines.add(note.site().dataDir() + " is as it was before the restore."
-                        + (note.supervisor() instanceof Supervisor.Operator ? " Start the service." : ""));
+                        + (note.supervisor() instanceof Supervisor.Operator
+                                ? " Start the service."
+                                : " `etcd-snapshot doctor` shows whether etcd runs on it."));
                 if (!note.roster().others().isEmpty()) {
                     lines.add("Undo it on each other member that was restored, too.");
                 }
@@ -66,7 +68,7 @@ public final class RestoreReport {
                         + " at revision " + note.revision() + ".";
         return what
                 + switch (note.supervisor()) {
-                    case Supervisor.Operator _ when !note.leftToDo().isEmpty() -> "";
+                    case Supervisor.Operator _ when !note.leftToDo().isEmpty() -> " Nothing runs on it yet.";
                     case Supervisor.Operator _ ->
                         note.kind() == RestoreProgress.Kind.RESET
                                 ? " Start the server, then run `etcd-snapshot reconcile`."
@@ -76,6 +78,9 @@ public final class RestoreReport {
                         " Restart the kubelet now, since systemd does not run it. `etcd-snapshot doctor` then shows whether etcd is up.";
                     case StaticPods _
                     when seen.trouble().isPresent() -> " The kubelet has started, but the node does not work yet.";
+                    case StaticPods _
+                    when seen.serving() && !note.leftToDo().isEmpty() ->
+                        " etcd serves it, but the cluster does not work yet.";
                     case StaticPods _ ->
                         seen.serving()
                                 ? " etcd serves it, and this node works."
@@ -94,6 +99,7 @@ public final class RestoreReport {
                     "Then restart the service on each agent, so that its kubelet starts from the restored state.");
         }
         return restored.note().supervisor() instanceof StaticPods
+                        && restored.note().leftToDo().isEmpty()
                 ? List.of(
                         (restored.seen().waitingFor().isEmpty() ? "Now" : "Once they are all restored,")
                                 + " have the kubelet of every other node start from the restored state. Run this on each:",
@@ -165,7 +171,10 @@ public final class RestoreReport {
         if (ending instanceof Ending.Restored restored) {
             json.set("otherMembers", Json.array(restored.seen().waitingFor(), MemberCommand::json));
             json.set("leftToDo", Json.array(restored.note().leftToDo()));
-            json.put("serving", restored.seen().works())
+            json.put(
+                            "serving",
+                            restored.seen().works()
+                                    && restored.note().leftToDo().isEmpty())
                     .put(
                             "undoCommand",
                             restored.kept().map(RestoreReport::undoCommand).orElse(null));
