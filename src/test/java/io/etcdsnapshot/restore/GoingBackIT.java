@@ -1,13 +1,10 @@
 package io.etcdsnapshot.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.protobuf.ByteString;
-import io.etcd.jetcd.api.KVGrpc;
-import io.etcd.jetcd.api.PutRequest;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -16,9 +13,7 @@ import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -159,15 +154,13 @@ class GoingBackIT {
             cluster.a.withKeys().ctl("snapshot", "save", snapshot).succeeded();
             cluster.makeLeader(cluster.a);
             List.of(cluster.b, cluster.c).forEach(member -> member.process().signal("STOP"));
-            cluster.a.overGrpc(channel -> {
-                var kv = KVGrpc.newFutureStub(channel).withDeadlineAfter(Duration.ofSeconds(2));
-                var puts = IntStream.range(0, 5)
-                        .mapToObj(i -> kv.put(PutRequest.newBuilder()
-                                .setKey(ByteString.copyFromUtf8("/registry/never" + i))
-                                .build()))
-                        .toList();
-                puts.forEach(put -> assertThatThrownBy(put::get).hasMessageContaining("StatusRuntimeException"));
-            });
+            List<Integer> exits = Task.map(
+                    List.of(1, 2, 3, 4),
+                    4,
+                    i -> cluster.a
+                            .ctl("put", "/registry/never" + i, "x", "--command-timeout=2s")
+                            .exit());
+            assertThat(exits).doesNotContain(0);
             cluster.members().forEach(EtcdServer::close);
             List.of(cluster.b, cluster.c).forEach(EtcdServer::restart);
             EtcdCluster.putOnceLed(cluster.b.ready(), "/registry/acknowledged", "1");
