@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.reverseOrder;
 import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.base.Failure;
@@ -13,7 +14,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,21 +42,15 @@ final class WorkDirectory {
 
     /** Those of the restores that were finished, newest first. */
     static List<Path> ofFinished(Path dataDir) {
-        var found = new ArrayList<Path>();
-        for (Path prefix : List.of(dataDir.resolve("before-"), Path.of(dataDir + "-before-"))) {
-            try {
-                for (Path entry : Files.isDirectory(Trees.parent(prefix))
-                        ? Trees.entries(Trees.parent(prefix))
-                        : List.<Path>of()) {
-                    if (entry.toString().startsWith(prefix.toString())) {
-                        found.addFirst(entry);
-                    }
-                }
-            } catch (IOException e) {
-                throw Failure.cannot("read", Trees.parent(prefix), e);
-            }
-        }
-        return found;
+        // Every save asks this. File.list only opens a directory, where Files.list would also call fcntl on a server's
+        // own.
+        return Stream.of(dataDir.resolve("before-"), Path.of(dataDir + "-before-"))
+                .flatMap(prefix -> Stream.of(
+                                requireNonNullElse(Trees.parent(prefix).toFile().list(), new String[0]))
+                        .filter(name -> name.startsWith(String.valueOf(prefix.getFileName())))
+                        .map(prefix::resolveSibling))
+                .sorted(reverseOrder())
+                .toList();
     }
 
     static boolean isOfUnfinished(EtcdDataDir site, Path work) {
