@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.Options;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
@@ -88,9 +89,7 @@ record KubeadmTarget(Kubeadm kubeadm, Options options, KeyPlacement keys, Option
     }
 
     private static Stream<String> hostsOf(Stream<List<String>> peerUrls) {
-        return peerUrls.flatMap(List::stream)
-                .flatMap(url -> Endpoint.parse(url, true).stream())
-                .map(Endpoint::host);
+        return peerUrls.flatMap(Peers::endpointsOf).map(Endpoint::host);
     }
 
     /** The manifest, unless {@code --data-dir} names some other directory than its own. */

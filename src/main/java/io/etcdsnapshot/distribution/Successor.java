@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.os.Host;
 import java.net.InetAddress;
 import java.security.cert.CertificateParsingException;
@@ -69,8 +70,7 @@ record Successor(String name, String peerUrl, String address, String oldAddress)
     }
 
     static Endpoint peerOf(List<String> urls) {
-        return urls.stream()
-                .flatMap(url -> Endpoint.parse(url, true).stream())
+        return Peers.endpointsOf(urls)
                 .findFirst()
                 .orElseThrow(() -> Failure.usage(
                         "a member has the peer URLs " + urls + ", which kubeadm would not give it",

@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 /** Asks etcd's members at their peer URLs, where they answer even while they have no leader. */
 public final class Peers {
     public static boolean isListening(Member member) {
-        return endpointsOf(member).anyMatch(Endpoint::isListening);
+        return endpointsOf(member.peerUrls()).anyMatch(Endpoint::isListening);
     }
 
     /** The id of the cluster that it runs as a member of. Empty if it does not say. */
     public static Optional<Long> clusterOf(Member member, EtcdAccess.Tls tls) {
-        return endpointsOf(member)
+        return endpointsOf(member.peerUrls())
                 .flatMap(peer -> HttpProbe.get(
                         peer + "/members",
                         tls.ca().map(Pem::certificates).orElse(List.of()),
@@ -30,11 +30,12 @@ public final class Peers {
     }
 
     public static boolean isOnThisMachine(Member member) {
-        return endpointsOf(member).anyMatch(peer -> Host.hasAddress(peer.host()).orElse(false));
+        return endpointsOf(member.peerUrls())
+                .anyMatch(peer -> Host.hasAddress(peer.host()).orElse(false));
     }
 
-    private static Stream<Endpoint> endpointsOf(Member member) {
-        return member.peerUrls().stream().flatMap(url -> Endpoint.parse(url, true).stream());
+    public static Stream<Endpoint> endpointsOf(List<String> peerUrls) {
+        return peerUrls.stream().flatMap(url -> Endpoint.parse(url, true).stream());
     }
 
     private Peers() {}

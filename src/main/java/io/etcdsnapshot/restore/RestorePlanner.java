@@ -1,6 +1,5 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.config.Settings;
@@ -110,7 +109,7 @@ record RestorePlanner(
     /** The notes of earlier restores still tell it when the data no longer can. */
     private long highestRestored() {
         return Stream.concat(Stream.of(WorkDirectory.of(site)), WorkDirectory.ofFinished(site.dataDir()).stream())
-                .flatMap(work -> Attempt.of(() -> RestoreProgress.readIn(work)).value().flatMap(note -> note).stream())
+                .flatMap(work -> RestoreProgress.readIfLegible(work).stream())
                 .filter(note -> note.done() >= note.steps() - 1)
                 .mapToLong(RestoreProgress::revision)
                 .max()

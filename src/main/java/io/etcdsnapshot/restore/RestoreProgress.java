@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.KubeadmManifest;
@@ -144,6 +145,11 @@ public record RestoreProgress(
     static Optional<RestoreProgress> readIn(Path work) {
         return SmallFiles.readIfPresent(fileIn(work))
                 .map(content -> ProgressJson.read(Json.parse(content), fileIn(work)));
+    }
+
+    /** An old note that is garbled stands in nobody's way. */
+    static Optional<RestoreProgress> readIfLegible(Path work) {
+        return Attempt.of(() -> readIn(work)).value().flatMap(note -> note);
     }
 
     void writeIn(Path work) throws IOException {

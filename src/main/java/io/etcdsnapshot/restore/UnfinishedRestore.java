@@ -1,6 +1,5 @@
 package io.etcdsnapshot.restore;
 
-import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.DatabaseHead;
@@ -34,11 +33,8 @@ public record UnfinishedRestore(RestoreProgress note, Path work) {
                         .findFirst());
     }
 
-    /** An old note that is garbled stands in nobody's way. */
     private static boolean hasStepsUndone(Path work) {
-        return Attempt.of(() -> RestoreProgress.readIn(work))
-                .value()
-                .flatMap(note -> note)
+        return RestoreProgress.readIfLegible(work)
                 .filter(note -> note.done() < note.steps())
                 .isPresent();
     }

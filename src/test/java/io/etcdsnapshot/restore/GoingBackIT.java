@@ -1,10 +1,11 @@
 package io.etcdsnapshot.restore;
 
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -12,6 +13,7 @@ import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -75,7 +77,7 @@ class GoingBackIT {
             etcd.ctl("snapshot", "save", snapshot).succeeded();
             etcd.close();
             List<String> undo = undoOf(restore(etcd, snapshot));
-            dyingAt("Noted", Programs.words(undo, "--yes"));
+            machine.interruptAt("Noted", Programs.words(undo, "--yes"));
             etcd.restart();
             etcd.ready().close();
 
@@ -84,24 +86,13 @@ class GoingBackIT {
         }
     }
 
-    private void dyingAt(String words, List<Object> command) {
-        machine.runWatched(
-                        line -> {
-                            if (line.contains(words)) {
-                                throw Interrupted.now();
-                            }
-                        },
-                        command)
-                .exited(130);
-    }
-
     @Test
     void aRestoreThatCameUpAfterItsCommandHadDiedIsNotFinishedAgain() {
         try (var etcd = EtcdServer.start("a").withKeys()) {
             etcd.ctl("snapshot", "save", snapshot).succeeded();
             etcd.close();
             List<Object> command = List.of("restore", snapshot, "--data-dir", etcd.dataDir(), "--yes");
-            dyingAt("Done: PutInPlace", command);
+            machine.interruptAt("Done: PutInPlace", command);
             etcd.restart();
             etcd.ready().put("/registry/weeks-later", "1");
             etcd.close();
@@ -182,6 +173,27 @@ class GoingBackIT {
         }
     }
 
+    @Test
+    void aMemberWhoseOldDataCannotBeReadIsNotTakenToBeBehind() throws IOException {
+        try (var cluster = new EtcdCluster()) {
+            cluster.a.withKeys().ctl("snapshot", "save", snapshot).succeeded();
+            List<JsonNode> restored = restoreAndServe(cluster);
+            JsonNode fromA = machine.run(undoOf(restored.get(0)), "--yes", "-o=json")
+                    .succeeded()
+                    .json();
+            List<String> onB = Scene.wordsOf(fromA.at("/otherMembers/0/command").asText());
+            Path old = Path.of(undoOf(restored.get(1)).getLast());
+
+            for (Path part :
+                    List.of(EtcdDataDir.logsIn(old.resolve("member/wal")).getFirst(), old.resolve("member/snap/db"))) {
+                Files.writeString(part, "garbled");
+                machine.run(onB, "--data-dir", cluster.b.dataDir()).failed(1, "cannot be read", "leave --undo out");
+            }
+            machine.run(onB.stream().filter(not("--undo"::equals)).toList(), "--data-dir", cluster.b.dataDir())
+                    .succeeded();
+        }
+    }
+
     /** Leaves every member stopped. */
     private List<JsonNode> restoreAndServe(EtcdCluster cluster) {
         cluster.members().forEach(EtcdServer::close);
@@ -203,18 +215,7 @@ class GoingBackIT {
             etcd.ctl("snapshot", "save", snapshot).succeeded();
             etcd.put("/registry/later", "1");
             etcd.close();
-            scene.machine
-                    .runWatched(
-                            line -> {
-                                if (line.contains("Moving the manifests back")) {
-                                    throw Interrupted.now();
-                                }
-                            },
-                            "restore",
-                            snapshot,
-                            "--yes",
-                            "--etcd-version=3.5")
-                    .exited(130);
+            scene.machine.interruptAt("Moving the manifests back", "restore", snapshot, "--yes", "--etcd-version=3.5");
             etcd.restart();
             etcd.ready().close();
 

@@ -4,7 +4,6 @@ import static io.etcdsnapshot.testbed.StoresConfig.at;
 import static io.etcdsnapshot.testbed.StoresConfig.to;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Minio;
@@ -99,15 +98,7 @@ class LostNodeIT {
     void aRestoreThatIsCutShortFinishesWithoutTheStore() {
         strip();
         List<Object> command = restore();
-        bare.machine
-                .runWatched(
-                        line -> {
-                            if (line.contains("Done: PlaceKeys")) {
-                                throw Interrupted.now();
-                            }
-                        },
-                        command)
-                .exited(130);
+        bare.machine.interruptAt("Done: PlaceKeys", command);
 
         bare.machine.run(command.subList(0, 4), "--yes").succeeded();
 

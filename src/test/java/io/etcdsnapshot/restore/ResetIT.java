@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
@@ -465,17 +464,7 @@ class ResetIT {
     @Test
     void aRestoreWhoseServerCameUpByItselfIsOver() {
         StandInServer node = running(installed("k3s"));
-        node.machine
-                .runWatched(
-                        line -> {
-                            if (line.contains("Starting k3s")) {
-                                throw Interrupted.now();
-                            }
-                        },
-                        "restore",
-                        snapshot,
-                        "--yes")
-                .exited(130);
+        node.machine.interruptAt("Starting k3s", "restore", snapshot, "--yes");
         assertThat(node.machine.finding("restore")).contains("--resume");
         node.start().put("/registry/weeks-later", "1");
         Programs.await("the write", () -> !node.machine.run("status").err().contains("unfinished"));

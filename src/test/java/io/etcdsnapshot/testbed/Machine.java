@@ -2,6 +2,7 @@ package io.etcdsnapshot.testbed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.cli.Cli;
 import io.etcdsnapshot.cli.output.Console;
@@ -77,6 +78,18 @@ public final class Machine {
             }
         };
         return launch(err, Optional.empty(), List.of(arguments), "--debug").finish();
+    }
+
+    /** Stops a command just as it logs some words. */
+    public Result interruptAt(String words, Object... arguments) {
+        return runWatched(
+                        line -> {
+                            if (line.contains(words)) {
+                                throw Interrupted.now();
+                            }
+                        },
+                        arguments)
+                .exited(130);
     }
 
     private Running launch(ByteArrayOutputStream err, Optional<String> typed, Object... arguments) {
