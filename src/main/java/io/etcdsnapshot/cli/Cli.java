@@ -110,8 +110,7 @@ public record Cli(Host host, Console console) {
             case Conclusion.PartlyDone(var failures) -> failures.forEach(console::error);
             case Conclusion.Failed(var failures) -> failures.forEach(console::fatal);
             case Conclusion.Stopped(var failure) -> console.fatal(failure);
-            case Conclusion.Signalled(var cause) ->
-                console.fatal("interrupted; nothing unfinished was left as a snapshot", cause);
+            case Conclusion.Signalled(var cause) -> console.fatal("interrupted", cause);
             case Conclusion.Crashed(var cause) ->
                 console.fatal(
                         "unexpected " + Causes.chain(cause).getLast()
