@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -68,6 +69,45 @@ class GoingBackIT {
             etcd.restart();
             assertThat(etcd.ready().keys()).doesNotContain("/registry/last");
             assertThat(etcd.revision()).isGreaterThan(3_000_000_000L);
+        }
+    }
+
+    @Test
+    void dataThatIsServedWhileAnUndoIsBeingConsideredIsNotMovedAway() {
+        try (var etcd = EtcdServer.start("a").withKeys()) {
+            etcd.ctl("snapshot", "save", snapshot).succeeded();
+            etcd.close();
+            List<String> undo = undoOf(restore(etcd, snapshot));
+            var served = new AtomicBoolean();
+
+            machine.runWatched(
+                            line -> {
+                                if (line.contains("Noted") && !served.getAndSet(true)) {
+                                    etcd.restart();
+                                    etcd.ready().close();
+                                }
+                            },
+                            undo,
+                            "--yes")
+                    .failed(1, "has served the restored data meanwhile");
+
+            machine.run(undo, "--yes").succeededCleanly();
+            etcd.restart();
+            assertThat(etcd.ready().revision()).isGreaterThan(2_000_000_000L);
+        }
+    }
+
+    @Test
+    void goingBackToAWipedEtcdIsRemarkedOn() {
+        try (var source = EtcdServer.start("a").withKeys();
+                var wiped = EtcdServer.start("a")) {
+            source.ctl("snapshot", "save", snapshot).succeeded();
+            wiped.close();
+            List<String> undo = undoOf(restore(wiped, snapshot, "--initial-cluster=a=" + wiped.peerUrl()));
+            wiped.restart();
+            wiped.ready().close();
+
+            assertThat(machine.run(undo, "--dry-run").succeeded().out()).contains("may be that of a wiped etcd");
         }
     }
 

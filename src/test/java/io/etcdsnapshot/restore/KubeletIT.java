@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -111,6 +112,23 @@ class KubeletIT {
         Result result = scene.restore("--wait=100ms", "--endpoints=http://127.0.0.1:" + Programs.freePort());
 
         assertThat(result.exited(3).said("its etcd does not answer").out()).contains("does not work yet");
+    }
+
+    @Test
+    void anEtcdThatTakesNoWritesIsNoSuccessAndTheCureIsNamed() {
+        String peer = peerUrl();
+        Scene scene = node("cp1", peer);
+        EtcdServer etcd = etcd("cp1", scene, peer, "cp1=" + peer).ready().withKeys();
+        Programs.run("rm", scene.snapshot).succeeded();
+        etcd.ctl("snapshot", "save", scene.snapshot).succeeded();
+        scene.pod("kube-apiserver", List.of("--secure-port=" + Programs.freePort()));
+
+        Machine.Running restore =
+                scene.machine.start(scene.command("--yes", etcd.flags())).awaitWords(STARTING);
+        etcd.restart();
+        etcd.ready().raiseAlarm(Alarm.NOSPACE);
+
+        restore.finish().exited(3).said("takes no writes", "defrag --cluster", "alarm disarm");
     }
 
     @Test
