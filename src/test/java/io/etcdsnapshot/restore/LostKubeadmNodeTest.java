@@ -185,4 +185,13 @@ class LostKubeadmNodeTest {
                 .contains("still goes by the address", "/etc/kubernetes/*.conf", "get configmap kube-proxy");
         assertThat(left.restore().succeededCleanly().out()).doesNotContain("still goes by the address");
     }
+
+    @Test
+    void aSnapshotFromBeforeTheNodeMovedIsSaidToGoByTheOldAddress() {
+        BoltFile members = at(GONE);
+        lose(GONE, members);
+        var moved = new Scene().underKubeadm("cp1", "https://" + HERE + ":2380").snapshotOf(members);
+
+        assertThat(moved.restore().succeededCleanly().out()).contains("still goes by the address", "/" + HERE + "/g");
+    }
 }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.StandInServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RejoinIT {
     @ParameterizedTest
     @ValueSource(strings = {"k3s", "rke2"})
-    void aServerJoinsTheRestoredOneAndKeepsItsSnapshotsAndItsOldData(String program) {
+    void aServerJoinsTheRestoredOneAndKeepsItsSnapshotsAndItsOldData(String program) throws IOException {
         try (var first = new StandInServer(program, "n1").founded();
                 var second = new StandInServer(program, "n2").founded()) {
             // A join takes etcd five seconds, so the old cluster is played by two that share their credentials.
@@ -37,6 +40,7 @@ class RejoinIT {
                     .isEqualTo(first.header().path("cluster_id"));
             assertThat(second.keys()).containsExactly("saved");
             assertThat(own).isRegularFile();
+
             assertThat(Programs.run("grep", "-rlF", "/registry/lost", oldData).out())
                     .contains("/member/");
 
@@ -59,6 +63,12 @@ class RejoinIT {
             assertThat(first.keys()).containsExactly("saved");
             second.etcd().ifPresent(ProcessHandle::destroyForcibly);
             Programs.await("its end", () -> second.etcd().isEmpty());
+
+            // The other server may boot while the restore is cut short.
+            first.machine.interruptAt("Done: KeepCopy", "restore", snapshot, "--yes");
+            try (var _ = new ServerSocket(second.peerPort, 1, InetAddress.getLoopbackAddress())) {
+                first.machine.run("restore", snapshot, "--yes").failed(1, "still answers");
+            }
             first.machine.run("restore", snapshot, "--yes").succeeded();
         }
     }

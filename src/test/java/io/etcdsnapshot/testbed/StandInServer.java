@@ -42,6 +42,7 @@ public final class StandInServer implements AutoCloseable {
     public final Path data;
     public final Path server;
     public final Path config;
+    public final int peerPort = Programs.freePort();
 
     /** Only root can give files away, so for anybody else etcd's user is the tests' own. */
     public final String etcdUser =
@@ -70,7 +71,7 @@ public final class StandInServer implements AutoCloseable {
                                 node,
                                 data,
                                 port,
-                                Programs.freePort(),
+                                peerPort,
                                 etcdUser,
                                 ProcessHandle.current().pid()));
         Programs.write(state.resolve("calls"), "");
