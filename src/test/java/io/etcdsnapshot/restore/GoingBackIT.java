@@ -102,6 +102,8 @@ class GoingBackIT {
         try (var source = EtcdServer.start("a").withKeys();
                 var wiped = EtcdServer.start("a")) {
             source.ctl("snapshot", "save", snapshot).succeeded();
+            // A snapshot has etcd write its members to the database, which it may not have done yet.
+            wiped.ctl("snapshot", "save", machine.root.resolve("wiped.db")).succeeded();
             wiped.close();
             List<String> undo = undoOf(restore(wiped, snapshot, "--initial-cluster=a=" + wiped.peerUrl()));
             wiped.restart();
