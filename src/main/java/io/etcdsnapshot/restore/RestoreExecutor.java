@@ -368,8 +368,9 @@ public final class RestoreExecutor {
         }
 
         private void reach(int step, boolean undoing) throws IOException {
-            long settled =
-                    step == steps.size() ? note.site().revision() : note.state().settled();
+            long settled = step == steps.size()
+                    ? Served.withoutClients(note)
+                    : note.state().settled();
             note = note.in(RestoreProgress.State.underWay(step, undoing, settled));
             note.writeIn(work);
             reporter.debug("Noted: " + step + " of " + steps.size() + " steps");

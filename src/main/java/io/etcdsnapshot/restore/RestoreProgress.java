@@ -92,7 +92,7 @@ public record RestoreProgress(
      *
      * @param done how many steps are finished. The next may be in any state, and those after it have not been begun.
      * @param undoing whether the steps are being taken backwards
-     * @param settled the revision of the new data when the last step was done, or 0
+     * @param settled the highest revision that the new data reaches with no client, or 0 before the last step is done
      * @param served whether etcd was seen to serve the new data
      * @param outlived whether the old cluster was seen to go on without this member, so that its old data lacks writes
      * @param oldData where a finished restore has put it, relative to the note if it lies there

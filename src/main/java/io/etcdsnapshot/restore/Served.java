@@ -30,6 +30,23 @@ enum Served {
         }
     }
 
+    /** The highest revision that the new data can reach with no client. A reset's last writes may be only in its log. */
+    static long withoutClients(RestoreProgress note) throws IOException {
+        EtcdDataDir site = note.site();
+        return site.revision() + (note.kind() == RestoreProgress.Kind.RESET ? pendingRequests(site) : 0);
+    }
+
+    /** Too low a count only keeps a start that fails from being rolled back. */
+    private static long pendingRequests(EtcdDataDir site) {
+        try {
+            return WriteAheadLog.beyond(site.database(), site.log()).requests().values().stream()
+                    .filter(request -> request.length > 0)
+                    .count();
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
     /** Whether etcd has data that is neither the old nor the restored, as when it has founded itself on the empty directory. */
     static boolean isStray(RestoreProgress note, Path work) {
         return Stream.of(
@@ -63,7 +80,7 @@ enum Served {
         long revision = site.revision();
         long settled = note.state().settled();
         if (Trees.exists(Reset.flagOf(site))) {
-            return settled == 0 || revision == settled ? NO : UNKNOWN;
+            return settled == 0 || (revision >= note.revision() && revision <= settled) ? NO : UNKNOWN;
         }
         return revision > Math.max(note.revision(), settled) ? YES : revision < note.revision() ? UNKNOWN : NO;
     }
