@@ -42,9 +42,12 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
         // One that was never finished may well have left no data to read.
         boolean served =
                 seen == Served.YES || (seen == Served.UNKNOWN && !WorkDirectory.isOfUnfinished(note.site(), work));
-        return served && !request.bump().equals(Optional.of(0L))
-                ? byRestoring(note, work)
-                : byMoving(note, work, served);
+        return served && !isForced() ? byRestoring(note, work) : byMoving(note, work, served);
+    }
+
+    /** Whether the operator has accepted that the revision falls. */
+    private boolean isForced() {
+        return request.bump().equals(Optional.of(0L));
     }
 
     private Ending byMoving(RestoreProgress noted, Path work, boolean served) {
@@ -68,13 +71,13 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
         if (note.supervisor() instanceof Supervisor.Operator && note.kind() == RestoreProgress.Kind.MEMBER) {
             note.site().requireStopped();
         }
-        boolean isForced = request.bump().equals(Optional.of(0L));
+
         boolean replacesOther = !served && Served.isStray(note, work);
-        if (!isForced) {
+        if (!isForced()) {
             var _ = new UnfinishedRestore(note, work).liveRevision(restore.reporter());
         }
         return approves.test(new Plan.Undo(note, work, served || replacesOther))
-                ? restore.executor().undo(note, work, isForced)
+                ? restore.executor().undo(note, work, isForced())
                 : new Ending.NotCarriedOut();
     }
 
@@ -96,33 +99,24 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
                 then.walDir(),
                 then.service(),
                 then.noService() || request.options().noService());
-        return restore.plan(
-                request.with(options, request.members(), flagsOf(note)),
-                Optional.of(note),
-                approves,
-                (planner, target) -> {
-                    if (!planner.site().equals(note.site())) {
-                        throw Failure.usage(
-                                work + " belongs to the data directory "
-                                        + note.site().dataDir() + ", not to "
-                                        + planner.site().dataDir(),
-                                "leave --data-dir out");
-                    }
-                    try (OpenSnapshot snapshot = open(old, planner)) {
-                        InitialCluster.Choice given = request.members();
-                        Optional<String> self = given.member()
-                                .or(() -> old.self(snapshot.verified().members())
-                                        .filter(_ -> note.kind() == RestoreProgress.Kind.MEMBER
-                                                && given.initialCluster().isEmpty()));
-                        return restore.restore(
-                                snapshot,
-                                target,
-                                planner.asking(request.with(
-                                        options,
-                                        new InitialCluster.Choice(self, given.single(), given.initialCluster()),
-                                        flagsOf(note))));
-                    }
-                });
+        return restore.plan(request.with(options, flagsOf(note)), Optional.of(note), approves, (planner, target) -> {
+            if (!planner.site().equals(note.site())) {
+                throw Failure.usage(
+                        work + " belongs to the data directory "
+                                + note.site().dataDir() + ", not to "
+                                + planner.site().dataDir(),
+                        "leave --data-dir out");
+            }
+            try (OpenSnapshot snapshot = open(old, planner)) {
+                InitialCluster.Choice given = request.members();
+                Optional<String> self = given.member()
+                        .or(() -> old.self(snapshot.verified().members())
+                                .filter(_ -> note.kind() == RestoreProgress.Kind.MEMBER
+                                        && given.initialCluster().isEmpty()));
+                return restore.restore(
+                        snapshot, target, planner.asking(planner.request().as(self)));
+            }
+        });
     }
 
     /** Those of the restore's own flags that the other members' commands had, and need again. */

@@ -29,7 +29,15 @@ public record RestoreRequest(
         String words,
         Optional<Path> config,
         List<String> passOn) {
-    RestoreRequest with(RestoreTarget.Options other, InitialCluster.Choice choice, List<String> alsoPassOn) {
+    RestoreRequest with(RestoreTarget.Options other, List<String> alsoPassOn) {
+        return with(other, members, alsoPassOn);
+    }
+
+    RestoreRequest as(Optional<String> member) {
+        return with(options, new InitialCluster.Choice(member, members.single(), members.initialCluster()), List.of());
+    }
+
+    private RestoreRequest with(RestoreTarget.Options other, InitialCluster.Choice choice, List<String> alsoPassOn) {
         return new RestoreRequest(
                 snapshot,
                 wanted,

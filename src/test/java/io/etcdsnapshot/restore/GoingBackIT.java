@@ -35,6 +35,15 @@ class GoingBackIT {
                 .json();
     }
 
+    private JsonNode undo(JsonNode restored) {
+        return machine.run(undoOf(restored), "--yes", "-o=json").succeeded().json();
+    }
+
+    private static List<String> commandOf(JsonNode restored, int otherMember) {
+        return Scene.wordsOf(
+                restored.at("/otherMembers/" + otherMember + "/command").asText());
+    }
+
     private static List<String> undoOf(JsonNode restored) {
         return Scene.wordsOf(restored.path("undoCommand").asText());
     }
@@ -157,21 +166,15 @@ class GoingBackIT {
             List<JsonNode> restored = restoreAndServe(cluster);
             long seen = restored.getFirst().path("revision").asLong();
 
-            JsonNode fromA = machine.run(undoOf(restored.get(0)), "--yes", "-o=json")
-                    .succeeded()
-                    .json();
-            machine.run(Scene.wordsOf(fromA.at("/otherMembers/0/command").asText()), "--data-dir", cluster.b.dataDir())
+            JsonNode fromA = undo(restored.get(0));
+            machine.run(commandOf(fromA, 0), "--data-dir", cluster.b.dataDir())
                     .failed(
                             1,
                             "this member's old data may have writes that the file lacks",
                             String.join(" ", undoOf(restored.get(1))));
-            JsonNode fromB = machine.run(undoOf(restored.get(1)), "--yes", "-o=json")
-                    .succeeded()
-                    .json();
-            machine.run(Scene.wordsOf(fromB.at("/otherMembers/0/command").asText()), "--data-dir", cluster.a.dataDir())
-                    .succeeded();
-            machine.run(Scene.wordsOf(fromB.at("/otherMembers/1/command").asText()), "--data-dir", cluster.c.dataDir())
-                    .succeeded();
+            JsonNode fromB = undo(restored.get(1));
+            machine.run(commandOf(fromB, 0), "--data-dir", cluster.a.dataDir()).succeeded();
+            machine.run(commandOf(fromB, 1), "--data-dir", cluster.c.dataDir()).succeeded();
 
             cluster.members().forEach(EtcdServer::restart);
             for (EtcdServer member : cluster.members()) {
@@ -199,16 +202,10 @@ class GoingBackIT {
             EtcdCluster.putOnceLed(cluster.b.ready(), "/registry/acknowledged", "1");
             List<JsonNode> restored = restoreAndServe(cluster);
 
-            JsonNode fromA = machine.run(undoOf(restored.get(0)), "--yes", "-o=json")
-                    .succeeded()
-                    .json();
-            machine.run(Scene.wordsOf(fromA.at("/otherMembers/0/command").asText()), "--data-dir", cluster.b.dataDir())
-                    .failed(1, "may have writes");
-            JsonNode fromB = machine.run(undoOf(restored.get(1)), "--yes", "-o=json")
-                    .succeeded()
-                    .json();
-            machine.run(Scene.wordsOf(fromB.at("/otherMembers/0/command").asText()), "--data-dir", cluster.a.dataDir())
-                    .succeeded();
+            JsonNode fromA = undo(restored.get(0));
+            machine.run(commandOf(fromA, 0), "--data-dir", cluster.b.dataDir()).failed(1, "may have writes");
+            JsonNode fromB = undo(restored.get(1));
+            machine.run(commandOf(fromB, 0), "--data-dir", cluster.a.dataDir()).succeeded();
 
             List.of(cluster.a, cluster.b).forEach(EtcdServer::restart);
             assertThat(cluster.a.ready().keys()).contains("acknowledged").doesNotContain("never");
@@ -220,10 +217,8 @@ class GoingBackIT {
         try (var cluster = new EtcdCluster()) {
             cluster.a.withKeys().ctl("snapshot", "save", snapshot).succeeded();
             List<JsonNode> restored = restoreAndServe(cluster);
-            JsonNode fromA = machine.run(undoOf(restored.get(0)), "--yes", "-o=json")
-                    .succeeded()
-                    .json();
-            List<String> onB = Scene.wordsOf(fromA.at("/otherMembers/0/command").asText());
+            JsonNode fromA = undo(restored.get(0));
+            List<String> onB = commandOf(fromA, 0);
             Path old = Path.of(undoOf(restored.get(1)).getLast());
 
             for (Path part :

@@ -40,7 +40,6 @@ class RejoinIT {
                     .isEqualTo(first.header().path("cluster_id"));
             assertThat(second.keys()).containsExactly("saved");
             assertThat(own).isRegularFile();
-
             assertThat(Programs.run("grep", "-rlF", "/registry/lost", oldData).out())
                     .contains("/member/");
 

@@ -133,7 +133,7 @@ public final class Wiring implements AutoCloseable {
 
     Save save(RetentionSettings retention) {
         warnIfServerCannotRestore(stores);
-        unfinishedRestore().filter(not(UnfinishedRestore::keepsEtcdDown)).ifPresent(this::warnOf);
+        warnOfUnfinishedRestore();
         return new Save(
                 etcdUnlessRestoring(reporter),
                 catalog,
@@ -192,7 +192,7 @@ public final class Wiring implements AutoCloseable {
                 .map(folder -> new JournalUploader.Route(folder, stores.only(Set.of(folder.id())), self().keys()))
                 .toList();
         Reporter quiet = reporter.withoutEvents();
-        unfinishedRestore().filter(not(UnfinishedRestore::keepsEtcdDown)).ifPresent(this::warnOf);
+        warnOfUnfinishedRestore();
         return new JournalWriter(
                 etcdUnlessRestoring(quiet),
                 new Bases(
@@ -361,8 +361,10 @@ public final class Wiring implements AutoCloseable {
         return UnfinishedRestore.on(node.distribution(), host, reporter);
     }
 
-    private void warnOf(UnfinishedRestore restore) {
-        reporter.warn(restore.failure().sentence() + ".");
+    private void warnOfUnfinishedRestore() {
+        unfinishedRestore()
+                .filter(not(UnfinishedRestore::keepsEtcdDown))
+                .ifPresent(restore -> reporter.warn(restore.failure().sentence() + "."));
     }
 
     /** Where a restore has left etcd stopped, the usual advice to start it would be wrong. */
