@@ -94,7 +94,13 @@ public record Cli(Host host, Console console) {
         }
         boolean dryRun = run.spec().mixins().values().stream()
                 .anyMatch(mixin -> mixin.userObject() instanceof DryRunOption option && option.isOn());
-        try (var wiring = new Wiring(resolved.settings(), run.command().stores(), dryRun, host, console)) {
+        try (var wiring = new Wiring(
+                resolved.settings(),
+                run.command().stores(),
+                dryRun,
+                run.command().apiLimit(),
+                host,
+                console)) {
             return run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));
         }
     }

@@ -11,6 +11,7 @@ import io.etcdsnapshot.cli.command.StoreChoice;
 import io.etcdsnapshot.cli.command.Wiring;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.config.Settings;
+import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.os.Host;
@@ -92,7 +93,7 @@ final class Suggestions {
 
     private Stream<String> snapshots() {
         return settings().stream().flatMap(settings -> {
-            try (var wiring = new Wiring(settings, StoreChoice.ALL, true, host, silence)) {
+            try (var wiring = new Wiring(settings, StoreChoice.ALL, true, KubeApi.BRIEFLY, host, silence)) {
                 List<StoreId> stores = wiring.storeIds(Set.of()).stream()
                         .filter(this::isChosen)
                         .toList();

@@ -87,6 +87,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
         return Optional.empty();
     }
 
+    /** Where it leaves a kubeconfig for its administrator. */
+    default Optional<Path> administratorsKubeconfig() {
+        return Optional.empty();
+    }
+
     /** The file with the keys by which this node's API server encrypts Secrets, if it does. */
     default Optional<Path> encryptionConfig() {
         return Optional.empty();

@@ -79,6 +79,11 @@ public record Kubeadm(
         return apiServersFile("encryption-provider-config");
     }
 
+    @Override
+    public Optional<Path> administratorsKubeconfig() {
+        return Optional.of(host.system("/etc/kubernetes/admin.conf"));
+    }
+
     /** The directory of the cluster's certificates and keys. */
     public Path pki() {
         return apiServersFile("client-ca-file").map(Trees::parent).orElse(host.system("/etc/kubernetes/pki"));

@@ -1,12 +1,16 @@
 package io.etcdsnapshot.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.text.Json;
+import io.fabric8.kubernetes.api.model.APIResource;
+import io.fabric8.kubernetes.api.model.GroupVersionForDiscovery;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -15,10 +19,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** Requests to the API server, as JSON trees. The client is set up for the first of them. */
 public final class KubeApi implements AutoCloseable {
+    /** For a request that the command can do without, as a save can do without its records. */
+    public static final Duration BRIEFLY = Duration.ofSeconds(5);
+
     private static final Duration PLUGIN_LIMIT = Duration.ofSeconds(10);
     private static final Duration SETUP_LIMIT = Duration.ofSeconds(30);
     private static final int PAGE = 500;
@@ -35,94 +42,125 @@ public final class KubeApi implements AutoCloseable {
     private final CredentialPlugins plugins;
     private final Lazy<KubeConnection> connection;
 
-    public KubeApi(Kubeconfig kubeconfig, InstantSource clock) {
-        this(kubeconfig, clock, PLUGIN_LIMIT, SETUP_LIMIT);
+    /** The limit is for each request. Zero is none. */
+    public KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration limit) {
+        this(kubeconfig, clock, limit, PLUGIN_LIMIT, SETUP_LIMIT);
     }
 
-    public KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration pluginLimit, Duration setupLimit) {
+    KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration limit, Duration pluginLimit, Duration setupLimit) {
         this.plugins = new CredentialPlugins(pluginLimit);
         this.connection = new Lazy<>(
-                () -> KubeConnection.open(new KubeconfigReader(kubeconfig.require(), plugins, clock), setupLimit),
+                () -> KubeConnection.open(
+                        new KubeconfigReader(kubeconfig.require(), plugins, clock), limit, setupLimit),
                 KubeConnection::close,
                 clock);
     }
 
     public Optional<JsonNode> get(String path) {
-        return send("GET", path, JSON, null);
+        return read(() -> connection.get().send("GET", path, null));
     }
 
-    /** Every item, page by page. Empty if the server does not know the resource. */
+    /** Every item, page by page, without its managedFields. Empty if the server does not know the resource. */
     public <T> Optional<List<T>> list(String path, String form, Function<JsonNode, T> read) {
-        var items = new ArrayList<T>();
-        String next = "";
-        for (int listings = 1; ; ) {
-            String query = "?limit=" + PAGE + (next.isEmpty() ? "" : "&continue=" + URLEncoder.encode(next, UTF_8));
-            KubeConnection.Reply reply = connection.get().send("GET", path + query, form, null);
-            if (reply.code() == GONE) {
-                // etcd has compacted the revision of the earlier pages, so no later page would match them.
-                if (listings++ == LISTINGS) {
-                    throw Failure.of(
-                            "the API server at " + server() + " let " + LISTINGS + " listings of " + path
-                                    + " expire before their end (HTTP 410)",
-                            "try again later");
+        for (int listing = 0; listing < LISTINGS; listing++) {
+            try {
+                return Optional.of(pages(path, form, read));
+            } catch (KubeConnection.Refusal e) {
+                // Once etcd has compacted the revision of the earlier pages, no later page would match them.
+                if (e.code != GONE) {
+                    return absent(e, false);
                 }
-                items.clear();
-                next = "";
-                continue;
-            }
-            Optional<JsonNode> page = bodyOf("GET", reply);
-            if (page.isEmpty()) {
-                return Optional.empty();
-            }
-            page.get().path("items").forEach(item -> items.add(read.apply(item)));
-            next = page.get().path("metadata").path("continue").asText();
-            if (next.isEmpty()) {
-                return Optional.of(items);
             }
         }
+        throw Failure.of(
+                "the API server at " + server() + " let " + LISTINGS + " listings of " + path
+                        + " expire before their end (HTTP 410)",
+                "try again later");
+    }
+
+    private <T> List<T> pages(String path, String form, Function<JsonNode, T> read) {
+        String first = path + (path.contains("?") ? "&" : "?") + "limit=" + PAGE;
+        var items = new ArrayList<T>();
+        String next = "";
+        do {
+            JsonNode page = connection
+                    .get()
+                    .page(next.isEmpty() ? first : first + "&continue=" + URLEncoder.encode(next, UTF_8), form);
+            page.path("items").forEach(item -> items.add(read.apply(item)));
+            next = page.path("metadata").path("continue").asText();
+        } while (!next.isEmpty());
+        return items;
+    }
+
+    /** The resources that one version of a group serves, and their subresources, as in {@code deployments/status}. */
+    Set<String> resourcesIn(String apiVersion) {
+        return discover(client -> client.getApiResources(apiVersion)).stream()
+                .flatMap(list -> list.getResources().stream())
+                .map(APIResource::getName)
+                .collect(toSet());
+    }
+
+    /** A group's versions, each as an apiVersion, and the preferred one first. */
+    List<String> versionsOf(String group) {
+        return group.isEmpty()
+                ? List.of("v1")
+                : discover(client -> client.getApiGroup(group)).stream()
+                        .flatMap(found -> found.getVersions().stream())
+                        .map(GroupVersionForDiscovery::getGroupVersion)
+                        .toList();
+    }
+
+    private <T> Optional<T> discover(Function<KubernetesClient, T> request) {
+        return read(() -> connection.get().call(client -> Optional.ofNullable(request.apply(client))))
+                .orElseGet(Optional::empty);
     }
 
     public JsonNode create(String path, JsonNode object) {
-        return send("POST", path, JSON, object)
+        return write("POST", path, object)
                 .orElseThrow(() -> Failure.of("the API server at " + server() + " does not know " + path));
     }
 
     /** A JSON merge patch. Empty if the object has gone. */
     public Optional<JsonNode> patch(String path, JsonNode patch) {
-        return send("PATCH", path, JSON, patch);
+        return write("PATCH", path, patch);
     }
 
     /** Deletes the object only if it still is the one that we saw. */
     public Optional<JsonNode> delete(String path, String uid) {
         ObjectNode options = Json.object().put("kind", "DeleteOptions").put("apiVersion", "v1");
         options.putObject("preconditions").put("uid", uid);
-        return send("DELETE", path, JSON, options);
+        return write("DELETE", path, options);
     }
 
-    private Optional<JsonNode> send(String method, String path, String accept, @Nullable JsonNode body) {
-        return bodyOf(method, connection.get().send(method, path, accept, body));
+    private <T> Optional<T> read(Supplier<T> request) {
+        try {
+            return Optional.of(request.get());
+        } catch (KubeConnection.Refusal e) {
+            return absent(e, false);
+        }
     }
 
-    private Optional<JsonNode> bodyOf(String method, KubeConnection.Reply response) {
-        JsonNode reply = response.body();
-        if (response.code() / 100 == 2 && reply.isObject()) {
-            return Optional.of(reply);
+    private Optional<JsonNode> write(String method, String path, JsonNode body) {
+        try {
+            return Optional.of(connection.get().send(method, path, body));
+        } catch (KubeConnection.Refusal e) {
+            return absent(e, true);
         }
-        String said = reply.path("message").asText("HTTP " + response.code());
-        if (method.equals("GET") && Set.of(400, 409, 413, 422).contains(response.code())) {
-            throw Failure.of(
-                    "the API server at " + server() + " rejected a read (" + said + ")",
-                    "check the address in the kubeconfig");
+    }
+
+    /** Empty if the refusal says that there is no such thing. Any other is thrown. */
+    private <T> Optional<T> absent(KubeConnection.Refusal refusal, boolean ofAWrite) {
+        String server = "the API server at " + server();
+        String said = " (" + refusal.getMessage() + ")";
+        if (!ofAWrite && Set.of(400, 409, 413, 422).contains(refusal.code)) {
+            throw Failure.of(server + " rejected a read" + said, "check the address in the kubeconfig");
         }
-        return switch (response.code()) {
+        return switch (refusal.code) {
             case 404 -> Optional.empty();
             case 409 -> throw new Conflict();
-            case 401, 403 ->
-                throw Failure.of(
-                        "the API server at " + server() + " refused us (" + said + ")", "give an admin's --kubeconfig");
-            case 400, 413, 422 ->
-                throw new Rejected(Failure.of("the API server at " + server() + " rejected a change (" + said + ")"));
-            default -> throw Failure.of("the API server at " + server() + " is not healthy (" + said + ")");
+            case 401, 403 -> throw Failure.of(server + " refused us" + said, "give an admin's --kubeconfig");
+            case 400, 413, 422 -> throw new Rejected(Failure.of(server + " rejected a change" + said));
+            default -> throw Failure.of(server + " is not healthy" + said);
         };
     }
 

@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.tls.Pem;
+import io.fabric8.kubernetes.api.model.AuthInfo;
 import io.fabric8.kubernetes.api.model.ExecConfig;
 import io.fabric8.kubernetes.api.model.NamedAuthInfo;
 import io.fabric8.kubernetes.client.Config;
@@ -23,6 +24,7 @@ import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Has fabric8 read one file alone: {@code $KUBECONFIG} and proxy variables may lead to another cluster. */
 record KubeconfigReader(Path file, CredentialPlugins plugins, InstantSource clock) {
@@ -42,7 +44,7 @@ record KubeconfigReader(Path file, CredentialPlugins plugins, InstantSource cloc
         if (config.getCurrentContext() == null || !text.contains("server")) {
             throw Failure.of(file + " names no current context with a server", ADVICE);
         }
-        pluginOf(config, parsed.getUsers()).ifPresent(plugin -> logIn(config, plugin));
+        userOf(config, parsed.getUsers()).ifPresent(user -> logIn(config, user));
         // fabric8 takes every PKCS#8 key for RSA.
         clientKey(config).ifPresent(key -> config.setClientKeyAlgo(key.getAlgorithm()));
         return config;
@@ -57,22 +59,34 @@ record KubeconfigReader(Path file, CredentialPlugins plugins, InstantSource cloc
         return Failure.of(file + " is not a usable kubeconfig (" + why + ")", ADVICE);
     }
 
-    private static Optional<ExecConfig> pluginOf(Config config, List<NamedAuthInfo> users) {
+    private static Optional<AuthInfo> userOf(Config config, List<NamedAuthInfo> users) {
         String name = config.getCurrentContext().getContext().getUser();
         return Optional.ofNullable(users).stream()
                 .flatMap(List::stream)
                 .filter(user -> user.getUser() != null && user.getName().equals(name))
                 .findFirst()
-                .map(user -> user.getUser().getExec());
+                .map(NamedAuthInfo::getUser);
     }
 
-    private void logIn(Config config, ExecConfig plugin) {
-        JsonNode credential = plugins.run(plugin, file);
-        if (credential.hasNonNull("clientKeyData")) {
-            config.setClientCertData(credential.path("clientCertificateData").asText());
-            config.setClientKeyData(credential.path("clientKeyData").asText());
+    private void logIn(Config config, AuthInfo user) {
+        ExecConfig plugin = user.getExec();
+        if (user.getTokenFile() != null) {
+            // fabric8 passes over this key.
+            Path token = file.resolveSibling(user.getTokenFile());
+            Supplier<String> read = () -> new String(SmallFiles.read(token), UTF_8).strip();
+            config.setOauthTokenProvider(new RenewedToken(read.get(), read, clock));
+        } else if (plugin != null) {
+            JsonNode credential = plugins.run(plugin, file);
+            if (credential.hasNonNull("clientKeyData")) {
+                config.setClientCertData(
+                        credential.path("clientCertificateData").asText());
+                config.setClientKeyData(credential.path("clientKeyData").asText());
+            }
+            config.setOauthTokenProvider(new RenewedToken(
+                    credential.path("token").asText(""),
+                    () -> plugins.run(plugin, file).path("token").asText(""),
+                    clock));
         }
-        config.setOauthTokenProvider(new PluginToken(this, plugin, credential));
     }
 
     private Optional<PrivateKey> clientKey(Config config) {
@@ -86,30 +100,30 @@ record KubeconfigReader(Path file, CredentialPlugins plugins, InstantSource cloc
                 .or(() -> Optional.ofNullable(config.getClientKeyFile()).map(key -> Pem.privateKey(Path.of(key))));
     }
 
-    /** A long upload may outlast a token, so the plugin is asked again once its answer is a minute old. */
-    private static final class PluginToken implements OAuthTokenProvider {
+    /** A long upload may outlast a token, so it is asked for again once it is a minute old. */
+    private static final class RenewedToken implements OAuthTokenProvider {
         private static final Duration LIFE = Duration.ofMinutes(1);
 
-        private final KubeconfigReader reader;
-        private final ExecConfig plugin;
-        private JsonNode credential;
+        private final Supplier<String> source;
+        private final InstantSource clock;
+        private String token;
         private Instant asked;
 
-        PluginToken(KubeconfigReader reader, ExecConfig plugin, JsonNode credential) {
-            this.reader = reader;
-            this.plugin = plugin;
-            this.credential = credential;
-            this.asked = reader.clock.instant();
+        RenewedToken(String token, Supplier<String> source, InstantSource clock) {
+            this.token = token;
+            this.source = source;
+            this.clock = clock;
+            this.asked = clock.instant();
         }
 
         @Override
         public synchronized String getToken() {
-            Instant now = reader.clock.instant();
-            if (credential.hasNonNull("token") && asked.plus(LIFE).isBefore(now)) {
+            Instant now = clock.instant();
+            if (!token.isEmpty() && asked.plus(LIFE).isBefore(now)) {
                 asked = now; // Even if it fails, so that a plugin that hangs costs one wait.
-                credential = reader.plugins.run(plugin, reader.file);
+                token = source.get();
             }
-            return credential.path("token").asText("");
+            return token;
         }
     }
 }

@@ -2,15 +2,14 @@ package io.etcdsnapshot.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import java.net.URLEncoder;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +20,6 @@ import java.util.stream.Stream;
 
 /** Reads and writes objects of any kind. It has no way to delete one. */
 public final class ObjectApi {
-    /** An admission webhook may take 30 seconds, and the server's own answer says which one did. */
-    private static final Duration WRITE_LIMIT = Duration.ofSeconds(40);
 
     private static final int ATTEMPTS = 5;
 
@@ -77,7 +74,7 @@ public final class ObjectApi {
     public Optional<Resource> resource(Kind kind, List<String> apiVersions) {
         return apiVersions.stream()
                 .filter(version ->
-                        plurals.computeIfAbsent(version, this::pluralsIn).contains(kind.plural()))
+                        plurals.computeIfAbsent(version, api::resourcesIn).contains(kind.plural()))
                 .findFirst()
                 .map(version -> new Resource(version, kind));
     }
@@ -88,30 +85,14 @@ public final class ObjectApi {
         versions.clear();
     }
 
-    private Set<String> pluralsIn(String apiVersion) {
-        return api.get(root(apiVersion)).stream()
-                .flatMap(list -> list.path("resources").valueStream())
-                .map(resource -> resource.path("name").asText())
-                .collect(toSet());
-    }
-
-    private List<String> versionsOf(String group) {
-        return group.isEmpty()
-                ? List.of("v1")
-                : api.get("/apis/" + segment(group)).stream()
-                        .flatMap(found -> found.path("versions").valueStream())
-                        .map(version -> version.path("groupVersion").asText())
-                        .toList();
-    }
-
     /** The kind in the version that the server prefers. */
     public Optional<Resource> resource(Kind kind) {
-        return resource(kind, versions.computeIfAbsent(kind.group(), this::versionsOf));
+        return resource(kind, versions.computeIfAbsent(kind.group(), api::versionsOf));
     }
 
     /** Whether a status is written apart from the rest, as a controller's own. */
     public boolean keepsStatusApart(Resource resource) {
-        return plurals.computeIfAbsent(resource.apiVersion(), this::pluralsIn)
+        return plurals.computeIfAbsent(resource.apiVersion(), api::resourcesIn)
                 .contains(resource.kind().plural() + "/status");
     }
 
@@ -163,18 +144,13 @@ public final class ObjectApi {
     }
 
     private Answer write(String method, String path, JsonNode body) {
-        KubeConnection.Reply reply = api.connection()
-                .send(
-                        method,
-                        path + "fieldValidation=" + (strict ? "Strict" : "Ignore"),
-                        KubeApi.JSON,
-                        body,
-                        WRITE_LIMIT);
-        if (reply.code() / 100 == 2 && reply.body().has("metadata")) {
-            return new Answer.Stored(reply.body());
+        try {
+            return new Answer.Stored(
+                    api.connection().send(method, path + "fieldValidation=" + (strict ? "Strict" : "Ignore"), body));
+        } catch (KubeConnection.Refusal e) {
+            String message = Causes.message(e);
+            return e.code == 409 ? new Answer.Conflict(message) : new Answer.Refused(message, e.code == 422);
         }
-        String message = reply.body().path("message").asText("HTTP " + reply.code());
-        return reply.code() == 409 ? new Answer.Conflict(message) : new Answer.Refused(message, reply.code() == 422);
     }
 
     private static String root(String apiVersion) {

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
@@ -37,7 +39,19 @@ import org.jspecify.annotations.Nullable;
  * Jackson's streaming layer only: an ObjectMapper takes longer to start than most commands take to run.
  */
 public final class Json {
+    /** Go refuses what is nested more than 10,000 deep, and a listing adds a few levels. It takes a key of any length. */
+    private static final int DEEPEST = 10_010;
+
+    public static final StreamReadConstraints READ_LIMITS = StreamReadConstraints.builder()
+            .maxNestingDepth(DEEPEST)
+            .maxNameLength(Integer.MAX_VALUE)
+            .build();
+    public static final StreamWriteConstraints WRITE_LIMITS =
+            StreamWriteConstraints.builder().maxNestingDepth(DEEPEST).build();
+
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
+            .streamReadConstraints(READ_LIMITS)
+            .streamWriteConstraints(WRITE_LIMITS)
             .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
             .build();
     private static final int PIECE = 64 << 10;

@@ -55,8 +55,7 @@ class ReconcileOperationIT {
     private final ApiServer server = ApiServer.fresh().withNode("n1", EtcdServer.MEMBER);
 
     @AutoClose
-    private final KubeApi api =
-            new KubeApi(new Kubeconfig(Optional.of(server.kubeconfig()), Optional.empty()), bench.clock);
+    private final KubeApi api = new KubeApi(Kubeconfig.of(server.kubeconfig()), bench.clock, KubeApi.BRIEFLY);
 
     private final Cluster cluster = new Cluster(api, new ServerNames("k3s"));
     private final RecordApi records = new RecordApi(cluster, "n1", bench.clock, bench.reports);

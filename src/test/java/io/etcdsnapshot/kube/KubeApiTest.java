@@ -1,21 +1,16 @@
 package io.etcdsnapshot.kube;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.kube.StubApiServer.Answer;
+import io.etcdsnapshot.kube.StubApiServer.Asked;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestClock;
 import io.etcdsnapshot.text.Json;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,15 +18,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,58 +28,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 class KubeApiTest {
     private static final Duration AMPLE = Duration.ofMinutes(3);
     private static final Duration SHORT = Duration.ofSeconds(1);
-    private static final Answer OK = new Answer(200, Map.of(), "{}");
+
     private static final Answer EXPIRED = new Answer(410, Map.of(), "{\"message\":\"too old\"}");
 
-    private record Answer(int code, Map<String, String> headers, String body) {}
-
-    private record Asked(String uri, String login, long nanos) {}
-
-    @TempDir
-    Path directory;
+    @AutoClose
+    private final StubApiServer server = new StubApiServer();
 
     private final TestClock clock = new TestClock(Instant.EPOCH);
-    private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
-    private final List<Asked> asked = new CopyOnWriteArrayList<>();
     private final List<KubeApi> clients = new ArrayList<>();
-    private final HttpServer server = Programs.unchecked(
-            () -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", this::answer));
-
-    @BeforeEach
-    void start() {
-        server.start();
-    }
 
     @AfterEach
     void stop() {
         clients.forEach(KubeApi::close);
-        server.stop(0);
-    }
-
-    private void answer(HttpExchange exchange) throws IOException {
-        asked.add(new Asked(
-                exchange.getRequestURI().toString(),
-                String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")),
-                System.nanoTime()));
-        Answer answer = Optional.ofNullable(answers.poll()).orElse(OK);
-        boolean gzip = "gzip".equals(exchange.getRequestHeaders().getFirst("Accept-Encoding"));
-        answer.headers().forEach(exchange.getResponseHeaders()::set);
-        exchange.getResponseHeaders().set("Content-Encoding", gzip ? "gzip" : "identity");
-        exchange.sendResponseHeaders(gzip ? answer.code() : 406, 0);
-        try (OutputStream body = new GZIPOutputStream(exchange.getResponseBody())) {
-            body.write(answer.body().getBytes(UTF_8));
-        }
     }
 
     private KubeApi api(String user, Duration pluginLimit, Duration setupLimit) {
-        Path file = Programs.write(directory.resolve("kubeconfig"), """
-                current-context: c
-                clusters: [{name: k, cluster: {server: "http://127.0.0.1:%d"}}]
-                contexts: [{name: c, context: {cluster: k, user: u}}]
-                users: [{name: u, user: {%s}}]
-                """.formatted(
-                        server.getAddress().getPort(), user));
-        clients.add(new KubeApi(new Kubeconfig(Optional.of(file), Optional.empty()), clock, pluginLimit, setupLimit));
+        clients.add(new KubeApi(Kubeconfig.of(server.kubeconfig(user)), clock, AMPLE, pluginLimit, setupLimit));
         return clients.getLast();
     }
 
@@ -98,28 +51,16 @@ class KubeApiTest {
         return api(user, AMPLE, AMPLE);
     }
 
-    private String plugin(String script) {
-        Path file = Programs.write(directory.resolve("plugin"), "#!/bin/sh\ncd " + directory + "\n" + script + "\n");
-        assertThat(file.toFile().setExecutable(true)).isTrue();
-        return "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, args: [MARKER, 'a $b'],"
-                + " env: [{name: SITE, value: here}]}";
-    }
-
     private static Answer page(String item, String next) {
-        return new Answer(
-                200, Map.of(), "{\"items\":[\"%s\"],\"metadata\":{\"continue\":\"%s\"}}".formatted(item, next));
-    }
-
-    private static Answer busy(int seconds) {
-        return new Answer(429, Map.of("Retry-After", String.valueOf(seconds)), "");
+        return Answer.page('"' + item + '"', next);
     }
 
     @Test
     void aListingThatExpiresStartsAgainWithNothingOfItsFirstPages() {
-        answers.addAll(List.of(page("stale", "x"), EXPIRED, page("a", "y"), page("b", "")));
+        server.answers.addAll(List.of(page("stale", "x"), EXPIRED, page("a", "y"), page("b", "")));
 
         assertThat(api("").list("/things", KubeApi.JSON, JsonNode::asText)).contains(List.of("a", "b"));
-        assertThat(asked)
+        assertThat(server.asked)
                 .map(request -> request.uri().replace("/things?limit=500", ""))
                 .containsExactly("", "&continue=x", "", "&continue=y");
     }
@@ -127,38 +68,37 @@ class KubeApiTest {
     @Test
     void aListingThatKeepsExpiringIsAFailureAndNotAShortList() {
         for (int i = 0; i < 9; i++) {
-            answers.addAll(List.of(page("a", "x"), EXPIRED));
+            server.answers.addAll(List.of(page("a", "x"), EXPIRED));
         }
         assertThatThrownBy(() -> api("").list("/things", KubeApi.JSON, JsonNode::asText))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("3 listings of /things expire");
-        assertThat(asked).hasSize(6);
+        assertThat(server.asked).hasSize(6);
     }
 
     @Test
     void aBusyServerGetsThePauseThatItAsksFor() {
-        answers.add(busy(1));
+        server.answers.add(Answer.busy(1));
 
         assertThat(api("").create("/things", Json.object()).isObject()).isTrue();
-        assertThat(asked).hasSize(2);
-        assertThat(Duration.ofNanos(asked.getLast().nanos() - asked.getFirst().nanos()))
-                .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+        assertThat(server.asked).hasSize(2);
+        assertThat(server.span()).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
     }
 
     @Test
     void aPauseBeyondOurLimitEndsAllRequests() {
-        answers.add(busy(3600));
+        server.answers.add(Answer.busy(3600));
         KubeApi api = api("");
 
         assertThatThrownBy(() -> api.get("/a")).hasMessageContaining("too busy");
         assertThatThrownBy(() -> api.get("/b")).hasMessageContaining("too busy");
-        assertThat(asked).hasSize(1);
+        assertThat(server.asked).hasSize(1);
     }
 
     @Test
     void aServersErrorIsTriedThreeTimes() {
         var error = new Answer(503, Map.of(), "{\"message\":\"starting\"}");
-        answers.addAll(List.of(error, error, OK, error, error, error));
+        server.answers.addAll(List.of(error, error, StubApiServer.OK, error, error, error));
         KubeApi api = api("");
 
         assertThat(api.get("/a")).isPresent();
@@ -166,17 +106,35 @@ class KubeApiTest {
     }
 
     @Test
-    void managedFieldsAreSkippedButAValueOfThatNameIsNot() {
-        answers.add(new Answer(
-                200, Map.of(), "{\"metadata\":{\"managedFields\":[{}],\"uid\":\"u\"},\"managedFields\":\"v\"}"));
+    void anObjectComesWholeAndAListingWithoutItsManagedFields() {
+        String object = "{\"metadata\":{\"managedFields\":[{}]},\"spec\":{\"managedFields\":\"v\"}}";
+        server.answers.addAll(List.of(new Answer(200, Map.of(), object), Answer.page(object, "")));
+        KubeApi api = api("");
+        assertThat(api.get("/a").map(Json::compact)).contains(object);
+        assertThat(api.list("/a", KubeApi.JSON, Json::compact))
+                .contains(List.of(object.replace("\"managedFields\":[{}]", "")));
+    }
 
-        assertThat(api("").get("/a").map(Json::compact))
-                .contains("{\"metadata\":{\"uid\":\"u\"},\"managedFields\":\"v\"}");
+    @Test
+    void aPatchIsAMergePatch() {
+        assertThat(api("").patch("/a", Json.object())).isPresent();
+        assertThat(server.asked).map(Asked::type).containsExactly("application/merge-patch+json");
+    }
+
+    @Test
+    void aTokenFileIsReadFromBesideTheKubeconfigAndAgainAfterAMinute() {
+        Programs.write(server.file("token"), "first\n");
+        KubeApi api = api("tokenFile: token");
+        var _ = api.get("/a");
+        Programs.write(server.file("token"), "second\n");
+        clock.advance(Duration.ofMinutes(2));
+        var _ = api.get("/a");
+        assertThat(server.asked).map(Asked::login).containsExactly("Bearer first", "Bearer second");
     }
 
     @Test
     void aPluginIsRunAsKubectlRunsItAndAgainAfterAMinute() {
-        KubeApi api = api(plugin("""
+        KubeApi api = api(server.plugin("""
                 echo "$2|$SITE|$KUBERNETES_EXEC_INFO" >>calls
                 echo noise >&2
                 cat
@@ -187,26 +145,23 @@ class KubeApiTest {
         clock.advance(Duration.ofMinutes(2));
         var _ = api.get("/a");
 
-        assertThat(asked).map(Asked::login).containsExactly("Bearer t1", "Bearer t1", "Bearer t2");
-        assertThat(directory.resolve("calls"))
-                .content()
-                .startsWith("a $b|here|{")
-                .contains("\"interactive\":false");
+        assertThat(server.asked).map(Asked::login).containsExactly("Bearer t1", "Bearer t1", "Bearer t2");
+        assertThat(server.file("calls")).content().startsWith("a $b|here|{").contains("\"interactive\":false");
     }
 
     @ParameterizedTest
     @CsvSource({"echo MARKER; exit 7,exit code 7", "echo MARKER,neither a token nor a key"})
     void aPluginThatFailsIsNamedAndNeverQuoted(String script, String cause) {
-        assertThatThrownBy(() -> api(plugin(script)).get("/a"))
+        assertThatThrownBy(() -> api(server.plugin(script)).get("/a"))
                 .hasMessageContainingAll("the credential plugin ./plugin", cause)
                 .hasMessageNotContaining("MARKER");
-        assertThat(asked).isEmpty();
+        assertThat(server.asked).isEmpty();
     }
 
     @Test
     void aPluginThatHangsOnRenewalCostsOneWait() {
         KubeApi api = api(
-                plugin("test -e once && exec sleep 600; touch once; echo '{\"status\": {\"token\": \"t\"}}'"),
+                server.plugin("test -e once && exec sleep 600; touch once; echo '{\"status\": {\"token\": \"t\"}}'"),
                 Duration.ofSeconds(3),
                 AMPLE);
         var _ = api.get("/a");
@@ -214,17 +169,17 @@ class KubeApiTest {
 
         assertThatThrownBy(() -> api.get("/a")).hasMessageContaining("did not finish within");
         assertThatThrownBy(() -> api.get("/a")).hasMessageContaining("did not finish within");
-        assertThat(asked).hasSize(1);
+        assertThat(server.asked).hasSize(1);
     }
 
     @Test
     void closingKillsAPluginAndItsChildren() {
-        KubeApi api = api(plugin("sleep 600 & echo $$ $! >pids.new; mv pids.new pids; wait"));
+        KubeApi api = api(server.plugin("sleep 600 & echo $$ $! >pids.new; mv pids.new pids; wait"));
         try (var _ = Task.start(() -> api.get("/a"))) {
-            Programs.await("the plugin", () -> Files.exists(directory.resolve("pids")));
+            Programs.await("the plugin", () -> Files.exists(server.file("pids")));
             api.close();
         }
-        for (String pid : Programs.read(directory.resolve("pids")).strip().split(" ", -1)) {
+        for (String pid : Programs.read(server.file("pids")).strip().split(" ", -1)) {
             // A zombie has no command.
             Programs.await(
                     "the end of " + pid,
@@ -236,13 +191,13 @@ class KubeApiTest {
 
     @Test
     void aPipeInAFilesPlaceIsNotWaitedFor() {
-        Path pipe = directory.resolve("pipe");
+        Path pipe = server.file("pipe");
         Programs.run("mkfifo", pipe).succeeded();
 
-        try (var api = new KubeApi(new Kubeconfig(Optional.of(pipe), Optional.empty()), clock)) {
+        try (var api = new KubeApi(Kubeconfig.of(pipe), clock, AMPLE)) {
             assertThatThrownBy(() -> api.get("/a")).hasMessageContaining("not a regular file");
         }
-        assertThat(api("tokenFile: " + pipe).get("/a")).isPresent();
+
         assertThatThrownBy(() -> api("client-key: " + pipe, AMPLE, SHORT).get("/a"))
                 .hasMessageContaining("the files that it names could not be read");
     }

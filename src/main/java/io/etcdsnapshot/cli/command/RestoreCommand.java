@@ -22,6 +22,7 @@ import io.etcdsnapshot.cli.output.RestoreReport;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.restore.Ending;
@@ -221,7 +222,8 @@ public final class RestoreCommand implements Subcommand {
     /** The records went back with everything else. What this run's clients have learned is of the old cluster. */
     private static void reconcile(Invocation call) {
         if (call.settings().recordKeeping() == RecordKeeping.ON) {
-            try (var afresh = new Wiring(call.settings(), StoreChoice.ALL, false, call.host(), call.console())) {
+            try (var afresh =
+                    new Wiring(call.settings(), StoreChoice.ALL, false, KubeApi.BRIEFLY, call.host(), call.console())) {
                 Attempt<Reconciler.Result> result =
                         Attempt.of(() -> afresh.reconcile().run(false));
                 result.failure()

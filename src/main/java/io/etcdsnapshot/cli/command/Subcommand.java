@@ -1,7 +1,9 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.os.Host;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,6 +29,11 @@ public interface Subcommand {
 
     default StoreChoice stores() {
         return StoreChoice.ALL;
+    }
+
+    /** How long it waits for each answer of the API server. */
+    default Duration apiLimit() {
+        return KubeApi.BRIEFLY;
     }
 
     /** Its SNAPSHOT operands. One that is a file can be read on any machine. */

@@ -82,6 +82,7 @@ import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -110,14 +111,15 @@ public final class Wiring implements AutoCloseable {
     private final JournalCatalog journals;
     private @Nullable CopyChecker openingChecker;
 
-    public Wiring(Settings settings, StoreChoice choice, boolean dryRun, Host host, Reporter reporter) {
+    public Wiring(
+            Settings settings, StoreChoice choice, boolean dryRun, Duration apiLimit, Host host, Reporter reporter) {
         this.settings = settings;
         this.node = settings.node();
         this.host = host;
         this.clock = host.clock();
         this.reporter = reporter;
 
-        this.api = new KubeApi(settings.kubeconfig(), clock);
+        this.api = new KubeApi(settings.kubeconfig(), clock, apiLimit);
         this.cluster = new Cluster(api, new ServerNames(node.distro().program()));
         this.facts = new Lazy<>(() -> ClusterFacts.ask(
                 cluster, settings.s3().isPresent() || !settings.named().isEmpty(), reporter));

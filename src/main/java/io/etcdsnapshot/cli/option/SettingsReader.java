@@ -112,7 +112,7 @@ public final class SettingsReader {
                 etcd,
                 s3,
                 new StoresReader(node, s3, host, console).read(config),
-                new Kubeconfig(given.kubeconfig, distribution.kubeconfig()),
+                new Kubeconfig(given.kubeconfig, distribution.kubeconfig(), distribution.administratorsKubeconfig()),
                 !given.noRecords,
                 given.token,
                 given.waitLimit,

@@ -54,6 +54,7 @@ final class YamlText {
 
     static String of(JsonNode tree) {
         YAMLFactory factory = YAMLFactory.builder()
+                .streamWriteConstraints(Json.WRITE_LIMITS)
                 .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
                 .disable(YAMLGenerator.Feature.SPLIT_LINES)
                 .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)

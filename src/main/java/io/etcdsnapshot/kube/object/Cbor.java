@@ -27,7 +27,10 @@ final class Cbor {
 
     /** The tree, or a missing node if the value is garbled. */
     static JsonNode parse(byte[] value) {
-        try (var parser = new TextParser(new CBORFactory().createParser(value))) {
+        try (var parser = new TextParser(CBORFactory.builder()
+                .streamReadConstraints(Json.READ_LIMITS)
+                .build()
+                .createParser(value))) {
             return Json.parseWhole(parser);
         } catch (IOException e) {
             return MissingNode.getInstance();
