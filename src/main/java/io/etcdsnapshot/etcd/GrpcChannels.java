@@ -39,8 +39,7 @@ final class GrpcChannels implements AutoCloseable {
     /** All the work is done by the time that this can be called. */
     static void load() {}
 
-    private final EventLoopGroup events = new MultiThreadIoEventLoopGroup(
-            1, Thread.ofPlatform().daemon().name("etcd").factory(), NioIoHandler.newFactory());
+    private final EventLoopGroup events = newEventLoop();
 
     private final Host host;
 
@@ -49,18 +48,26 @@ final class GrpcChannels implements AutoCloseable {
     }
 
     ManagedChannel open(Endpoint endpoint, SocketAddress address, EtcdAccess.Tls tls, TlsEngine engine) {
+        var channel =
+                to(events, address, endpoint.authority(endpoint.certifiedAs().replace('_', '-')));
+        return (endpoint.tls() ? channel.sslContext(engine.context(tls, host)) : channel.usePlaintext()).build();
+    }
+
+    static EventLoopGroup newEventLoop() {
+        return new MultiThreadIoEventLoopGroup(
+                1, Thread.ofPlatform().daemon().name("etcd").factory(), NioIoHandler.newFactory());
+    }
+
+    static NettyChannelBuilder to(EventLoopGroup events, SocketAddress address, String authority) {
         var channel = NettyChannelBuilder.forAddress(address)
                 .eventLoopGroup(events)
                 .directExecutor()
                 .disableRetry()
                 .flowControlWindow(FLOW_WINDOW)
-                .overrideAuthority(endpoint.authority(endpoint.certifiedAs().replace('_', '-')));
-        if (address instanceof UnixDomainSocketAddress) {
-            channel.channelFactory(NioDomainSocketChannel::new, UnixDomainSocketAddress.class);
-        } else {
-            channel.channelType(NioSocketChannel.class).withOption(ChannelOption.TCP_NODELAY, true);
-        }
-        return (endpoint.tls() ? channel.sslContext(engine.context(tls, host)) : channel.usePlaintext()).build();
+                .overrideAuthority(authority);
+        return address instanceof UnixDomainSocketAddress
+                ? channel.channelFactory(NioDomainSocketChannel::new, UnixDomainSocketAddress.class)
+                : channel.channelType(NioSocketChannel.class).withOption(ChannelOption.TCP_NODELAY, true);
     }
 
     @Override

@@ -274,7 +274,7 @@ public final class Preflight {
             return Check.notMade(
                     SECRETS,
                     "there are " + String.join(" and ", untried.sorts()) + ", which " + where
-                            + " names, but which we cannot try");
+                            + " names, but which its plugin has not opened for us");
         }
         return Check.passed(
                 SECRETS, tried.isEmpty() ? "none is encrypted" : "they are encrypted, with keys that are in " + where);

@@ -55,9 +55,7 @@ class Fabric8Test {
         try (KubernetesClient client = client("")) {
             client.rbac().clusterRoles().withName("who?").get();
         }
-        assertThat(server.asked)
-                .map(Asked::uri)
-                .containsExactly("/apis/rbac.authorization.k8s.io/v1/clusterroles/who");
+        assertThat(server.asked).map(Asked::uri).containsExactly("/apis/rbac.authorization.k8s.io/v1/clusterroles/who");
     }
 
     @Test

@@ -8,8 +8,10 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Optional;
 import javax.crypto.Cipher;
+import javax.crypto.KDF;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.HKDFParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -53,6 +55,16 @@ final class Ciphers {
                 Arrays.copyOf(data, BOX_NONCE), Arrays.copyOfRange(data, BOX_NONCE, data.length))) {
             return Optional.of(box.decrypt(SecretBox.key(key)));
         } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The key that HKDF's second step makes of a seed. */
+    static Optional<byte[]> expand(byte[] seed, byte[] info) {
+        try {
+            return Optional.of(KDF.getInstance("HKDF-SHA256")
+                    .deriveData(HKDFParameterSpec.expandOnly(new SecretKeySpec(seed, "Generic"), info, 32)));
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
             return Optional.empty();
         }
     }

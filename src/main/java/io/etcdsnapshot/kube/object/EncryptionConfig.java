@@ -25,15 +25,18 @@ public final class EncryptionConfig {
 
     private static final byte[] START = "k8s:enc:".getBytes(UTF_8);
     private static final int LONGEST_MARK = 256;
+    private static final int KMS_VERSION = "k8s:enc:kms:v".length();
 
     public enum Fit {
         OPENS,
-        /** There is a key of the right name, which a KMS holds. */
+        /** There is a key of the right name, which a KMS holds and has not given us. */
         NAMED,
         MISSING
     }
 
-    private record Key(String provider, String name, Secret secret, List<String> resources) {
+    /** @param plugin that holds the key, under KMS v2 */
+    private record Key(
+            String provider, String name, Secret secret, Optional<KmsPlugin> plugin, List<String> resources) {
         /** What follows the key's name, if the value starts with that. */
         Optional<byte[]> dataIn(byte[] value) {
             return Stream.of("v1", "v2")
@@ -110,6 +113,11 @@ public final class EncryptionConfig {
                         provider,
                         key.get("name").text(),
                         new Secret(key.get("secret").text()),
+                        key.get("apiVersion").text().equals("v2")
+                                ? Optional.of(new KmsPlugin(
+                                        key.get("name").text(),
+                                        key.get("endpoint").text()))
+                                : Optional.empty(),
                         resources));
     }
 
@@ -123,12 +131,23 @@ public final class EncryptionConfig {
         return keys.stream().anyMatch(key -> key.dataIn(value).isPresent());
     }
 
-    /** With any key of the right name, whichever resources it is listed for today. */
+    /** With any key of the right name, whichever resources it is listed for today. It asks no plugin, and so never waits. */
     public Optional<byte[]> decrypt(byte[] storedAt, byte[] value) {
 
         return keys.stream()
                 .flatMap(key -> key.dataIn(value).flatMap(data -> key.decrypt(storedAt, data)).stream())
                 .findFirst();
+    }
+
+    /** Through the KMS v2 plugin that a value names. Empty if this config has none of that name. */
+    Optional<byte[]> decryptByPlugin(byte[] storedAt, byte[] value) throws Undecodable {
+        for (Key key : keys) {
+            Optional<byte[]> data = key.dataIn(value);
+            if (key.plugin().isPresent() && data.isPresent() && value[KMS_VERSION] == '2') {
+                return Optional.of(key.plugin().get().decrypt(storedAt, data.get()));
+            }
+        }
+        return Optional.empty();
     }
 
     /** The one rule that an API server applies to a kind: that which names it, else its group's, else that for all. */
@@ -150,8 +169,16 @@ public final class EncryptionConfig {
                     ? Fit.OPENS
                     : Fit.MISSING;
         } else if (!mark.canBeTried()) {
-            return names(value) ? Fit.NAMED : Fit.MISSING;
+            return names(value) ? fitOfPlugin(storedAt, value) : Fit.MISSING;
         }
         return decrypt(storedAt, value).isPresent() ? Fit.OPENS : Fit.MISSING;
+    }
+
+    private Fit fitOfPlugin(byte[] storedAt, byte[] value) {
+        try {
+            return decryptByPlugin(storedAt, value).isPresent() ? Fit.OPENS : Fit.NAMED;
+        } catch (Undecodable e) {
+            return Fit.NAMED;
+        }
     }
 }

@@ -40,7 +40,7 @@ public final class Keyring {
         if (mark.equals(Mark.PLAIN)) {
             return value;
         } else if (mark.provider().equals("kms")) {
-            throw new Undecodable(Undecodable.Reason.KMS, "it is encrypted by the KMS plugin " + mark.key());
+            return decryptByPlugin(storedAt, value, mark);
         } else if (!mark.canBeTried()) {
             throw new Undecodable(
                     Undecodable.Reason.UNKNOWN,
@@ -55,6 +55,25 @@ public final class Keyring {
         throw new Undecodable(
                 Undecodable.Reason.NO_KEY,
                 "it is encrypted with the " + mark.provider() + " key " + mark.key() + ", " + search(value));
+    }
+
+    /** Two configs may give one plugin different sockets. What the first has said is told if none will do. */
+    private byte[] decryptByPlugin(Key storedAt, byte[] value, Mark mark) throws Undecodable {
+        var failures = new ArrayList<Undecodable>();
+        for (Place place : places) {
+            try {
+                Optional<byte[]> plain =
+                        open(place).orElse(EncryptionConfig.NONE).decryptByPlugin(storedAt.bytes(), value);
+                if (plain.isPresent()) {
+                    return plain.get();
+                }
+            } catch (Undecodable e) {
+                failures.add(e);
+            }
+        }
+        throw failures.isEmpty()
+                ? new Undecodable(Undecodable.Reason.KMS, "it is encrypted by the KMS plugin " + mark.key())
+                : failures.getFirst();
     }
 
     private Optional<EncryptionConfig> open(Place place) {

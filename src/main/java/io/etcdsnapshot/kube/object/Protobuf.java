@@ -27,6 +27,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
@@ -205,11 +206,32 @@ public final class Protobuf {
             case WireFormat.WIRETYPE_FIXED64 -> in.readRawBytes(Long.BYTES);
             default -> throw new IOException();
         };
-        if (!retired || content.length > 1 || (content.length == 1 && content[0] != 0)) {
+        boolean zero = WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_LENGTH_DELIMITED
+                ? holdsOnlyZeros(content)
+                : new BigInteger(content).signum() == 0;
+        if (!retired || !zero) {
             unknown.add(new UnknownField(
                     String.join(".", path),
                     WireFormat.getTagFieldNumber(tag),
-                    HexFormat.of().formatHex(Digests.sha256().digest(content))));
+                    HexFormat.of().formatHex(Digests.sha256().digest(content)),
+                    zero));
+        }
+    }
+
+    /** True of an empty text, and of a message whose every field is a zero or empty. No other text is such a message. */
+    private static boolean holdsOnlyZeros(byte[] content) {
+        try {
+            var message = CodedInputStream.newInstance(content);
+            for (int tag; (tag = message.readTag()) != 0; ) {
+                if (!Set.of(WireFormat.WIRETYPE_VARINT, WireFormat.WIRETYPE_LENGTH_DELIMITED)
+                                .contains(WireFormat.getTagWireType(tag))
+                        || message.readRawVarint64() != 0) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IOException e) {
+            return false;
         }
     }
 

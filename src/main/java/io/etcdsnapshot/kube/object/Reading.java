@@ -13,7 +13,8 @@ public sealed interface Reading permits StoredObject, Reading.Unreadable {
                     switch (reason) {
                         case NO_KEY ->
                             "name the API server's file of that time with --encryption-config, or on k3s and RKE2 give the server token with --etcd-token";
-                        case KMS -> "only a restored cluster with that plugin can read it";
+                        case KMS ->
+                            "run this with sudo on a node where that plugin runs; one of KMS v1 serves only a restored cluster";
                         case UNKNOWN -> "a later release of etcd-snapshot may know it";
                         case DAMAGED -> "try another snapshot";
                     });

@@ -10,6 +10,7 @@ import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * An object out of a snapshot.
@@ -43,7 +44,12 @@ public record StoredObject(
 
     /** Words for the fields that the tree lacks, to follow "it has". */
     public Optional<String> omission() {
-        return Optional.of(unknown)
+        return omission(_ -> true);
+    }
+
+    /** As above, of some of them. */
+    public Optional<String> omission(Predicate<UnknownField> which) {
+        return Optional.of(unknown.stream().filter(which).toList())
                 .filter(not(List::isEmpty))
                 .map(fields -> Text.some(fields.stream()
                                 .map(UnknownField::toString)

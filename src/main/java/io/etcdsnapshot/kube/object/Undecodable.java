@@ -7,7 +7,7 @@ public final class Undecodable extends Exception {
         DAMAGED,
         /** None of the keys at hand decrypts it. */
         NO_KEY,
-        /** Only the cluster's KMS plugin can decrypt it. */
+        /** Only the cluster's KMS plugin can decrypt it, and that is not to be had here. */
         KMS,
         /** It may well be sound, but is of a kind, a version or a size that we do not know. */
         UNKNOWN
