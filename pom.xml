@@ -29,7 +29,7 @@
     <!-- How many JVMs share the tests, of either kind. Programs.freePort knows this number. -->
     <forkCount>2</forkCount>
     <!-- The JDK reads allowRestrictedHeaders once, so HttpProxy could be too late to set it. Programs.freePort reads fork. -->
-    <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Djdk.httpclient.allowRestrictedHeaders=host -Dfork=${surefire.forkNumber}</test.jvm>
+    <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xss6m -Djdk.httpclient.allowRestrictedHeaders=host -Dfork=${surefire.forkNumber}</test.jvm>
   </properties>
 
   <dependencyManagement>

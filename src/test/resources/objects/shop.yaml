@@ -43,7 +43,7 @@ items:
   - apiVersion: batch/v1
     kind: Job
     metadata: {name: import, namespace: shop}
-    spec: &job {template: {spec: {restartPolicy: Never, containers: [{name: job, image: job}]}}}
+    spec: &job {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: job, image: job}]}}}
   - {apiVersion: batch/v1, kind: CronJob, metadata: {name: report, namespace: shop}, spec: {schedule: "0 0 29 2 *", jobTemplate: {spec: *job}}}
   - {apiVersion: v1, kind: Pod, metadata: {name: tools, namespace: shop}, spec: {serviceAccountName: clerk, containers: [{name: tools, image: tools}]}}
   - {apiVersion: shop.example.com/v1, kind: Till, metadata: {name: front, namespace: shop}, spec: {cash: 0}}

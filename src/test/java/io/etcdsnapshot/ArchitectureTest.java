@@ -36,6 +36,8 @@ class ArchitectureTest {
                     "check",
                     "restore",
                     "recover",
+                    "recover.deletion",
+                    "recover.rule",
                     "inspect",
                     "journal.write",
                     "backup.save",

@@ -4,5 +4,12 @@ package io.etcdsnapshot.base;
 public enum Transfer {
     SAVING,
     VERIFYING,
-    DOWNLOADING
+    DOWNLOADING,
+    COMPARING,
+    RECOVERING;
+
+    /** The others count bytes. */
+    public boolean countsObjects() {
+        return this == COMPARING || this == RECOVERING;
+    }
 }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.inspect;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
@@ -25,12 +26,12 @@ public final class JournalReader implements AutoCloseable {
         this.snapshots = snapshots;
     }
 
-    ChangeSearch changes() {
+    public ChangeSearch changes() {
         return journal;
     }
 
     /** Later changes are not asked about. */
-    Instant until() {
+    public Instant until() {
         return snapshots.wanted().time().orElse(Instant.MAX);
     }
 
@@ -48,15 +49,41 @@ public final class JournalReader implements AutoCloseable {
         return base;
     }
 
+    public KeyPrefix prefix() {
+        return base().prefix();
+    }
+
+    /** One of the bases, with all its keys. The caller closes it. */
+    public ClusterState open(StoredCopy copy) {
+        return ClusterState.of(_ -> snapshots.opener().toRead(copy), _ -> true, snapshots.keys());
+    }
+
     /** Empty for a deletion. */
     Optional<Reading> read(ChangeSearch.Change change) {
         return change.effect().value().map(base()::read);
     }
 
+    public List<ObjectSelection.Resolved> resolve(ObjectSelection selection) {
+        ClusterState known = base();
+        return selection.terms().stream()
+                .map(term -> {
+                    List<Kind> kinds = term.isAll() ? List.of() : kindsOf(term);
+                    if (kinds.isEmpty() && !term.isAll()) {
+                        throw ObjectSelection.unknownKind(term.word(), known);
+                    }
+                    return new ObjectSelection.Resolved(term, kinds, selection.namespace());
+                })
+                .toList();
+    }
+
     /** A definition that has been deleted since is in the journal, because a deletion writes it once more. */
-    Optional<Kind> kindOf(ObjectSelection.Term term) {
+    private List<Kind> kindsOf(ObjectSelection.Term term) {
         List<Kind> known = base().kinds().called(term.word());
-        List<Kind> kinds = known.isEmpty() ? new Kinds(this::journaledDefinitions).called(term.word()) : known;
+        return known.isEmpty() ? new Kinds(this::journaledDefinitions).called(term.word()) : known;
+    }
+
+    Optional<Kind> kindOf(ObjectSelection.Term term) {
+        List<Kind> kinds = kindsOf(term);
         return kinds.size() == 1 ? Optional.of(kinds.getFirst()) : Optional.empty();
     }
 

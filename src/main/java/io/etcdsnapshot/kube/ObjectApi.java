@@ -8,30 +8,35 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.kube.object.Kind;
+import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import java.net.URLEncoder;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads and writes objects of any kind. It has no way to delete one. */
 public final class ObjectApi {
 
-    private static final int ATTEMPTS = 5;
+    /** The name under which the API server notes the fields that we set. */
+    public static final String MANAGER = "etcd-snapshot";
+
+    private static final int ATTEMPTS = 8;
 
     /** One kind, in one version. */
     public record Resource(String apiVersion, Kind kind) {
-        String collection(ObjectKey key) {
-            return root(apiVersion) + (key.namespace().isEmpty() ? "" : "/namespaces/" + segment(key.namespace())) + "/"
+        String collection(String namespace) {
+            return root(apiVersion) + (namespace.isEmpty() ? "" : "/namespaces/" + segment(namespace)) + "/"
                     + segment(kind.plural());
         }
 
         String path(ObjectKey key) {
-            return collection(key) + "/" + segment(key.name());
+            return collection(key.namespace()) + "/" + segment(key.name());
         }
     }
 
@@ -57,17 +62,31 @@ public final class ObjectApi {
 
     private final KubeApi api;
     private final boolean strict;
-    private final Map<String, Set<String>> plurals = new HashMap<>();
-    private final Map<String, List<String>> versions = new HashMap<>();
+    private final boolean dryRun;
+    private final Map<String, Set<String>> plurals;
+    private final Map<String, List<String>> versions;
 
     /** A strict one has the server refuse a field that it does not know, which it would otherwise drop in silence. */
     public ObjectApi(KubeApi api, boolean strict) {
-        this.api = api;
-        this.strict = strict;
+        this(api, strict, false, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
     }
 
-    public String server() {
-        return api.server();
+    private ObjectApi(
+            KubeApi api,
+            boolean strict,
+            boolean dryRun,
+            Map<String, Set<String>> plurals,
+            Map<String, List<String>> versions) {
+        this.api = api;
+        this.strict = strict;
+        this.dryRun = dryRun;
+        this.plurals = plurals;
+        this.versions = versions;
+    }
+
+    /** One whose writes get the answers that ours would, and store nothing. */
+    public ObjectApi rehearsing() {
+        return new ObjectApi(api, strict, true, plurals, versions);
     }
 
     /** The kind in the first of these versions that the server has. */
@@ -80,9 +99,9 @@ public final class ObjectApi {
     }
 
     /** For when a definition has been added. */
-    public void forgetResources() {
-        plurals.clear();
-        versions.clear();
+    public void forget(String group) {
+        plurals.keySet().removeIf(version -> Kinds.groupOf(version).equals(group));
+        versions.remove(group);
     }
 
     /** The kind in the version that the server prefers. */
@@ -96,12 +115,16 @@ public final class ObjectApi {
                 .contains(resource.kind().plural() + "/status");
     }
 
-    /** The names of the objects in the key's namespace. */
-    public List<String> namesBeside(Resource resource, ObjectKey key) {
-        return api.list(
-                        resource.collection(key),
-                        KubeApi.METADATA_ONLY,
-                        item -> item.at("/metadata/name").asText())
+    /** In all namespaces, if none is given. */
+    public List<JsonNode> list(Resource resource, String namespace) {
+        return api.list(resource.collection(namespace), KubeApi.JSON, item -> item)
+                .orElse(List.of());
+    }
+
+    /** Something of the metadata of each object that has these labels, which may be none. */
+    public <T> List<T> metadataIn(Resource resource, String namespace, String labels, Function<JsonNode, T> read) {
+        String path = resource.collection(namespace) + (labels.isEmpty() ? "" : "?labelSelector=" + segment(labels));
+        return api.list(path, KubeApi.METADATA_ONLY, item -> read.apply(item.path("metadata")))
                 .orElse(List.of());
     }
 
@@ -113,25 +136,25 @@ public final class ObjectApi {
         return api.get(resource.path(key));
     }
 
-    public Answer create(Resource resource, ObjectKey key, JsonNode object) {
-        return write("POST", resource.collection(key) + "?", object);
-    }
-
-    /** The answer that {@link #create} would get. Nothing is stored. */
-    public Answer rehearse(Resource resource, ObjectKey key, JsonNode object) {
-        return write("POST", resource.collection(key) + "?dryRun=All&", object);
+    public Answer create(Resource resource, ObjectKey key, JsonNode object, String manager) {
+        return write("POST", resource.collection(key.namespace()), object, manager, strict);
     }
 
     /** The object carries the resourceVersion that it is to replace. */
     public Answer replace(Resource resource, ObjectKey key, JsonNode object) {
-        return write("PUT", resource.path(key) + "?", object);
+        return write("PUT", resource.path(key), object, MANAGER, strict);
+    }
+
+    /** As above, but for the status alone, of which the server may drop what it does not know. */
+    public Answer replaceStatus(Resource resource, ObjectKey key, JsonNode object) {
+        return write("PUT", resource.path(key) + "/status", object, MANAGER, false);
     }
 
     /** A JSON merge patch, which holds only if the object is still as it was seen. */
     public Answer patch(Resource resource, ObjectKey key, JsonNode seen, ObjectNode patch) {
         ObjectNode guarded = patch.deepCopy();
         guarded.withObjectProperty("metadata").set("resourceVersion", seen.at("/metadata/resourceVersion"));
-        return write("PATCH", resource.path(key) + "?", guarded);
+        return write("PATCH", resource.path(key), guarded, MANAGER, strict);
     }
 
     /** Repeats a read and a write, for as long as some controller's own write comes between the two. */
@@ -143,10 +166,14 @@ public final class ObjectApi {
         return answer;
     }
 
-    private Answer write(String method, String path, JsonNode body) {
+    private Answer write(String method, String path, JsonNode body, String manager, boolean strictly) {
+        String query = "?fieldManager=" + segment(manager) + "&fieldValidation=" + (strictly ? "Strict" : "Ignore")
+                + (dryRun ? "&dryRun=All" : "");
         try {
-            return new Answer.Stored(
-                    api.connection().send(method, path + "fieldValidation=" + (strict ? "Strict" : "Ignore"), body));
+            JsonNode stored = api.connection().send(method, path + query, body);
+            return stored.has("metadata")
+                    ? new Answer.Stored(stored)
+                    : new Answer.Refused("its answer is no object", false);
         } catch (KubeConnection.Refusal e) {
             String message = Causes.message(e);
             return e.code == 409 ? new Answer.Conflict(message) : new Answer.Refused(message, e.code == 422);

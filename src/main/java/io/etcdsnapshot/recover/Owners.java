@@ -1,11 +1,10 @@
 package io.etcdsnapshot.recover;
 
-import static java.util.function.Predicate.not;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.kube.ObjectApi;
-import io.etcdsnapshot.kube.object.Kinds;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,19 +12,17 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Ties an object to the owners of its old name. With an old uid, the garbage collector would delete it within seconds. */
-record Owners(ObjectApi api, Kinds kinds) {
-    /**
-     * The references that hold today.
-     *
-     * @param lacking the owners that are not there, by name
-     */
-    record Found(List<JsonNode> references, List<String> lacking) {}
+record Owners(List<JsonNode> references, List<String> lacking) {
+    static final String PATH = "metadata.ownerReferences";
 
-    Found of(Subject subject, JsonNode stored) {
-        var found = new Found(new ArrayList<>(), new ArrayList<>());
-        for (ObjectNode reference : referencesIn(subject, stored)) {
-            subject.owner(reference, kinds)
-                    .flatMap(owner -> api.find(owner.kind(), owner.key()))
+    /** The references that hold today, and the names of the owners that are not there. */
+    static Owners today(Candidate candidate) {
+        var found = new Owners(new ArrayList<>(), new ArrayList<>());
+        Scene scene = candidate.scene();
+        for (ObjectNode reference : referencesOf(candidate)) {
+            scene.past()
+                    .ownerOf(candidate.subject(), reference)
+                    .flatMap(scene::live)
                     .filter(live -> !live.path("metadata").has("deletionTimestamp"))
                     .ifPresentOrElse(
                             live -> found.references().add(reference.deepCopy().set("uid", live.at("/metadata/uid"))),
@@ -34,23 +31,26 @@ record Owners(ObjectApi api, Kinds kinds) {
         return found;
     }
 
-    /** The owners that it had then, and does not have now. */
-    static List<String> lostBy(Subject subject, JsonNode stored, JsonNode live) {
-        List<String> kept =
-                referencesIn(subject, live).stream().map(Owners::nameIn).toList();
-        return referencesIn(subject, stored).stream()
-                .map(Owners::nameIn)
-                .filter(not(kept::contains))
-                .toList();
+    /** Those that it is to have. */
+    static List<Subject> of(Candidate candidate) {
+        return candidate.rule().takesOwners()
+                ? candidate.scene().past().ownersOf(candidate.subject(), candidate.object())
+                : List.of();
     }
 
-    /** Whether a claim goes with its StatefulSet or its Pod is for today's policy to say, and that controller ties them itself. */
-    private static List<ObjectNode> referencesIn(Subject subject, JsonNode object) {
-        return Json.objectsAt(object, "/metadata/ownerReferences").stream()
-                .filter(reference -> !subject.kind().is("PersistentVolumeClaim")
-                        || !List.of("Pod", "StatefulSet")
-                                .contains(reference.path("kind").asText()))
+    /** Whether it had an owner then that it does not have now. */
+    static boolean areLackedBy(JsonNode live, Candidate candidate) {
+        List<String> kept = live.at("/metadata/ownerReferences")
+                .valueStream()
+                .map(Owners::nameIn)
                 .toList();
+        return !referencesOf(candidate).stream().map(Owners::nameIn).allMatch(kept::contains);
+    }
+
+    private static List<ObjectNode> referencesOf(Candidate candidate) {
+        return candidate.rule().takesOwners()
+                ? Json.objectsAt(candidate.object(), "/metadata/ownerReferences")
+                : List.of();
     }
 
     private static String nameIn(JsonNode reference) {
@@ -59,7 +59,7 @@ record Owners(ObjectApi api, Kinds kinds) {
     }
 
     /** A patch that adds to a live object those of the references that it does not have. Empty if it has them all. */
-    static Optional<ObjectNode> adding(List<JsonNode> references, JsonNode live) {
+    Optional<ObjectNode> patchFor(JsonNode live) {
         List<JsonNode> own = live.at("/metadata/ownerReferences").valueStream().toList();
         List<JsonNode> more = references.stream()
                 .filter(reference ->

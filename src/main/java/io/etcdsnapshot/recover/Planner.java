@@ -1,19 +1,30 @@
 package io.etcdsnapshot.recover;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Interrupted;
-import io.etcdsnapshot.inspect.ClusterState;
-import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Transfer;
+import io.etcdsnapshot.kube.ObjectApi.Resource;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.Action.Work;
 import io.etcdsnapshot.recover.Fate.Result;
+import io.etcdsnapshot.recover.Scope.Role;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.Deployers;
+import io.etcdsnapshot.recover.rule.FreshCopy;
+import io.etcdsnapshot.recover.rule.Past;
+import io.etcdsnapshot.recover.rule.Rank;
+import io.etcdsnapshot.recover.rule.Rules;
+import io.etcdsnapshot.recover.rule.Ruling;
+import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,237 +34,278 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Decides what is to become of each object. It reads the cluster, and changes nothing. */
+/** Decides what is to become of each object, by the rule of its kind. It reads the cluster, and changes nothing. */
 final class Planner {
-    /** Why an object is in the plan. */
-    enum Role {
-        NAMED,
-        SELECTED,
-        /** It lies in a namespace that was named. */
-        CONTAINED,
-        /** Another cannot do without it. */
-        NEEDED
+    /** For so many objects of a kind in one namespace, a listing is the quicker way to learn which are missing. */
+    private static final int WORTH_A_LISTING = 20;
+
+    private record Group(Kind kind, String namespace) {
+        static Group of(Subject subject) {
+            return new Group(subject.kind(), subject.namespace());
+        }
     }
 
-    private final ClusterState snapshot;
-    private final ObjectApi api;
-    private final Recovery.Options options;
-    private final Needs needs;
-    private final Map<Subject, Role> roles;
+    private final Scene scene;
+    private final Past past;
+    private final Scope scope;
+    private final Map<Group, Long> groupSizes;
     private final Map<Subject, Action> actions = new HashMap<>();
-    private final Map<Subject, Subject> leftTo = new HashMap<>();
+    private final Map<Subject, Subject> leftTo = new ConcurrentHashMap<>();
     private final Set<Subject> needed = new HashSet<>();
-    private final Volumes volumes;
 
-    /** The roles are those of the objects that were asked for. */
-    Planner(ClusterState snapshot, ObjectApi api, Recovery.Options options, Map<Subject, Role> roles) {
-        this.snapshot = snapshot;
-        this.api = api;
-        this.options = options;
-        this.needs = new Needs(snapshot);
-        this.roles = roles;
-        this.volumes = new Volumes(api);
+    Planner(Scene scene, Scope scope) {
+        this.scene = scene;
+        this.past = scene.past();
+        this.scope = scope;
+        this.groupSizes = scope.roles().keySet().stream().collect(groupingBy(Group::of, counting()));
     }
 
-    List<Action> plan() {
-        roles.keySet().forEach(this::consider);
-        Map.copyOf(leftTo).keySet().forEach(this::requireAMaker);
+    /** In the order of the work. */
+    List<Action> plan(Reporter reporter) {
+        for (List<Subject> wave = List.copyOf(scope.roles().keySet()); !wave.isEmpty(); ) {
+            List<Action> decided = new Progress(reporter, Transfer.COMPARING, wave.size()).map(wave, this::consider);
+            decided.forEach(action -> actions.put(action.subject(), action));
+            // What another object needs cannot wait for a controller, even if it had been left to one.
+            wave = decided.stream()
+                    .flatMap(Action::companions)
+                    .filter(needed::add)
+                    .filter(each -> !actions.containsKey(each)
+                            || actions.get(each).planned().result() == Result.SKIPPED)
+                    .toList();
+            wave.forEach(leftTo::remove);
+        }
+        List<Subject> left = List.copyOf(leftTo.keySet());
+        new Progress(reporter, Transfer.COMPARING, left.size())
+                .map(
+                        left,
+                        subject ->
+                                Attempt.failureOf(() -> requireAMaker(subject)).map(e -> Fate.failed(subject, e)))
+                .forEach(orphan -> orphan.ifPresent(fate -> actions.put(fate.subject(), Action.settled(fate))));
         return actions.values().stream()
-                .sorted(comparing(Action::subject, Order.OF_CREATION))
+                .sorted(comparing(Action::rank)
+                        .thenComparing(action -> action.subject().key().path()))
                 .toList();
     }
 
-    private void consider(Subject subject) {
-        if (actions.containsKey(subject)) {
-            return;
+    private Action consider(Subject subject) {
+        if (Rules.of(subject.kind()).isOfTheMoment() && !scene.isNamed(subject)) {
+            return skipped(subject, "the cluster keeps these itself");
         }
-        Interrupted.check();
-        Action action;
         try {
-            action = switch (snapshot.find(subject.key()).orElseThrow()) {
-                case StoredObject object -> decide(subject, object, roles.getOrDefault(subject, Role.NEEDED));
+            return switch (past.read(subject).orElseThrow()) {
+                case StoredObject stored -> decide(new Candidate(subject, stored, scene));
                 case Reading.Unreadable unreadable -> unreadable(subject, unreadable);
             };
         } catch (Failure e) {
-            action = Action.settled(Fate.failed(subject, e));
+            return Action.settled(Fate.failed(subject, e));
         }
-        actions.put(subject, action);
-        action.needs().forEach(this::require);
     }
 
-    /** What another object needs cannot wait for a controller, even if it had been left to one. */
-    private void require(Subject subject) {
-        if (needed.add(subject) && leftTo.remove(subject) != null) {
-            actions.remove(subject);
-        }
-        consider(subject);
+    private static Action skipped(Subject subject, String why) {
+        return Action.settled(Fate.of(subject, Result.SKIPPED, why));
     }
 
     private Action unreadable(Subject subject, Reading.Unreadable unreadable) {
-        Optional<JsonNode> live = api.find(subject.kind(), subject.key());
-        if (live.isEmpty() || (options.overwrite() && roles.containsKey(subject))) {
+        Optional<JsonNode> live = scene.live(subject);
+        if (live.isEmpty() || mayOverwrite(subject)) {
             throw unreadable.failure();
         }
         requireStaying(live.get());
-        return new Action(
-                Work.NONE,
+        return Action.settled(
                 Fate.of(subject, Result.EXISTS, "it was not compared, because in the snapshot " + unreadable.why()),
-                needs.surroundings(subject));
+                inSnapshot(subject.holders()));
     }
 
-    private Action decide(Subject subject, StoredObject stored, Role role) {
-        ObjectNode object = stored.tree();
-        Optional<String> exemption = Exemptions.of(subject, object, snapshot).filter(_ -> role != Role.NAMED);
-        Optional<Subject> controller = Exemptions.controllerOf(subject, object, snapshot.kinds())
-                .filter(owner -> !needed.contains(subject) && (role != Role.NAMED || isCounted(subject, owner)));
-        if (exemption.isPresent()) {
-            return Action.settled(Fate.of(subject, Result.SKIPPED, exemption.get()));
-        } else if (controller.isPresent()) {
-            leftTo.put(subject, controller.get());
-            return Action.settled(Fate.of(subject, Result.SKIPPED, "it is left to " + controller.get()));
+    private Action decide(Candidate candidate) {
+        Subject subject = candidate.subject();
+        if (!needed.contains(subject)) {
+            Optional<String> reason = candidate.rule().reasonToSkip(subject, candidate.object(), past);
+            Optional<Subject> controller = past.controllerOf(subject, candidate.object());
+            if (reason.isPresent() && !scene.isNamed(subject)) {
+                return skipped(subject, reason.get());
+            } else if (controller.isPresent() && isLeftTo(controller.get(), candidate)) {
+                leftTo.put(subject, controller.get());
+                return skipped(subject, "it is left to " + controller.get());
+            }
         }
-        Attempt<Optional<JsonNode>> live = Attempt.of(() -> api.resource(subject.kind(), versionsOf(stored))
-                .or(() -> api.resource(subject.kind()))
-                .flatMap(resource -> api.find(resource, subject.key())));
+        Attempt<Optional<JsonNode>> live = Attempt.of(() -> find(candidate));
         if (live.failure().isPresent()
-                && role == Role.NEEDED
-                && subject.kind().is("Namespace", "CustomResourceDefinition")) {
+                && scope.roleOf(subject) == Role.NEEDED
+                && candidate.rule().rank().compareTo(Rank.NAMESPACES_AND_CLASSES) <= 0) {
             // Whoever administers one namespace may not see these, and can do without.
-            return Action.settled(
-                    Fate.of(subject, Result.SKIPPED, live.failure().get().problem()));
+            return skipped(subject, live.failure().get().problem());
         }
-        return live.orThrow()
-                .map(found -> existing(subject, stored, found, role))
-                .orElseGet(() -> missing(subject, stored));
+        return live.orThrow().map(found -> existing(candidate, found)).orElseGet(() -> missing(candidate));
     }
 
-    /** A built-in controller answers one of these too many by deleting one, so not even a name overrules it. */
-    private static boolean isCounted(Subject subject, Subject controller) {
-        return subject.kind().is("Pod", "ReplicaSet") && controller.kind().isBuiltIn();
+    private boolean isLeftTo(Subject controller, Candidate candidate) {
+        boolean named = scene.isNamed(candidate.subject());
+        return switch (candidate.rule().whenControlled()) {
+            case LEAVE_UNLESS_NAMED -> !named;
+            case LEAVE_TO_BUILT_IN -> !named || controller.kind().isBuiltIn();
+            case RECOVER -> false;
+        };
     }
 
-    static List<String> versionsOf(StoredObject stored) {
-        return List.of(stored.apiVersion(), stored.storedVersion());
+    private Optional<JsonNode> find(Candidate candidate) {
+        Subject subject = candidate.subject();
+        return candidate
+                .resource()
+                .or(() -> scene.api().resource(subject.kind()))
+                .filter(resource -> mayBeThere(subject, resource))
+                .flatMap(resource -> scene.api().find(resource, subject.key()));
     }
 
-    private Action missing(Subject subject, StoredObject stored) {
-        requireWhole(stored);
-        ObjectNode object = stored.tree();
-        if (api.resource(subject.kind(), versionsOf(stored)).isEmpty()
-                && (subject.kind().source() != Kind.Source.DEFINITION
-                        || api.resource(subject.kind()).isPresent())) {
-            throw notServed(stored);
-        }
-        var notes = new ArrayList<>(remarksOn(subject.kind(), object));
-        if (subject.kind().is("PersistentVolumeClaim")) {
-            volumes.noteOn(subject, object).ifPresent(notes::add);
-        } else if (subject.kind().is("StatefulSet")) {
-            volumes.requireNoClaimLostTo(subject, object);
-        }
-        stored.omission().ifPresent(fields -> notes.add("it is made without " + fields));
-        return writing(Work.CREATE, Fate.of(subject, Result.CREATED).noting(notes), object);
+    private boolean mayBeThere(Subject subject, Resource resource) {
+        return groupSizes.getOrDefault(Group.of(subject), 0L) < WORTH_A_LISTING
+                || Attempt.of(() ->
+                                scene.liveNames(resource, subject.namespace()).contains(subject.name()))
+                        .value()
+                        .orElse(true);
     }
 
-    private Action writing(Work work, Fate planned, JsonNode object) {
-        Subject subject = planned.subject();
-        needs.mounted(subject, object).forEach(this::require);
-        return new Action(
-                work,
-                planned,
-                Stream.concat(needs.surroundings(subject).stream(), needs.vital(subject, object).stream())
-                        .toList());
-    }
-
-    static Failure notServed(StoredObject stored) {
-        return Failure.of("the API server does not serve it as " + stored.apiVersion());
-    }
-
-    private static List<String> remarksOn(Kind kind, JsonNode object) {
-        var remarks = new ArrayList<String>();
-        if (object.path("metadata").has("deletionTimestamp")) {
-            remarks.add("it was being deleted when the snapshot was taken"
-                    + (kind.is("Namespace") ? ", so an earlier one may hold more of it" : ""));
-        }
-        if (kind.is("PersistentVolume") && Volumes.isDeletedWhenFree(object)) {
-            remarks.add("its policy is Delete, so its storage has probably gone with it");
-        } else if (kind.is("Secret") && FreshCopy.isToken(object)) {
-            remarks.add("it gets a new token, and the old one stays invalid");
-        } else if (kind.is("Job")) {
-            remarks.add("it runs again from the start");
-        }
-        return remarks;
-    }
-
-    private Action existing(Subject subject, StoredObject stored, JsonNode live, Role role) {
-        requireStaying(live);
+    private Action missing(Candidate candidate) {
+        Subject subject = candidate.subject();
         Kind kind = subject.kind();
-        List<String> differences = differences(subject, stored, live);
+        return switch (candidate.rule().onCreating(candidate)) {
+            case Ruling.Skip(var why) ->
+                Action.settled(Fate.of(subject, Result.SKIPPED, why).advising(Deployers.adviceOnLeaving(candidate)));
+            case Ruling.Hold(var why) -> Action.settled(Fate.held(subject, why));
+            case Ruling.Write(var notes) -> {
+                boolean definitionIsComing = kind.source() == Kind.Source.DEFINITION
+                        && scene.api().resource(kind).isEmpty();
+                if (candidate.resource().isEmpty() && !definitionIsComing) {
+                    throw candidate.notServed();
+                }
+                yield writing(
+                        Work.CREATE,
+                        candidate,
+                        Fate.of(subject, Result.CREATED)
+                                .noting(dying(candidate))
+                                .noting(notes));
+            }
+        };
+    }
+
+    private static List<String> dying(Candidate candidate) {
+        return candidate.stored().metadata().has("deletionTimestamp")
+                ? List.of("it was being deleted when the snapshot was taken"
+                        + (candidate.subject().kind().is("Namespace") ? ", so an earlier one may hold more of it" : ""))
+                : List.of();
+    }
+
+    private Action existing(Candidate candidate, JsonNode live) {
+        requireStaying(live);
+        Subject subject = candidate.subject();
+        List<String> differences = differences(candidate, live);
         Fate untouched = Fate.of(subject, Result.EXISTS)
                 .noting(differences.isEmpty() ? List.of() : List.of("it differs in " + Text.some(differences)));
-        boolean overwrite =
-                !differences.isEmpty() && options.overwrite() && (role == Role.NAMED || role == Role.SELECTED);
-        if (overwrite && kind.is("PersistentVolume", "PersistentVolumeClaim")) {
-            untouched = untouched.noting(List.of("volumes and claims are never overwritten"));
-        } else if (overwrite) {
-            requireWhole(stored);
-            if (kind.is("StatefulSet")) {
-                volumes.requireNoClaimLostTo(subject, stored.tree());
-            }
-            Fate planned = Fate.of(subject, Result.OVERWRITTEN, "it differed in " + Text.some(differences))
-                    .noting(
-                            kind.is("CustomResourceDefinition")
-                                    ? List.of("fields that its old schema lacks are no longer served")
-                                    : List.of());
-            return writing(Work.OVERWRITE, planned, stored.tree());
+        if (differences.isEmpty() || !mayOverwrite(subject)) {
+            return kept(candidate, live, untouched, differences);
         }
-        return kind.is("PersistentVolumeClaim")
-                ? existingClaim(untouched, stored.tree(), live)
-                : new Action(Work.NONE, untouched, needs.surroundings(subject));
+        return switch (candidate.rule().onOverwriting(candidate, live)) {
+            case Ruling.Skip(var why) -> kept(candidate, live, untouched.noting(List.of(why)), differences);
+            case Ruling.Hold(var why) ->
+                Action.settled(untouched.as(Result.HELD).despite(why));
+            case Ruling.Write(var notes) ->
+                writing(
+                        Work.OVERWRITE,
+                        candidate,
+                        Fate.of(subject, Result.OVERWRITTEN, "it differed in " + Text.some(differences))
+                                .noting(notes));
+        };
     }
 
-    private List<String> differences(Subject subject, StoredObject stored, JsonNode live) {
-        var paths = new ArrayList<>(FreshCopy.differences(subject.kind(), stored.tree(), live));
-        if (!Owners.lostBy(subject, stored.tree(), live).isEmpty()) {
-            paths.add("metadata.ownerReferences");
+    private boolean mayOverwrite(Subject subject) {
+        Role role = scope.roleOf(subject);
+        return scene.options().overwrite() && (role == Role.NAMED || role == Role.SELECTED);
+    }
+
+    /** It is not overwritten, but may still lack something that it can be given at nobody's cost. */
+    private Action kept(Candidate candidate, JsonNode live, Fate untouched, List<String> differences) {
+        Subject subject = candidate.subject();
+        List<Subject> holders = inSnapshot(subject.holders());
+        Ruling ruling = candidate.rule().onFinding(candidate, live).orElse(null);
+        if (ruling instanceof Ruling.Hold(var why)) {
+            return Action.settled(untouched.despite(why), holders);
+        } else if (ruling instanceof Ruling.Write(var notes)) {
+            return new Action(
+                    Work.COMPLETE,
+                    untouched.noting(notes),
+                    holders,
+                    inSnapshot(candidate.rule().needs(candidate)),
+                    List.of());
         }
-        if (!subject.kind().isBuiltIn()
-                && !stored.tree().path("status").equals(live.path("status"))
-                && !api.keepsStatusApart(
-                        new ObjectApi.Resource(live.path("apiVersion").asText(), subject.kind()))) {
+        var rest = new ArrayList<>(differences);
+        var notes = new ArrayList<String>();
+        if (candidate.wantedStatus().isPresent() && live.path("status").isEmpty() && rest.remove("status")) {
+            notes.add("it gets its status back");
+        }
+        if (FieldManagers.includeUs(live)) {
+            rest.remove(Owners.PATH);
+            notes.add("it gets back the owners and field managers that an earlier run had yet to give it");
+        } else if (rest.contains(Owners.PATH) && Owners.of(candidate).stream().anyMatch(this::isComing)) {
+            rest.remove(Owners.PATH);
+            notes.add("it gets its owner back");
+        }
+        if (rest.isEmpty() && !notes.isEmpty()) {
+            return new Action(
+                    Work.COMPLETE, Fate.of(subject, Result.EXISTS).noting(notes), holders, List.of(), List.of());
+        }
+        return Action.settled(
+                differences.isEmpty() ? untouched : untouched.advising(Deployers.adviceOnLeaving(candidate)), holders);
+    }
+
+    private boolean isComing(Subject owner) {
+        return scope.roleOf(owner) != Role.NEEDED && scene.live(owner).isEmpty();
+    }
+
+    private List<String> differences(Candidate candidate, JsonNode live) {
+        Kind kind = candidate.subject().kind();
+        var paths = new ArrayList<>(FreshCopy.differences(kind, candidate.object(), live));
+        if (Owners.areLackedBy(live, candidate)) {
+            paths.add(Owners.PATH);
+        }
+        boolean statusCounts = !kind.isBuiltIn()
+                && (!candidate.keepsStatusApart() || candidate.wantedStatus().isPresent());
+        if (statusCounts && !FreshCopy.statusOf(candidate.object()).equals(FreshCopy.statusOf(live))) {
             paths.add("status");
         }
         return paths;
     }
 
-    /** That a claim is there does not mean that it has its data. */
-    private Action existingClaim(Fate fate, JsonNode stored, JsonNode live) {
-        Subject claim = fate.subject();
-        if (!Volumes.of(live).equals(Volumes.of(stored))) {
-            return new Action(
-                    Work.NONE,
-                    volumes.strandedVolumeOf(claim, stored).map(fate::despite).orElse(fate),
-                    needs.surroundings(claim));
-        } else if (live.at("/status/phase").asText().equals("Bound")) {
-            return new Action(Work.NONE, fate, needs.surroundings(claim));
+    private Action writing(Work work, Candidate candidate, Fate planned) {
+        StoredObject stored = candidate.stored();
+        // A status is not sent, and a field that holds a zero has most likely never been set.
+        Optional<String> loss = stored.omission(field -> !field.isInStatus() && !field.zero());
+        if (loss.isPresent() && !scene.options().acceptUnknownFields()) {
+            throw Failure.of("it has " + loss.get(), "--accept-unknown-fields puts it back without that");
         }
-        Optional<String> note = volumes.noteOn(claim, stored);
-        return writing(
-                note.isPresent() ? Work.REBIND : Work.NONE,
-                fate.noting(note.stream().toList()),
-                stored);
+        return new Action(
+                work,
+                planned.noting(
+                                stored
+                                        .omission(field -> !field.isInStatus())
+                                        .map(fields -> "it is made without " + fields)
+                                        .stream()
+                                        .toList())
+                        .noting(Deployers.notesOn(candidate))
+                        .advising(Deployers.adviceOn(candidate)),
+                inSnapshot(candidate.subject().holders()),
+                inSnapshot(candidate.rule().needs(candidate)),
+                inSnapshot(candidate.rule().brings(candidate)));
+    }
+
+    private List<Subject> inSnapshot(List<Subject> subjects) {
+        return subjects.stream().distinct().filter(past::has).toList();
     }
 
     private static void requireStaying(JsonNode live) {
         if (live.path("metadata").has("deletionTimestamp")) {
             throw Failure.of("it is still being deleted", "run this again once it has gone");
-        }
-    }
-
-    private void requireWhole(StoredObject stored) {
-        if (stored.omission().isPresent() && !options.acceptUnknownFields()) {
-            throw Failure.of("it has " + stored.omission().get(), "--accept-unknown-fields puts it back without that");
         }
     }
 
@@ -263,19 +315,15 @@ final class Planner {
         Optional<Subject> owner = Optional.ofNullable(leftTo.get(subject));
         while (owner.isPresent() && above.add(owner.get())) {
             Subject next = owner.get();
-            if ((actions.containsKey(next) && !leftTo.containsKey(next))
-                    || !(snapshot.find(next.key()).orElse(null) instanceof StoredObject stored)) {
+            Optional<JsonNode> stored = past.objectOf(next);
+            if ((actions.containsKey(next) && !leftTo.containsKey(next)) || stored.isEmpty()) {
                 return;
             }
-            owner = Exemptions.controllerOf(next, stored.tree(), snapshot.kinds());
+            owner = past.controllerOf(next, stored.get());
         }
-        Attempt.failureOf(() -> {
-                    if (Stream.concat(above.reversed().stream(), Stream.of(subject))
-                            .allMatch(each -> api.find(each.kind(), each.key()).isEmpty())) {
-                        throw Failure.of(
-                                "its controller is gone too", "recover " + above.getLast() + ", which makes it again");
-                    }
-                })
-                .ifPresent(e -> actions.put(subject, Action.settled(Fate.failed(subject, e))));
+        if (Stream.concat(above.reversed().stream(), Stream.of(subject))
+                .allMatch(each -> scene.live(each).isEmpty())) {
+            throw Failure.of("its controller is gone too", "recover " + above.getLast() + ", which makes it again");
+        }
     }
 }

@@ -13,6 +13,7 @@ import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.testbed.LiveCluster;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Tool;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdsnapshot.journal.Script;
 import io.etcdsnapshot.testbed.Result;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ObjectChangesTest {
@@ -105,6 +106,73 @@ class ObjectChangesTest {
         beforeDeletion().said("Using revision 8 ");
     }
 
+    private static String map(String name) {
+        return "/registry/configmaps/shop/" + name;
+    }
+
+    /** The journal's revisions begin with 3. */
+    private Script withMaps(String... names) {
+        Stream.of(names)
+                .forEach(name -> script.put(1, map(name), object(name, ",'labels':{'app':'" + name + "'}", "")));
+        return script;
+    }
+
+    @Test
+    void whatWentJustBeforeItsNamespaceIsOfTheSameBurst() {
+        withMaps("old", "a", "b")
+                .put(1, SHOP, object("shop", "", ""))
+                .delete(20, map("old"))
+                .delete(60, map("a"))
+                .put(60.1, SHOP, object("shop", DYING, ""))
+                .delete(90, map("b"))
+                .delete(200, SHOP)
+                .mark(201)
+                .seal();
+
+        beforeDeletion().said("The deletion of " + map("a") + " and 2 other objects", "Using revision 7 ");
+        beforeDeletion("namespace", "shop").said("Using revision 7 ");
+        beforeDeletion("cm", "b").said("Using revision 7 ");
+    }
+
+    @Test
+    void aPruneIsFoundByASelectorANamespaceOrNothingAndAnotherBaseDoesNotHideIt() {
+        String pod = "/registry/pods/shop/p";
+        String owned = ",'ownerReferences':[{'apiVersion':'apps/v1','kind':'ReplicaSet','name':'r','controller':true}]";
+        withMaps("a", "b", "c")
+                .rotate(30)
+                .delete(40, map("a"))
+                .delete(100, map("b"))
+                .rotate(102)
+                .delete(105, map("c"))
+                .put(9000, pod, object("p", owned, ""))
+                .rotate(9001)
+                .delete(9002, pod)
+                .put(9003, "/registry/leases/shop/l", object("l", "", ""))
+                .delete(9004, "/registry/leases/shop/l")
+                .mark(9005)
+                .seal();
+
+        beforeDeletion().said("The deletion of " + map("b") + " and 1 other object", "Using revision 6 ");
+        script.run("recover", "latest", "--before-deletion", "-A").said("Using revision 6 ");
+        beforeDeletion("--selector=app=a").said("The deletion of " + map("a") + " began", "Using revision 5 ");
+        beforeDeletion("pods").said("The deletion of " + pod);
+    }
+
+    @Test
+    void aBurstIsNotFollowedBackPastAnEditThatWouldBeLost() {
+        withMaps("a", "b")
+                .delete(60, map("a"))
+                .put(61, map("b"), object("b", "", ",'data':'new'"))
+                .put(62, map("b"), object("b", "", ",'data':'new','status':1"))
+                .delete(63, map("b"))
+                .mark(64)
+                .seal();
+
+        beforeDeletion().said("Using revision 7 ", map("a") + " was deleted just before", "--at " + Script.at(60));
+        beforeDeletion("--at", Script.at(60)).said("Using revision 4 ");
+        beforeDeletion("cm", "b").said("Using revision 7 ").neverSaid("just before");
+    }
+
     @Test
     void anOldDeletionIsNotTakenForOneThatTheJournalHasMissed() {
         script.put(1, MAP, object("a", "", "")).delete(2, MAP).mark(3).seal();
@@ -119,7 +187,8 @@ class ObjectChangesTest {
 
     @Test
     void itIsRefusedWhereNoOneDeletionIsMeant() {
-        beforeDeletion("cm").failed(2, "has to know what was deleted");
+        script.run("recover", "latest", "--before-deletion").failed(2, "and what to recover from it");
+        beforeDeletion("cm").failed(1, "the journal has no deletion of anything that you have selected");
         beforeDeletion("cm", "a", "--at-revision=2").failed(2, "finds the revision itself");
         beforeDeletion("cm", "a").failed(1, "the journal has no deletion of configmap a in the namespace shop");
         new Script().run("recover", "latest", "--before-deletion", "-n=shop").failed(1, "there is no journal");

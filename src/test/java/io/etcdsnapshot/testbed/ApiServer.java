@@ -250,6 +250,7 @@ public final class ApiServer implements AutoCloseable {
                 .map(line -> Json.parse(line.getBytes(UTF_8)))
                 .filter(event -> event.path("userAgent").asText().equals("etcd-snapshot"))
                 .map(event -> event.path("requestURI").asText())
+                .filter(uri -> !uri.contains("dryRun=All"))
                 .toList();
     }
 

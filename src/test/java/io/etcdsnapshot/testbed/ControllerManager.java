@@ -21,6 +21,7 @@ public final class ControllerManager implements AutoCloseable {
                         "--secure-port=0",
                         // A leader exits when etcd is away for long, and a new process would have no stale cache.
                         "--leader-elect=false",
+                        "--horizontal-pod-autoscaler-sync-period=500ms",
                         "--kube-api-qps=500",
                         "--kube-api-burst=500",
                         "--service-account-private-key-file",

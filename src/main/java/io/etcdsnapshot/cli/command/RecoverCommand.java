@@ -10,14 +10,19 @@ import io.etcdsnapshot.cli.output.RecoveryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.inspect.ClusterState;
-import io.etcdsnapshot.inspect.DeletionSearch;
 import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.recover.Recovery;
+import io.etcdsnapshot.recover.deletion.DeletionSearch;
+import io.etcdsnapshot.recover.rule.Options;
+import io.etcdsnapshot.recover.rule.Subject;
+import io.etcdsnapshot.text.Text;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,7 +35,8 @@ import picocli.CommandLine.Parameters;
                 It creates what is missing through the API server, with the namespaces, CRDs and volumes
                 that those need, and leaves to a controller what that will make again. With -n and no
                 KIND, it takes the whole namespace. It never deletes, and replaces an object only with
-                --overwrite. The data on volumes is not in a snapshot.
+                --overwrite. It holds back what could make a controller destroy data or run a finished task
+                again, and then exits 3. The data on volumes is not in a snapshot.
                 """,
         footer = {
             "sudo etcd-snapshot recover latest -n shop --dry-run",
@@ -64,9 +70,32 @@ public final class RecoverCommand extends ObjectCommand {
     @Option(
             names = "--before-deletion",
             description =
-                    "Make latest the moment before the named objects, or the whole namespace, were last deleted. It needs a journal.")
+                    "Make latest the moment before the last burst of deletions among the selected objects. It needs a journal.")
     @Source(file = InFile.NEVER)
     private boolean beforeDeletion;
+
+    @Option(
+            names = "--new-volumes",
+            description = "Give a claim a new, empty volume if its own is gone, is in use, or is another cluster's.")
+    @Source(file = InFile.NEVER)
+    private boolean newVolumes;
+
+    @Option(names = "--with-status", description = "Put the status of custom resources back too.")
+    @Source(file = InFile.NEVER)
+    private boolean withStatus;
+
+    @Option(names = "--show-all", description = "Also list the objects that are skipped or unchanged.")
+    @Source(file = InFile.NEVER)
+    private boolean showAll;
+
+    @Option(
+            names = "--api-timeout",
+            paramLabel = "DURATION",
+            defaultValue = "2m",
+            description =
+                    "How long to wait for each answer of the API server, for a CRD to be served, and for webhooks to start.")
+    @Source(file = InFile.NEVER)
+    private Duration patience = Duration.ZERO;
 
     @Parameters(paramLabel = "SNAPSHOT [KIND [NAME...]]")
     private List<String> operands = List.of();
@@ -77,9 +106,18 @@ public final class RecoverCommand extends ObjectCommand {
     }
 
     @Override
+    public Duration apiLimit() {
+        if (!patience.isPositive()) {
+            throw Failure.usage("--api-timeout must be more than 0", "give a time such as 5m");
+        }
+        return patience;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
         ObjectSelection objects = objects();
-        var options = new Recovery.Options(dryRun.isOn(), overwrite, acceptUnknownFields, cluster.id());
+        var options = new Options(
+                dryRun.isOn(), overwrite, acceptUnknownFields, newVolumes, withStatus, patience, cluster.id());
         Snapshots snapshots = beforeDeletion ? beforeDeletionOf(objects, call) : snapshots(call);
         try (ClusterState state = snapshots.open(operands.getFirst(), _ -> true)) {
             Recovery recovery = call.wiring().recovery(state, options);
@@ -101,30 +139,37 @@ public final class RecoverCommand extends ObjectCommand {
             throw Failure.usage(
                     "--before-deletion applies only to latest, and finds the revision itself",
                     "name the snapshot as latest, and leave --at-revision out");
-        } else if (!objects.isByName()
-                && !(objects.isEverything() && objects.namespace().isPresent())) {
-            throw Failure.usage(
-                    "--before-deletion has to know what was deleted",
-                    "give a KIND and a NAME, or -n alone for a namespace that was deleted");
         }
         try (JournalReader journal = call.wiring().journalReader(snapshots)) {
-            DeletionSearch.Deletion deletion = new DeletionSearch(journal).of(objects);
-            ChangeSearch.Change start = deletion.start();
+            DeletionSearch.Accident accident = new DeletionSearch(journal, objects).find();
+            ChangeSearch.Change start = accident.start();
             call.console()
-                    .info("The deletion of " + start.effect().key() + " began "
+                    .info("The deletion of "
+                            + start.effect().key()
+                            + (accident.objects() == 1
+                                    ? ""
+                                    : " and " + Text.count(accident.objects() - 1, "other object"))
+                            + " began "
                             + (start.late() ? "some time before " : "at ") + start.time() + ", with revision "
                             + start.revision() + ".");
-            if (!deletion.certain()) {
+            accident.cutOff()
+                    .ifPresent(earlier -> call.console()
+                            .warn(earlier.effect().key()
+                                    + " was deleted just before, and is not brought back, since some of the others"
+                                    + " were written after that. Run this again with --at " + earlier.time()
+                                    + " for it."));
+            if (!accident.certain()) {
                 call.console()
                         .warn(
                                 "The journal lacks some of the time since then, so there may have been a later deletion.");
             }
-            return snapshots.at(deletion.before());
+            return snapshots.at(accident.before());
         }
     }
 
     private ObjectSelection objects() {
-        if (operands.isEmpty() || (operands.size() == 1 && namespace.name().isEmpty())) {
+        if (operands.isEmpty()
+                || (operands.size() == 1 && namespace.name().isEmpty() && !(beforeDeletion && selection.isGiven()))) {
             throw Failure.usage(
                     "recover takes a snapshot, and what to recover from it",
                     "name a namespace with -n, or a KIND and a NAME; `all -A` is everything that is missing");
@@ -140,12 +185,11 @@ public final class RecoverCommand extends ObjectCommand {
     private RecoveryReport report(ClusterState state, Recovery recovery, Invocation call) {
         var report = new RecoveryReport(state.snapshot(), state.prefix(), recovery.fates(), dryRun.isOn());
         try (Screen screen = call.screen()) {
-            report.print(screen, call.shared().format());
+            Set<Subject> named = recovery.named();
+            report.print(screen, call.shared().format(), subject -> showAll || named.contains(subject));
         }
         call.console().info(report.summary());
-        if (report.touchesVolumes()) {
-            call.console().info(RecoveryReport.VOLUMES);
-        }
+        report.advice().forEach(call.console()::info);
         return report;
     }
 }

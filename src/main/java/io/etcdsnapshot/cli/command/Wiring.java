@@ -69,6 +69,7 @@ import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.recover.Recovery;
+import io.etcdsnapshot.recover.rule.Options;
 import io.etcdsnapshot.restore.ClusterProbe;
 import io.etcdsnapshot.restore.Restore;
 import io.etcdsnapshot.restore.RestoreExecutor;
@@ -292,8 +293,8 @@ public final class Wiring implements AutoCloseable {
         return new Snapshots(opener(), KeySearch.of(settings, encryptionConfig, reporter), wanted);
     }
 
-    Recovery recovery(ClusterState snapshot, Recovery.Options options) {
-        return new Recovery(snapshot, cluster, options);
+    Recovery recovery(ClusterState snapshot, Options options) {
+        return new Recovery(snapshot, cluster, options, reporter);
     }
 
     ClusterProbe probe() {

@@ -28,6 +28,10 @@ public final class SelectionOptions {
         return labels.orElse(LabelSelector.ANY);
     }
 
+    public boolean isGiven() {
+        return everywhere || labels.isPresent();
+    }
+
     /** The namespace that was named, if any. */
     public Optional<String> named(NamespaceOption namespace) {
         if (everywhere && namespace.name().isPresent()) {

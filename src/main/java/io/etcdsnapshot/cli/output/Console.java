@@ -224,9 +224,15 @@ public final class Console implements Reporter {
                 case SAVING -> "Saving";
                 case VERIFYING -> "Verifying";
                 case DOWNLOADING -> "Downloading";
+                case COMPARING -> "Comparing";
+                case RECOVERING -> "Recovering";
             };
             synchronized (this) {
-                say(quiet ? "" : bar.draw(label, done, total));
+                say(
+                        quiet
+                                ? ""
+                                : bar.draw(
+                                        label, done, total, transfer.countsObjects() ? String::valueOf : Text::bytes));
             }
         }
     }

@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli.output;
 
-import io.etcdsnapshot.text.Text;
+import java.util.function.LongFunction;
 
 /** One line on a terminal that is drawn over and over. It returns the text to send there, often none. */
 final class ProgressBar {
@@ -11,7 +11,7 @@ final class ProgressBar {
     private boolean showing;
     private long drawn;
 
-    String draw(String label, long done, long total) {
+    String draw(String label, long done, long total, LongFunction<String> amount) {
         long now = System.nanoTime();
         if (done >= total) {
             return erase();
@@ -22,7 +22,7 @@ final class ProgressBar {
         drawn = now;
         int filled = (int) (WIDTH * done / total);
         return ERASE_LINE + label + " [" + "=".repeat(filled) + " ".repeat(WIDTH - filled) + "] " + 100 * done / total
-                + "%  " + Text.bytes(done) + " of " + Text.bytes(total);
+                + "%  " + amount.apply(done) + " of " + amount.apply(total);
     }
 
     String erase() {

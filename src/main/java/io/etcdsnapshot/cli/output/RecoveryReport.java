@@ -11,36 +11,55 @@ import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.recover.Fate;
 import io.etcdsnapshot.recover.Fate.Result;
-import io.etcdsnapshot.recover.Subject;
+import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code recover} prints. Scripts rely on the keys. */
 public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate> fates, boolean dryRun) {
-    public static final String VOLUMES =
+    private static final String VOLUMES =
             "A snapshot holds objects only. The data on volumes is not in it, and is back only if the storage itself has survived.";
 
-    public void print(Screen screen, OutputFormat format) {
+    /** The table has a routine line only if that object is wanted there. JSON has them all. */
+    public void print(Screen screen, OutputFormat format, Predicate<Subject> wanted) {
         if (format.isTree()) {
             ObjectNode json = Json.object().put("dryRun", dryRun).set("source", Results.of(snapshot));
-            json.set("objects", Json.array(fates, this::json));
+            json.set("objects", Json.view(fates, this::json));
+            json.set("advice", Json.array(advice()));
             format.render(() -> "", () -> Results.withErrors(json, errors()), screen::print);
-        } else {
-            // What was skipped comes first, and so scrolls away first.
-            Table.print(
-                    screen,
-                    List.of(dryRun ? "PLAN" : "RESULT", "NAMESPACE", "OBJECT", "NOTE"),
-                    fates.stream()
-                            .sorted(comparing(fate -> fate.result() != Result.SKIPPED))
-                            .map(this::row)
-                            .toList());
+            return;
         }
+        List<List<String>> rows = fates.stream()
+                .filter(fate -> !isRoutine(fate) || wanted.test(fate.subject()))
+                .sorted(comparing((Fate fate) -> fate.fault().isEmpty())
+                        .thenComparing(RecoveryReport::isRoutine)
+                        .thenComparing(fate -> fate.notes().isEmpty()))
+                .map(this::row)
+                .toList();
+        if (!rows.isEmpty()) {
+            Table.print(screen, List.of(dryRun ? "PLAN" : "RESULT", "NAMESPACE", "OBJECT", "NOTE"), rows);
+        }
+    }
+
+    private static boolean isRoutine(Fate fate) {
+        return fate.result() == Result.SKIPPED
+                || (fate.result() == Result.EXISTS && fate.remarks().isEmpty());
+    }
+
+    /** Each sentence once. */
+    public List<String> advice() {
+        return Stream.concat(
+                        fates.stream().flatMap(fate -> fate.advice().stream()),
+                        touchesVolumes() ? Stream.of(VOLUMES) : Stream.empty())
+                .distinct()
+                .toList();
     }
 
     private List<String> row(Fate fate) {
@@ -58,6 +77,7 @@ public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate>
             case OVERWRITTEN -> dryRun ? "overwrite" : "overwritten";
             case EXISTS -> "exists";
             case SKIPPED -> dryRun ? "skip" : "skipped";
+            case HELD -> dryRun ? "hold" : "held";
             case FAILED -> dryRun ? "refuse" : "failed";
         };
     }
@@ -79,7 +99,8 @@ public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate>
                 + Stream.of(Result.values())
                         .filter(result -> result == Result.CREATED || count(result) > 0)
                         .map(result -> count(result)
-                                + (result == Result.EXISTS ? " there already" : (dryRun ? " to " : " ") + word(result)))
+                                + (result == Result.EXISTS ? " there already" : (dryRun ? " to " : " ") + word(result))
+                                + (result == Result.HELD ? " back" : ""))
                         .collect(joining(", "))
                 + ".";
     }
@@ -98,16 +119,18 @@ public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate>
     private Failure failureOf(List<Fate> alike) {
         Fate first = alike.getFirst();
         String namespace = first.subject().key().namespace();
-        String verb = dryRun ? " cannot be" : alike.size() == 1 ? " was not" : " were not";
+        String was = alike.size() == 1 ? " was" : " were";
+        String outcome = first.result() == Result.HELD
+                ? (dryRun ? " would be" : was) + " held back: "
+                : (dryRun ? " cannot be" : was + " not") + (first.isLacking() ? " recovered: " : " wholly recovered: ");
         return Failure.of(first.subject()
                 + (namespace.isEmpty() ? "" : " in " + namespace)
                 + (alike.size() == 1 ? "" : " and " + Text.count(alike.size() - 1, "other object"))
-                + verb
-                + (first.result() == Result.FAILED ? " recovered: " : " wholly recovered: ")
+                + outcome
                 + first.fault().orElseThrow());
     }
 
-    public boolean touchesVolumes() {
+    private boolean touchesVolumes() {
         return fates.stream()
                 .anyMatch(fate -> fate.result() == Result.CREATED
                         && fate.subject()

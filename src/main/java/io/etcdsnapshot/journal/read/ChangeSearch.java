@@ -31,6 +31,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -45,7 +46,13 @@ public final class ChangeSearch {
      *
      * @param late whether it was committed at some unknown time before it arrived
      */
-    public record Change(long revision, Instant time, boolean late, StoreId store, Revision.Effect effect) {}
+    public record Change(long revision, Instant time, boolean late, StoreId store, Revision.Effect effect) {
+        /** For keeping. It no longer tells a write from a deletion. */
+        public Change withoutValue() {
+            return new Change(
+                    revision, time, late, store, new Revision.Effect(effect.key(), Optional.empty(), effect.version()));
+        }
+    }
 
     private record Source(JournalFolder folder, List<SegmentFile> newestFirst) {}
 
@@ -84,6 +91,17 @@ public final class ChangeSearch {
                         .thenComparing(span -> span.base().time())
                         .thenComparing(span -> span.chain().folder().id(), reverseOrder()))
                 .map(span -> span.base().stored());
+    }
+
+    /** One for each time at which a chain began, from the cheapest store, and the newest first. */
+    public SequencedMap<Instant, StoredCopy> bases() {
+        var byTime = new TreeMap<Instant, StoredCopy>();
+        spans.stream()
+                .sorted(comparing((Span span) -> !span.chain().folder().isOnDisk())
+                        .thenComparing(span -> span.chain().folder().id()))
+                .forEach(span ->
+                        byTime.putIfAbsent(span.base().time(), span.base().stored()));
+        return byTime.reversed();
     }
 
     /** Whether it has every change from some time up to the one that is wanted, or up to now. */

@@ -1,24 +1,39 @@
-package io.etcdsnapshot.recover;
+package io.etcdsnapshot.recover.rule;
 
 import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.kube.ObjectApi.Answer;
+import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A Service gives up as little as it can of its old address and node ports, and only if the server will not have them. */
-final class ServiceAddresses {
-    static Answer send(ObjectNode service, Function<JsonNode, Answer> request) {
-        Answer first = request.apply(service);
+final class ServiceRule implements Rule {
+    @Override
+    public Rank rank() {
+        return Rank.SETTINGS;
+    }
+
+    @Override
+    public boolean mayServeWebhooks() {
+        return true;
+    }
+
+    @Override
+    public void keep(JsonNode live, ObjectNode service) {
+        if (!service.at("/spec/type").asText().equals("ExternalName")) {
+            FreshCopy.carryOver(live, service, "/spec", "clusterIP", "clusterIPs");
+        }
+    }
+
+    @Override
+    public Stream<ObjectNode> fallbacks(ObjectNode service, ObjectApi.Answer.Refused refusal) {
         // The server takes a health check's port that is in use for a fault of its own.
-        if (!(first instanceof Answer.Refused refused)
-                || !(refused.invalid() || service.path("spec").has("healthCheckNodePort"))) {
-            return first;
+        if (!refusal.invalid() && !service.path("spec").has("healthCheckNodePort")) {
+            return Stream.empty();
         }
         List<String> ports = Stream.concat(
                         IntStream.range(0, service.at("/spec/ports").size()).mapToObj(i -> "/spec/ports/" + i),
@@ -29,11 +44,7 @@ final class ServiceAddresses {
                 .map(places -> withoutNodePorts(service, places))
                 .flatMap(form -> Stream.of(form, withoutAddress(form)))
                 .filter(not(service::equals))
-                .distinct()
-                .map(request)
-                .filter(not(Answer.Refused.class::isInstance))
-                .findFirst()
-                .orElse(first);
+                .distinct();
     }
 
     private static ObjectNode withoutAddress(ObjectNode service) {
@@ -49,6 +60,4 @@ final class ServiceAddresses {
         places.forEach(place -> Json.remove(copy, place, List.of("nodePort", "healthCheckNodePort")));
         return copy;
     }
-
-    private ServiceAddresses() {}
 }

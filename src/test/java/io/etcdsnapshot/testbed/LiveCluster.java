@@ -1,24 +1,17 @@
-package io.etcdsnapshot.inspect;
+package io.etcdsnapshot.testbed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.testbed.ApiServer;
-import io.etcdsnapshot.testbed.ControllerManager;
-import io.etcdsnapshot.testbed.EtcdServer;
-import io.etcdsnapshot.testbed.Programs;
-import io.etcdsnapshot.testbed.Result;
-import io.etcdsnapshot.testbed.TestNode;
-import io.etcdsnapshot.testbed.Tool;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A k3s-shaped node under a real API server that encrypts at rest, and every controller. Even idle, it would slow the other tests, so it is closed. */
-final class LiveCluster implements AutoCloseable {
+public final class LiveCluster implements AutoCloseable {
     /** One provider for each resource, so that a single snapshot holds all three. */
-    static final String ENCRYPTION = """
+    public static final String ENCRYPTION = """
             apiVersion: apiserver.config.k8s.io/v1
             kind: EncryptionConfiguration
             resources:
@@ -28,11 +21,11 @@ final class LiveCluster implements AutoCloseable {
             """.formatted(Base64.getEncoder()
             .encodeToString("0123456789abcdef".repeat(2).getBytes(UTF_8)));
 
-    final EtcdServer etcd = EtcdServer.start(EtcdServer.MEMBER);
-    final TestNode node = TestNode.of(etcd);
-    final Path keys = Programs.write(node.server.resolve("cred/encryption-config.json"), ENCRYPTION);
-    final ApiServer api = new ApiServer(List.of(etcd), "--encryption-provider-config", keys);
-    final Tool tool = node.in(api).tool().inProcess();
+    public final EtcdServer etcd = EtcdServer.start(EtcdServer.MEMBER);
+    public final TestNode node = TestNode.of(etcd);
+    public final Path keys = Programs.write(node.server.resolve("cred/encryption-config.json"), ENCRYPTION);
+    public final ApiServer api = new ApiServer(List.of(etcd), "--encryption-provider-config", keys);
+    public final Tool tool = node.in(api).tool().inProcess();
     private final AtomicInteger saves = new AtomicInteger();
 
     /** Without kubelets, the two that are left out would only mark things as lost. */
@@ -47,14 +40,18 @@ final class LiveCluster implements AutoCloseable {
     }
 
     /** Each is of a series of its own, so that no save waits for the next second. */
-    String save() {
+    public String save() {
         return tool.run("save", "--no-records", "--name=s" + saves.incrementAndGet())
                 .succeeded()
                 .saved();
     }
 
+    public Result recover(String snapshot, Object... arguments) {
+        return tool.run("recover", snapshot, List.of(arguments), "-o=json");
+    }
+
     /** As kubectl would by a server-side apply, from a file in {@code src/test/resources/objects}. */
-    void apply(String file) {
+    public void apply(String file) {
         api.kubectl(
                         "apply",
                         "--server-side",
@@ -65,16 +62,16 @@ final class LiveCluster implements AutoCloseable {
         api.kubectl("wait", "--for=condition=Established", "crd", "--all").succeeded();
     }
 
-    Result kubectl(String namespace, Object... arguments) {
+    public Result kubectl(String namespace, Object... arguments) {
         return api.kubectl("--namespace", namespace, List.of(arguments));
     }
 
-    JsonNode get(String namespace, Object... what) {
+    public JsonNode get(String namespace, Object... what) {
         return kubectl(namespace, "get", List.of(what), "-o=json").succeeded().json();
     }
 
     /** Makes objects in a namespace, and the namespace if need be. */
-    void create(String namespace, String... documents) {
+    public void create(String namespace, String... documents) {
         Path file = Programs.write(
                 Programs.newDirectory().resolve("objects.yaml"),
                 "---\n{apiVersion: v1, kind: Namespace, metadata: {name: " + namespace + "}}\n---\n"
@@ -82,7 +79,24 @@ final class LiveCluster implements AutoCloseable {
         kubectl(namespace, "apply", "--filename", file).succeeded();
     }
 
-    void await(String namespace, String object, String pointer, String value) {
+    public void delete(String namespace, Object... what) {
+        kubectl(namespace, "delete", List.of(what)).succeeded();
+    }
+
+    /** A JSON merge patch, with ' for ". */
+    public void patch(String namespace, String object, String patch, Object... flags) {
+        kubectl(namespace, "patch", object, "--type=merge", "--patch=" + patch.replace('\'', '"'), List.of(flags))
+                .succeeded();
+    }
+
+    public boolean has(String namespace, String object) {
+        return !kubectl(namespace, "get", object, "--ignore-not-found")
+                .succeeded()
+                .out()
+                .isEmpty();
+    }
+
+    public void await(String namespace, String object, String pointer, String value) {
         Programs.await(object + " to have " + value + " at " + pointer, () -> {
             Result found = kubectl(namespace, "get", object, "-o=json");
             return found.exit() == 0 && found.json().at(pointer).asText().equals(value);

@@ -1,0 +1,283 @@
+package io.etcdsnapshot.recover;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Transfer;
+import io.etcdsnapshot.kube.object.SecretValues;
+import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.recover.Action.Work;
+import io.etcdsnapshot.recover.Fate.Result;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.Rules;
+import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.Subject;
+import io.etcdsnapshot.text.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Carries a plan out, rank by rank, or has the API server rehearse it. It goes on past a refusal. */
+final class Execution {
+    private static final Duration WEBHOOK_POLL = Duration.ofSeconds(1);
+    private static final Pattern SILENT_WEBHOOK =
+            Pattern.compile("failed calling webhook \"[^\"]*\"|conversion webhook for \\S+");
+    private static final String UNTRIED =
+            "The API server could not try what needs objects that are not there yet, so a quota or a webhook may still refuse that.";
+
+    private final Scene scene;
+    private final Reporter reporter;
+    private final SequencedMap<Subject, Action> plan = new LinkedHashMap<>();
+    private final Map<Subject, Fate> fates = new ConcurrentHashMap<>();
+    /** What has been written before its owners, and for each owner, what waits for it. */
+    private final Set<Subject> ownerless = ConcurrentHashMap.newKeySet();
+
+    private final Map<Subject, Collection<Subject>> dependents = new ConcurrentHashMap<>();
+    /** Only then is a webhook that does not answer worth waiting for. */
+    private final boolean startsWorkloads;
+
+    Execution(Scene scene, List<Action> actions, Reporter reporter) {
+        this.scene = scene;
+        this.reporter = reporter;
+        actions.forEach(action -> plan.put(action.subject(), action));
+        this.startsWorkloads = actions.stream()
+                .anyMatch(action -> action.work() != Work.NONE
+                        && Rules.of(action.subject().kind()).mayServeWebhooks());
+    }
+
+    /** What has become of each object so far, in the order of the work. */
+    List<Fate> fates() {
+        return plan.keySet().stream().map(fates::get).filter(Objects::nonNull).toList();
+    }
+
+    void run() {
+        var progress = new Progress(reporter, Transfer.RECOVERING, plan.size());
+        // The rest is finished before anything is made that could refuse the finishing.
+        Map<Boolean, List<Action>> stages = plan.values().stream()
+                .collect(partitioningBy(action -> action.rank().canRefuseOthers()));
+        for (boolean last : List.of(false, true)) {
+            List<Action> stage = stages.getOrDefault(last, List.of());
+            takeInOrder(stage, progress);
+            if (startsWorkloads && !scene.options().dryRun()) {
+                awaitWebhooks(stage);
+            }
+            List<Subject> rest = List.copyOf(ownerless);
+            new Progress(reporter, Transfer.RECOVERING, rest.size()).forEach(rest, this::handOver);
+        }
+    }
+
+    private void takeInOrder(List<Action> actions, Progress progress) {
+        for (List<Action> rank : actions.stream()
+                .collect(groupingBy(Action::rank, TreeMap::new, Collectors.toList()))
+                .values()) {
+            Map<String, List<Subject>> lacking = fates().stream()
+                    .filter(Fate::isLacking)
+                    .map(Fate::subject)
+                    .collect(groupingBy(subject ->
+                            subject.namespace() + "/" + subject.kind().builtInName()));
+            progress.forEach(rank, action -> {
+                settle(action.subject(), () -> obstacleTo(action, lacking).orElseGet(() -> take(action)));
+                // Some operators refuse a Secret that is not theirs, and do not look again.
+                dependents.getOrDefault(action.subject(), List.of()).forEach(this::handOverIfOwned);
+            });
+        }
+    }
+
+    private Optional<Fate> obstacleTo(Action action, Map<String, List<Subject>> lacking) {
+        Subject subject = action.subject();
+        Stream<Subject> awaited = action.work() == Work.CREATE || action.work() == Work.OVERWRITE
+                ? Rules.of(subject.kind()).awaits().stream()
+                        .flatMap(kind -> lacking.getOrDefault(subject.namespace() + "/" + kind, List.of()).stream())
+                : Stream.empty();
+        return action.holders().stream()
+                .filter(this::isMissed)
+                .findFirst()
+                .map(holder -> Fate.failed(subject, Failure.of("it needs " + holder + ", which has failed")))
+                .or(() -> Stream.concat(action.needs().stream().filter(this::isLacking), awaited)
+                        .findFirst()
+                        .map(need -> Fate.held(subject, Failure.of("it waits for " + need + ", which is not back"))));
+    }
+
+    private boolean isMissed(Subject subject) {
+        return fates.containsKey(subject) && fateOf(subject).result() == Result.FAILED;
+    }
+
+    private boolean isLacking(Subject subject) {
+        return fates.containsKey(subject) && fateOf(subject).isLacking();
+    }
+
+    private Fate take(Action action) {
+        if (action.work() == Work.NONE) {
+            return action.planned();
+        } else if (scene.options().dryRun()) {
+            return rehearse(action);
+        }
+        Candidate candidate = candidateOf(action.subject());
+        var writer = new ObjectWriter(candidate);
+        ObjectWriter.Written written = write(action, writer);
+        if (written.live().isEmpty()) {
+            return written.fate();
+        }
+        List<Subject> coming = ownersToCome(candidate);
+        if (coming.isEmpty()) {
+            return writer.handOver(written.fate(), written.live());
+        }
+        ownerless.add(action.subject());
+        coming.forEach(owner -> dependents
+                .computeIfAbsent(owner, _ -> new ConcurrentLinkedQueue<>())
+                .add(action.subject()));
+        return written.fate();
+    }
+
+    private static ObjectWriter.Written write(Action action, ObjectWriter writer) {
+        return switch (action.work()) {
+            case CREATE -> writer.create(action.planned());
+            case OVERWRITE -> writer.overwrite(action.planned());
+            case COMPLETE, NONE -> writer.complete(action.planned());
+        };
+    }
+
+    /** The server's dry run knows nothing of what the plan would have made before. */
+    private Fate rehearse(Action action) {
+        Fate untried = action.planned().advising(List.of(UNTRIED));
+        if (action.work() == Work.COMPLETE) {
+            return action.planned();
+        } else if (action.holders().stream().anyMatch(this::isCreated)) {
+            return untried;
+        }
+        try {
+            return write(action, new ObjectWriter(candidateOf(action.subject())))
+                    .fate();
+        } catch (Failure e) {
+            boolean lacksWhatIsComing = action.companions()
+                            .filter(this::isCreated)
+                            .anyMatch(each -> e.problem().contains(each.name()))
+                    && e.problem().matches("(?s).*(not|was) found.*");
+            if (lacksWhatIsComing
+                    || (startsWorkloads && SILENT_WEBHOOK.matcher(e.problem()).find())) {
+                return untried.noting(List.of("as the cluster is now, " + e.problem()));
+            }
+            throw e;
+        }
+    }
+
+    private boolean isCreated(Subject subject) {
+        return plan.containsKey(subject) && requireNonNull(plan.get(subject)).work() == Work.CREATE;
+    }
+
+    /** One that has failed may yet come, once its webhook answers. */
+    private List<Subject> ownersToCome(Candidate candidate) {
+        return Owners.of(candidate).stream()
+                .filter(owner -> isCreated(owner) && (!fates.containsKey(owner) || isLacking(owner)))
+                .toList();
+    }
+
+    private void handOverIfOwned(Subject subject) {
+        if (fates.containsKey(subject)
+                && !isLacking(subject)
+                && ownersToCome(candidateOf(subject)).isEmpty()) {
+            handOver(subject);
+        }
+    }
+
+    private void handOver(Subject subject) {
+        if (ownerless.remove(subject)) {
+            settle(subject, () -> new ObjectWriter(candidateOf(subject)).handOver(fateOf(subject), Optional.empty()));
+        }
+    }
+
+    /** A webhook that has come back in this run takes a while to start. One object asks for all that it has turned away. */
+    private void awaitWebhooks(List<Action> stage) {
+        long start = System.nanoTime();
+        var announced = new HashSet<String>();
+        for (Map<String, Action> scouts = scoutsIn(stage); !scouts.isEmpty(); scouts = scoutsIn(stage)) {
+            if (System.nanoTime() - start >= scene.options().patience().toNanos()) {
+                scouts.values()
+                        .forEach(action -> settle(
+                                action.subject(),
+                                () -> fateOf(action.subject())
+                                        .advising(List.of("A webhook has not answered within "
+                                                + Text.duration(scene.options().patience())
+                                                + ". Run the same command again once its Pods are ready."))));
+                return;
+            }
+            scouts.keySet().stream()
+                    .filter(announced::add)
+                    .forEach(webhook -> reporter.info(
+                            "Waiting up to " + Text.duration(scene.options().patience()) + " for a webhook to start ("
+                                    + webhook + ")."));
+            Interrupted.sleep(WEBHOOK_POLL);
+            retry(List.copyOf(scouts.values()));
+            if (scouts.entrySet().stream()
+                    .anyMatch(scout -> !webhookOf(scout.getValue()).equals(Optional.of(scout.getKey())))) {
+                retry(stage.stream()
+                        .filter(action -> isLacking(action.subject()))
+                        .toList());
+            }
+        }
+    }
+
+    private void retry(List<Action> actions) {
+        takeInOrder(actions, new Progress(reporter, Transfer.RECOVERING, actions.size()));
+    }
+
+    private Map<String, Action> scoutsIn(List<Action> stage) {
+        var scouts = new TreeMap<String, Action>();
+        stage.forEach(action -> webhookOf(action).ifPresent(webhook -> scouts.putIfAbsent(webhook, action)));
+        return scouts;
+    }
+
+    /** The words with which the API server has named a webhook that did not answer. */
+    private Optional<String> webhookOf(Action action) {
+        Fate fate = fateOf(action.subject());
+        return action.work() == Work.NONE || fate.result() != Result.FAILED
+                ? Optional.empty()
+                : SILENT_WEBHOOK
+                        .matcher(fate.fault().orElseThrow())
+                        .results()
+                        .map(MatchResult::group)
+                        .findFirst();
+    }
+
+    private Fate fateOf(Subject subject) {
+        return requireNonNull(fates.get(subject));
+    }
+
+    private Candidate candidateOf(Subject subject) {
+        return new Candidate(subject, (StoredObject) scene.past().read(subject).orElseThrow(), scene);
+    }
+
+    /** A webhook's refusal may quote the object, so a Secret's values are taken out of whatever is said of it. */
+    private void settle(Subject subject, Supplier<Fate> step) {
+        Attempt<Fate> attempt = Attempt.of(step);
+        Fate fate = attempt.failure().map(cause -> Fate.failed(subject, cause)).orElseGet(attempt::orThrow);
+        fates.put(
+                subject,
+                subject.kind().is("Secret") && !fate.remarks().isEmpty()
+                        ? scene.past()
+                                .objectOf(subject)
+                                .map(secret -> fate.reworded(text -> SecretValues.scrub(text, secret)))
+                                .orElse(fate)
+                        : fate);
+    }
+}

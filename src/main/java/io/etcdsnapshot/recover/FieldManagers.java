@@ -1,0 +1,72 @@
+package io.etcdsnapshot.recover;
+
+import static java.util.function.Predicate.not;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.text.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The API server notes who has set which field, and refuses a server-side apply that would change another's. So what we
+ * write is handed back to its earlier managers. Until then it bears our name, by which a later run knows it for unfinished.
+ */
+final class FieldManagers {
+    /** Under whose name an object is created. If it had one plain manager, that name saves a second write. */
+    static String toCreate(Candidate candidate) {
+        List<JsonNode> earlier = entriesOf(candidate.object())
+                .filter(not(FieldManagers::isOfStatus))
+                .toList();
+        boolean plain = earlier.size() == 1
+                && earlier.getFirst().path("operation").asText().equals("Update")
+                && earlier.getFirst().hasNonNull("manager");
+        return plain
+                        && Owners.of(candidate).isEmpty()
+                        && candidate.wantedStatus().isEmpty()
+                ? earlier.getFirst().path("manager").asText()
+                : ObjectApi.MANAGER;
+    }
+
+    static boolean includeUs(JsonNode live) {
+        return include(live, ObjectApi.MANAGER);
+    }
+
+    static boolean include(JsonNode live, String manager) {
+        return entriesOf(live).anyMatch(entry -> isOf(entry, manager));
+    }
+
+    /** Empty if there is nothing to hand back. Whoever has written today's status keeps that. */
+    static Optional<ObjectNode> patchFor(JsonNode live, JsonNode stored) {
+        ObjectNode patch = Json.object();
+        ArrayNode entries = patch.putObject("metadata").putArray("managedFields");
+        Stream.concat(
+                        entriesOf(stored).filter(not(FieldManagers::isOfStatus)),
+                        entriesOf(live).filter(FieldManagers::isOfStatus))
+                .filter(entry -> !isOf(entry, ObjectApi.MANAGER))
+                .forEach(entries::add);
+        if (entries.isEmpty()) {
+            // The server takes an empty list for "no change", and this for "none".
+            entries.addObject();
+        }
+        return includeUs(live) ? Optional.of(patch) : Optional.empty();
+    }
+
+    private static Stream<JsonNode> entriesOf(JsonNode object) {
+        return object.at("/metadata/managedFields").valueStream();
+    }
+
+    private static boolean isOf(JsonNode entry, String manager) {
+        return entry.path("manager").asText().equals(manager);
+    }
+
+    private static boolean isOfStatus(JsonNode entry) {
+        return entry.path("subresource").asText().equals("status");
+    }
+
+    private FieldManagers() {}
+}

@@ -1,0 +1,82 @@
+package io.etcdsnapshot.recover;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Entry;
+import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.inspect.Found;
+import io.etcdsnapshot.inspect.ObjectSelection;
+import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.recover.rule.Past;
+import io.etcdsnapshot.recover.rule.Subject;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The objects that were asked for. */
+record Scope(Map<Subject, Role> roles) {
+    /** Why an object is in the plan. */
+    enum Role {
+        NAMED,
+        SELECTED,
+        /** It lies in a namespace that was named. */
+        CONTAINED,
+        /** Another cannot do without it. */
+        NEEDED
+    }
+
+    static Scope of(ObjectSelection selection, ClusterState snapshot, Past past) {
+        Found found = Found.in(snapshot, selection);
+        if (!found.missing().isEmpty()) {
+            throw found.missing().getFirst();
+        }
+        var chosen = new LinkedHashMap<Subject, Role>();
+        var namespaces = new HashSet<String>();
+        for (Entry entry : found.items()) {
+            // The labels of an object that cannot be read may be any, so the plan has to tell of it.
+            if (selection.labels().isAny()
+                    || !(snapshot.read(entry) instanceof StoredObject object)
+                    || selection.labels().matches(object.labels())) {
+                Subject subject = past.subjectAt(entry.key());
+                chosen.put(subject, selection.isByName() ? Role.NAMED : Role.SELECTED);
+                if (subject.kind().is("Namespace")) {
+                    namespaces.add(subject.name());
+                }
+            }
+        }
+        // The Namespace itself is all that there is of an empty one.
+        selection
+                .namespace()
+                .filter(_ -> selection.isEverything())
+                .map(name -> Subject.of("Namespace", "", name))
+                .filter(past::has)
+                .ifPresent(namespace -> chosen.put(namespace, Role.SELECTED));
+        if (!namespaces.isEmpty()) {
+            snapshot.keys()
+                    .sorted(ObjectKey.where(snapshot.prefix(), key -> namespaces.contains(key.namespace())))
+                    .forEach(entry -> chosen.putIfAbsent(past.subjectAt(entry.key()), Role.CONTAINED));
+        }
+        if (chosen.isEmpty()) {
+            throw Failure.of(
+                    "nothing in " + snapshot.snapshot().name() + " matches "
+                            + found.terms().stream().map(String::valueOf).collect(joining(" or "))
+                            + (selection.labels().isAny() ? "" : " with those labels"),
+                    "`etcd-snapshot get` shows what a snapshot holds");
+        }
+        return new Scope(chosen);
+    }
+
+    Role roleOf(Subject subject) {
+        return roles.getOrDefault(subject, Role.NEEDED);
+    }
+
+    Set<Subject> named() {
+        return roles.keySet().stream()
+                .filter(subject -> roleOf(subject) == Role.NAMED)
+                .collect(toUnmodifiableSet());
+    }
+}

@@ -1,0 +1,5 @@
+/** Finds in the journal the moment before an accident. */
+@NullMarked
+package io.etcdsnapshot.recover.deletion;
+
+import org.jspecify.annotations.NullMarked;

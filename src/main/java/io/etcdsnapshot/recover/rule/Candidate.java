@@ -1,0 +1,72 @@
+package io.etcdsnapshot.recover.rule;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.ObjectApi.Resource;
+import io.etcdsnapshot.kube.object.Kind;
+import io.etcdsnapshot.kube.object.StoredObject;
+import java.util.List;
+import java.util.Optional;
+
+/** A stored object that may be put back. */
+public record Candidate(Subject subject, StoredObject stored, Scene scene) {
+    /** Whether a kind's versions differ in nothing but their names, and what their schemas allow. */
+    private record Interchangeable(Subject definition) implements Scene.Survey<Boolean> {
+        @Override
+        public Boolean of(Scene scene) {
+            return scene.live(definition)
+                    .filter(live -> !Kind.defined(live).version().isEmpty())
+                    .isPresent();
+        }
+    }
+
+    public Rule rule() {
+        return Rules.of(subject.kind());
+    }
+
+    /** It is shared, so whoever would change it takes a copy. */
+    public ObjectNode object() {
+        return stored.tree();
+    }
+
+    boolean isNamed() {
+        return scene.isNamed(subject);
+    }
+
+    /** Where the API server takes it today. The schema of the version in which it was stored is the one that it has passed. */
+    public Optional<Resource> resource() {
+        Kind kind = subject.kind();
+        if (kind.isBuiltIn()) {
+            return scene.api().resource(kind, List.of(stored.apiVersion(), stored.storedVersion()));
+        }
+        Optional<Resource> asStored = scene.api().resource(kind, List.of(stored.storedVersion()));
+        if (asStored.isPresent() || kind.version().isEmpty()) {
+            return asStored;
+        }
+        return scene.api().resource(kind).filter(_ -> scene.once(new Interchangeable(subject.definition())));
+    }
+
+    public Failure notServed() {
+        return Failure.of("the API server does not serve it as " + stored.storedVersion());
+    }
+
+    /** Whether it is a custom resource whose status is its operator's. Any other custom resource's is the user's data. */
+    public boolean keepsStatusApart() {
+        if (subject.kind().isBuiltIn()) {
+            return false;
+        }
+        return resource()
+                .map(scene.api()::keepsStatusApart)
+                .orElseGet(() -> scene.past().objectOf(subject.definition()).stream()
+                        .flatMap(definition -> definition.at("/spec/versions").valueStream())
+                        .anyMatch(version -> version.path("subresources").has("status")));
+    }
+
+    /** The status to be put back by a write of its own, if there is one. It does not claim to have seen the new object's spec. */
+    public Optional<JsonNode> wantedStatus() {
+        return scene.options().withStatus() && !object().path("status").isEmpty() && keepsStatusApart()
+                ? Optional.of(FreshCopy.statusOf(object()))
+                : Optional.empty();
+    }
+}

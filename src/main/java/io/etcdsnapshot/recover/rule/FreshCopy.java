@@ -1,0 +1,83 @@
+package io.etcdsnapshot.recover.rule;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.kube.object.Bookkeeping;
+import io.etcdsnapshot.kube.object.Kind;
+import io.etcdsnapshot.text.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Takes out of a stored object what belonged to its former life, and would have it refused, collected or never bound. */
+public final class FreshCopy {
+    private static final List<String> METADATA = List.of(
+            "uid",
+            "resourceVersion",
+            "generation",
+            "creationTimestamp",
+            "deletionTimestamp",
+            "deletionGracePeriodSeconds",
+            "managedFields",
+            "ownerReferences");
+
+    /** It has no owners, since theirs are new uids. A custom resource keeps its status, which may be the user's data. */
+    public static ObjectNode of(Kind kind, JsonNode stored) {
+        ObjectNode object = stored.deepCopy();
+        Json.remove(object, "/metadata", METADATA);
+        removeItems(
+                object.path("metadata"),
+                "finalizers",
+                name -> Set.of("orphan", "foregroundDeletion").contains(name.asText()));
+        if (kind.isBuiltIn()) {
+            object.remove("status");
+        }
+        Rules.of(kind).clean(object);
+        return object;
+    }
+
+    /** A new object counts its generations from 1, so an operator that had seen the seventh would ignore the next six. */
+    public static JsonNode statusOf(JsonNode object) {
+        JsonNode status = object.path("status").deepCopy();
+        for (String place : List.of("", "/conditions")) {
+            Json.objectsAt(status, place).stream()
+                    .filter(part -> part.path("observedGeneration").isNumber())
+                    .forEach(part -> part.set("observedGeneration", Json.number(0)));
+        }
+        return status;
+    }
+
+    /** The paths at which a live object is not as it would be if it were made from the stored one. */
+    public static List<String> differences(Kind kind, JsonNode stored, JsonNode live) {
+        return Bookkeeping.differences(comparable(kind, stored), comparable(kind, live));
+    }
+
+    /** What is left of an object once all that the cluster keeps up by itself is gone. */
+    public static JsonNode comparable(Kind kind, JsonNode object) {
+        ObjectNode plain = Bookkeeping.without(of(kind, object));
+        Json.remove(plain, "/metadata", List.of("finalizers"));
+        return plain.without("apiVersion");
+    }
+
+    /** Makes these members of an object as they are in the live one. */
+    public static void carryOver(JsonNode live, ObjectNode object, String pointer, String... names) {
+        for (ObjectNode part : Json.objectsAt(object, pointer)) {
+            for (String name : names) {
+                part.remove(name);
+                Optional.ofNullable(live.at(pointer).get(name)).ifPresent(value -> part.set(name, value));
+            }
+        }
+    }
+
+    static void removeItems(JsonNode parent, String name, Predicate<JsonNode> unwanted) {
+        if (parent instanceof ObjectNode object
+                && object.get(name) instanceof ArrayNode items
+                && items.removeIf(unwanted).isEmpty()) {
+            object.remove(name);
+        }
+    }
+
+    private FreshCopy() {}
+}
