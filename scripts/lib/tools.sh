@@ -19,6 +19,7 @@ package_of() {
     etcd | etcdctl) echo etcd=3.4.16 ;;
     kube-apiserver | kube-controller-manager | kube-scheduler | kube-proxy | kubeadm | kubelet) echo kubernetes-server=1.34.3 ;;
     kubectl) echo kubernetes-client=1.34.3 ;;
+    helm) echo kubernetes-helm=4.2.0 ;;
     minio) echo minio-server=2025.01.20.14.49.07 ;;
     mc) echo minio-client=2025.08.13.08.35.41 ;;
     rclone) echo rclone=1.73.3 ;;
@@ -153,7 +154,7 @@ need_any() {
 # All that the end-to-end tests run, on whichever build.
 need_test_programs() {
   need_etcd
-  need minio mc kube-apiserver kube-controller-manager kubectl age age-keygen zstd weed promtool
+  need minio mc kube-apiserver kube-controller-manager kubectl helm age age-keygen zstd weed promtool
   need_any openssl zip unzip strace strip rpm rpmbuild
 }
 

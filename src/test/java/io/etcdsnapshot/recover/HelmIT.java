@@ -1,0 +1,140 @@
+package io.etcdsnapshot.recover;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.testbed.LiveCluster;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Tool;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** After any recovery, Helm tells the truth about its release, and can go on managing it. */
+class HelmIT {
+    @AutoClose
+    private static final LiveCluster CLUSTER = new LiveCluster();
+
+    private static final Path CHART = Path.of("src/test/resources/chart").toAbsolutePath();
+    private static final Map<String, String> HOME =
+            Map.of("HOME", Programs.newDirectory().toString());
+
+    private static Result helm(String namespace, Object... arguments) {
+        return Programs.start(
+                        HOME,
+                        Programs.words(
+                                "helm", "--kubeconfig", CLUSTER.api.kubeconfig(), "-n", namespace, List.of(arguments)))
+                .finish()
+                .succeeded();
+    }
+
+    private static void upgrade(String namespace, String values) {
+        helm(namespace, "upgrade", "--install", "--create-namespace", "shop", CHART, "--set", values);
+    }
+
+    /** By Helm's account, and in the objects. */
+    private static void assertRelease(String namespace, String mode, String... history) {
+        assertThat(helm(namespace, "history", "shop", "-o=json").json().findValuesAsText("status"))
+                .containsExactly(history);
+        assertThat(helm(namespace, "list", "-o=json").json().findValuesAsText("revision"))
+                .containsExactly(String.valueOf(history.length));
+        assertThat(helm(namespace, "get", "values", "shop", "-o=json")
+                        .json()
+                        .path("mode")
+                        .asText())
+                .isEqualTo(mode);
+        assertMode(namespace, mode);
+    }
+
+    private static void assertMode(String namespace, String mode) {
+        assertThat(CLUSTER.get(namespace, "cm/settings", "counter/front", "deploy/web")
+                        .findValuesAsText("mode"))
+                .containsExactly(mode, mode, mode);
+    }
+
+    @Test
+    void aReleaseThatWentWithItsNamespaceAndItsDefinitionComesBackAsItWas() {
+        upgrade("deleted", "mode=one");
+        upgrade("deleted", "mode=two");
+        String snapshot = CLUSTER.save();
+        CLUSTER.api
+                .kubectl("delete", "namespace/deleted", "crd/counters.chart.example.com")
+                .succeeded();
+
+        CLUSTER.recover(snapshot, "-n=deleted").succeededCleanly().neverSaid("Helm");
+
+        assertRelease("deleted", "two", "superseded", "deployed");
+        upgrade("deleted", "mode=three");
+        assertRelease("deleted", "three", "superseded", "superseded", "deployed");
+    }
+
+    private static Result undoABadUpgrade(String namespace) {
+        upgrade(namespace, "mode=good");
+        String snapshot = CLUSTER.save();
+        upgrade(namespace, "mode=bad,service=false");
+        Result result =
+                CLUSTER.recover(snapshot, "-n", namespace, "--overwrite").succeededCleanly();
+        assertMode(namespace, "good");
+        assertThat(CLUSTER.has(namespace, "svc/web")).isTrue();
+        assertThat(helm(namespace, "history", "shop", "-o=json").json().findValuesAsText("status"))
+                .containsExactly("superseded", "deployed");
+        return result;
+    }
+
+    @Test
+    void afterAnOverwriteOfABadUpgradeTheNextUpgradeWorks() {
+        undoABadUpgrade("onward");
+
+        upgrade("onward", "mode=mended");
+
+        assertRelease("onward", "mended", "superseded", "superseded", "deployed");
+    }
+
+    @Test
+    void soDoesTheRollbackThatIsAdvised() {
+        undoABadUpgrade("back").said("has gone on to revision 2", "run `helm rollback shop 1 -n back`");
+
+        helm("back", "rollback", "shop", 1);
+
+        assertRelease("back", "good", "superseded", "superseded", "deployed");
+    }
+
+    @Test
+    void oldRecordsAreNotMixedWithThoseOfAReinstall() {
+        upgrade("again", "mode=one");
+        upgrade("again", "mode=two");
+        String snapshot = CLUSTER.save();
+        helm("again", "uninstall", "shop");
+        upgrade("again", "mode=fresh");
+
+        CLUSTER.recover(snapshot, "-n=again").succeededCleanly().said("Helm no longer has the snapshot's revision");
+        CLUSTER.recover(snapshot, "secret/sh.helm.release.v1.shop.v2", "-n=again")
+                .failed(3, "its history is left as it is");
+
+        assertRelease("again", "fresh", "deployed");
+    }
+
+    @Test
+    void anUninstallIsUndoneFromBeforeHelmMarkedItsRelease() {
+        Path directory = Programs.newDirectory();
+        upgrade("journal", "mode=one");
+        try (Programs.Running journal = CLUSTER.tool.start("journal", "--journal-dir", directory)) {
+            Programs.await("the journal", () -> journal.errors().contains("Following etcd at"));
+            upgrade("journal", "mode=two");
+            helm("journal", "uninstall", "shop");
+            Tool tool = CLUSTER.tool.with("--journal-dir", directory, "-n=journal");
+            Programs.await(
+                    "the deletion",
+                    () -> tool.run("history", "secret", "sh.helm.release.v1.shop.v2")
+                            .out()
+                            .contains("deleted"));
+
+            tool.run("recover", "latest", "--before-deletion").succeededCleanly();
+        }
+
+        assertRelease("journal", "two", "superseded", "deployed");
+        upgrade("journal", "mode=three");
+    }
+}

@@ -1,0 +1,2 @@
+mode: live
+service: true
