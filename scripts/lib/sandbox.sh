@@ -195,6 +195,33 @@ start_controllers() {
   await controllers kubectl get serviceaccount default
 }
 
+# applications COUNT prints the namespace "many", and five objects in it for each application.
+applications() {
+  local i template
+  read -r -d '' template <<'JSON' || true
+{"apiVersion": "v1", "kind": "ServiceAccount", META}
+{"apiVersion": "v1", "kind": "ConfigMap", META, "data": {"settings": "SETTINGS"}}
+{"apiVersion": "v1", "kind": "Secret", META, "stringData": {"password": "APP"}}
+{"apiVersion": "v1", "kind": "Service", META, "spec": {"clusterIP": "None", "selector": {"app": "APP"}, "ports": [{"port": 80}]}}
+{"apiVersion": "apps/v1", "kind": "Deployment", META, "spec": {"selector": {"matchLabels": {"app": "APP"}},
+  "template": {"metadata": {"labels": {"app": "APP"}},
+    "spec": {"serviceAccountName": "APP", "containers": [{"name": "app", "image": "app", "envFrom": [{"secretRef": {"name": "APP"}}]}]}}}}
+JSON
+  template=${template//META/'"metadata": {"namespace": "many", "name": "APP", "labels": {"app": "APP"}}'}
+  template=${template/SETTINGS/$(printf '%0700d' 0)}
+  echo '{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "many"}}'
+  for ((i = 0; i < $1; i++)); do echo "${template//APP/app-$i}"; done
+}
+
+# No controller is there to empty that namespace, so it is taken out of etcd.
+remove_applications() {
+  local directory
+  for directory in serviceaccounts configmaps secrets services/specs deployments; do
+    "${ETCDCTL[@]}" del --prefix "/registry/$directory/many/" >/dev/null
+  done
+  "${ETCDCTL[@]}" del /registry/namespaces/many >/dev/null
+}
+
 # fill_etcd MIB grows etcd's database to that size, with objects that compress as a cluster's do.
 # fill_etcd MIB objects does so under /registry, and fill_etcd COUNT changes rewrites so many of those.
 # fill_etcd COUNT keys writes so many small ones.

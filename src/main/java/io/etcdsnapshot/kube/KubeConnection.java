@@ -47,6 +47,14 @@ final class KubeConnection implements AutoCloseable {
         }
     }
 
+    /** The JDK's client would pass each step of a request to another thread, which takes longer than the step. */
+    private static final class NoHandOffs extends JdkHttpClientFactory {
+        @Override
+        protected java.net.http.HttpClient.Builder createNewHttpClientBuilder() {
+            return java.net.http.HttpClient.newBuilder().executor(Runnable::run);
+        }
+    }
+
     private final String server;
     private final KubernetesClient client;
     private final CircuitBreaker breaker;
@@ -80,7 +88,7 @@ final class KubeConnection implements AutoCloseable {
             config.setMasterUrl(server + "/");
             this.client = new KubernetesClientBuilder()
                     .withConfig(config)
-                    .withHttpClientFactory(new JdkHttpClientFactory())
+                    .withHttpClientFactory(new NoHandOffs())
                     .withHttpClientBuilderConsumer(
                             http -> http.addOrReplaceInterceptor("manners", new Manners(server, limit, breaker)))
                     .build();

@@ -12,7 +12,7 @@ import java.util.function.Function;
 /** Does one step for each of many objects, side by side, and moves a progress bar. */
 final class Progress {
     /** Enough to hide a slow link's delay, and far from what an API server would turn away. */
-    private static final int WIDTH = 16;
+    private static final int WIDTH = 32;
 
     private final Reporter reporter;
     private final Transfer transfer;

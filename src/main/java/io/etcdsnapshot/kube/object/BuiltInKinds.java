@@ -1,5 +1,6 @@
 package io.etcdsnapshot.kube.object;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.etcdsnapshot.text.Text;
@@ -64,6 +65,9 @@ public final class BuiltInKinds {
             .map(BuiltInKinds::kindOf)
             .collect(toMap(Kind::directory, kind -> kind, (one, _) -> one, TreeMap::new));
 
+    private static final Map<String, Kind> BY_NAME =
+            all().stream().collect(toMap(Kind::name, kind -> kind, (one, _) -> one));
+
     private static Kind kindOf(Schema.Stored stored) {
         return new Kind(
                 Kinds.groupOf(stored.apiVersion()),
@@ -88,10 +92,7 @@ public final class BuiltInKinds {
 
     /** For a name that the code itself spells out. */
     public static Kind named(String name) {
-        return all().stream()
-                .filter(kind -> kind.name().equals(name))
-                .findFirst()
-                .orElseThrow();
+        return requireNonNull(BY_NAME.get(name));
     }
 
     private BuiltInKinds() {}

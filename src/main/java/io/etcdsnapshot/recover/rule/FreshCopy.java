@@ -25,15 +25,17 @@ public final class FreshCopy {
 
     /** It has no owners, since theirs are new uids. A custom resource keeps its status, which may be the user's data. */
     public static ObjectNode of(Kind kind, JsonNode stored) {
-        ObjectNode object = stored.deepCopy();
-        Json.remove(object, "/metadata", METADATA);
+        // What goes is most of an object, so it is not copied first.
+        ObjectNode shell = Json.object().setAll((ObjectNode) stored);
+        shell.putObject("metadata")
+                .<ObjectNode>setAll((ObjectNode) stored.path("metadata"))
+                .remove(METADATA);
+        ObjectNode object = (kind.isBuiltIn() ? shell.<ObjectNode>without("status") : shell).deepCopy();
         removeItems(
                 object.path("metadata"),
                 "finalizers",
                 name -> Set.of("orphan", "foregroundDeletion").contains(name.asText()));
-        if (kind.isBuiltIn()) {
-            object.remove("status");
-        }
+
         Rules.of(kind).clean(object);
         return object;
     }

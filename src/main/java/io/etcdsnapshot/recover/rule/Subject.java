@@ -45,6 +45,17 @@ public record Subject(Kind kind, ObjectKey key) {
         return beside("CustomResourceDefinition", kind.resource());
     }
 
+    /** A key tells its kind, which takes far longer to compare. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Subject subject && key.equals(subject.key);
+    }
+
+    @Override
+    public int hashCode() {
+        return key.hashCode();
+    }
+
     /** As in {@code kubectl get -o name}. */
     @Override
     public String toString() {
