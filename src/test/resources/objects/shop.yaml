@@ -40,10 +40,6 @@ items:
       volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: shop, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
   - {apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}, spec: {type: NodePort, selector: {app: web}, ports: [{port: 80}]}}
   - {apiVersion: v1, kind: Service, metadata: {name: db, namespace: shop}, spec: {clusterIP: None, selector: {app: db}}}
-  - apiVersion: batch/v1
-    kind: Job
-    metadata: {name: import, namespace: shop}
-    spec: &job {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: job, image: job}]}}}
-  - {apiVersion: batch/v1, kind: CronJob, metadata: {name: report, namespace: shop}, spec: {schedule: "0 0 29 2 *", jobTemplate: {spec: *job}}}
+  - {apiVersion: batch/v1, kind: CronJob, metadata: {name: report, namespace: shop}, spec: {schedule: "0 0 29 2 *", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: job}]}}}}}}
   - {apiVersion: v1, kind: Pod, metadata: {name: tools, namespace: shop}, spec: {serviceAccountName: clerk, containers: [{name: tools, image: tools}]}}
   - {apiVersion: shop.example.com/v1, kind: Till, metadata: {name: front, namespace: shop}, spec: {cash: 0}}

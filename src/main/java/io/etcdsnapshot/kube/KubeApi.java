@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Requests to the API server, as JSON trees. The client is set up for the first of them. */
 public final class KubeApi implements AutoCloseable {
@@ -42,7 +42,7 @@ public final class KubeApi implements AutoCloseable {
     private final CredentialPlugins plugins;
     private final Lazy<KubeConnection> connection;
 
-    /** The limit is for each request. Zero is none. */
+    /** The limit is for each request. */
     public KubeApi(Kubeconfig kubeconfig, InstantSource clock, Duration limit) {
         this(kubeconfig, clock, limit, PLUGIN_LIMIT, SETUP_LIMIT);
     }
@@ -57,7 +57,7 @@ public final class KubeApi implements AutoCloseable {
     }
 
     public Optional<JsonNode> get(String path) {
-        return read(() -> connection.get().send("GET", path, null));
+        return send("GET", path, null);
     }
 
     /** Every item, page by page, without its managedFields. Empty if the server does not know the resource. */
@@ -111,40 +111,35 @@ public final class KubeApi implements AutoCloseable {
     }
 
     private <T> Optional<T> discover(Function<KubernetesClient, T> request) {
-        return read(() -> connection.get().call(client -> Optional.ofNullable(request.apply(client))))
-                .orElseGet(Optional::empty);
+        try {
+            return connection.get().call(client -> Optional.ofNullable(request.apply(client)));
+        } catch (KubeConnection.Refusal e) {
+            return absent(e, false);
+        }
     }
 
     public JsonNode create(String path, JsonNode object) {
-        return write("POST", path, object)
+        return send("POST", path, object)
                 .orElseThrow(() -> Failure.of("the API server at " + server() + " does not know " + path));
     }
 
     /** A JSON merge patch. Empty if the object has gone. */
     public Optional<JsonNode> patch(String path, JsonNode patch) {
-        return write("PATCH", path, patch);
+        return send("PATCH", path, patch);
     }
 
     /** Deletes the object only if it still is the one that we saw. */
     public Optional<JsonNode> delete(String path, String uid) {
         ObjectNode options = Json.object().put("kind", "DeleteOptions").put("apiVersion", "v1");
         options.putObject("preconditions").put("uid", uid);
-        return write("DELETE", path, options);
+        return send("DELETE", path, options);
     }
 
-    private <T> Optional<T> read(Supplier<T> request) {
-        try {
-            return Optional.of(request.get());
-        } catch (KubeConnection.Refusal e) {
-            return absent(e, false);
-        }
-    }
-
-    private Optional<JsonNode> write(String method, String path, JsonNode body) {
+    private Optional<JsonNode> send(String method, String path, @Nullable JsonNode body) {
         try {
             return Optional.of(connection.get().send(method, path, body));
         } catch (KubeConnection.Refusal e) {
-            return absent(e, true);
+            return absent(e, body != null);
         }
     }
 

@@ -25,6 +25,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KubeConnection implements AutoCloseable {
     private static final int RETRIES = 2;
+    private static final Duration GLANCE = Duration.ofMillis(250);
 
     /** The server has answered, and said no. */
     static final class Refusal extends RuntimeException {
@@ -150,9 +153,14 @@ final class KubeConnection implements AutoCloseable {
     <T> T call(Function<KubernetesClient, T> request) {
         breaker.check();
         try (Task<T> task = Task.start(() -> request.apply(client))) {
-            return task.join(limit)
-                    .orElseThrow(() -> Failure.of(
-                            "the API server at " + server + " did not answer within " + Text.duration(limit)));
+            // A retry that the breaker has stopped ends without a word, so we look at the breaker ourselves.
+            for (long start = System.nanoTime(); System.nanoTime() - start < limit.toNanos(); breaker.check()) {
+                Optional<T> answer = task.join(Collections.min(List.of(limit, GLANCE)));
+                if (answer.isPresent()) {
+                    return answer.get();
+                }
+            }
+            throw Failure.of("the API server at " + server + " did not answer within " + Text.duration(limit));
         } catch (KubernetesClientException e) {
             if (e.getCode() > 0) {
                 throw new Refusal(

@@ -35,7 +35,7 @@ record Manners(String server, Duration limit, CircuitBreaker breaker) implements
             return completedFuture(false);
         }
         Duration pause = Duration.ofSeconds(Long.parseLong(seconds));
-        if (!limit.isZero() && pause.compareTo(limit) >= 0) {
+        if (pause.compareTo(limit) >= 0) {
             throw Failure.of("the API server at " + server + " is too busy to answer within " + Text.duration(limit)
                     + " (HTTP 429)");
         }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.ObjectKey;
@@ -63,8 +64,8 @@ public final class ObjectApi {
     private final KubeApi api;
     private final boolean strict;
     private final boolean dryRun;
-    private final Map<String, Set<String>> plurals;
-    private final Map<String, List<String>> versions;
+    private final Map<String, Lazy<Set<String>>> plurals;
+    private final Map<String, Lazy<List<String>>> versions;
 
     /** A strict one has the server refuse a field that it does not know, which it would otherwise drop in silence. */
     public ObjectApi(KubeApi api, boolean strict) {
@@ -75,8 +76,8 @@ public final class ObjectApi {
             KubeApi api,
             boolean strict,
             boolean dryRun,
-            Map<String, Set<String>> plurals,
-            Map<String, List<String>> versions) {
+            Map<String, Lazy<Set<String>>> plurals,
+            Map<String, Lazy<List<String>>> versions) {
         this.api = api;
         this.strict = strict;
         this.dryRun = dryRun;
@@ -92,10 +93,14 @@ public final class ObjectApi {
     /** The kind in the first of these versions that the server has. */
     public Optional<Resource> resource(Kind kind, List<String> apiVersions) {
         return apiVersions.stream()
-                .filter(version ->
-                        plurals.computeIfAbsent(version, api::resourcesIn).contains(kind.plural()))
+                .filter(version -> pluralsIn(version).contains(kind.plural()))
                 .findFirst()
                 .map(version -> new Resource(version, kind));
+    }
+
+    private Set<String> pluralsIn(String apiVersion) {
+        return plurals.computeIfAbsent(apiVersion, _ -> new Lazy<>(() -> api.resourcesIn(apiVersion)))
+                .get();
     }
 
     /** For when a definition has been added. */
@@ -106,13 +111,15 @@ public final class ObjectApi {
 
     /** The kind in the version that the server prefers. */
     public Optional<Resource> resource(Kind kind) {
-        return resource(kind, versions.computeIfAbsent(kind.group(), api::versionsOf));
+        return resource(
+                kind,
+                versions.computeIfAbsent(kind.group(), group -> new Lazy<>(() -> api.versionsOf(group)))
+                        .get());
     }
 
     /** Whether a status is written apart from the rest, as a controller's own. */
     public boolean keepsStatusApart(Resource resource) {
-        return plurals.computeIfAbsent(resource.apiVersion(), api::resourcesIn)
-                .contains(resource.kind().plural() + "/status");
+        return pluralsIn(resource.apiVersion()).contains(resource.kind().plural() + "/status");
     }
 
     /** In all namespaces, if none is given. */

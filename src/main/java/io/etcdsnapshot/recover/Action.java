@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One line of a recovery's plan.
+ * One line of a recovery's plan. The snapshot may lack some of the objects that it lists.
  *
  * @param planned its fate if all goes well
- * @param holders its namespace and its definition, if the snapshot has them
+ * @param holders its namespace and its definition
  * @param needs the other objects without which it must not be written
  * @param brings those that merely come along
  */
@@ -19,16 +19,20 @@ record Action(Work work, Fate planned, List<Subject> holders, List<Subject> need
         NONE,
         CREATE,
         OVERWRITE,
-        /** It is there, but lacks its volume, its status, or what a run that was cut short had yet to give it. */
+        /** It is there, but waits for its rule's preparation, as a claim does for its volume. */
+        PREPARE,
+        /** It is there, but lacks its status, its owners or its field managers. */
         COMPLETE
     }
 
+    /** For an object that is not there and is not coming. */
     static Action settled(Fate fate) {
-        return settled(fate, List.of());
+        return new Action(Work.NONE, fate, List.of(), List.of(), List.of());
     }
 
-    static Action settled(Fate fate, List<Subject> holders) {
-        return new Action(Work.NONE, fate, holders, List.of(), List.of());
+    /** For one that is there, and needs no more than that its holders stay. */
+    static Action inPlace(Work work, Fate fate) {
+        return new Action(work, fate, fate.subject().holders(), List.of(), List.of());
     }
 
     Subject subject() {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Transfer;
+import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.Action.Work;
@@ -20,6 +22,7 @@ import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -90,11 +93,7 @@ final class Execution {
         for (List<Action> rank : actions.stream()
                 .collect(groupingBy(Action::rank, TreeMap::new, Collectors.toList()))
                 .values()) {
-            Map<String, List<Subject>> lacking = fates().stream()
-                    .filter(Fate::isLacking)
-                    .map(Fate::subject)
-                    .collect(groupingBy(subject ->
-                            subject.namespace() + "/" + subject.kind().builtInName()));
+            Map<Group, Subject> lacking = firstLackingOfEachGroup();
             progress.forEach(rank, action -> {
                 settle(action.subject(), () -> obstacleTo(action, lacking).orElseGet(() -> take(action)));
                 // Some operators refuse a Secret that is not theirs, and do not look again.
@@ -103,11 +102,22 @@ final class Execution {
         }
     }
 
-    private Optional<Fate> obstacleTo(Action action, Map<String, List<Subject>> lacking) {
+    /** An object that has no namespace may use what lies in any, so each counts for none too. */
+    private Map<Group, Subject> firstLackingOfEachGroup() {
+        var lacking = new HashMap<Group, Subject>();
+        fates().stream().filter(Fate::isLacking).map(Fate::subject).forEach(subject -> {
+            lacking.putIfAbsent(Group.of(subject), subject);
+            lacking.putIfAbsent(new Group(subject.kind(), ""), subject);
+        });
+        return lacking;
+    }
+
+    private Optional<Fate> obstacleTo(Action action, Map<Group, Subject> lacking) {
         Subject subject = action.subject();
         Stream<Subject> awaited = action.work() == Work.CREATE || action.work() == Work.OVERWRITE
                 ? Rules.of(subject.kind()).awaits().stream()
-                        .flatMap(kind -> lacking.getOrDefault(subject.namespace() + "/" + kind, List.of()).stream())
+                        .flatMap(kind -> Stream.ofNullable(
+                                lacking.get(new Group(BuiltInKinds.named(kind), subject.namespace()))))
                 : Stream.empty();
         return action.holders().stream()
                 .filter(this::isMissed)
@@ -132,6 +142,9 @@ final class Execution {
         } else if (scene.options().dryRun()) {
             return rehearse(action);
         }
+        // This stands only if the run is interrupted.
+        fates.put(
+                action.subject(), Fate.failed(action.subject(), Failure.of("it was being written when the run ended")));
         Candidate candidate = candidateOf(action.subject());
         var writer = new ObjectWriter(candidate);
         ObjectWriter.Written written = write(action, writer);
@@ -153,14 +166,16 @@ final class Execution {
         return switch (action.work()) {
             case CREATE -> writer.create(action.planned());
             case OVERWRITE -> writer.overwrite(action.planned());
-            case COMPLETE, NONE -> writer.complete(action.planned());
+            case PREPARE -> writer.prepare(action.planned());
+            case COMPLETE -> writer.complete(action.planned());
+            case NONE -> new ObjectWriter.Written(action.planned(), Optional.empty());
         };
     }
 
     /** The server's dry run knows nothing of what the plan would have made before. */
     private Fate rehearse(Action action) {
         Fate untried = action.planned().advising(List.of(UNTRIED));
-        if (action.work() == Work.COMPLETE) {
+        if (action.work() == Work.PREPARE || action.work() == Work.COMPLETE) {
             return action.planned();
         } else if (action.holders().stream().anyMatch(this::isCreated)) {
             return untried;
@@ -170,12 +185,12 @@ final class Execution {
                     .fate();
         } catch (Failure e) {
             boolean lacksWhatIsComing = action.companions()
-                            .filter(this::isCreated)
-                            .anyMatch(each -> e.problem().contains(each.name()))
-                    && e.problem().matches("(?s).*(not|was) found.*");
+                    .filter(this::isCreated)
+                    .anyMatch(each -> e.problem().contains('"' + each.name() + "\" not found")
+                            || e.problem().contains(" " + each.name() + " was found"));
             if (lacksWhatIsComing
                     || (startsWorkloads && SILENT_WEBHOOK.matcher(e.problem()).find())) {
-                return untried.noting(List.of("as the cluster is now, " + e.problem()));
+                return untried;
             }
             throw e;
         }
@@ -267,17 +282,18 @@ final class Execution {
         return new Candidate(subject, (StoredObject) scene.past().read(subject).orElseThrow(), scene);
     }
 
-    /** A webhook's refusal may quote the object, so a Secret's values are taken out of whatever is said of it. */
+    /** A webhook's refusal may quote the object and the one that it replaces, so a Secret's values are taken out of whatever is said of it. */
     private void settle(Subject subject, Supplier<Fate> step) {
         Attempt<Fate> attempt = Attempt.of(step);
         Fate fate = attempt.failure().map(cause -> Fate.failed(subject, cause)).orElseGet(attempt::orThrow);
-        fates.put(
-                subject,
-                subject.kind().is("Secret") && !fate.remarks().isEmpty()
-                        ? scene.past()
-                                .objectOf(subject)
-                                .map(secret -> fate.reworded(text -> SecretValues.scrub(text, secret)))
-                                .orElse(fate)
-                        : fate);
+        if (subject.kind().is("Secret") && fate.fault().isPresent()) {
+            Optional<JsonNode> live =
+                    Attempt.of(() -> scene.live(subject)).value().orElseGet(Optional::empty);
+            for (JsonNode secret : Stream.concat(scene.past().objectOf(subject).stream(), live.stream())
+                    .toList()) {
+                fate = fate.reworded(text -> SecretValues.scrub(text, secret));
+            }
+        }
+        fates.put(subject, fate);
     }
 }

@@ -10,9 +10,9 @@ import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.FreshCopy;
 import io.etcdsnapshot.recover.rule.Rule;
+import io.etcdsnapshot.recover.rule.Ruling;
 import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -60,50 +60,54 @@ final class ObjectWriter {
         JsonNode live = answer instanceof Answer.Conflict
                 ? api.find(resource, subject.key()).orElseGet(answer::orThrow)
                 : answer.orThrow();
-        List<String> alterations = alterations(object, live);
-        // If the answer to a create is lost, the client sends it again and is told that the name is taken.
-        boolean ours = answer instanceof Answer.Stored
-                || (FieldManagers.include(live, manager)
-                        && (alterations.isEmpty() || manager.equals(ObjectApi.MANAGER)));
-        if (!ours) {
-            return rule.isPlaceholder(subject, live)
-                    ? overwrite(planned)
-                    : new Written(
-                            Fate.of(subject, Result.EXISTS, "something else made it meanwhile")
-                                    .noting(alterations),
-                            Optional.empty());
-        }
         if (!dryRun) {
             rule.awaitReady(candidate);
         }
-        return withStatus(planned.noting(alterations), live);
+        // If the answer to a create is lost, the client sends it again and is told that the name is taken.
+        boolean ours = answer instanceof Answer.Stored
+                || FieldManagers.includeUs(live)
+                || (FieldManagers.include(live, manager) && FreshCopy.isPartOf(subject.kind(), object, live));
+        if (ours) {
+            return withStatus(planned.noting(alterations(object, live)), live);
+        } else if (rule.isPlaceholder(subject, live)) {
+            return overwrite(planned);
+        }
+        Fate overtaken = Fate.of(subject, Result.EXISTS, "something else made it meanwhile")
+                .noting(alterations(object, live));
+        return new Written(
+                rule.onFinding(candidate, live).orElse(null) instanceof Ruling.Hold(var why)
+                        ? overtaken.as(Result.HELD).despite(why)
+                        : overtaken,
+                Optional.empty());
     }
 
     /** The live object keeps its identity, its owners and its finalizers. */
     Written overwrite(Fate planned) {
-        var replaced = new ArrayList<JsonNode>();
-        JsonNode made = ObjectApi.despiteConflicts(() -> {
-                    JsonNode live = current();
-                    ObjectNode object = freshCopy();
-                    FreshCopy.carryOver(
-                            live, object, "/metadata", "uid", "resourceVersion", "ownerReferences", "finalizers");
-                    rule.keep(live, object);
-                    replaced.add(live.at("/metadata/resourceVersion"));
-                    return send(object, form -> api.replace(resource, subject.key(), form));
-                })
-                .orThrow();
+        JsonNode before = current();
+        JsonNode made = amend(before, live -> {
+            ObjectNode object = freshCopy();
+            FreshCopy.carryOver(live, object, "/metadata", "uid", "resourceVersion", "ownerReferences", "finalizers");
+            rule.keep(live, object);
+            return Optional.of(send(object, form -> api.replace(resource, subject.key(), form)));
+        });
+        if (!dryRun) {
+            rule.awaitReady(candidate);
+        }
         // What is left of a difference may be the server's own doing, and then it has written nothing.
         boolean same = !dryRun
-                && replaced.contains(made.at("/metadata/resourceVersion"))
+                && before.at("/metadata/resourceVersion").equals(made.at("/metadata/resourceVersion"))
                 && candidate.wantedStatus().isEmpty()
                 && !Owners.areLackedBy(made, candidate);
         return withStatus(
                 (same ? Fate.of(subject, Result.EXISTS) : planned).noting(alterations(candidate.object(), made)), made);
     }
 
-    /** For one that is there. */
-    Written complete(Fate planned) {
+    Written prepare(Fate planned) {
         rule.preparation(candidate).ifPresent(Runnable::run);
+        return complete(planned);
+    }
+
+    Written complete(Fate planned) {
         JsonNode live = current();
         return live.path("status").isEmpty() ? withStatus(planned, live) : new Written(planned, Optional.of(live));
     }
@@ -169,7 +173,7 @@ final class ObjectWriter {
         }
         return EmptyFields.without(refusal, object)
                 .map(rest -> send(rest, request))
-                .or(() -> rule.fallbacks(object, refusal)
+                .or(() -> rule.fallbacks(candidate, object, refusal)
                         .map(request)
                         .filter(Predicate.not(Answer.Refused.class::isInstance))
                         .findFirst())

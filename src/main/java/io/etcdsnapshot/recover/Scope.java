@@ -49,12 +49,13 @@ record Scope(Map<Subject, Role> roles) {
             }
         }
         // The Namespace itself is all that there is of an empty one.
-        selection
-                .namespace()
-                .filter(_ -> selection.isEverything())
-                .map(name -> Subject.of("Namespace", "", name))
-                .filter(past::has)
-                .ifPresent(namespace -> chosen.put(namespace, Role.SELECTED));
+        if (selection.isEverything()) {
+            selection
+                    .namespace()
+                    .map(name -> Subject.of("Namespace", "", name))
+                    .filter(past::has)
+                    .ifPresent(namespace -> chosen.put(namespace, Role.SELECTED));
+        }
         if (!namespaces.isEmpty()) {
             snapshot.keys()
                     .sorted(ObjectKey.where(snapshot.prefix(), key -> namespaces.contains(key.namespace())))
@@ -72,6 +73,11 @@ record Scope(Map<Subject, Role> roles) {
 
     Role roleOf(Subject subject) {
         return roles.getOrDefault(subject, Role.NEEDED);
+    }
+
+    /** Only such a one is ever overwritten. */
+    boolean isChosen(Subject subject) {
+        return roleOf(subject) == Role.NAMED || roleOf(subject) == Role.SELECTED;
     }
 
     Set<Subject> named() {

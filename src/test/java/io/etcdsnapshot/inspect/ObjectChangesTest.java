@@ -159,6 +159,44 @@ class ObjectChangesTest {
     }
 
     @Test
+    void aNamespaceThatWasStuckOvernightIsTakenFromBeforeItWasMarked() {
+        withMaps("a")
+                .put(1, SHOP, object("shop", "", ""))
+                .put(60, SHOP, object("shop", DYING, ""))
+                .delete(65, map("a"))
+                .rotate(20_000)
+                .put(40_000, SHOP, object("shop", DYING, ",'spec':{}"))
+                .delete(40_000, SHOP)
+                .mark(40_001)
+                .seal();
+
+        beforeDeletion().said("Using revision 4 ");
+    }
+
+    @Test
+    void anOperatorsSecretIsMissedAndAnotherNamespacesDeletionCostsNoEdit() {
+        String secret = "/registry/secrets/shop/s";
+        String owned =
+                ",'ownerReferences':[{'apiVersion':'example.com/v1','kind':'Till','name':'t','controller':true}]";
+        withMaps("a")
+                .put(1, SHOP, object("shop", "", ""))
+                .put(1, secret, object("s", owned, ""))
+                .put(1, "/registry/configmaps/ci/x", object("x", "", ""))
+                .delete(30, secret)
+                .delete(60, "/registry/configmaps/ci/x")
+                .put(63, map("a"), object("a", "", ",'data':'new'"))
+                .put(68, SHOP, object("shop", DYING, ""))
+                .delete(73, map("a"))
+                .mark(74)
+                .seal();
+
+        beforeDeletion("--at", Script.at(40)).said("The deletion of " + secret);
+        beforeDeletion("namespace", "shop").said("Using revision 9 ");
+        script.run("recover", "latest", "--before-deletion", "-A").said("Using revision 9 ");
+        beforeDeletion("secret/s", "cm/a").said("Using revision 6 ", "before the last edit of configmap/a");
+    }
+
+    @Test
     void aBurstIsNotFollowedBackPastAnEditThatWouldBeLost() {
         withMaps("a", "b")
                 .delete(60, map("a"))

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -93,6 +94,18 @@ class KubeApiTest {
         assertThatThrownBy(() -> api.get("/a")).hasMessageContaining("too busy");
         assertThatThrownBy(() -> api.get("/b")).hasMessageContaining("too busy");
         assertThat(server.asked).hasSize(1);
+    }
+
+    @Test
+    void aRequestThatWaitsForItsRetryEndsWhenAnotherHasGivenUp() {
+        server.answers.addAll(List.of(Answer.busy(60), Answer.busy(3600)));
+        KubeApi api = api("");
+        try (Task<Optional<JsonNode>> waiting = Task.start(() -> api.get("/a"))) {
+            Programs.await("the first request", () -> server.answers.size() == 1);
+            assertThatThrownBy(() -> api.get("/b")).hasMessageContaining("too busy");
+            assertThatThrownBy(waiting::join).hasMessageContaining("too busy");
+        }
+        assertThat(server.asked).hasSize(2);
     }
 
     @Test

@@ -131,6 +131,26 @@ class ApiServerIT {
     }
 
     @Test
+    void aClaimThatAControllerMakesFirstIsNotTakenForTheOldOne() {
+        CLUSTER.create("raced", Manifests.volume("raced", "Retain"), Manifests.claim("data", "raced"));
+        CLUSTER.await("raced", "pvc/data", "/status/phase", "Bound");
+        String snapshot = CLUSTER.save();
+        CLUSTER.delete("raced", "pvc/data");
+
+        through(
+                        (request, server) -> {
+                            if (request.method().equals("POST")
+                                    && !request.uri().getQuery().contains("dryRun")) {
+                                CLUSTER.create("raced", Manifests.claim("data", "other").replace("spec: {", "spec: {volumeName: other, "));
+                            }
+                            return server.get();
+                        },
+                        snapshot,
+                        "-n=raced")
+                .failed(3, "it has been made anew, without the volume raced");
+    }
+
+    @Test
     void aSecondRunHandsOverWhatTheFirstCouldNot() {
         CLUSTER.create("unfinished");
         apply("unfinished", "gitops", secret("a")).succeeded();

@@ -87,7 +87,7 @@ class ControllersIT {
                     assertThat(fates.get("Restore/done")).isEqualTo("skipped; it had finished, and would run again");
                     assertThat(fates.get("Restore/busy")).startsWith("held; it may have finished since");
                     assertThat(fates.get("Job/import")).startsWith("held; it may have finished since");
-                    assertThat(fates.get("Database/odd")).startsWith("held; its status says that it had finished");
+                    assertThat(fates.get("Database/odd")).startsWith("held; its status is that of a task");
                 }))
                 .isEmpty();
 
@@ -95,6 +95,19 @@ class ControllersIT {
                         .succeededCleanly()))
                 .containsEntry("Restore/done", "created; it had finished, and would run again")
                 .containsEntry("Job/import", "created; it may have finished since, and would run again");
+    }
+
+    @Test
+    void whatAFinishedTaskHasMadeIsNotLeftToIt() {
+        CLUSTER.create("made", custom("Restore", "done", ""));
+        setStatus("made", "restore/done", "'phase':'Completed'");
+        CLUSTER.create("made", ownedBy(custom("Database", "copy", ""), CLUSTER.get("made", "restore/done")));
+        String snapshot = CLUSTER.save();
+        CLUSTER.delete("made", "databases,restores", "--all");
+
+        CLUSTER.recover(snapshot, "-n=made")
+                .failed(3, "it was made by restore.db.example.com/done, which is not run again");
+        CLUSTER.recover(snapshot, "database/copy", "-n=made").succeededCleanly();
     }
 
     @Test
@@ -247,7 +260,8 @@ class ControllersIT {
     void aVolumeSnapshotIsBoundToItsOldContentsBesideThoseThatHaveSurvived() {
         String snapshot = snapshotOfADisk("kept", "Retain");
 
-        CLUSTER.recover(snapshot, "-n=kept").succeededCleanly();
+        CLUSTER.recover(snapshot, "-n=kept", "--with-status").succeededCleanly();
+        assertThat(CLUSTER.get("kept", "volumesnapshot/monday").has("status")).isFalse();
 
         assertBoundByHandle("kept", "kept-2");
         assertThat(CLUSTER.api.writesDuring(() ->
@@ -302,7 +316,11 @@ class ControllersIT {
         assertThat(fates.get("PersistentVolumeClaim/data-db-0")).startsWith("created; it gets a new, empty volume");
         assertThat(CLUSTER.get("dead", "pvc/data-db-0").path("spec").has("volumeName"))
                 .isFalse();
-        CLUSTER.recover(snapshot, "-n=dead").succeededCleanly();
+        CLUSTER.recover(snapshot, "-n=dead", "--new-volumes").succeededCleanly();
+        CLUSTER.delete("dead", "sts/db");
+        CLUSTER.recover(snapshot, "-n=dead")
+                .exited(3)
+                .said("it has been made anew, without its old data", "statefulset.apps/db in dead was held back");
     }
 
     @Test

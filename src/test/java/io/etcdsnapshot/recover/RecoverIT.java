@@ -31,7 +31,7 @@ class RecoverIT {
     @AutoClose
     private static final LiveCluster CLUSTER = new LiveCluster();
 
-    private static final String SHOP = "deploy,sts,pvc,svc,cronjob,job,secret,cm,sa,role,rolebinding,tills";
+    private static final String SHOP = "deploy,sts,pvc,svc,cronjob,secret,cm,sa,role,rolebinding,tills";
 
     private static Instant recovered;
     private static List<String> uids;
@@ -40,7 +40,7 @@ class RecoverIT {
         return CLUSTER.recover(snapshot, arguments);
     }
 
-    /** What its makers gave each object. A Job's selector and a token are the cluster's own. */
+    /** What its makers gave each object. A token is the cluster's own. */
     private static Map<String, JsonNode> contents() {
         return CLUSTER.get("shop", SHOP)
                 .path("items")
@@ -48,13 +48,9 @@ class RecoverIT {
                 .collect(toMap(
                         item -> item.path("kind").asText() + "/"
                                 + item.at("/metadata/name").asText(),
-                        item -> switch (item.path("kind").asText()) {
-                            case "Job" -> item.at("/spec/template/spec");
-                            default ->
-                                item.path("type").asText().endsWith("token")
-                                        ? item.path("type")
-                                        : ((ObjectNode) item).without(List.of("metadata", "status"));
-                        }));
+                        item -> item.path("type").asText().endsWith("token")
+                                ? item.path("type")
+                                : ((ObjectNode) item).without(List.of("metadata", "status"))));
     }
 
     private static List<String> uids() {
@@ -305,8 +301,7 @@ class RecoverIT {
         CLUSTER.await("again", "pv/again", "/status/phase", "Released");
         CLUSTER.create("again", claim("data-db-0", "again"));
 
-        recover(snapshot, "pvc", "-n=again")
-                .failed(3, "was not wholly recovered", "without the volume again that has its data");
+        recover(snapshot, "pvc", "-n=again").failed(3, "was held back", "without the volume again that has its data");
 
         CLUSTER.kubectl("again", "patch", "pvc/data-db-0", "--patch={\"spec\":{\"volumeName\":\"again\"}}")
                 .succeeded();

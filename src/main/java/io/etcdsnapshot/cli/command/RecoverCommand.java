@@ -129,6 +129,13 @@ public final class RecoverCommand extends ObjectCommand {
                 throw e;
             }
             RecoveryReport report = report(state, recovery, call);
+            if (beforeDeletion
+                    && !report.errors().isEmpty()
+                    && snapshots.wanted().at().orElse(null) instanceof Point.Revision(var number, var _)) {
+                call.console()
+                        .info("If you delete anything before you run this again, give --at-revision " + number
+                                + " in place of --before-deletion, which would find that deletion.");
+            }
             return Conclusion.of(report.errors(), recovery.isPartlyDone());
         }
     }
@@ -158,6 +165,14 @@ public final class RecoverCommand extends ObjectCommand {
                                     + " was deleted just before, and is not brought back, since some of the others"
                                     + " were written after that. Run this again with --at " + earlier.time()
                                     + " for it."));
+            if (!accident.outdated().isEmpty()) {
+                call.console()
+                        .warn("That moment is before the last edit of "
+                                + Text.some(accident.outdated().stream()
+                                        .map(String::valueOf)
+                                        .toList())
+                                + ". For the last state of such an object, recover it by itself, with --overwrite.");
+            }
             if (!accident.certain()) {
                 call.console()
                         .warn(

@@ -36,12 +36,15 @@ public final class SecretValues {
         return copy;
     }
 
-    /** Masks the Secret's values in someone else's text, in Base64 or not. A very short one would only garble that. */
+    /** Masks the Secret's values in someone else's text, in Base64, plain or quoted. A very short one would only garble that. */
     public static String scrub(String text, JsonNode secret) {
         for (JsonNode value : secret.path("data")) {
             String plain = new String(Ciphers.fromBase64(value.asText()), UTF_8).strip();
             if (plain.length() >= 4) {
-                text = text.replace(value.asText(), MASK).replace(plain, MASK);
+                String quoted = Json.compact(TextNode.valueOf(plain));
+                text = text.replace(value.asText(), MASK)
+                        .replace(plain, MASK)
+                        .replace(quoted.substring(1, quoted.length() - 1), MASK);
             }
         }
         return text;

@@ -9,10 +9,9 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.rule.FreshCopy;
 import io.etcdsnapshot.recover.rule.HelmRelease;
 import io.etcdsnapshot.recover.rule.Past;
+import io.etcdsnapshot.recover.rule.Rule;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Subject;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,8 +22,6 @@ import java.util.Set;
 
 /** Turns the journal's changes since one of its bases into deletions. It keeps only what it learns of keys that were deleted. */
 final class DeletionScan {
-    /** A deletion that has paused for longer than this is not followed further back. */
-    static final Duration LONGEST_WAIT = Duration.ofHours(1);
 
     /** What one version of an object tells. The content is a hash, and 0 if that cannot be read. */
     private record Version(boolean marked, int content, Optional<Map<String, String>> labels, boolean routine) {
@@ -75,8 +72,12 @@ final class DeletionScan {
         boolean marked = stored.metadata().hasNonNull("deletionTimestamp")
                 || (HelmRelease.isRecord(subject)
                         && HelmRelease.statusOf(object).startsWith("uninstall"));
-        boolean routine = past.controllerOf(subject, object).isPresent()
-                || Rules.of(subject.kind()).reasonToSkip(subject, object, past).isPresent()
+        Rule rule = Rules.of(subject.kind());
+        boolean controlled = object.at("/metadata/ownerReferences")
+                .valueStream()
+                .anyMatch(owner -> owner.path("controller").asBoolean());
+        boolean routine = (controlled && rule.whenControlled() != Rule.WhenControlled.RECOVER)
+                || rule.reasonToSkip(subject, object, past).isPresent()
                 || subject.kind().is("PersistentVolume")
                 || (HelmRelease.isRecord(subject)
                         && HelmRelease.statusOf(object).equals("superseded"));
@@ -103,7 +104,9 @@ final class DeletionScan {
                 whole = first.version();
                 continue;
             }
-            while (i + 1 < steps.size() && continues(steps.get(i), steps.get(i + 1))) {
+            while (i + 1 < steps.size()
+                    && steps.get(i).version().isPresent()
+                    && steps.get(i + 1).isDeleting()) {
                 i++;
             }
             Step last = steps.get(i);
@@ -112,21 +115,13 @@ final class DeletionScan {
             deletions.add(new Deletion(
                     past.subjectAt(key),
                     first.change(),
-                    over ? last.change().time() : Instant.MAX,
+                    over ? Optional.of(last.change().time()) : Optional.empty(),
+                    version.marked() && whole.isPresent(),
                     edit,
                     version.labels(),
                     version.routine()));
             whole = last.version().isEmpty() ? Optional.empty() : whole;
         }
         return deletions;
-    }
-
-    private static boolean continues(Step step, Step next) {
-        return step.version().isPresent()
-                && next.isDeleting()
-                && !step.change()
-                        .time()
-                        .plus(LONGEST_WAIT)
-                        .isBefore(next.change().time());
     }
 }

@@ -17,19 +17,25 @@ import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Subject;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.function.Predicate;
 
 /** Finds in the journal where the last burst of deletions among some objects began. */
 public final class DeletionSearch {
     /**
-     * @param objects how many went in it, apart from those that a cluster deletes all day
+     * The burst that was found.
+     *
+     * @param objects how many went in it
      * @param cutOff a deletion shortly before it, which cannot be undone from the same moment
+     * @param outdated the selected objects that were made or edited after its start
      * @param certain false if the journal lacks some of the time since, in which there may have been another
      */
-    public record Accident(Change start, long objects, Optional<Change> cutOff, boolean certain) {
+    public record Accident(
+            Change start, long objects, Optional<Change> cutOff, List<Subject> outdated, boolean certain) {
         public Point before() {
             return new Point.Revision(start.revision() - 1, Optional.of(start.time()));
         }
@@ -45,36 +51,51 @@ public final class DeletionSearch {
         this.terms = reader.resolve(selection);
     }
 
-    /** It reads back to ever older bases, until it has a burst that lies well after one. */
+    /** It reads back to ever older bases, until it has a burst that lies wholly after one. */
     public Accident find() {
-        List<Map.Entry<Instant, StoredCopy>> bases =
-                List.copyOf(reader.changes().bases().entrySet());
-        Attempt<Accident> found = new Attempt.Failed<>(noDeletionOf("anything up to that time"));
-        for (int back = 0, oldest = bases.size() - 1;
-                back <= oldest;
-                back = back == oldest ? back + 1 : Math.min(2 * back + 1, oldest)) {
-            Instant from =
-                    back == oldest ? Instant.MIN : bases.get(back).getKey().minusSeconds(1);
-            if (from.isAfter(reader.until())) {
-                continue;
-            }
-            try (ClusterState base = reader.open(bases.get(back).getValue())) {
+        Attempt<Burst> found = new Attempt.Failed<>(noDeletionOf("anything up to that time"));
+        for (Map.Entry<Instant, StoredCopy> window : windows().entrySet()) {
+            try (ClusterState base = reader.open(window.getValue())) {
                 if (!base.prefix().equals(reader.prefix())) {
                     break;
                 }
-                DeletionScan scan = scan(base, from);
-                found = Attempt.of(() -> accidentIn(scan));
+                DeletionScan scan = scan(base, window.getKey());
+                found = Attempt.of(() -> lastBurstIn(scan));
             }
             if (found.value()
-                    .filter(accident -> accident.start()
-                            .time()
-                            .minus(DeletionScan.LONGEST_WAIT)
-                            .isAfter(from))
+                    .filter(burst -> !burst.mayReachBackTo(window.getKey()))
                     .isPresent()) {
                 break;
             }
         }
-        return found.orThrow();
+        Burst burst = found.orThrow();
+        return new Accident(
+                burst.start(),
+                burst.objects(),
+                burst.cutOff().filter(this::isWanted).map(Deletion::start),
+                burst.editedSince()
+                        .filter(this::isWanted)
+                        .map(Deletion::subject)
+                        .distinct()
+                        .toList(),
+                reader.changes().isUnbrokenSince(burst.start().time()));
+    }
+
+    /** The newest base, the second, the fourth and so on, and the oldest. Each stands under the time from which to read. */
+    private SequencedMap<Instant, StoredCopy> windows() {
+        List<Map.Entry<Instant, StoredCopy>> bases = reader.changes().bases().entrySet().stream()
+                .filter(base -> !base.getKey().minusSeconds(1).isAfter(reader.until()))
+                .toList();
+        var windows = new LinkedHashMap<Instant, StoredCopy>();
+        for (int nth = 1; nth < bases.size(); nth *= 2) {
+            windows.put(
+                    bases.get(nth - 1).getKey().minusSeconds(1),
+                    bases.get(nth - 1).getValue());
+        }
+        if (!bases.isEmpty()) {
+            windows.put(Instant.MIN, bases.getLast().getValue());
+        }
+        return windows;
     }
 
     private DeletionScan scan(ClusterState base, Instant from) {
@@ -102,9 +123,19 @@ public final class DeletionSearch {
             return false;
         }
         return selection.namespace().map(key.namespace()::equals).orElse(true)
-                || terms.stream().anyMatch(term -> term.names("Namespace"))
+                || liesInASelectedNamespace(key)
                 || builtIn.filter(kind -> kind.is("CustomResourceDefinition")).isPresent()
                 || isTheNamespace(key);
+    }
+
+    private boolean liesInASelectedNamespace(ObjectKey key) {
+        return !key.namespace().isEmpty()
+                && isSpelledOut(Subject.of("Namespace", "", key.namespace()).key());
+    }
+
+    private boolean isWanted(Deletion deletion) {
+        return isAnAccident(deletion)
+                || liesInASelectedNamespace(deletion.subject().key());
     }
 
     private boolean isSpelledOut(ObjectKey key) {
@@ -167,7 +198,7 @@ public final class DeletionSearch {
     }
 
     private void requireToBeTheLast(Deletion deletion, DeletionScan scan) {
-        Instant time = deletion.end().equals(Instant.MAX) ? deletion.start().time() : deletion.end();
+        Instant time = deletion.time();
         if (scan.wasMadeAgain(deletion) && !reader.changes().isUnbrokenSince(time)) {
             throw Failure.of(
                     deletion.subject()
@@ -177,15 +208,10 @@ public final class DeletionSearch {
         }
     }
 
-    private Accident accidentIn(DeletionScan scan) {
+    private Burst lastBurstIn(DeletionScan scan) {
         List<Deletion> deletions = scan.deletions();
         List<Deletion> last = lastOf(deletions);
         last.forEach(deletion -> requireToBeTheLast(deletion, scan));
-        Burst burst = Burst.endingIn(last, deletions);
-        return new Accident(
-                burst.start(),
-                burst.deletions().stream().map(Deletion::subject).distinct().count(),
-                burst.cutOff().filter(this::isAnAccident).map(Deletion::start),
-                reader.changes().isUnbrokenSince(burst.start().time()));
+        return new Burst(last, deletions);
     }
 }

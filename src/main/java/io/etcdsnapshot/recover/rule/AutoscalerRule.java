@@ -13,9 +13,26 @@ import java.util.stream.Stream;
  */
 record AutoscalerRule(String least, int usualLeast, String most, int usualMost) implements Rule {
     static final AutoscalerRule BUILT_IN = new AutoscalerRule("minReplicas", 1, "maxReplicas", 1);
+    static final AutoscalerRule KEDA = new AutoscalerRule("minReplicaCount", 0, "maxReplicaCount", 100);
+
+    /** Against writing a set that a live autoscaler scales. KEDA makes one of those, and may go below its minimum. */
+    static Optional<Ruling> objectionTo(Candidate set, ScaleDown risk) {
+        Scene scene = set.scene();
+        return scene.allLive("HorizontalPodAutoscaler", set.subject().namespace()).stream()
+                .filter(autoscaler -> setOf(set.subject(), autoscaler).equals(Optional.of(set.subject())))
+                .flatMap(autoscaler -> scene
+                        .past()
+                        .controllerOf(set.subject(), autoscaler)
+                        .filter(owner -> Rules.of(owner.kind()).equals(KEDA))
+                        .flatMap(scene::live)
+                        .map(scaled -> KEDA.objectionTo(set, scaled, risk))
+                        .orElseGet(() -> BUILT_IN.objectionTo(set, autoscaler, risk))
+                        .stream())
+                .findFirst();
+    }
 
     /** What it scales, if that is a StatefulSet. */
-    static Optional<Subject> setOf(Subject neighbour, JsonNode autoscaler) {
+    private static Optional<Subject> setOf(Subject neighbour, JsonNode autoscaler) {
         JsonNode target = autoscaler.at("/spec/scaleTargetRef");
         return target.path("kind").asText().equals("StatefulSet")
                 ? Optional.of(
@@ -52,7 +69,7 @@ record AutoscalerRule(String least, int usualLeast, String most, int usualMost) 
     }
 
     /** Against writing the autoscaler or the set. A name overrules what may happen, but not what is sure to. */
-    Optional<Ruling> objectionTo(Candidate candidate, JsonNode autoscaler, ScaleDown risk) {
+    private Optional<Ruling> objectionTo(Candidate candidate, JsonNode autoscaler, ScaleDown risk) {
         JsonNode spec = autoscaler.path("spec");
         String scaler = "the autoscaler " + autoscaler.at("/metadata/name").asText();
         String harm = " scale " + risk.set() + " down, whose policy then deletes claims";

@@ -21,6 +21,15 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
         }
     }
 
+    private record HadStatusApart(Subject definition) implements Scene.Survey<Boolean> {
+        @Override
+        public Boolean of(Scene scene) {
+            return scene.past().objectOf(definition).stream()
+                    .flatMap(stored -> stored.at("/spec/versions").valueStream())
+                    .anyMatch(version -> version.path("subresources").has("status"));
+        }
+    }
+
     public Rule rule() {
         return Rules.of(subject.kind());
     }
@@ -44,7 +53,10 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
         if (asStored.isPresent() || kind.version().isEmpty()) {
             return asStored;
         }
-        return scene.api().resource(kind).filter(_ -> scene.once(new Interchangeable(subject.definition())));
+        Optional<Resource> preferred = scene.api().resource(kind);
+        return preferred.isPresent() && scene.once(new Interchangeable(subject.definition()))
+                ? preferred
+                : Optional.empty();
     }
 
     public Failure notServed() {
@@ -58,14 +70,15 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
         }
         return resource()
                 .map(scene.api()::keepsStatusApart)
-                .orElseGet(() -> scene.past().objectOf(subject.definition()).stream()
-                        .flatMap(definition -> definition.at("/spec/versions").valueStream())
-                        .anyMatch(version -> version.path("subresources").has("status")));
+                .orElseGet(() -> scene.once(new HadStatusApart(subject.definition())));
     }
 
     /** The status to be put back by a write of its own, if there is one. It does not claim to have seen the new object's spec. */
     public Optional<JsonNode> wantedStatus() {
-        return scene.options().withStatus() && !object().path("status").isEmpty() && keepsStatusApart()
+        return scene.options().withStatus()
+                        && rule().takesStatus()
+                        && !object().path("status").isEmpty()
+                        && keepsStatusApart()
                 ? Optional.of(FreshCopy.statusOf(object()))
                 : Optional.empty();
     }

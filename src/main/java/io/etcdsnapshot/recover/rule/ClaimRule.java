@@ -91,12 +91,7 @@ final class ClaimRule implements Rule {
         if (volume.isEmpty()) {
             return Optional.empty();
         } else if (!volume.equals(volumeOf(live))) {
-            return supplyOf(candidate) instanceof Supply.Unusable
-                    ? Optional.empty()
-                    : Optional.of(Ruling.hold(
-                            "it has been made anew, without the volume "
-                                    + volume.get().name() + " that has its data",
-                            "to go back to that, scale its workload down, delete the claim, and run this again"));
+            return Optional.of(madeAnew(candidate, volume.get()));
         } else if (live.at("/status/phase").asText().equals("Bound")) {
             return Optional.empty();
         }
@@ -108,6 +103,19 @@ final class ClaimRule implements Rule {
                         Ruling.hold(
                                 why, "once you have deleted the claim, --new-volumes gives it an empty one" + otherWay);
                 });
+    }
+
+    private static Ruling madeAnew(Candidate candidate, Subject volume) {
+        if (candidate.scene().options().newVolumes()) {
+            return new Ruling.Skip("it has been made anew, without its old data");
+        }
+        return supplyOf(candidate) instanceof Supply.Unusable(var why, var _)
+                ? Ruling.hold(
+                        "it has been made anew, without its old data, and " + why,
+                        "--new-volumes goes on with it as it is")
+                : Ruling.hold(
+                        "it has been made anew, without the volume " + volume.name() + " that has its data",
+                        "to go back to that, scale its workload down, delete the claim, and run this again");
     }
 
     @Override
@@ -136,7 +144,7 @@ final class ClaimRule implements Rule {
         ObjectApi.Answer answer = ObjectApi.despiteConflicts(() -> switch (supplyOf(candidate)) {
             case Supply.Released(var volume, var live) ->
                 candidate.scene().api().patch(new ObjectApi.Resource("v1", volume.kind()), volume.key(), live, patch);
-            case Supply.Ready _ -> new ObjectApi.Answer.Stored(patch);
+            case Supply.Ready _ -> new ObjectApi.Answer.Stored(candidate.object());
             case Supply.Unusable(var why, var _) -> throw Failure.of(why, "run this again");
         });
         Attempt.failureOf(answer::orThrow).ifPresent(cause -> {

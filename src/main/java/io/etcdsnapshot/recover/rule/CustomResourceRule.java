@@ -22,12 +22,16 @@ final class CustomResourceRule implements Rule {
 
     @Override
     public List<Subject> needs(Candidate candidate) {
-        return candidate.subject().namespace().isEmpty()
-                ? List.of()
-                : candidate
-                        .scene()
-                        .once(new OperatorData.In(candidate.subject().namespace()))
-                        .of(candidate);
+        return dataBeside(candidate).of(candidate);
+    }
+
+    @Override
+    public List<Subject> brings(Candidate candidate) {
+        return dataBeside(candidate).unreadableSecrets();
+    }
+
+    private static OperatorData dataBeside(Candidate candidate) {
+        return candidate.scene().once(new OperatorData.In(candidate.subject().namespace()));
     }
 
     @Override
@@ -44,16 +48,26 @@ final class CustomResourceRule implements Rule {
 
     @Override
     public Ruling onCreating(Candidate candidate) {
-        Ruling ruling = OneOffTasks.isTask(candidate.subject().kind())
-                ? OneOffTasks.rulingOn(candidate)
-                : OneOffTasks.hasFinished(candidate.object())
-                        // It may as well be a database whose last change has failed, so it is not skipped in silence.
-                        ? Ruling.unlessNamed(candidate, "its status says that it had finished, so it may run again")
-                        : Ruling.write();
+        Ruling ruling = rulingAsATask(candidate);
         return ruling instanceof Ruling.Write(var notes)
                 ? new Ruling.Write(Stream.concat(notes.stream(), noteOnStatus(candidate).stream())
                         .toList())
                 : ruling;
+    }
+
+    private static Ruling rulingAsATask(Candidate candidate) {
+        if (OneOffTasks.isTask(candidate.subject().kind())) {
+            return OneOffTasks.rulingOn(candidate);
+        }
+        // It may as well be a database whose last change has failed, so it is not skipped in silence.
+        return OneOffTasks.hasRun(candidate.object())
+                ? Ruling.unlessNamed(candidate, "its status is that of a task, which would run again")
+                : Ruling.write();
+    }
+
+    @Override
+    public boolean takesStatus() {
+        return true;
     }
 
     private static Optional<String> noteOnStatus(Candidate candidate) {
@@ -79,34 +93,13 @@ final class CustomResourceRule implements Rule {
         } else if (setsStatus && OneOffTasks.hasFinished(live) && !OneOffTasks.hasFinished(candidate.object())) {
             return Ruling.unlessNamed(candidate, "its status says that it has finished since, so it may run again");
         }
-        List<String> later = laterClaimsOf(candidate, live);
-        return later.isEmpty()
+        String later = candidate
+                .scene()
+                .once(new LaterClaims(candidate.subject().namespace()))
+                .get(live.at("/metadata/uid").asText());
+        return later == null
                 ? Ruling.write()
                 : Ruling.unlessNamed(
-                        candidate,
-                        "its operator may delete the claims that it has been given since, such as " + later.getFirst());
-    }
-
-    /** Those that it or a StatefulSet of its own has, and that the snapshot lacks. */
-    private static List<String> laterClaimsOf(Candidate candidate, JsonNode live) {
-        Subject subject = candidate.subject();
-        Scene scene = candidate.scene();
-        Predicate<JsonNode> isOwn = object -> object.at("/metadata/ownerReferences")
-                .valueStream()
-                .anyMatch(owner -> owner.path("uid").equals(live.at("/metadata/uid")));
-        List<String> stems = scene.allLive("StatefulSet", subject.namespace()).stream()
-                .filter(isOwn)
-                .flatMap(set -> StatefulSetRule.claimStemsOf(set).stream())
-                .toList();
-        return scene.allLive("PersistentVolumeClaim", subject.namespace()).stream()
-                .filter(isOwn.or(claim -> stems.contains(
-                        StatefulSetRule.stemOf(claim.at("/metadata/name").asText()))))
-                .map(claim -> Subject.of(
-                        "PersistentVolumeClaim",
-                        claim.at("/metadata/namespace").asText(),
-                        claim.at("/metadata/name").asText()))
-                .filter(Predicate.not(scene.past()::has))
-                .map(Subject::name)
-                .toList();
+                        candidate, "its operator may delete the claims that it has been given since, such as " + later);
     }
 }

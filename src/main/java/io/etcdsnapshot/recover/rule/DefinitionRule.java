@@ -77,18 +77,18 @@ final class DefinitionRule implements Rule {
 
     /** In those days a schema did not have to be structural either. One that is not gives way to one that allows anything. */
     @Override
-    public Stream<ObjectNode> fallbacks(ObjectNode definition, ObjectApi.Answer.Refused refusal) {
-        ObjectNode open = definition.deepCopy();
-        List<ObjectNode> versions = Json.objectsAt(open, "/spec/versions");
-        boolean rewritten = versions.stream()
-                .allMatch(version -> version.at("/schema/openAPIV3Schema").has(KEEPS_ALL));
-        if (!rewritten || !refusal.invalid() || !refusal.message().contains("openAPIV3Schema")) {
+    public Stream<ObjectNode> fallbacks(Candidate candidate, ObjectNode definition, ObjectApi.Answer.Refused refusal) {
+        if (!isLegacy(candidate.object())
+                || !refusal.invalid()
+                || !refusal.message().contains("openAPIV3Schema")) {
             return Stream.empty();
         }
-        versions.forEach(version -> version.putObject("schema")
-                .putObject("openAPIV3Schema")
-                .put("type", "object")
-                .put(KEEPS_ALL, true));
+        ObjectNode open = definition.deepCopy();
+        Json.objectsAt(open, "/spec/versions")
+                .forEach(version -> version.putObject("schema")
+                        .putObject("openAPIV3Schema")
+                        .put("type", "object")
+                        .put(KEEPS_ALL, true));
         return Stream.of(open);
     }
 

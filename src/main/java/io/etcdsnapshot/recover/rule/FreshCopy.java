@@ -56,6 +56,21 @@ public final class FreshCopy {
         return Bookkeeping.differences(comparable(kind, stored), comparable(kind, live));
     }
 
+    /** Whether a live object has all that was wanted, whatever a webhook or a default has added. */
+    public static boolean isPartOf(Kind kind, JsonNode wanted, JsonNode live) {
+        return isPartOf(comparable(kind, wanted), comparable(kind, live));
+    }
+
+    private static boolean isPartOf(JsonNode part, JsonNode whole) {
+        return switch (part.getNodeType()) {
+            case OBJECT ->
+                part.propertyStream().allMatch(field -> isPartOf(field.getValue(), whole.path(field.getKey())));
+            case ARRAY ->
+                part.valueStream().allMatch(item -> whole.valueStream().anyMatch(other -> isPartOf(item, other)));
+            default -> part.equals(whole);
+        };
+    }
+
     /** What is left of an object once all that the cluster keeps up by itself is gone. */
     public static JsonNode comparable(Kind kind, JsonNode object) {
         ObjectNode plain = Bookkeeping.without(of(kind, object));

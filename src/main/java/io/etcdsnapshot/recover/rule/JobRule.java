@@ -17,9 +17,8 @@ final class JobRule extends WorkloadRule {
 
     @Override
     public Ruling onCreating(Candidate candidate) {
-        return candidate.object().at("/spec/suspend").asBoolean()
-                ? Ruling.write("it runs from the start once it is resumed")
-                : OneOffTasks.rulingOn(candidate);
+        // Even one that is suspended, since a queue may resume it.
+        return OneOffTasks.rulingOn(candidate);
     }
 
     @Override

@@ -6,21 +6,28 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Tells the objects that stand for work to be done once. Operators share no convention for that, only habits. */
-final class OneOffTasks {
+public final class OneOffTasks {
     static final String FINISHED = "it had finished, and would run again";
     static final String MAY_HAVE_FINISHED = "it may have finished since, and would run again";
 
     private static final Pattern TASK = Pattern.compile(
             "(?!.*(Schedul|Cron|Recurring|Scaled|Template))"
-                    + ".*(Backup|Restore|Recovery|Snapshot|Job|Run|Workflow|Migration|Operation|OpsRequest|(Backup|Restore)(Session|Request))");
+                    + ".*(Backup|Restore|Recovery|Snapshot|Job|Run|Workflow|Migration|Operation|OpsRequest|.Task|Upgrade|(Backup|Restore)(Session|Request))");
     private static final Pattern ENDED = Pattern.compile(
             "completed?|succeeded|success(ful)?|(partially)?failed|finished|done", Pattern.CASE_INSENSITIVE);
     private static final List<String> STAGES = List.of("phase", "state", "status", "result");
     private static final List<String> END_TIMES =
             List.of("completionTime", "completionTimestamp", "completedAt", "finishedAt", "stoppedAt", "endTime");
 
+    private static final List<String> START_TIMES = List.of("startTime", "startTimestamp", "startedAt");
+
+    /** Whether its status is like that of a task, whatever its kind is called. */
+    static boolean hasRun(JsonNode object) {
+        return hasFinished(object) || START_TIMES.stream().anyMatch(object.path("status")::hasNonNull);
+    }
+
     /** By its name alone. */
-    static boolean isTask(Kind kind) {
+    public static boolean isTask(Kind kind) {
         return TASK.matcher(kind.name()).matches();
     }
 

@@ -3,6 +3,7 @@ package io.etcdsnapshot.recover.rule;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -28,7 +29,7 @@ final class OperatorData {
     private final Map<String, Subject> secrets = new HashMap<>();
     /** Not every operator owns the Secrets that it makes, but it puts its resource's name into theirs. */
     private final Map<String, List<Subject>> secretsByPartOfName = new HashMap<>();
-    /** These could be anybody's. */
+
     private final List<Subject> unreadable = new ArrayList<>();
 
     private OperatorData(String namespace, Scene scene) {
@@ -81,11 +82,16 @@ final class OperatorData {
                         .map(last -> name.substring(first.start(), last.end())));
     }
 
-    /** What it owns, and the Secrets that its spec names, that are named for it, or that cannot be read. */
+    /** These could be anybody's. */
+    List<Subject> unreadableSecrets() {
+        return Collections.unmodifiableList(unreadable);
+    }
+
+    /** What it owns, and the Secrets that its spec names or that are named for it. */
     List<Subject> of(Candidate resource) {
         var data = new LinkedHashSet<>(byOwner.getOrDefault(resource.subject(), List.of()));
         data.addAll(secretsByPartOfName.getOrDefault(resource.subject().name(), List.of()));
-        data.addAll(unreadable);
+
         for (var rest = new ArrayDeque<>(List.of(resource.object().path("spec"))); !rest.isEmpty(); ) {
             JsonNode part = rest.remove();
             part.forEach(rest::add);

@@ -68,7 +68,7 @@ public interface Rule {
         return Ruling.write();
     }
 
-    /** For one that is there and stays. A write is its {@link #preparation}, and a hold says that being there is not enough. */
+    /** For one that is there and stays. A write is its {@link #preparation} alone, and a hold says that being there is not enough. */
     default Optional<Ruling> onFinding(Candidate candidate, JsonNode live) {
         return Optional.empty();
     }
@@ -88,6 +88,11 @@ public interface Rule {
         return true;
     }
 
+    /** Whether {@code --with-status} applies. */
+    default boolean takesStatus() {
+        return false;
+    }
+
     // How it is written.
 
     /** A change to another object that has to come first. It is not made for an object that the server would refuse. */
@@ -96,7 +101,7 @@ public interface Rule {
     }
 
     /** Lesser forms of an object that the server has refused, best first. */
-    default Stream<ObjectNode> fallbacks(ObjectNode object, ObjectApi.Answer.Refused refusal) {
+    default Stream<ObjectNode> fallbacks(Candidate candidate, ObjectNode object, ObjectApi.Answer.Refused refusal) {
         return Stream.empty();
     }
 

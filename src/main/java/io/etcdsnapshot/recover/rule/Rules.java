@@ -51,7 +51,7 @@ public final class Rules {
             entry("ReplicationController", new WorkloadRule()),
             entry("StatefulSet", new StatefulSetRule()),
             entry("HorizontalPodAutoscaler", AutoscalerRule.BUILT_IN),
-            entry("scaledobjects.keda.sh", new AutoscalerRule("minReplicaCount", 0, "maxReplicaCount", 100)),
+            entry("scaledobjects.keda.sh", AutoscalerRule.KEDA),
             entry("ResourceQuota", new Plain(Rank.QUOTAS)),
             entry("APIService", new ApiServiceRule()),
             entry("MutatingAdmissionPolicy", ADMISSION),
@@ -82,7 +82,7 @@ public final class Rules {
                 : BY_KIND.getOrDefault(kind.resource(), CUSTOM);
     }
 
-    private record Plain(@Override Rank rank) implements Rule {}
+    private record Plain(Rank rank) implements Rule {}
 
     private record Momentary() implements Rule {
         @Override
@@ -101,6 +101,7 @@ public final class Rules {
     }
 
     private record ApiServiceRule() implements Rule {
+        /** Until its Service answers, it keeps discovery from being whole. */
         @Override
         public Rank rank() {
             return Rank.QUOTAS;

@@ -4,11 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A StatefulSet whose policy deletes the claims of each Pod that it no longer needs.
@@ -16,30 +15,41 @@ import java.util.regex.Pattern;
  * @param first the number of its first Pod
  * @param pods the numbers of those that it has, or is about to
  */
-record ScaleDown(Subject set, long first, SortedSet<Long> pods) {
+record ScaleDown(Subject set, long first, List<Long> pods) {
+    private record PodsByStem(String namespace) implements Scene.Survey<Map<String, List<String>>> {
+        @Override
+        public Map<String, List<String>> of(Scene scene) {
+            return scene.liveNames(new ObjectApi.Resource("v1", BuiltInKinds.named("Pod")), namespace).stream()
+                    .collect(Collectors.groupingBy(StatefulSetRule::stemOf));
+        }
+    }
+
     /** Empty if its policy is to keep them. */
     static Optional<ScaleDown> of(Subject set, JsonNode object, Scene scene) {
-        JsonNode spec = object.path("spec");
-        if (!spec.at("/persistentVolumeClaimRetentionPolicy/whenScaled")
+        if (!object.at("/spec/persistentVolumeClaimRetentionPolicy/whenScaled")
                         .asText()
                         .equals("Delete")
-                || spec.path("volumeClaimTemplates").isEmpty()) {
+                || object.at("/spec/volumeClaimTemplates").isEmpty()) {
             return Optional.empty();
         }
-        long first = spec.at("/ordinals/start").asLong();
-        var pods = new TreeSet<Long>();
-        // The last that it is about to have stands for those before it, of which there may be any number.
-        if (spec.path("replicas").asLong() > 0) {
-            pods.add(first + spec.path("replicas").asLong() - 1);
-        }
-        Pattern ours = Pattern.compile(Pattern.quote(set.name()) + "-(\\d{1,10})");
-        for (String pod : scene.liveNames(new ObjectApi.Resource("v1", BuiltInKinds.named("Pod")), set.namespace())) {
-            Matcher name = ours.matcher(pod);
-            if (name.matches()) {
-                pods.add(Long.valueOf(name.group(1)));
-            }
-        }
-        return Optional.of(new ScaleDown(set, first, pods));
+        List<Long> running = scene.once(new PodsByStem(set.namespace())).getOrDefault(set.name(), List.of()).stream()
+                .map(pod -> Long.valueOf(pod.substring(set.name().length() + 1)))
+                .toList();
+        return Optional.of(new ScaleDown(set, firstOf(object), running).withPodsOf(object));
+    }
+
+    private static long firstOf(JsonNode set) {
+        return set.at("/spec/ordinals/start").asLong();
+    }
+
+    /** The first and the last that a set is meant to have stand for those between, of which there may be any number. */
+    ScaleDown withPodsOf(JsonNode object) {
+        long replicas = object.at("/spec/replicas").asLong();
+        Stream<Long> ends = replicas == 0 ? Stream.empty() : Stream.of(firstOf(object), firstOf(object) + replicas - 1);
+        return new ScaleDown(
+                set,
+                first,
+                Stream.concat(pods.stream(), ends).distinct().sorted().toList());
     }
 
     List<String> podsBeyond(long replicas) {

@@ -30,7 +30,7 @@ final class ServiceRule implements Rule {
     }
 
     @Override
-    public Stream<ObjectNode> fallbacks(ObjectNode service, ObjectApi.Answer.Refused refusal) {
+    public Stream<ObjectNode> fallbacks(Candidate candidate, ObjectNode service, ObjectApi.Answer.Refused refusal) {
         // The server takes a health check's port that is in use for a fault of its own.
         if (!refusal.invalid() && !service.path("spec").has("healthCheckNodePort")) {
             return Stream.empty();

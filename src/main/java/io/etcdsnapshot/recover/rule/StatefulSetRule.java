@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Without its claims, a StatefulSet would make empty ones. With fewer replicas than Pods, it may delete some. */
 final class StatefulSetRule extends WorkloadRule {
-    private static final Pattern ORDINAL = Pattern.compile("-\\d+$");
+    private static final Pattern ORDINAL = Pattern.compile("-\\d{1,10}$");
 
     /** A set's claims are named for their template, the set, and a number. */
     private record ClaimsByStem(String namespace) implements Scene.Survey<Map<String, List<Subject>>> {
@@ -54,27 +54,28 @@ final class StatefulSetRule extends WorkloadRule {
 
     @Override
     public Ruling onCreating(Candidate candidate) {
-        Subject set = candidate.subject();
-        Optional<ScaleDown> risk = ScaleDown.of(set, candidate.object(), candidate.scene());
-        if (risk.isEmpty()) {
-            return Ruling.write();
-        }
-        List<String> surplus =
-                risk.get().podsBeyond(candidate.object().at("/spec/replicas").asLong());
-        if (!surplus.isEmpty()) {
-            return Ruling.hold(
-                    "it would remove " + Text.some(surplus) + ", and its policy would then delete the claims too",
-                    "scale down yourself first, if that is what you want");
-        }
-        return candidate.scene().allLive("HorizontalPodAutoscaler", set.namespace()).stream()
-                .filter(autoscaler -> AutoscalerRule.setOf(set, autoscaler).equals(Optional.of(set)))
-                .flatMap(autoscaler -> AutoscalerRule.BUILT_IN.objectionTo(candidate, autoscaler, risk.get()).stream())
-                .findFirst()
+        return riskOf(candidate).map(risk -> rulingOn(candidate, risk)).orElse(Ruling.write());
+    }
+
+    /** A Pod that is being replaced is in no listing. */
+    @Override
+    public Ruling onOverwriting(Candidate candidate, JsonNode live) {
+        return riskOf(candidate)
+                .map(risk -> rulingOn(candidate, risk.withPodsOf(live)))
                 .orElse(Ruling.write());
     }
 
-    @Override
-    public Ruling onOverwriting(Candidate candidate, JsonNode live) {
-        return onCreating(candidate);
+    private static Optional<ScaleDown> riskOf(Candidate candidate) {
+        return ScaleDown.of(candidate.subject(), candidate.object(), candidate.scene());
+    }
+
+    private static Ruling rulingOn(Candidate candidate, ScaleDown risk) {
+        List<String> surplus =
+                risk.podsBeyond(candidate.object().at("/spec/replicas").asLong());
+        return surplus.isEmpty()
+                ? AutoscalerRule.objectionTo(candidate, risk).orElse(Ruling.write())
+                : Ruling.hold(
+                        "it would remove " + Text.some(surplus) + ", and its policy would then delete the claims too",
+                        "scale down yourself first, if that is what you want");
     }
 }

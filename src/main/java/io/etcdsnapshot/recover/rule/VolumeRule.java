@@ -4,11 +4,30 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** A PersistentVolume is only an address. What lies there may be gone, or be in use by someone else. */
 final class VolumeRule implements Rule {
     static final String NEVER_OVERWRITTEN = "volumes and claims are never overwritten";
+
+    private record NamesByDisk() implements Scene.Survey<Map<String, String>> {
+        @Override
+        public Map<String, String> of(Scene scene) {
+            return scene.allLive("PersistentVolume", "").stream()
+                    .filter(live -> live.path("spec").has("csi"))
+                    .collect(Collectors.toMap(
+                            VolumeRule::diskOf,
+                            live -> live.at("/metadata/name").asText(),
+                            (one, _) -> one));
+        }
+    }
+
+    private static String diskOf(JsonNode volume) {
+        return volume.at("/spec/csi/driver").asText() + "/"
+                + volume.at("/spec/csi/volumeHandle").asText();
+    }
 
     @Override
     public Rank rank() {
@@ -47,15 +66,9 @@ final class VolumeRule implements Rule {
         } else if (!isRetained(stored)) {
             return Optional.of("had the policy " + policyOf(stored) + ", so its storage has probably gone with it");
         }
-        JsonNode disk = stored.at("/spec/csi");
-        return scene.allLive("PersistentVolume", "").stream()
-                .filter(live -> disk.isObject()
-                        && !live.at("/metadata/name").equals(stored.at("/metadata/name"))
-                        && live.at("/spec/csi/driver").equals(disk.path("driver"))
-                        && live.at("/spec/csi/volumeHandle").equals(disk.path("volumeHandle")))
-                .findFirst()
-                .map(live -> "has its storage in use as the volume "
-                        + live.at("/metadata/name").asText());
+        return Optional.ofNullable(scene.once(new NamesByDisk()).get(diskOf(stored)))
+                .filter(name -> !name.equals(stored.at("/metadata/name").asText()))
+                .map(name -> "has its storage in use as the volume " + name);
     }
 
     static boolean isRetained(JsonNode volume) {
