@@ -1,2 +1,3 @@
 mode: live
 service: true
+claim: false

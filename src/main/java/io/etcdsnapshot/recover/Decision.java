@@ -73,7 +73,13 @@ final class Decision {
                 .noting(List.of("it differs in " + Text.some(differences)))
                 .advising(Deployers.adviceOnLeaving(candidate));
         if (!scene.options().overwrite() || !scope.isChosen(subject)) {
-            return kept(live, untouched, differences);
+            boolean statusWaits =
+                    differences.contains(STATUS) && candidate.wantedStatus().isPresent();
+            return kept(
+                    live,
+                    untouched.noting(
+                            statusWaits ? List.of("only --overwrite replaces a status that is there") : List.of()),
+                    differences);
         }
         return switch (rule.onOverwriting(candidate, live)) {
             case Ruling.Skip(var why) -> kept(live, untouched.noting(List.of(why)), differences);
@@ -83,7 +89,8 @@ final class Decision {
                 writing(
                         Work.OVERWRITE,
                         Fate.of(subject, Result.OVERWRITTEN, "it differed in " + Text.some(differences))
-                                .noting(notes));
+                                .noting(notes)
+                                .noting(FieldManagers.notesOnOverwriting(live, candidate.object())));
         };
     }
 
@@ -143,7 +150,7 @@ final class Decision {
     }
 
     private boolean isComing(Subject owner) {
-        return scope.roleOf(owner) != Scope.Role.NEEDED && scene.live(owner).isEmpty();
+        return scene.isAskedFor(owner) && scene.live(owner).isEmpty();
     }
 
     private Action writing(Work work, Fate planned) {

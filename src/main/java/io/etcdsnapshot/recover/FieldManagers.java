@@ -45,7 +45,9 @@ final class FieldManagers {
         ObjectNode patch = Json.object();
         ArrayNode entries = patch.putObject("metadata").putArray("managedFields");
         Stream.concat(
-                        entriesOf(stored).filter(not(FieldManagers::isOfStatus)),
+                        entriesOf(stored)
+                                .filter(not(FieldManagers::isOfStatus))
+                                .map(entry -> inTodaysManner(entry, live, stored)),
                         entriesOf(live).filter(FieldManagers::isOfStatus))
                 .filter(entry -> !isOf(entry, ObjectApi.MANAGER))
                 .forEach(entries::add);
@@ -54,6 +56,31 @@ final class FieldManagers {
             entries.addObject();
         }
         return includeUs(live) ? Optional.of(patch) : Optional.empty();
+    }
+
+    /** A manager that has since taken to server-side apply, as Helm does from 4 on, would meet a conflict with its former self. */
+    private static JsonNode inTodaysManner(JsonNode entry, JsonNode live, JsonNode stored) {
+        String manager = entry.path("manager").asText();
+        return !entry.has("subresource")
+                        && appliersOf(live).contains(manager)
+                        && !appliersOf(stored).contains(manager)
+                ? entry.<ObjectNode>deepCopy().put("operation", "Apply")
+                : entry;
+    }
+
+    /** Of those that have begun to apply the object since, and lose their fields to the earlier managers. */
+    static List<String> notesOnOverwriting(JsonNode live, JsonNode stored) {
+        return appliersOf(live).stream()
+                .filter(manager -> !include(stored, manager))
+                .map(manager -> "if " + manager + " is to go on applying it, that has to force conflicts once")
+                .toList();
+    }
+
+    private static List<String> appliersOf(JsonNode object) {
+        return entriesOf(object)
+                .filter(entry -> entry.path("operation").asText().equals("Apply") && !entry.has("subresource"))
+                .map(entry -> entry.path("manager").asText())
+                .toList();
     }
 
     private static Stream<JsonNode> entriesOf(JsonNode object) {

@@ -40,7 +40,7 @@ public final class Recovery {
     public void run(ObjectSelection selection) {
         scope = Scope.of(selection, snapshot, past);
         var api = new ObjectApi(cluster.api(), !options.acceptUnknownFields());
-        var scene = new Scene(past, api, options, scope.named(), isOfAnotherCluster());
+        var scene = new Scene(past, api, options, scope.roles().keySet(), scope.named(), isOfAnotherCluster());
         execution = new Execution(scene, new Planner(scene, scope).plan(reporter), reporter);
         execution.run();
     }

@@ -82,11 +82,14 @@ class ApiServerIT {
         apply("applied", "intruder", map.formatted("two"), "--force-conflicts").succeeded();
         CLUSTER.delete("applied", "secret/plain");
 
-        assertThat(CLUSTER.api.writesDuring(() -> assertThat(
-                                fates(CLUSTER.recover(snapshot, "-n=applied", "--overwrite")
-                                        .succeededCleanly()
-                                        .said("Argo CD will change or prune what it tracks")))
-                        .containsEntry("ConfigMap/a", "overwritten; it differed in data.mode; Argo CD tracks it")))
+        assertThat(
+                        CLUSTER.api.writesDuring(
+                                () -> assertThat(fates(CLUSTER.recover(snapshot, "-n=applied", "--overwrite")
+                                                .succeededCleanly()
+                                                .said("Argo CD will change or prune what it tracks")))
+                                        .containsEntry(
+                                                "ConfigMap/a",
+                                                "overwritten; it differed in data.mode; if intruder is to go on applying it, that has to force conflicts once; Argo CD tracks it")))
                 .filteredOn(uri -> uri.contains("secrets"))
                 .hasSize(1);
 
@@ -141,7 +144,10 @@ class ApiServerIT {
                         (request, server) -> {
                             if (request.method().equals("POST")
                                     && !request.uri().getQuery().contains("dryRun")) {
-                                CLUSTER.create("raced", Manifests.claim("data", "other").replace("spec: {", "spec: {volumeName: other, "));
+                                CLUSTER.create(
+                                        "raced",
+                                        Manifests.claim("data", "other")
+                                                .replace("spec: {", "spec: {volumeName: other, "));
                             }
                             return server.get();
                         },

@@ -131,7 +131,8 @@ class ControllersIT {
         setStatus("status", "database/b", "'id':'db-19'");
         assertThat(fates(CLUSTER.recover(snapshot, "-n=status", "--with-status").succeededCleanly()))
                 .containsEntry("Database/a", "exists")
-                .containsEntry("Database/b", "exists; it differs in status");
+                .containsEntry(
+                        "Database/b", "exists; it differs in status; only --overwrite replaces a status that is there");
         CLUSTER.recover(snapshot, "-n=status", "--with-status", "--overwrite").succeededCleanly();
         assertThat(CLUSTER.get("status", "database/b").at("/status/id").asText())
                 .isEqualTo("db-18");
@@ -166,13 +167,15 @@ class ControllersIT {
                 secret("pull"),
                 secret("unrelated"),
                 custom("Database", "pg", "superuser: {secretName: login}"),
-                deployment("web", "imagePullSecrets: [{name: pull}]"));
+                "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}",
+                deployment(
+                        "web", "imagePullSecrets: [{name: pull}], volumes: [{name: a, configMap: {name: settings}}]"));
         String snapshot = CLUSTER.save();
         CLUSTER.delete("named", "secrets,databases,deployments", "--all");
 
         assertThat(fates(CLUSTER.recover(snapshot, "database/pg", "deploy/web", "-n=named")
                         .succeededCleanly()))
-                .containsKeys("Secret/login", "Secret/admin.pg.credentials", "Secret/pull")
+                .containsKeys("Secret/login", "Secret/admin.pg.credentials", "Secret/pull", "ConfigMap/settings")
                 .doesNotContainKey("Secret/unrelated");
 
         new OtherCluster()
@@ -321,6 +324,22 @@ class ControllersIT {
         CLUSTER.recover(snapshot, "-n=dead")
                 .exited(3)
                 .said("it has been made anew, without its old data", "statefulset.apps/db in dead was held back");
+    }
+
+    @Test
+    void aClaimThatWasStillWaitingGetsTheVolumeThatItWasGivenLater() {
+        CLUSTER.create("late", claim("data", "late"));
+        String snapshot = CLUSTER.save();
+        CLUSTER.create("late", volume("late", "Retain"));
+        CLUSTER.patch("late", "pvc/data", "{'spec':{'volumeName':'late'}}");
+        CLUSTER.await("late", "pvc/data", "/status/phase", "Bound");
+        CLUSTER.delete("late", "pvc/data");
+
+        assertThat(fates(CLUSTER.recover(snapshot, "-n=late").succeededCleanly()))
+                .containsEntry(
+                        "PersistentVolumeClaim/data", "created; it takes up the volume late, which has survived");
+
+        CLUSTER.await("late", "pvc/data", "/status/phase", "Bound");
     }
 
     @Test

@@ -30,8 +30,8 @@ class HelmIT {
                 .succeeded();
     }
 
-    private static void upgrade(String namespace, String values) {
-        helm(namespace, "upgrade", "--install", "--create-namespace", "shop", CHART, "--set", values);
+    private static void upgrade(String namespace, String values, Object... flags) {
+        helm(namespace, "upgrade", "--install", "--create-namespace", "shop", CHART, "--set", values, List.of(flags));
     }
 
     /** By Helm's account, and in the objects. */
@@ -94,11 +94,84 @@ class HelmIT {
 
     @Test
     void soDoesTheRollbackThatIsAdvised() {
-        undoABadUpgrade("back").said("has gone on to revision 2", "run `helm rollback shop 1 -n back`");
+        undoABadUpgrade("back")
+                .said(
+                        "revision 2 is deployed",
+                        "with `helm rollback shop 1 -n back`",
+                        "a second try at that if service/web is back");
 
         helm("back", "rollback", "shop", 1);
 
         assertRelease("back", "good", "superseded", "superseded", "deployed");
+    }
+
+    @Test
+    void noRollbackIsAdvisedThatWouldDeleteAClaimOrIsNotNeeded() {
+        upgrade("grown", "mode=one");
+        String snapshot = CLUSTER.save();
+        upgrade("grown", "mode=two,claim=true");
+
+        CLUSTER.recover(snapshot, "-n=grown")
+                .succeededCleanly()
+                .said("A rollback could cost the data of persistentvolumeclaim/uploads")
+                .neverSaid("helm rollback");
+
+        helm("grown", "rollback", "shop", 1);
+        CLUSTER.recover(snapshot, "-n=grown").succeededCleanly().neverSaid("Since the snapshot");
+    }
+
+    @Test
+    void aReleaseThatHasTakenToServerSideApplyGoesOnWithIt() {
+        upgrade("moved", "mode=good", "--server-side=false");
+        String snapshot = CLUSTER.save();
+        upgrade("moved", "mode=bad", "--server-side=true");
+
+        CLUSTER.recover(snapshot, "-n=moved", "--overwrite").succeededCleanly();
+        upgrade("moved", "mode=mended");
+
+        assertRelease("moved", "mended", "superseded", "superseded", "deployed");
+    }
+
+    @Test
+    void objectsThatComeBackWithoutTheirHistoryComeWithTheWayToThat() {
+        upgrade("partly", "mode=one");
+        String snapshot = CLUSTER.save();
+        helm("partly", "uninstall", "shop");
+
+        CLUSTER.recover(snapshot, "all", "-n=partly", "--selector=app.kubernetes.io/managed-by=Helm")
+                .succeededCleanly()
+                .said("recover `secrets --selector owner=helm,name=shop -n partly`");
+        CLUSTER.recover(snapshot, "secrets", "--selector", "owner=helm,name=shop", "-n", "partly")
+                .succeededCleanly();
+
+        assertRelease("partly", "one", "deployed");
+    }
+
+    @Test
+    void aRevisionThatWasUnderWayIsLeftOut() {
+        upgrade("busy", "mode=one");
+        try (var _ = Programs.start(
+                HOME,
+                Programs.words(
+                        "helm",
+                        "--kubeconfig",
+                        CLUSTER.api.kubeconfig(),
+                        "-n=busy",
+                        "upgrade",
+                        "shop",
+                        CHART,
+                        "--set=mode=two",
+                        "--wait"))) {
+            CLUSTER.await("busy", "cm/settings", "/data/mode", "two");
+        }
+        String snapshot = CLUSTER.save();
+
+        CLUSTER.delete("busy", "secrets", "--all");
+
+        CLUSTER.recover(snapshot, "-n=busy").succeededCleanly().said("was pending-upgrade", "`helm upgrade --install`");
+        upgrade("busy", "mode=three");
+
+        assertRelease("busy", "three", "superseded", "deployed");
     }
 
     @Test
@@ -132,6 +205,7 @@ class HelmIT {
                             .contains("deleted"));
 
             tool.run("recover", "latest", "--before-deletion").succeededCleanly();
+            tool.run("recover", "latest", "--before-deletion").succeeded().said("Nothing of that deletion is missing");
         }
 
         assertRelease("journal", "two", "superseded", "deployed");

@@ -22,6 +22,7 @@ import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -118,7 +119,10 @@ public final class RecoverCommand extends ObjectCommand {
         ObjectSelection objects = objects();
         var options = new Options(
                 dryRun.isOn(), overwrite, acceptUnknownFields, newVolumes, withStatus, patience, cluster.id());
-        Snapshots snapshots = beforeDeletion ? beforeDeletionOf(objects, call) : snapshots(call);
+        Snapshots all = snapshots(call);
+        Optional<DeletionSearch.Accident> accident =
+                beforeDeletion ? Optional.of(lastAccident(objects, all, call)) : Optional.empty();
+        Snapshots snapshots = accident.map(found -> all.at(found.before())).orElse(all);
         try (ClusterState state = snapshots.open(operands.getFirst(), _ -> true)) {
             Recovery recovery = call.wiring().recovery(state, options);
             try {
@@ -129,19 +133,25 @@ public final class RecoverCommand extends ObjectCommand {
                 throw e;
             }
             RecoveryReport report = report(state, recovery, call);
-            if (beforeDeletion
-                    && !report.errors().isEmpty()
-                    && snapshots.wanted().at().orElse(null) instanceof Point.Revision(var number, var _)) {
-                call.console()
-                        .info("If you delete anything before you run this again, give --at-revision " + number
-                                + " in place of --before-deletion, which would find that deletion.");
-            }
+            accident.ifPresent(found -> adviseOn(found, report, call));
             return Conclusion.of(report.errors(), recovery.isPartlyDone());
         }
     }
 
-    private Snapshots beforeDeletionOf(ObjectSelection objects, Invocation call) {
-        Snapshots snapshots = snapshots(call);
+    private static void adviseOn(DeletionSearch.Accident accident, RecoveryReport report, Invocation call) {
+        if (!report.errors().isEmpty()) {
+            call.console()
+                    .info("If you delete anything before you run this again, give --at-revision "
+                            + (accident.start().revision() - 1)
+                            + " in place of --before-deletion, which would find that deletion.");
+        } else if (!report.hasWritten()) {
+            call.console()
+                    .warn("Nothing of that deletion is missing. For the one before it, add --at "
+                            + accident.start().time().minusMillis(1) + ".");
+        }
+    }
+
+    private DeletionSearch.Accident lastAccident(ObjectSelection objects, Snapshots snapshots, Invocation call) {
         if (!operands.getFirst().equals("latest") || snapshots.wanted().at().orElse(null) instanceof Point.Revision) {
             throw Failure.usage(
                     "--before-deletion applies only to latest, and finds the revision itself",
@@ -178,7 +188,7 @@ public final class RecoverCommand extends ObjectCommand {
                         .warn(
                                 "The journal lacks some of the time since then, so there may have been a later deletion.");
             }
-            return snapshots.at(accident.before());
+            return accident;
         }
     }
 

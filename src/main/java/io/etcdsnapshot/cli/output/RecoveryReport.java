@@ -130,6 +130,10 @@ public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate>
                 + first.fault().orElseThrow());
     }
 
+    public boolean hasWritten() {
+        return count(Result.CREATED) + count(Result.OVERWRITTEN) > 0;
+    }
+
     private boolean touchesVolumes() {
         return fates.stream()
                 .anyMatch(fate -> fate.result() == Result.CREATED

@@ -10,7 +10,9 @@ import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Joins a claim to its volume again, in such a way that no volume is released, and none is taken from another claim. */
 final class ClaimRule implements Rule {
@@ -30,6 +32,22 @@ final class ClaimRule implements Rule {
         record Released(Subject volume, JsonNode live) implements Supply {}
 
         record Unusable(String why, String otherWay) implements Supply {}
+    }
+
+    /** The live ones, by the uid of the claim that each has or had. */
+    private record VolumesByClaim() implements Scene.Survey<Map<String, Subject>> {
+        @Override
+        public Map<String, Subject> of(Scene scene) {
+            return scene.allLive("PersistentVolume", "").stream()
+                    .filter(volume -> volume.at("/spec/claimRef").has("uid"))
+                    .collect(Collectors.toMap(
+                            volume -> volume.at("/spec/claimRef/uid").asText(),
+                            volume -> Subject.of(
+                                    "PersistentVolume",
+                                    "",
+                                    volume.at("/metadata/name").asText()),
+                            (one, _) -> one));
+        }
     }
 
     @Override
@@ -115,7 +133,7 @@ final class ClaimRule implements Rule {
                         "--new-volumes goes on with it as it is")
                 : Ruling.hold(
                         "it has been made anew, without the volume " + volume.name() + " that has its data",
-                        "to go back to that, scale its workload down, delete the claim, and run this again");
+                        "to go back to that, scale its workload down, delete the claim, run this again, and scale up");
     }
 
     @Override
@@ -130,6 +148,9 @@ final class ClaimRule implements Rule {
                 throw Failure.of(why, "run this again");
             }
             Json.remove(claim, "/spec", List.of("volumeName", "selector", "dataSource", "dataSourceRef"));
+        } else if (volumeOf(claim).isEmpty()) {
+            boundSince(candidate)
+                    .ifPresent(volume -> claim.withObjectProperty("spec").put("volumeName", volume.name()));
         }
     }
 
@@ -162,10 +183,18 @@ final class ClaimRule implements Rule {
     private static Supply supplyOf(Candidate claim) {
         Scene scene = claim.scene();
         return volumeOf(claim.object())
+                .or(() -> boundSince(claim))
                 .map(volume -> scene.live(volume)
                         .map(live -> survivor(claim, volume, live))
                         .orElseGet(() -> remade(volume, scene)))
                 .orElse(new Supply.Ready());
+    }
+
+    /** For a claim that was still waiting when the snapshot was taken. */
+    private static Optional<Subject> boundSince(Candidate claim) {
+        return Optional.ofNullable(claim.scene()
+                .once(new VolumesByClaim())
+                .get(claim.object().at("/metadata/uid").asText()));
     }
 
     private static Supply remade(Subject volume, Scene scene) {

@@ -1,17 +1,10 @@
 package io.etcdsnapshot.recover.rule;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.Kind;
-import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +13,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 
 /**
  * Helm keeps a record of each revision of a release, in a Secret or a ConfigMap. Records of two times, mixed, would
@@ -28,7 +20,6 @@ import java.util.zip.GZIPInputStream;
  */
 public record HelmRelease(String namespace, String name) implements Scene.Survey<HelmRelease.History> {
     private static final Pattern RECORD = Pattern.compile("sh\\.helm\\.release\\.v1\\.(.+)\\.v(\\d{1,9})");
-    private static final int LARGEST_RECORD = 64 << 20;
 
     /** @param advice what makes Helm agree with the snapshot's objects, if it does not */
     record History(boolean hasMovedOn, Optional<String> advice) {}
@@ -115,60 +106,84 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
                         .filter(then -> then.at("/metadata/labels").equals(record.path("labels")))
                         .isEmpty());
         if (movedOn) {
-            int today = live.stream()
-                    .mapToInt(record -> revisionOf(record.path("name").asText()))
-                    .max()
+            String last = live.stream()
+                    .map(record -> record.path("name").asText())
+                    .max(Comparator.comparingInt(HelmRelease::revisionOf))
                     .orElseThrow();
+            return new History(true, wayBack(stored, Subject.of(kind, namespace, last), scene));
+        } else if (live.isEmpty() && !scene.isAskedFor(stored.getLast())) {
             return new History(
-                    true,
-                    Optional.of("Since the snapshot, " + this + " has gone on to revision " + today
-                            + ", and `helm get` describes that one. " + wayBack(stored, scene)));
+                    false,
+                    Optional.of("Helm no longer knows " + this + ". To bring its history back too, recover `"
+                            + Text.shellCommand(
+                                    List.of(kind.plural(), "--selector", "owner=helm,name=" + name, "-n", namespace))
+                            + "`."));
         }
-        String status = scene.past()
-                .objectOf(stored.getLast())
-                .map(HelmRelease::statusOf)
-                .orElse("");
-        return new History(
-                false,
-                status.startsWith("pending-") || status.equals("uninstalling")
-                        ? Optional.of("When the snapshot was taken, " + this + " was " + status
-                                + ". Run `helm upgrade --install` for it, or recover from an earlier moment.")
-                        : Optional.empty());
+        return new History(false, wayOn(stored.getLast(), scene));
     }
 
-    private String wayBack(List<Subject> stored, Scene scene) {
-        for (Subject record : stored.reversed()) {
-            Optional<JsonNode> then = scene.past()
-                    .objectOf(record)
-                    .filter(object -> statusOf(object).equals("deployed"));
-            // After a reinstall, the same number is another revision.
-            if (then.flatMap(HelmRelease::contentOf)
-                    .filter(content ->
-                            scene.live(record).flatMap(HelmRelease::contentOf).equals(Optional.of(content)))
-                    .isPresent()) {
-                List<String> command =
-                        List.of("helm", "rollback", name, String.valueOf(revisionOf(record.name())), "-n", namespace);
-                return "To take Helm back to the snapshot too, run `" + Text.shellCommand(command) + "`.";
-            }
+    /** If the snapshot was taken while Helm was at work. */
+    private Optional<String> wayOn(Subject last, Scene scene) {
+        String status = scene.past().objectOf(last).map(HelmRelease::statusOf).orElse("");
+        String then = "When the snapshot was taken, " + this + " was " + status + ". ";
+        if (status.startsWith("pending-")) {
+            String removal = Text.shellCommand(
+                    List.of("kubectl", "delete", last.toString(), "-n", namespace, "--ignore-not-found"));
+            return Optional.of(then + "Unless Helm is still at work on it, run `" + removal
+                    + "` and then `helm upgrade --install`.");
         }
-        return "Helm no longer has the snapshot's revision, so to take it back too, run `helm upgrade` with the chart and values of that time.";
+        return status.equals("uninstalling")
+                ? Optional.of(then + "To keep it, run " + rollbackTo(last) + ".")
+                : Optional.empty();
     }
 
-    /** The values and the manifest, which stay the same when a revision is superseded. */
-    private static Optional<List<JsonNode>> contentOf(JsonNode record) {
-        byte[] data = record.at("/data/release").asText().getBytes(UTF_8);
-        InputStream text = new ByteArrayInputStream(data);
-        if (record.path("kind").asText().equals("Secret")) {
-            text = Base64.getDecoder().wrap(text);
-        }
-        try (var json = new GZIPInputStream(Base64.getDecoder().wrap(text))) {
-            JsonNode release = Json.parse(json.readNBytes(LARGEST_RECORD));
-            return release.has("manifest")
-                    ? Optional.of(List.of(release.path("config"), release.path("manifest")))
-                    : Optional.empty();
-        } catch (IOException e) {
+    /** Empty if Helm is back where it was. */
+    private Optional<String> wayBack(List<Subject> stored, Subject last, Scene scene) {
+        Optional<Subject> deployed = stored.reversed().stream()
+                .filter(record -> scene.past()
+                        .objectOf(record)
+                        .map(HelmRelease::statusOf)
+                        .orElse("")
+                        .equals("deployed"))
+                .findFirst();
+        Optional<HelmRevision> then = deployed.flatMap(scene.past()::objectOf).flatMap(HelmRevision::in);
+        Optional<JsonNode> record = scene.live(last);
+        Optional<HelmRevision> now = record.flatMap(HelmRevision::in);
+        String status = record.map(HelmRelease::statusOf).orElse("gone");
+        if (then.isPresent() && then.equals(now) && status.equals("deployed")) {
             return Optional.empty();
         }
+        String changed = "Since the snapshot, " + this + " has changed: by Helm's account, revision "
+                + revisionOf(last.name()) + " is " + status + ". ";
+        // After a reinstall, the same number is another revision.
+        if (then.isEmpty()
+                || now.isEmpty()
+                || !deployed.flatMap(scene::live).flatMap(HelmRevision::in).equals(then)) {
+            return Optional.of(
+                    changed + "Helm no longer has the snapshot's revision, so go on with `helm upgrade --install`.");
+        }
+        return Optional.of(changed + rollbackAdvice(deployed.orElseThrow(), then.get(), now.get()));
+    }
+
+    private String rollbackAdvice(Subject record, HelmRevision then, HelmRevision now) {
+        List<String> atStake = then.claimsAtStakeFrom(now);
+        if (!atStake.isEmpty()) {
+            return "Go on with `helm upgrade`. A rollback could cost the data of " + Text.some(atStake) + ".";
+        }
+        List<String> added = now.objectsBeyond(then);
+        List<String> removed = then.objectsBeyond(now);
+        return "Go on with `helm upgrade`, or take Helm back too with " + rollbackTo(record) + "."
+                + (added.isEmpty() ? "" : " That deletes " + Text.some(added) + ".")
+                + (removed.isEmpty()
+                        ? ""
+                        : " Helm 3 needs a second try at that if " + Text.some(removed) + " is back.");
+    }
+
+    private String rollbackTo(Subject record) {
+        return "`"
+                + Text.shellCommand(
+                        List.of("helm", "rollback", name, String.valueOf(revisionOf(record.name())), "-n", namespace))
+                + "`";
     }
 
     @Override

@@ -11,13 +11,19 @@ public final class OneOffTasks {
     static final String MAY_HAVE_FINISHED = "it may have finished since, and would run again";
 
     private static final Pattern TASK = Pattern.compile(
-            "(?!.*(Schedul|Cron|Recurring|Scaled|Template))"
-                    + ".*(Backup|Restore|Recovery|Snapshot|Job|Run|Workflow|Migration|Operation|OpsRequest|.Task|Upgrade|(Backup|Restore)(Session|Request))");
+            "(?!.*(Schedul|Cron|Recurring|Scaled|Template|SessionJob))"
+                    + ".*(Backup|Restore|Recovery|Snapshot|Job|Run|Workflow|Migration|Operation|OpsRequest|.Task|Upgrade|SparkApplication|(Backup|Restore)(Session|Request))");
     private static final Pattern ENDED = Pattern.compile(
             "completed?|succeeded|success(ful)?|(partially)?failed|finished|done", Pattern.CASE_INSENSITIVE);
     private static final List<String> STAGES = List.of("phase", "state", "status", "result");
-    private static final List<String> END_TIMES =
-            List.of("completionTime", "completionTimestamp", "completedAt", "finishedAt", "stoppedAt", "endTime");
+    private static final List<String> END_TIMES = List.of(
+            "completionTime",
+            "completionTimestamp",
+            "completedAt",
+            "finishedAt",
+            "stoppedAt",
+            "endTime",
+            "terminationTime");
 
     private static final List<String> START_TIMES = List.of("startTime", "startTimestamp", "startedAt");
 

@@ -45,15 +45,17 @@ public final class Scene {
     private final Past past;
     private final ObjectApi api;
     private final Options options;
+    private final Set<Subject> asked;
     private final Set<Subject> named;
     private final boolean foreign;
     private final Map<Survey<?>, Lazy<?>> answers = new ConcurrentHashMap<>();
 
     /** @param foreign whether the snapshot is of another cluster than the API server's */
-    public Scene(Past past, ObjectApi api, Options options, Set<Subject> named, boolean foreign) {
+    public Scene(Past past, ObjectApi api, Options options, Set<Subject> asked, Set<Subject> named, boolean foreign) {
         this.past = past;
         this.api = api;
         this.options = options;
+        this.asked = asked;
         this.named = named;
         this.foreign = foreign;
     }
@@ -73,6 +75,11 @@ public final class Scene {
     /** A name is how an operator says "this one, I know what I am doing". */
     public boolean isNamed(Subject subject) {
         return named.contains(subject);
+    }
+
+    /** As opposed to one that merely comes along. */
+    public boolean isAskedFor(Subject subject) {
+        return asked.contains(subject);
     }
 
     boolean isForeign() {

@@ -49,7 +49,7 @@ final class VolumeRule implements Rule {
         Scene scene = candidate.scene();
         Optional<String> doubt = doubtAbout(candidate.object(), scene);
         if (doubt.isEmpty()) {
-            return Ruling.write("its data is there unless someone has removed the storage by hand");
+            return Ruling.write("it had the policy Retain, but nothing here shows that its storage is still there");
         } else if (candidate.isNamed() && scene.isForeign()) {
             return Ruling.write(
                     "it " + doubt.get(), "it gets the policy Retain, so that this cluster never deletes that");
