@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.partitioningBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
@@ -23,7 +22,6 @@ import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,16 +33,11 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Carries a plan out, rank by rank, or has the API server rehearse it. It goes on past a refusal. */
 final class Execution {
-    private static final Duration WEBHOOK_POLL = Duration.ofSeconds(1);
-    private static final Pattern SILENT_WEBHOOK =
-            Pattern.compile("failed calling webhook \"[^\"]*\"|conversion webhook for \\S+");
     private static final String UNTRIED =
             "The API server could not try what needs objects that are not there yet, so a quota or a webhook may still refuse that.";
 
@@ -120,7 +113,7 @@ final class Execution {
                                 lacking.get(new Group(BuiltInKinds.named(kind), subject.namespace()))))
                 : Stream.empty();
         return action.holders().stream()
-                .filter(this::isMissed)
+                .filter(this::hasFailed)
                 .findFirst()
                 .map(holder -> Fate.failed(subject, Failure.of("it needs " + holder + ", which has failed")))
                 .or(() -> Stream.concat(action.needs().stream().filter(this::isLacking), awaited)
@@ -128,7 +121,7 @@ final class Execution {
                         .map(need -> Fate.held(subject, Failure.of("it waits for " + need + ", which is not back"))));
     }
 
-    private boolean isMissed(Subject subject) {
+    private boolean hasFailed(Subject subject) {
         return fates.containsKey(subject) && fateOf(subject).result() == Result.FAILED;
     }
 
@@ -189,7 +182,7 @@ final class Execution {
                     .anyMatch(each -> e.problem().contains('"' + each.name() + "\" not found")
                             || e.problem().contains(" " + each.name() + " was found"));
             if (lacksWhatIsComing
-                    || (startsWorkloads && SILENT_WEBHOOK.matcher(e.problem()).find())) {
+                    || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {
                 return untried;
             }
             throw e;
@@ -221,57 +214,18 @@ final class Execution {
         }
     }
 
-    /** A webhook that has come back in this run takes a while to start. One object asks for all that it has turned away. */
     private void awaitWebhooks(List<Action> stage) {
-        long start = System.nanoTime();
-        var announced = new HashSet<String>();
-        for (Map<String, Action> scouts = scoutsIn(stage); !scouts.isEmpty(); scouts = scoutsIn(stage)) {
-            if (System.nanoTime() - start >= scene.options().patience().toNanos()) {
-                scouts.values()
-                        .forEach(action -> settle(
-                                action.subject(),
-                                () -> fateOf(action.subject())
-                                        .advising(List.of("A webhook has not answered within "
-                                                + Text.duration(scene.options().patience())
-                                                + ". Run the same command again once its Pods are ready."))));
-                return;
-            }
-            scouts.keySet().stream()
-                    .filter(announced::add)
-                    .forEach(webhook -> reporter.info(
-                            "Waiting up to " + Text.duration(scene.options().patience()) + " for a webhook to start ("
-                                    + webhook + ")."));
-            Interrupted.sleep(WEBHOOK_POLL);
-            retry(List.copyOf(scouts.values()));
-            if (scouts.entrySet().stream()
-                    .anyMatch(scout -> !webhookOf(scout.getValue()).equals(Optional.of(scout.getKey())))) {
-                retry(stage.stream()
-                        .filter(action -> isLacking(action.subject()))
-                        .toList());
-            }
-        }
-    }
-
-    private void retry(List<Action> actions) {
-        takeInOrder(actions, new Progress(reporter, Transfer.RECOVERING, actions.size()));
-    }
-
-    private Map<String, Action> scoutsIn(List<Action> stage) {
-        var scouts = new TreeMap<String, Action>();
-        stage.forEach(action -> webhookOf(action).ifPresent(webhook -> scouts.putIfAbsent(webhook, action)));
-        return scouts;
-    }
-
-    /** The words with which the API server has named a webhook that did not answer. */
-    private Optional<String> webhookOf(Action action) {
-        Fate fate = fateOf(action.subject());
-        return action.work() == Work.NONE || fate.result() != Result.FAILED
-                ? Optional.empty()
-                : SILENT_WEBHOOK
-                        .matcher(fate.fault().orElseThrow())
-                        .results()
-                        .map(MatchResult::group)
-                        .findFirst();
+        Duration patience = scene.options().patience();
+        var wait = new WebhookWait(
+                patience,
+                action -> fateOf(action.subject()),
+                again -> takeInOrder(again, new Progress(reporter, Transfer.RECOVERING, again.size())),
+                reporter);
+        String advice = "A webhook has not answered within " + Text.duration(patience)
+                + ". Run the same command again once its Pods are ready.";
+        wait.outlast(stage)
+                .forEach(action ->
+                        fates.put(action.subject(), fateOf(action.subject()).advising(List.of(advice))));
     }
 
     private Fate fateOf(Subject subject) {
