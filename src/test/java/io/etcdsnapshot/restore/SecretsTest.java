@@ -91,7 +91,7 @@ class SecretsTest {
         withKey("aescbc", KEY);
         scene.machine.write("etc/keys.yaml", "resources: [{resources: [secrets], providers: [{kms: {name: vault}}]}]");
 
-        assertThat(plan()).contains("Unchecked  secrets:", "which we cannot try");
+        assertThat(plan()).contains("Unchecked  secrets:", "which its plugin has not opened for us");
     }
 
     @Test
