@@ -52,7 +52,8 @@ public final class KubeApi implements AutoCloseable {
         this.connection = new Lazy<>(
                 () -> KubeConnection.open(
                         new KubeconfigReader(kubeconfig.require(), plugins, clock), limit, setupLimit),
-                KubeConnection::close,
+                // A method reference would load the client for commands that never use it.
+                opened -> opened.close(),
                 clock);
     }
 
