@@ -334,6 +334,9 @@ class ControllersIT {
         CLUSTER.patch("late", "pvc/data", "{'spec':{'volumeName':'late'}}");
         CLUSTER.await("late", "pvc/data", "/status/phase", "Bound");
         CLUSTER.delete("late", "pvc/data");
+        CLUSTER.create("late", claim("data", "late"));
+        CLUSTER.recover(snapshot, "-n=late").exited(3).said("made anew, without the volume late");
+        CLUSTER.delete("late", "pvc/data");
 
         assertThat(fates(CLUSTER.recover(snapshot, "-n=late").succeededCleanly()))
                 .containsEntry(

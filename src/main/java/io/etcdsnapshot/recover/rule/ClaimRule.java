@@ -59,7 +59,7 @@ final class ClaimRule implements Rule {
     public List<Subject> needs(Candidate candidate) {
         return supplyOf(candidate) instanceof Supply.Unusable
                 ? List.of()
-                : volumeOf(candidate.object()).stream().toList();
+                : volumeOf(candidate).stream().toList();
     }
 
     @Override
@@ -105,7 +105,7 @@ final class ClaimRule implements Rule {
     /** That a claim is there does not mean that it has its data. */
     @Override
     public Optional<Ruling> onFinding(Candidate candidate, JsonNode live) {
-        Optional<Subject> volume = volumeOf(candidate.object());
+        Optional<Subject> volume = volumeOf(candidate);
         if (volume.isEmpty()) {
             return Optional.empty();
         } else if (!volume.equals(volumeOf(live))) {
@@ -148,8 +148,8 @@ final class ClaimRule implements Rule {
                 throw Failure.of(why, "run this again");
             }
             Json.remove(claim, "/spec", List.of("volumeName", "selector", "dataSource", "dataSourceRef"));
-        } else if (volumeOf(claim).isEmpty()) {
-            boundSince(candidate)
+        } else {
+            volumeOf(candidate)
                     .ifPresent(volume -> claim.withObjectProperty("spec").put("volumeName", volume.name()));
         }
     }
@@ -182,19 +182,19 @@ final class ClaimRule implements Rule {
     /** As of now. */
     private static Supply supplyOf(Candidate claim) {
         Scene scene = claim.scene();
-        return volumeOf(claim.object())
-                .or(() -> boundSince(claim))
+        return volumeOf(claim)
                 .map(volume -> scene.live(volume)
                         .map(live -> survivor(claim, volume, live))
                         .orElseGet(() -> remade(volume, scene)))
                 .orElse(new Supply.Ready());
     }
 
-    /** For a claim that was still waiting when the snapshot was taken. */
-    private static Optional<Subject> boundSince(Candidate claim) {
-        return Optional.ofNullable(claim.scene()
-                .once(new VolumesByClaim())
-                .get(claim.object().at("/metadata/uid").asText()));
+    /** One that was still waiting when the snapshot was taken may have been given its volume since. */
+    private static Optional<Subject> volumeOf(Candidate claim) {
+        return volumeOf(claim.object())
+                .or(() -> Optional.ofNullable(claim.scene()
+                        .once(new VolumesByClaim())
+                        .get(claim.object().at("/metadata/uid").asText())));
     }
 
     private static Supply remade(Subject volume, Scene scene) {
