@@ -56,6 +56,8 @@ class ArchitectureTest {
                     "store.s3",
                     "store.local",
                     "store",
+                    "store.directory",
+                    "store.blob",
                     "etcd",
                     "scratch",
                     "database",

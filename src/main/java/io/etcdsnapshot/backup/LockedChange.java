@@ -5,7 +5,6 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.store.Orphans;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import java.time.Clock;
 import java.util.function.Consumer;
@@ -19,7 +18,7 @@ public record LockedChange(
         var orphans = new Orphans(() -> own.lineage().origin(), clock.instant());
         for (Store store : stores.all()) {
             if (!changes.hasFailed(store) && !stores.formatOf(store).appendOnly()) {
-                Attempt.failureOf(() -> store.sweepSummaries(orphans))
+                Attempt.failureOf(() -> store.sweep(orphans))
                         .ifPresent(failure ->
                                 reporter.debug("Cannot look for left-over summaries: " + failure.sentence()));
             }
@@ -37,13 +36,6 @@ public record LockedChange(
         }
         try (var _ = lock.acquire()) {
             work.accept(changes);
-            for (RemoteStore store : stores.remote()) {
-                if (!changes.hasFailed(store)) {
-                    Attempt.failureOf(store::abortLeftovers)
-                            .ifPresent(failure ->
-                                    reporter.debug("Cannot look for crashed uploads: " + failure.sentence()));
-                }
-            }
             finish(changes);
         }
         return changes.outcome();

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class CircuitBreaker {
     public static final Duration PAUSE = Duration.ofMinutes(1);
 
-    private record Trip(Failure failure, Instant time) {}
+    private record Trip(Failure failure, Instant time, Duration pause) {}
 
     private final InstantSource clock;
     private volatile @Nullable Trip latest;
@@ -23,7 +23,11 @@ public final class CircuitBreaker {
 
     /** Returns the failure, for the caller to throw. */
     public Failure trip(Failure failure) {
-        latest = new Trip(failure, clock.instant());
+        return trip(failure, PAUSE);
+    }
+
+    public Failure trip(Failure failure, Duration pause) {
+        latest = new Trip(failure, clock.instant(), pause);
         return failure;
     }
 
@@ -36,7 +40,7 @@ public final class CircuitBreaker {
     public void check() {
         Trip trip = latest;
         // A clock that was set back must not prolong the pause.
-        if (trip != null && Duration.between(trip.time(), clock.instant()).abs().compareTo(PAUSE) < 0) {
+        if (trip != null && Duration.between(trip.time(), clock.instant()).abs().compareTo(trip.pause()) < 0) {
             throw trip.failure();
         }
     }

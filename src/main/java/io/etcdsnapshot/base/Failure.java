@@ -8,6 +8,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Trouble that the operator can act on: a problem with its cause, and where there is one, the way out. */
@@ -85,6 +86,15 @@ public final class Failure extends RuntimeException {
     /** The same failure, with what it kept us from doing in front. */
     public Failure within(String context) {
         return new Failure(kind, context + ": " + problem, advice, this);
+    }
+
+    /** The same words, for code that asks {@link Causes} why. */
+    public Failure causedBy(Throwable cause) {
+        return new Failure(kind, problem, advice, cause);
+    }
+
+    public Failure reworded(UnaryOperator<String> change) {
+        return new Failure(kind, change.apply(problem), change.apply(advice), this);
     }
 
     public Kind kind() {

@@ -65,8 +65,13 @@ public final class Task<T> implements AutoCloseable {
 
     /** As {@link #join()}, but empty if the work outlasts {@code limit}. A limit of zero is no limit. */
     public Optional<T> join(Duration limit) {
+        return limit.isZero() || endsWithin(limit) ? Optional.of(join()) : Optional.empty();
+    }
+
+    /** Whether the work ends within {@code limit}, in whatever way. */
+    public boolean endsWithin(Duration limit) {
         try {
-            return limit.isZero() || thread.join(limit) ? Optional.of(join()) : Optional.empty();
+            return thread.join(limit);
         } catch (InterruptedException e) {
             throw Interrupted.now();
         }
@@ -90,13 +95,7 @@ public final class Task<T> implements AutoCloseable {
 
     /** Gives work that has been cancelled that time. */
     public void awaitCleanUp(Duration limit) {
-        Interrupted.despite(() -> {
-            try {
-                thread.join(limit);
-            } catch (InterruptedException e) {
-                throw Interrupted.now();
-            }
-        });
+        Interrupted.despite(() -> endsWithin(limit));
     }
 
     /** Cancels the work, unless it is done. */

@@ -13,9 +13,7 @@ import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -141,7 +139,7 @@ public final class Catalog {
     /** On a disk, syncing a summary can take longer than reading its copy. So only those that outlast the removal get one. */
     public void whileRemovingFrom(Store store, Runnable removal) {
         var found = new ConcurrentHashMap<Copy, Summary>();
-        if (store instanceof LocalStore) {
+        if (store.isOnDisk()) {
             heldBack.put(store, found);
         }
         try {
@@ -198,7 +196,8 @@ public final class Catalog {
                 .toList();
         empty.forEach(store -> mentionHidden(store, filter, _ -> true));
         if (filter.series().isEmpty()) {
-            empty.forEach(this::mentionNeighbours);
+            // An empty store is most often one whose folder was left out, or is mistyped.
+            empty.forEach(store -> store.hintAtNeighbours().ifPresent(reporter::info));
         }
         return listing;
     }
@@ -231,17 +230,6 @@ public final class Catalog {
                 failures);
     }
 
-    /** An empty store is most often one whose folder was left out, or is mistyped. */
-    private void mentionNeighbours(Store store) {
-        List<String> places = store.neighbours();
-        if (!places.isEmpty()) {
-            String key = store instanceof LocalStore ? "dir" : "s3-folder";
-            reporter.info("The store " + store.id() + " has no snapshots in " + store.prefix()
-                    + ", but there are some in " + Text.some(places) + ". "
-                    + (store.id().isBuiltIn() ? "--" : "Its key ") + key + " says where to look.");
-        }
-    }
-
     /** Tells of the wanted copies that a store hides. Whoever finds nothing may not think of them. */
     public void mentionHidden(Store store, Filter filter, Predicate<Copy> wanted) {
         long count = hiddenIn(store, filter).stream().filter(wanted).count();
@@ -253,12 +241,10 @@ public final class Catalog {
 
     /** Oldest first, and none if the store will not say. */
     public List<Copy> hiddenIn(Store store, Filter filter) {
-        return store instanceof RemoteStore remote
-                ? narrowed(
-                        reporter.attempt("the hidden copies in " + store.id(), remote::hidden)
-                                .orElse(List.of()),
-                        filter)
-                : List.of();
+        return narrowed(
+                reporter.attempt("the hidden copies in " + store.id(), store::hidden)
+                        .orElse(List.of()),
+                filter);
     }
 
     private List<Copy> narrowed(List<Copy> some, Filter filter) {

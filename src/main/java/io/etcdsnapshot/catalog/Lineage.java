@@ -8,7 +8,7 @@ import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Ownership;
-import io.etcdsnapshot.store.Archived;
+import io.etcdsnapshot.store.blob.Archived;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

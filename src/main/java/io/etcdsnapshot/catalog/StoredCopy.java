@@ -17,6 +17,7 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.blob.Transient;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -215,7 +216,8 @@ public final class StoredCopy {
         if (known == null) {
             known = Attempt.of(() -> store.looksWhole(copy));
             // One file that cannot be read does not count as whole, and holds up nothing else in its directory.
-            if (known.failure().isPresent() && file().isPresent()) {
+            if (store.isOnDisk()
+                    && known.failure().filter(not(Transient::cutsOff)).isPresent()) {
                 obstacle = known.failure().get();
                 known = new Attempt.Succeeded<>(false);
             }

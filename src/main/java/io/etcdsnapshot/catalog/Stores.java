@@ -3,7 +3,6 @@ package io.etcdsnapshot.catalog;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.LocalStore;
@@ -22,9 +21,8 @@ import java.util.stream.Stream;
  * @param terms of those that have any but the usual
  * @param chosen the ones that the operator named, or none for all
  */
-public record Stores(
-        LocalStore local, List<RemoteStore> configured, Map<StoreId, StoreFormat> terms, Set<StoreId> chosen) {
-    public Stores(LocalStore local, List<RemoteStore> remote) {
+public record Stores(LocalStore local, List<Store> configured, Map<StoreId, StoreFormat> terms, Set<StoreId> chosen) {
+    public Stores(LocalStore local, List<Store> remote) {
         this(local, remote, Map.of(), Set.of());
     }
 
@@ -34,7 +32,7 @@ public record Stores(
     }
 
     /** The chosen ones, but for the disk. */
-    public List<RemoteStore> remote() {
+    public List<Store> remote() {
         return configured.stream().filter(this::isChosen).toList();
     }
 

@@ -8,7 +8,7 @@ import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.store.Archived;
+import io.etcdsnapshot.store.blob.Archived;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -3,6 +3,7 @@ package io.etcdsnapshot.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.cli.command.ExitCode;
+import io.etcdsnapshot.os.Helper;
 import io.etcdsnapshot.os.ProcessEnd;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -13,6 +14,9 @@ public final class Main {
     // Whatever is used here, TrainingRun must use too: one class outside the AOT cache costs the opening of the jar.
     public static void main(String[] arguments) {
         prepareRuntime();
+        if (List.of(arguments).equals(List.of(Helper.ARGUMENT))) {
+            Helper.serve();
+        }
         var ending = new ProcessEnd();
         var signals = Signals.interrupting(Thread.currentThread());
 

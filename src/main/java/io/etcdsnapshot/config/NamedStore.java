@@ -6,6 +6,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.StoreFormat;
+import io.etcdsnapshot.store.blob.LinkLimits;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ public record NamedStore(
         SequencedMap<String, Setting> given) {
     public sealed interface Place {}
 
-    public record InDirectory(Path path, Headroom headroom) implements Place {}
+    public record InDirectory(Path path, Headroom headroom, LinkLimits limits) implements Place {}
 
     public record InBucket(S3Settings settings) implements Place {}
 

@@ -60,7 +60,9 @@ public record S3ConfigSecret(S3Settings settings, Optional<Integer> retention) {
                         bucket,
                         keys,
                         data.secret("proxy"),
-                        data.parsed("timeout", GoValues::duration).orElse(defaults.timeout()),
+                        data.parsed("timeout", GoValues::duration)
+                                .map(defaults.limits()::withTotal)
+                                .orElse(defaults.limits()),
                         defaults.writing()),
                 data.parsed(
                         "retention",

@@ -72,8 +72,8 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
         return dataDir().filter(not(Files::notExists)).orElse(snapshots.path());
     }
 
-    /** Where unfinished uploads are noted. */
-    default Path uploadNotes(SnapshotDir snapshots) {
+    /** Where this node keeps what it knows of the other stores, such as its unfinished uploads. */
+    default Path storeNotes(SnapshotDir snapshots) {
         return snapshots.path();
     }
 

@@ -15,8 +15,8 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
         return distribution.lockTarget(snapshotDir);
     }
 
-    public Path uploadNotes() {
-        return distribution.uploadNotes(snapshotDir);
+    public Path storeNotes() {
+        return distribution.storeNotes(snapshotDir);
     }
 
     /** The default snapshot directory may be missing, but not the data directory that it would lie in. */
@@ -29,7 +29,7 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
     /** Refuses a path that we would write to, if it leads into etcd's own directory. */
     public Path requireOutsideEtcd(String flag, Path path) {
         for (Path etcd : distribution.etcdDirs()) {
-            if (isInside(etcd, path)) {
+            if (Trees.isInside(etcd, path)) {
                 throw Failure.usage(
                         flag + " " + path + " lies inside etcd's own directory " + etcd, "choose a place outside it");
             }
@@ -38,11 +38,6 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
     }
 
     public boolean isInSnapshotDir(Path path) {
-        return isInside(snapshotDir.path(), path);
-    }
-
-    /** Whether {@code path} is {@code directory} or lies below it, through whatever links. Neither has to exist. */
-    private static boolean isInside(Path directory, Path path) {
-        return Trees.real(path).startsWith(Trees.real(directory));
+        return Trees.isInside(snapshotDir.path(), path);
     }
 }

@@ -70,7 +70,7 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
 
     /** The server would take a note in the snapshot directory for a snapshot. */
     @Override
-    public Path uploadNotes(SnapshotDir snapshots) {
+    public Path storeNotes(SnapshotDir snapshots) {
         return snapshots.sidecars();
     }
 

@@ -8,9 +8,9 @@ import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.Inodes;
 import io.etcdsnapshot.scratch.Headroom;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,15 +108,15 @@ public record StoreChecks(Stores stores, Headroom headroom, Supplier<Optional<Ke
         return findings;
     }
 
-    private List<Finding> rights(RemoteStore store) {
-        Set<RemoteStore.Right> needed = EnumSet.allOf(RemoteStore.Right.class);
+    private List<Finding> rights(Store store) {
+        Set<Blobs.Right> needed = EnumSet.allOf(Blobs.Right.class);
         if (stores.formatOf(store).appendOnly()) {
-            needed.remove(RemoteStore.Right.DELETE);
+            needed.remove(Blobs.Right.DELETE);
         }
         try {
-            Map<RemoteStore.Right, Failure> lacking = store.lackingRights(needed);
+            Map<Blobs.Right, Failure> lacking = store.lackingRights(needed);
             var findings = new ArrayList<Finding>();
-            for (RemoteStore.Right right : needed) {
+            for (Blobs.Right right : needed) {
                 String check = store.id() + "-" + right.name().toLowerCase(Locale.ROOT);
                 Failure failure = lacking.get(right);
                 findings.add(

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.format;
 
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.WatchedInput;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.io.IOException;
@@ -165,7 +166,7 @@ public final class Format {
         }
 
         @Override
-        void passed(byte[] bytes, int offset, int count) {
+        protected void passed(byte[] bytes, int offset, int count) {
             Interrupted.check();
             tally.ifPresent(hash -> hash.write(bytes, offset, count));
             done += count;

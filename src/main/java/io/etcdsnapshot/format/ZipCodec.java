@@ -1,5 +1,6 @@
 package io.etcdsnapshot.format;
 
+import io.etcdsnapshot.base.WatchedInput;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -79,7 +80,7 @@ record ZipCodec() implements Compressor {
         }
 
         @Override
-        void passed(byte[] bytes, int offset, int count) {
+        protected void passed(byte[] bytes, int offset, int count) {
             int fresh = Math.min(count, tail.length);
             System.arraycopy(tail, fresh, tail, 0, tail.length - fresh);
             System.arraycopy(bytes, offset + count - fresh, tail, tail.length - fresh, fresh);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -26,11 +27,33 @@ public final class PrivateFiles {
 
     /** Writes a small file whole and puts it on stable storage. A reader sees the old content or the new. */
     public static void replace(Path file, byte[] content, String permissions) throws IOException {
+        write(file, content, permissions, true);
+    }
+
+    /** As {@link #replace}, but it throws {@link FileAlreadyExistsException} if the name is taken. */
+    public static void createWhole(Path file, byte[] content) throws IOException {
+        write(file, content, "rw-------", false);
+    }
+
+    /** Gives a file a name that is free, and leaves it the old one too if the file system can. */
+    public static void linkOrMove(Path file, Path name) throws IOException {
+        try {
+            Files.createLink(name, file);
+        } catch (FileSystemException noHardLinksOrTaken) {
+            Files.move(file, name); // This refuses a name that is taken, too.
+        }
+    }
+
+    private static void write(Path file, byte[] content, String permissions, boolean replacing) throws IOException {
         Path draft = file.resolveSibling(".etcd-snapshot-" + Long.toHexString(System.nanoTime()) + ".tmp");
         try {
             Files.write(create(draft), content, StandardOpenOption.WRITE, StandardOpenOption.DSYNC);
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(permissions));
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            if (replacing) {
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            } else {
+                linkOrMove(draft, file);
+            }
         } finally {
             Files.deleteIfExists(draft);
         }

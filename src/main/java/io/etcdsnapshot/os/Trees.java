@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Whole directories: moved for good, copied and removed. */
@@ -48,6 +49,22 @@ public final class Trees {
         } catch (IOException e) {
             Path parent = path.getParent();
             return parent == null ? path : real(parent).resolve(path.getFileName());
+        }
+    }
+
+    /** Whether {@code path} is {@code directory} or lies below it, through whatever links and mounts. Neither has to exist. */
+    public static boolean isInside(Path directory, Path path) {
+        Path real = real(path);
+        return real.startsWith(real(directory))
+                || Stream.iterate(real, Objects::nonNull, Path::getParent)
+                        .anyMatch(above -> isSameFile(above, directory));
+    }
+
+    private static boolean isSameFile(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException _) {
+            return false;
         }
     }
 
@@ -107,7 +124,7 @@ public final class Trees {
         }
     }
 
-    static List<Path> below(Path top) throws IOException {
+    public static List<Path> below(Path top) throws IOException {
         try (Stream<Path> tree = Files.walk(top)) {
             return tree.toList();
         } catch (UncheckedIOException e) {

@@ -16,11 +16,10 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Layout;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
-import io.etcdsnapshot.store.local.Summaries;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -228,10 +227,9 @@ public record Finder(
             for (Store store : listing().listed()) {
                 List<StoredCopy> shown = listing().in(store);
                 // The listing has spoken for a store that is empty, and --deleted hides nothing.
-                if (store instanceof RemoteStore remote
-                        && !shown.isEmpty()
+                if (!shown.isEmpty()
                         && store.received(shown.getFirst().copy()).isEmpty()
-                        && (catalog.stores().formatOf(store).appendOnly() || remote.isLocked())) {
+                        && (catalog.stores().formatOf(store).appendOnly() || store.isLocked())) {
                     catalog.hiddenIn(store, wanted.filter()).reversed().stream()
                             .filter(copy -> copy.created().isAfter(chosen)
                                     && !copy.created().isAfter(wanted.time().orElse(begun)))
@@ -276,8 +274,10 @@ public record Finder(
         var store = new LocalStore(
                 FILE,
                 new SnapshotDir(directory, directory.toString(), false),
-                Summaries.Place.HIDDEN,
+                Layout::ofNode,
                 new Headroom(Optional.empty()),
+                "",
+                host.clock(),
                 reporter);
         return store.find(SnapshotName.parse(String.valueOf(path.getFileName()))).stream()
                 .map(copy -> StoredCopy.alone(store, copy))

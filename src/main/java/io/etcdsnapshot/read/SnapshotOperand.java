@@ -11,7 +11,6 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
-import io.etcdsnapshot.store.local.LocalStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -112,7 +111,7 @@ public sealed interface SnapshotOperand {
             throw Failure.usage(argument + " is in S3, which is off", "add --s3 and its options");
         }
         return ofScheme.isEmpty()
-                ? stores.all().stream().filter(LocalStore.class::isInstance).toList()
+                ? stores.all().stream().filter(Store::isOnDisk).toList()
                 : ofScheme;
     }
 

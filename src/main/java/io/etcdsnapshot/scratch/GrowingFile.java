@@ -10,6 +10,7 @@ import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -124,6 +125,12 @@ public final class GrowingFile {
     public synchronized FileChannel open() throws IOException {
         requireNotAbandoned();
         return FileChannel.open(path);
+    }
+
+    /** For a reader that outlasts its own attempts, and perhaps the file's name. */
+    public synchronized RandomAccessFile openForGood() throws IOException {
+        requireNotAbandoned();
+        return new RandomAccessFile(path.toFile(), "r");
     }
 
     /** Reads all of it, each byte as soon as it is there. It ends once the file is published. */

@@ -19,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -132,9 +131,14 @@ public final class ScratchFile extends BlockOutput {
         return target.resolveSibling("." + target.getFileName() + SnapshotName.PART);
     }
 
+    /** Whether the maker of a {@code .part} file still has it open, or it is none of ours. */
+    public static boolean isInUse(Path part) {
+        return !Files.isRegularFile(part, NOFOLLOW_LINKS) || Descriptor.isLocked(part);
+    }
+
     /** An empty one may be so new that its maker has yet to lock it. */
     private static void removeUnlessInUse(Path part) {
-        if (Files.isRegularFile(part, NOFOLLOW_LINKS) && part.toFile().length() > 0 && !Descriptor.isLocked(part)) {
+        if (part.toFile().length() > 0 && !isInUse(part)) {
             var _ = part.toFile().delete(); // Another user's stays.
         }
     }
@@ -273,11 +277,7 @@ public final class ScratchFile extends BlockOutput {
             file.link(name);
             return;
         }
-        try {
-            Files.createLink(name, part.get());
-        } catch (FileSystemException noHardLinksOrTaken) {
-            Files.move(part.get(), name); // This refuses a name that is taken, too.
-        }
+        PrivateFiles.linkOrMove(part.get(), name);
         Files.deleteIfExists(part.get());
         file.unlock(); // It may be etcd's database now, which etcd locks.
     }

@@ -17,6 +17,11 @@ public record StoreId(String text) implements Comparable<StoreId> {
         return isBuiltIn() ? failure : failure.within("store " + text);
     }
 
+    /** A named store has keys where the {@code s3} store has flags. */
+    public Failure inItsKeys(Failure failure) {
+        return isBuiltIn() ? failure : failure.reworded(text -> text.replaceAll("(?<!\\S)--(?=s3-|link-)", ""));
+    }
+
     @Override
     public int compareTo(StoreId other) {
         int localFirst = Boolean.compare(other.equals(LOCAL), equals(LOCAL));

@@ -1,53 +1,66 @@
 package io.etcdsnapshot.store;
 
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.store.blob.Blob;
+import io.etcdsnapshot.store.blob.BlobFolder;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
 
-/** Looks for the folder that the operator may have meant. */
-public final class FolderSearch {
-    /** What lies directly in a folder. A long listing may be cut off. */
-    public record Level<F>(List<String> files, List<F> folders) {
-        /** Many files end in a dash and a number, but few in a time of this century. */
-        boolean hasSnapshots() {
-            return files.stream()
-                    .map(SnapshotName::parse)
-                    .filter(SnapshotName::isListed)
-                    .flatMap(name -> name.time().stream())
-                    .anyMatch(time -> time.getEpochSecond() > 1_000_000_000);
-        }
-    }
-
+/** Looks for the folder that the operator may have meant. It alone looks beyond a store's folder, and may well be refused there. */
+final class FolderSearch {
     private static final int MOST_FOLDERS = 40;
+    private static final int MOST_ENTRIES = 1000;
     private static final Duration LIMIT = Duration.ofSeconds(3);
 
-    /**
-     * Goes down from each start, nearest first, and gives what it has found when its time is up.
-     *
-     * @param look empty for a folder that cannot be read
-     */
-    public static <F> List<F> from(List<F> starts, Function<F, Optional<Level<F>>> look) {
-        var found = new CopyOnWriteArrayList<F>();
+    /** Goes down from the folder and from the one above, nearest first, and gives what it has found when its time is up. */
+    static List<String> around(BlobFolder folder, boolean above, Reporter reporter) {
+        String scheme = folder.traits().scheme() + "://";
+        Path own = Path.of(folder.location("").substring(scheme.length()));
+        var found = new CopyOnWriteArrayList<String>();
         try (Task<Boolean> search = Task.start(() -> {
-            var queue = new ArrayDeque<>(starts);
-            var seen = new HashSet<F>();
+            var queue = new ArrayDeque<>(above && own.getNameCount() > 1 ? List.of("", "../") : List.of(""));
+            var seen = new HashSet<Path>();
             while (!queue.isEmpty() && seen.size() < MOST_FOLDERS) {
-                F folder = queue.remove();
-                Optional<Level<F>> level = seen.add(folder) ? look.apply(folder) : Optional.empty();
-                level.filter(Level::hasSnapshots).ifPresent(_ -> found.add(folder));
-                level.ifPresent(inside -> queue.addAll(inside.folders()));
+                String next = queue.remove();
+                Path place = own.resolve(next).normalize();
+                List<Blob> entries = seen.add(place)
+                        ? reporter.attempt(
+                                        "a look at " + place,
+                                        () -> folder.ask(next, (blobs, path) -> blobs.list(path, MOST_ENTRIES)))
+                                .orElse(List.of())
+                        : List.of();
+                if (entries.stream().anyMatch(FolderSearch::isSnapshot)) {
+                    found.add(folder.traits().isOnDisk() ? place.toString() : scheme + place + "/");
+                }
+                entries.stream()
+                        .filter(entry -> entry.kind() == Blob.Kind.FOLDER
+                                && entry.linkTarget().isEmpty()
+                                && entry.name().matches("[^.\\x00][^\\x00]*"))
+                        .map(entry -> next + entry.name() + "/")
+                        .sorted()
+                        .forEach(queue::add);
             }
             return true;
         })) {
             var _ = search.join(LIMIT);
             return List.copyOf(found);
         }
+    }
+
+    /** Many files end in a dash and a number, but few in a time of this century. */
+    private static boolean isSnapshot(Blob entry) {
+        SnapshotName name = SnapshotName.parse(entry.name());
+        return entry.isFile()
+                && name.isListed()
+                && name.time()
+                        .filter(time -> time.getEpochSecond() > 1_000_000_000)
+                        .isPresent();
     }
 
     private FolderSearch() {}

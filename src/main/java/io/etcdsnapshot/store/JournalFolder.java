@@ -1,47 +1,134 @@
 package io.etcdsnapshot.store;
 
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.blob.Blob;
+import io.etcdsnapshot.store.blob.BlobFolder;
+import io.etcdsnapshot.store.blob.Blobs;
+import io.etcdsnapshot.store.blob.Label;
+import java.nio.file.AccessDeniedException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Where one store keeps the journal. Paths start at this folder. Every method throws {@link Failure} when the store cannot answer. */
-public interface JournalFolder {
+public class JournalFolder {
     /** Its name within a store. Neither a server nor a listing takes it for a snapshot. */
-    String NAME = ".journal";
+    public static final String NAME = ".journal";
 
     /** The subfolder of {@link #bases}. */
-    String BASES = "bases";
+    protected static final String BASES = "bases/";
 
-    StoreId id();
+    private final StoreSite site;
+    private final BlobFolder folder;
+    private final Store bases;
 
-    String location(String path);
+    /** Of each name that was listed with the hidden ones, its first: we never change a file, so any later one is not ours. */
+    private final Map<String, Blob> versions = new ConcurrentHashMap<>();
+
+    protected JournalFolder(StoreSite site, Store bases) {
+        this.site = site;
+        this.folder = site.folder();
+        this.bases = bases;
+    }
+
+    public static JournalFolder in(StoreSite store) {
+        StoreSite site = store.within(NAME + "/");
+        return new JournalFolder(site, site.within(BASES).store());
+    }
+
+    public StoreId id() {
+        return site.id();
+    }
+
+    public String location(String path) {
+        return folder.location(path);
+    }
 
     /** Whether it lies on a disk, so that reading it costs little. */
-    boolean isOnDisk();
+    public boolean isOnDisk() {
+        return folder.traits().isOnDisk();
+    }
+
+    /** Without the right to look, a directory counts as absent: whoever has never run a journal must not need that right. */
+    public boolean exists() {
+        try {
+            return !isOnDisk()
+                    || folder.stat("")
+                            .filter(blob -> blob.kind() == Blob.Kind.FOLDER)
+                            .isPresent();
+        } catch (Failure e) {
+            if (Causes.include(e, AccessDeniedException.class)) {
+                return false;
+            }
+            throw e;
+        }
+    }
 
     /** The size of each file directly in a subfolder, or in this folder if that is empty, by its name. */
-    Map<String, Long> list(String subfolder);
+    public Map<String, Long> list(String subfolder) {
+        String within = subfolder.isEmpty() ? "" : subfolder + "/";
+        var sizes = new HashMap<String, Long>();
+        if (site.withHidden()) {
+            for (Blob newestFirst : folder.ask(within, Blobs::versions)) {
+                versions.put(within + newestFirst.name(), newestFirst);
+                sizes.put(newestFirst.name(), newestFirst.size());
+            }
+        } else if (exists()) {
+            folder.list(within).stream().filter(Blob::isFile).forEach(blob -> sizes.put(blob.name(), blob.size()));
+        }
+        return sizes;
+    }
 
     /** Its first bytes, up to the limit. Empty if it is not there. */
-    Optional<byte[]> read(String path, int limit);
+    public Optional<byte[]> read(String path, int limit) {
+        return Optional.ofNullable(versions.get(path))
+                .map(folder::at)
+                .orElse(folder)
+                .read(path, 0, limit);
+    }
 
     /** The file appears whole, or not at all. */
-    void put(String path, byte[] content);
+    public void put(String path, byte[] content) {
+        site.place().admit(Place.Use.WRITE);
+        folder.write(
+                path,
+                content,
+                new Label(
+                        Label.Kind.JOURNAL, Label.BYTES, Map.of(), site.clock().instant()));
+    }
 
     /** One that has gone already is no error. */
-    void remove(String path);
+    public void remove(String path) {
+        site.place().admit(Place.Use.DELETE);
+        var _ = folder.delete(path);
+    }
 
-    void removeSubfolder(String subfolder);
+    public void removeSubfolder(String subfolder) {
+        site.place().admit(Place.Use.DELETE);
+        var _ = Task.map(
+                List.copyOf(list(subfolder).keySet()), bases.parallelism(), folder.within(subfolder + "/")::delete);
+        if (isOnDisk()) {
+            remove(subfolder);
+        }
+    }
 
     /** They are ordinary copies, with summaries and keys. */
-    Store bases();
+    public Store bases() {
+        return bases;
+    }
 
-    default List<Copy> listBases() {
-        return bases().list();
+    public List<Copy> listBases() {
+        return exists() ? bases.list() : List.of();
     }
 
     /** Has the next request go out, even if the store has just failed to answer. */
-    default void tryAgain() {}
+    public void tryAgain() {
+        folder.tryAgain();
+    }
 }

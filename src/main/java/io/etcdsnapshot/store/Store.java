@@ -10,19 +10,16 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.blob.Blobs;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A place that keeps snapshots. Every method throws {@link Failure} when the store cannot answer. */
 public interface Store {
-    enum Removal {
-        FREED,
-        /** The store keeps versions, so the bytes are still there and still paid for. */
-        HIDDEN
-    }
 
     StoreId id();
 
@@ -31,6 +28,16 @@ public interface Store {
 
     /** The start of every location here, ending in a slash. It fails if the store's settings are unusable. */
     String prefix();
+
+    /** As {@link #prefix}, with whatever else tells it from all other places. */
+    default String address() {
+        return prefix();
+    }
+
+    /** Whether its copies are files, on this node or on a share. */
+    default boolean isOnDisk() {
+        return false;
+    }
 
     /** How many requests are worth having under way at once. */
     int parallelism();
@@ -68,14 +75,27 @@ public interface Store {
     Copy put(SnapshotName name, GrowingFile content, Marks marks);
 
     /** Removes a copy, then its metadata, its keys and its summary. One that has gone already is no error. */
-    Removal remove(Copy copy);
+    Blobs.Removal remove(Copy copy);
 
-    /** Removes the summaries of copies that have gone some other way, such as by a server's pruning. */
-    void sweepSummaries(Orphans orphans);
+    /** Removes what crashed runs have left, and the summaries of copies that have gone some other way. The caller holds its lock. */
+    void sweep(Orphans orphans);
 
-    /** The locations of folders next to it, above it or within it that seem to hold snapshots. It takes only a short look. */
-    default List<String> neighbours() {
+    /** Tries these rights where no server looks for snapshots, and tells why any is lacking. It leaves nothing locked. */
+    Map<Blobs.Right, Failure> lackingRights(Set<Blobs.Right> needed);
+
+    /** The copies that a delete marker or an overwrite hides, in a store that keeps versions. */
+    default List<Copy> hidden() {
         return List.of();
+    }
+
+    /** Whether it may lock its copies against deletion. */
+    default boolean isLocked() {
+        return false;
+    }
+
+    /** A sentence on the folders next to it, above it or within it that seem to hold snapshots. It takes only a short look. */
+    default Optional<String> hintAtNeighbours() {
+        return Optional.empty();
     }
 
     /** The copy's file, if it can be read at random as it lies. */

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.etcdsnapshot.backup.prune.Delete;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.SnapshotName;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.Workbench;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -36,7 +36,7 @@ class DeleteTest {
 
     @Test
     void aNameIsNotCalledAbsentWhileAStoreCannotBeAsked() {
-        bench.s3.denying(RemoteStore.Right.LIST);
+        bench.s3.denying(Blobs.Right.LIST);
 
         Outcome outcome = delete.run(List.of("x", "absent"), false);
 

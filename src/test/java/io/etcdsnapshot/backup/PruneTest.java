@@ -24,7 +24,7 @@ import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.Workbench;
@@ -91,7 +91,7 @@ class PruneTest {
     @Test
     void aStoreThatFailsCostsNoOther() {
         bench.everywhere(hoursAgo(2), hoursAgo(1));
-        bench.s3.denying(RemoteStore.Right.DELETE);
+        bench.s3.denying(Blobs.Right.DELETE);
 
         Outcome outcome = prune(keeping(1), false);
 
@@ -107,7 +107,7 @@ class PruneTest {
 
     @Test
     void nothingGoesFromAStoreThatWillNotSayWhoseItsCopiesAre() {
-        bench.s3.holding(List.of(hoursAgo(2), hoursAgo(1))).denying(RemoteStore.Right.GET);
+        bench.s3.holding(List.of(hoursAgo(2), hoursAgo(1))).denying(Blobs.Right.GET);
 
         assertThat(prune(keeping(1), false).failures()).hasSize(1);
         assertThat(bench.s3.names()).containsExactly(hoursAgo(2), hoursAgo(1));

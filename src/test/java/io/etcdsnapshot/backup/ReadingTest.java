@@ -16,7 +16,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
@@ -44,7 +44,7 @@ class ReadingTest {
     @Test
     void aListingIsOldestFirstAndGoesOnPastAStoreThatFails() {
         bench.everywhere(hoursAgo(1), "b-n1-1700000000");
-        bench.s3.denying(RemoteStore.Right.LIST);
+        bench.s3.denying(Blobs.Right.LIST);
 
         Listing listing = bench.run().catalog.list(Catalog.Filter.NONE);
 
@@ -92,7 +92,7 @@ class ReadingTest {
     void verifyTellsDamagedFromUnreadable() {
         bench.everywhere("x");
         bench.s3.plant("x", ROTTEN);
-        bench.vault.denying(RemoteStore.Right.GET);
+        bench.vault.denying(Blobs.Right.GET);
 
         assertThat(bench.verify()
                         .run(List.of(), SnapshotFilter.ANY, Database.Depth.PAGES, _ -> {})
@@ -131,7 +131,7 @@ class ReadingTest {
     @Test
     void onlyItsTwinStandsInForACopyThatCannotBeRead() {
         bench.onDisk(hoursAgo(2));
-        bench.s3.holding(List.of(hoursAgo(1))).denying(RemoteStore.Right.GET);
+        bench.s3.holding(List.of(hoursAgo(1))).denying(Blobs.Right.GET);
         assertThatThrownBy(() -> bench.download().run("latest", SnapshotFilter.ANY, to, Optional.empty()))
                 .hasMessage("s3 denies GET");
         assertThat(to).isEmptyDirectory();

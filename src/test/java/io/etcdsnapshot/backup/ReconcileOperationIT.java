@@ -29,7 +29,7 @@ import io.etcdsnapshot.records.Step;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.testbed.ApiServer;
@@ -85,14 +85,7 @@ class ReconcileOperationIT {
                 bench.node.distribution(),
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),
                 new JournalChecks(
-                        new JournalDirectory(
-                                StoreId.LOCAL,
-                                Path.of("/nonexistent"),
-                                Optional.empty(),
-                                bench.headroom,
-                                "n1",
-                                bench.clock,
-                                bench.reports),
+                        new JournalDirectory(Path.of("/nonexistent"), "n1", bench.clock, bench.reports),
                         bench.headroom,
                         List::of),
                 new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));
@@ -146,7 +139,7 @@ class ReconcileOperationIT {
     void aStoreThatCannotBeListedKeepsItsRecordsAndCostsOneWarning() {
         bench.s3.holding(List.of(hoursAgo(1)), OURS);
         reconcile.run(false);
-        bench.s3.denying(RemoteStore.Right.LIST);
+        bench.s3.denying(Blobs.Right.LIST);
 
         reconcile.after(RecentChanges.NONE, List.of());
 
@@ -159,7 +152,7 @@ class ReconcileOperationIT {
     @Test
     void doctorChecksEachRightInEachStore() {
         bench.onDisk(hoursAgo(1));
-        bench.vault.denying(RemoteStore.Right.DELETE);
+        bench.vault.denying(Blobs.Right.DELETE);
 
         assertThat(doctorsTrouble(EtcdServer.small().url())).containsOnlyKeys("vault-delete", "configmap");
     }

@@ -16,7 +16,7 @@ import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suffix;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Workbench;
@@ -56,7 +56,7 @@ class SaveOperationIT {
     @Test
     void aStoreWhoseNewCopyFailedKeepsItsOldOnes() {
         bench.everywhere(hoursAgo(2), hoursAgo(1));
-        bench.s3.denying(RemoteStore.Right.PUT);
+        bench.s3.denying(Blobs.Right.PUT);
 
         Outcome outcome = save(true, Suffix.ZIP);
 

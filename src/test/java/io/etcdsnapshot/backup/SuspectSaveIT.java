@@ -15,7 +15,7 @@ import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.snapshot.Suspicion;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdCluster;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -248,7 +248,7 @@ class SuspectSaveIT {
     void aComparisonThatAnOutagePreventedIsMadeUpFor() {
         byte[] real = new BoltFile().withKeys(400).snapshot();
         bench.s3.plant(hoursAgo(1), real, Samples.summary(real, OURS, 400));
-        bench.s3.denying(RemoteStore.Right.values());
+        bench.s3.denying(Blobs.Right.values());
         IntStream.range(0, 2)
                 .forEach(_ -> assertThat(kinds(save(5, EtcdServer.small()))).isEmpty());
         bench.s3.allowingAll();

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.backup.upload.Upload;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.Workbench;
@@ -80,7 +80,7 @@ class UploadTest {
     @Test
     void aStoreIsGivenUpAtItsFirstFailureAndTheOthersGoOn() {
         bench.onDisk(hoursAgo(2), hoursAgo(1));
-        bench.s3.denying(RemoteStore.Right.PUT);
+        bench.s3.denying(Blobs.Right.PUT);
 
         assertThat(upload().run(List.of(), false).partly()).isTrue();
 

@@ -14,7 +14,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.MemoryStore;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
@@ -157,7 +157,7 @@ class SharedStoresTest {
                     story.add(outage ? "a store goes down" : "the store is back");
                     List.of(s3, vault).forEach(MemoryStore::allowingAll);
                     if (outage) {
-                        any(List.of(s3, vault)).denying(RemoteStore.Right.values());
+                        any(List.of(s3, vault)).denying(Blobs.Right.values());
                     }
                 }
             }

@@ -16,8 +16,8 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.SummaryJson;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
@@ -184,7 +184,7 @@ class UnsummarisedTest {
     void oneIsReadOnceAndNotAtEveryStatus(boolean mayWrite) {
         bench.s3.plant(hoursAgo(1), FULL);
         if (!mayWrite) {
-            bench.s3.denying(RemoteStore.Right.PUT);
+            bench.s3.denying(Blobs.Right.PUT);
         }
 
         assertThat(Stream.generate(this::freshInS3).limit(3)).containsOnly(Optional.of(hoursAgo(1)));

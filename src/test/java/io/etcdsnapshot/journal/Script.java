@@ -23,8 +23,12 @@ import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.store.Layout;
 import io.etcdsnapshot.store.StoreFormat;
-import io.etcdsnapshot.store.local.JournalDirectory;
+import io.etcdsnapshot.store.StoreSite;
+import io.etcdsnapshot.store.blob.BlobFolder;
+import io.etcdsnapshot.store.directory.DirectoryBlobs;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
@@ -51,7 +55,7 @@ public final class Script {
     public final Path snapshots = Programs.newDirectory();
     public final Path share = Programs.newDirectory();
 
-    private final List<JournalDirectory> folders =
+    private final List<JournalFolder> folders =
             List.of(folder(StoreId.LOCAL, snapshots), folder(new StoreId("nas"), share));
     private final Map<String, Long> versions = new HashMap<>();
     private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
@@ -68,15 +72,11 @@ public final class Script {
         new StoresConfig().with("nas", "dir: " + share).on(machine);
     }
 
-    private static JournalDirectory folder(StoreId id, Path store) {
-        return new JournalDirectory(
-                id,
-                store.resolve(".journal"),
-                Optional.empty(),
-                new Headroom(Optional.of(0L)),
-                "cp1",
-                Clock.systemUTC(),
-                new Reports());
+    private static JournalFolder folder(StoreId id, Path store) {
+        var directory = new DirectoryBlobs(
+                store, store.toString(), true, new Headroom(Optional.of(0L)), "cp1", Clock.systemUTC());
+        return JournalFolder.in(new StoreSite(
+                id, BlobFolder.direct(directory), Layout.apart(store), "cp1", Clock.systemUTC(), new Reports()));
     }
 
     public static Instant at(double seconds) {
@@ -165,7 +165,7 @@ public final class Script {
                 true,
                 fingerprint,
                 List.of());
-        for (JournalDirectory folder : folders) {
+        for (JournalFolder folder : folders) {
             folder.put(chain.note(), note);
             var _ = folder.bases()
                     .put(

@@ -3,24 +3,23 @@ package io.etcdsnapshot.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.local.DirectoryStore;
+import io.etcdsnapshot.testbed.BackEnds;
 import io.etcdsnapshot.testbed.Programs;
-import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.TestNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.Optional;
+import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class DirectoryStoreIT extends StoreContract {
     private final Path directory = Programs.unchecked(
             () -> Files.createDirectory(Programs.newDirectory().resolve("share")));
-    private final DirectoryStore store = new DirectoryStore(
-            new StoreId("nas"), directory, new Headroom(Optional.of(0L)), "n1", Clock.systemUTC(), new Reports());
+    private final Store store =
+            BackEnds.store(new StoreId("nas"), BackEnds.share(directory), Layout.apart(directory), Clock.systemUTC());
 
     @Override
     Store store() {
@@ -42,7 +41,7 @@ class DirectoryStoreIT extends StoreContract {
         Stream.of(".a-n1-1700000000.zst.age.part", ".a-n2-1700000000.zst.age.part")
                 .forEach(name -> plant(name, new byte[1]));
 
-        store.abortLeftovers();
+        store.sweep(new Orphans(() -> Origin.UNKNOWN, Instant.now()));
 
         assertThat(TestNode.namesIn(directory)).containsExactly(".a-n2-1700000000.zst.age.part");
     }

@@ -7,9 +7,9 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
-import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Reports;
+import io.etcdsnapshot.testbed.TestClock;
 import io.etcdsnapshot.testbed.TestNode;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,11 +18,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LocalStoreIT extends StoreContract {
+    private final TestClock clock = new TestClock(Instant.now());
     private final SnapshotDir dir =
             new SnapshotDir(Programs.newDirectory().resolve("snapshots"), "/as/configured", true);
 
     private final LocalStore store = new LocalStore(
-            StoreId.LOCAL, dir, Summaries.Place.BESIDE_THE_SIDECARS, new Headroom(Optional.of(0L)), new Reports());
+            StoreId.LOCAL, dir, Layout::ofServer, new Headroom(Optional.of(0L)), "n1", clock, new Reports());
 
     @Override
     LocalStore store() {
@@ -43,10 +44,11 @@ class LocalStoreIT extends StoreContract {
     void theSweepTakesOnlyPartFilesThatNobodyIsWriting() {
         Stream.of(".a-n1-1700000000.zip.part", ".a-n2-1700000000.part", "a-n1-1700000000.part", ".notes.part")
                 .forEach(name -> plant(name, new byte[1]));
-        store().sweep("a", "n1", Instant.now());
+        store().abortLeftovers();
         assertThat(TestNode.namesIn(dir.path()))
                 .containsExactly(".a-n2-1700000000.part", ".notes.part", "a-n1-1700000000.part");
-        store().sweep("a", "n1", Instant.now().plus(Duration.ofHours(2)));
+        clock.advance(Duration.ofHours(2));
+        store().abortLeftovers();
         assertThat(TestNode.namesIn(dir.path())).containsExactly(".notes.part", "a-n1-1700000000.part");
     }
 }

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.CircuitBreaker;
-import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
@@ -15,13 +13,11 @@ import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.s3.Bucket;
-import io.etcdsnapshot.store.s3.S3Settings;
-import io.etcdsnapshot.store.s3.S3Store;
+import io.etcdsnapshot.store.blob.Blobs;
+import io.etcdsnapshot.testbed.BackEnds;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
-import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestClock;
@@ -39,24 +35,9 @@ class S3StoreIT extends StoreContract {
     private final TestClock clock = new TestClock(Instant.now());
 
     @AutoClose
-    private final S3Store store = storeThrough("none");
+    private final Blobs blobs = BackEnds.bucket(bucket, "none", clock);
 
-    private S3Store storeThrough(String proxy) {
-        var settings = new S3Settings(
-                new Bucket(bucket.minio().url(), "", false, bucket.name(), "", "us-east-1", "prod", false),
-                new S3Settings.Keys(new Secret(Minio.USER), new Secret(Minio.PASSWORD), new Secret("")),
-                new Secret(proxy),
-                Duration.ofMinutes(1),
-                new S3Settings.Writing("", "", ""));
-        Path home = Programs.newDirectory();
-        return new S3Store(
-                StoreId.S3,
-                () -> settings,
-                "n1",
-                home,
-                new Host(Map.of(), home, home, home, false, clock),
-                new Reports());
-    }
+    private final Store store = BackEnds.store(StoreId.S3, blobs, Layout.BUCKET, clock);
 
     @Override
     Store store() {
@@ -84,7 +65,8 @@ class S3StoreIT extends StoreContract {
             return HttpProxy.PASS;
         };
         try (var proxy = new HttpProxy(bucket.minio().url(), hangUpWhileDown);
-                S3Store flaky = storeThrough(proxy.url())) {
+                Blobs behind = BackEnds.bucket(bucket, proxy.url(), clock)) {
+            Store flaky = BackEnds.store(StoreId.S3, behind, Layout.BUCKET, clock);
             assertThatThrownBy(flaky::list).hasMessageContaining("cannot be reached");
             down.set(false);
             assertThatThrownBy(flaky::list).hasMessageContaining("cannot be reached");
@@ -107,7 +89,7 @@ class S3StoreIT extends StoreContract {
 
     private void sweepAfter(Duration wait) {
         var _ = store.list();
-        store.sweepSummaries(new Orphans(() -> US, clock.instant().plus(wait)));
+        store.sweep(new Orphans(() -> US, clock.instant().plus(wait)));
     }
 
     @Test
@@ -146,7 +128,7 @@ class S3StoreIT extends StoreContract {
         assertThat(store.list()).isEmpty();
         plant("late", Samples.snapshot(1));
 
-        store.sweepSummaries(new Orphans(() -> US, clock.instant()));
+        store.sweep(new Orphans(() -> US, clock.instant()));
 
         assertThat(bucket.allKeys()).containsExactly(".metadata/late.summary", "late");
     }

@@ -15,7 +15,9 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Orphans;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.blob.Blobs;
+import io.etcdsnapshot.store.blob.Blobs.Right;
 import java.io.ByteArrayInputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -34,7 +36,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * A shared store in memory. It is stricter than a real one: it fails the test for what a bucket would let pass, such as
  * a change without the lock, or a question about another store's copy.
  */
-public final class MemoryStore implements RemoteStore {
+public final class MemoryStore implements Store {
     @SuppressWarnings("ArrayRecordComponent") // Items are never compared.
     private record Item(byte[] content, Marks marks) {}
 
@@ -237,21 +239,17 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
-    public Removal remove(Copy copy) {
+    public Blobs.Removal remove(Copy copy) {
         item(copy, Right.DELETE).ifPresent(_ -> beforeEachChange.run());
         items.remove(copy.name().toString());
         summaries.remove(copy.name().toString());
-        return Removal.FREED;
+        return Blobs.Removal.FREED;
     }
 
     @Override
-    public void sweepSummaries(Orphans orphans) {
-        summaries.keySet().retainAll(items.keySet());
-    }
-
-    @Override
-    public void abortLeftovers() {
+    public void sweep(Orphans orphans) {
         beforeEachChange.run();
+        summaries.keySet().retainAll(items.keySet());
     }
 
     @Override

@@ -54,11 +54,11 @@ import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.Layout;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.local.SnapshotDir;
-import io.etcdsnapshot.store.local.Summaries;
 import io.etcdsnapshot.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,7 +128,7 @@ public final class Workbench {
                 name,
                 new SnapshotDir(directory.resolve("snapshots"), "/snapshots", true));
         stores = new Stores(
-                new LocalStore(StoreId.LOCAL, node.snapshotDir(), Summaries.Place.HIDDEN, headroom, reports),
+                new LocalStore(StoreId.LOCAL, node.snapshotDir(), Layout::ofNode, headroom, name, clock, reports),
                 List.of(s3, vault));
         self = new NodeIdentity(
                 Distro.ETCD,

@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,15 +29,15 @@ final class Removals {
         for (List<Copy> batch :
                 copies.stream().gather(Gatherers.windowFixed(width * width)).toList()) {
             Interrupted.check();
-            List<Attempt<Store.Removal>> results = Task.map(batch, width, copy -> Attempt.of(() -> store.remove(copy)));
+            List<Attempt<Blobs.Removal>> results = Task.map(batch, width, copy -> Attempt.of(() -> store.remove(copy)));
             for (int i = 0; i < batch.size(); i++) {
                 Copy copy = batch.get(i);
                 switch (results.get(i)) {
-                    case Attempt.Failed<Store.Removal>(var failure) ->
+                    case Attempt.Failed<Blobs.Removal>(var failure) ->
                         failures.put(copy.name().toString(), failure);
-                    case Attempt.Succeeded<Store.Removal>(var removal) -> {
+                    case Attempt.Succeeded<Blobs.Removal>(var removal) -> {
                         changes.deleted(copy);
-                        hidden += removal == Store.Removal.HIDDEN ? 1 : 0;
+                        hidden += removal == Blobs.Removal.HIDDEN ? 1 : 0;
                     }
                 }
             }

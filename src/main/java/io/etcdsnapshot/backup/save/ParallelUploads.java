@@ -5,7 +5,6 @@ import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Marks;
-import io.etcdsnapshot.store.RemoteStore;
 import io.etcdsnapshot.store.Store;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -23,7 +22,7 @@ final class ParallelUploads implements AutoCloseable {
     private final Shipment shipment;
     private final Map<Store, Task<Copy>> tasks = new LinkedHashMap<>();
 
-    ParallelUploads(List<RemoteStore> stores, Shipment shipment, Supplier<Marks> marks, Optional<KeyBundle> keys) {
+    ParallelUploads(List<Store> stores, Shipment shipment, Supplier<Marks> marks, Optional<KeyBundle> keys) {
         this.shipment = shipment;
         for (Store store : stores) {
             tasks.put(store, Task.start(() -> shipment.sendTo(store, marks.get(), keys)));

@@ -78,7 +78,7 @@ public final class Save {
     public Outcome run(Request request) {
         try (var _ = lock.get()) {
             stores.local().create();
-            stores.local().sweep(request.series(), self.name(), clock.instant());
+            stores.local().abortLeftovers();
             var changes = new ChangeLog(reporter, false);
             save(request, changes)
                     .ifPresent(taken -> prune.afterSave(

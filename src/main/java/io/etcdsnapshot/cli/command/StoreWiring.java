@@ -1,7 +1,9 @@
 package io.etcdsnapshot.cli.command;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Stores;
@@ -11,21 +13,28 @@ import io.etcdsnapshot.config.S3ConfigSecret;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.kube.Cluster;
+import io.etcdsnapshot.os.Helper;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.retention.Policy;
-import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.Layout;
+import io.etcdsnapshot.store.Place;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
-import io.etcdsnapshot.store.local.DirectoryStore;
+import io.etcdsnapshot.store.StoreSite;
+import io.etcdsnapshot.store.blob.BlobFolder;
+import io.etcdsnapshot.store.blob.Blobs;
+import io.etcdsnapshot.store.blob.LinkLimits;
+import io.etcdsnapshot.store.blob.StoreLink;
+import io.etcdsnapshot.store.directory.ShareBlobs;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.store.local.LocalStore;
-import io.etcdsnapshot.store.local.Summaries;
+import io.etcdsnapshot.store.s3.S3Blobs;
 import io.etcdsnapshot.store.s3.S3Settings;
-import io.etcdsnapshot.store.s3.S3Store;
+import io.etcdsnapshot.store.s3.UploadNotes;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +50,10 @@ final class StoreWiring implements AutoCloseable {
     private final Host host;
     private final Reporter reporter;
     private final Optional<Lazy<S3ConfigSecret>> secret;
-    private final Map<StoreId, S3Store> buckets = new HashMap<>();
+    private final Map<StoreId, S3Blobs> buckets = new HashMap<>();
+    private final Helper helper = new Helper(Optional.ofNullable(System.getProperty("etcd-snapshot.program")));
+    private final boolean withHidden;
+    private final List<StoreSite> sites = new ArrayList<>();
     private final Stores stores;
     private final JournalDirectory ownJournal;
     private final List<JournalFolder> journals = new ArrayList<>();
@@ -59,37 +71,34 @@ final class StoreWiring implements AutoCloseable {
                                 _ -> {},
                                 host.clock())));
 
-        var remote = new ArrayList<RemoteStore>();
-        var terms = new HashMap<StoreId, StoreFormat>();
-        settings.s3().ifPresent(given -> {
-            remote.add(bucket(
-                    StoreId.S3,
-                    () -> secret.map(Lazy::get).map(S3ConfigSecret::settings).orElse(given.settings())));
-            terms.put(StoreId.S3, given.terms());
-        });
-        // The journal looks after the room on its own disk, and may use the last of it to seal what it has.
-        this.ownJournal = new JournalDirectory(
+        this.withHidden = choice.withHidden();
+        var local = new LocalStore(
                 StoreId.LOCAL,
-                settings.journalDir(),
-                Optional.empty(),
-                new Headroom(Optional.of(0L)),
+                node.snapshotDir(),
+                node.distro().isRancher() ? Layout::ofServer : Layout::ofNode,
+                settings.headroom(),
                 node.name(),
                 host.clock(),
                 reporter);
+        this.ownJournal = new JournalDirectory(settings.journalDir(), node.name(), host.clock(), reporter);
         journals.add(ownJournal);
+        settings.s3()
+                .ifPresent(given -> sites.add(bucket(
+                        StoreId.S3,
+                        given.terms(),
+                        () -> secret.map(Lazy::get)
+                                .map(S3ConfigSecret::settings)
+                                .orElse(given.settings()))));
         for (NamedStore store : settings.named()) {
-            remote.add(storeFor(store));
+            sites.add(siteOf(store));
             if (store.takesJournal()) {
-                journals.add(journalIn(store, choice));
+                journals.add(JournalFolder.in(sites.getLast()));
             }
-            terms.put(store.id(), store.terms());
         }
         this.stores = new Stores(
-                        local(),
-                        remote.stream()
-                                .map(store -> choice.withHidden() ? store.withHidden() : store)
-                                .toList(),
-                        terms,
+                        local,
+                        sites.stream().map(StoreSite::store).toList(),
+                        sites.stream().collect(toMap(StoreSite::id, StoreSite::terms)),
                         Set.of())
                 .only(choice.only());
     }
@@ -110,57 +119,79 @@ final class StoreWiring implements AutoCloseable {
                 .toList();
     }
 
-    private JournalFolder journalIn(NamedStore store, StoreChoice choice) {
-        return store.place() instanceof NamedStore.InDirectory(var path, var headroom)
-                ? new JournalDirectory(
-                        store.id(),
-                        path.resolve(JournalFolder.NAME),
-                        Optional.of(path),
-                        headroom,
-                        node.name(),
-                        host.clock(),
-                        reporter)
-                : requireNonNull(buckets.get(store.id())).journal(ownJournal.path("uploads"), choice.withHidden());
-    }
-
-    private LocalStore local() {
-        return new LocalStore(
-                StoreId.LOCAL,
-                node.snapshotDir(),
-                node.distro().isRancher() ? Summaries.Place.BESIDE_THE_SIDECARS : Summaries.Place.HIDDEN,
-                settings.headroom(),
-                reporter);
-    }
-
-    private RemoteStore storeFor(NamedStore store) {
+    private StoreSite siteOf(NamedStore store) {
         return switch (store.place()) {
-            case NamedStore.InDirectory(var path, var headroom) ->
-                new DirectoryStore(store.id(), path, headroom, node.name(), host.clock(), reporter);
-            case NamedStore.InBucket(var given) -> bucket(store.id(), () -> given);
+            case NamedStore.InDirectory(var path, var headroom, var limits) -> {
+                var share = new ShareBlobs(path, headroom, node.name(), helper, host.clock());
+                yield site(
+                        store.id(),
+                        store.terms(),
+                        share,
+                        () -> limits,
+                        Layout.apart(path),
+                        () -> requireApart(share, path));
+            }
+            case NamedStore.InBucket(var given) -> bucket(store.id(), store.terms(), () -> given);
             // Like any bucket whose settings cannot be had, it fails whatever it is asked.
             case NamedStore.Unusable(var mistake) ->
-                bucket(store.id(), () -> {
+                bucket(store.id(), store.terms(), () -> {
                     throw mistake;
                 });
         };
     }
 
-    private S3Store bucket(StoreId id, Supplier<S3Settings> given) {
-        var store = new S3Store(id, given, node.name(), node.uploadNotes(), host, reporter);
-        buckets.put(id, store);
-        return store;
+    private StoreSite bucket(StoreId id, StoreFormat terms, Supplier<S3Settings> given) {
+        // A journal's uploads go on beside those of the saves, which must not take them for a crashed run's.
+        var notes = new UploadNotes(
+                path -> path.startsWith(JournalFolder.NAME) ? ownJournal.path("uploads") : node.storeNotes(),
+                id.isBuiltIn() ? node.name() : node.name() + "/" + id,
+                reporter);
+        var bucket = new S3Blobs(given, notes, host, reporter);
+        buckets.put(id, bucket);
+        return site(id, terms, bucket, () -> bucket.settings().limits(), Layout.BUCKET, () -> {});
+    }
+
+    private StoreSite site(
+            StoreId id, StoreFormat terms, Blobs blobs, Supplier<LinkLimits> limits, Layout layout, Runnable vetting) {
+        BlobFolder folder =
+                BlobFolder.linked(blobs, new StoreLink(id, blobs, limits, Interrupted::sleep, host.clock(), reporter));
+        return new StoreSite(
+                id,
+                folder,
+                layout,
+                Place.ANY,
+                terms,
+                withHidden && !blobs.traits().isOnDisk(),
+                node.name(),
+                host.clock(),
+                reporter);
+    }
+
+    /** A server also lists what lies below its snapshot directory. */
+    private void requireApart(ShareBlobs share, Path path) {
+        for (Path etcd : node.distribution().etcdDirs()) {
+            if (share.liesIn(etcd)) {
+                throw Failure.of(
+                        "dir " + path + " lies inside etcd's own directory " + etcd, "choose a place outside it");
+            }
+        }
+        if (share.liesIn(node.snapshotDir().path())) {
+            throw Failure.of(
+                    path + " is the location of the store " + StoreId.LOCAL + ", or lies in it",
+                    "give each store its own dir");
+        }
     }
 
     /** With the way to describe its copies as a server would. */
     RecordedStore described(Store store) {
-        S3Store bucket = buckets.get(store.id());
+        S3Blobs bucket = buckets.get(store.id());
         return bucket == null
                 ? new RecordedStore.OnDisk(store, node.name())
                 : new RecordedStore.InBucket(
                         store,
                         node.name(),
                         node.distro(),
-                        bucket::bucket,
+                        () -> bucket.settings().bucket(),
                         () -> settings.s3().orElseThrow().settings().bucket());
     }
 
@@ -178,12 +209,14 @@ final class StoreWiring implements AutoCloseable {
 
     /** Each starts on a thread of its own. */
     void startClients() {
-        buckets.values().stream().filter(stores::isChosen).forEach(S3Store::warmUp);
+        stores.remote()
+                .forEach(store -> Optional.ofNullable(buckets.get(store.id())).ifPresent(S3Blobs::warmUp));
     }
 
     @Override
     public void close() {
-        buckets.values().forEach(S3Store::close);
+        sites.forEach(site -> site.folder().blobs().close());
+        helper.close();
         secret.ifPresent(Lazy::close);
     }
 }

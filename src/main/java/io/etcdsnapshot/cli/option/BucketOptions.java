@@ -1,9 +1,9 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.store.blob.LinkLimits;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
-import java.time.Duration;
 import picocli.CommandLine.Option;
 
 /** Where the bucket is, and who we are there. A config Secret stands in for all of these, or for none. */
@@ -85,13 +85,13 @@ public final class BucketOptions {
     @Source(masked = Source.Masked.LOGIN_IN_URL)
     private String proxy = "";
 
-    S3Settings settings(Duration timeout, S3Settings.Writing writing) {
+    S3Settings settings(LinkLimits limits, S3Settings.Writing writing) {
         String host = endpoint.isEmpty() ? S3Settings.DEFAULT_ENDPOINT : endpoint;
         return new S3Settings(
                 new Bucket(host, ca, skipVerify, name, lookup, region, folder, insecure),
                 new S3Settings.Keys(accessKey, secretKey, sessionToken),
                 new Secret(proxy),
-                timeout,
+                limits,
                 writing);
     }
 }

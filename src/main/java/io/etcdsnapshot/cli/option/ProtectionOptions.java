@@ -82,8 +82,7 @@ public final class ProtectionOptions {
                 writing.encryption(),
                 writing.kmsKeyId(),
                 writing.storageClass(),
-                lock.map(period -> new S3Settings.Lock(mode.orElse(S3Settings.Lock.Mode.COMPLIANCE), period)),
-                appendOnly);
+                lock.map(period -> new S3Settings.Lock(mode.orElse(S3Settings.Lock.Mode.COMPLIANCE), period)));
     }
 
     private static String originOf(String spelling, Options options) {

@@ -7,7 +7,6 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
@@ -29,12 +28,8 @@ public final class S3Options {
             description = "Take the S3 options from this Secret in kube-system.")
     private Optional<String> secret = Optional.empty();
 
-    @Option(
-            names = {"--s3-timeout", "--etcd-s3-timeout"},
-            paramLabel = "DURATION",
-            defaultValue = "5m",
-            description = "The limit on each upload, listing or delete. 0 is none.")
-    private Duration timeout = Duration.ZERO;
+    @Mixin
+    private final LinkOptions link = new LinkOptions();
 
     @Option(
             names = {"--s3-retention", "--etcd-s3-retention"},
@@ -60,6 +55,7 @@ public final class S3Options {
 
     /** Empty if S3 is off. */
     Optional<Settings.S3> settings(Options options, Host host, Reporter reporter) {
+        options.fill(link);
         if (!on) {
             reporter.attempt("the unused S3 options", () -> ignored(options))
                     .flatMap(event -> event)
@@ -68,17 +64,19 @@ public final class S3Options {
         }
         S3Settings settings = options.fill(bucket)
                 .settings(
-                        timeout,
+                        link.limits(),
                         options.fill(protection)
                                 .addedTo(options.fill(newObjects).writing(), options, reporter));
         StoreFormat terms = protection.terms(StoreFormat.Compression.AS_ON_DISK, options, host);
         if (secret.isEmpty()) {
             return Optional.of(new Settings.S3(settings, Optional.empty(), terms));
         }
-        Optional<OptionInfo> beside = Stream.concat(
-                        options.declaredBy(bucket).stream(), Stream.of(options.named("--s3-timeout")))
+        Optional<OptionInfo> beside = options.declaredBy(bucket).stream()
                 .filter(options::differsFromDefault)
-                .findFirst();
+                .findFirst()
+                .or(() -> link.hasOtherTotalThanAServer()
+                        ? Optional.of(options.named("--s3-timeout"))
+                        : Optional.empty());
         beside.ifPresent(option -> reporter.warn(
                 "Ignoring the S3 config Secret " + secret.get() + ", because " + option.spelling() + " is set too ("
                         + options.setting(option).orElseThrow().origin() + ")."));
@@ -103,7 +101,7 @@ public final class S3Options {
         if (off.filter(Setting::onCommandLine).isPresent()) {
             return Optional.empty();
         }
-        return Stream.of(bucket, this, newObjects, protection)
+        return Stream.of(bucket, this, link, newObjects, protection)
                 .flatMap(mixin -> options.declaredBy(mixin).stream())
                 .flatMap(option -> options
                         .outsideEnvironment(option)

@@ -13,11 +13,11 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.StoreFormat;
+import io.etcdsnapshot.store.blob.LinkLimits;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Spelling;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,10 +66,8 @@ public final class StoreKeys {
     @Option(names = {"--s3", "--etcd-s3"})
     private boolean s3;
 
-    @Option(
-            names = {"--s3-timeout", "--etcd-s3-timeout"},
-            defaultValue = "5m")
-    private Duration timeout = Duration.ZERO;
+    @Mixin
+    private final LinkOptions link = new LinkOptions();
 
     @Mixin
     private final BucketOptions bucket = new BucketOptions();
@@ -118,7 +116,7 @@ public final class StoreKeys {
         return options.setting(options.named("--s3-bucket"))
                 .map(given -> Map.entry(
                         options.fill(bucket)
-                                .settings(Duration.ZERO, new S3Settings.Writing("", "", ""))
+                                .settings(LinkLimits.USUAL, new S3Settings.Writing("", "", ""))
                                 .bucket(),
                         given.origin()));
     }
@@ -130,7 +128,7 @@ public final class StoreKeys {
     NamedStore read(StoreId id, String where, Reporter reporter) {
         options.secrets().forEach(reporter::conceal);
         section.origins().forEach(this::requireKnown);
-        Stream.of(this, bucket, newObjects, protection, keep).forEach(options::fill);
+        Stream.of(this, bucket, link, newObjects, protection, keep).forEach(options::fill);
 
         var given = new LinkedHashMap<String, Setting>();
         all.forEach(option ->
@@ -164,7 +162,7 @@ public final class StoreKeys {
 
     private NamedStore.Place directory(String path, Map<String, Setting> given) {
         given.forEach((key, setting) -> {
-            if (key.startsWith("s3-") && !key.startsWith("s3-retention")) {
+            if (key.startsWith("s3-") && !key.matches("s3-(retention.*|timeout)")) {
                 throw Failure.of(
                         setting.origin() + ": " + key + " is for a bucket, and this store has a dir",
                         "take one of them out");
@@ -173,11 +171,12 @@ public final class StoreKeys {
         if (dir().isEmpty()) {
             throw Failure.of(requireNonNull(given.get("dir")).origin() + ": dir takes an absolute path");
         }
-        return new NamedStore.InDirectory(host.absolute(path), new Headroom(minFreeSpace));
+        return new NamedStore.InDirectory(host.absolute(path), new Headroom(minFreeSpace), link.limits());
     }
 
     private NamedStore.Place inBucket(String where, Map<String, Setting> given, Reporter reporter) {
-        S3Settings settings = bucket.settings(timeout, protection.addedTo(newObjects.writing(), options, reporter));
+        S3Settings settings =
+                bucket.settings(link.limits(), protection.addedTo(newObjects.writing(), options, reporter));
         if (settings.bucket().name().isEmpty()) {
             throw Failure.of(where + ": the store has neither a dir nor an s3-bucket");
         } else if (given.containsKey("s3") && !s3) {

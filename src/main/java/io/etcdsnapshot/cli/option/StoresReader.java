@@ -3,19 +3,15 @@ package io.etcdsnapshot.cli.option;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.config.NamedStore;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.distribution.ServerConfig;
 import io.etcdsnapshot.os.Host;
-import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.s3.Bucket;
-import io.etcdsnapshot.text.Text;
 import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,9 +29,6 @@ final class StoresReader {
     private static final int MOST = 100;
     private static final int DEEPEST_MERGE = 5;
     private static final Set<String> RESERVED = Set.of("local", "s3", "file", "any");
-
-    /** A share that has gone away answers no question, and must not cost the other stores their copies. */
-    private static final Duration DIRECTORY_LIMIT = Duration.ofSeconds(10);
 
     /** Every mention of one store, in any file. */
     private record Entry(String where, List<Yaml> mappings, List<Failure> mistakes) {}
@@ -159,17 +152,11 @@ final class StoresReader {
         buckets.put(id, bucket);
     }
 
+    /** It goes by the spelling alone, since a share that has gone away would answer no question. */
     private void claim(StoreId id, Path directory, String where) {
-        Path real;
-        try (Task<Path> lookUp = Task.start(() -> Trees.real(directory))) {
-            real = lookUp.join(DIRECTORY_LIMIT)
-                    .orElseThrow(() -> Failure.of(
-                            directory + " gave no answer within " + Text.duration(DIRECTORY_LIMIT),
-                            "check the share that holds it"));
-        }
-        node.requireOutsideEtcd(where + ": dir", real);
-        // A server also lists what lies below its snapshot directory.
-        StoreId other = node.isInSnapshotDir(real) ? StoreId.LOCAL : directories.putIfAbsent(real, id);
+        StoreId other = directory.startsWith(node.snapshotDir().path())
+                ? StoreId.LOCAL
+                : directories.putIfAbsent(directory, id);
         if (other != null) {
             throw Failure.of(
                     where + ": " + directory + " is the location of the store " + other + ", or lies in it",

@@ -25,7 +25,7 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Verdict;
-import io.etcdsnapshot.store.local.DirectoryStore;
+import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -79,7 +79,7 @@ public record Bases(JournalDisk journal, ScratchSpace scratch, Supplier<Judge> j
     }
 
     private Taken stream(SnapshotSource etcd) {
-        DirectoryStore store = journal.folder().bases();
+        LocalStore store = journal.folder().bases();
         store.create();
         store.abortLeftovers();
         try (SnapshotSource.Stream stream = etcd.snapshot();

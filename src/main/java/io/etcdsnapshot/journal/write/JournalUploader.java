@@ -23,7 +23,7 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.StoreFormat;
-import io.etcdsnapshot.store.local.DirectoryStore;
+import io.etcdsnapshot.store.local.LocalStore;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -193,7 +193,7 @@ public final class JournalUploader {
     }
 
     private void sendBase(Chain chain, Chain.Base base) {
-        DirectoryStore disk = journal.folder().bases();
+        LocalStore disk = journal.folder().bases();
         SnapshotName name = base.copy().name();
         Summary summary =
                 base.stored().summary().orElseThrow(() -> Failure.of(base.copy().location() + " has no summary"));

@@ -66,7 +66,7 @@ public final class JournalWriter {
         Path directory = journal.folder().path("");
         // The lock goes with the directory, if someone removes that.
         while (true) {
-            journal.folder().create(directory);
+            journal.folder().create();
             try (DirectoryLock lock = DirectoryLock.tryAcquire(directory)
                     .orElseThrow(
                             () -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {

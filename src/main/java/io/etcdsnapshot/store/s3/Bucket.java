@@ -39,6 +39,13 @@ public record Bucket(
         return clean.isEmpty() || clean.endsWith("/") ? clean : clean + "/";
     }
 
+    /** Only a search for neighbours goes up from the folder. */
+    String key(String path) {
+        return path.startsWith("../")
+                ? keyPrefix().replaceFirst("[^/]*/$", "") + path.substring(3)
+                : keyPrefix() + path;
+    }
+
     public String locationPrefix() {
         return "s3://" + name + "/" + keyPrefix();
     }

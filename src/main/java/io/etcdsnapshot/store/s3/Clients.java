@@ -32,6 +32,7 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.ssl.SSLContexts;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.interceptor.Context;
@@ -44,22 +45,17 @@ import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** Builds an S3 client that keeps to the part of the protocol which every store speaks. */
+/** Builds an S3 client that keeps to the part of the protocol which every store speaks. It neither retries nor limits a silence. */
 final class Clients {
     private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
-    private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
 
     static S3Client build(
-            Bucket bucket,
-            String region,
-            AwsCredentialsProvider credentials,
-            Optional<Url> proxy,
-            Retries retries,
-            Host host) {
+            Bucket bucket, String region, AwsCredentialsProvider credentials, Optional<Url> proxy, Host host) {
+
         boolean amazon = bucket.isAtAmazon();
         List<ExecutionInterceptor> interceptors = bucket.url().hasUnderscore()
-                ? List.of(new Proofs(), new SendTo(bucket.host(region)))
-                : List.of(new Proofs());
+                ? List.of(new Proofs(), WireBody.WATCHER, new SendTo(bucket.host(region)))
+                : List.of(new Proofs(), WireBody.WATCHER);
         ProfileFile noProfile = ProfileFile.aggregator().build();
         var client = S3Client.builder()
                 // The client closes an HTTP client only if it built that itself.
@@ -82,7 +78,7 @@ final class Clients {
                         // refuse.
                         .putHeader("Connection", "keep-alive")
                         .executionInterceptors(interceptors)
-                        .retryStrategy(retries));
+                        .retryStrategy(AwsRetryStrategy.doNotRetry()));
         return (amazon ? client : client.endpointOverride(bucket.url().standIn())).build();
     }
 
@@ -98,7 +94,7 @@ final class Clients {
         boolean needsTls = !bucket.insecure() || proxy.filter(Url::usesTls).isPresent();
         return Apache5HttpClient.builder()
                 .connectionTimeout(CONNECT_LIMIT)
-                .socketTimeout(IDLE_LIMIT)
+                .socketTimeout(Duration.ZERO)
                 .useIdleConnectionReaper(false)
                 .proxyConfiguration(proxyConfiguration(proxy))
                 .dnsResolver(new SystemDefaultDnsResolver() {

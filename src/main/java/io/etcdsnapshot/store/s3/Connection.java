@@ -1,44 +1,55 @@
 package io.etcdsnapshot.store.s3;
 
-import io.etcdsnapshot.base.CircuitBreaker;
+import static java.util.Objects.requireNonNullElse;
+
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Heartbeat;
 import io.etcdsnapshot.base.Interrupted;
-import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.http.Proxies;
 import io.etcdsnapshot.http.Url;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.store.blob.Transient;
 import io.etcdsnapshot.text.Text;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** Sends requests to one bucket, within their limits, and turns what goes wrong into a {@link Failure}. */
+/** Sends requests to one bucket, once each, and turns what goes wrong into a {@link Failure}. */
 final class Connection implements AutoCloseable {
     private static final Duration CREDENTIALS_LIMIT = Duration.ofSeconds(30);
 
+    /** Credentials that were refused are looked up again, but no more often than this. */
+    private static final Duration CREDENTIALS_REST = Duration.ofSeconds(5);
+
+    @FunctionalInterface
+    interface Request<T> {
+        T sendTo(S3Client s3) throws IOException;
+    }
+
     /** The way to the bucket if it is in one region, which decides the host, and with that the proxy. */
-    private record Route(S3Client client, Refusals refusals) {}
+    private record Route(S3Client client, String region, Optional<Url> proxy) {}
+
+    private record Found(Credentials credentials, Instant time) {}
 
     private final S3Settings settings;
     private final Host host;
-    private final Retries retries;
-    private final Credentials credentials;
-    private final CircuitBreaker breaker;
+    private final Reporter reporter;
     private final Route configured;
-    private final Lazy<Route> discovered;
+
+    private volatile Found found;
+    private volatile boolean refused;
+    private volatile @Nullable Route discovered;
 
     Connection(S3Settings settings, Host host, Reporter reporter) {
-        this(settings, Retries.PATIENT, host, reporter);
-    }
-
-    Connection(S3Settings settings, Retries retries, Host host, Reporter reporter) {
         settings.secrets().forEach(reporter::conceal);
         Bucket bucket = settings.bucket();
         Url endpoint = bucket.url();
@@ -50,41 +61,33 @@ final class Connection implements AutoCloseable {
                             "give the bare name to --s3-bucket, and any path to --s3-folder");
         }
         this.settings = settings;
-        this.breaker = new CircuitBreaker(host.clock());
         this.host = host;
-        this.retries = retries;
-        try (Task<Credentials> search = Task.start(() -> Credentials.find(settings.keys(), host, reporter))) {
-            this.credentials = search.join(CREDENTIALS_LIMIT)
-                    .orElseThrow(() -> Failure.of(
-                            "no answer came within " + Text.duration(CREDENTIALS_LIMIT)
-                                    + " from the source of the S3 credentials",
-                            "check credential_process, or give --s3-access-key and --s3-secret-key"));
-        }
+        this.reporter = reporter;
+        this.found = findCredentials(settings, host, reporter);
         this.configured = route(bucket.region().isBlank() ? S3Settings.DEFAULT_REGION : bucket.region());
-        this.discovered = new Lazy<>(
-                () -> route(sendBy(configured, Action.LOCATE, s3 -> Regions.discover(s3, bucket))),
-                route -> route.client().close(),
-                host.clock());
+    }
+
+    private static Found findCredentials(S3Settings settings, Host host, Reporter reporter) {
+        try (Task<Credentials> search = Task.start(() -> Credentials.find(settings.keys(), host, reporter))) {
+            return new Found(
+                    search.join(CREDENTIALS_LIMIT)
+                            .orElseThrow(() -> Failure.of(
+                                    "no answer came within " + Text.duration(CREDENTIALS_LIMIT)
+                                            + " from the source of the S3 credentials",
+                                    "check credential_process, or give --s3-access-key and --s3-secret-key")),
+                    host.clock().instant());
+        }
     }
 
     private Route route(String region) {
         Bucket bucket = settings.bucket();
         Optional<Url> proxy = Proxies.choose(settings.proxy().reveal(), bucket.url(), bucket.host(region), host);
         return new Route(
-                Clients.build(bucket, region, credentials.provider(), proxy, retries, host),
-                new Refusals(settings, credentials, region, proxy));
+                Clients.build(bucket, region, () -> found.credentials().resolve(), proxy, host), region, proxy);
     }
 
     S3Settings settings() {
         return settings;
-    }
-
-    void tryAgain() {
-        breaker.reset();
-    }
-
-    Instant now() {
-        return host.clock().instant();
     }
 
     /** What putting an object takes here. */
@@ -92,49 +95,49 @@ final class Connection implements AutoCloseable {
         return settings.writing().lock().isPresent() ? Action.PUT_LOCKED : Action.PUT;
     }
 
-    /** One step, within {@code --s3-timeout}. */
-    <T> T step(Action action, Function<S3Client, T> requests) {
-        try (Task<T> task = Task.start(() -> send(action, requests))) {
-            return await(action.words, task);
+    <T> T send(Action action, Request<T> request) {
+        return sendBy(currentRoute(), action, request);
+    }
+
+    private synchronized Route currentRoute() {
+        if (refused
+                && Duration.between(found.time(), host.clock().instant()).abs().compareTo(CREDENTIALS_REST) > 0) {
+            found = findCredentials(settings, host, reporter);
+            refused = false;
         }
+        if (discovered == null && settings.bucket().region().isBlank()) {
+            discovered = route(sendBy(configured, Action.LOCATE, s3 -> Regions.discover(s3, settings.bucket())));
+        }
+        return requireNonNullElse(discovered, configured);
     }
 
-    <T> T await(String action, Task<T> task) {
-        return task.join(settings.timeout())
-                .orElseThrow(() -> breaker.trip(failure(
-                        "took more than " + Text.duration(settings.timeout()) + " to " + action,
-                        "raise --s3-timeout if the link is merely slow",
-                        new TimeoutException())));
-    }
-
-    /** Requests with no overall limit, on the caller's thread. */
-    <T> T send(Action action, Function<S3Client, T> requests) {
-        breaker.check();
-        return sendAnyway(action, requests);
-    }
-
-    <T> T sendAnyway(Action action, Function<S3Client, T> requests) {
-        return sendBy(settings.bucket().region().isBlank() ? discovered.get() : configured, action, requests);
-    }
-
-    private <T> T sendBy(Route route, Action action, Function<S3Client, T> requests) {
+    private <T> T sendBy(Route route, Action action, Request<T> request) {
         try {
-            return requests.apply(route.client());
+            T result = request.sendTo(route.client());
+            Heartbeat.current().run();
+            return result;
         } catch (AwsServiceException e) {
-            throw route.refusals().refusal(action, e);
-        } catch (SdkException | IllegalArgumentException e) {
+            refused |= e.statusCode() < 500;
+            Failure refusal = refusals(route).refusal(action, e);
+            throw Refusals.mayPass(e) ? Transient.Kind.BUSY.of(refusal) : refusal;
+        } catch (SdkException | IllegalArgumentException | IOException e) {
             Interrupted.check();
-            throw breaker.trip(route.refusals().silence(e));
+            throw Transient.unanswered(refusals(route).silence(e));
         }
+    }
+
+    private Refusals refusals(Route route) {
+        return new Refusals(settings, found.credentials(), route.region(), route.proxy());
     }
 
     Failure failure(String predicate, String advice, Throwable cause) {
-        return configured.refusals().failure(predicate, advice, cause);
+        return refusals(configured).failure(predicate, advice, cause);
     }
 
     @Override
     public void close() {
-        discovered.close();
-        configured.client().close();
+        Stream.of(configured, discovered)
+                .filter(Objects::nonNull)
+                .forEach(route -> route.client().close());
     }
 }

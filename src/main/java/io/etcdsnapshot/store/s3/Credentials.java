@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.store.blob.Transient;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -61,6 +62,17 @@ record Credentials(String source, AwsCredentialsProvider provider, List<Secret> 
             var _ = ProfileFile.defaultProfileFile();
         } catch (RuntimeException _) {
             System.setProperty(ProfileFileSystemSetting.AWS_CONFIG_FILE.property(), "/dev/null");
+        }
+    }
+
+    /** A source that renews its keys may fail to, in words that must not be shown. */
+    AwsCredentials resolve() {
+        try {
+            return provider.resolveCredentials();
+        } catch (RuntimeException e) {
+            Interrupted.check();
+            throw Transient.Kind.ABSENT.of(Failure.of(
+                    source + " could not be renewed (" + e.getClass().getSimpleName() + ")", "check that source"));
         }
     }
 

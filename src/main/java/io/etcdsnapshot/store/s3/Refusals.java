@@ -7,9 +7,11 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.http.Url;
+import io.etcdsnapshot.store.blob.Transient;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -18,6 +20,17 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 /** Words what goes wrong with a request: the endpoint, the bucket, the cause and the way out. */
 record Refusals(S3Settings settings, Credentials credentials, String region, Optional<Url> proxy) {
     private static final Pattern NO_REASON = Pattern.compile("(?i)access ?denied|forbidden|no reason given");
+
+    private static final Set<String> PASSING = Set.of(
+            "RequestError",
+            "RequestTimeout",
+            "InternalError",
+            "ExpiredToken",
+            "ExpiredTokenException",
+            "SlowDownRead",
+            "SlowDownWrite",
+            "PriorRequestNotComplete",
+            "ConditionalRequestConflict");
 
     Failure failure(String predicate, String advice, Throwable cause) {
         Bucket bucket = settings.bucket();
@@ -38,6 +51,14 @@ record Refusals(S3Settings settings, Credentials credentials, String region, Opt
 
     static String codeOf(AwsServiceException e) {
         return requireNonNullElse(e.awsErrorDetails().errorCode(), "HTTP " + e.statusCode());
+    }
+
+    /** Whatever a server's client, minio-go, tries again. */
+    static boolean mayPass(AwsServiceException e) {
+        return Transient.BUSY_STATUSES.contains(e.statusCode())
+                || PASSING.contains(codeOf(e))
+                || e.isThrottlingException()
+                || e.isClockSkewException(); // The SDK signs the next attempt with the store's time.
     }
 
     Failure refusal(Action action, AwsServiceException e) {

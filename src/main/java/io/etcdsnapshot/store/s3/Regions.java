@@ -37,7 +37,7 @@ final class Regions {
         try {
             return request.get();
         } catch (AwsServiceException e) {
-            if (Retries.mayPass(e)) {
+            if (Refusals.mayPass(e)) {
                 throw e;
             }
             return namedIn(e);

@@ -2,7 +2,10 @@ package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.http.Proxies;
+import io.etcdsnapshot.store.blob.LinkLimits;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -10,9 +13,8 @@ import java.util.stream.Stream;
 /**
  * How to use a bucket. Text that was not set is empty.
  *
- * @param timeout the limit on each step; zero is none
  */
-public record S3Settings(Bucket bucket, Keys keys, Secret proxy, Duration timeout, Writing writing) {
+public record S3Settings(Bucket bucket, Keys keys, Secret proxy, LinkLimits limits, Writing writing) {
     public static final String DEFAULT_ENDPOINT = "s3.amazonaws.com";
     public static final String DEFAULT_REGION = "us-east-1";
 
@@ -22,15 +24,10 @@ public record S3Settings(Bucket bucket, Keys keys, Secret proxy, Duration timeou
         }
     }
 
-    /**
-     * What each new object asks for: server-side encryption, a storage class, and a lock.
-     *
-     * @param appendOnly whether even our own stray objects are left there
-     */
-    public record Writing(
-            String encryption, String kmsKeyId, String storageClass, Optional<Lock> lock, boolean appendOnly) {
+    /** What each new object asks for: server-side encryption, a storage class, and a lock. */
+    public record Writing(String encryption, String kmsKeyId, String storageClass, Optional<Lock> lock) {
         public Writing(String encryption, String kmsKeyId, String storageClass) {
-            this(encryption, kmsKeyId, storageClass, Optional.empty(), false);
+            this(encryption, kmsKeyId, storageClass, Optional.empty());
         }
     }
 
@@ -39,6 +36,10 @@ public record S3Settings(Bucket bucket, Keys keys, Secret proxy, Duration timeou
         public enum Mode {
             COMPLIANCE,
             GOVERNANCE
+        }
+
+        Instant until(Instant start) {
+            return start.plus(period).plusSeconds(1).truncatedTo(ChronoUnit.SECONDS);
         }
     }
 

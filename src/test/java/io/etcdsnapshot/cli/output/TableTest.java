@@ -6,7 +6,7 @@ import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
-import io.etcdsnapshot.store.RemoteStore;
+import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.testbed.MemoryStore;
 import java.time.Clock;
 import java.time.Instant;
@@ -64,7 +64,7 @@ class TableTest {
                 StoreId.LOCAL, SnapshotName.parse("daily-n1-0"), "file:///backups/daily-n1-0", 4128, Instant.EPOCH);
         var list = new WideList(
                 List.of(StoredCopy.alone(
-                        new MemoryStore(StoreId.LOCAL, Clock.systemUTC()).denying(RemoteStore.Right.GET), copy)),
+                        new MemoryStore(StoreId.LOCAL, Clock.systemUTC()).denying(Blobs.Right.GET), copy)),
                 Clock.fixed(Instant.ofEpochSecond(60), ZoneOffset.UTC));
         assertThat(list.table(60)).isEqualTo("""
             Name       Store Size   Age Revision Keys Cluster Verdict

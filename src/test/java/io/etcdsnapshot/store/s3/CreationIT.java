@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.HttpProxy.Reply;
 import io.etcdsnapshot.testbed.Minio;
@@ -35,36 +34,26 @@ class CreationIT {
     void aNameThatIsTakenIsLeftAsItIs(int size) {
         s3.upload("a", size, 1);
 
-        assertThatThrownBy(() -> s3.upload("a", size, 2))
-                .isInstanceOf(Failure.class)
-                .hasMessageContainingAll("already has another snapshot", "left as it is", "its own --s3-folder");
+        assertThat(s3.upload("a", size, 2)).isFalse();
         s3.follow(losingTheFirstAnswer());
-        assertThatThrownBy(() -> s3.upload("a", size, 2)).hasMessageContaining("already has another snapshot");
+        assertThat(s3.upload("a", size, 2)).isFalse();
 
-        assertThat(s3.folder.range("a", size - 1, 1)).containsExactly(1);
+        assertThat(s3.range("a", size - 1, 1)).containsExactly(1);
         assertThat(Minio.plain().unfinishedParts()).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(ints = {SMALL, LARGE})
-    void anUploadWhoseAnswerWasLostIsKnownByItsEtag(int size) {
+    void anUploadWhoseAnswerWasLostIsKnownByItsTag(int size) {
         s3.follow(losingTheFirstAnswer());
 
-        assertThat(s3.upload("a", size, 1)).isEqualTo(size);
+        assertThat(s3.upload("a", size, 1)).isTrue();
 
-        assertThat(s3.requests()).map(HttpProxy.Request::method).endsWith("HEAD");
+        assertThat(s3.requests())
+                .map(HttpProxy.Request::method)
+                .contains("HEAD")
+                .doesNotContain("GET");
         assertThat(s3.names()).containsExactly("a");
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {SMALL, LARGE})
-    void anEncryptedOneIsKnownByItsContent(int size) {
-        try (var encrypted = new ScriptedFolder(S3Settings.DEFAULT_REGION, "aws:kms", ScriptedFolder.HASTY)) {
-            encrypted.follow(losingTheFirstAnswer());
-
-            assertThat(encrypted.upload("a", size, 1)).isEqualTo(size);
-            assertThat(encrypted.requests()).map(HttpProxy.Request::method).endsWith("HEAD", "GET");
-        }
     }
 
     @ParameterizedTest
@@ -75,7 +64,7 @@ class CreationIT {
 
         s3.upload("a", size, 1);
 
-        assertThat(s3.folder.createJson("b", "{}", Origin.UNKNOWN)).isTrue();
+        s3.write("b", "{}");
         assertThat(s3.names()).containsExactly("a", "b");
     }
 
@@ -87,27 +76,29 @@ class CreationIT {
         s3.upload("a", SMALL, 1);
 
         s3.follow((request, server) -> request.creates() ? conflict : server.get());
-        assertThatThrownBy(() -> s3.upload("b", SMALL, 1)).hasMessageContaining("already has another snapshot");
+        assertThatThrownBy(() -> s3.upload("b", SMALL, 1)).hasMessageContaining("another write is under way");
         assertThat(s3.names()).containsExactly("a");
     }
 
     @Test
-    void jsonIsCreatedOnce() {
-        s3.follow(losingTheFirstAnswer());
+    void aPolicyThatDemandsTheConditionStopsOnlyARealChange() {
+        s3.follow((request, server) ->
+                request.creates() && request.header("If-None-Match").isEmpty()
+                        ? Reply.error(403, "AccessDenied", "Access Denied.")
+                        : server.get());
 
-        assertThat(s3.folder.createJson("a", "[1]", Origin.UNKNOWN)).isTrue();
-        assertThat(s3.folder.createJson("a", "[1]", Origin.UNKNOWN)).isFalse();
-        assertThat(s3.folder.createJson("a", "[2]", Origin.UNKNOWN)).isFalse();
+        s3.write("a", "[1]");
+        s3.write("a", "[1]");
+        assertThatThrownBy(() -> s3.write("a", "[2]")).hasMessageContaining("s3:PutObject");
 
-        assertThat(s3.folder.range("a", 0, 10)).asString().isEqualTo("[1]");
+        assertThat(s3.range("a", 0, 10)).asString().isEqualTo("[1]");
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {SMALL, LARGE})
-    void aFailureJustBeforeItAppearsEndsTheUpload(int size) {
+    @Test
+    void aFailureJustBeforeItAppearsEndsTheUpload() {
         Failure failure = Failure.of("no summary");
 
-        assertThatThrownBy(() -> s3.upload("a", size, 1, () -> {
+        assertThatThrownBy(() -> s3.upload("a", LARGE, 1, () -> {
                     throw failure;
                 }))
                 .isSameAs(failure);

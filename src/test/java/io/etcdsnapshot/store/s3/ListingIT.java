@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.HttpProxy.Reply;
 import java.util.List;
@@ -43,7 +42,7 @@ class ListingIT {
         assertThatThrownBy(s3::names).hasMessageContaining("only part of a listing");
 
         s3.follow((_, _) -> page(more("")));
-        assertThatThrownBy(() -> s3.folder.find("a")).hasMessageContaining("only part of a listing");
+        assertThatThrownBy(() -> s3.folder.stat("a")).hasMessageContaining("only part of a listing");
     }
 
     @Test
@@ -51,7 +50,7 @@ class ListingIT {
         s3.follow((request, _) -> asksFor("next", request) ? page(LAST, "a") : page(more("next")));
 
         assertThat(s3.names()).containsExactly("a");
-        assertThat(s3.folder.find("a")).isPresent();
+        assertThat(s3.folder.stat("a")).isPresent();
     }
 
     @Test
@@ -64,10 +63,10 @@ class ListingIT {
     @Test
     void anyKeyIsListedFoundAndDeleted() {
         List<String> names = List.of("a\u0001b", "c\rd", "e f", "e+f", "g%20h", "i&<é>", "j%");
-        names.forEach(name -> s3.folder.putJson(name, "{}", Origin.UNKNOWN));
+        names.forEach(name -> s3.write(name, "{}"));
 
         assertThat(s3.names()).containsExactlyInAnyOrderElementsOf(names);
-        assertThat(names).allMatch(name -> s3.folder.find(name).isPresent());
+        assertThat(names).allMatch(name -> s3.folder.stat(name).isPresent());
         names.forEach(s3.folder::delete);
         assertThat(s3.names()).isEmpty();
     }

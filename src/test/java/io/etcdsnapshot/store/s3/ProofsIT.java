@@ -7,10 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.HttpProxy.Reply;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -50,8 +48,8 @@ class ProofsIT {
     @EnumSource
     void noStepOfAnUploadIsTakenOnTrust(Lie lie) {
         failsWhenTold(lie, HttpProxy.Request::creates, () -> s3.upload("a", SMALL, 1));
-        failsWhenTold(lie, HttpProxy.Request::creates, () -> s3.folder.putJson("a", "{}", Origin.UNKNOWN));
-        failsWhenTold(lie, HttpProxy.Request::creates, () -> s3.folder.createJson("a", "{}", Origin.UNKNOWN));
+        failsWhenTold(lie, HttpProxy.Request::creates, () -> s3.write("a", "{}"));
+
         failsWhenTold(lie, request -> request.uri().toString().endsWith("?uploads"), () -> s3.upload("a", LARGE, 1));
         failsWhenTold(
                 lie, request -> request.uri().toString().contains("partNumber=2"), () -> s3.upload("a", LARGE, 1));
@@ -69,7 +67,7 @@ class ProofsIT {
             return request.creates() ? Reply.of(200, "") : reply;
         });
 
-        assertThat(s3.upload("a", size, 1)).isEqualTo(size);
+        assertThat(s3.upload("a", size, 1)).isTrue();
         assertThat(s3.names()).containsExactly("a");
     }
 
@@ -77,7 +75,7 @@ class ProofsIT {
     @EnumSource
     void whatIsNoListingIsNoEmptyFolder(Lie lie) {
         failsWhenTold(lie, _ -> true, s3::names);
-        failsWhenTold(lie, _ -> true, () -> s3.folder.find("a"));
+        failsWhenTold(lie, _ -> true, () -> s3.folder.stat("a"));
     }
 
     @ParameterizedTest
@@ -88,18 +86,18 @@ class ProofsIT {
 
     @Test
     void aPageIsNoObject() {
-        failsWhenTold(Lie.PAGE, _ -> true, () -> s3.folder.range("a", 0, 4));
-        failsWhenTold(Lie.PAGE, _ -> true, () -> s3.folder.read("a", InputStream::readAllBytes));
-        failsWhenTold(Lie.NOTHING, _ -> true, () -> s3.folder.headers("a"));
+        failsWhenTold(Lie.PAGE, _ -> true, () -> s3.range("a", 0, 4));
+        failsWhenTold(Lie.PAGE, _ -> true, () -> s3.whole("a"));
+        failsWhenTold(Lie.NOTHING, _ -> true, () -> s3.folder.tags("a"));
     }
 
     @Test
     void aRangeIsCutOutOfTheWholeObject() {
         s3.follow((_, _) -> Reply.of(200, "0123456789").withHeader("ETag", "\"x\""));
 
-        assertThat(s3.folder.range("a", 0, 3)).asString().isEqualTo("012");
-        assertThat(s3.folder.range("a", 7, 5)).asString().isEqualTo("789");
-        assertThat(s3.folder.range("a", 20, 5)).isEmpty();
+        assertThat(s3.range("a", 0, 3)).asString().isEqualTo("012");
+        assertThat(s3.range("a", 7, 5)).asString().isEqualTo("789");
+        assertThat(s3.range("a", 20, 5)).isEmpty();
     }
 
     @ParameterizedTest
@@ -107,8 +105,7 @@ class ProofsIT {
     void anotherRangeIsRefused(String range) {
         s3.follow((_, _) -> new Reply(206, Map.of("ETag", List.of("x"), "Content-Range", List.of(range)), "0123"));
 
-        assertThatThrownBy(() -> s3.folder.range("a", 4, 4)).hasMessageContaining("the range that we asked for");
-        assertThatThrownBy(() -> s3.folder.read("a", InputStream::readAllBytes))
-                .hasMessageContaining("the range that we asked for");
+        assertThatThrownBy(() -> s3.range("a", 4, 4)).hasMessageContaining("the range that we asked for");
+        assertThatThrownBy(() -> s3.whole("a")).hasMessageContaining("the range that we asked for");
     }
 }

@@ -4,7 +4,8 @@ import static io.etcdsnapshot.store.s3.ScriptedFolder.SMALL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.store.blob.Archived;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.HttpProxy.Reply;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -12,7 +13,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import software.amazon.awssdk.services.s3.model.InvalidObjectStateException;
 
 /** What is retried, what is learnt from a refusal, and how it is worded. */
 class RefusalsIT {
@@ -74,8 +74,17 @@ class RefusalsIT {
     void anArchivedObjectIsKnownByTheCause() {
         s3.follow((_, _) -> Reply.error(403, "InvalidObjectState", "archived"));
 
-        assertThatThrownBy(() -> s3.folder.range("a", 0, 1))
-                .matches(e -> Causes.include(e, InvalidObjectStateException.class));
+        assertThatThrownBy(() -> s3.range("a", 0, 1)).matches(e -> Archived.caused((Failure) e));
+    }
+
+    @Test
+    void aKeyThatIsDeniedIsAbsentOnlyIfTheListingLacksIt() {
+        s3.write("there", "{}");
+        s3.follow((request, server) -> request.uri().toString().contains("list-type") ? server.get() : DENIED);
+
+        assertThat(s3.folder.read("absent", 0, 1)).isEmpty();
+        assertThat(s3.folder.tags("absent")).isEmpty();
+        assertThatThrownBy(() -> s3.range("there", 0, 1)).hasMessageContaining("s3:GetObject");
     }
 
     @ParameterizedTest
@@ -103,7 +112,7 @@ class RefusalsIT {
     }
 
     private static String regionUsed(HttpProxy.Script script) {
-        try (var somewhere = new ScriptedFolder("", "", ScriptedFolder.HASTY)) {
+        try (var somewhere = new ScriptedFolder("")) {
             somewhere.follow(script);
             somewhere.upload("a", SMALL, 1);
             assertThat(somewhere.names()).containsExactly("a");

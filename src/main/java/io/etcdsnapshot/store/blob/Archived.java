@@ -1,4 +1,4 @@
-package io.etcdsnapshot.store;
+package io.etcdsnapshot.store.blob;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
@@ -9,11 +9,8 @@ public final class Archived extends Exception {
         super(refusal);
     }
 
-    public static Failure failure(String location, Failure refusal) {
-        return Failure.of(
-                location + " is archived, and cannot be read now",
-                "have the store restore it first, as `aws s3api restore-object` does",
-                new Archived(refusal));
+    public static Failure failure(String location, String advice, Failure refusal) {
+        return Failure.of(location + " is archived, and cannot be read now", advice, new Archived(refusal));
     }
 
     public static boolean caused(Failure failure) {

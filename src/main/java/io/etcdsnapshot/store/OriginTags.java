@@ -1,14 +1,15 @@
-package io.etcdsnapshot.store.s3;
+package io.etcdsnapshot.store;
 
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.store.directory.DirectoryBlobs;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** The user metadata by which a server marks its objects, such as {@code x-amz-meta-k3s-node-name}. */
-final class OriginHeaders {
+final class OriginTags {
     private static final List<String> PROGRAMS = List.of("k3s", "rke2", "kubeadm", "etcd");
 
     static Map<String, String> of(Origin origin) {
@@ -31,8 +32,9 @@ final class OriginHeaders {
                         headers.getOrDefault(distro + "-token-hash", "")))
                 .filter(origin -> !of(origin).isEmpty())
                 .findFirst()
-                .orElse(Origin.UNKNOWN);
+                .orElse(new Origin(
+                        "", "", Origin.UNKNOWN.cluster(), headers.getOrDefault(DirectoryBlobs.TOKEN_HASH, "")));
     }
 
-    private OriginHeaders() {}
+    private OriginTags() {}
 }

@@ -1,17 +1,17 @@
-package io.etcdsnapshot.format;
+package io.etcdsnapshot.base;
 
 import java.io.IOException;
 import java.io.InputStream;
 
 /** Shows a subclass each byte that is read. Closing it leaves the source open. */
-abstract class WatchedInput extends InputStream {
+public abstract class WatchedInput extends InputStream {
     private final InputStream in;
 
-    WatchedInput(InputStream in) {
+    protected WatchedInput(InputStream in) {
         this.in = in;
     }
 
-    abstract void passed(byte[] bytes, int offset, int count);
+    protected abstract void passed(byte[] bytes, int offset, int count);
 
     @Override
     public int read() throws IOException {

@@ -1,0 +1,53 @@
+package io.etcdsnapshot.store;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.blob.BlobFolder;
+import java.time.Clock;
+
+/**
+ * All that a store and its journal are built on.
+ *
+ *
+ * @param withHidden whether it is read with what was deleted or overwritten
+ */
+public record StoreSite(
+        StoreId id,
+        BlobFolder folder,
+        Layout layout,
+        Place place,
+        StoreFormat terms,
+        boolean withHidden,
+        String node,
+        Clock clock,
+        Reporter reporter) {
+    /** With no marker, and nothing to hide. */
+    public StoreSite(StoreId id, BlobFolder folder, Layout layout, String node, Clock clock, Reporter reporter) {
+        this(id, folder, layout, Place.ANY, StoreFormat.USUAL, false, node, clock, reporter);
+    }
+
+    public Store store() {
+        return withHidden ? new AllVersions(this) : new BlobStore(this);
+    }
+
+    public StoreSite within(String subfolder) {
+        return new StoreSite(
+                id,
+                folder.within(subfolder),
+                layout.within(subfolder),
+                place,
+                terms,
+                withHidden,
+                node,
+                clock,
+                reporter);
+    }
+
+    /** A token could be guessed from its hash, which only a server needs to see. */
+    Origin shown(Origin origin) {
+        return terms.encrypts() && !id.isBuiltIn()
+                ? new Origin(origin.distro(), origin.node(), origin.cluster(), "")
+                : origin;
+    }
+}
