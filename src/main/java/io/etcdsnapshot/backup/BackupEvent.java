@@ -16,6 +16,8 @@ import java.util.List;
 public sealed interface BackupEvent extends Event {
     record WaitingForLock(Path directory, Duration limit) implements BackupEvent {}
 
+    record WaitingForStore(StoreId store, Duration limit) implements BackupEvent {}
+
     record WaitingForServer(Duration limit) implements BackupEvent {}
 
     record Saving(Path file, long size, String source) implements BackupEvent {}

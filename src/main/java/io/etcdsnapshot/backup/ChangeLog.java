@@ -86,10 +86,21 @@ public final class ChangeLog {
         failed(failure.cause());
     }
 
-    /** Waits for an upload, and notes how it ended. */
     public Optional<Copy> upload(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
+        announce(store, name);
+        return await(store, name, marks, now, upload);
+    }
+
+    /** If the store's settings are unusable, the upload itself tells. */
+    public void announce(Store store, SnapshotName name) {
+        Attempt.of(() -> store.location(name))
+                .value()
+                .ifPresent(location -> reporter.report(new BackupEvent.Uploading(store.id(), location)));
+    }
+
+    /** Waits for an upload, and notes how it ended. */
+    public Optional<Copy> await(Store store, SnapshotName name, Marks marks, Instant now, Supplier<Copy> upload) {
         try {
-            reporter.report(new BackupEvent.Uploading(store.id(), store.location(name)));
             Copy copy = upload.get();
             saved(copy, marks);
             return Optional.of(copy);

@@ -8,7 +8,10 @@ import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.Outage;
 import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.os.PrivateFiles;
+import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.LocalStore;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -28,6 +31,25 @@ public record NodeLock(Node node, LocalStore local, Duration limit, Runnable war
 
     DirectoryLock acquire() {
         return acquire(new WaitLimit(limit, reporter));
+    }
+
+    /**
+     * Takes this node's lock on another store, which has one of its own so that it cannot hold up the next save. Empty if there is
+     * no room for that lock, since a node whose disk is full must still be able to work.
+     */
+    Optional<DirectoryLock> acquire(Store store, Duration patience) {
+        Path directory = node.notesOn(store.address());
+        try {
+            PrivateFiles.createDirectories(directory);
+        } catch (IOException e) {
+            reporter.debug(Failure.cannot("create", directory, e).sentence());
+            return Optional.empty();
+        }
+        return Optional.of(new WaitLimit(patience, reporter)
+                .lock(
+                        directory,
+                        new BackupEvent.WaitingForStore(store.id(), patience),
+                        "an earlier command of this node is still at work in " + store.prefix()));
     }
 
     /**

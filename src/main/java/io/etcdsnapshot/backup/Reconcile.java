@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.kube.ClusterFacts;
+import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.records.RecentChanges;
 import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -38,7 +39,10 @@ public record Reconcile(
         if (dryRun) {
             result = reconciler.preview(none);
         } else {
-            try (var _ = lock.acquire()) {
+            try (DirectoryLock held = lock.acquire()) {
+                if (!stores.remote().isEmpty()) {
+                    held.close(); // A slow bucket must not hold up a save.
+                }
                 result = reconciler.run(none);
             }
         }

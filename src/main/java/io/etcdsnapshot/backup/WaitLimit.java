@@ -47,12 +47,19 @@ public final class WaitLimit {
 
     /** Takes the lock on a directory. */
     public DirectoryLock lock(Path directory) {
+        return lock(
+                directory,
+                new BackupEvent.WaitingForLock(directory, limit),
+                "another process holds the lock on " + directory);
+    }
+
+    DirectoryLock lock(Path directory, Event waiting, String obstacle) {
         while (true) {
             Optional<DirectoryLock> lock = DirectoryLock.tryAcquire(directory);
             if (lock.isPresent()) {
                 return lock.get();
             }
-            pause(new BackupEvent.WaitingForLock(directory, limit), "another process holds the lock on " + directory);
+            pause(waiting, obstacle);
         }
     }
 

@@ -11,7 +11,7 @@ public abstract class WatchedInput extends InputStream {
         this.in = in;
     }
 
-    protected abstract void passed(byte[] bytes, int offset, int count);
+    protected abstract void passed(byte[] bytes, int offset, int count) throws IOException;
 
     @Override
     public int read() throws IOException {

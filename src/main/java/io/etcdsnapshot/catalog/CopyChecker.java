@@ -36,6 +36,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Reads one copy in full, from any store, and checks its encoding, its checksum, its pages and its summary. */
@@ -81,14 +82,30 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
 
     /** As its encoding or its summary states it. */
     public static OptionalLong plainSize(StoredCopy stored) {
-        Copy copy = stored.copy();
-        OptionalLong stated = Format.of(copy.name())
-                .contentSize(copy.size(), (offset, length) -> stored.store().readRange(copy, offset, length));
+        OptionalLong stated = sizeInEncoding(stored);
         return stated.isPresent()
                 ? stated
-                : stored.claimed().filter(Summary::isLegible).stream()
-                        .mapToLong(summary -> summary.fingerprint().database().size() + Checksum.LENGTH)
-                        .findFirst();
+                : sizeIn(stored.claimed().filter(Summary::isLegible)).findFirst();
+    }
+
+    /** The lesser of the two, where there are both. */
+    private static OptionalLong statedSize(StoredCopy stored) {
+        return LongStream.concat(sizeInEncoding(stored).stream(), sizeIn(stored.summary()))
+                .min();
+    }
+
+    private static OptionalLong sizeInEncoding(StoredCopy stored) {
+        Copy copy = stored.copy();
+        return Format.of(copy.name())
+                .contentSize(copy.size(), (offset, length) -> stored.store().readRange(copy, offset, length));
+    }
+
+    /** One that was added to a broken copy has none. */
+    private static LongStream sizeIn(Optional<Summary> summary) {
+        return summary.stream()
+                .mapToLong(known -> known.fingerprint().database().size())
+                .filter(size -> size >= 0)
+                .map(size -> size + Checksum.LENGTH);
     }
 
     /**
@@ -230,11 +247,12 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         Optional<Summary> summary = stored.claimed();
         Origin origin = stored.marks();
         Optional<MemberFile> member = memberFile(stored);
+        OptionalLong stated = Format.of(copy.name()).isPlain() ? OptionalLong.empty() : statedSize(stored);
         return content -> {
             try {
                 Fingerprint fingerprint = member.isPresent()
                         ? seal(member.get(), copy, content, plain)
-                        : Format.of(copy.name(), identities).read(content, plain, progress);
+                        : Format.of(copy.name(), identities).read(content, stated, plain, progress);
                 return switch (pages.get()) {
                     case PageReport.Broken(var problem) -> new Verification.Damaged(copy, problem);
                     case PageReport pageReport -> intact(copy, origin, summary, fingerprint, pageReport);

@@ -1,9 +1,12 @@
 package io.etcdsnapshot.distribution;
 
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import java.nio.file.Path;
+import java.util.function.Predicate;
 
 /** This machine, as far as snapshots are concerned. */
 public record Node(Distribution distribution, String name, SnapshotDir snapshotDir) {
@@ -17,6 +20,11 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
 
     public Path storeNotes() {
         return distribution.storeNotes(snapshotDir);
+    }
+
+    /** The directory for one store's marker, and for this node's lock on that store. Nodes may share the one above. */
+    public Path notesOn(String storeAddress) {
+        return storeNotes().resolve(".stores").resolve(Digests.shortSha256(name + " " + storeAddress, 16));
     }
 
     /** The default snapshot directory may be missing, but not the data directory that it would lie in. */
@@ -35,6 +43,23 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
             }
         }
         return path;
+    }
+
+    /**
+     * Refuses a named store's directory that is in etcd's own, or in the snapshot directory, since a server also lists what lies below that.
+     *
+     * @param liesIn whether that directory is, or lies in, another
+     */
+    public void requireApart(Path directory, Predicate<Path> liesIn) {
+        distribution.etcdDirs().stream().filter(liesIn).findFirst().ifPresent(etcd -> {
+            throw Failure.of(
+                    "dir " + directory + " lies inside etcd's own directory " + etcd, "choose a place outside it");
+        });
+        if (liesIn.test(snapshotDir.path())) {
+            throw Failure.of(
+                    directory + " is the location of the store " + StoreId.LOCAL + ", or lies in it",
+                    "give each store its own dir");
+        }
     }
 
     public boolean isInSnapshotDir(Path path) {

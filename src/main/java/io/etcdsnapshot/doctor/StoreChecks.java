@@ -2,6 +2,7 @@ package io.etcdsnapshot.doctor;
 
 import static java.util.Objects.requireNonNull;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Stores;
@@ -92,20 +93,34 @@ public record StoreChecks(Stores stores, Headroom headroom, Supplier<Optional<Ke
                                 check,
                                 "copies are encrypted to "
                                         + String.join(" and ", recipients.get().keys())))));
+        terms.doubtAbout(store.id())
+                .ifPresent(doubt -> findings.add(Finding.warn(store.id() + "-encryption", "t" + doubt.substring(1))));
         if (terms.includesKeys()) {
-            findings.add(Finding.attempt(
-                    store.id() + "-keys",
-                    check -> keys.get()
-                            .map(bundle -> Finding.ok(
-                                    check,
-                                    "each copy comes with "
-                                            + Text.some(
-                                                    List.copyOf(bundle.files().keySet()))))
-                            .orElse(Finding.warn(
-                                    check,
-                                    "a plain etcd has no server token or PKI to include; take include-keys out"))));
+            keys(store.id() + "-keys", terms.keys() == StoreFormat.Keys.REQUIRED)
+                    .ifPresent(findings::add);
         }
         return findings;
+    }
+
+    private Optional<Finding> keys(String check, boolean required) {
+        return switch (Attempt.of(keys)) {
+            case Attempt.Failed<Optional<KeyBundle>>(var cause) ->
+                Optional.of(
+                        required
+                                ? Finding.fail(check, cause.sentence())
+                                : Finding.warn(check, "copies go without the node's keys: " + cause.sentence()));
+            case Attempt.Succeeded<Optional<KeyBundle>>(var found)
+            when found.isPresent() ->
+                Optional.of(Finding.ok(
+                        check,
+                        "each copy comes with "
+                                + Text.some(List.copyOf(found.get().files().keySet()))));
+            case Attempt.Succeeded<Optional<KeyBundle>> _ ->
+                required
+                        ? Optional.of(Finding.warn(
+                                check, "a plain etcd has no server token or PKI to include; take include-keys out"))
+                        : Optional.empty();
+        };
     }
 
     private List<Finding> rights(Store store) {

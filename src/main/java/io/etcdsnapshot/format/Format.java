@@ -1,5 +1,6 @@
 package io.etcdsnapshot.format;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.WatchedInput;
 import io.etcdsnapshot.snapshot.Fingerprint;
@@ -30,6 +31,9 @@ public final class Format {
     }
 
     public static final Format PLAIN = of(SnapshotName.parse(""));
+
+    /** What a compressed or encrypted copy may hold. etcd advises 8 GiB at most. */
+    public static final long LARGEST = 64L << 30;
 
     private final SnapshotName name;
 
@@ -105,16 +109,43 @@ public final class Format {
     /**
      * Decodes a copy into {@code plain}, and checks its encoding and its checksum.
      *
+     * @param statedSize of the snapshot inside, past which decoding stops
      * @param progress told how many stored bytes have been read
      * @throws Damaged if either is broken; {@code plain} has then been given bad bytes
      * @throws NoIdentity if it is encrypted, and we cannot open it
      */
-    public Fingerprint read(InputStream stored, OutputStream plain, LongConsumer progress) throws IOException {
+    public Fingerprint read(InputStream stored, OptionalLong statedSize, OutputStream plain, LongConsumer progress)
+            throws IOException {
+        requireWithinLimit(statedSize.orElse(0));
         var tally = new Tally();
         Checksum checksum = decode(
                 new Progress(stored, isPlain() ? Optional.empty() : Optional.of(tally), progress),
-                in -> isPlain() ? Checksum.ofCopy(in, plain) : Checksum.ofTransfer(in, plain));
+                in -> isPlain() ? Checksum.ofCopy(in, plain) : Checksum.ofTransfer(upTo(statedSize, in), plain));
         return fingerprint(checksum.verify(), tally);
+    }
+
+    private static InputStream upTo(OptionalLong statedSize, InputStream decoded) {
+        return new WatchedInput(decoded) {
+            private long size;
+
+            @Override
+            protected void passed(byte[] bytes, int offset, int count) throws Damaged {
+                size += count;
+                requireWithinLimit(size);
+                if (size > statedSize.orElse(size)) {
+                    throw new Damaged(
+                            "it expands to more than the " + statedSize.getAsLong() + " bytes that are stated for it");
+                }
+            }
+        };
+    }
+
+    private static void requireWithinLimit(long size) {
+        if (size > LARGEST) {
+            throw Failure.of(
+                    "it expands to more than the limit of " + (LARGEST >> 30) + " GiB",
+                    "if it really is a snapshot, unpack it by hand");
+        }
     }
 
     /** Hashes a copy as it is stored, which needs no identity. */

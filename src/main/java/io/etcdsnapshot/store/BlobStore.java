@@ -205,6 +205,9 @@ public class BlobStore implements Store {
     @Override
     public void sweep(Orphans orphans) {
         folder.abortLeftovers();
+        if (site.terms().appendOnly()) {
+            return;
+        }
         Set<String> listed = folder.list("").stream().map(Blob::name).collect(toSet());
         sidecars.summariesWritten().forEach((name, written) -> {
             // Metadata is named as its snapshot, and that may end in anything. And a listing may be late, or

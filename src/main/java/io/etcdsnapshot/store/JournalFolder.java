@@ -58,6 +58,7 @@ public class JournalFolder {
     /** Without the right to look, a directory counts as absent: whoever has never run a journal must not need that right. */
     public boolean exists() {
         try {
+            site.place().admit(Place.Use.READ);
             return !isOnDisk()
                     || folder.stat("")
                             .filter(blob -> blob.kind() == Blob.Kind.FOLDER)

@@ -2,6 +2,7 @@ package io.etcdsnapshot.store;
 
 import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suffix;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -10,19 +11,47 @@ import java.util.function.Supplier;
  * How one store keeps its copies.
  *
  * @param recipients present if it encrypts; they are read only for writing, since a bare machine may lack their file
- * @param includesKeys whether the node's keys go with each copy
+ * @param keys whether the node's keys go with each copy
+ * @param plainUnasked whether it gets every Secret unencrypted, though nobody has said that this is meant
  * @param appendOnly whether nothing is ever deleted there
  */
 public record StoreFormat(
-        Compression compression, Optional<Supplier<Recipients>> recipients, boolean includesKeys, boolean appendOnly) {
+        Compression compression,
+        Optional<Supplier<Recipients>> recipients,
+        Keys keys,
+        boolean appendOnly,
+        boolean plainUnasked) {
+    public enum Keys {
+        LEFT_OUT,
+        /** By default, so that it is no failure if they cannot be had. */
+        IF_AT_HAND,
+        REQUIRED
+    }
+
     /** As a server keeps them. */
-    public static final StoreFormat USUAL = new StoreFormat(Compression.AS_ON_DISK, Optional.empty(), false, false);
+    public static final StoreFormat USUAL = plain(Compression.AS_ON_DISK);
 
     public enum Compression {
         AS_ON_DISK,
         NONE,
         ZIP,
         ZSTD
+    }
+
+    public static StoreFormat plain(Compression compression) {
+        return new StoreFormat(compression, Optional.empty(), Keys.LEFT_OUT, false, false);
+    }
+
+    public boolean includesKeys() {
+        return keys != Keys.LEFT_OUT;
+    }
+
+    public Optional<String> doubtAbout(StoreId store) {
+        return plainUnasked
+                ? Optional.of(
+                        "The store " + store
+                                + " gets all of etcd's data, with every Secret, unencrypted; give it an encrypt-to, or `plain: true` if that is meant")
+                : Optional.empty();
     }
 
     public boolean encrypts() {

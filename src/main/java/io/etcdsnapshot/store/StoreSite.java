@@ -27,6 +27,10 @@ public record StoreSite(
         this(id, folder, layout, Place.ANY, StoreFormat.USUAL, false, node, clock, reporter);
     }
 
+    StoreSite at(Place checked) {
+        return new StoreSite(id, folder, layout, checked, terms, withHidden, node, clock, reporter);
+    }
+
     public Store store() {
         return withHidden ? new AllVersions(this) : new BlobStore(this);
     }

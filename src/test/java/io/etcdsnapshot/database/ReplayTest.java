@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -50,7 +51,11 @@ class ReplayTest {
             Fingerprint sealed = Amendment.seal(file);
             byte[] bytes = Files.readAllBytes(path);
             Fingerprint read = Format.of(SnapshotName.parse("db"))
-                    .read(new ByteArrayInputStream(bytes), OutputStream.nullOutputStream(), _ -> {});
+                    .read(
+                            new ByteArrayInputStream(bytes),
+                            OptionalLong.empty(),
+                            OutputStream.nullOutputStream(),
+                            _ -> {});
             assertThat(sealed.matches(read)).isTrue();
             return Database.inSnapshot(BoltFile.source(bytes), bytes.length);
         }

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,7 +58,8 @@ class AgeAndZstdIT {
 
     private static byte[] read(byte[] stored, Identities identities) throws IOException {
         var plain = new ByteArrayOutputStream();
-        Format.of(NAME.with(Suffix.AGE), identities).read(new ByteArrayInputStream(stored), plain, _ -> {});
+        Format.of(NAME.with(Suffix.AGE), identities)
+                .read(new ByteArrayInputStream(stored), OptionalLong.empty(), plain, _ -> {});
         return plain.toByteArray();
     }
 

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 /** Our zips against Info-ZIP's programs, and theirs against our reader. */
@@ -23,7 +24,7 @@ class ZipIT {
     private static byte[] read(byte[] stored, boolean compressed) throws IOException {
         var plain = new ByteArrayOutputStream();
         Format.of(SnapshotName.parse(compressed ? "a.zip" : "a"))
-                .read(new ByteArrayInputStream(stored), plain, _ -> {});
+                .read(new ByteArrayInputStream(stored), OptionalLong.empty(), plain, _ -> {});
         return plain.toByteArray();
     }
 

@@ -46,6 +46,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** A made-up journal, of a cluster whose every change and time a test chooses. Times are in seconds from its start. */
 public final class Script {
@@ -154,7 +155,11 @@ public final class Script {
         byte[] note = new ChainNote("the-journal", ++chains, 1, 0, gap).bytes();
         Path file = Programs.write(Programs.newDirectory().resolve("base"), state.snapshot());
         Fingerprint fingerprint = Programs.unchecked(() -> Format.of(SnapshotName.parse("base"))
-                .read(new ByteArrayInputStream(state.snapshot()), OutputStream.nullOutputStream(), _ -> {}));
+                .read(
+                        new ByteArrayInputStream(state.snapshot()),
+                        OptionalLong.empty(),
+                        OutputStream.nullOutputStream(),
+                        _ -> {}));
         // As release 2 wrote it, which called each base good.
         var summary = new Summary(
                 Samples.origin("cp1", cluster, ""),

@@ -7,10 +7,14 @@ import java.util.stream.Stream;
 public final class StoresConfig {
     private final StringBuilder text = new StringBuilder("stores:\n");
 
-    /** Adds a store, with a {@code key: value} for each line. */
+    /** Adds a store, with a {@code key: value} for each line. Unless those say otherwise, it is meant to be plain. */
     public StoresConfig with(String name, Object... lines) {
         text.append("  " + name + ":\n");
-        Programs.words(lines).forEach(line -> text.append("    " + line + "\n"));
+        List<Object> keys = Programs.words(lines);
+        keys.forEach(line -> text.append("    " + line + "\n"));
+        if (keys.stream().noneMatch(line -> line.toString().matches("(encrypt-to|plain):.*"))) {
+            text.append("    plain: true\n");
+        }
         return this;
     }
 

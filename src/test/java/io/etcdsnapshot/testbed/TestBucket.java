@@ -34,12 +34,14 @@ public record TestBucket(Minio minio, String name) {
                 .toList();
     }
 
+    /** But for the store's marker. */
     public List<String> allKeys() {
         return minio.mc("find", path(""))
                 .succeeded()
                 .out()
                 .lines()
                 .map(line -> line.substring(path("").length()).replaceFirst("^prod/", ""))
+                .filter(key -> !key.endsWith(TestNode.MARKER))
                 .sorted()
                 .toList();
     }

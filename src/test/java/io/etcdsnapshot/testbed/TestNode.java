@@ -11,6 +11,8 @@ public final class TestNode {
     public static final String TOKEN = "K10" + "a".repeat(64) + "::server:secret";
     public static final String TOKEN_HASH = "2bb80d537b1d";
 
+    public static final String MARKER = ".etcd-snapshot-store";
+
     public final String name;
     public final Path data;
     public final Path server;
@@ -89,8 +91,10 @@ public final class TestNode {
         return namesIn(snapshots);
     }
 
+    /** But for a store's marker, and the node's notes on stores. */
     public static List<String> namesIn(Path directory) {
         return Stream.of(requireNonNullElse(directory.toFile().list(), new String[0]))
+                .filter(name -> !name.equals(MARKER) && !name.equals(".stores"))
                 .sorted()
                 .toList();
     }

@@ -100,11 +100,11 @@ public final class Workbench {
 
     public Workbench() {
         this(new TestClock(NOW));
-        Runnable lockIsHeld = () -> assertThat(DirectoryLock.tryAcquire(node.lockTarget()))
-                .as("the lock, which a change has to hold")
-                .isEmpty();
-        s3.checkBeforeEachChange(lockIsHeld);
-        vault.checkBeforeEachChange(lockIsHeld);
+        for (MemoryStore store : List.of(s3, vault)) {
+            store.checkBeforeEachChange(() -> assertThat(DirectoryLock.tryAcquire(node.notesOn(store.address())))
+                    .as("the store's lock, which a change has to hold")
+                    .isEmpty());
+        }
     }
 
     private Workbench(TestClock clock) {

@@ -33,11 +33,14 @@ public record Delete(Stores stores, LockedChange change, Reporter reporter) {
                         .filter(operand -> operand.covers(store.id()))
                         .toList();
                 if (!covering.isEmpty()) {
-                    changes.in(store, () -> {
-                        List<Copy> copies = copiesIn(store, covering);
-                        found.addAll(copies);
-                        remove(store, copies, covering, changes);
-                    });
+                    var _ = change.in(
+                            store,
+                            changes,
+                            () -> changes.in(store, () -> {
+                                List<Copy> copies = copiesIn(store, covering);
+                                found.addAll(copies);
+                                remove(store, copies, covering, changes);
+                            }));
                 }
             }
             for (SnapshotOperand.Stored operand : operands) {

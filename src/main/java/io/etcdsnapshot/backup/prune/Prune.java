@@ -57,26 +57,25 @@ public final class Prune {
                 dryRun,
                 changes -> destinations.stream()
                         .filter(each -> stores.isChosen(each.store()))
-                        .forEach(each -> prune(each, changes)));
+                        .forEach(each -> change.in(each.store(), changes, () -> prune(each, changes))
+                                .ifPresent(cause -> changes.retentionFailed(each.store(), cause))));
+    }
+
+    /** Tells whose copies are ours, by a snapshot that has just been taken. */
+    public void learn(Origin saved) {
+        retention.own().learn(saved);
     }
 
     /**
-     * Prunes under the lock of a save. A store whose new copy failed keeps all its old ones.
+     * Prunes a store that has got its new copy. The caller holds its lock.
      *
-     * @param asked whether to prune each store, or only those whose policy says so
+     * @param asked whether to do so even if its policy does not say so
      */
-    public void afterSave(Origin saved, boolean asked, ChangeLog changes) {
-        retention.own().learn(saved);
-        for (Destination each : destinations) {
-            // The disk may have got a copy unasked, and must not fill up with those while a store stays down.
-            boolean inUse = stores.isChosen(each.store())
-                    || changes.savedIn(each.store()).isPresent();
-            if (inUse
-                    && !changes.hasFailed(each.store())
-                    && (asked || each.policy().get().afterEachSave())) {
-                prune(each, changes);
-            }
-        }
+    public void afterSave(Store store, boolean asked, ChangeLog changes) {
+        destinations.stream()
+                .filter(each -> each.store().equals(store)
+                        && (asked || each.policy().get().afterEachSave()))
+                .forEach(each -> prune(each, changes));
     }
 
     private void prune(Destination destination, ChangeLog changes) {

@@ -26,6 +26,7 @@ import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.local.LocalStore;
 import java.time.Clock;
 import java.time.Duration;
@@ -33,6 +34,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gets the best snapshot that the members will give, and makes it a local copy. A suspect one is held while others are tried. */
@@ -71,13 +73,21 @@ final class Capture implements AutoCloseable {
     private final NodeIdentity self;
 
     private final Optional<KeyBundle> keys;
+    private final Consumer<Store> lock;
     private final Judge judge;
     private final Clock clock;
     private final Reporter reporter;
     private SnapshotName name;
     private @Nullable Held best;
 
-    Capture(Save.Request request, Stores stores, ScratchSpace scratch, Judge judge, Optional<KeyBundle> keys) {
+    Capture(
+            Save.Request request,
+            Stores stores,
+            ScratchSpace scratch,
+            Judge judge,
+            Optional<KeyBundle> keys,
+            Consumer<Store> lock) {
+        this.lock = lock;
         this.request = request;
         this.stores = stores;
         this.scratch = scratch;
@@ -197,7 +207,8 @@ final class Capture implements AutoCloseable {
                         stores.remote(),
                         new Shipment(chosen, file.growing(), size, stores, scratch, reporter),
                         this::marks,
-                        keys));
+                        keys,
+                        lock));
     }
 
     /** Not that of the draft that is being held, since hidden files and uploads go by the name. */

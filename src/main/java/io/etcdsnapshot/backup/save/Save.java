@@ -22,10 +22,13 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Suspicion;
+import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
 import java.time.Clock;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Takes a snapshot: one pass from etcd to disk, with the uploads following close behind. */
@@ -76,83 +79,93 @@ public final class Save {
     }
 
     public Outcome run(Request request) {
-        try (var _ = lock.get()) {
+        return change.run(lock, changes -> {
             stores.local().create();
             stores.local().abortLeftovers();
-            var changes = new ChangeLog(reporter, false);
-            save(request, changes)
-                    .ifPresent(taken -> prune.afterSave(
-                            taken.compared() ? taken.origin() : taken.unsettledOrigin(), request.prune(), changes));
-            change.finish(changes);
-            return changes.outcome();
-        }
-    }
-
-    /** Empty if no snapshot could be taken. */
-    private Optional<Summary> save(Request request, ChangeLog changes) {
-        var keys = IncludedKeys.of(
-                stores.remote().stream()
-                        .anyMatch(store -> stores.formatOf(store).includesKeys()),
-                self.keys());
-        try (var capture = new Capture(request, stores, scratch, judge, keys.bundle())) {
-            switch (Attempt.of(() -> capture.from(datastore))) {
-                case Attempt.Succeeded<Capture.Taken>(var taken) -> {
-                    distribute(capture, taken, keys, changes);
-                    return Optional.of(
-                            taken.judged().awaitsReading() ? finishJudging(taken, changes) : taken.summary());
-                }
-                // Wrong usage changes nothing, and that goes for the records too.
-                case Attempt.Failed<Capture.Taken>(var failure)
-                when failure.kind() == Failure.Kind.USAGE -> throw failure;
-                case Attempt.Failed<Capture.Taken>(var failure) -> {
-                    changes.notSaved(notSaved(capture.name().plain(), failure));
-                    return Optional.empty();
+            var keys = IncludedKeys.of(
+                    stores.remote().stream()
+                            .anyMatch(store -> stores.formatOf(store).includesKeys()),
+                    self.keys());
+            try (var capture = new Capture(request, stores, scratch, judge, keys.bundle(), change::hold)) {
+                switch (Attempt.of(() -> capture.from(datastore))) {
+                    case Attempt.Succeeded<Capture.Taken>(var taken) ->
+                        distribute(request, capture, taken, keys, changes);
+                    // Wrong usage changes nothing, and that goes for the records too.
+                    case Attempt.Failed<Capture.Taken>(var failure)
+                    when failure.kind() == Failure.Kind.USAGE -> throw failure;
+                    case Attempt.Failed<Capture.Taken>(var failure) ->
+                        changes.notSaved(notSaved(capture.name().plain(), failure));
                 }
             }
-        }
+        });
     }
 
-    private void distribute(Capture capture, Capture.Taken taken, IncludedKeys keys, ChangeLog changes) {
+    /** All that needs the node's lock comes first, so that the next save need not wait for the other stores. */
+    private void distribute(
+            Request request, Capture capture, Capture.Taken taken, IncludedKeys keys, ChangeLog changes) {
         taken.copy().ifPresent(copy -> changes.saved(copy, taken.marks()));
         if (!taken.summary().suspicions().isEmpty()) {
             changes.suspect(
                     taken.copy().map(Copy::name).orElse(taken.name()),
                     taken.summary().suspicions());
         }
-        taken.uploads().forEach((store, upload) -> {
-            StoreFormat terms = stores.formatOf(store);
-            changes.upload(store, terms.nameFor(taken.name()), taken.marks(), clock.instant(), upload)
-                    .filter(_ -> terms.includesKeys())
-                    .ifPresent(copy -> keys.account(store, copy, changes, reporter));
-        });
-        if (taken.copy().isPresent()) {
-            return;
-        } else if (stores.remote().stream().noneMatch(changes::hasFailed)) {
-            capture.outlast(taken.name());
-            return;
+        Summary judged = taken.judged().awaitsReading() ? finishJudging(taken, changes) : taken.summary();
+        prune.learn(judged.compared() ? judged.origin() : judged.unsettledOrigin());
+        Consumer<Store> settle = store -> {
+            if (judged.compared() && !taken.summary().compared()) {
+                changes.savedIn(store).ifPresent(copy -> noteComparison(copy, judged));
+            }
+            var _ = change.in(store, changes, () -> prune.afterSave(store, request.prune(), changes));
+        };
+        taken.copy().ifPresentOrElse(_ -> settle.accept(stores.local()), () -> capture.outlast(taken.name()));
+        if (!awaitUploads(taken, keys, changes, settle) && taken.copy().isEmpty()) {
+            reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
+            // The disk must not fill up with such copies while a store stays down.
+            Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
+                    .ifPresentOrElse(changes::failed, () -> settle.accept(stores.local()));
         }
-        reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
-        Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
-                .ifPresent(changes::failed);
+    }
+
+    /** Returns whether every store has got its copy. */
+    private boolean awaitUploads(Capture.Taken taken, IncludedKeys keys, ChangeLog changes, Consumer<Store> settle) {
+        var failed = new HashSet<Store>();
+        taken.uploads()
+                .asTheyEnd(
+                        store -> {
+                            change.leave(stores.local(), changes);
+                            changes.announce(store, stores.formatOf(store).nameFor(taken.name()));
+                        },
+                        (store, upload) -> {
+                            StoreFormat terms = stores.formatOf(store);
+                            changes.await(store, terms.nameFor(taken.name()), taken.marks(), clock.instant(), upload)
+                                    .ifPresent(copy -> keys.account(store, terms, copy, changes, reporter));
+                            if (changes.hasFailed(store)) {
+                                failed.add(store);
+                            }
+                            settle.accept(store);
+                        });
+        return failed.isEmpty();
     }
 
     /** Earlier copies are read only now that this one is safe. */
     private Summary finishJudging(Capture.Taken taken, ChangeLog changes) {
         Judge.Judged judged = judge.afterReading(taken.name(), taken.summary());
         judged.warnings().forEach(reporter::warn);
-        Optional<Suspicion> loss = judged.summary().suspicions().stream()
+        lossIn(judged.summary()).ifPresent(why -> changes.suspect(taken.name(), List.of(why)));
+        return judged.summary();
+    }
+
+    private static Optional<Suspicion> lossIn(Summary judged) {
+        return judged.suspicions().stream()
                 .filter(each -> each.kind() == Suspicion.Kind.SHRUNK)
                 .findFirst();
-        if (judged.summary().compared()) {
-            for (Copy copy : changes.outcome().saved()) {
-                StoredCopy stored = catalog.get(copy);
-                reporter.attempt("the summary of " + stored, stored::summary)
-                        .orElse(Optional.empty())
-                        .ifPresent(summary -> stored.remember(summary.compared(loss)));
-            }
-        }
-        loss.ifPresent(why -> changes.suspect(taken.name(), List.of(why)));
-        return judged.summary();
+    }
+
+    private void noteComparison(Copy copy, Summary judged) {
+        StoredCopy stored = catalog.get(copy);
+        reporter.attempt("the summary of " + stored, stored::summary)
+                .orElse(Optional.empty())
+                .ifPresent(summary -> stored.remember(summary.compared(lossIn(judged))));
     }
 
     private RecentChanges.NotSaved notSaved(SnapshotName name, Failure cause) {

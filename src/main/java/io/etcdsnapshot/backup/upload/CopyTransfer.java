@@ -15,6 +15,7 @@ import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.format.Checksum;
+import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.format.Tally;
 import io.etcdsnapshot.format.Tee;
@@ -40,8 +41,6 @@ import java.util.Optional;
 /** Checks one stored copy and gives it to another store, in that store's format. */
 record CopyTransfer(
         Stores stores, OwnCluster own, Examiner examiner, CopyChecker checker, Clock clock, Reporter reporter) {
-    /** Stands in where nothing tells a snapshot's size beforehand. etcd itself holds far less. */
-    private static final long ANY_SIZE = 128L << 30;
 
     /** The name that the store's copy would have. It fails if that copy could not be made for want of an identity. */
     SnapshotName nameIn(Store to, StoredCopy copy) {
@@ -66,7 +65,7 @@ record CopyTransfer(
             Summary summary = summaryOf(copy, checker.verify(copy, Database.Depth.PAGES), to, changes);
             ship(copy, copy.name(), GrowingFile.whole(copy.file().orElseThrow(), summary), to, changes);
         } else {
-            long size = CopyChecker.plainSize(copy).orElse(ANY_SIZE);
+            long size = CopyChecker.plainSize(copy).orElse(Format.LARGEST);
             try (ScratchFile plain = checker.scratch().spool(size, Optional.empty(), reporter)) {
                 var tally = new Tally();
                 Verification read =
@@ -122,7 +121,7 @@ record CopyTransfer(
                                     format.recipients().orElseThrow().get()))));
             changes.upload(to, copy.name(), marks, clock.instant(), () -> to.put(copy.name(), raw.growing(), marks))
                     .filter(_ -> needsTodays)
-                    .ifPresent(sent -> todays.account(to, sent, changes, reporter));
+                    .ifPresent(sent -> todays.account(to, format, sent, changes, reporter));
         }
     }
 
@@ -141,15 +140,18 @@ record CopyTransfer(
                             marks,
                             clock.instant(),
                             () -> shipment.sendTo(to, marks, keys.bundle()))
-                    .filter(_ -> withKeys)
-                    .ifPresent(sent -> keys.account(to, sent, changes, reporter));
+                    .ifPresent(sent -> keys.account(to, stores.formatOf(to), sent, changes, reporter));
         }
     }
 
     /** They must not be passed off as those of another cluster, or of the time before the token was changed. */
     private Optional<KeyBundle> todaysKeys(StoredCopy copy, Origin taker) {
         Lineage ours = own.among(List.of(copy));
-        return ours.ownerOf(copy) == Ownership.OURS && ours.origin().mayShareToken(taker)
+        // An encrypted store does not say under which token its copies were taken.
+        boolean tokenIsHidden = copy.name().isEncrypted()
+                && taker.tokenHash().isEmpty()
+                && !ours.origin().tokenHash().isEmpty();
+        return ours.ownerOf(copy) == Ownership.OURS && ours.origin().mayShareToken(taker) && !tokenIsHidden
                 ? checker.self().keys().get()
                 : Optional.empty();
     }

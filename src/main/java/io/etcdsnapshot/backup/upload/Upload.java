@@ -67,6 +67,7 @@ public final class Upload {
         }
         List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);
         return change.run(dryRun, changes -> {
+            change.leave(stores.local(), changes);
             Map<Store, List<StoredCopy>> held = listAll(changes);
             List<StoredCopy> chosen = operands.isEmpty()
                     ? held.entrySet().stream()
@@ -79,15 +80,17 @@ public final class Upload {
             List<Snapshot> snapshots =
                     Snapshot.of(chosen.stream().sorted(StoredCopy.OLDEST_FIRST).toList());
             for (Destination destination : destinations) {
-                List<StoredCopy> stored = held.get(destination.store());
-                if (stored != null) {
-                    switch (Attempt.of(() -> missingCopies.in(destination, stored, snapshots, !operands.isEmpty()))) {
-                        case Attempt.Failed<List<Snapshot>>(var failure) ->
-                            changes.failed(destination.store(), failure);
-                        case Attempt.Succeeded<List<Snapshot>>(var missing) ->
-                            sendAll(missing, destination.store(), changes);
-                    }
-                }
+                Store store = destination.store();
+                // Whoever had its lock may have changed it.
+                var _ = change.in(
+                        store,
+                        changes,
+                        () -> Attempt.failureOf(() -> sendAll(
+                                        missingCopies.in(
+                                                destination, catalog.afresh(store), snapshots, !operands.isEmpty()),
+                                        store,
+                                        changes))
+                                .ifPresent(failure -> changes.failed(store, failure)));
             }
         });
     }

@@ -3,6 +3,7 @@ package io.etcdsnapshot.cli.command;
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.backup.save.Save;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.KeepOptions;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,7 +35,8 @@ import picocli.CommandLine.Option;
                 is on stable storage. Its pages are checked too. If a store fails, or the snapshot is suspect, the local
                 copy is still taken and the exit code is 3. With --store, only those stores get a copy, and the local one
                 is kept too if any of them fails. --scheduled stands for --name scheduled --snapshot-compress --prune,
-                with keep-within 1d and keep-daily 7 unless the config sets those two.
+                with keep-within 1d and keep-daily 7 unless the config sets those two. It also sends each store the
+                earlier snapshots of that series which it lacks.
                 """,
         footer = {
             "sudo etcd-snapshot save",
@@ -98,21 +101,25 @@ public final class SaveCommand extends MonitoredCommand {
     public Conclusion run(Invocation call) {
         MetricsFile metrics = metrics(metricsFile.file(), call);
         List<StoreId> stores = call.wiring().storeIds(store.toChange());
-        Outcome outcome = metrics.around(() -> save(call), () -> Gauges.ofSave(stores, Optional.empty()));
+        var retention = new Lazy<>(() -> call.retention(keep));
+        Outcome outcome = metrics.around(() -> save(call, retention), () -> Gauges.ofSave(stores, Optional.empty()));
         Optional<Failure> unwritten = metrics.write(Gauges.ofSave(stores, Optional.of(outcome)));
+        if (monitoring.isScheduled()) {
+            call.wiring().catchUp(retention.get()).after(outcome);
+        }
         return call.report(unwritten.map(outcome::and).orElse(outcome), false, () -> "");
     }
 
-    private Outcome save(Invocation call) {
-        List<OptionInfo> rules = call.options().onCommandLine(keep);
-        if (!prune && !rules.isEmpty()) {
-            throw Failure.usage(rules.getFirst().spelling() + " applies only when pruning", "add --prune");
+    private Outcome save(Invocation call, Supplier<RetentionSettings> rules) {
+        List<OptionInfo> given = call.options().onCommandLine(keep);
+        if (!prune && !given.isEmpty()) {
+            throw Failure.usage(given.getFirst().spelling() + " applies only when pruning", "add --prune");
         }
         call.settings().etcd().requireAddress();
         if (monitoring.isScheduled()) {
             keep.fillAsScheduled();
         }
-        RetentionSettings retention = call.retention(keep);
+        RetentionSettings retention = rules.get();
         var request =
                 new Save.Request(retention.series(), call.shared().snapshot().suffixes(), prune, accept);
         return call.wiring().save(retention).run(request);

@@ -2,7 +2,6 @@ package io.etcdsnapshot.cli.command;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
@@ -20,6 +19,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Layout;
+import io.etcdsnapshot.store.Markers;
 import io.etcdsnapshot.store.Place;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
@@ -34,7 +34,6 @@ import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.store.s3.S3Blobs;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.store.s3.UploadNotes;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -53,6 +52,7 @@ final class StoreWiring implements AutoCloseable {
     private final Map<StoreId, S3Blobs> buckets = new HashMap<>();
     private final Helper helper = new Helper(Optional.ofNullable(System.getProperty("etcd-snapshot.program")));
     private final boolean withHidden;
+    private final Markers markers;
     private final List<StoreSite> sites = new ArrayList<>();
     private final Stores stores;
     private final JournalDirectory ownJournal;
@@ -80,6 +80,7 @@ final class StoreWiring implements AutoCloseable {
                 node.name(),
                 host.clock(),
                 reporter);
+        this.markers = new Markers(local.site(), node::notesOn);
         this.ownJournal = new JournalDirectory(settings.journalDir(), node.name(), host.clock(), reporter);
         journals.add(ownJournal);
         settings.s3()
@@ -123,13 +124,8 @@ final class StoreWiring implements AutoCloseable {
         return switch (store.place()) {
             case NamedStore.InDirectory(var path, var headroom, var limits) -> {
                 var share = new ShareBlobs(path, headroom, node.name(), helper, host.clock());
-                yield site(
-                        store.id(),
-                        store.terms(),
-                        share,
-                        () -> limits,
-                        Layout.apart(path),
-                        () -> requireApart(share, path));
+                StoreSite site = site(store.id(), store.terms(), share, () -> limits, Layout.apart(path));
+                yield markers.add(site, () -> site.folder().tell("", (_, _) -> node.requireApart(path, share::liesIn)));
             }
             case NamedStore.InBucket(var given) -> bucket(store.id(), store.terms(), () -> given);
             // Like any bucket whose settings cannot be had, it fails whatever it is asked.
@@ -148,11 +144,10 @@ final class StoreWiring implements AutoCloseable {
                 reporter);
         var bucket = new S3Blobs(given, notes, host, reporter);
         buckets.put(id, bucket);
-        return site(id, terms, bucket, () -> bucket.settings().limits(), Layout.BUCKET, () -> {});
+        return markers.add(site(id, terms, bucket, () -> bucket.settings().limits(), Layout.BUCKET), () -> {});
     }
 
-    private StoreSite site(
-            StoreId id, StoreFormat terms, Blobs blobs, Supplier<LinkLimits> limits, Layout layout, Runnable vetting) {
+    private StoreSite site(StoreId id, StoreFormat terms, Blobs blobs, Supplier<LinkLimits> limits, Layout layout) {
         BlobFolder folder =
                 BlobFolder.linked(blobs, new StoreLink(id, blobs, limits, Interrupted::sleep, host.clock(), reporter));
         return new StoreSite(
@@ -165,21 +160,6 @@ final class StoreWiring implements AutoCloseable {
                 node.name(),
                 host.clock(),
                 reporter);
-    }
-
-    /** A server also lists what lies below its snapshot directory. */
-    private void requireApart(ShareBlobs share, Path path) {
-        for (Path etcd : node.distribution().etcdDirs()) {
-            if (share.liesIn(etcd)) {
-                throw Failure.of(
-                        "dir " + path + " lies inside etcd's own directory " + etcd, "choose a place outside it");
-            }
-        }
-        if (share.liesIn(node.snapshotDir().path())) {
-            throw Failure.of(
-                    path + " is the location of the store " + StoreId.LOCAL + ", or lies in it",
-                    "give each store its own dir");
-        }
     }
 
     /** With the way to describe its copies as a server would. */

@@ -11,6 +11,7 @@ import io.etcdsnapshot.backup.prune.Delete;
 import io.etcdsnapshot.backup.prune.Prune;
 import io.etcdsnapshot.backup.prune.RetentionCheck;
 import io.etcdsnapshot.backup.save.Save;
+import io.etcdsnapshot.backup.upload.CatchUp;
 import io.etcdsnapshot.backup.upload.Upload;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Lazy;
@@ -136,6 +137,7 @@ public final class Wiring implements AutoCloseable {
 
     Save save(RetentionSettings retention) {
         warnIfServerCannotRestore(stores);
+        warnOfPlainStores(stores);
         warnOfUnfinishedRestore();
         return new Save(
                 etcdUnlessRestoring(reporter),
@@ -179,11 +181,17 @@ public final class Wiring implements AutoCloseable {
         }
         Stores receiving = stores.only(to);
         warnIfServerCannotRestore(receiving);
+        warnOfPlainStores(receiving);
         return new Upload(
                 destinations(receiving.remote(), retention), retentionCheck(), openingChecker(), change(), reporter);
     }
 
+    CatchUp catchUp(RetentionSettings retention) {
+        return new CatchUp(destinations(stores.remote(), retention), retentionCheck(), checker(), change(), reporter);
+    }
+
     JournalWriter journal(JournalIntervals intervals) {
+        warnOfPlainStores(stores);
         settings.etcd().requireAddress();
         settings.requirePlaceForJournal();
         if (node.isInSnapshotDir(settings.journalDir())) {
@@ -335,6 +343,15 @@ public final class Wiring implements AutoCloseable {
             reporter.warn(
                     "Our copies in the s3 store are encrypted, so a k3s or RKE2 server cannot restore them itself; use `etcd-snapshot restore --identity FILE`. What a server uploads there is not encrypted.");
         }
+    }
+
+    private void warnOfPlainStores(Stores receiving) {
+        receiving
+                .remote()
+                .forEach(store -> receiving
+                        .formatOf(store)
+                        .doubtAbout(store.id())
+                        .ifPresent(doubt -> reporter.warn(doubt + ".")));
     }
 
     private List<Destination> destinations(List<? extends Store> some, RetentionSettings retention) {

@@ -31,7 +31,8 @@ public final class ProtectionOptions {
 
     @Option(
             names = "--include-keys",
-            description = "With --encrypt-to, also store the server's token and config, or kubeadm's PKI.")
+            description =
+                    "With --encrypt-to, also store the server's token and config, or kubeadm's PKI, and fail without them. When absent, they are stored if they can be read; =false leaves them out.")
     @Affects(Concern.NEW_OBJECTS)
     private boolean includeKeys;
 
@@ -55,7 +56,8 @@ public final class ProtectionOptions {
     @Affects(Concern.APPEND_ONLY)
     private boolean appendOnly;
 
-    StoreFormat terms(StoreFormat.Compression compression, Options options, Host host) {
+    /** @param mayBePlain whether it is meant if there is no encryption */
+    StoreFormat terms(StoreFormat.Compression compression, boolean mayBePlain, Options options, Host host) {
         if (includeKeys && recipients.isEmpty()) {
             throw Failure.usage(
                     "include-keys (" + originOf("--include-keys", options) + ") is allowed only with encryption",
@@ -63,7 +65,12 @@ public final class ProtectionOptions {
         }
         Optional<Supplier<Recipients>> encryption = options.setting(options.named("--encrypt-to"))
                 .map(given -> new Lazy<>(() -> Recipients.of(given.items(), host)));
-        return new StoreFormat(compression, encryption, includeKeys, appendOnly);
+        boolean byDefault = encryption.isPresent()
+                && options.setting(options.named("--include-keys")).isEmpty();
+        StoreFormat.Keys keys = includeKeys
+                ? StoreFormat.Keys.REQUIRED
+                : byDefault ? StoreFormat.Keys.IF_AT_HAND : StoreFormat.Keys.LEFT_OUT;
+        return new StoreFormat(compression, encryption, keys, appendOnly, encryption.isEmpty() && !mayBePlain);
     }
 
     /** The same, with our part in it. */

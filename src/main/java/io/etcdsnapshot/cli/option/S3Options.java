@@ -67,7 +67,7 @@ public final class S3Options {
                         link.limits(),
                         options.fill(protection)
                                 .addedTo(options.fill(newObjects).writing(), options, reporter));
-        StoreFormat terms = protection.terms(StoreFormat.Compression.AS_ON_DISK, options, host);
+        StoreFormat terms = protection.terms(StoreFormat.Compression.AS_ON_DISK, true, options, host);
         if (secret.isEmpty()) {
             return Optional.of(new Settings.S3(settings, Optional.empty(), terms));
         }

@@ -59,6 +59,9 @@ public final class StoreKeys {
             paramLabel = "cluster|node")
     private Optional<Policy.Scope> scope = Optional.empty();
 
+    @Option(names = "--plain")
+    private boolean plain;
+
     @Option(names = "--no-journal")
     private boolean noJournal;
 
@@ -137,7 +140,7 @@ public final class StoreKeys {
         return new NamedStore(
                 id,
                 dir.isPresent() ? directory(dir.get(), given) : inBucket(where, given, reporter),
-                protection.terms(compression(given), options, host),
+                protection.terms(compression(given), plain, options, host),
                 new NamedStore.Keeping(
                         set,
                         keep.rules(set, reporter),

@@ -154,13 +154,14 @@ final class StoresReader {
 
     /** It goes by the spelling alone, since a share that has gone away would answer no question. */
     private void claim(StoreId id, Path directory, String where) {
-        StoreId other = directory.startsWith(node.snapshotDir().path())
-                ? StoreId.LOCAL
-                : directories.putIfAbsent(directory, id);
+        Attempt.failureOf(() -> node.requireApart(directory, directory::startsWith))
+                .ifPresent(mistake -> {
+                    throw mistake.within(where);
+                });
+        StoreId other = directories.putIfAbsent(directory, id);
         if (other != null) {
             throw Failure.of(
-                    where + ": " + directory + " is the location of the store " + other + ", or lies in it",
-                    "give each store its own dir");
+                    where + ": " + directory + " is the location of the store " + other, "give each store its own dir");
         }
     }
 }

@@ -42,6 +42,9 @@ record Messages(Console console) {
         switch (event) {
             case WaitingForLock(var directory, var limit) ->
                 console.info("Waiting up to " + Text.duration(limit) + " for the lock on " + directory + ".");
+            case BackupEvent.WaitingForStore(var store, var limit) ->
+                console.info("Waiting up to " + Text.duration(limit) + " for an earlier command to finish in the store "
+                        + store + ".");
             case WaitingForServer(var limit) ->
                 console.info("Waiting up to " + Text.duration(limit) + " for the server to finish starting etcd.");
 

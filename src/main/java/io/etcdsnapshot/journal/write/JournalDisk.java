@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** This node's chains in its own journal directory, for the one process that holds that directory's lock. */
 public final class JournalDisk {
-    static final StoreFormat TERMS = new StoreFormat(StoreFormat.Compression.ZSTD, Optional.empty(), false, false);
+    static final StoreFormat TERMS = StoreFormat.plain(StoreFormat.Compression.ZSTD);
 
     /** In a chain's folder, with the reason why it will never be continued. */
     private static final String END = "end";

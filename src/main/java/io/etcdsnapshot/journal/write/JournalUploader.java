@@ -59,6 +59,7 @@ public final class JournalUploader {
     private final Bases bases;
     private final JournalDisk journal;
     private final Reporter reporter;
+    private final CostlyWork baseUploads;
 
     /** The newest chain goes first, and each in its order, since a segment is of no use without the one before. */
     private final NavigableSet<Parcel> waiting = new ConcurrentSkipListSet<>(
@@ -74,6 +75,7 @@ public final class JournalUploader {
         this.bases = bases;
         this.journal = bases.journal();
         this.reporter = bases.reporter();
+        this.baseUploads = new CostlyWork(bases.clock());
     }
 
     StoreId store() {
@@ -176,7 +178,7 @@ public final class JournalUploader {
                     .noneMatch(base -> base.isUsable() || route.terms().appendOnly())) {
                 chain.usableBase().ifPresent(base -> {
                     there.stream().map(Chain.Base::copy).forEach(folder.bases()::remove);
-                    sendBase(chain, base);
+                    baseUploads.run(() -> sendBase(chain, base));
                 });
             }
         }

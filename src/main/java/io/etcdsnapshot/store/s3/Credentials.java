@@ -42,14 +42,19 @@ record Credentials(String source, AwsCredentialsProvider provider, List<Secret> 
         } catch (Failure unreadable) {
             // A server passes over such a file too.
             reporter.debug(unreadable.sentence());
-            return ofRole(reporter).orElseThrow(() -> unreadable);
+            return (file.named().isPresent() ? Optional.<Credentials>empty() : ofRole(reporter))
+                    .orElseThrow(() -> unreadable);
         }
-        return profile.flatMap(provider -> attempt("the keys in " + file.path(), () -> provider, reporter))
-                .or(() -> ofRole(reporter))
-                .orElseGet(() -> new Credentials(
-                        "the profile [" + file.profile() + "] of " + file.path(),
-                        AnonymousCredentialsProvider.create(),
-                        List.of()));
+        String source = "the profile [" + file.profile() + "] of " + file.path() + " or " + file.config();
+        Optional<Credentials> found = profile.flatMap(provider -> attempt(source, () -> provider, reporter));
+        if (found.isEmpty() && file.named().isPresent()) {
+            throw Failure.of(
+                    "AWS_PROFILE names " + source + ", which "
+                            + (profile.isEmpty() ? "does not exist" : "gave no credentials"),
+                    "check it with `aws configure export-credentials`, or unset AWS_PROFILE");
+        }
+        return found.or(() -> ofRole(reporter))
+                .orElseGet(() -> new Credentials(source, AnonymousCredentialsProvider.create(), List.of()));
     }
 
     /**

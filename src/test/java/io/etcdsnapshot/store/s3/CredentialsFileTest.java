@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.testbed.Programs;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +20,11 @@ class CredentialsFileTest {
     Path directory;
 
     private CredentialsFile file(String text) {
-        return new CredentialsFile(Programs.write(directory.resolve("credentials"), text), "default");
+        return at(Programs.write(directory.resolve("credentials"), text));
+    }
+
+    private CredentialsFile at(Path credentials) {
+        return new CredentialsFile(credentials, directory.resolve("config"), Optional.empty());
     }
 
     private AwsCredentials keys(String text) {
@@ -73,9 +78,32 @@ class CredentialsFileTest {
     }
 
     @Test
+    void aProfileMayLieInTheConfigFileButTheOtherFileComesFirst() {
+        Path config = Programs.write(directory.resolve("config"), """
+         [default]
+         credential_process = echo '{"Version":1,"AccessKeyId":"of-default","SecretAccessKey":"s"}'
+         [profile backup]
+         region = eu-west-1
+         s3 =
+           max_concurrent_requests = 2
+         credential_process = echo '{"Version":1,"AccessKeyId":"of-backup","SecretAccessKey":"s"}'
+         """);
+
+        assertThat(keys("").accessKeyId()).isEqualTo("of-default");
+        assertThat(keys("[default]\naws_access_key_id=id\naws_secret_access_key=s")
+                        .accessKeyId())
+                .isEqualTo("id");
+        assertThat(new CredentialsFile(directory.resolve("absent"), config, Optional.of("backup"))
+                        .provider()
+                        .orElseThrow()
+                        .resolveCredentials()
+                        .accessKeyId())
+                .isEqualTo("of-backup");
+    }
+
+    @Test
     void aMissingFileOrProfileHasNoKeys() {
-        assertThat(new CredentialsFile(directory.resolve("absent"), "default").provider())
-                .isEmpty();
+        assertThat(at(directory.resolve("absent")).provider()).isEmpty();
         assertThat(file("[other]\naws_access_key_id=id\n").provider()).isEmpty();
     }
 
@@ -93,9 +121,7 @@ class CredentialsFileTest {
     void whatIsNoTextFileIsNamed() {
         Path wide = Programs.write(directory.resolve("wide"), "[default]\n".getBytes(UTF_16));
 
-        assertThatThrownBy(new CredentialsFile(wide, "default")::provider)
-                .hasMessageContainingAll(wide.toString(), "line 1");
-        assertThatThrownBy(new CredentialsFile(directory, "default")::provider)
-                .hasMessageContaining(directory + " cannot be used");
+        assertThatThrownBy(at(wide)::provider).hasMessageContainingAll(wide.toString(), "line 1");
+        assertThatThrownBy(at(directory)::provider).hasMessageContaining(directory + " cannot be used");
     }
 }
