@@ -10,7 +10,7 @@ sealed interface Codec permits Compressor, GzipCodec, AgeCodec {
     static Codec of(Suffix suffix, Identities identities) {
         return switch (suffix) {
             case ZIP -> new ZipCodec();
-            case ZSTD -> new ZstdCodec();
+            case ZSTD -> new ZstdCodec(false);
             case GZIP -> new GzipCodec();
             case AGE -> new AgeCodec(identities);
         };

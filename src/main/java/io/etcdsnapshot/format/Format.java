@@ -40,11 +40,9 @@ public final class Format {
     /** From the innermost to the outermost. */
     private final List<Codec> codecs;
 
-    private Format(SnapshotName name, Identities identities) {
+    private Format(SnapshotName name, List<Codec> codecs) {
         this.name = name;
-        this.codecs = name.suffixes().stream()
-                .map(suffix -> Codec.of(suffix, identities))
-                .toList();
+        this.codecs = codecs;
     }
 
     public static Format of(SnapshotName name) {
@@ -53,7 +51,20 @@ public final class Format {
 
     /** For reading a copy that may be encrypted. */
     public static Format of(SnapshotName name, Identities identities) {
-        return new Format(name, identities);
+        return new Format(
+                name,
+                name.suffixes().stream()
+                        .map(suffix -> Codec.of(suffix, identities))
+                        .toList());
+    }
+
+    /** The same, but it spends time and memory on a smaller copy, as one that has to cross a link deserves. */
+    public Format thorough() {
+        return new Format(
+                name,
+                codecs.stream()
+                        .map(codec -> codec instanceof ZstdCodec ? new ZstdCodec(true) : codec)
+                        .toList());
     }
 
     public String mediaType() {

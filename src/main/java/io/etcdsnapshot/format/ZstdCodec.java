@@ -19,12 +19,22 @@ import java.nio.channels.Channels;
 import java.nio.channels.WritableByteChannel;
 import java.util.OptionalLong;
 
-/** One zstd frame that states its content's size and checksum, as {@code zstd FILE} makes it. */
-record ZstdCodec() implements Compressor {
+/**
+ * One zstd frame that states its content's size and checksum, as {@code zstd FILE} makes it.
+ *
+ * @param thorough whether to look for repeats that lie far apart, as an object's revisions do
+ */
+record ZstdCodec(boolean thorough) implements Compressor {
     /** A save shares its cores with etcd. This level, with the usual one's window, takes about two thirds of that one's time. */
     private static final int LEVEL = 1;
 
     private static final int WINDOW_LOG = 21;
+    /** 32 MiB. Twice that would take a save past 256 MiB. */
+    private static final int LONG_WINDOW_LOG = 25;
+
+    /** Long matching takes three times as long, and on more than this the compression would fall seconds behind etcd's stream. */
+    private static final long LARGEST_FOR_LONG = 512 << 20;
+
     private static final int JOB = 4 << 20;
     private static final int BLOCK = 128 << 10;
     private static final int LONGEST_HEADER = 18;
@@ -51,6 +61,9 @@ record ZstdCodec() implements Compressor {
                     .setJobSize(JOB)
                     .setChecksum(true)
                     .setPledgedSrcSize(size);
+            if (thorough && size <= LARGEST_FOR_LONG) {
+                zstd.setLong(LONG_WINDOW_LOG);
+            }
             var frame = new Frame(zstd, stored);
             T result = content.write(frame);
             frame.finish();

@@ -15,6 +15,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -169,5 +170,24 @@ class AgeAndZstdIT {
                 .hasMessageNotContaining(KEY.secret());
         assertThatThrownBy(() -> Identities.read(List.of(file(KEY.recipient().getBytes(UTF_8)))))
                 .hasMessageContaining("line 1 is a public key");
+    }
+
+    @Test
+    void aRepeatThatLiesFarBackIsFoundAndPlainZstdOpensTheResult() throws IOException {
+        byte[] twice = new byte[40 << 20];
+        new Random(1).nextBytes(twice);
+        System.arraycopy(twice, 0, twice, 20 << 20, 20 << 20);
+        Path plain = Programs.write(Programs.newDirectory().resolve("plain"), twice);
+        Path packed = plain.resolveSibling("packed.zst");
+
+        try (OutputStream out = Files.newOutputStream(packed)) {
+            var _ = Format.of(SnapshotName.parse("a.zst"))
+                    .thorough()
+                    .encode(out, twice.length, into -> Files.copy(plain, into));
+        }
+
+        assertThat(Files.size(packed)).isLessThan(21 << 20);
+        Programs.run("sh", "-c", "zstd -dc \"$0\" | cmp - \"$1\"", packed, plain)
+                .succeeded();
     }
 }

@@ -3,18 +3,22 @@ package io.etcdsnapshot.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.zip.ZipFile;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -77,5 +81,16 @@ class FormatTest {
     @CsvSource({"1,1", "2,2", "4,2", "8,6", "64,8"})
     void largerMachinesKeepRoomForEtcd(int cores, int threads) {
         assertThat(ParallelDeflater.threadsFor(cores)).isEqualTo(threads);
+    }
+
+    @Test
+    void aStatedSizePastTheLimitIsRefusedBeforeAnythingIsDecoded() {
+        assertThatThrownBy(() -> Format.of(SnapshotName.parse("a.zst"))
+                        .read(
+                                InputStream.nullInputStream(),
+                                OptionalLong.of(200L << 30),
+                                OutputStream.nullOutputStream(),
+                                _ -> {}))
+                .hasMessageContaining("limit of 64 GiB");
     }
 }
