@@ -21,7 +21,7 @@ import java.lang.classfile.constantpool.Utf8Entry;
  * a library that puts class names together at run time, as protobuf, Jackson and Netty's core do.
  */
 static final Pattern OPTIONAL = Pattern.compile(
-        "(com/google/(?!protobuf/)|io/netty/handler/codec/|io/etcd/jetcd/|org/apache/hc/|software/amazon/|io/fabric8/).*");
+        "(com/google/(?!protobuf/)|io/netty/handler/codec/|io/etcd/jetcd/|org/apache/hc/|software/amazon/|io/fabric8/|com/azure/|reactor/).*");
 
 static final String S3 = "software/amazon/awssdk/services/s3/";
 

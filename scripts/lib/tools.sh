@@ -31,6 +31,7 @@ package_of() {
     buildah) echo buildah=1.43.0 ;;
     netavark) echo netavark=1.17.2 ;;
     runc) echo runc=1.4.1 ;;
+    node | npm) echo nodejs=22.12.0 ;;
     jq) echo jq=1.8.2 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
@@ -151,10 +152,43 @@ need_any() {
   done
 }
 
+# Microsoft's emulator of Azure Blob.
+need_azurite() {
+  local version=3.35.0
+  local prefix=$CACHE/azurite-$version
+  need_any node npm
+  if [[ ! -e $prefix/.complete ]]; then
+    say "Installing Azurite $version into $prefix"
+    rm -rf "$prefix"
+    npm install --global --prefix "$prefix" --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel error "azurite@$version" >&2 ||
+      die "Azurite cannot be installed with npm"
+    touch "$prefix/.complete"
+  fi
+  expose azurite-blob "$prefix"
+}
+
+# A FUSE file system, which stands for a share that hangs. The machine's own release has the C library that it needs.
+need_bindfs() {
+  local prefix=$CACHE/bindfs fuse=libfuse2
+  ! type -P bindfs >/dev/null || return 0
+  if [[ ! -e $prefix/.complete ]]; then
+    rm -rf "$prefix"
+    [[ $(debian_codename) == bookworm ]] || fuse=libfuse2t64
+    unpack_from_debian "$(debian_codename)" "$prefix" bindfs "$fuse" || die "the tests need bindfs; install it"
+    mkdir -p "$prefix/bin"
+    printf '#!/bin/sh\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$(dirname "$(find "$prefix" -name libfuse.so.2)")" "$prefix/usr/bin/bindfs" >"$prefix/bin/bindfs"
+    chmod +x "$prefix/bin/bindfs"
+    touch "$prefix/.complete"
+  fi
+  expose bindfs "$prefix"
+}
+
 # All that the end-to-end tests run, on whichever build.
 need_test_programs() {
   need_etcd
-  need minio mc kube-apiserver kube-controller-manager kubectl helm age age-keygen zstd weed promtool
+  need minio mc kube-apiserver kube-controller-manager kubectl helm age age-keygen zstd weed promtool rclone
+  need_azurite
+  need_bindfs
   need_any openssl zip unzip strace strip rpm rpmbuild
 }
 

@@ -6,6 +6,7 @@ import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.StoreFormat;
+import io.etcdsnapshot.store.azure.AzureSettings;
 import io.etcdsnapshot.store.blob.LinkLimits;
 import io.etcdsnapshot.store.s3.S3Settings;
 import io.etcdsnapshot.text.Setting;
@@ -32,6 +33,8 @@ public record NamedStore(
     public record InDirectory(Path path, Headroom headroom, LinkLimits limits) implements Place {}
 
     public record InBucket(S3Settings settings) implements Place {}
+
+    public record InAzure(AzureSettings settings) implements Place {}
 
     /** A mistake in its settings fails this store, and no other. */
     public record Unusable(Failure mistake) implements Place {}

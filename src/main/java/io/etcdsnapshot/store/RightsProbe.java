@@ -27,7 +27,7 @@ record RightsProbe(StoreSite site) {
         for (Blobs.Right right : new TreeSet<>(needed)) {
             Runnable rehearsal = () -> folder.tell(path, (blobs, whole) -> blobs.rehearse(right, whole, label));
             Runnable probe = switch (right) {
-                case LIST -> () -> folder.stat(".probe");
+                case LIST -> () -> folder.ask("", (blobs, whole) -> blobs.list(whole, 1));
                 case PUT -> removable ? () -> folder.write(path, "{}".getBytes(UTF_8), label) : rehearsal;
                 // Some stores deny whatever is not there.
                 case GET ->

@@ -24,6 +24,7 @@ import java.util.function.ToIntFunction;
 /** A proxy that records requests, lets a test refuse or delay some, and passes the rest to one loopback server. */
 public final class HttpProxy implements AutoCloseable {
     public static final int PASS = 0;
+    private static final String CUT = "X-Cut-After";
 
     public record Request(String method, URI uri, Headers headers) {
         public String header(String name) {
@@ -62,6 +63,11 @@ public final class HttpProxy implements AutoCloseable {
             changed.put(name, List.of(values));
             changed.values().removeIf(List::isEmpty);
             return new Reply(status, changed, body);
+        }
+
+        /** It announces all of its body, and hangs up after some. */
+        public Reply cutAfter(int bytes) {
+            return withHeader(CUT, String.valueOf(bytes));
         }
 
         public Reply withBody(String other) {
@@ -105,7 +111,10 @@ public final class HttpProxy implements AutoCloseable {
                 exchange.sendResponseHeaders(
                         reply.status(),
                         reply.body().isEmpty() ? -1 : reply.body().length());
-                exchange.getResponseBody().write(reply.body().getBytes(ISO_8859_1));
+                int length = reply.headers().containsKey(CUT)
+                        ? Integer.parseInt(reply.headers().get(CUT).getFirst())
+                        : reply.body().length();
+                exchange.getResponseBody().write(reply.body().getBytes(ISO_8859_1), 0, length);
             }
         });
         server.start();

@@ -120,6 +120,10 @@ public final class Minio implements AutoCloseable {
         return (tls ? "https" : "http") + "://127.0.0.1:" + port;
     }
 
+    public int port() {
+        return port;
+    }
+
     public boolean usesTls() {
         return tls;
     }

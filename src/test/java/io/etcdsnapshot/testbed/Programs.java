@@ -121,7 +121,7 @@ public final class Programs {
     }
 
     /** Waits for a server, and fails with its log if it dies instead. */
-    static void awaitServer(Running server, BooleanSupplier ready) {
+    public static void awaitServer(Running server, BooleanSupplier ready) {
         await("a server to start", () -> {
             assertThat(server.process().isAlive()).as(server::errors).isTrue();
             return ready.getAsBoolean();

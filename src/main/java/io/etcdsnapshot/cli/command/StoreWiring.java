@@ -24,6 +24,7 @@ import io.etcdsnapshot.store.Place;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.StoreSite;
+import io.etcdsnapshot.store.azure.AzureBlobs;
 import io.etcdsnapshot.store.blob.BlobFolder;
 import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.store.blob.LinkLimits;
@@ -128,6 +129,15 @@ final class StoreWiring implements AutoCloseable {
                 yield markers.add(site, () -> site.folder().tell("", (_, _) -> node.requireApart(path, share::liesIn)));
             }
             case NamedStore.InBucket(var given) -> bucket(store.id(), store.terms(), () -> given);
+            case NamedStore.InAzure(var given) ->
+                markers.add(
+                        site(
+                                store.id(),
+                                store.terms(),
+                                new AzureBlobs(given, host, reporter),
+                                given::limits,
+                                Layout.BUCKET),
+                        () -> {});
             // Like any bucket whose settings cannot be had, it fails whatever it is asked.
             case NamedStore.Unusable(var mistake) ->
                 bucket(store.id(), store.terms(), () -> {

@@ -14,8 +14,8 @@ public final class LinkOptions {
     @Option(
             names = {"--s3-timeout", "--etcd-s3-timeout"},
             paramLabel = "DURATION",
-            description =
-                    "A limit on each upload and each request, even while it moves. When absent or 0, there is none.")
+            defaultValue = "0s",
+            description = "A limit on each upload and each request, even while it moves. 0 is none.")
     private Optional<Duration> total = Optional.empty();
 
     @Option(

@@ -140,6 +140,7 @@ public record OptionInfo(OptionSpec spec) {
             case NOTHING -> value;
             case AGE_IDENTITY -> value.replaceAll("(?i)AGE-SECRET-KEY-\\w*", Secret.MASK);
             case LOGIN_IN_URL -> value.replaceFirst("(?s)^(\\w+://)?.*@", "$1" + Secret.MASK + "@");
+            case LOGIN_OR_QUERY_IN_URL -> value.matches("[\\w:/.\\[\\]-]*") ? value : Secret.MASK;
             case AFTER_COLON -> value.replaceFirst("(?s):.*", ":" + Secret.MASK);
         };
     }

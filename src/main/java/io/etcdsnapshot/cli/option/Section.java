@@ -15,6 +15,8 @@ public enum Section {
             OUTPUT,
             S3Options.class,
             S3,
+            LinkOptions.class,
+            S3,
             BucketOptions.class,
             S3,
             NewObjectOptions.class,

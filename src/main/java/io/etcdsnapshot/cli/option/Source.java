@@ -23,6 +23,7 @@ public @interface Source {
     enum Masked {
         NOTHING,
         LOGIN_IN_URL,
+        LOGIN_OR_QUERY_IN_URL,
         AFTER_COLON,
         /** Where only a public key or a path belongs. */
         AGE_IDENTITY

@@ -76,6 +76,9 @@ public final class StoreKeys {
     private final BucketOptions bucket = new BucketOptions();
 
     @Mixin
+    private final AzureKeys azure = new AzureKeys();
+
+    @Mixin
     private final NewObjectOptions newObjects = new NewObjectOptions();
 
     @Mixin
@@ -131,7 +134,7 @@ public final class StoreKeys {
     NamedStore read(StoreId id, String where, Reporter reporter) {
         options.secrets().forEach(reporter::conceal);
         section.origins().forEach(this::requireKnown);
-        Stream.of(this, bucket, link, newObjects, protection, keep).forEach(options::fill);
+        Stream.of(this, bucket, azure, link, newObjects, protection, keep).forEach(options::fill);
 
         var given = new LinkedHashMap<String, Setting>();
         all.forEach(option ->
@@ -139,7 +142,7 @@ public final class StoreKeys {
         Optional<Integer> set = countAfterEachSave.or(() -> count);
         return new NamedStore(
                 id,
-                dir.isPresent() ? directory(dir.get(), given) : inBucket(where, given, reporter),
+                place(where, given, reporter),
                 protection.terms(compression(given), plain, options, host),
                 new NamedStore.Keeping(
                         set,
@@ -163,14 +166,32 @@ public final class StoreKeys {
         }
     }
 
-    private NamedStore.Place directory(String path, Map<String, Setting> given) {
+    private NamedStore.Place place(String where, Map<String, Setting> given, Reporter reporter) {
+        Optional<String> ofAzure =
+                given.keySet().stream().filter(key -> key.startsWith("azure-")).findFirst();
+        if (dir.isEmpty() && ofAzure.isEmpty()) {
+            return inBucket(where, given, reporter);
+        }
         given.forEach((key, setting) -> {
-            if (key.startsWith("s3-") && !key.matches("s3-(retention.*|timeout)")) {
+            boolean ofBucket = key.startsWith("s3-") && !key.matches("s3-(retention.*|timeout)");
+            if (ofBucket || (dir.isPresent() && key.startsWith("azure-"))) {
                 throw Failure.of(
-                        setting.origin() + ": " + key + " is for a bucket, and this store has a dir",
-                        "take one of them out");
+                        setting.origin() + ": " + key + " is for " + (ofBucket ? "a bucket" : "Azure")
+                                + ", and this store " + (dir.isPresent() ? "has a dir" : "is in Azure"),
+                        dir.isEmpty() && key.startsWith("s3-lock")
+                                ? "this tool sets no locks there, so take it out and give the container an immutability policy"
+                                : "take one of them out");
             }
         });
+        return dir.isPresent()
+                ? directory(dir.get(), given)
+                : new NamedStore.InAzure(azure.settings(
+                        link.limits(),
+                        key -> given.containsKey(key) ? given.get(key).origin() : where,
+                        reporter));
+    }
+
+    private NamedStore.Place directory(String path, Map<String, Setting> given) {
         if (dir().isEmpty()) {
             throw Failure.of(requireNonNull(given.get("dir")).origin() + ": dir takes an absolute path");
         }
@@ -181,7 +202,7 @@ public final class StoreKeys {
         S3Settings settings =
                 bucket.settings(link.limits(), protection.addedTo(newObjects.writing(), options, reporter));
         if (settings.bucket().name().isEmpty()) {
-            throw Failure.of(where + ": the store has neither a dir nor an s3-bucket");
+            throw Failure.of(where + ": the store has neither a dir nor an s3-bucket nor an azure-container");
         } else if (given.containsKey("s3") && !s3) {
             throw Failure.of(
                     given.get("s3").origin() + ": a named store cannot be turned off",

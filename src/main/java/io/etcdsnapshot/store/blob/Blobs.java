@@ -55,6 +55,11 @@ public interface Blobs extends AutoCloseable {
         void release();
     }
 
+    /** The whole name of a path in a bucket's folder. Only a search for neighbours goes up from that. */
+    static String key(String folder, String path) {
+        return path.startsWith("../") ? folder.replaceFirst("[^/]*/$", "") + path.substring(3) : folder + path;
+    }
+
     Traits traits();
 
     /** That of the folder, ending in a slash. It fails if the settings are unusable. */

@@ -2,6 +2,7 @@ package io.etcdsnapshot.store.s3;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.http.Url;
+import io.etcdsnapshot.store.blob.Blobs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -39,11 +40,8 @@ public record Bucket(
         return clean.isEmpty() || clean.endsWith("/") ? clean : clean + "/";
     }
 
-    /** Only a search for neighbours goes up from the folder. */
     String key(String path) {
-        return path.startsWith("../")
-                ? keyPrefix().replaceFirst("[^/]*/$", "") + path.substring(3)
-                : keyPrefix() + path;
+        return Blobs.key(keyPrefix(), path);
     }
 
     public String locationPrefix() {

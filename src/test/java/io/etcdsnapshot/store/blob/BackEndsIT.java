@@ -2,6 +2,7 @@ package io.etcdsnapshot.store.blob;
 
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.store.directory.DirectoryBlobs;
+import io.etcdsnapshot.testbed.Azurite;
 import io.etcdsnapshot.testbed.BackEnds;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
@@ -27,6 +28,13 @@ class BackEndsIT {
     class Share extends BlobsContract {
         Share() {
             super(BackEnds.share(Programs.newDirectory()));
+        }
+    }
+
+    @Nested
+    class Azure extends BlobsContract {
+        Azure() {
+            super(new Azurite().backEnd());
         }
     }
 
