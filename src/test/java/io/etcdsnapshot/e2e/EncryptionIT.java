@@ -162,7 +162,7 @@ class EncryptionIT {
         site.run("save", bucket.flags(), "--encrypt-to", KEY.recipient()).succeeded();
 
         assertThat(bucket.allKeys())
-                .hasSize(5)
+                .hasSize(6)
                 .allSatisfy(key -> assertThat(Programs.read(bucket.fetch(key)))
                         .startsWith(key.endsWith(".summary") ? "{" : "age-encryption.org/v1\n")
                         .doesNotContain("/registry/", "of-the-cluster", TestNode.TOKEN, "site=one"));

@@ -224,6 +224,30 @@ class ImmutableCopiesIT {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "COMPLIANCE,GOVERNANCE,in GOVERNANCE mode",
+        "<RetainUntilDate>\\d+,<RetainUntilDate>2001,until 2001",
+        ",,could not be confirmed"
+    })
+    void aLockThatIsNotShownToBeTheOneAskedForFailsTheStore(String real, String told, String words) {
+        Vault vault = Vault.in("minio", "--with-lock");
+        HttpProxy.Script lies = (request, server) -> {
+            HttpProxy.Reply reply = server.get();
+            if (!String.valueOf(request.uri().getQuery()).startsWith("retention")) {
+                return reply;
+            }
+            return real == null
+                    ? HttpProxy.Reply.error(403, "AccessDenied", "Access Denied.")
+                    : reply.withBody(reply.body().replaceFirst(real, told));
+        };
+        try (var proxy = new HttpProxy(vault.endpoint(), lies)) {
+            site.with(vault.store("s3-lock: 30d", "s3-proxy: " + proxy.url()))
+                    .run("save")
+                    .failed(3, "was stored, but", words);
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource({"minio,s3-lock: 30d", "minio,keep-last: 3", "seaweedfs,s3-lock: 30d", "seaweedfs,keep-last: 3"})
     void doctorLeavesNoLockedProbeEvenWhereTheBucketLocksUnasked(String make, String line) {
         Vault vault = Vault.in(make, "--with-lock");

@@ -8,6 +8,7 @@ import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
@@ -16,6 +17,8 @@ import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -133,7 +136,7 @@ class NamedStoresIT {
     @Test
     void saveToOneStoreKeepsTheLocalFileOnlyIfThatFails() {
         Path unmounted = site.share.resolve("unmounted");
-        site.with(stores().with("offsite", at(bucket), to(KEY))
+        site.with(stores().with("offsite", at(bucket), to(KEY), "include-keys: false")
                 .with("nas", site.inShare())
                 .with("gone", "dir: " + unmounted));
 
@@ -200,7 +203,7 @@ class NamedStoresIT {
         String onDisk = site.save();
         site.with(stores().with("nas", site.inShare()));
         String onShare = site.save("--store", "nas").replace(".zst", "");
-        site.with(stores().with("nas", site.inShare()).with("offsite", at(bucket), to(KEY)));
+        site.with(stores().with("nas", site.inShare()).with("offsite", at(bucket), to(KEY), "include-keys: false"));
 
         assertThat(site.run("upload", "--dry-run").succeeded().out()).contains(bucket.location(onShare + ".zst.age"));
         assertThat(bucket.allKeys()).isEmpty();
@@ -249,7 +252,7 @@ class NamedStoresIT {
     void aStoreHoldsEveryFormatAsOneSeries() {
         var names = new ArrayList<String>();
         for (String format : List.of("compression: none", "compression: zip", "compression: zstd", to(KEY))) {
-            names.add(site.with(stores().with("nas", site.inShare(), format, "keep-last: 2"))
+            names.add(site.with(stores().with("nas", site.inShare(), format, "keep-last: 2", "include-keys: false"))
                     .save("--store", "nas"));
         }
         assertThat(site.shared()).isEqualTo(names);
@@ -275,7 +278,7 @@ class NamedStoresIT {
 
         assertThat(site.copies())
                 .containsExactly("vault " + first + ".zst", "local " + second, "vault " + second + ".zst");
-        assertThat(site.share).isEmptyDirectory();
+        assertThat(TestNode.namesIn(site.share)).isEmpty();
     }
 
     @Test
@@ -297,5 +300,81 @@ class NamedStoresIT {
                 .isEmpty();
         site.run("delete", name, bucket.flags(), "--store", "s3").succeededCleanly();
         assertThat(bucket.keys()).noneMatch(key -> key.equals(name + ".age"));
+    }
+
+    @Test
+    void anEncryptedStoreGetsTheKeysUnaskedAndNeverTheTokensHash() {
+        String name = site.with(stores().with("offsite", at(bucket), to(KEY))
+                                .with("nas", site.inShare(), to(KEY), "include-keys: false"))
+                        .save()
+                + ".zst.age";
+        site.run("verify", "--identity", KEY.file()).succeededCleanly();
+
+        assertThat(bucket.keys()).containsExactly(".metadata/" + name + ".keys", name);
+        assertThat(site.shared()).containsExactly(name);
+        assertThat(bucket.stat(name)
+                        + Programs.read(bucket.fetch(".metadata/" + name + ".summary"))
+                        + Programs.read(site.share.resolve("." + name + ".summary")))
+                .contains("n1")
+                .doesNotContain(TestNode.TOKEN_HASH);
+    }
+
+    @Test
+    void keysThatWereNotAskedForAreOnlyWorthAWarning() throws IOException {
+        Files.delete(site.node.server.resolve("token"));
+
+        site.with(stores().with("nas", site.inShare(), to(KEY)))
+                .run("save")
+                .succeeded()
+                .said("stored without the node's keys", "include-keys to false");
+    }
+
+    @Test
+    void aStoreThatIsPlainIsWarnedOfUntilThatIsSaidToBeMeant() {
+        site.with(stores().with("nas", site.inShare(), "plain: false"))
+                .run("save")
+                .succeeded()
+                .said("The store nas gets all of etcd's data", "plain: true");
+        assertThat(site.machine.finding("nas-encryption", "--config", site.node.config))
+                .startsWith("warn");
+
+        site.with(stores().with("nas", site.inShare(), "plain: true")).save();
+    }
+
+    @Test
+    void aCopyThatExpandsPastItsStatedSizeIsCutOff() {
+        Path copy = site.share.resolve(
+                site.with(stores().with("nas", site.inShare())).save("--store", "nas"));
+        Programs.run("sh", "-c", "head -c 1G /dev/zero | zstd >>\"$0\"", copy).succeeded();
+
+        assertThat(site.run("download", copy, "--to", "-")
+                        .exited(1)
+                        .said("expands to more than")
+                        .out())
+                .isEmpty();
+    }
+
+    @Test
+    void aPolicyThatDemandsAConditionOnEachPutAndDeniesWhatIsAbsentIsNoObstacle() {
+        HttpProxy.Script strict = (request, server) -> {
+            HttpProxy.Reply denial = HttpProxy.Reply.error(403, "AccessDenied", "Access Denied.");
+            if (request.creates() && request.header("If-None-Match").isEmpty()) {
+                return denial;
+            }
+            HttpProxy.Reply reply = server.get();
+            return reply.status() == 404 && request.uri().getQuery() == null
+                    ? (request.method().equals("HEAD") ? HttpProxy.Reply.of(403, "") : denial)
+                    : reply;
+        };
+        try (var proxy = new HttpProxy(bucket.minio().url(), strict)) {
+            site.with(stores().with("offsite", at(bucket), to(KEY), "s3-proxy: " + proxy.url(), "keep-last: 1"))
+                    .save();
+            bucket.remove(site.save("--prune") + ".zst.age");
+            String name = site.save("--prune") + ".zst.age";
+
+            site.run("doctor").succeeded();
+            assertThat(bucket.allKeys())
+                    .containsExactly(".metadata/" + name + ".keys", ".metadata/" + name + ".summary", name);
+        }
     }
 }

@@ -8,9 +8,11 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
+import io.etcdsnapshot.testbed.JournalNode;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
@@ -263,6 +265,51 @@ class S3ConnectionIT {
                     .containsExactly("FROM-CONTAINER", "FROM-IDENTITY");
         } finally {
             issuer.stop(0);
+        }
+    }
+
+    @Test
+    void aRoleInTheConfigFileIsAssumedAndAProfileThatGivesNothingIsAnError() {
+        List<String> user = bucket.minio().userAllowed(bucket.allow("s3:*"));
+        Programs.write(node.data.resolve(".aws/config"), """
+         [profile base]
+         aws_access_key_id = %s
+         aws_secret_access_key = %s
+         [profile role]
+         role_arn = arn:aws:iam::000000000000:role/backup
+         source_profile = base
+         region = us-east-1
+         [profile idle]
+         region = us-east-1
+         """.formatted(user.get(1), user.get(3)));
+        Tool atHome = keyless.withVariable("HOME", node.data)
+                .withVariable("AWS_ENDPOINT_URL_STS", bucket.minio().url());
+
+        assertThat(atHome.withVariable("AWS_PROFILE", "role").save("--s3-proxy", proxy.url()))
+                .isIn(bucket.keys());
+        assertThat(proxy.requests())
+                .isNotEmpty()
+                .noneMatch(request -> request.header("X-Amz-Security-Token").isEmpty());
+
+        atHome.withVariable("AWS_PROFILE", "idle").run("list").failed(3, "AWS_PROFILE", "gave no credentials");
+        atHome.withVariable("AWS_PROFILE", "typo").run("list").failed(3, "AWS_PROFILE", "does not exist");
+    }
+
+    @Test
+    void aJournalLooksForCredentialsAgainAfterARefusal() {
+        List<String> place = List.of("s3-endpoint: " + bucket.minio().url(), "s3-bucket: " + bucket.name());
+        try (var etcd = EtcdServer.start("a").withKeys();
+                var journal = new JournalNode("n1", etcd.flags(), new StoresConfig().with("offsite", place))) {
+            Path answer = journal.machine.root.resolve("answer.json");
+            journal.machine.write("home/.aws/credentials", "[default]\ncredential_process = cat " + answer + "\n");
+            journal.start().awaitWords("no credentials were found");
+
+            Programs.write(
+                    answer,
+                    "{\"Version\":1,\"AccessKeyId\":\"%s\",\"SecretAccessKey\":\"%s\"}"
+                            .formatted(Minio.USER, Minio.PASSWORD));
+
+            journal.awaitCaughtUp("offsite", etcd);
         }
     }
 }

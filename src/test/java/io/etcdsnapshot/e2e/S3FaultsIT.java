@@ -118,7 +118,7 @@ class S3FaultsIT {
                     .filteredOn(HttpProxy.Request::isPart)
                     .hasSize(2
                             + (int) Math.ceilDiv(
-                                    node.snapshots.resolve(name).toFile().length(), 16 << 20));
+                                    node.snapshots.resolve(name).toFile().length(), 8 << 20));
             assertThat(Programs.run("cmp", bucket.fetch(name), node.snapshots.resolve(name))
                             .exit())
                     .isZero();
