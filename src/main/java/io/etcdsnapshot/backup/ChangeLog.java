@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -167,11 +168,11 @@ public final class ChangeLog {
         return failedStores.contains(store.id());
     }
 
-    RecentChanges recent() {
+    RecentChanges recent(Predicate<Copy> isStillThere) {
         var gotNowhere = new HashSet<>(failedStores);
         Stream.concat(saved.stream(), deleted.stream()).map(Copy::store).forEach(gotNowhere::remove);
         return new RecentChanges(
-                List.copyOf(marked),
+                marked.stream().filter(each -> isStillThere.test(each.copy())).toList(),
                 List.copyOf(notSaved),
                 List.copyOf(deleted),
                 Map.copyOf(retentionFailures),

@@ -6,8 +6,10 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.os.DirectoryLock;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Orphans;
 import io.etcdsnapshot.store.Store;
+import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
@@ -68,7 +70,11 @@ public final class LockedChange {
     }
 
     public void updateRecords(ChangeLog changes) {
-        records.after(changes.recent(), changes.outcome().failures());
+        // A later save may have pruned the local copy during a slow upload.
+        records.after(
+                changes.recent(copy -> !copy.store().equals(StoreId.LOCAL)
+                        || !Files.notExists(stores.local().path(copy.name()))),
+                changes.outcome().failures());
     }
 
     /** Takes a store's lock ahead of {@link #in}, on any thread. */

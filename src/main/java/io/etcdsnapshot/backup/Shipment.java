@@ -93,7 +93,7 @@ public final class Shipment implements AutoCloseable {
     }
 
     private GrowingFile compressed(SnapshotName packed) {
-        Format format = Format.of(packed).thorough();
+        Format format = Format.of(packed).withLongMatching();
         return packed.equals(name)
                 ? source
                 : step(

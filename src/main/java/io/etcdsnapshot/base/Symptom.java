@@ -15,6 +15,7 @@ public enum Symptom {
     PERMISSION_DENIED("permission denied"),
 
     CONNECTION_REFUSED("connection refused"),
+    SHARE_HAS_GONE("stale file handle|endpoint is not connected|connection abort|host is down|connection timed out"),
     NO_SUCH_FILE("no such file"),
     SOCKET_PATH_TOO_LONG("path too long"),
     NO_ROUTE("unreachable|no route|timed out|unsupported|cannot assign"),

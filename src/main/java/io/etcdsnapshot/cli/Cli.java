@@ -101,7 +101,13 @@ public record Cli(Host host, Console console) {
                 run.command().apiLimit(),
                 host,
                 console)) {
-            return run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));
+            Conclusion conclusion =
+                    run.command().run(new Invocation(wiring, resolved.settings(), shared, options, host, console));
+            run.command().followUp().ifPresent(work -> {
+                pings.finish(ExitCode.of(conclusion));
+                work.run();
+            });
+            return conclusion;
         }
     }
 

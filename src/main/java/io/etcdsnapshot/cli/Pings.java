@@ -41,6 +41,7 @@ final class Pings {
             attempt.failure().ifPresent(mistake -> console.warn("Nothing was pinged: " + mistake.sentence()));
             attempt.value().ifPresent(run -> Interrupted.despite(() -> finish(run, exit)));
         });
+        started = Optional.empty();
     }
 
     private void finish(Started run, ExitCode exit) {

@@ -72,9 +72,14 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
         return dataDir().filter(not(Files::notExists)).orElse(snapshots.path());
     }
 
-    /** Where this node keeps what it knows of the other stores, such as its unfinished uploads. */
-    default Path storeNotes(SnapshotDir snapshots) {
+    /** Where unfinished uploads are noted. */
+    default Path uploadNotes(SnapshotDir snapshots) {
         return snapshots.path();
+    }
+
+    /** Where this node keeps the markers of the other stores, and its locks on them. */
+    default Path storeNotes(SnapshotDir snapshots) {
+        return uploadNotes(snapshots);
     }
 
     /** Where the journal lies unless it is given a place. */

@@ -18,13 +18,16 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
         return distribution.lockTarget(snapshotDir);
     }
 
-    public Path storeNotes() {
-        return distribution.storeNotes(snapshotDir);
+    public Path uploadNotes() {
+        return distribution.uploadNotes(snapshotDir);
     }
 
     /** The directory for one store's marker, and for this node's lock on that store. Nodes may share the one above. */
     public Path notesOn(String storeAddress) {
-        return storeNotes().resolve(".stores").resolve(Digests.shortSha256(name + " " + storeAddress, 16));
+        return distribution
+                .storeNotes(snapshotDir)
+                .resolve(".stores")
+                .resolve(Digests.shortSha256(name + " " + storeAddress, 16));
     }
 
     /** The default snapshot directory may be missing, but not the data directory that it would lie in. */

@@ -8,6 +8,8 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.store.Layout;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
@@ -70,8 +72,15 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
 
     /** The server would take a note in the snapshot directory for a snapshot. */
     @Override
-    public Path storeNotes(SnapshotDir snapshots) {
+    public Path uploadNotes(SnapshotDir snapshots) {
         return snapshots.sidecars();
+    }
+
+    /** On a server it is one place, whatever directory a command is given. */
+    @Override
+    public Path storeNotes(SnapshotDir snapshots) {
+        Path usual = data.snapshots().resolve(Layout.SIDECARS_OF_A_SERVER).normalize();
+        return Files.isDirectory(Trees.parent(usual)) ? usual : uploadNotes(snapshots);
     }
 
     @Override

@@ -59,7 +59,7 @@ public final class Format {
     }
 
     /** The same, but it spends time and memory on a smaller copy, as one that has to cross a link deserves. */
-    public Format thorough() {
+    public Format withLongMatching() {
         return new Format(
                 name,
                 codecs.stream()

@@ -22,9 +22,9 @@ import java.util.OptionalLong;
 /**
  * One zstd frame that states its content's size and checksum, as {@code zstd FILE} makes it.
  *
- * @param thorough whether to look for repeats that lie far apart, as an object's revisions do
+ * @param longMatching whether to look for repeats that lie far apart, as an object's revisions do
  */
-record ZstdCodec(boolean thorough) implements Compressor {
+record ZstdCodec(boolean longMatching) implements Compressor {
     /** A save shares its cores with etcd. This level, with the usual one's window, takes about two thirds of that one's time. */
     private static final int LEVEL = 1;
 
@@ -61,7 +61,7 @@ record ZstdCodec(boolean thorough) implements Compressor {
                     .setJobSize(JOB)
                     .setChecksum(true)
                     .setPledgedSrcSize(size);
-            if (thorough && size <= LARGEST_FOR_LONG) {
+            if (longMatching && size <= LARGEST_FOR_LONG) {
                 zstd.setLong(LONG_WINDOW_LOG);
             }
             var frame = new Frame(zstd, stored);

@@ -2,6 +2,7 @@ package io.etcdsnapshot.os;
 
 import static java.util.Objects.requireNonNull;
 
+import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Heartbeat;
 import io.etcdsnapshot.base.Task;
@@ -40,6 +41,13 @@ public final class Helper implements AutoCloseable {
     @FunctionalInterface
     public interface Job<T> extends Serializable {
         T run();
+    }
+
+    /** The cause of a failure that is the helper's, and not its job's. */
+    public static final class Gone extends Exception {
+        public static Failure failure(String why) {
+            return Failure.of("the helper process " + why, "try again", new Gone());
+        }
     }
 
     private record Order(long number, Job<?> job) implements Serializable {}
@@ -87,7 +95,7 @@ public final class Helper implements AutoCloseable {
             running.waiters().put(++numbers, waiter);
             send(running.orders(), new Order(numbers, job));
         } catch (IOException e) {
-            throw Failure.cannot("run", "the helper process " + program.orElseThrow(), e);
+            throw Gone.failure("cannot be run (" + Causes.message(e) + ")");
         }
     }
 
@@ -112,10 +120,7 @@ public final class Helper implements AutoCloseable {
             }
         } catch (IOException | ClassNotFoundException e) {
             from.process().destroyForcibly();
-            from.waiters()
-                    .values()
-                    .forEach(waiter ->
-                            waiter.outcome().complete(Failure.of("the helper process has ended", "try again", e)));
+            from.waiters().values().forEach(waiter -> waiter.outcome().complete(Gone.failure("has ended")));
         }
     }
 
@@ -177,9 +182,7 @@ public final class Helper implements AutoCloseable {
     public synchronized void close() {
         if (running != null) {
             running.process().toHandle().destroyForcibly();
-            running.waiters()
-                    .values()
-                    .forEach(waiter -> waiter.outcome().complete(Failure.of("the helper process was stopped")));
+            running.waiters().values().forEach(waiter -> waiter.outcome().complete(Gone.failure("was stopped")));
             running = null;
         }
     }

@@ -128,7 +128,7 @@ public final class GrowingFile {
     }
 
     /** For a reader that outlasts its own attempts, and perhaps the file's name. */
-    public synchronized RandomAccessFile openForGood() throws IOException {
+    public synchronized RandomAccessFile openUninterruptibly() throws IOException {
         requireNotAbandoned();
         return new RandomAccessFile(path.toFile(), "r");
     }

@@ -81,7 +81,7 @@ public class BlobStore implements Store {
 
     @Override
     public List<Copy> list() {
-        site.place().admit(Place.Use.READ);
+        site.place().admit(PlaceCheck.Use.READ);
         sidecars.forget();
         origins.clear();
         return folder.list("").stream()
@@ -109,7 +109,7 @@ public class BlobStore implements Store {
 
     @Override
     public Optional<Copy> find(SnapshotName name) {
-        site.place().admit(Place.Use.READ);
+        site.place().admit(PlaceCheck.Use.READ);
         return folder.stat(name.toString()).flatMap(this::copyOf);
     }
 
@@ -151,7 +151,7 @@ public class BlobStore implements Store {
         if (!folder.ask(copy.name().toString(), Blobs::isOwn)) {
             throw Failure.of(copy.location() + " is another user's, who could not read a summary of ours");
         }
-        sidecars.putSummary(copy.name(), summary.withOrigin(site.shown(summary.origin())));
+        sidecars.putSummary(copy.name(), summary.withOrigin(site.asStored(summary.origin())));
     }
 
     @Override
@@ -195,7 +195,7 @@ public class BlobStore implements Store {
 
     @Override
     public Blobs.Removal remove(Copy copy) {
-        site.place().admit(Place.Use.DELETE);
+        site.place().admit(PlaceCheck.Use.DELETE);
         Blobs.Removal removal = folder.delete(copy.name().toString());
         origins.remove(copy);
         sidecars.remove(copy.name());
@@ -217,7 +217,7 @@ public class BlobStore implements Store {
                     && orphans.mayGo(written, () -> sidecars.summary(name).orElse(Summary.illegible("it has gone")))
                     && folder.tags(name.toString()).isEmpty()
                     && !holds(name)) {
-                site.place().admit(Place.Use.DELETE);
+                site.place().admit(PlaceCheck.Use.DELETE);
                 sidecars.removeSummary(name);
             }
         });

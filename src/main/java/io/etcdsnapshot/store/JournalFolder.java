@@ -58,7 +58,7 @@ public class JournalFolder {
     /** Without the right to look, a directory counts as absent: whoever has never run a journal must not need that right. */
     public boolean exists() {
         try {
-            site.place().admit(Place.Use.READ);
+            site.place().admit(PlaceCheck.Use.READ);
             return !isOnDisk()
                     || folder.stat("")
                             .filter(blob -> blob.kind() == Blob.Kind.FOLDER)
@@ -96,7 +96,7 @@ public class JournalFolder {
 
     /** The file appears whole, or not at all. */
     public void put(String path, byte[] content) {
-        site.place().admit(Place.Use.WRITE);
+        site.place().admit(PlaceCheck.Use.WRITE);
         folder.write(
                 path,
                 content,
@@ -106,16 +106,16 @@ public class JournalFolder {
 
     /** One that has gone already is no error. */
     public void remove(String path) {
-        site.place().admit(Place.Use.DELETE);
+        site.place().admit(PlaceCheck.Use.DELETE);
         var _ = folder.delete(path);
     }
 
     public void removeSubfolder(String subfolder) {
-        site.place().admit(Place.Use.DELETE);
+        site.place().admit(PlaceCheck.Use.DELETE);
         var _ = Task.map(
                 List.copyOf(list(subfolder).keySet()), bases.parallelism(), folder.within(subfolder + "/")::delete);
         if (isOnDisk()) {
-            remove(subfolder);
+            remove(subfolder + "/");
         }
     }
 

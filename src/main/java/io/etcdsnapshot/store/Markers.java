@@ -26,7 +26,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
@@ -35,6 +37,12 @@ import java.util.function.Function;
  */
 public final class Markers {
     private static final int LARGEST = 4 << 10;
+
+    /** The node's copy of the marker under which it has changed a store. */
+    private static final String ACCEPTED = "marker";
+
+    /** That of the one that it saw there last, which stands in while the store is down. */
+    private static final String SEEN = "seen";
 
     /** A store that is down must not hold up the others. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -61,17 +69,14 @@ public final class Markers {
         return site.at(stores.getLast());
     }
 
-    private final class Marked implements Place {
+    private final class Marked implements PlaceCheck {
         private final StoreSite site;
         private final BlobFolder folder;
         private final String path;
         private final Runnable vetting;
-        private volatile boolean vetted;
+        private final Set<Use> admitted = ConcurrentHashMap.newKeySet();
         private volatile boolean warned;
         private volatile boolean created;
-
-        /** Whether it has been found to be no other store's place. */
-        private volatile boolean alone;
 
         Marked(StoreSite site, Runnable vetting) {
             this.site = site;
@@ -82,26 +87,19 @@ public final class Markers {
 
         @Override
         public void admit(Use use) {
-            if (!vetted) {
+            if (admitted.isEmpty()) {
                 vetting.run();
-                vetted = true;
             }
             // A share can be unmounted at any time.
-            Optional<String> remembered = folder.traits().isOnDisk() ? remembered() : Optional.empty();
-            Optional<String> found = remembered.flatMap(_ -> read());
-            if (!found.equals(remembered)) {
+            Optional<String> accepted = folder.traits().isOnDisk() ? noted(ACCEPTED) : Optional.empty();
+            Optional<String> found = accepted.flatMap(_ -> read());
+            if (!found.equals(accepted)) {
                 requireSameShare(use, found);
             }
-            if (use != Use.READ && (!alone || !found.equals(remembered))) {
-                // Keys may lack the right, and a full share must still be pruned.
-                Attempt<Optional<String>> marker = Attempt.of(() -> use == Use.TRY ? read() : readOrWrite());
-                marker.failure().filter(Transient::cutsOff).ifPresent(failure -> {
-                    throw failure;
-                });
-                marker.value()
-                        .orElse(Optional.empty())
-                        .ifPresentOrElse(own -> compare(own, use), () -> alone = use != Use.TRY);
+            if (use != Use.READ && !(admitted.contains(use) && found.equals(accepted))) {
+                marker(use).ifPresent(own -> requireNoTwin(own, use));
             }
+            admitted.add(use);
         }
 
         private void requireSameShare(Use use, Optional<String> found) {
@@ -111,14 +109,15 @@ public final class Markers {
             // A script may delete old files. A copy that came after the marker shows the share as well.
             if (found.isEmpty()
                     && copies.stream()
-                            .anyMatch(Instant.ofEpochMilli(note().toFile().lastModified())::isBefore)) {
+                            .anyMatch(
+                                    Instant.ofEpochMilli(note(ACCEPTED).toFile().lastModified())::isBefore)) {
                 return;
             }
             Failure failure = Failure.of(
                     folder.location("") + " is not the place that this node has used, since it "
                             + (found.isEmpty() ? "lacks the" : "has another") + " marker " + path,
                     "mount the share, or if you have emptied or replaced it, run `rm "
-                            + Text.shellWord(note().toString()) + "`");
+                            + Text.shellWord(note(ACCEPTED).toString()) + "`");
             if (use != Use.READ || copies.isEmpty()) {
                 throw failure;
             } else if (!warned) {
@@ -131,80 +130,105 @@ public final class Markers {
             return folder.read(path, 0, LARGEST).map(bytes -> new String(bytes, UTF_8));
         }
 
-        /** A server would take the marker for a snapshot. */
-        private Optional<String> readOrWrite() {
-            return read().or(() -> {
-                if (!site.layout().isNamedAsAServers()) {
-                    String marker = remembered()
-                            .orElseGet(() -> Json.compact(Json.object()
-                                            .put("version", 1)
-                                            .put("id", UUID.randomUUID().toString()))
-                                    + "\n");
-                    created = folder.create(
-                            path,
-                            Payload.of(marker.getBytes(UTF_8)),
-                            new Label(
-                                    Label.Kind.SIDECAR,
-                                    Label.JSON,
-                                    Map.of(),
-                                    site.clock().instant()));
+        /** Keys may lack the right to it, and a full share must still be pruned. */
+        private Optional<String> marker(Use use) {
+            // A server would take it for a snapshot, so a machine that only prunes there leaves none.
+            boolean mayCreate =
+                    use == Use.WRITE || (use == Use.DELETE && !site.layout().isNamedAsAServers());
+            try {
+                return read().or(() -> mayCreate ? create() : Optional.empty());
+            } catch (Failure e) {
+                if (use == Use.DELETE ? Transient.caused(e) : Transient.cutsOff(e)) {
+                    throw e;
                 }
-                return read();
-            });
+                reporter.debug("Going on without the marker of " + site.id() + ": " + e.sentence());
+                return noted(SEEN);
+            }
         }
 
-        private void compare(String own, Use use) {
-            List<Marked> others = stores.stream().filter(not(this::equals)).toList();
-            List<Optional<String>> theirs = Task.map(others, others.size(), Marked::asFarAsKnown);
-            int twin = theirs.indexOf(Optional.of(own));
+        /** Other nodes know a share by the marker that it had. One that two stores had is not used again. */
+        private Optional<String> create() {
+            String marker = noted(ACCEPTED)
+                    .filter(old -> others().stream()
+                            .noneMatch(other -> other.asFarAsKnown(false).equals(Optional.of(old))))
+                    .orElseGet(
+                            () -> Json.compact(Json.object()
+                                            .put("version", 1)
+                                            .put("id", UUID.randomUUID().toString())) + "\n");
+            created = folder.create(
+                    path,
+                    Payload.of(marker.getBytes(UTF_8)),
+                    new Label(
+                            Label.Kind.SIDECAR,
+                            Label.JSON,
+                            Map.of(),
+                            site.clock().instant()));
+            return read();
+        }
+
+        private List<Marked> others() {
+            return stores.stream().filter(not(this::equals)).toList();
+        }
+
+        private void requireNoTwin(String own, Use use) {
+            if (use != Use.PROBE) {
+                keep(SEEN, own);
+            }
+            List<Marked> others = others();
+            int twin = Task.map(others, others.size(), other -> other.asFarAsKnown(use != Use.WRITE))
+                    .indexOf(Optional.of(own));
             if (twin == 0 && created) {
                 var _ = folder.delete(path); // It has landed in the snapshot directory.
             }
-            if (twin >= 0 && (stores.indexOf(others.get(twin)) < stores.indexOf(this) || use != Use.WRITE)) {
-                throw onePlaceWith(others.get(twin));
-            } else if (use != Use.TRY) {
-                remember(own);
-                alone = twin < 0;
+            boolean givesWay = twin >= 0 && twin < stores.indexOf(this);
+            if (givesWay || (twin >= 0 && use != Use.WRITE)) {
+                Marked later = givesWay ? this : others.get(twin);
+                throw Failure.of(
+                        folder.location("") + " is the location of the store "
+                                + others.get(twin).site.id() + " too, since both have the same marker",
+                        "give each store its own " + folder.traits().folderKey()
+                                + ", or if one is only a copy of the other, delete "
+                                + later.folder.location(later.path));
+            } else if (use != Use.PROBE) {
+                keep(ACCEPTED, own);
             }
         }
 
-        private Failure onePlaceWith(Marked other) {
-            Marked later = stores.indexOf(other) < stores.indexOf(this) ? this : other;
-            return Failure.of(
-                    folder.location("") + " is the location of the store " + other.site.id()
-                            + " too, since both have the same marker",
-                    "give each store its own " + folder.traits().folderKey()
-                            + ", or if one is only a copy of the other, delete " + later.folder.location(later.path));
+        /** @param afresh whether to ask the store, even if we have seen its marker before */
+        private Optional<String> asFarAsKnown(boolean afresh) {
+            return reporter.attempt("the marker of " + site.id(), () -> {
+                        Optional<String> seen = noted(SEEN);
+                        if (seen.isPresent() && !afresh) {
+                            return seen;
+                        }
+                        try (Task<Optional<String>> look = Task.start(this::read)) {
+                            return Attempt.of(() -> look.join(PATIENCE).orElse(seen))
+                                    .value()
+                                    .orElse(seen);
+                        }
+                    })
+                    .orElse(Optional.empty());
         }
 
-        private Optional<String> asFarAsKnown() {
-            try (Task<Optional<String>> look = Task.start(() -> remembered().or(this::read))) {
-                return reporter.attempt(
-                                "the marker of " + site.id(),
-                                () -> look.join(PATIENCE).orElse(Optional.empty()))
-                        .orElse(Optional.empty());
-            }
+        private Path note(String name) {
+            return notes.apply(folder.address()).resolve(name);
         }
 
-        private Path note() {
-            return notes.apply(folder.address()).resolve("marker");
-        }
-
-        private Optional<String> remembered() {
-            return Optional.of(note())
+        private Optional<String> noted(String name) {
+            return Optional.of(note(name))
                     .filter(Files::isReadable)
                     .flatMap(SmallFiles::readIfPresent)
                     .map(bytes -> new String(bytes, UTF_8));
         }
 
-        private void remember(String marker) {
+        private void keep(String name, String marker) {
             try {
-                if (!remembered().equals(Optional.of(marker))) {
-                    PrivateFiles.createDirectories(Trees.parent(note()));
-                    PrivateFiles.replace(note(), marker.getBytes(UTF_8), "rw-------");
+                if (!noted(name).equals(Optional.of(marker))) {
+                    PrivateFiles.createDirectories(Trees.parent(note(name)));
+                    PrivateFiles.replace(note(name), marker.getBytes(UTF_8), "rw-------");
                 }
             } catch (IOException e) {
-                reporter.debug(Failure.cannot("write", note(), e).sentence());
+                reporter.debug(Failure.cannot("write", note(name), e).sentence());
             }
         }
     }

@@ -19,7 +19,7 @@ record RightsProbe(StoreSite site) {
         BlobFolder folder = site.folder();
         // Unusable settings, or a missing share, are one fault and not four.
         var _ = folder.location("");
-        site.place().admit(Place.Use.TRY);
+        site.place().admit(PlaceCheck.Use.PROBE);
         String path = site.layout().marker() + "-probe-" + site.node() + "-" + site.id();
         var label =
                 new Label(Label.Kind.SIDECAR, Label.JSON, Map.of(), site.clock().instant());

@@ -226,6 +226,10 @@ public final class Sidecars {
     /** With it go the keys that it tells of. */
     public void removeSummary(SnapshotName name) {
         delete(layout.keys(name));
+        withdrawSummary(name);
+    }
+
+    void withdrawSummary(SnapshotName name) {
         layout.summaries(name).stream()
                 .filter(path -> has(path) && !isANeighbours(name, path))
                 .forEach(this::delete);

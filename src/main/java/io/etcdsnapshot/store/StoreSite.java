@@ -16,7 +16,7 @@ public record StoreSite(
         StoreId id,
         BlobFolder folder,
         Layout layout,
-        Place place,
+        PlaceCheck place,
         StoreFormat terms,
         boolean withHidden,
         String node,
@@ -24,10 +24,10 @@ public record StoreSite(
         Reporter reporter) {
     /** With no marker, and nothing to hide. */
     public StoreSite(StoreId id, BlobFolder folder, Layout layout, String node, Clock clock, Reporter reporter) {
-        this(id, folder, layout, Place.ANY, StoreFormat.USUAL, false, node, clock, reporter);
+        this(id, folder, layout, PlaceCheck.ANY, StoreFormat.USUAL, false, node, clock, reporter);
     }
 
-    StoreSite at(Place checked) {
+    StoreSite at(PlaceCheck checked) {
         return new StoreSite(id, folder, layout, checked, terms, withHidden, node, clock, reporter);
     }
 
@@ -49,7 +49,7 @@ public record StoreSite(
     }
 
     /** A token could be guessed from its hash, which only a server needs to see. */
-    Origin shown(Origin origin) {
+    Origin asStored(Origin origin) {
         return terms.encrypts() && !id.isBuiltIn()
                 ? new Origin(origin.distro(), origin.node(), origin.cluster(), "")
                 : origin;

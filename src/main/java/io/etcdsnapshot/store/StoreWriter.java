@@ -47,7 +47,7 @@ final class StoreWriter {
         this.sidecars = sidecars;
         this.name = name;
         this.content = content;
-        this.marks = new Marks(site.shown(marks.origin()), marks.metadata(), marks.keys());
+        this.marks = new Marks(site.asStored(marks.origin()), marks.metadata(), marks.keys());
         this.label = new Label(
                 Label.Kind.COPY,
                 Format.of(name).mediaType(),
@@ -73,8 +73,8 @@ final class StoreWriter {
     }
 
     private boolean upload() {
-        try (RandomAccessFile file = content.openForGood()) {
-            site.place().admit(Place.Use.WRITE);
+        try (RandomAccessFile file = content.openUninterruptibly()) {
+            site.place().admit(PlaceCheck.Use.WRITE);
             folder.abortLeftovers(); // One of this name would be in the way.
             // A directory may share its disk with the local copy, which comes first.
             long largest = folder.traits().isOnDisk() ? content.awaitPublished() : content.largestSize();
@@ -128,7 +128,7 @@ final class StoreWriter {
     private void prepare() {
         Summary summary = content.summary()
                 .beside(marks)
-                .withOrigin(site.shown(content.summary().origin()));
+                .withOrigin(site.asStored(content.summary().origin()));
         // Some stores ignore the condition on the upload itself. Keys that may only write cannot look.
         if (unlessRefused(() -> folder.tags(name.toString()).isPresent())
                 .value()
@@ -175,7 +175,7 @@ final class StoreWriter {
                                                     .matches(content.summary().fingerprint())
                                             && there.suspicions().isEmpty())
                                     .isPresent()) {
-                        sidecars.removeSummary(name);
+                        sidecars.withdrawSummary(name);
                     }
                 })
                 .ifPresent(failure ->

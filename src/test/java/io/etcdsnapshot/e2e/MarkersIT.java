@@ -137,4 +137,42 @@ class MarkersIT {
 
         assertThat(site.node.snapshots.toFile().list()).hasSize(3).contains(first);
     }
+
+    @Test
+    void aTwinThatIsDownStillKeepsTheOtherFromPruning() throws IOException {
+        TestBucket bucket = Minio.plain().newBucket();
+        try (var otherAddress = new ThinLink(bucket.minio().port(), Integer.MAX_VALUE)) {
+            site.with(new StoresConfig()
+                    .with("first", at(bucket), "keep-last: 1")
+                    .with("vault", at("http://127.0.0.1:" + otherAddress.port(), bucket.name()), "append-only: true"));
+            site.run("save").failed(3, "store vault", "location of the store first too");
+        }
+
+        site.run("save", "--store", "first", "--prune").failed(3, "location of the store vault too");
+
+        assertThat(bucket.keys()).hasSize(2);
+    }
+
+    @Test
+    void theAdviceAlsoWorksWhenTheCopyIsListedBeforeItsOriginal() throws IOException {
+        site.with(new StoresConfig().with("nas", site.inShare())).save();
+        site.save();
+        site.save();
+        site.with(new StoresConfig()
+                .with("new", "dir: " + Programs.copyOf(site.share))
+                .with("nas", site.inShare()));
+
+        site.run("save").failed(3, "store nas", "delete file://" + marker);
+        Files.delete(marker);
+
+        site.save("--prune");
+    }
+
+    @Test
+    void anotherSnapshotDirectoryKnowsTheShareToo() throws IOException {
+        site.with(new StoresConfig().with("nas", site.inShare())).save();
+        unmount();
+
+        site.run("save", "--dir", Programs.newDirectory()).failed(3, "lacks the marker");
+    }
 }

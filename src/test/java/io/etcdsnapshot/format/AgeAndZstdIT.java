@@ -182,7 +182,7 @@ class AgeAndZstdIT {
 
         try (OutputStream out = Files.newOutputStream(packed)) {
             var _ = Format.of(SnapshotName.parse("a.zst"))
-                    .thorough()
+                    .withLongMatching()
                     .encode(out, twice.length, into -> Files.copy(plain, into));
         }
 

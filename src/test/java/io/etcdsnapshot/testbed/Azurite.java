@@ -108,7 +108,7 @@ public final class Azurite {
         return Stream.concat(place().stream(), Stream.of("azure-key: " + KEY)).toList();
     }
 
-    /** @param permissions such as {@code rl} */
+    /** For permissions such as {@code rl}. */
     public String sas(String permissions) {
         return container.generateSas(new BlobServiceSasSignatureValues(
                 OffsetDateTime.now(ZoneOffset.UTC).plusHours(1), BlobContainerSasPermission.parse(permissions)));

@@ -32,7 +32,7 @@ public final class FuseShare implements AutoCloseable {
         return tool.under("nsenter", "--user", "--mount", "--preserve-credentials", "--target", server());
     }
 
-    /** @param calls as strace names them */
+    /** The calls are named as for strace. */
     public void hangAt(String calls) {
         Programs.write(gate, calls);
         Programs.awaitServer(holder, () -> holder.errors().contains("attached"));

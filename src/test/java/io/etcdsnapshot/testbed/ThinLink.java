@@ -15,6 +15,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** A relay that lets only so many bytes a second go up to a server, and that drops when told to. */
 public final class ThinLink implements AutoCloseable {
     /**
+     * One outage.
+     *
      * @param after so many bytes have gone up
      * @param silent whether it swallows all, or else hangs up
      */

@@ -19,6 +19,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.Series;
 import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.snapshot.Verdict;
 import java.time.Clock;
 import java.time.ZonedDateTime;
 import java.util.Collection;
@@ -115,6 +116,10 @@ public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner,
             return Optional.of(Reason.Exempt.LINK);
         } else if (owner == Ownership.FOREIGN) {
             return Optional.of(Reason.Exempt.OTHER_CLUSTER);
+        } else if (copy.store().isOnDisk()
+                && copy.verdict() instanceof Verdict.Damaged
+                && copy.obstacle().isPresent()) {
+            return Optional.of(Reason.Exempt.UNREAD);
         } else if (theirs.uid().isEmpty()
                 && copy.claimed().filter(not(Summary::isLegible)).isPresent()) {
             return Optional.of(Reason.Exempt.SUMMARY_ILLEGIBLE);

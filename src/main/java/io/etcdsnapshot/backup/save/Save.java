@@ -120,6 +120,8 @@ public final class Save {
         taken.copy().ifPresentOrElse(_ -> settle.accept(stores.local()), () -> capture.outlast(taken.name()));
         if (!awaitUploads(taken, keys, changes, settle) && taken.copy().isEmpty()) {
             reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
+            var _ = Attempt.failureOf(
+                    () -> change.hold(stores.local())); // A copy without the lock is better than none.
             // The disk must not fill up with such copies while a store stays down.
             Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
                     .ifPresentOrElse(changes::failed, () -> settle.accept(stores.local()));

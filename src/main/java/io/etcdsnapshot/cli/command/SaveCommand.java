@@ -67,6 +67,13 @@ public final class SaveCommand extends MonitoredCommand {
     @Mixin
     private final StoreOption store = new StoreOption();
 
+    private Optional<Runnable> followUp = Optional.empty();
+
+    @Override
+    public Optional<Runnable> followUp() {
+        return followUp;
+    }
+
     @Override
     public StoreChoice stores() {
         return StoreChoice.only(store.toChange());
@@ -105,7 +112,7 @@ public final class SaveCommand extends MonitoredCommand {
         Outcome outcome = metrics.around(() -> save(call, retention), () -> Gauges.ofSave(stores, Optional.empty()));
         Optional<Failure> unwritten = metrics.write(Gauges.ofSave(stores, Optional.of(outcome)));
         if (monitoring.isScheduled()) {
-            call.wiring().catchUp(retention.get()).after(outcome);
+            followUp = Optional.of(() -> call.wiring().catchUp(retention.get()).after(outcome));
         }
         return call.report(unwritten.map(outcome::and).orElse(outcome), false, () -> "");
     }

@@ -20,7 +20,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Layout;
 import io.etcdsnapshot.store.Markers;
-import io.etcdsnapshot.store.Place;
+import io.etcdsnapshot.store.PlaceCheck;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.StoreSite;
@@ -149,7 +149,7 @@ final class StoreWiring implements AutoCloseable {
     private StoreSite bucket(StoreId id, StoreFormat terms, Supplier<S3Settings> given) {
         // A journal's uploads go on beside those of the saves, which must not take them for a crashed run's.
         var notes = new UploadNotes(
-                path -> path.startsWith(JournalFolder.NAME) ? ownJournal.path("uploads") : node.storeNotes(),
+                path -> path.startsWith(JournalFolder.NAME) ? ownJournal.path("uploads") : node.uploadNotes(),
                 id.isBuiltIn() ? node.name() : node.name() + "/" + id,
                 reporter);
         var bucket = new S3Blobs(given, notes, host, reporter);
@@ -164,7 +164,7 @@ final class StoreWiring implements AutoCloseable {
                 id,
                 folder,
                 layout,
-                Place.ANY,
+                PlaceCheck.ANY,
                 terms,
                 withHidden && !blobs.traits().isOnDisk(),
                 node.name(),

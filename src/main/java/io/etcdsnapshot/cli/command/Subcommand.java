@@ -6,6 +6,7 @@ import io.etcdsnapshot.os.Host;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 
@@ -53,4 +54,9 @@ public interface Subcommand {
 
     /** The command's own options and operands are in its fields by now. */
     Conclusion run(Invocation call);
+
+    /** Work that its run has left, which changes nothing of how that went, so monitors need not wait for it. */
+    default Optional<Runnable> followUp() {
+        return Optional.empty();
+    }
 }

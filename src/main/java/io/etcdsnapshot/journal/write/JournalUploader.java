@@ -26,6 +26,7 @@ import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.local.LocalStore;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -59,7 +60,7 @@ public final class JournalUploader {
     private final Bases bases;
     private final JournalDisk journal;
     private final Reporter reporter;
-    private final CostlyWork baseUploads;
+    private final Map<ChainId, CostlyWork> baseUploads = new HashMap<>();
 
     /** The newest chain goes first, and each in its order, since a segment is of no use without the one before. */
     private final NavigableSet<Parcel> waiting = new ConcurrentSkipListSet<>(
@@ -75,7 +76,6 @@ public final class JournalUploader {
         this.bases = bases;
         this.journal = bases.journal();
         this.reporter = bases.reporter();
-        this.baseUploads = new CostlyWork(bases.clock());
     }
 
     StoreId store() {
@@ -177,8 +177,13 @@ public final class JournalUploader {
             if (there.stream()
                     .noneMatch(base -> base.isUsable() || route.terms().appendOnly())) {
                 chain.usableBase().ifPresent(base -> {
-                    there.stream().map(Chain.Base::copy).forEach(folder.bases()::remove);
-                    baseUploads.run(() -> sendBase(chain, base));
+                    baseUploads
+                            .computeIfAbsent(chain.id(), _ -> new CostlyWork(bases.clock()))
+                            .run(() -> {
+                                there.stream().map(Chain.Base::copy).forEach(folder.bases()::remove);
+                                sendBase(chain, base);
+                            });
+                    baseUploads.remove(chain.id());
                 });
             }
         }

@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.toMap;
 import com.azure.core.http.rest.PagedResponse;
 import com.azure.core.util.BinaryData;
 import com.azure.core.util.Context;
+import com.azure.storage.blob.models.BlobErrorCode;
 import com.azure.storage.blob.models.BlobHttpHeaders;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobProperties;
 import com.azure.storage.blob.models.BlobRange;
 import com.azure.storage.blob.models.BlobRequestConditions;
+import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.DownloadRetryOptions;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import com.azure.storage.blob.options.BlockBlobCommitBlockListOptions;
@@ -145,22 +147,23 @@ public final class AzureBlobs implements Blobs {
                 super.write(bytes, from, count);
             }
         };
-        boolean sent = send(
-                        "read blobs",
-                        path,
-                        Set.of("BlobNotFound", "InvalidRange"),
-                        blob -> blob.downloadStreamWithResponse(
-                                content,
-                                new BlobRange(offset, Math.min(length, RANGE)),
-                                new DownloadRetryOptions().setMaxRetryRequests(0),
-                                null,
-                                false,
-                                null,
-                                Context.NONE))
-                .isPresent();
-        return sent || stat(path).isPresent()
-                ? Optional.of(new ByteArrayInputStream(content.toByteArray()))
-                : Optional.empty();
+        return send("read blobs", path, ABSENT, blob -> {
+            try {
+                var _ = blob.downloadStreamWithResponse(
+                        content,
+                        new BlobRange(offset, Math.min(length, RANGE)),
+                        new DownloadRetryOptions().setMaxRetryRequests(0),
+                        null,
+                        false,
+                        null,
+                        Context.NONE);
+            } catch (BlobStorageException e) {
+                if (!BlobErrorCode.INVALID_RANGE.equals(e.getErrorCode())) {
+                    throw e;
+                }
+            }
+            return new ByteArrayInputStream(content.toByteArray());
+        });
     }
 
     @Override
@@ -235,7 +238,8 @@ public final class AzureBlobs implements Blobs {
                         .isPresent();
             }
 
-            /** No request removes blocks that were never committed. Azure does, after a week. */
+            // No request removes blocks that were never committed. Azure does, after a week.
+
             @Override
             public void release() {}
         };
@@ -245,6 +249,12 @@ public final class AzureBlobs implements Blobs {
     public Removal delete(String path) {
         var _ = send("delete blobs", path, ABSENT, blob -> blob.deleteWithResponse(null, null, null, Context.NONE));
         return Removal.FREED;
+    }
+
+    /** Nothing that we may ask tells whether the container has an immutability policy. */
+    @Override
+    public boolean mayLock() {
+        return true;
     }
 
     @Override

@@ -32,7 +32,7 @@ public record AzureSettings(
         }
     }
 
-    /** @param clientId absent for the one that the system has assigned */
+    /** With no client id, it is the one that the system has assigned. */
     public record Identity(Optional<String> clientId) implements Login {
         @Override
         public String key() {

@@ -23,7 +23,7 @@ public record Blob(String name, Kind kind, long size, Instant modified, String v
         return new Blob(nameIn(path), Kind.FILE, size, modified, version, "");
     }
 
-    /** @param path with its slash */
+    /** Its path ends in a slash. */
     public static Blob folder(String path) {
         return new Blob(nameIn(path.substring(0, path.length() - 1)), Kind.FOLDER, 0, Instant.EPOCH, "", "");
     }

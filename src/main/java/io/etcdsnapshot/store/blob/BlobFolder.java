@@ -186,7 +186,11 @@ public record BlobFolder(Blobs blobs, Optional<StoreLink> link, String prefix, S
         boolean inDoubt = attempts.get() > 1
                 && !made.value().orElse(false)
                 && made.failure().filter(Transient::cutsOff).isEmpty();
-        return (inDoubt && Attempt.of(() -> isSignedAs(path, label)).value().orElse(false)) || made.orThrow();
+        if (!inDoubt) {
+            return made.orThrow();
+        }
+        Attempt<Boolean> ours = Attempt.of(() -> isSignedAs(path, label));
+        return ours.value().orElse(false) || made.orThrow() || ours.orThrow();
     }
 
     private boolean isSignedAs(String path, Label label) {

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.store.blob;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
@@ -25,6 +26,8 @@ public interface Blobs extends AutoCloseable {
     int RANGE = 4 << 20;
 
     /**
+     * What is known without asking it.
+     *
      * @param parallelism how many requests are worth having under way at once
      * @param folderKey the setting that says where the store's folder is
      */
@@ -86,10 +89,21 @@ public interface Blobs extends AutoCloseable {
 
     Staged stage(String path, long largestSize, Label label);
 
+    /** {@link #create}, by way of {@link #stage}. */
+    default boolean createInOnePart(String path, Payload content, Label label) {
+        Staged staged = stage(path, content.size(), label);
+        try {
+            staged.put(1, content);
+            return staged.commit();
+        } finally {
+            Interrupted.despite(staged::release);
+        }
+    }
+
     /** A reader sees the old content or the new. */
     void replace(String path, Payload content, Label label);
 
-    /** One that has gone already is no error. */
+    /** One that has gone already is no error. On a disk it also takes a folder, with all that is in it. */
     Removal delete(String path);
 
     /** Gives up what this node's crashed runs have staged in a folder. None of its runs may be staging there now. */

@@ -51,7 +51,7 @@ final class Retries {
                 }
                 Duration pause =
                         pause(attempt, outage ? limits.idle() : limits.idle().dividedBy(15));
-                pause = kind == Transient.Kind.ABSENT && !outage ? pause.dividedBy(4) : pause;
+                pause = kind == Transient.Kind.UNREACHABLE && !outage ? pause.dividedBy(4) : pause;
                 sleep.accept(pause);
                 spent = spent.plus(pause);
             }

@@ -23,7 +23,7 @@ public final class Transient extends Exception {
         BUSY(10),
         DROPPED(10),
         /** It is down, or is not the right one. */
-        ABSENT(5),
+        UNREACHABLE(5),
         /** Another connection may do better. */
         SILENT(2),
         /** The call is still in the kernel, which goes on trying by itself. */
@@ -62,7 +62,7 @@ public final class Transient extends Exception {
     /** For a request that got no answer. */
     public static Failure unanswered(Failure failure) {
         if (ABSENCE.stream().anyMatch(type -> Causes.include(failure, type)) || Symptom.NOT_TLS.shows(failure)) {
-            return Kind.ABSENT.of(failure);
+            return Kind.UNREACHABLE.of(failure);
         }
         return Causes.include(failure, IOException.class) ? Kind.DROPPED.of(failure) : failure;
     }
@@ -71,6 +71,10 @@ public final class Transient extends Exception {
         return Causes.chain(failure).stream()
                 .flatMap(cause -> cause instanceof Transient found ? Stream.of(found.kind) : Stream.empty())
                 .findFirst();
+    }
+
+    public static boolean caused(Failure failure) {
+        return kindOf(failure).isPresent();
     }
 
     /** Whether the whole store is out of reach. */

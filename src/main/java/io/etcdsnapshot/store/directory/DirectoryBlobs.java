@@ -181,16 +181,9 @@ public record DirectoryBlobs(
 
     @Override
     public boolean create(String path, Payload content, Label label) {
-        if (label.kind() != Label.Kind.COPY) {
-            return writeSmall(path, content, label, false);
-        }
-        Staged staged = stage(path, content.size(), label);
-        try {
-            staged.put(1, content);
-            return staged.commit();
-        } finally {
-            staged.release();
-        }
+        return label.kind() == Label.Kind.COPY
+                ? createInOnePart(path, content, label)
+                : writeSmall(path, content, label, false);
     }
 
     @Override
@@ -227,7 +220,8 @@ public record DirectoryBlobs(
         headroom.require(Trees.parent(target), largestSize);
         ScratchFile file = ScratchFile.toBecome(target, largestSize, headroom);
         return new Staged() {
-            /** The parts come in their order, and none comes twice, since no failure here is transient. */
+            // The parts come in their order, and none comes twice, since nothing here is tried again.
+
             @Override
             public void put(int number, Payload part) {
                 try {
@@ -255,7 +249,11 @@ public record DirectoryBlobs(
     @Override
     public Removal delete(String path) {
         try {
-            Files.deleteIfExists(file(path));
+            if (path.endsWith("/")) {
+                Trees.remove(file(path));
+            } else {
+                Files.deleteIfExists(file(path));
+            }
             return Removal.FREED;
         } catch (IOException e) {
             throw Failure.cannot("remove files in", Trees.parent(file(path)), e);

@@ -1,7 +1,9 @@
 package io.etcdsnapshot.store.directory;
 
+import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Heartbeat;
+import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.os.Helper;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
@@ -9,18 +11,22 @@ import io.etcdsnapshot.store.blob.Blob;
 import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.store.blob.Label;
 import io.etcdsnapshot.store.blob.Payload;
+import io.etcdsnapshot.store.blob.Transient;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -46,7 +52,10 @@ public final class ShareBlobs implements Blobs {
     private interface Step extends Consumer<DirectoryBlobs>, Serializable {}
 
     /** In the helper, which keeps each open from one job to the next. */
-    private static final Map<UUID, Staged> STAGED = new ConcurrentHashMap<>();
+    private static final Map<UUID, CompletableFuture<Staged>> STAGED = new ConcurrentHashMap<>();
+
+    /** What is read in this time is passed on at once, so that a rate limit makes no bursts. */
+    private static final long SLICE_NANOS = Duration.ofMillis(500).toNanos();
 
     private final Share share;
     private final Helper helper;
@@ -61,7 +70,14 @@ public final class ShareBlobs implements Blobs {
     private <T> T ask(Work<T> work) {
         Share where = share;
         Instant now = clock.instant();
-        return helper.run(() -> work.apply(where.at(now)));
+        try {
+            return helper.run(() -> work.apply(where.at(now)));
+        } catch (Failure e) {
+            // That says nothing of the file.
+            boolean gone = Causes.include(e, Helper.Gone.class)
+                    || (e.getCause() != null && Symptom.SHARE_HAS_GONE.shows(e.getCause()));
+            throw gone ? Transient.Kind.HUNG.of(e) : e;
+        }
     }
 
     private void tell(Step step) {
@@ -130,6 +146,9 @@ public final class ShareBlobs implements Blobs {
 
     @Override
     public boolean create(String path, Payload content, Label label) {
+        if (label.kind() == Label.Kind.COPY) {
+            return createInOnePart(path, content, label);
+        }
         byte[] bytes = bytes(content);
         return ask(directory -> directory.create(path, Payload.of(bytes), label));
     }
@@ -143,11 +162,18 @@ public final class ShareBlobs implements Blobs {
     @Override
     public Staged stage(String path, long largestSize, Label label) {
         UUID key = UUID.randomUUID();
-        tell(directory -> STAGED.put(key, directory.stage(path, largestSize, label)));
         return new Staged() {
+            // The first part opens the file, so that whoever gives up on that has something to release.
+
             @Override
             public void put(int number, Payload part) {
-                putPart(key, number, bytes(part));
+                if (number == 1) {
+                    open(key, path, largestSize, label);
+                }
+                InputStream in = part.send();
+                for (byte[] slice = slice(in); slice.length > 0; slice = slice(in)) {
+                    append(key, number, slice);
+                }
             }
 
             @Override
@@ -162,21 +188,52 @@ public final class ShareBlobs implements Blobs {
         };
     }
 
-    private void putPart(UUID key, int number, byte[] part) {
-        tell(_ -> staged(key).put(number, Payload.of(part)));
+    private static byte[] slice(InputStream in) {
+        var slice = new ByteArrayOutputStream();
+        byte[] block = new byte[64 << 10];
+        try {
+            long start = System.nanoTime();
+            for (int count;
+                    (slice.size() == 0 || (slice.size() < RANGE && System.nanoTime() - start < SLICE_NANOS))
+                            && (count = in.read(block)) >= 0; ) {
+                slice.write(block, 0, count);
+            }
+            return slice.toByteArray();
+        } catch (IOException e) {
+            throw Failure.cannot("read", "the snapshot", e);
+        }
+    }
+
+    private void open(UUID key, String path, long largestSize, Label label) {
+        tell(directory -> {
+            var opening = new CompletableFuture<Staged>();
+            STAGED.put(key, opening);
+            opening.complete(directory.stage(path, largestSize, label));
+        });
+    }
+
+    private void append(UUID key, int number, byte[] slice) {
+        tell(_ -> staged(key).put(number, Payload.of(slice)));
     }
 
     private boolean commitParts(UUID key) {
         return ask(_ -> staged(key).commit());
     }
 
+    /** One that is still being opened goes as soon as it is open. */
     private void releaseParts(UUID key) {
-        tell(_ -> Optional.ofNullable(STAGED.remove(key)).ifPresent(Staged::release));
+        tell(_ -> {
+            CompletableFuture<Staged> opening = STAGED.remove(key);
+            if (opening != null) {
+                var _ = opening.thenAccept(Staged::release);
+            }
+        });
     }
 
     private static Staged staged(UUID key) {
         return Optional.ofNullable(STAGED.get(key))
-                .orElseThrow(() -> Failure.of("the helper process has ended", "try again"));
+                .orElseThrow(() -> Helper.Gone.failure("has ended"))
+                .join();
     }
 
     @Override

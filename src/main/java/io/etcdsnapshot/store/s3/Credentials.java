@@ -76,7 +76,7 @@ record Credentials(String source, AwsCredentialsProvider provider, List<Secret> 
             return provider.resolveCredentials();
         } catch (RuntimeException e) {
             Interrupted.check();
-            throw Transient.Kind.ABSENT.of(Failure.of(
+            throw Transient.Kind.UNREACHABLE.of(Failure.of(
                     source + " could not be renewed (" + e.getClass().getSimpleName() + ")", "check that source"));
         }
     }

@@ -69,6 +69,15 @@ class CreationIT {
     }
 
     @Test
+    void aLookThatFailsDoesNotMakeOurOwnUploadSomebodyElses() {
+        HttpProxy.Script losing = losingTheFirstAnswer();
+        s3.follow((request, server) ->
+                request.method().equals("HEAD") ? Reply.of(503, "") : losing.answer(request, server));
+
+        assertThatThrownBy(() -> s3.upload("a", SMALL, 1)).hasMessageContaining("HTTP 503");
+    }
+
+    @Test
     void aConflictCountsOnlyIfItLasts() {
         Reply conflict = Reply.error(409, "ConditionalRequestConflict", "another write is under way");
         var met = new AtomicBoolean();

@@ -2,17 +2,17 @@ package io.etcdsnapshot.store;
 
 /** Decides whether a store is where it is meant to be, before it is used. */
 @FunctionalInterface
-public interface Place {
+public interface PlaceCheck {
     enum Use {
         READ,
         /** As for writing, but it leaves no trace. */
-        TRY,
+        PROBE,
         WRITE,
         DELETE
     }
 
-    Place ANY = _ -> {};
+    PlaceCheck ANY = _ -> {};
 
-    /** @throws Failure if it is not */
+    /** Fails if it is not. */
     void admit(Use use);
 }
