@@ -30,6 +30,7 @@ class ArchitectureTest {
                     "cli.manual",
                     "cli.command",
                     "cli.option",
+                    "cli.flag",
                     "cli.output",
                     "doctor",
                     "drill",

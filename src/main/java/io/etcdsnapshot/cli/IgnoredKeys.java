@@ -1,7 +1,7 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.config.ConfigFiles;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.ServerConfig;

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.text.Spelling;
 import io.etcdsnapshot.text.Text;

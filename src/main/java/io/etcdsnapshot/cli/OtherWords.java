@@ -1,7 +1,7 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.cli.option.GoRules;
-import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.flag.GoRules;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

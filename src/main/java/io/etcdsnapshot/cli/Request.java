@@ -1,8 +1,8 @@
 package io.etcdsnapshot.cli;
 
 import io.etcdsnapshot.cli.command.Subcommand;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.cli.manual.Manual;
-import io.etcdsnapshot.cli.option.OptionInfo;
 import io.etcdsnapshot.cli.option.SettingsReader;
 import io.etcdsnapshot.cli.option.SharedOptions;
 import io.etcdsnapshot.cli.output.Console;

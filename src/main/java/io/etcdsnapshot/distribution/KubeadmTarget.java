@@ -4,7 +4,7 @@ import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.Options;
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.Peers;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
-import io.etcdsnapshot.cli.option.Options;
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;

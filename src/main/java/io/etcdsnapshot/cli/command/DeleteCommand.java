@@ -2,7 +2,7 @@ package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.CopyTable;

@@ -1,10 +1,10 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.FullOption;
 import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.SelectionOptions;
-import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.ViewOptions;
 import io.etcdsnapshot.cli.output.DiffReport;
 import io.etcdsnapshot.cli.output.Screen;

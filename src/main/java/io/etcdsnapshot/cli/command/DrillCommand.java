@@ -2,8 +2,8 @@ package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.ClusterOption;
-import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DecryptionOption;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.MetricsFileOption;

@@ -3,10 +3,10 @@ package io.etcdsnapshot.cli.command;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.SelectionOptions;
-import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.option.ViewOptions;
 import io.etcdsnapshot.cli.output.ObjectPrinter;
 import io.etcdsnapshot.cli.output.RawPrinter;

@@ -3,10 +3,10 @@ package io.etcdsnapshot.cli.command;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.FullOption;
 import io.etcdsnapshot.cli.option.NamespaceOption;
-import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.output.HistoryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.cli.option.Source;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.output.OverviewReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;

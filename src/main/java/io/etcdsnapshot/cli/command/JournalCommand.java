@@ -2,7 +2,7 @@ package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
-import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.journal.write.JournalIntervals;
 import io.etcdsnapshot.snapshot.StoreId;

@@ -3,9 +3,9 @@ package io.etcdsnapshot.cli.command;
 import static java.util.stream.Collectors.toMap;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.ClusterOption;
-import io.etcdsnapshot.cli.option.Concern;
 import io.etcdsnapshot.cli.option.DecryptionOption;
 import io.etcdsnapshot.cli.option.DeletedOption;
 import io.etcdsnapshot.cli.option.MomentOptions;

@@ -2,10 +2,10 @@ package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.SelectionOptions;
-import io.etcdsnapshot.cli.option.Source;
 import io.etcdsnapshot.cli.output.RecoveryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;

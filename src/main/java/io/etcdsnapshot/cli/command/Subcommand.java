@@ -1,6 +1,6 @@
 package io.etcdsnapshot.cli.command;
 
-import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.os.Host;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.backup.Outcome;
-import io.etcdsnapshot.cli.option.Concern;
+import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
 import io.etcdsnapshot.cli.option.StoreOption;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Set;

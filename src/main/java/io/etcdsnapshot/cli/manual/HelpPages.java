@@ -6,7 +6,7 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.cli.command.ExitCode;
-import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.cli.option.Section;
 import java.io.IOException;
 import java.io.InputStream;

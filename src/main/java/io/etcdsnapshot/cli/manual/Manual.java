@@ -5,8 +5,8 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import io.etcdsnapshot.cli.option.Concern;
-import io.etcdsnapshot.cli.option.OptionInfo;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.cli.option.Section;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Options;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.text.Moments;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.http.Url;
 import io.etcdsnapshot.store.azure.AzureSettings;
 import io.etcdsnapshot.store.blob.LinkLimits;

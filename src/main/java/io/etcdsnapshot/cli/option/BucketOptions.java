@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.store.blob.LinkLimits;
 import io.etcdsnapshot.store.s3.Bucket;
 import io.etcdsnapshot.store.s3.S3Settings;

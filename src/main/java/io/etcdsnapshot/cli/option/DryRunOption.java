@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli.option;
 
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import picocli.CommandLine.Option;
 

@@ -2,6 +2,10 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.Affects;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Conversions;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.EtcdSettings;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.distribution.Distribution;

@@ -2,6 +2,9 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.cli.flag.Affects;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Conversions;
 import io.etcdsnapshot.store.blob.LinkLimits;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Quantity;

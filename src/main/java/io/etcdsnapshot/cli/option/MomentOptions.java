@@ -1,6 +1,9 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Conversions;
+import io.etcdsnapshot.cli.flag.Options;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.text.GoValues;

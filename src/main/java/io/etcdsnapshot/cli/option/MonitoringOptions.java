@@ -3,6 +3,8 @@ package io.etcdsnapshot.cli.option;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.Options;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Setting;

@@ -2,6 +2,8 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.cli.flag.Conversions;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import java.util.Optional;
 import picocli.CommandLine.Option;

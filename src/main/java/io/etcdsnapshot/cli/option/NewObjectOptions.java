@@ -1,6 +1,9 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Affects;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Conversions;
 import io.etcdsnapshot.store.s3.S3Settings;
 import java.util.Locale;
 import java.util.Optional;

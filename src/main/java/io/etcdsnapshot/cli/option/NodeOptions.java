@@ -2,6 +2,10 @@ package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.Affects;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Options;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.distribution.GivenPaths;
 import io.etcdsnapshot.distribution.Manifests;

@@ -1,6 +1,9 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Conversions;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.config.InFile;
 import java.nio.file.Path;

@@ -2,6 +2,9 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.cli.flag.Conversions;
+import io.etcdsnapshot.cli.flag.Options;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.distribution.RestoreTarget;

@@ -1,6 +1,10 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.cli.flag.Affects;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.OptionInfo;
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.retention.Policy;

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli.option;
 
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import java.util.Map;
 
 /** The headings under which help lists options, the most used first. */

@@ -3,6 +3,9 @@ package io.etcdsnapshot.cli.option;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.OptionInfo;
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.cli.output.LogFile;
 import io.etcdsnapshot.config.ConfigFiles;

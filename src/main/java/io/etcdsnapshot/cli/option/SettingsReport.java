@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.cli.flag.OptionInfo;
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.config.NamedStore;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Distribution;

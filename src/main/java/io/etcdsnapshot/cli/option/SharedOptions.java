@@ -1,5 +1,6 @@
 package io.etcdsnapshot.cli.option;
 
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import picocli.CommandLine.Mixin;
 

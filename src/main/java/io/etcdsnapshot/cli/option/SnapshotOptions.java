@@ -2,6 +2,11 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.cli.flag.Affects;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.Conversions;
+import io.etcdsnapshot.cli.flag.Options;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.text.Quantity;

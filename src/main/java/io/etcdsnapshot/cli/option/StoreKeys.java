@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.flag.OptionInfo;
+import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.config.NamedStore;
 import io.etcdsnapshot.config.Resolver;
 import io.etcdsnapshot.distribution.Distro;

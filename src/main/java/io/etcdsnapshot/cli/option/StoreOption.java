@@ -3,6 +3,7 @@ package io.etcdsnapshot.cli.option;
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.option;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.inspect.Selection;

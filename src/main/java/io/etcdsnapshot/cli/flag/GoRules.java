@@ -1,4 +1,4 @@
-package io.etcdsnapshot.cli.option;
+package io.etcdsnapshot.cli.flag;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.text.GoValues;

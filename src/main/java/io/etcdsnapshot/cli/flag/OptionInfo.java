@@ -1,4 +1,4 @@
-package io.etcdsnapshot.cli.option;
+package io.etcdsnapshot.cli.flag;
 
 import static java.util.function.Predicate.not;
 
@@ -89,7 +89,7 @@ public record OptionInfo(OptionSpec spec) {
                 : List.of();
     }
 
-    String byDefault() {
+    public String byDefault() {
         return isSwitch() ? "false" : declaredDefault().orElse("");
     }
 
@@ -132,7 +132,7 @@ public record OptionInfo(OptionSpec spec) {
     }
 
     /** A value with its secret part masked. */
-    String shown(String value) {
+    public String shown(String value) {
         if (isSecret()) {
             return value.isEmpty() ? value : Secret.MASK;
         }

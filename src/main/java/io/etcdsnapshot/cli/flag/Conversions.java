@@ -1,4 +1,4 @@
-package io.etcdsnapshot.cli.option;
+package io.etcdsnapshot.cli.flag;
 
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Host;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.TypeConversionException;
 
 /** Turns text into an option's type, whether it came from a flag, a file or a variable. */
-final class Conversions {
+public final class Conversions {
     /** @throws TypeConversionException whose message says what the option takes */
     static Object convert(OptionInfo option, String text, Host host) {
         OptionSpec spec = option.spec();
@@ -57,12 +57,12 @@ final class Conversions {
                 "one of " + String.join(", ", option.choices()));
     }
 
-    static <T> T require(Optional<T> parsed, String expected) {
+    public static <T> T require(Optional<T> parsed, String expected) {
         return parsed.orElseThrow(() -> new TypeConversionException(expected));
     }
 
     /** For an option whose type alone does not say how it is read. */
-    interface Converter<T> extends ITypeConverter<T> {
+    public interface Converter<T> extends ITypeConverter<T> {
         @Override
         T convert(String text);
     }

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.cli.option;
+package io.etcdsnapshot.cli.flag;
 
 /** A part of the work that some commands do, and that has options of its own. */
 public enum Concern {

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.cli.option;
+package io.etcdsnapshot.cli.flag;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
@@ -18,7 +18,7 @@ public final class Options {
     private final Resolver resolver;
     private final Host host;
 
-    Options(List<OptionInfo> all, Set<Concern> concerns, Resolver resolver, Host host) {
+    public Options(List<OptionInfo> all, Set<Concern> concerns, Resolver resolver, Host host) {
         this.all = all;
         this.concerns = concerns;
         this.resolver = resolver;
@@ -36,7 +36,7 @@ public final class Options {
     }
 
     /** Fills a few fields ahead of their mixin's others, whose mistakes are not to be reported yet. */
-    void fillEarly(String... spellings) {
+    public void fillEarly(String... spellings) {
         for (String spelling : spellings) {
             OptionInfo option = named(spelling);
             option.spec().setValue(valueOf(option));
@@ -64,31 +64,31 @@ public final class Options {
     }
 
     /** The text and its origin, unless the option is left at its default. */
-    Optional<Setting> setting(OptionInfo option) {
+    public Optional<Setting> setting(OptionInfo option) {
         return resolver.find(option.key());
     }
 
     /** A variable may be there for another program, so it says little of what the operator wants from us. */
-    Optional<Setting> outsideEnvironment(OptionInfo option) {
+    public Optional<Setting> outsideEnvironment(OptionInfo option) {
         return resolver.find(new Resolver.Key(option.names(), option.key().file(), List.of(), option.isList()));
     }
 
-    boolean differsFromDefault(OptionInfo option) {
+    public boolean differsFromDefault(OptionInfo option) {
         return !valueOf(option).equals(Conversions.convert(option, option.byDefault(), host));
     }
 
-    OptionInfo named(String spelling) {
+    public OptionInfo named(String spelling) {
         return all.stream()
                 .filter(option -> option.spelling().equals(spelling))
                 .findFirst()
                 .orElseThrow();
     }
 
-    List<OptionInfo> declaredBy(Object owner) {
+    public List<OptionInfo> declaredBy(Object owner) {
         return all.stream().filter(option -> option.owner().isInstance(owner)).toList();
     }
 
-    boolean isOnCommandLine(String spelling) {
+    public boolean isOnCommandLine(String spelling) {
         return setting(named(spelling)).filter(Setting::onCommandLine).isPresent();
     }
 
@@ -115,12 +115,12 @@ public final class Options {
     }
 
     /** A value as {@code doctor} shows it. */
-    static Setting shown(OptionInfo option, Setting setting) {
+    public static Setting shown(OptionInfo option, Setting setting) {
         return setting.withValue(option.shown(setting.value()).replace(Setting.SEPARATOR, ", "));
     }
 
     /** Every secret that is set, whether this command uses it or not. */
-    List<Secret> secrets() {
+    public List<Secret> secrets() {
         return all.stream()
                 .filter(OptionInfo::isSecret)
                 .flatMap(option -> setting(option).stream())
