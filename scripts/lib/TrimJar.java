@@ -35,6 +35,8 @@ static final Pattern UNREAD = Pattern.compile(String.join(
         "META-INF/(license/|[^/]*(LICENSE|NOTICE)).*", // They are in the notices.
         "org/publicsuffix/.*", // The HTTP client would parse this list at each start, for cookies that we never keep.
         ".*\\.proto|META-INF/(maven|proguard)/.*", // For compilers and build tools.
+        // Nothing builds a model of an API group.
+        "io/fabric8/kubernetes/api/model/.+/\\w+(Builder|Fluent)(\\$.*)?\\.class",
         // fabric8 would load each model in this list, though we bind nothing but the kubeconfig.
         "META-INF/services/io.fabric8.kubernetes.api.model.KubernetesResource"));
 
