@@ -57,11 +57,8 @@ public final class LockedChange {
         try {
             held.put(stores.local(), Optional.of(nodeLock.get()));
             work.accept(changes);
-            if (stores.remote().isEmpty()) {
-                sweep(stores.local(), changes);
-            } else {
-                leave(stores.local(), changes);
-            }
+            leaveNode(changes);
+            sweep(stores.local(), changes);
             updateRecords(changes);
             return changes.outcome();
         } finally {
@@ -77,7 +74,7 @@ public final class LockedChange {
                 changes.outcome().failures());
     }
 
-    /** Takes a store's lock ahead of {@link #in}, on any thread. */
+    /** Takes a store's lock, unless we hold it. Any thread may. */
     public void hold(Store store) {
         if (!held.containsKey(store)) {
             held.put(
@@ -88,10 +85,11 @@ public final class LockedChange {
 
     /** Does all that is left to do in one store, unless that has failed. Returns why its lock could not be had. */
     public Optional<Failure> in(Store store, ChangeLog changes, Runnable work) {
-        boolean remote = !store.equals(stores.local());
-        if (remote) {
-            leave(stores.local(), changes);
+        if (store.equals(stores.local())) {
+            work.run();
+            return Optional.empty();
         }
+        leaveNode(changes);
         Optional<Failure> unlocked = changes.isDryRun() || changes.hasFailed(store)
                 ? Optional.empty()
                 : Attempt.failureOf(() -> hold(store));
@@ -99,10 +97,15 @@ public final class LockedChange {
         if (!changes.hasFailed(store)) {
             work.run();
         }
-        if (remote) {
-            leave(store, changes);
-        }
+        leave(store, changes);
         return unlocked;
+    }
+
+    /** For work that may wait for another store, if only to compare with what is there. {@link #hold} takes the lock again. */
+    public void leaveNode(ChangeLog changes) {
+        if (!stores.configured().isEmpty()) {
+            leave(stores.local(), changes);
+        }
     }
 
     /** For work that can be left to whoever has the store now. */
@@ -116,7 +119,7 @@ public final class LockedChange {
     }
 
     /** Tidies a store up, if we hold its lock, and gives that up. */
-    public void leave(Store store, ChangeLog changes) {
+    private void leave(Store store, ChangeLog changes) {
         sweep(store, changes);
         release(store);
     }

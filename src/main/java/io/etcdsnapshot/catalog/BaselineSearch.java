@@ -30,6 +30,9 @@ public final class BaselineSearch {
     /** How long the stores may take to tell of their copies. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    /** The same, if the node's own disk has a snapshot to compare with. A new one waits for its name meanwhile. */
+    private static final Duration SHORT_PATIENCE = Duration.ofSeconds(3);
+
     /** So many files with no summary are read on the node's own disk, though nothing hints at a loss. A server keeps as many. */
     private static final int NEAREST = 5;
 
@@ -246,7 +249,7 @@ public final class BaselineSearch {
         List<Task<List<Earlier>>> journals = journal.bases().stream()
                 .map(bases -> Task.start(() -> walk(subject, bases.get(), true, floor)))
                 .toList();
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + (floor.equals(Instant.MIN) ? PATIENCE : SHORT_PATIENCE).toNanos();
         stores.forEach((store, task) ->
                 await(task, "the " + store.id() + " store", deadline, found).ifPresent(trouble::add));
         // Whoever has never run a journal needs no right to list one.

@@ -82,22 +82,18 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
 
     /** As its encoding or its summary states it. */
     public static OptionalLong plainSize(StoredCopy stored) {
-        OptionalLong stated = sizeInEncoding(stored);
+        Copy copy = stored.copy();
+        OptionalLong stated = Format.of(copy.name())
+                .contentSize(copy.size(), (offset, length) -> stored.store().readRange(copy, offset, length));
         return stated.isPresent()
                 ? stated
                 : sizeIn(stored.claimed().filter(Summary::isLegible)).findFirst();
     }
 
-    /** The lesser of the two, where there are both. */
+    /** The lesser of the two, if it has a summary that can be trusted. */
     private static OptionalLong statedSize(StoredCopy stored) {
-        return LongStream.concat(sizeInEncoding(stored).stream(), sizeIn(stored.summary()))
+        return LongStream.concat(plainSize(stored).stream(), sizeIn(stored.summary()))
                 .min();
-    }
-
-    private static OptionalLong sizeInEncoding(StoredCopy stored) {
-        Copy copy = stored.copy();
-        return Format.of(copy.name())
-                .contentSize(copy.size(), (offset, length) -> stored.store().readRange(copy, offset, length));
     }
 
     /** One that was added to a broken copy has none. */

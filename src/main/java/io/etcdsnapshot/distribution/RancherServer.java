@@ -8,7 +8,6 @@ import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.SmallFiles;
-import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.store.Layout;
 import io.etcdsnapshot.store.local.SnapshotDir;
 import io.etcdsnapshot.text.Setting;
@@ -76,11 +75,11 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
         return snapshots.sidecars();
     }
 
-    /** On a server it is one place, whatever directory a command is given. */
+    /** On a server that has been built it is one place, whatever directory a command is given. */
     @Override
     public Path storeNotes(SnapshotDir snapshots) {
         Path usual = data.snapshots().resolve(Layout.SIDECARS_OF_A_SERVER).normalize();
-        return Files.isDirectory(Trees.parent(usual)) ? usual : uploadNotes(snapshots);
+        return Files.isDirectory(usual.resolveSibling("etcd/member/wal")) ? usual : uploadNotes(snapshots);
     }
 
     @Override

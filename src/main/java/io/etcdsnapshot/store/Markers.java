@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Each store gets a marker with a random id when it is first changed, and this node keeps a copy. A directory that lacks its marker
@@ -116,7 +117,7 @@ public final class Markers {
             Failure failure = Failure.of(
                     folder.location("") + " is not the place that this node has used, since it "
                             + (found.isEmpty() ? "lacks the" : "has another") + " marker " + path,
-                    "mount the share, or if you have emptied or replaced it, run `rm "
+                    "mount the share, or if this is the right place, run `rm "
                             + Text.shellWord(note(ACCEPTED).toString()) + "`");
             if (use != Use.READ || copies.isEmpty()) {
                 throw failure;
@@ -150,7 +151,7 @@ public final class Markers {
         private Optional<String> create() {
             String marker = noted(ACCEPTED)
                     .filter(old -> others().stream()
-                            .noneMatch(other -> other.asFarAsKnown(false).equals(Optional.of(old))))
+                            .noneMatch(other -> other.asFarAsKnown(_ -> true).equals(Optional.of(old))))
                     .orElseGet(
                             () -> Json.compact(Json.object()
                                             .put("version", 1)
@@ -175,7 +176,10 @@ public final class Markers {
                 keep(SEEN, own);
             }
             List<Marked> others = others();
-            int twin = Task.map(others, others.size(), other -> other.asFarAsKnown(use != Use.WRITE))
+            int twin = Task.map(
+                            others,
+                            others.size(),
+                            other -> other.asFarAsKnown(seen -> use == Use.WRITE && !seen.equals(own)))
                     .indexOf(Optional.of(own));
             if (twin == 0 && created) {
                 var _ = folder.delete(path); // It has landed in the snapshot directory.
@@ -194,11 +198,11 @@ public final class Markers {
             }
         }
 
-        /** @param afresh whether to ask the store, even if we have seen its marker before */
-        private Optional<String> asFarAsKnown(boolean afresh) {
+        /** @param willDo whether a marker that we have seen there before spares asking the store */
+        private Optional<String> asFarAsKnown(Predicate<String> willDo) {
             return reporter.attempt("the marker of " + site.id(), () -> {
                         Optional<String> seen = noted(SEEN);
-                        if (seen.isPresent() && !afresh) {
+                        if (seen.filter(willDo).isPresent()) {
                             return seen;
                         }
                         try (Task<Optional<String>> look = Task.start(this::read)) {

@@ -113,10 +113,15 @@ class AzureIT {
         try (var etcd = EtcdServer.start("a").withKeys();
                 var node = new JournalNode("n1", etcd.flags(), store(container.withKey(), to(KEY)))) {
             node.machine.environment.putAll(Azurite.TRUST);
-            node.start();
-            etcd.put("/registry/later", "value");
+            try (Programs.Running journal =
+                    node.tool().withVariable("SSL_CERT_FILE", Pki.SHARED.ca()).start("journal", "--flush=1m")) {
+                node.awaitCaughtUp("cloud", etcd);
+                etcd.put("/registry/later", "value");
+                node.awaitCaughtUp("local", etcd);
 
-            node.awaitCaughtUp("cloud", etcd);
+                journal.signal("TERM").finish().exited(143).neverSaid("level=warning");
+            }
+
             node.assertHolds(etcd, "--store", "cloud", "--identity", KEY.file());
         }
     }

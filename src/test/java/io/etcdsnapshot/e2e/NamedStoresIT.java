@@ -352,6 +352,9 @@ class NamedStoresIT {
                         .said("expands to more than")
                         .out())
                 .isEmpty();
+        // From a pipe it gets no size in its header.
+        Programs.run("sh", "-c", "head -c 1G /dev/zero | zstd >\"$0\"", copy).succeeded();
+        assertThat(site.run("verify", copy).exited(1).out()).contains("expands to more than");
     }
 
     @Test

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.testbed.Azurite;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.ThinLink;
@@ -143,5 +145,32 @@ class ThinLinksIT {
         assertThat(result.json().path("saved")).hasSize(2);
         assertThat(bucket.keys()).hasSize(4).allMatch(key -> key.startsWith("scheduled-"));
         site.run("verify").succeededCleanly();
+    }
+
+    @Test
+    void anEarlierSnapshotThatIsSlowToFetchHoldsUpNoOtherSave() {
+        var site = new NodeWithStores();
+        bucket.put(
+                Samples.names("on-demand-n1", 1).getFirst(),
+                new BoltFile().withKeys(3).snapshot());
+        var fetching = new CompletableFuture<Boolean>();
+        var gate = new CompletableFuture<Integer>();
+        try (var slow = new HttpProxy(
+                bucket.minio().url(),
+                request -> request.method().equals("GET")
+                                && request.uri().getPath().contains("/prod/on-demand")
+                                && request.header("Range").isEmpty()
+                                && fetching.complete(true)
+                        ? Task.await(gate)
+                        : HttpProxy.PASS)) {
+            site.with(new StoresConfig().with("edge", at(bucket), "s3-proxy: " + slow.url()));
+            Machine.Running first = site.machine.start("--config", site.node.config, "save", "--prune");
+            Programs.await("the fetch", fetching::isDone);
+
+            site.run("save", "--store", "local", "--wait=0s").succeeded();
+
+            gate.complete(HttpProxy.PASS);
+            first.finish().succeeded();
+        }
     }
 }

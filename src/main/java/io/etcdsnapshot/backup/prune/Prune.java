@@ -67,7 +67,7 @@ public final class Prune {
     }
 
     /**
-     * Prunes a store that has got its new copy. The caller holds its lock.
+     * Prunes a store that has got its new copy.
      *
      * @param asked whether to do so even if its policy does not say so
      */
@@ -80,6 +80,7 @@ public final class Prune {
 
     private void prune(Destination destination, ChangeLog changes) {
         Store store = destination.store();
+        change.leaveNode(changes);
         Optional<Failure> failure = changes.in(store, () -> {
             if (stores.formatOf(store).appendOnly()) {
                 reporter.report(new BackupEvent.AppendOnly(store));
@@ -116,14 +117,14 @@ public final class Prune {
         reportOutsiders(policy.series(), listed, decisions);
         changes.decided(decisions);
         reportUncounted(decisions, !changes.outcome().suspicions().isEmpty());
-        Removals.remove(
-                store,
-                decisions.stream()
-                        .filter(not(Decision::keep))
-                        .map(Decision::copy)
-                        .toList(),
-                changes,
-                reporter);
+        List<Copy> surplus = decisions.stream()
+                .filter(not(Decision::keep))
+                .map(Decision::copy)
+                .toList();
+        if (!surplus.isEmpty() && !changes.isDryRun()) {
+            change.hold(store);
+        }
+        Removals.remove(store, surplus, changes, reporter);
     }
 
     /**

@@ -100,7 +100,7 @@ public final class Save {
         });
     }
 
-    /** All that needs the node's lock comes first, so that the next save need not wait for the other stores. */
+    /** The disk is pruned first, so that it cannot fill up while another store is slow. */
     private void distribute(
             Request request, Capture capture, Capture.Taken taken, IncludedKeys keys, ChangeLog changes) {
         taken.copy().ifPresent(copy -> changes.saved(copy, taken.marks()));
@@ -109,6 +109,10 @@ public final class Save {
                     taken.copy().map(Copy::name).orElse(taken.name()),
                     taken.summary().suspicions());
         }
+        if (taken.copy().isEmpty()) {
+            capture.outlast(taken.name());
+        }
+        change.leaveNode(changes);
         Summary judged = taken.judged().awaitsReading() ? finishJudging(taken, changes) : taken.summary();
         prune.learn(judged.compared() ? judged.origin() : judged.unsettledOrigin());
         Consumer<Store> settle = store -> {
@@ -117,7 +121,7 @@ public final class Save {
             }
             var _ = change.in(store, changes, () -> prune.afterSave(store, request.prune(), changes));
         };
-        taken.copy().ifPresentOrElse(_ -> settle.accept(stores.local()), () -> capture.outlast(taken.name()));
+        taken.copy().ifPresent(_ -> settle.accept(stores.local()));
         if (!awaitUploads(taken, keys, changes, settle) && taken.copy().isEmpty()) {
             reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
             var _ = Attempt.failureOf(
@@ -133,10 +137,7 @@ public final class Save {
         var failed = new HashSet<Store>();
         taken.uploads()
                 .asTheyEnd(
-                        store -> {
-                            change.leave(stores.local(), changes);
-                            changes.announce(store, stores.formatOf(store).nameFor(taken.name()));
-                        },
+                        store -> changes.announce(store, stores.formatOf(store).nameFor(taken.name())),
                         (store, upload) -> {
                             StoreFormat terms = stores.formatOf(store);
                             changes.await(store, terms.nameFor(taken.name()), taken.marks(), clock.instant(), upload)

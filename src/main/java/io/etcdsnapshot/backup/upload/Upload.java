@@ -67,7 +67,7 @@ public final class Upload {
         }
         List<SnapshotOperand.Stored> operands = SnapshotOperand.parseStored(arguments, stores);
         return change.run(dryRun, changes -> {
-            change.leave(stores.local(), changes);
+            change.leaveNode(changes);
             Map<Store, List<StoredCopy>> held = listAll(changes);
             List<StoredCopy> chosen = operands.isEmpty()
                     ? held.entrySet().stream()

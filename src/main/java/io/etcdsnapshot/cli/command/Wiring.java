@@ -112,6 +112,7 @@ public final class Wiring implements AutoCloseable {
     private final OwnCluster own;
     private final JournalCatalog journals;
     private @Nullable CopyChecker openingChecker;
+    private @Nullable LockedChange change;
 
     public Wiring(
             Settings settings, StoreChoice choice, boolean dryRun, Duration apiLimit, Host host, Reporter reporter) {
@@ -458,7 +459,11 @@ public final class Wiring implements AutoCloseable {
     }
 
     private LockedChange change() {
-        return new LockedChange(lock(), stores, own, reconcile(stores.andLocal()), clock, reporter);
+        // It knows which locks the command holds.
+        if (change == null) {
+            change = new LockedChange(lock(), stores, own, reconcile(stores.andLocal()), clock, reporter);
+        }
+        return change;
     }
 
     private NodeLock lock() {

@@ -36,6 +36,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
 
@@ -72,9 +73,11 @@ final class Container {
                         .sslContext(Trust.contextOf(Trust.system(host.environment()))))
                 .configuration(Configuration.NONE)
                 .connectionTimeout(CONNECT_LIMIT)
-                .writeTimeout(NO_LIMIT)
-                .responseTimeout(NO_LIMIT)
-                .readTimeout(NO_LIMIT);
+                .writeTimeout(Duration.ZERO)
+                .responseTimeout(Duration.ZERO)
+                .readTimeout(Duration.ZERO)
+                // The SDK's own threads end at a signal, when a journal still has its last changes to send.
+                .executor(Executors.newVirtualThreadPerTaskExecutor());
         proxy.ifPresent(url -> {
             var options = new ProxyOptions(
                     ProxyOptions.Type.HTTP, InetSocketAddress.createUnresolved(url.host(), url.port()));
