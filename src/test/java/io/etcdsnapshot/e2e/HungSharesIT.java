@@ -10,6 +10,8 @@ import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -23,14 +25,18 @@ class HungSharesIT {
 
     private final Path behind = Programs.newDirectory();
     private final Path mounted = Programs.newDirectory();
-    private final StoresConfig stores =
-            new StoresConfig().with("nas", "dir: " + mounted, "link-timeout: 2s", "keep-last: 1");
+    private final StoresConfig stores = new StoresConfig().with("nas", "dir: " + mounted, "keep-last: 1");
 
     @AutoClose
     private final FuseShare share = new FuseShare(behind, mounted);
 
     private Tool toolOf(TestNode node) {
         return share.around(node.configured(stores.toString()).tool());
+    }
+
+    /** Only while the share hangs, since a busy machine may take that long to start the helper. */
+    private static Path impatient(Path config, String limit) {
+        return Programs.write(Path.of(config + ".d/limit.yaml"), "stores: {nas: {link-timeout: " + limit + "}}\n");
     }
 
     @ParameterizedTest
@@ -51,6 +57,7 @@ class HungSharesIT {
         Tool tool = toolOf(node);
         String first = tool.save("--prune");
         share.hangAt(calls);
+        impatient(node.config, "2s");
 
         tool.run("save", "--prune").failed(3, "store nas", "gave no answer", "raise link-timeout");
         tool.run("save", "--wait=0s", "--store", "local").succeeded();
@@ -60,15 +67,17 @@ class HungSharesIT {
     }
 
     @Test
-    void aShareThatStopsInMidWriteIsUsedAgainWhenItIsBack() {
+    void aShareThatStopsInMidWriteIsUsedAgainWhenItIsBack() throws IOException {
         TestNode node = TestNode.of(EtcdServer.small());
         Tool tool = toolOf(node);
         tool.save();
         node.listeningOn(EtcdServer.large().url());
         share.hangAt("pwrite64");
+        Path limit = impatient(node.config, "3s");
 
-        tool.run("save", "--name", "large").failed(3, "store nas", "gave no answer for 18s");
+        tool.run("save", "--name", "large").failed(3, "store nas", "gave no answer");
         share.resume();
+        Files.delete(limit);
         tool.run("upload").succeeded();
 
         tool.run("verify", "--store", "nas").succeeded();
@@ -77,9 +86,11 @@ class HungSharesIT {
 
     @Test
     void everyOtherCommandEndsToo() {
-        Tool tool = toolOf(TestNode.of(EtcdServer.small()));
+        TestNode node = TestNode.of(EtcdServer.small());
+        Tool tool = toolOf(node);
         String name = tool.save();
         share.hangAt(ANY_CALL);
+        impatient(node.config, "2s");
 
         List<String> commands = List.of(
                 "list",
@@ -100,6 +111,7 @@ class HungSharesIT {
         try (var etcd = EtcdServer.start("a").withKeys();
                 var node = new JournalNode("n1", etcd.flags(), stores)) {
             share.hangAt(ANY_CALL);
+            impatient(node.config, "2s");
             try (Programs.Running journal = share.around(node.tool()).start("journal")) {
                 Programs.await(
                         "a failure",

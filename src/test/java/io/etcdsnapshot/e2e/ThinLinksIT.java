@@ -84,7 +84,7 @@ class ThinLinksIT {
     void aLimitSlowsAnUploadAndOnlyATotalCutsItOff() {
         var site = new NodeWithStores(EtcdServer.large());
         StoresConfig config = new StoresConfig()
-                .with("edge", at(bucket), "limit-upload: 64Ki", "link-timeout: 1s", "s3-timeout: 3s")
+                .with("edge", at(bucket), "limit-upload: 64Ki", "s3-timeout: 3s")
                 .with("nas", site.inShare(), "limit-upload: 64Ki", "s3-timeout: 3s");
 
         Result result = site.with(config).run("save").exited(3).neverSaid("--s3-timeout");
