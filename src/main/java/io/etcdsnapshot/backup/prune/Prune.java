@@ -18,7 +18,6 @@ import io.etcdsnapshot.retention.Decision;
 import io.etcdsnapshot.retention.Policy;
 import io.etcdsnapshot.retention.Reason;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.time.Instant;
@@ -62,8 +61,8 @@ public final class Prune {
     }
 
     /** Tells whose copies are ours, by a snapshot that has just been taken. */
-    public void learn(Origin saved) {
-        retention.own().learn(saved);
+    public void learn(Summary saved) {
+        retention.own().learn(saved.compared() ? saved.origin() : saved.unsettledOrigin());
     }
 
     /**

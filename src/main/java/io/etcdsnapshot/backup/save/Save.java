@@ -112,9 +112,10 @@ public final class Save {
         if (taken.copy().isEmpty()) {
             capture.outlast(taken.name());
         }
+        prune.learn(taken.summary());
         change.leaveNode(changes);
         Summary judged = taken.judged().awaitsReading() ? finishJudging(taken, changes) : taken.summary();
-        prune.learn(judged.compared() ? judged.origin() : judged.unsettledOrigin());
+        prune.learn(judged);
         Consumer<Store> settle = store -> {
             if (judged.compared() && !taken.summary().compared()) {
                 changes.savedIn(store).ifPresent(copy -> noteComparison(copy, judged));
@@ -124,8 +125,8 @@ public final class Save {
         taken.copy().ifPresent(_ -> settle.accept(stores.local()));
         if (!awaitUploads(taken, keys, changes, settle) && taken.copy().isEmpty()) {
             reporter.warn("Keeping the snapshot as " + stores.local().path(taken.name()) + ", because a store failed.");
-            var _ = Attempt.failureOf(
-                    () -> change.hold(stores.local())); // A copy without the lock is better than none.
+            // A copy without the lock is better than none.
+            var _ = Attempt.failureOf(() -> change.hold(stores.local()));
             // The disk must not fill up with such copies while a store stays down.
             Attempt.failureOf(() -> changes.saved(capture.keepOnDisk(taken), taken.marks()))
                     .ifPresentOrElse(changes::failed, () -> settle.accept(stores.local()));
