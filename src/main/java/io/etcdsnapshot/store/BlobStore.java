@@ -1,6 +1,5 @@
 package io.etcdsnapshot.store;
 
-import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Failure;
@@ -36,8 +35,7 @@ public class BlobStore implements Store {
     protected final Reporter reporter;
     protected final Sidecars sidecars;
 
-    /** What was last seen of each name, and what has been asked since the last listing. */
-    private final Map<SnapshotName, Blob> seen = new ConcurrentHashMap<>();
+    private final Map<SnapshotName, Path> links = new ConcurrentHashMap<>();
 
     private final Map<Copy, Optional<Origin>> origins = new ConcurrentHashMap<>();
     private final Set<String> badLinks = ConcurrentHashMap.newKeySet();
@@ -98,7 +96,11 @@ public class BlobStore implements Store {
 
     private Optional<Copy> copyOf(Blob blob) {
         SnapshotName name = SnapshotName.parse(blob.name());
-        seen.put(name, blob);
+        if (blob.linkTarget().isEmpty()) {
+            links.remove(name);
+        } else {
+            links.put(name, Path.of(blob.linkTarget()));
+        }
         if (blob.kind() == Blob.Kind.LINK_THAT_CANNOT_BE_FOLLOWED && badLinks.add(blob.name())) {
             reporter.warn("Passing over a link: cannot follow the link " + location(name));
         }
@@ -115,10 +117,7 @@ public class BlobStore implements Store {
 
     @Override
     public Optional<Path> linkTarget(Copy copy) {
-        return Optional.ofNullable(seen.get(copy.name()))
-                .map(Blob::linkTarget)
-                .filter(not(String::isEmpty))
-                .map(Path::of);
+        return Optional.ofNullable(links.get(copy.name()));
     }
 
     /** The folder in which a copy's name leads to that copy. */

@@ -9,7 +9,6 @@ import java.time.Clock;
 /**
  * All that a store and its journal are built on.
  *
- *
  * @param withHidden whether it is read with what was deleted or overwritten
  */
 public record StoreSite(

@@ -7,6 +7,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.backup.prune.RetentionCheck;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.CopyChecker;
@@ -72,11 +73,12 @@ public record CatchUp(
         Catalog catalog = retention.catalog();
         List<StoredCopy> stored = catalog.afresh(store);
         stored.forEach(copy -> tried.add(copy.name().stem()));
+        var ours = new Lazy<>(retention.own()::lineage);
         List<StoredCopy> earlier = catalog.afresh(catalog.stores().local()).stream()
                 .filter(copy -> copy.name().seriesAndNode().equals(newest.name().seriesAndNode())
                         && copy.name().time().filter(newest.created()::isAfter).isPresent()
                         && !tried.contains(copy.name().stem())
-                        && retention.examiner().ownerOf(copy, retention.own().lineage()) == Ownership.OURS)
+                        && retention.examiner().ownerOf(copy, ours.get()) == Ownership.OURS)
                 .toList();
         List<Snapshot> missing = earlier.isEmpty()
                 ? List.of()

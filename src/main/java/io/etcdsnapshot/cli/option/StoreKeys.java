@@ -170,9 +170,7 @@ public final class StoreKeys {
     }
 
     private NamedStore.Place place(String where, Map<String, Setting> given, Reporter reporter) {
-        Optional<String> ofAzure =
-                given.keySet().stream().filter(key -> key.startsWith("azure-")).findFirst();
-        if (dir.isEmpty() && ofAzure.isEmpty()) {
+        if (dir.isEmpty() && given.keySet().stream().noneMatch(key -> key.startsWith("azure-"))) {
             return inBucket(where, given, reporter);
         }
         given.forEach((key, setting) -> {

@@ -25,7 +25,7 @@ final class Retries {
     }
 
     boolean sitsOutOutages(StoreLink.Purpose purpose) {
-        return purpose.isTransfer() && storeHasAnswered;
+        return purpose == StoreLink.Purpose.TRANSFER && storeHasAnswered;
     }
 
     <T> T run(StoreLink.Purpose purpose, Supplier<T> call) {

@@ -19,11 +19,7 @@ public final class StoreLink {
         /** Part of an upload, or of a download that has begun. */
         TRANSFER,
         /** Worth a brief try even if the store has just failed. */
-        CLEAN_UP;
-
-        boolean isTransfer() {
-            return this == TRANSFER;
-        }
+        CLEAN_UP
     }
 
     private static final Duration CLEAN_UP_LIMIT = Duration.ofSeconds(5);

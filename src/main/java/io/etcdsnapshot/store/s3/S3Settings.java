@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 
 /**
  * How to use a bucket. Text that was not set is empty.
- *
  */
 public record S3Settings(Bucket bucket, Keys keys, Secret proxy, LinkLimits limits, Writing writing) {
     public static final String DEFAULT_ENDPOINT = "s3.amazonaws.com";
