@@ -70,6 +70,10 @@ public final class Task<T> implements AutoCloseable {
 
     /** Whether the work ends within {@code limit}, in whatever way. */
     public boolean endsWithin(Duration limit) {
+        return endsWithin(thread, limit);
+    }
+
+    public static boolean endsWithin(Thread thread, Duration limit) {
         try {
             return thread.join(limit);
         } catch (InterruptedException e) {

@@ -5,6 +5,7 @@ public enum Transfer {
     SAVING,
     VERIFYING,
     DOWNLOADING,
+    SEARCHING,
     COMPARING,
     RECOVERING;
 

@@ -40,6 +40,11 @@ public record Revision(long number, List<Write> writes) {
         return Entry.reading(() -> digestOf(last.key(), last.value()));
     }
 
+    /** Whether nothing shows two revisions of one number to be of different histories. */
+    public static boolean agree(long digest, long other) {
+        return digest == other || digest == UNKNOWN || other == UNKNOWN;
+    }
+
     static long digestOf(byte[] key, Slice row) throws IOException {
         MessageDigest digest = Digests.sha256();
         digest.update(key);

@@ -305,10 +305,16 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
      * Follows the changes behind a revision that the caller holds.
      *
      * @param again whether that revision itself is to come first
+     * @param present the revision that the cluster has just been at
      */
-    public Watch watchBehind(long held, boolean again, InstantSource clock) {
+    public Watch watchBehind(long held, boolean again, long present, InstantSource clock) {
         return new Watch(
-                this, ClientInterceptors.intercept(channel, onlyWithLeader()), again ? held : held + 1, held, clock);
+                this,
+                ClientInterceptors.intercept(channel, onlyWithLeader()),
+                again ? held : held + 1,
+                held,
+                present,
+                clock);
     }
 
     /** Whether the history has been compacted up to this revision, or further. */

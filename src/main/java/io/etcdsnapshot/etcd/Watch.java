@@ -83,12 +83,12 @@ public final class Watch implements AutoCloseable {
     private boolean probing;
     private long taken;
 
-    Watch(EtcdConnection etcd, Channel channel, long from, long held, InstantSource clock) {
+    Watch(EtcdConnection etcd, Channel channel, long from, long held, long present, InstantSource clock) {
         this.held = held;
         this.etcd = etcd;
         this.clock = clock;
         this.next = from;
-        this.revisionAtStart = etcd.standing().revision();
+        this.revisionAtStart = present;
         this.known = revisionAtStart;
         this.assembly = new RevisionAssembly(etcd::ttlOf);
         this.call = channel.newCall(

@@ -89,14 +89,19 @@ public final class JournalReader implements AutoCloseable {
 
     private void journaledDefinitions(Consumer<Reading> visitor) {
         var seen = new HashSet<Key>();
-        journal.visit(ClusterState.DEFINITION.keysUnder(base().prefix()), Instant.MIN, Instant.MAX, change -> {
-            change.effect()
-                    .value()
-                    .filter(entry -> seen.add(entry.key()))
-                    .map(base()::read)
-                    .ifPresent(visitor);
-            return true;
-        });
+        journal.visit(
+                ClusterState.DEFINITION.keysUnder(base().prefix()),
+                Instant.MIN,
+                Instant.MAX,
+                change -> change,
+                change -> {
+                    change.effect()
+                            .value()
+                            .filter(entry -> seen.add(entry.key()))
+                            .map(base()::read)
+                            .ifPresent(visitor);
+                    return true;
+                });
     }
 
     @Override

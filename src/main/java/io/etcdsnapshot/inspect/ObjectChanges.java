@@ -69,7 +69,7 @@ public record ObjectChanges(
     private static List<Step> follow(JournalReader reader, Key key, Comparison comparison, Gaps gaps) {
         var steps = new ArrayList<Step>();
         var newer = new ArrayDeque<Version>();
-        reader.changes().visit(key::equals, Instant.MIN, reader.until(), change -> {
+        reader.changes().visit(key::equals, Instant.MIN, reader.until(), change -> change, change -> {
             var older = new Version(change, reader.read(change).flatMap(gaps::note));
             Optional.ofNullable(newer.poll())
                     .ifPresent(version -> steps.add(step(version, Optional.of(older), comparison)));

@@ -42,6 +42,7 @@ final class AllVersions extends BlobStore {
     @Override
     public List<Copy> list() {
         return folder.ask("", Blobs::versions).reversed().stream()
+                .filter(Blob::isFile)
                 .filter(this::counts)
                 .map(blob -> {
                     String location =

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.store;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
@@ -9,11 +10,14 @@ import io.etcdsnapshot.store.blob.Blob;
 import io.etcdsnapshot.store.blob.BlobFolder;
 import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.store.blob.Label;
+import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Where one store keeps the journal. Paths start at this folder. Every method throws {@link Failure} when the store cannot answer. */
@@ -71,27 +75,54 @@ public class JournalFolder {
         }
     }
 
-    /** The size of each file directly in a subfolder, or in this folder if that is empty, by its name. */
-    public Map<String, Long> list(String subfolder) {
+    /**
+     * What lies directly in a folder.
+     *
+     * @param files the size of each, by its name
+     */
+    public record Entries(Map<String, Long> files, Set<String> folders) {}
+
+    /** Of a subfolder, or of this folder if that is empty. */
+    public Entries list(String subfolder) {
         String within = subfolder.isEmpty() ? "" : subfolder + "/";
-        var sizes = new HashMap<String, Long>();
-        if (site.withHidden()) {
-            for (Blob newestFirst : folder.ask(within, Blobs::versions)) {
-                versions.put(within + newestFirst.name(), newestFirst);
-                sizes.put(newestFirst.name(), newestFirst.size());
+        var entries = new Entries(new HashMap<>(), new HashSet<>());
+        List<Blob> found =
+                showsHidden() ? folder.ask(within, Blobs::versions) : exists() ? folder.list(within) : List.of();
+        for (Blob newestFirst : found) {
+            if (newestFirst.isFile()) {
+                entries.files().put(newestFirst.name(), newestFirst.size());
+                if (showsHidden()) {
+                    versions.put(within + newestFirst.name(), newestFirst);
+                }
+            } else if (newestFirst.kind() == Blob.Kind.FOLDER) {
+                entries.folders().add(newestFirst.name());
             }
-        } else if (exists()) {
-            folder.list(within).stream().filter(Blob::isFile).forEach(blob -> sizes.put(blob.name(), blob.size()));
         }
-        return sizes;
+        return entries;
+    }
+
+    /** Whether it is read with what was deleted or overwritten. */
+    public boolean showsHidden() {
+        return site.withHidden();
+    }
+
+    /** How many requests are worth having under way at once. */
+    public int parallelism() {
+        return folder.traits().parallelism();
     }
 
     /** Its first bytes, up to the limit. Empty if it is not there. */
     public Optional<byte[]> read(String path, int limit) {
-        return Optional.ofNullable(versions.get(path))
-                .map(folder::at)
-                .orElse(folder)
-                .read(path, 0, limit);
+        return holding(path).read(path, 0, limit);
+    }
+
+    /** Empty if it is not there. */
+    public Optional<InputStream> open(String path) {
+        return holding(path).open(path);
+    }
+
+    private BlobFolder holding(String path) {
+        return Optional.ofNullable(versions.get(path)).map(folder::at).orElse(folder);
     }
 
     /** The file appears whole, or not at all. */
@@ -110,12 +141,27 @@ public class JournalFolder {
         var _ = folder.delete(path);
     }
 
-    public void removeSubfolder(String subfolder) {
+    public void removeAll(List<String> paths) {
         site.place().admit(PlaceCheck.Use.DELETE);
-        var _ = Task.map(
-                List.copyOf(list(subfolder).keySet()), bases.parallelism(), folder.within(subfolder + "/")::delete);
+        var _ = Task.map(paths, parallelism(), folder::delete);
+    }
+
+    public void removeSubfolder(String subfolder) {
         if (isOnDisk()) {
             remove(subfolder + "/");
+            return;
+        }
+        Entries entries = list(subfolder);
+        entries.folders().forEach(inner -> removeSubfolder(subfolder + "/" + inner));
+        removeAll(entries.files().keySet().stream()
+                .map(file -> subfolder + "/" + file)
+                .toList());
+    }
+
+    /** In a bucket, a folder goes with its last file. */
+    public void removeIfEmpty(String subfolder) {
+        if (isOnDisk()) {
+            var _ = Attempt.failureOf(() -> remove(subfolder));
         }
     }
 

@@ -40,21 +40,6 @@ class RecoverableTest {
         Programs.write(file, Samples.flipped(Programs.unchecked(() -> Files.readAllBytes(file)), 100));
     }
 
-    private List<String> spans() {
-        return script.run("status", "--store=local", "-o=json")
-                .json()
-                .at("/journal/0/spans")
-                .valueStream()
-                .map(span -> "%s %s-%s %s"
-                        .formatted(
-                                span.path("kind").asText(),
-                                span.path("fromRevision"),
-                                span.path("toRevision"),
-                                span.path("reason").asText())
-                        .strip())
-                .toList();
-    }
-
     @ParameterizedTest
     @CsvSource({"1,2,a", "2.499,2,a", "2.5,4,c", "9,4,c", "10.999,4,c", "11,5,d", "12,5,d"})
     void aTimeGivesAllThatHadArrivedByThenAndNothingLater(double second, long revision, String value) {
@@ -95,7 +80,7 @@ class RecoverableTest {
         get("--at", Script.at(132)).succeeded().said("revision 5 as of " + Script.at(12), "That is 2m earlier");
         get("--at", Script.at(599)).succeeded().said("revision 6", "the snapshot " + snapshot, "That is 4m59s earlier");
         get("--at", Script.at(600)).succeededCleanly().said("revision 7");
-        assertThat(spans()).containsExactly("exact 1-5", "gap 5-7 etcd compacted", "exact 7-7");
+        assertThat(script.spans("local")).containsExactly("exact 1-5", "gap 5-7 etcd compacted", "exact 7-7");
     }
 
     @Test
@@ -112,7 +97,7 @@ class RecoverableTest {
         get("--at", Script.at(72)).succeeded().said("revision 5", "That is 1m earlier");
         get("--at", Script.at(101)).succeededCleanly().said("revision 7");
         get("--at-revision=6").succeededCleanly().said("revision 6");
-        assertThat(spans()).containsExactly("exact 1-5", "late 5-7", "exact 7-7");
+        assertThat(script.spans("local")).containsExactly("exact 1-5", "late 5-7", "exact 7-7");
     }
 
     @Test
@@ -147,7 +132,7 @@ class RecoverableTest {
     void aMissingSegmentEndsTheSpanAndFailsVerify() throws IOException {
         Files.delete(Script.files(script.snapshots, "0000000002-").getFirst());
 
-        assertThat(spans()).containsExactly("exact 1-1");
+        assertThat(script.spans("local")).containsExactly("exact 1-1");
         get("--at-revision=5", "--store=local").failed(1, "is in no journal");
         assertThat(script.run("verify", "--store=local").exited(1).out()).contains("segment 2 is missing");
     }

@@ -1,20 +1,24 @@
 package io.etcdsnapshot.journal;
 
+import static java.util.Comparator.comparing;
+
 import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.KeyValue;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.Item;
 import io.etcdsnapshot.journal.format.Position;
+import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentFormat;
-import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.scratch.GrowingFile;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.ClusterId;
@@ -25,7 +29,6 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Layout;
-import io.etcdsnapshot.store.StoreFormat;
 import io.etcdsnapshot.store.StoreSite;
 import io.etcdsnapshot.store.blob.BlobFolder;
 import io.etcdsnapshot.store.directory.DirectoryBlobs;
@@ -42,11 +45,16 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A made-up journal, of a cluster whose every change and time a test chooses. Times are in seconds from its start. */
 public final class Script {
@@ -56,8 +64,7 @@ public final class Script {
     public final Path snapshots = Programs.newDirectory();
     public final Path share = Programs.newDirectory();
 
-    private final List<JournalFolder> folders =
-            List.of(folder(StoreId.LOCAL, snapshots), folder(new StoreId("nas"), share));
+    private final List<JournalFolder> folders = new ArrayList<>(List.of(folder(StoreId.LOCAL, snapshots)));
     private final Map<String, Long> versions = new HashMap<>();
     private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
     private BoltFile state;
@@ -67,10 +74,18 @@ public final class Script {
     private ChainId chain;
     private Segment.Header header;
 
+    /** One whose store {@code nas} gets each file as the disk does. */
     public Script() {
+        this(new StoresConfig());
+        folders.add(folder(new StoreId("nas"), share));
+        new StoresConfig().with("nas", "dir: " + share).on(machine);
+    }
+
+    /** One whose stores get nothing but what {@link #tendUntil} sends them. */
+    public Script(StoresConfig stores) {
         state = new BoltFile().withMember("cp1", "https://cp1.test:2380");
         machine.environment.put("TMPDIR", Programs.newDirectory().toString());
-        new StoresConfig().with("nas", "dir: " + share).on(machine);
+        stores.on(machine);
     }
 
     private static JournalFolder folder(StoreId id, Path store) {
@@ -141,7 +156,7 @@ public final class Script {
         Database base = state.opened();
         long digest = Programs.unchecked(() -> DatabaseHead.of(base.source(), base.size()))
                 .digest();
-        return chain(second, gap, Segment.Header.first(new Position(revision, digest, at(second), Instant.EPOCH)));
+        return chain(second, gap, Segment.Header.first(new Position(revision, at(second), Instant.EPOCH), digest));
     }
 
     /** Begins one that continues the last. */
@@ -207,13 +222,98 @@ public final class Script {
     public Script seal() {
         if (tail.size() > 0) {
             byte[] sealed = Samples.withChecksum(tail.toByteArray());
-            Segment segment = Programs.unchecked(() -> SegmentFormat.read(sealed));
-            folders.forEach(folder ->
-                    SegmentFile.Sealed.write(folder, StoreFormat.USUAL, chain, SegmentName.of(segment), sealed));
+            Segment segment = Programs.unchecked(() -> SegmentFormat.read(sealed, Segment.Visitor.NONE));
+            folders.forEach(folder -> SealedFile.seal(folder, new SegmentFile.Tail(chain, segment, sealed)));
             header = segment.next();
             tail.reset();
         }
         return this;
+    }
+
+    /** Seals so many segments of one second each, in which the key is set to the number of that second. */
+    public Script tick(int firstSecond, int count, String key) {
+        IntStream.range(firstSecond, firstSecond + count)
+                .forEach(second ->
+                        put(second, key, "at " + second).mark(second + 0.5).seal());
+        return this;
+    }
+
+    /** Runs the real journal, which finds no etcd, but rolls up and serves the stores all the same. */
+    public Result tendUntil(BooleanSupplier done, Object... flags) {
+        Machine.Running journal = startJournal(flags);
+        try (Task<Result> _ = journal.task()) {
+            Programs.await("the journal's upkeep", done);
+        }
+        return journal.finish();
+    }
+
+    public Result tendUntilItSays(String words, Object... flags) {
+        Machine.Running journal = startJournal(flags);
+        try (Task<Result> _ = journal.task()) {
+            journal.awaitWords(words);
+        }
+        return journal.finish();
+    }
+
+    private Machine.Running startJournal(Object... flags) {
+        return machine.start(
+                "journal",
+                "--distro=etcd",
+                "--dir",
+                snapshots,
+                "--keep=9000d",
+                "--endpoints=127.0.0.1:" + Programs.freePort(),
+                List.of(flags));
+    }
+
+    /** Returns the way to put the node's journal back to what it is now. */
+    public Runnable image() {
+        Path image = Programs.copyOf(snapshots);
+        Segment.Header then = seal().header;
+        return () -> {
+            Programs.run("rm", "--recursive", snapshots.resolve(".journal")).succeeded();
+            Programs.run("cp", "--recursive", image.resolve(".journal"), snapshots)
+                    .succeeded();
+            header = then;
+            revision = then.start().revision();
+        };
+    }
+
+    /** Each as its kind, its revisions and its reason. */
+    public List<String> spans(String store) {
+        return run("status", "--store", store, "-o=json")
+                .json()
+                .at("/journal/0/spans")
+                .valueStream()
+                .map(span -> "%s %s-%s %s"
+                        .formatted(
+                                span.path("kind").asText(),
+                                span.path("fromRevision"),
+                                span.path("toRevision"),
+                                span.path("reason").asText())
+                        .strip())
+                .toList();
+    }
+
+    /** The files of segments in a directory store, each as its folder and its numbers. */
+    public static List<String> layout(Path store) {
+        return layout(Programs.run("find", store, "-ignore_readdir_race", "-type", "f")
+                .out()
+                .lines()
+                .toList());
+    }
+
+    /** The same, of some paths. */
+    public static List<String> layout(List<String> paths) {
+        Pattern form = Pattern.compile(".*\\.journal/(rolls/)?[^/_]+[/_](\\d+/)?(?:(\\d{10})_)?(\\d{10})-[^/]*");
+        return paths.stream()
+                .map(form::matcher)
+                .filter(Matcher::matches)
+                .sorted(comparing((Matcher path) -> path.group(4)).thenComparing(path -> path.group()))
+                .map(path -> (path.group(1) != null ? "rolls " : path.group(2) != null ? "batch " : "chain ")
+                        + (path.group(3) == null ? "" : Long.parseLong(path.group(3)) + "-")
+                        + Long.parseLong(path.group(4)))
+                .toList();
     }
 
     /** Stores an ordinary snapshot of the state so far. */
@@ -224,7 +324,7 @@ public final class Script {
     }
 
     public List<Chain> chains() {
-        return Chain.allIn(folders.getFirst());
+        return ChainListing.of(folders.getFirst(), _ -> true).chains();
     }
 
     /** The files in a store whose names start so, in order. */

@@ -42,6 +42,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The part of {@link Wiring} that turns settings into stores, each with its terms and its retention. It owns their clients. */
 final class StoreWiring implements AutoCloseable {
@@ -83,7 +84,7 @@ final class StoreWiring implements AutoCloseable {
                 reporter);
         this.markers = new Markers(local.site(), node::notesOn);
         this.ownJournal = new JournalDirectory(settings.journalDir(), node.name(), host.clock(), reporter);
-        journals.add(ownJournal);
+
         settings.s3()
                 .ifPresent(given -> sites.add(bucket(
                         StoreId.S3,
@@ -115,9 +116,13 @@ final class StoreWiring implements AutoCloseable {
 
     /** Of the chosen stores, and of the disk in any case, which comes first. */
     List<JournalFolder> journals() {
+        return Stream.concat(Stream.of(ownJournal), remoteJournals().stream()).toList();
+    }
+
+    List<JournalFolder> remoteJournals() {
         return journals.stream()
                 .filter(folder ->
-                        stores.andLocal().stream().anyMatch(store -> store.id().equals(folder.id())))
+                        stores.remote().stream().anyMatch(store -> store.id().equals(folder.id())))
                 .toList();
     }
 

@@ -53,8 +53,8 @@ import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.journal.write.Bases;
 import io.etcdsnapshot.journal.write.JournalDisk;
 import io.etcdsnapshot.journal.write.JournalIntervals;
-import io.etcdsnapshot.journal.write.JournalUploader;
 import io.etcdsnapshot.journal.write.JournalWriter;
+import io.etcdsnapshot.journal.write.StoreRoute;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.ClusterFacts;
 import io.etcdsnapshot.kube.KubeApi;
@@ -199,16 +199,15 @@ public final class Wiring implements AutoCloseable {
             stores.local().create();
         }
         ScratchSpace scratch = ScratchSpace.of(settings.journalDir(), settings.headroom(), host);
-        List<JournalUploader.Route> routes = storage.journals().stream()
-                .skip(1)
-                .map(folder -> new JournalUploader.Route(folder, stores.only(Set.of(folder.id())), self().keys()))
+        List<StoreRoute> routes = storage.remoteJournals().stream()
+                .map(folder -> new StoreRoute(folder, stores.only(Set.of(folder.id())), self().keys()))
                 .toList();
         Reporter quiet = reporter.withoutEvents();
         warnOfUnfinishedRestore();
         return new JournalWriter(
                 etcdUnlessRestoring(quiet),
                 new Bases(
-                        new JournalDisk(storage.ownJournal(), node.name()),
+                        new JournalDisk(storage.ownJournal(), node.name(), reporter),
                         scratch,
                         () -> judgeOfBases(quiet),
                         clock,
@@ -239,7 +238,8 @@ public final class Wiring implements AutoCloseable {
                         journals,
                         clusters(reporter.withoutEvents()),
                         snapshots.wanted(),
-                        openingChecker().identities()),
+                        openingChecker().identities(),
+                        reporter),
                 snapshots);
     }
 

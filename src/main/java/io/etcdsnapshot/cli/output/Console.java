@@ -224,6 +224,7 @@ public final class Console implements Reporter {
                 case SAVING -> "Saving";
                 case VERIFYING -> "Verifying";
                 case DOWNLOADING -> "Downloading";
+                case SEARCHING -> "Searching";
                 case COMPARING -> "Comparing";
                 case RECOVERING -> "Recovering";
             };

@@ -1,20 +1,23 @@
 package io.etcdsnapshot.journal.format;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.reverseOrder;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
 
-import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.StoredCopy;
-import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.snapshot.Copy;
-import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.JournalFolder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -22,12 +25,25 @@ import java.util.stream.Stream;
  *
  * @param note absent if it cannot be read, which keeps nothing from being recovered
  * @param bases none while it is on its way, and several if the store's format has changed
- * @param segments in the order of their numbers
+ * @param segments the fewest files that hold them all, in the order of their numbers
+ * @param superseded the files whose segments a roll has too, as far as their names tell
+ * @param sidecars the names of the small files that lie beside its note
  */
 public record Chain(
-        JournalFolder folder, ChainId id, Optional<ChainNote> note, List<Base> bases, List<SegmentFile> segments) {
+        JournalFolder folder,
+        ChainId id,
+        Optional<ChainNote> note,
+        List<Base> bases,
+        List<SegmentFile> segments,
+        List<SealedFile> superseded,
+        Set<String> sidecars) {
     static final Comparator<Chain> OLDEST_FIRST =
             comparingLong(Chain::number).thenComparing(chain -> chain.id().toString());
+
+    private static final Comparator<SealedFile> WIDEST_FIRST = comparingLong(
+                    (SealedFile file) -> file.name().first())
+            .thenComparingLong(file -> -file.name().last())
+            .thenComparing(SealedFile::tier, reverseOrder());
 
     /** The snapshot that a chain's revisions are added to. */
     public record Base(StoredCopy stored, long revision, Verdict verdict) {
@@ -60,62 +76,106 @@ public record Chain(
                         && suspicions.stream().allMatch(each -> each.kind() == Suspicion.Kind.SHRUNK));
     }
 
-    /** Every chain in a folder, oldest first. */
-    public static List<Chain> allIn(JournalFolder folder) {
-        return allIn(
-                folder,
-                folder.listBases().stream()
-                        .map(copy -> StoredCopy.alone(folder.bases(), copy))
-                        .toList());
-    }
-
-    public static List<Chain> allIn(JournalFolder folder, List<StoredCopy> bases) {
-        // One that has lost its note can still be recovered.
-        List<ChainId> ids = Stream.concat(
-                        folder.list("").keySet().stream().map(ChainId::ofNote),
-                        bases.stream().map(base -> ChainId.ofBase(base.name())))
-                .flatMap(Optional::stream)
-                .distinct()
-                .toList();
-        return Task.map(ids, folder.isOnDisk() ? 1 : 8, id -> of(folder, id, bases)).stream()
-                .flatMap(Optional::stream)
-                .sorted(OLDEST_FIRST)
-                .toList();
-    }
-
-    /** Empty if it has been removed since it was listed. */
-    private static Optional<Chain> of(JournalFolder folder, ChainId id, List<StoredCopy> copies) {
-        List<Base> bases = copies.stream()
-                .flatMap(copy -> id.revisionOf(copy.name()).map(revision -> Base.of(copy, revision)).stream())
-                .toList();
-        List<SegmentFile> segments = segmentsOf(folder, id);
-        Optional<byte[]> note = folder.read(id.note(), ChainNote.LARGEST);
-        return Optional.of(new Chain(folder, id, note.flatMap(ChainNote::read), bases, segments))
-                .filter(_ -> note.isPresent() || !segments.isEmpty());
-    }
-
-    private static List<SegmentFile> segmentsOf(JournalFolder folder, ChainId id) {
-        // The tail is read first. If it is sealed meanwhile, the listing has it.
-        Optional<SegmentFile> tail = folder.id().equals(StoreId.LOCAL)
-                ? SegmentFile.Tail.content(folder, id).flatMap(bytes -> tailOf(id, bytes))
-                : Optional.empty();
-        var segments = new ArrayList<SegmentFile>();
-        folder.list(id.toString())
-                .forEach((file, size) ->
-                        SegmentFile.Sealed.listed(folder, id, file, size).ifPresent(segments::add));
-        segments.sort(comparingLong(segment -> segment.name().number()));
+    static Chain of(
+            JournalFolder folder,
+            ChainId id,
+            Optional<ChainNote> note,
+            List<Base> bases,
+            List<SealedFile> files,
+            Optional<SegmentFile.Tail> tail,
+            Set<String> sidecars) {
+        Set<SealedFile> needed = fewestOf(files, sidecars.contains(id.forkMark()));
+        var segments = new ArrayList<SegmentFile>(needed);
+        segments.sort(comparingLong(file -> file.name().last()));
         tail.filter(open -> segments.isEmpty()
-                        || segments.getLast().name().number() < open.name().number())
+                        || segments.getLast().name().last() < open.name().last())
                 .ifPresent(segments::add);
-        return segments;
+        return new Chain(
+                folder,
+                id,
+                note,
+                bases,
+                segments,
+                files.stream()
+                        .filter(not(needed::contains))
+                        .sorted(comparingLong(file -> file.name().first()))
+                        .toList(),
+                sidecars);
     }
 
-    private static Optional<SegmentFile> tailOf(ChainId id, byte[] sealed) {
-        try {
-            return Optional.of(new SegmentFile.Tail(id, SegmentFormat.read(sealed), sealed.length));
-        } catch (Damaged _) {
-            return Optional.empty(); // It is fetched again.
+    /** They are followed back from each end. One within a roll is a leftover, unless the chain has forked. */
+    private static Set<SealedFile> fewestOf(List<SealedFile> files, boolean forked) {
+        var byId = new LinkedHashMap<SegmentName.Id, SealedFile>();
+        files.stream()
+                .sorted(WIDEST_FIRST)
+                .forEach(file -> byId.putIfAbsent(file.name().id(), file));
+        Set<SegmentName.Id> followed =
+                files.stream().map(file -> file.name().before()).collect(toSet());
+        List<SealedFile> ends = byId.values().stream()
+                .filter(file -> !followed.contains(file.name().id()))
+                .filter(end -> forked
+                        || files.stream()
+                                .noneMatch(
+                                        roll -> roll.name().goesPast(end.name().last())))
+                .toList();
+        var needed = new LinkedHashSet<SealedFile>();
+        for (SealedFile last : ends) {
+            SealedFile file = last;
+            while (file != null && needed.add(file)) {
+                file = byId.get(file.name().before());
+            }
         }
+        return needed;
+    }
+
+    /** Of a store that has nothing of it. */
+    public static Chain none(JournalFolder folder, ChainId id) {
+        return new Chain(folder, id, Optional.empty(), List.of(), List.of(), List.of(), Set.of());
+    }
+
+    /** As it is once it has these too. */
+    public Chain with(List<SealedFile> more) {
+        return of(folder, id, note, bases, Stream.concat(files(), more.stream()).toList(), Optional.empty(), sidecars);
+    }
+
+    /** Whether its journal's directory was put back from an image, and then gave the same numbers to other segments. */
+    public boolean isForked() {
+        return sidecars.contains(id.forkMark());
+    }
+
+    /** All that it has but the tail, needed or not. */
+    public Stream<SealedFile> files() {
+        return Stream.concat(sealed().stream(), superseded.stream());
+    }
+
+    /** Its {@link #segments}, without the tail. */
+    public List<SealedFile> sealed() {
+        return segments.stream()
+                .filter(SealedFile.class::isInstance)
+                .map(SealedFile.class::cast)
+                .toList();
+    }
+
+    /** The file that has the segment of that number. */
+    public Optional<SealedFile> holderOf(long number) {
+        return sealed().stream().filter(file -> file.name().includes(number)).findFirst();
+    }
+
+    /** The first file that follows a segment which is missing. What its very first follows may have expired. */
+    public Optional<SegmentName> afterAHole(List<Chain> all) {
+        List<Chain> before = all.stream()
+                .filter(other ->
+                        other.number() == number() - 1 && other.journal().equals(journal()))
+                .toList();
+        Set<SegmentName.Id> present = Stream.concat(before.stream(), Stream.of(this))
+                .flatMap(each -> each.segments.stream())
+                .map(file -> file.name().id())
+                .collect(toSet());
+        return segments.stream()
+                .skip(before.isEmpty() ? 1 : 0)
+                .map(SegmentFile::name)
+                .filter(name -> name.first() > 1 && !present.contains(name.before()))
+                .findFirst();
     }
 
     /** Whether the journal of a span began afresh with this chain, at some time after it. */
@@ -145,7 +205,9 @@ public record Chain(
 
     public long size() {
         return bases.stream().mapToLong(base -> base.copy().size()).sum()
-                + segments.stream().mapToLong(SegmentFile::size).sum();
+                + Stream.concat(segments.stream(), superseded.stream())
+                        .mapToLong(SegmentFile::size)
+                        .sum();
     }
 
     public String location() {
@@ -157,7 +219,23 @@ public record Chain(
         bases.forEach(base -> {
             var _ = folder.bases().remove(base.copy());
         });
+        folder.removeAll(files().filter(file -> file.tier() == Tier.ROLLS)
+                .map(SealedFile::path)
+                .toList());
         folder.removeSubfolder(id.toString());
+        folder.removeAll(List.copyOf(sidecars));
         folder.remove(id.note());
+    }
+
+    /** Removes files that have been rolled up. The first goes first, so that a reader who lists meanwhile sees a hole, and looks again. */
+    public void removeRolledUp(List<SealedFile> files) {
+        List<String> paths = files.stream().map(SealedFile::path).toList();
+        paths.stream().limit(1).forEach(folder::remove);
+        folder.removeAll(paths.stream().skip(1).toList());
+        files.stream()
+                .filter(file -> file.tier() == Tier.BATCH)
+                .map(file -> id.path(file.name().batchFolder()))
+                .distinct()
+                .forEach(folder::removeIfEmpty);
     }
 }

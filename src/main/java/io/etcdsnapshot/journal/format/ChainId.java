@@ -39,8 +39,22 @@ public record ChainId(String stamp, String random, String node) {
                 .map(parts -> new ChainId(parts.group(1), parts.group(2), parts.group(3)));
     }
 
+    /** Tells it from all others, in few characters. */
+    String key() {
+        return stamp + "-" + random;
+    }
+
     public String note() {
-        return this + ".json";
+        return sidecar("json");
+    }
+
+    public String forkMark() {
+        return sidecar("forked");
+    }
+
+    /** The name of a small file that tells of this chain. */
+    String sidecar(String ending) {
+        return this + "." + ending;
     }
 
     public String path(String file) {
@@ -49,8 +63,7 @@ public record ChainId(String stamp, String random, String node) {
 
     /** The time is rounded up, since the base must never be taken for the state of an earlier one. */
     public SnapshotName baseName(long revision, Instant taken) {
-        return SnapshotName.of(
-                "r" + revision + "-" + stamp + "-" + random, node, taken.plusNanos(999_999_999), List.of(Suffix.ZSTD));
+        return SnapshotName.of("r" + revision + "-" + key(), node, taken.plusNanos(999_999_999), List.of(Suffix.ZSTD));
     }
 
     /** Empty unless it is the name of a base of this chain. */
@@ -63,6 +76,6 @@ public record ChainId(String stamp, String random, String node) {
 
     @Override
     public String toString() {
-        return stamp + "-" + random + "-" + node;
+        return key() + "-" + node;
     }
 }

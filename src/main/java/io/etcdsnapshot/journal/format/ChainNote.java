@@ -10,6 +10,7 @@ import java.util.Optional;
 /**
  * The small file that makes a chain known. It holds no key and no value, and is never encrypted.
  *
+ * @param version of the format in which the chain was begun
  * @param journal the same on all the chains that one journal directory has made
  * @param number counts those chains
  * @param etcdCluster etcd's own id for the cluster
@@ -17,9 +18,13 @@ import java.util.Optional;
  *     never falls.
  * @param gap why it does not continue the chain before it, as a clause; empty if it does, or is the first
  */
-public record ChainNote(String journal, long number, long etcdCluster, long raftLead, String gap) {
+public record ChainNote(int version, String journal, long number, long etcdCluster, long raftLead, String gap) {
     public static final int LARGEST = 64 << 10;
-    private static final int VERSION = 1;
+    public static final int VERSION = 2;
+
+    public ChainNote(String journal, long number, long etcdCluster, long raftLead, String gap) {
+        this(VERSION, journal, number, etcdCluster, raftLead, gap);
+    }
 
     /** Of the chain that continues this one. */
     public ChainNote next() {
@@ -28,7 +33,7 @@ public record ChainNote(String journal, long number, long etcdCluster, long raft
 
     public byte[] bytes() {
         ObjectNode json = Json.object()
-                .put("version", VERSION)
+                .put("version", version)
                 .put("journal", journal)
                 .put("number", number)
                 .put("etcdCluster", HexFormat.of().toHexDigits(etcdCluster))
@@ -40,12 +45,14 @@ public record ChainNote(String journal, long number, long etcdCluster, long raft
     /** Empty if it is garbled, or of a later version. */
     static Optional<ChainNote> read(byte[] bytes) {
         return Optional.of(Json.parse(bytes))
-                .filter(json -> json.path("version").asLong() == VERSION
+                .filter(json -> json.path("version").asLong() >= 1
+                        && json.path("version").asLong() <= VERSION
                         && json.path("journal").isTextual()
                         && json.path("number").isNumber()
                         && json.path("raftLead").isNumber()
                         && json.path("etcdCluster").asText().matches("\\p{XDigit}{16}"))
                 .map(json -> new ChainNote(
+                        json.path("version").asInt(),
                         json.path("journal").asText(),
                         json.path("number").asLong(),
                         HexFormat.fromHexDigitsToLong(json.path("etcdCluster").asText()),

@@ -8,8 +8,12 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.etcd.Watch;
 import io.etcdsnapshot.format.Damaged;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,6 +34,9 @@ public final class SegmentFormat {
     private static final int PREAMBLE = MAGIC.length + Integer.BYTES;
     private static final int SHA_256 = 32;
 
+    /** A record's length and its CRC. */
+    private static final int FRAME = 2 * Integer.BYTES;
+
     private static final byte HEADER = 'H';
     private static final byte REVISION = 'R';
     private static final byte MARK = 'M';
@@ -42,7 +49,7 @@ public final class SegmentFormat {
                 body -> body.putLong(header.number())
                         .put(HexFormat.of().parseHex(header.previous()))
                         .putLong(start.revision())
-                        .putLong(start.digest())
+                        .putLong(header.digest())
                         .putLong(start.until().toEpochMilli())
                         .putLong(start.lastLate().toEpochMilli()));
         return ByteBuffer.allocate(PREAMBLE + record.length)
@@ -71,9 +78,8 @@ public final class SegmentFormat {
     }
 
     private static byte[] framed(byte kind, int length, Consumer<ByteBuffer> body) {
-        ByteBuffer record = ByteBuffer.allocate(2 * Integer.BYTES + 1 + length)
-                .putInt(1 + length)
-                .put(kind);
+        ByteBuffer record =
+                ByteBuffer.allocate(FRAME + 1 + length).putInt(1 + length).put(kind);
         body.accept(record);
         return record.putInt(crcOf(record.slice(0, record.position()))).array();
     }
@@ -115,62 +121,109 @@ public final class SegmentFormat {
     /** It moves on only past a record that is whole. */
     private static Optional<ByteBuffer> nextRecord(ByteBuffer rest) {
         int at = rest.position();
-        int room = rest.remaining() - 2 * Integer.BYTES;
+        int room = rest.remaining() - FRAME;
         int length = room > 0 ? rest.getInt(at) : 0;
         if (length < 1
                 || length > room
                 || crcOf(rest.slice(at, Integer.BYTES + length)) != rest.getInt(at + Integer.BYTES + length)) {
             return Optional.empty();
         }
-        rest.position(at + 2 * Integer.BYTES + length);
+        rest.position(at + FRAME + length);
         return Optional.of(rest.slice(at + Integer.BYTES, length));
     }
 
     /** Throws {@link Failure} if only a later release can read it. */
-    public static Segment read(byte[] bytes) throws Damaged {
-        int length = bytes.length - SHA_256;
-        if (!hasMagic(bytes) || length < PREAMBLE) {
+    public static Segment read(byte[] bytes, Segment.Visitor visitor) throws IOException {
+        return read(new ByteArrayInputStream(bytes), visitor);
+    }
+
+    /** Of a stream that holds nothing else, and that supports marks. */
+    static Segment read(InputStream in, Segment.Visitor visitor) throws IOException {
+        var hashed = new DigestInputStream(in, Digests.sha256());
+        byte[] preamble = hashed.readNBytes(PREAMBLE);
+        if (!hasMagic(preamble)) {
             throw new Damaged("it does not start as a segment does");
         }
-        ByteBuffer rest = ByteBuffer.wrap(bytes, MAGIC.length, length - MAGIC.length);
-        int version = rest.getInt();
-        byte[] checksum = sha256(bytes, length);
-        if (!Arrays.equals(checksum, 0, SHA_256, bytes, length, bytes.length)) {
-            throw new Damaged("its content does not match its SHA-256 checksum");
-        } else if (version != VERSION) {
-            throw Failure.of(
-                    "the journal has a segment of version " + version + ", which only a later release can read");
+        int version = ByteBuffer.wrap(preamble).getInt(MAGIC.length);
+        if (version != VERSION) {
+            while (!isAtChecksum(hashed)) {
+                var _ = hashed.read();
+            }
+            var _ = checksum(hashed);
+            throw tooNew("segment", version);
         }
         try {
-            return records(rest, HexFormat.of().formatHex(checksum));
+            return records(hashed, visitor);
         } catch (BufferUnderflowException e) {
             throw garbled();
         }
     }
 
-    private static Segment records(ByteBuffer rest, String checksum) throws Damaged {
-        Segment.Header header = header(nextRecord(rest).orElseThrow(SegmentFormat::garbled));
-        var items = new ArrayList<Item>();
+    static Failure tooNew(String what, int version) {
+        return Failure.of(
+                "the journal has a " + what + " of version " + version + ", which only a later release can read");
+    }
+
+    private static Segment records(DigestInputStream in, Segment.Visitor visitor) throws IOException {
+        ByteBuffer record = nextRecord(in, LARGEST);
+        int size = PREAMBLE + FRAME + record.remaining() + SHA_256;
+        Segment.Header header = header(record);
+        visitor.begin(header);
         Position position = header.start();
-        while (rest.hasRemaining()) {
-            Item item = item(nextRecord(rest).orElseThrow(SegmentFormat::garbled));
-            if (item instanceof Item.Arrival(var revision, var _) && revision.number() != position.revision() + 1) {
-                throw new Damaged("it lacks revision " + (position.revision() + 1));
+        Optional<Revision> last = Optional.empty();
+        while (!isAtChecksum(in)) {
+            record = nextRecord(in, LARGEST - size);
+            size += FRAME + record.remaining();
+            Item item = item(record);
+            if (item instanceof Item.Arrival(var revision, var _)) {
+                if (revision.number() != position.revision() + 1) {
+                    throw new Damaged("it lacks revision " + (position.revision() + 1));
+                }
+                last = Optional.of(revision);
             }
-            items.add(item);
+            visitor.item(item, position);
             position = position.after(item);
         }
-        return new Segment(header, items, position, checksum);
+        return new Segment(header, position, last.map(Revision::digest).orElse(header.digest()), checksum(in), size);
+    }
+
+    /** It looks ahead, which the hash must not see. */
+    private static boolean isAtChecksum(DigestInputStream in) throws IOException {
+        in.on(false);
+        in.mark(SHA_256 + 1);
+        boolean there = in.readNBytes(SHA_256 + 1).length <= SHA_256;
+        in.reset();
+        in.on(true);
+        return there;
+    }
+
+    private static String checksum(DigestInputStream in) throws IOException {
+        byte[] checksum = in.getMessageDigest().digest();
+        if (!Arrays.equals(checksum, in.readAllBytes())) {
+            throw new Damaged("its content does not match its SHA-256 checksum");
+        }
+        return HexFormat.of().formatHex(checksum);
+    }
+
+    private static ByteBuffer nextRecord(InputStream in, int room) throws IOException {
+        int length = ByteBuffer.wrap(in.readNBytes(Integer.BYTES)).getInt();
+        if (length < 1 || length > room) {
+            throw garbled();
+        }
+        ByteBuffer record = ByteBuffer.allocate(FRAME + length).putInt(length);
+        int count = in.readNBytes(record.array(), Integer.BYTES, record.remaining());
+        return nextRecord(record.slice(0, Integer.BYTES + count)).orElseThrow(SegmentFormat::garbled);
     }
 
     private static Segment.Header header(ByteBuffer body) throws Damaged {
         if (body.get() != HEADER) {
             throw garbled();
         }
-        return new Segment.Header(
-                body.getLong(),
-                HexFormat.of().formatHex(bytes(body, SHA_256)),
-                new Position(body.getLong(), body.getLong(), time(body), time(body)));
+        long number = body.getLong();
+        String previous = HexFormat.of().formatHex(bytes(body, SHA_256));
+        long revision = body.getLong();
+        long digest = body.getLong();
+        return new Segment.Header(number, previous, new Position(revision, time(body), time(body)), digest);
     }
 
     private static Item item(ByteBuffer body) throws Damaged {

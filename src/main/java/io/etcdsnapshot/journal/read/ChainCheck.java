@@ -1,10 +1,9 @@
 package io.etcdsnapshot.journal.read;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.CopyChecker;
 import io.etcdsnapshot.catalog.Lineage;
@@ -14,6 +13,7 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.NoIdentity;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.read.StoredKeys;
@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.function.LongConsumer;
 
 /** Reads stored chains in full. Without an identity, it checks the stored bytes of encrypted ones, and how they are tied. */
 public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyChecker checker) {
@@ -41,7 +41,7 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
     public record Checked(
             StoreId store,
             String location,
-            int segments,
+            long segments,
             long firstRevision,
             long lastRevision,
             boolean opened,
@@ -114,7 +114,7 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
         return new Checked(
                 chain.folder().id(),
                 chain.location(),
-                segments.size(),
+                segments.getLast().name().last() - segments.getFirst().name().first() + 1,
                 segments.getFirst().name().from(),
                 segments.getLast().name().to(),
                 opened,
@@ -126,20 +126,10 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
         if (chain.note().isEmpty()) {
             throw new Damaged("its note is missing or garbled, or only a later release can read it");
         }
-        List<Chain> before = holding.chains().stream()
-                .filter(other -> other.journal().equals(chain.journal()) && other.number() == chain.number() - 1)
-                .toList();
-        Set<SegmentName.Id> present = Stream.concat(before.stream(), Stream.of(chain))
-                .flatMap(each -> each.segments().stream())
-                .map(file -> file.name().id())
-                .collect(toSet());
-        // What its first segment follows may have expired.
-        for (SegmentFile file : chain.segments()
-                .subList(before.isEmpty() ? 1 : 0, chain.segments().size())) {
-            if (file.name().number() > 1 && !present.contains(file.name().before())) {
-                throw new Damaged("segment " + (file.name().number() - 1) + " is missing, which ends at revision "
-                        + file.name().from());
-            }
+        Optional<SegmentName> behind = chain.afterAHole(holding.chains());
+        if (behind.isPresent()) {
+            throw new Damaged("segment " + (behind.get().first() - 1) + " is missing, which ends at revision "
+                    + behind.get().from());
         }
         SegmentFile last = chain.segments().getLast();
         if (holding.spans().stream().noneMatch(span -> span.includes(last))) {
@@ -167,10 +157,11 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
     /** Returns whether all were opened. */
     private boolean checkSegments(Chain chain) throws IOException {
         boolean opened = true;
-        try (var segments = new ReadAhead(chain.folder(), chain.segments(), checker.identities())) {
+        LongConsumer progress = ReadAhead.progress(chain.segments(), Transfer.VERIFYING, checker.reporter());
+        try (var segments = new ReadAhead(chain.folder(), chain.segments(), checker.identities(), progress)) {
             while (segments.hasNext()) {
                 try {
-                    var _ = segments.next();
+                    var _ = segments.next(Segment.Visitor.NONE);
                 } catch (NoIdentity e) {
                     if (!checker.identities().isEmpty()) {
                         throw Failure.of(

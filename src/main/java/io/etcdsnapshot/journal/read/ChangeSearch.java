@@ -6,6 +6,8 @@ import static java.util.Comparator.reverseOrder;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Transfer;
 import io.etcdsnapshot.catalog.ClusterChoice;
 import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.StoredCopy;
@@ -34,7 +36,10 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finds what one cluster's journals say of some keys. It reads each stretch of time in one store only, the cheapest. */
 public final class ChangeSearch {
@@ -58,10 +63,17 @@ public final class ChangeSearch {
 
     private final List<Span> spans;
     private final Identities identities;
+    private final Reporter reporter;
     private final Instant until;
     private final Map<StoreId, Failure> failures = new TreeMap<>();
 
-    public ChangeSearch(JournalCatalog journals, ClusterChoice clusters, SnapshotFilter wanted, Identities identities) {
+    public ChangeSearch(
+            JournalCatalog journals,
+            ClusterChoice clusters,
+            SnapshotFilter wanted,
+            Identities identities,
+            Reporter reporter) {
+        this.reporter = reporter;
         List<JournalCatalog.Holding> holdings = wanted.filter().series().isPresent()
                 ? List.of()
                 : journals.inUse(wanted.filter().stores());
@@ -130,45 +142,65 @@ public final class ChangeSearch {
         return List.copyOf(failures.values());
     }
 
-    /** Hands over the changes that arrived between two times, newest first, for as long as the taker returns true. */
-    public void visit(Predicate<Key> keys, Instant from, Instant to, Predicate<Change> taker) {
+    /**
+     * Hands over the changes that arrived between two times, newest first, for as long as the taker returns true.
+     *
+     * @param gist what is to be kept of each until its turn comes. A file is read from its start, and may hold many.
+     */
+    public <T> void visit(Predicate<Key> keys, Instant from, Instant to, Function<Change, T> gist, Predicate<T> taker) {
         var seen = new HashSet<Map.Entry<Long, Long>>();
-        for (Source source : sources(from, to)) {
-            try (var segments = new ReadAhead(source.folder(), source.newestFirst(), identities)) {
-                while (segments.hasNext()) {
-                    for (Change change :
-                            next(segments, source.folder(), keys, seen).reversed()) {
-                        if (!change.time().isBefore(from) && !change.time().isAfter(to) && !taker.test(change)) {
-                            return;
+        List<Source> sources = sources(from, to);
+        LongConsumer progress = ReadAhead.progress(
+                sources.stream()
+                        .flatMap(source -> source.newestFirst().stream())
+                        .toList(),
+                Transfer.SEARCHING,
+                reporter);
+        for (Source source : sources) {
+            StoreId store = source.folder().id();
+            try (var files = new ReadAhead(source.folder(), source.newestFirst(), identities, progress)) {
+                while (files.hasNext()) {
+                    var found = new ArrayList<T>();
+                    boolean isSound = readNext(files, source.folder(), (item, before) -> {
+                        if (item instanceof Item.Arrival arrival
+                                && !arrival.time().isBefore(from)
+                                && !arrival.time().isAfter(to)) {
+                            changesIn(arrival, before, keys, store, seen)
+                                    .map(gist)
+                                    .forEach(found::add);
                         }
+                    });
+                    if (isSound && !found.reversed().stream().allMatch(taker)) {
+                        return;
                     }
                 }
             }
         }
     }
 
-    private List<Change> next(
-            ReadAhead segments, JournalFolder folder, Predicate<Key> keys, Set<Map.Entry<Long, Long>> seen) {
+    private static Stream<Change> changesIn(
+            Item.Arrival arrival,
+            Position before,
+            Predicate<Key> keys,
+            StoreId store,
+            Set<Map.Entry<Long, Long>> seen) {
+        Revision revision = arrival.revision();
+        List<Revision.Effect> effects = revision.effects().stream()
+                .filter(effect -> keys.test(effect.key()))
+                .toList();
+        // Two nodes cut their segments in different places.
+        return effects.isEmpty() || !seen.add(Map.entry(revision.number(), revision.digest()))
+                ? Stream.empty()
+                : effects.stream()
+                        .map(effect ->
+                                new Change(revision.number(), arrival.time(), before.isLate(arrival), store, effect));
+    }
+
+    /** Returns whether the file could be read, and was sound. */
+    private boolean readNext(ReadAhead files, JournalFolder folder, Segment.Visitor visitor) {
         try {
-            Segment segment = segments.next();
-            var changes = new ArrayList<Change>();
-            Position position = segment.header().start();
-            for (Item item : segment.items()) {
-                if (item instanceof Item.Arrival arrival) {
-                    Revision revision = arrival.revision();
-                    List<Revision.Effect> effects = revision.effects().stream()
-                            .filter(effect -> keys.test(effect.key()))
-                            .toList();
-                    boolean late = position.isLate(arrival);
-                    // Two nodes cut their segments in different places.
-                    if (!effects.isEmpty() && seen.add(Map.entry(revision.number(), revision.digest()))) {
-                        effects.forEach(effect ->
-                                changes.add(new Change(revision.number(), arrival.time(), late, folder.id(), effect)));
-                    }
-                }
-                position = position.after(item);
-            }
-            return changes;
+            var _ = files.next(visitor);
+            return true;
         } catch (NoIdentity e) {
             failures.putIfAbsent(
                     folder.id(),
@@ -180,7 +212,7 @@ public final class ChangeSearch {
         } catch (Failure e) {
             failures.putIfAbsent(folder.id(), e);
         }
-        return List.of();
+        return false;
     }
 
     /** The segments to read, newest first, in batches of one store. */

@@ -10,6 +10,7 @@ import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.JournalBases;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.journal.format.Span;
@@ -57,7 +58,8 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     }
 
     private Holding list(JournalFolder folder) {
-        Attempt<List<Chain>> listing = Attempt.of(() -> Chain.allIn(folder, basesIn(folder)));
+        Attempt<List<Chain>> listing = Attempt.of(
+                () -> ChainListing.of(folder, basesIn(folder), _ -> true).chains());
         List<Chain> chains = listing.value().orElse(List.of());
         return new Holding(
                 folder,

@@ -28,7 +28,10 @@ final class MomentSearch {
         this.newestFirst = spans.stream()
                 .sorted(comparing((Span span) -> span.base().time())
                         .thenComparingLong(span -> span.chain().number())
-                        .reversed())
+                        .reversed()
+                        // Of a fork, the course that was cut off saw the time in which the other only seems to have
+                        // been idle.
+                        .thenComparing(Span::end))
                 .toList();
         this.point = point;
     }

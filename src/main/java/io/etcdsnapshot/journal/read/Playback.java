@@ -1,6 +1,7 @@
 package io.etcdsnapshot.journal.read;
 
 import io.etcdsnapshot.database.Replay;
+import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.journal.format.Item;
@@ -14,7 +15,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** Adds a span's revisions to its base, up to a point. It is for one use. */
-final class Playback {
+final class Playback implements Segment.Visitor {
     private final Span span;
     private final Point point;
     private final Replay replay;
@@ -24,6 +25,12 @@ final class Playback {
     private Moment.Reached reached;
 
     private boolean stopped;
+
+    /** The last that was played. */
+    private Optional<Segment> played = Optional.empty();
+
+    /** Whether the segment that is being read is one of those. */
+    private boolean isRepeat;
 
     private Playback(Span span, Point point, Replay replay) {
         this.span = span;
@@ -41,15 +48,9 @@ final class Playback {
         if (replay.start().revision() != baseRevision) {
             throw new Damaged("its base is at revision " + replay.start().revision() + ", whatever its name says");
         }
-        try (var segments = new ReadAhead(span.chain().folder(), span.segments(), identities)) {
-            Optional<Segment.Header> expected = Optional.empty();
-            while (!hasArrived() && segments.hasNext()) {
-                Segment segment = segments.next();
-                if (!expected.orElse(segment.header()).equals(segment.header())) {
-                    throw new Damaged("segment " + segment.header().number() + " does not continue the one before it");
-                }
-                play(segment);
-                expected = Optional.of(segment.next());
+        try (var files = new ReadAhead(span.chain().folder(), span.segments(), identities, _ -> {})) {
+            while (!hasArrived() && files.hasNext()) {
+                played = Optional.of(files.next(this).getLast());
                 onProgress.run();
             }
         }
@@ -60,23 +61,33 @@ final class Playback {
         return stopped || (point instanceof Point.Revision wanted && reached.revision() == wanted.number());
     }
 
-    private void play(Segment segment) throws IOException {
-        Position position = segment.header().start();
-        requireHistoryOfBase(position);
-        for (Item item : segment.items()) {
-            if (hasArrived()) {
-                return;
-            } else if (position.revision() >= baseRevision) {
-                take(item, position);
+    @Override
+    public void begin(Segment.Header header) throws Damaged {
+        if (played.isPresent()) {
+            long next = played.get().next().number();
+            isRepeat = header.number() < next;
+            if (header.number() == next) {
+                header.requireToFollow(played.get());
             }
-            position = position.after(item);
-            requireHistoryOfBase(position);
+        }
+        if (header.start().revision() == baseRevision) {
+            requireHistoryOfBase(header.digest());
         }
     }
 
-    private void requireHistoryOfBase(Position position) throws Damaged {
-        if (position.revision() == baseRevision
-                && !position.agreesWith(replay.start().digest())) {
+    @Override
+    public void item(Item item, Position before) throws IOException {
+        if (isRepeat || hasArrived()) {
+            return;
+        } else if (before.revision() >= baseRevision) {
+            take(item, before);
+        } else if (item instanceof Item.Arrival(var revision, var _) && revision.number() == baseRevision) {
+            requireHistoryOfBase(revision.digest());
+        }
+    }
+
+    private void requireHistoryOfBase(long digest) throws Damaged {
+        if (!Revision.agree(digest, replay.start().digest())) {
             throw new Damaged("its base and its segments are of different histories");
         }
     }

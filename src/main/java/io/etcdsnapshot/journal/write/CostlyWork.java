@@ -27,6 +27,7 @@ final class CostlyWork {
         Instant start = clock.instant();
         try {
             work.run();
+            failures = 0;
         } catch (Failure e) {
             Duration rest = Duration.between(start, clock.instant()).abs().multipliedBy(1L << Math.min(failures++, 6));
             throw breaker.trip(e, Collections.min(List.of(rest, LONGEST_REST)));

@@ -24,7 +24,7 @@ final class CurrentChain implements AutoCloseable {
     /** Changes beyond this, or beyond a quarter of the base, make a moment slow to build and too large for etcd's quota. */
     private static final long MOST_BYTES = 256 << 20;
 
-    /** Each takes a request of its own. */
+    /** Until their chain is finished, each batch of them takes a request of its own. */
     private static final int MOST_SEGMENTS = 20_000;
 
     /** Of a chain that an earlier run has written, only the compressed size is known. */
@@ -43,9 +43,12 @@ final class CurrentChain implements AutoCloseable {
     private Optional<Task<Attempt<Chain.Base>>> taking = Optional.empty();
     private long nextAttempt = System.nanoTime();
     private long bytes;
-    private int segments;
+    private long segments;
 
-    /** Whether its base is from before the cluster had an id, or is a suspect one of an earlier run, whose loss may have been accepted since. */
+    /**
+     * Whether it is of an earlier format, or its base is from before the cluster had an id, or is a suspect one of an earlier run,
+     * whose loss may have been accepted since.
+     */
     private boolean outdated;
 
     /** @param retry that of taking a base */
@@ -59,9 +62,11 @@ final class CurrentChain implements AutoCloseable {
         this.id = open.chain().id();
         this.note = open.note();
         this.base = open.chain().usableBase();
-        this.outdated = base.filter(not(Chain.Base::isGood)).isPresent();
+        this.outdated = note.version() < ChainNote.VERSION
+                || base.filter(not(Chain.Base::isGood)).isPresent();
 
-        this.segments = open.chain().segments().size();
+        this.segments =
+                open.next().number() - open.chain().segments().getFirst().name().first();
         this.bytes = USUAL_RATIO
                 * open.chain().segments().stream().mapToLong(SegmentFile::size).sum();
         this.recorder = recorderFrom(open.next());
@@ -73,7 +78,7 @@ final class CurrentChain implements AutoCloseable {
 
     private void sealed(JournalDisk.Sealing sealing) {
         segments++;
-        bytes += sealing.plainSize();
+        bytes += sealing.segment().size();
         uploaders.send(note, sealing.file());
     }
 

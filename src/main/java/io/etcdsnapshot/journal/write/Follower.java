@@ -37,6 +37,9 @@ final class Follower {
     /** Whether the chain's last revision has yet to be seen again. */
     private boolean unconfirmed;
 
+    /** By which that is known again. */
+    private long digest;
+
     private long databaseSize;
     private long probes;
     private long bytesSinceRoom;
@@ -53,8 +56,9 @@ final class Follower {
      *
      * @throws Failure if it may be later
      */
-    String follow(ChainNote note) {
+    String follow(ChainNote note, long lastDigest) {
         Position start = chain.position();
+        digest = lastDigest;
         ClusterStanding now = etcd.standing();
         databaseSize = now.databaseSize();
         // A restore can keep the cluster's id, and the revision may have passed ours again since.
@@ -63,12 +67,12 @@ final class Follower {
                 || now.raftIndex() - now.revision() < note.raftLead()) {
             return REPLACED;
         }
-        unconfirmed = start.digest() != Revision.UNKNOWN;
+        unconfirmed = digest != Revision.UNKNOWN;
         // A revision with no digest had been compacted, and in its own history it still is.
         if (!unconfirmed && start.revision() > 1 && !etcd.hasCompacted(start.revision())) {
             return REPLACED;
         }
-        try (Watch watch = etcd.watchBehind(start.revision(), unconfirmed, bases.clock())) {
+        try (Watch watch = etcd.watchBehind(start.revision(), unconfirmed, now.revision(), bases.clock())) {
             bases.reporter().info("Following etcd at " + etcd.endpoint() + " from revision " + start.revision() + ".");
             while (true) {
                 Optional<String> end = watch.next(chain.tend()).flatMap(news -> take(news, watch));
@@ -98,7 +102,7 @@ final class Follower {
     private Optional<String> take(List<Revision> revisions, Instant arrival) {
         for (Revision revision : revisions) {
             Position last = chain.position();
-            if (unconfirmed && (revision.number() != last.revision() || !last.agreesWith(revision.digest()))) {
+            if (unconfirmed && (revision.number() != last.revision() || !Revision.agree(digest, revision.digest()))) {
                 return Optional.of(etcd.hasCompacted(last.revision()) ? COMPACTED : REPLACED);
             } else if (!unconfirmed && revision.number() != last.revision() + 1) {
                 return Optional.of("etcd did not send revision " + (last.revision() + 1));

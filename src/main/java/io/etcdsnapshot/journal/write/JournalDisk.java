@@ -2,19 +2,16 @@ package io.etcdsnapshot.journal.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.format.Damaged;
-import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
-import io.etcdsnapshot.journal.format.SegmentFormat;
-import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.journal.format.Span;
-import io.etcdsnapshot.os.Heap;
-import io.etcdsnapshot.store.StoreFormat;
+import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import java.io.IOException;
 import java.util.List;
@@ -24,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** This node's chains in its own journal directory, for the one process that holds that directory's lock. */
 public final class JournalDisk {
-    static final StoreFormat TERMS = StoreFormat.plain(StoreFormat.Compression.ZSTD);
 
     /** In a chain's folder, with the reason why it will never be continued. */
     private static final String END = "end";
@@ -44,12 +40,14 @@ public final class JournalDisk {
 
     private final JournalDirectory folder;
     private final String node;
+    private final Reporter reporter;
 
     /** The chains that have turned out to be of no use for further changes. Any thread may find that. */
     private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
 
-    public JournalDisk(JournalDirectory folder, String node) {
+    public JournalDisk(JournalDirectory folder, String node, Reporter reporter) {
         this.folder = folder;
+        this.reporter = reporter;
         this.node = node;
     }
 
@@ -63,9 +61,26 @@ public final class JournalDisk {
 
     /** Oldest first. Nodes may share the directory. */
     List<Chain> chains() {
-        return Chain.allIn(folder).stream()
-                .filter(chain -> chain.id().node().equals(node))
+        return listingOf(folder).chains();
+    }
+
+    /** Those that a store should have. */
+    List<Chain> begunChains() {
+        return chains().stream()
+                .filter(chain -> chain.note().isPresent() && !chain.segments().isEmpty())
                 .toList();
+    }
+
+    /** This node's chains in any store. */
+    ChainListing listingOf(JournalFolder store) {
+        return ChainListing.of(store, id -> id.node().equals(node));
+    }
+
+    /** Whether the journal has gone on to a later one. */
+    static boolean isFinished(Chain chain, List<Chain> all) {
+        return all.stream()
+                .anyMatch(other ->
+                        other.number() > chain.number() && !other.segments().isEmpty());
     }
 
     /**
@@ -110,7 +125,7 @@ public final class JournalDisk {
             return new Open(
                     newest,
                     newest.note().orElseThrow(),
-                    newest.segments().getLast().read(Identities.NONE).next());
+                    newest.sealed().getLast().check().segments().getLast().next());
         } catch (IOException e) {
             return new Ended(newest.note(), "the journal's last segment was damaged");
         }
@@ -118,35 +133,30 @@ public final class JournalDisk {
 
     /** Makes a segment of the tail's whole records, if it has any. */
     Optional<Sealing> sealTail(ChainId chain) {
-        Optional<Sealing> sealed = SegmentFile.Tail.content(folder, chain).map(bytes -> store(chain, bytes));
+        Optional<Sealing> sealed = SegmentFile.Tail.of(folder, chain).map(this::store);
         folder.remove(chain.path(SegmentFile.Tail.FILE));
         return sealed;
     }
 
     /** A new segment, and its file. */
-    record Sealing(Segment segment, SegmentFile.Sealed file, int plainSize) {}
+    record Sealing(Segment segment, SealedFile file) {}
 
     /** Every chain starts with one that holds nothing, so that it alone tells where to go on. */
     Sealing storeEmpty(ChainId chain, Segment.Header header) {
-        return store(chain, SegmentFormat.sealed(SegmentFormat.start(header)).orElseThrow());
+        return store(SegmentFile.Tail.empty(chain, header));
     }
 
-    private Sealing store(ChainId chain, byte[] bytes) {
-        Heap.trim();
-        try {
-            Segment segment = SegmentFormat.read(bytes);
-            return new Sealing(
-                    segment,
-                    SegmentFile.Sealed.write(folder, TERMS, chain, SegmentName.of(segment), bytes),
-                    bytes.length);
-        } catch (Damaged e) {
-            throw Failure.cannot("seal", folder.path(chain.path(SegmentFile.Tail.FILE)), e);
+    private Sealing store(SegmentFile.Tail tail) {
+        return new Sealing(tail.segment(), SealedFile.seal(folder, tail));
+    }
+
+    /** Of a chain that has lost something. */
+    void spoil(ChainId chain) {
+        if (spoiled.add(chain)) {
+            reporter.warn(
+                    "Part of the chain " + folder.location(chain.toString())
+                            + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more.");
         }
-    }
-
-    /** Returns whether that is news. */
-    boolean markSpoiled(ChainId chain) {
-        return spoiled.add(chain);
     }
 
     boolean isSpoiled(ChainId chain) {

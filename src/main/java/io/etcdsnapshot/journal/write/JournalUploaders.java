@@ -6,7 +6,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainNote;
-import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Clock;
 import java.time.Duration;
@@ -18,73 +18,64 @@ final class JournalUploaders implements AutoCloseable {
     /** How long a journal that is stopping waits for the stores. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
-    private static final Duration LONGEST_PAUSE_FOR_BASES = Duration.ofMinutes(1);
-
-    private record Lanes(JournalUploader uploader, RetryingWorker segments, RetryingWorker bases) {}
-
     private final JournalDisk journal;
     private final JournalIntervals intervals;
     private final Clock clock;
     private final Reporter reporter;
-    private final List<Lanes> stores;
-    private final RetryingWorker expiry;
+    private final List<StoreWorkers> stores;
+    private final RollUp rollUp;
+    private final RetryingWorker upkeep;
 
-    JournalUploaders(Bases bases, List<JournalUploader.Route> routes, JournalIntervals intervals) {
+    /** Since the disk was last asked to roll up. */
+    private long sealedBytes;
+
+    JournalUploaders(Bases bases, List<StoreRoute> routes, JournalIntervals intervals) {
         this.journal = bases.journal();
         this.intervals = intervals;
         this.clock = bases.clock();
         this.reporter = bases.reporter();
         this.stores = routes.stream()
-                .map(route -> lanesOf(new JournalUploader(route, bases)))
+                .map(route -> new StoreWorkers(route, bases, intervals))
                 .toList();
-        this.expiry = new RetryingWorker(
-                this::expire, intervals.upkeep(), new Retry("Removing old chains", intervals.upkeep(), reporter));
+        this.rollUp = new RollUp(journal);
+        this.upkeep = new RetryingWorker(
+                this::tendDisk,
+                intervals.upkeep(),
+                new Retry("Keeping the chains on the disk", intervals.upkeep(), reporter));
+        compare();
     }
 
-    private Lanes lanesOf(JournalUploader uploader) {
-        String store = "the store " + uploader.store();
-        var segments = new RetryingWorker(
-                uploader::sendSegments,
-                intervals.upkeep(),
-                new Retry("Sending changes to " + store, intervals.flush(), reporter));
-        var bases = new RetryingWorker(
-                () -> uploader.compare(segments::ask, Expiry.at(clock.instant(), intervals)),
-                intervals.upkeep(),
-                new Retry("Keeping the chains in " + store, LONGEST_PAUSE_FOR_BASES, reporter));
-        return new Lanes(uploader, segments, bases);
-    }
-
-    private void expire() {
+    private void tendDisk() {
         List<Chain> chains = journal.chains();
-        JournalDisk.broken(chains)
-                .filter(journal::markSpoiled)
-                .ifPresent(
-                        id -> reporter.warn(
-                                "Part of the chain " + journal.folder().location(id.toString())
-                                        + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more."));
-        for (Chain chain : Expiry.at(clock.instant(), intervals).among(chains)) {
+        JournalDisk.broken(chains).ifPresent(journal::spoil);
+        List<Chain> expired = Expiry.at(clock.instant(), intervals).among(chains);
+        for (Chain chain : expired) {
             chain.remove();
             reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
         }
+        if (rollUp.run(chains.stream().filter(not(expired::contains)).toList())) {
+            stores.forEach(StoreWorkers::sendRolls);
+        }
     }
 
-    void send(ChainNote note, SegmentFile.Sealed file) {
-        for (Lanes lanes : stores) {
-            if (!lanes.uploader().add(note, file)) {
-                lanes.bases().ask();
-            }
-            lanes.segments().ask();
+    void send(ChainNote note, SealedFile segment) {
+        stores.forEach(store -> store.send(note, segment));
+        sealedBytes += segment.size();
+        if (segment.name().last() == segment.name().batch() || sealedBytes >= RollPlan.LARGE / 4) {
+            sealedBytes = 0;
+            upkeep.ask();
         }
     }
 
     /** For when the disk has something new that was not given to {@link #send}. */
     void compare() {
-        expiry.ask();
-        stores.forEach(lanes -> lanes.bases().ask());
+        upkeep.ask();
+        stores.forEach(StoreWorkers::compare);
     }
 
     @Override
     public void close() {
+        upkeep.close();
         Interrupted.despite(() -> {
             long start = System.nanoTime();
             while (behind().findAny().isPresent() && System.nanoTime() - start < LAST_CALL.toNanos()) {
@@ -93,14 +84,10 @@ final class JournalUploaders implements AutoCloseable {
         });
         behind().forEach(store ->
                 reporter.warn("The store " + store + " lacks the last changes. They are sent at the next start."));
-        Stream.concat(Stream.of(expiry), stores.stream().flatMap(lanes -> Stream.of(lanes.segments(), lanes.bases())))
-                .forEach(RetryingWorker::close);
+        stores.forEach(StoreWorkers::close);
     }
 
     private Stream<StoreId> behind() {
-        return stores.stream()
-                .map(Lanes::uploader)
-                .filter(not(JournalUploader::hasSentAll))
-                .map(JournalUploader::store);
+        return stores.stream().filter(StoreWorkers::lacksChanges).map(StoreWorkers::store);
     }
 }

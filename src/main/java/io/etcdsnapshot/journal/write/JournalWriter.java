@@ -16,8 +16,6 @@ import io.etcdsnapshot.journal.format.Item;
 import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.os.DirectoryLock;
-import io.etcdsnapshot.os.Heap;
-import io.etcdsnapshot.snapshot.StoreId;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +33,7 @@ public final class JournalWriter {
     private final EtcdClient etcd;
     private final Bases bases;
     private final JournalDisk journal;
-    private final List<JournalUploader.Route> routes;
+    private final List<StoreRoute> routes;
     private final JournalIntervals intervals;
     private final Reporter reporter;
     private final Retry following;
@@ -45,11 +43,7 @@ public final class JournalWriter {
     private final Retry restarting;
 
     public JournalWriter(
-            EtcdClient etcd,
-            Bases bases,
-            List<JournalUploader.Route> routes,
-            JournalIntervals intervals,
-            Reporter reporter) {
+            EtcdClient etcd, Bases bases, List<StoreRoute> routes, JournalIntervals intervals, Reporter reporter) {
         this.etcd = etcd;
         this.bases = bases;
         this.journal = bases.journal();
@@ -64,26 +58,15 @@ public final class JournalWriter {
     /** It ends with {@link Interrupted}, once it has sealed what it holds and has given the stores a moment to take that. */
     public void run() {
         Path directory = journal.folder().path("");
+        String stores = routes.stream().map(route -> route.folder().id().text()).collect(joining(", "));
         // The lock goes with the directory, if someone removes that.
         while (true) {
             journal.folder().create();
             try (DirectoryLock lock = DirectoryLock.tryAcquire(directory)
                     .orElseThrow(
                             () -> Failure.busy("another journal is running in " + directory, "stop that one first"))) {
-                reporter.info("Keeping the journal in " + directory
-                        + (routes.stream()
-                                        .map(route -> route.folder().id())
-                                        .toList()
-                                        .isEmpty()
-                                ? ", and in no store."
-                                : ", and in "
-                                        + routes.stream()
-                                                .map(route -> route.folder().id())
-                                                .toList()
-                                                .stream()
-                                                .map(StoreId::text)
-                                                .collect(joining(", "))
-                                        + "."));
+                reporter.info("Keeping the journal in " + directory + ", and in "
+                        + (stores.isEmpty() ? "no store" : stores) + ".");
                 keepWhile(() -> lock.isOn(directory));
             }
         }
@@ -94,7 +77,7 @@ public final class JournalWriter {
         var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
         try (var uploaders = new JournalUploaders(bases, routes, intervals)) {
             while (locked.getAsBoolean()) {
-                Heap.trim();
+
                 Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, uploaders)))
                         .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
             }
@@ -128,7 +111,7 @@ public final class JournalWriter {
                             chain,
                             bases,
                             () -> List.of(following, restarting).forEach(Retry::succeeded))
-                    .follow(open.note());
+                    .follow(open.note(), open.next().digest());
             journal.end(chain.id(), gap);
             reporter.warn("The journal has a gap, because " + gap + ". It goes on from a new base.");
         }
@@ -150,9 +133,11 @@ public final class JournalWriter {
                     ended.gap());
             journal.note(id, note);
             var _ = bases.publish(taken, id);
-            var start = new Position(base.revision(), base.digest(), asked.until(), Instant.EPOCH);
+            var start = new Position(base.revision(), asked.until(), Instant.EPOCH);
             uploaders.send(
-                    note, journal.storeEmpty(id, Segment.Header.first(start)).file());
+                    note,
+                    journal.storeEmpty(id, Segment.Header.first(start, base.digest()))
+                            .file());
             uploaders.compare();
         }
     }

@@ -101,14 +101,16 @@ final class Recorder implements AutoCloseable {
         long now = after(Duration.ZERO);
         if (now >= sealAt) {
             seal();
-        } else if (write(now >= syncAt)) {
+        } else if (now >= syncAt) {
+            write(true);
             syncAt = NEVER;
+        } else {
+            write(false);
         }
         return Duration.ofNanos(Math.min(syncAt, sealAt) - now);
     }
 
-    /** Returns whether it has synced. */
-    private boolean write(boolean sync) {
+    private void write(boolean sync) {
         Path file = journal.folder().path(chain.path(SegmentFile.Tail.FILE));
         try {
             if (tail == null && size > 0) {
@@ -122,7 +124,7 @@ final class Recorder implements AutoCloseable {
                     tail.force(false);
                 }
             }
-            return sync;
+
         } catch (IOException e) {
             throw Failure.cannot("write", file, e);
         }
@@ -131,7 +133,7 @@ final class Recorder implements AutoCloseable {
     /** Returns what the next segment starts with. */
     Segment.Header seal() {
         if (size > 0) {
-            var _ = write(false);
+            write(false);
             closeTail();
             JournalDisk.Sealing sealed = journal.sealTail(chain)
                     .filter(made -> made.segment().end().equals(position))

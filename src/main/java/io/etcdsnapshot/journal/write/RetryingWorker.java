@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Task;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -11,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Work on a thread of its own, done whenever it is asked for, and again until it succeeds. A dead share may block it for ever. */
 final class RetryingWorker implements AutoCloseable {
-    private final Semaphore asked = new Semaphore(1);
+    private final Semaphore asked = new Semaphore(0);
     private final Thread thread;
 
     /** @param interval after which it is done unasked */
@@ -51,12 +52,6 @@ final class RetryingWorker implements AutoCloseable {
     @Override
     public void close() {
         thread.interrupt();
-        Interrupted.despite(() -> {
-            try {
-                var _ = thread.join(Duration.ofMillis(500));
-            } catch (InterruptedException e) {
-                throw Interrupted.now();
-            }
-        });
+        Interrupted.despite(() -> Task.endsWithin(thread, Duration.ofMillis(500)));
     }
 }

@@ -24,12 +24,12 @@ import java.util.Set;
 final class DeletionScan {
 
     /** What one version of an object tells. The content is a hash, and 0 if that cannot be read. */
-    private record Version(boolean marked, int content, Optional<Map<String, String>> labels, boolean routine) {
+    record Version(boolean marked, int content, Optional<Map<String, String>> labels, boolean routine) {
         static final Version UNKNOWN = new Version(false, 0, Optional.empty(), false);
     }
 
     /** @param version empty if the key has gone */
-    private record Step(Change change, Optional<Version> version) {
+    record Step(Change change, Optional<Version> version) {
         boolean isDeleting() {
             return version.map(Version::marked).orElse(true);
         }
@@ -45,11 +45,14 @@ final class DeletionScan {
         this.past = new Past(base);
     }
 
-    /** The changes come newest first, and are all of objects. */
-    void add(Change change) {
-        Key key = change.effect().key();
-        // Without its value, which would keep a whole segment in memory.
-        var step = new Step(change.withoutValue(), change.effect().value().map(this::versionIn));
+    /** Of a change to an object. It is without the value, so that many fit in memory. */
+    Step stepOf(Change change) {
+        return new Step(change.withoutValue(), change.effect().value().map(this::versionIn));
+    }
+
+    /** They come newest first. */
+    void add(Step step) {
+        Key key = step.change().effect().key();
         if (step.isDeleting() || newestFirst.containsKey(key)) {
             newestFirst.computeIfAbsent(key, _ -> new ArrayList<>()).add(step);
         } else {

@@ -100,10 +100,11 @@ public final class DeletionSearch {
 
     private DeletionScan scan(ClusterState base, Instant from) {
         var scan = new DeletionScan(base);
-        reader.changes().visit(ObjectKey.where(base.prefix(), this::mayMatter), from, reader.until(), change -> {
-            scan.add(change);
-            return true;
-        });
+        reader.changes()
+                .visit(ObjectKey.where(base.prefix(), this::mayMatter), from, reader.until(), scan::stepOf, step -> {
+                    scan.add(step);
+                    return true;
+                });
         // What could not be read may hold a newer one.
         reader.changes().failures().stream().findFirst().ifPresent(failure -> {
             throw Failure.of(

@@ -128,7 +128,7 @@ public interface Blobs extends AutoCloseable {
         }
     }
 
-    /** Every version of the blobs in a folder, of each name the newest first. */
+    /** Every version of the blobs in a folder, of each name the newest first, and its subfolders. */
     default List<Blob> versions(String folder) {
         throw Failure.of("--deleted works only in S3 buckets", "leave it out, or choose other stores with --store");
     }

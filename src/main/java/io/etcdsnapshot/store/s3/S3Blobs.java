@@ -170,9 +170,7 @@ public final class S3Blobs implements Blobs {
             found = versionsAt(start.substring(1));
         }
         // A store that ignores the request answers with a listing in which there is no version.
-        return found.isEmpty()
-                ? list(folder, Integer.MAX_VALUE).stream().filter(Blob::isFile).toList()
-                : found;
+        return found.isEmpty() ? list(folder, Integer.MAX_VALUE) : found;
     }
 
     private List<Blob> versionsAt(String prefix) {
@@ -192,6 +190,7 @@ public final class S3Blobs implements Blobs {
                             each.size(),
                             each.lastModified(),
                             Boolean.TRUE.equals(each.isLatest()) ? "" : each.versionId())));
+            page.commonPrefixes().forEach(each -> found.add(Blob.folder(each.prefix())));
             if (!Boolean.TRUE.equals(page.isTruncated())) {
                 return List.copyOf(found);
             } else if (page.nextKeyMarker() == null

@@ -19,13 +19,17 @@ import org.junit.jupiter.api.Test;
 
 class SegmentFormatTest {
     private static final Instant START = Instant.parse("2026-03-01T14:00:00Z");
-    private static final Segment.Header HEADER = Segment.Header.first(new Position(7, 42, START, Instant.EPOCH));
+    private static final Segment.Header HEADER = Segment.Header.first(new Position(7, START, Instant.EPOCH), 42);
 
     private static final List<Item> ITEMS = List.of(
             new Item.Arrival(Script.put(8, "/a", "one", 1), START.plusMillis(10)),
             new Item.Mark(START.plusSeconds(1)),
             new Item.Arrival(Script.deletion(9, "/a"), START.plusMillis(1500)),
             new Item.Arrival(Script.put(10, "/b", "x".repeat(300), 1), START.plusSeconds(9)));
+
+    private static Segment read(byte[] sealed) throws IOException {
+        return SegmentFormat.read(sealed, Segment.Visitor.NONE);
+    }
 
     private static byte[] tail(List<Item> items) {
         var bytes = new ByteArrayOutputStream();
@@ -60,13 +64,13 @@ class SegmentFormatTest {
         byte[] sealed = Samples.withChecksum(tail(ITEMS));
         for (int at = 0; at < sealed.length; at++) {
             byte[] changed = Samples.flipped(sealed, at);
-            assertThatThrownBy(() -> SegmentFormat.read(changed)).isInstanceOf(Damaged.class);
+            assertThatThrownBy(() -> read(changed)).isInstanceOf(Damaged.class);
         }
     }
 
     @Test
     void itsNameTellsItsRevisionsItsLastMarkAndThatOneArrivedLate() throws IOException {
-        SegmentName name = SegmentName.of(SegmentFormat.read(Samples.withChecksum(tail(ITEMS))));
+        SegmentName name = SegmentName.of(read(Samples.withChecksum(tail(ITEMS))));
 
         assertThat(name.toString()).matches("0000000001-7-10-1772373601000-l-00000000-\\p{XDigit}{8}");
         assertThat(SegmentName.parse(name.toString())).contains(name);
@@ -74,7 +78,7 @@ class SegmentFormatTest {
 
     @Test
     void oneThatSkipsARevisionIsDamagedWhateverItsChecksum() {
-        assertThatThrownBy(() -> SegmentFormat.read(Samples.withChecksum(tail(ITEMS.subList(1, 4)))))
+        assertThatThrownBy(() -> read(Samples.withChecksum(tail(ITEMS.subList(1, 4)))))
                 .hasMessage("it lacks revision 8");
     }
 
@@ -83,7 +87,7 @@ class SegmentFormatTest {
         byte[] later = tail(ITEMS);
         later[11] = 2;
 
-        assertThatThrownBy(() -> SegmentFormat.read(Samples.withChecksum(later)))
+        assertThatThrownBy(() -> read(Samples.withChecksum(later)))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("version 2, which only a later release");
     }

@@ -87,6 +87,8 @@ class ExpiryTest {
                 new ChainId(chain.id().stamp(), chain.id().random(), node),
                 Optional.of(new ChainNote(journal, 9, 1, 0, "")),
                 chain.bases(),
-                chain.segments());
+                chain.segments(),
+                chain.superseded(),
+                chain.sidecars());
     }
 }

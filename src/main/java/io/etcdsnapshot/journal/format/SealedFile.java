@@ -1,0 +1,201 @@
+package io.etcdsnapshot.journal.format;
+
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.WatchedInput;
+import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.format.Format;
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.format.Tally;
+import io.etcdsnapshot.snapshot.SnapshotName;
+import io.etcdsnapshot.snapshot.Suffix;
+import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.store.StoreFormat;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A file or an object that holds a segment or a roll.
+ *
+ * @param sum how the SHA-256 of the stored bytes starts
+ */
+public record SealedFile(
+        JournalFolder folder, ChainId chain, Tier tier, SegmentName name, String sum, List<Suffix> suffixes, long size)
+        implements SegmentFile {
+    static final int SUM_LENGTH = 16;
+
+    private static final List<Suffix> PACKED = List.of(Suffix.ZSTD);
+
+    /** A file, and the segments that it has been found to hold. */
+    public record Checked(SealedFile file, List<Segment> segments) {}
+
+    /** @param file its name, without what its tier puts before that */
+    static Optional<SealedFile> listed(JournalFolder folder, ChainId chain, Tier tier, String file, long size) {
+        SnapshotName whole = SnapshotName.parse(file);
+        int end = whole.stem().length() - SUM_LENGTH - 1;
+        return SegmentName.parse(whole.stem().substring(0, Math.max(0, end)))
+                .filter(_ -> size > 0)
+                .map(name -> new SealedFile(
+                        folder, chain, tier, name, whole.stem().substring(end + 1), whole.suffixes(), size));
+    }
+
+    public static SealedFile seal(JournalFolder folder, Tail tail) {
+        return store(
+                folder,
+                tail.chain(),
+                Tier.BATCH,
+                tail.name(),
+                PACKED,
+                packed(tail.size(), new ByteArrayInputStream(tail.content())::transferTo));
+    }
+
+    /** Writes one roll of some files that follow one another, and leaves those as they are. */
+    public static SealedFile roll(List<Checked> parts, Tier tier) {
+        List<Segment> segments =
+                parts.stream().flatMap(part -> part.segments().stream()).toList();
+        byte[] stored = packed(RollFormat.sizeOf(segments), out -> {
+            var roll = new DataOutputStream(out);
+            RollFormat.start(roll);
+            for (Checked part : parts) {
+                var _ = part.file().decode(part.file().require(), Identities.NONE, in -> {
+                    RollFormat.append(in, part.segments(), roll);
+                    return true;
+                });
+            }
+            return true;
+        });
+        SealedFile first = parts.getFirst().file();
+        return store(first.folder, first.chain, tier, SegmentName.of(segments), PACKED, stored);
+    }
+
+    private static byte[] packed(long size, Format.Writer<?> content) {
+        return written(out -> Format.of(new SnapshotName("", PACKED)).encode(out, size, content));
+    }
+
+    private static byte[] written(Format.Writer<?> content) {
+        var bytes = new ByteArrayOutputStream();
+        try {
+            var _ = content.write(bytes);
+        } catch (IOException e) {
+            throw Failure.cannot("encode", "a file of the journal", e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Gives another store the same bytes, encrypted if its terms say so. Empty if they have gone from here. */
+    public Optional<SealedFile> copyTo(JournalFolder other, StoreFormat terms) throws Damaged {
+        Optional<byte[]> found = folder.read(path(), Math.toIntExact(size + 1));
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        byte[] bytes = found.get();
+        if (!sumOf(bytes).equals(sum)) {
+            throw damaged(mismatch());
+        }
+        return Optional.of(terms.recipients()
+                .map(recipients -> store(
+                        other,
+                        chain,
+                        tier,
+                        name,
+                        fileName().with(Suffix.AGE).suffixes(),
+                        written(out -> recipients.get().encrypt(out, new ByteArrayInputStream(bytes)::transferTo))))
+                .orElseGet(() -> store(other, chain, tier, name, suffixes, bytes)));
+    }
+
+    private static SealedFile store(
+            JournalFolder folder, ChainId chain, Tier tier, SegmentName name, List<Suffix> suffixes, byte[] stored) {
+        var file = new SealedFile(folder, chain, tier, name, sumOf(stored), suffixes, stored.length);
+        folder.put(file.path(), stored);
+        return file;
+    }
+
+    static String sumOf(byte[] stored) {
+        return HexFormat.of().formatHex(Digests.sha256().digest(stored), 0, SUM_LENGTH / 2);
+    }
+
+    private SnapshotName fileName() {
+        return new SnapshotName(name + "-" + sum, suffixes);
+    }
+
+    public String path() {
+        return tier.prefix(chain, name) + fileName();
+    }
+
+    @Override
+    public Optional<InputStream> open() {
+        return folder.open(path());
+    }
+
+    private InputStream require() {
+        return open().orElseThrow(() -> Failure.of(folder.location(path()) + " has gone since it was listed"));
+    }
+
+    /** Reads one that is not encrypted. */
+    public Checked check() throws IOException {
+        return new Checked(this, read(require(), Identities.NONE, Segment.Visitor.NONE));
+    }
+
+    @Override
+    public List<Segment> read(InputStream stored, Identities identities, Segment.Visitor visitor) throws IOException {
+        return decode(stored, identities, in -> {
+            List<Segment> segments = RollFormat.read(in, visitor);
+            if (!SegmentName.of(segments).equals(name)) {
+                throw new Damaged("it is not what its name describes");
+            }
+            return segments;
+        });
+    }
+
+    private <T> T decode(InputStream stored, Identities identities, Format.Reader<T> content) throws IOException {
+        var tally = new Tally();
+        var tallied = new WatchedInput(stored) {
+            @Override
+            protected void passed(byte[] bytes, int offset, int count) {
+                Interrupted.check();
+                tally.write(bytes, offset, count);
+            }
+        };
+        try (stored) {
+            T result;
+            try {
+                result = Format.of(fileName(), identities).decode(tallied, content);
+            } catch (Damaged | NoIdentity e) {
+                requireSum(tallied, tally);
+                throw e;
+            }
+            requireSum(tallied, tally);
+            return result;
+        } catch (Damaged e) {
+            throw damaged(e);
+        }
+    }
+
+    private void requireSum(InputStream rest, Tally tally) throws IOException {
+        rest.transferTo(OutputStream.nullOutputStream());
+        if (!tally.digest().sha256().startsWith(sum)) {
+            throw mismatch();
+        }
+    }
+
+    private static Damaged mismatch() {
+        return new Damaged("its stored bytes do not match the SHA-256 in its name");
+    }
+
+    private Damaged damaged(Damaged cause) {
+        return new Damaged(
+                name.inWords() + " of " + folder.location(chain.toString()) + ", which follows revision " + name.from()
+                        + ", is damaged: " + Causes.message(cause),
+                cause);
+    }
+}

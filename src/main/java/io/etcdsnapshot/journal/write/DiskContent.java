@@ -1,0 +1,60 @@
+package io.etcdsnapshot.journal.write;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.etcdsnapshot.format.Identities;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.SealedFile;
+import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.journal.format.SegmentName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Which segments a chain on the node's disk really has. A name tells only of a roll's last one, so it reads the roll for the others. */
+final class DiskContent {
+    private final JournalDisk journal;
+    private final Chain chain;
+    private final Map<SealedFile, Optional<Set<SegmentName.Id>>> read = new HashMap<>();
+
+    DiskContent(JournalDisk journal, Chain chain) {
+        this.journal = journal;
+        this.chain = chain;
+    }
+
+    /** Whether a sound file there has all that a file of this name has. */
+    boolean holds(SegmentName name) {
+        return idsAround(name).filter(ids -> ids.contains(name.id())).isPresent();
+    }
+
+    /** Whether a file of this name is of a course that the chain took before the disk was put back from an image. */
+    boolean contradicts(SegmentName name) {
+        return chain.segments().stream().noneMatch(own -> own.name().id().equals(name.id()))
+                && (name.last() > chain.segments().getLast().name().last()
+                        || idsAround(name)
+                                .filter(ids -> !ids.contains(name.id()))
+                                .isPresent());
+    }
+
+    private Optional<Set<SegmentName.Id>> idsAround(SegmentName name) {
+        return chain.holderOf(name.last()).flatMap(holder -> read.computeIfAbsent(holder, this::idsIn));
+    }
+
+    private Optional<Set<SegmentName.Id>> idsIn(SealedFile file) {
+        Optional<InputStream> stored = file.open();
+        if (stored.isEmpty()) {
+            return Optional.empty(); // It has been rolled up meanwhile.
+        }
+        try {
+            return Optional.of(file.read(stored.get(), Identities.NONE, Segment.Visitor.NONE).stream()
+                    .map(segment -> SegmentName.of(segment).id())
+                    .collect(toSet()));
+        } catch (IOException e) {
+            journal.spoil(chain.id());
+            return Optional.empty();
+        }
+    }
+}

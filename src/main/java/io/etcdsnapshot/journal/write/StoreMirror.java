@@ -1,0 +1,104 @@
+package io.etcdsnapshot.journal.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainListing;
+import io.etcdsnapshot.journal.format.SealedFile;
+import io.etcdsnapshot.journal.format.SegmentName;
+import io.etcdsnapshot.journal.format.Tier;
+import io.etcdsnapshot.store.JournalFolder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Makes one store's chains like those on the disk: it sends what is missing, and removes what has been rolled up or has expired. */
+final class StoreMirror {
+    private static final byte[] FORK_MARK = "{\"version\":2}\n".getBytes(UTF_8);
+
+    private final StoreRoute route;
+    private final JournalFolder folder;
+    private final SegmentUploader uploader;
+    private final JournalDisk journal;
+    private final CostlyWork rollUploads;
+    private final Reporter reporter;
+
+    StoreMirror(StoreRoute route, SegmentUploader uploader, Bases bases) {
+        this.route = route;
+        this.folder = route.folder();
+        this.uploader = uploader;
+        this.journal = bases.journal();
+        this.rollUploads = new CostlyWork(bases.clock());
+        this.reporter = bases.reporter();
+    }
+
+    /** @param onMissing told once the missing segments are waiting */
+    void compare(Runnable onMissing, Expiry expiry) {
+        folder.tryAgain();
+        // Those that are sent during the listing would look missing.
+        Set<SealedFile> underWay = uploader.waiting();
+        ChainListing stored = journal.listingOf(folder);
+        // The disk is listed last, so that it has all that this journal has sent.
+        List<Chain> own = journal.begunChains();
+        uploader.learn(stored.chains());
+        for (Chain chain : own) {
+            missing(chain, twinOf(chain, stored))
+                    .filter(file -> file.tier() == Tier.BATCH && !underWay.contains(file))
+                    .forEach(file -> uploader.add(chain.note().orElseThrow(), file));
+        }
+        onMissing.run();
+        if (!route.terms().appendOnly()) {
+            expire(stored.chains(), own, expiry);
+        }
+        own.reversed().forEach(chain -> mirror(chain, twinOf(chain, stored)));
+    }
+
+    private Chain twinOf(Chain own, ChainListing stored) {
+        return stored.chain(own.id()).orElse(Chain.none(folder, own.id()));
+    }
+
+    private static Stream<SealedFile> missing(Chain own, Chain twin) {
+        Map<SegmentName, List<SealedFile>> there = twin.files().collect(groupingBy(SealedFile::name));
+        return own.sealed().stream()
+                .filter(file -> there.getOrDefault(file.name(), List.of()).stream()
+                        .allMatch(copy -> copy.tier().compareTo(file.tier()) < 0));
+    }
+
+    private void mirror(Chain own, Chain twin) {
+        var disk = new DiskContent(journal, own);
+        boolean mayRemove = !route.terms().appendOnly();
+        boolean isForked = twin.isForked()
+                || (mayRemove ? twin.files() : twin.sealed().stream())
+                        .map(SealedFile::name)
+                        .anyMatch(disk::contradicts);
+        if (isForked && !twin.isForked()) {
+            // Else our rolls would hide what the store has of the other course.
+            folder.put(own.id().forkMark(), FORK_MARK);
+        }
+        var sent = new ArrayList<SealedFile>();
+        missing(own, twin)
+                .filter(file -> file.tier() != Tier.BATCH)
+                .forEach(file -> rollUploads.run(
+                        () -> uploader.send(own.note().orElseThrow(), file).ifPresent(sent::add)));
+        Chain now = twin.with(sent);
+        if (mayRemove && !isForked && !now.superseded().isEmpty()) {
+            now.removeRolledUp(now.superseded().stream()
+                    .filter(file -> disk.holds(file.name()))
+                    .toList());
+        }
+    }
+
+    private void expire(List<Chain> stored, List<Chain> own, Expiry expiry) {
+        for (Chain chain : expiry.among(Expiry.ours(stored, own))) {
+            // One that is still on disk would only be sent again.
+            if (own.stream().noneMatch(mine -> mine.id().equals(chain.id()))) {
+                chain.remove();
+                reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
+            }
+        }
+    }
+}
