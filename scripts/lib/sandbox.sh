@@ -63,6 +63,9 @@ free_port() {
 
 is_listening() { (: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 
+# It needs bash 5.
+millis() { echo $((${EPOCHREALTIME/[.,]/} / 1000)); }
+
 # await NAME COMMAND...: waits a minute at most for a server, whose log is $SANDBOX/NAME.log.
 await() {
   local name=$1 deadline=$((SECONDS + 60))

@@ -2,8 +2,6 @@
 # What scripts/soak-journal knows without the tool: the state at each revision, and when each write was made.
 # A history lasts from one restore to the next, and is named by the millisecond at which it began.
 
-millis() { echo $((${EPOCHREALTIME/[.,]/} / 1000)); }
-
 begin_history() {
   HISTORY=$SANDBOX/histories/$(millis)
   mkdir -p "$HISTORY"
