@@ -1,4 +1,4 @@
-# The image that the CronJob in packaging/kubernetes runs. Its context is the built program:
+# The image that the manifests in packaging/kubernetes run. Its context is the built program:
 #
 #   scripts/build --no-packages
 #   buildah build --file Containerfile --tag etcd-snapshot:1.0.0 target/dist
