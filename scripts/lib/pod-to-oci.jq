@@ -1,6 +1,6 @@
-# Turns a CronJob into the config of an OCI runtime, as a kubelet and containerd would.
+# Turns a CronJob or a DaemonSet into the config of an OCI runtime, as a kubelet and containerd would.
 # $node stands for the node's root, and $volumes holds a directory for each volume that is no hostPath.
-.spec.jobTemplate.spec.template.spec as $pod
+(.spec.jobTemplate // .).spec.template.spec as $pod
 | $pod.containers[0] as $container
 | $container.securityContext as $security
 | ($pod.volumes | map({(.name): (if .hostPath then $node + .hostPath.path else "\($volumes)/\(.name)" end)}) | add) as $sources
@@ -11,7 +11,8 @@
   root: {path: $root, readonly: $security.readOnlyRootFilesystem},
   process: {
     args: ($entrypoint + ($container.args | map(sub("\\$\\(NODE_NAME\\)"; $name)))),
-    env: ["PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/root", "AWS_EC2_METADATA_DISABLED=true"],
+    env: (["PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/root", "AWS_EC2_METADATA_DISABLED=true"]
+      + ($container.env | map(select(.valueFrom | not) | "\(.name)=\(.value // "")"))),
     cwd: "/",
     user: {uid: $security.runAsUser, gid: $security.runAsGroup},
     noNewPrivileges: ($security.allowPrivilegeEscalation | not),
