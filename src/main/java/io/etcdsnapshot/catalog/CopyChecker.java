@@ -240,6 +240,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
             StoredCopy stored, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
         Copy copy = stored.copy();
         LongConsumer progress = done -> reporter.progress(transfer, done, copy.size());
+        stored.presumeNothing();
         Optional<Summary> summary = stored.claimed();
         Origin origin = stored.marks();
         Optional<MemberFile> member = memberFile(stored);

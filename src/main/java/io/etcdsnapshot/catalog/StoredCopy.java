@@ -42,6 +42,7 @@ public final class StoredCopy {
     private volatile @Nullable Attempt<Boolean> looksWhole;
     private volatile @Nullable Failure obstacle;
     private volatile boolean pagesRead;
+    private volatile boolean presumed;
 
     StoredCopy(Store store, Copy copy, Optional<Catalog> catalog) {
         this.store = store;
@@ -97,6 +98,23 @@ public final class StoredCopy {
             summary = known;
         }
         return known.orThrow();
+    }
+
+    /** Takes an index's word for what its summary says, which spares asking the store until the copy is read. */
+    public synchronized void presume(Summary indexed) {
+        if (summary == null && indexed.describes(copy)) {
+            summary = new Attempt.Succeeded<>(Optional.of(indexed));
+            looksWhole = new Attempt.Succeeded<>(true);
+            presumed = true;
+        }
+    }
+
+    /** The copy may have been stored again since it was indexed, and then an encrypted one has other bytes. */
+    synchronized void presumeNothing() {
+        if (presumed) {
+            summary = null;
+            presumed = false;
+        }
     }
 
     /** Its summary, if that can be trusted. */

@@ -2,29 +2,33 @@ package io.etcdsnapshot.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.journal.Script;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.StoresConfig;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A journal as its first release left it after SIGKILL, on the node and in an encrypted store. These files never change. */
 class JournalFormatTest {
-    private static final Path FIXTURES = Programs.copyOf(Path.of("src/test/resources/journal-1"));
+    private final Path fixtures = Programs.copyOf(Path.of("src/test/resources/journal-1"));
     private static final Path IDENTITY =
             Path.of("src/test/resources/encrypted-1/identity.txt").toAbsolutePath();
 
     private final Machine machine = new StoresConfig()
-            .with("offsite", "dir: " + FIXTURES.resolve("store"))
+            .with("offsite", "dir: " + fixtures.resolve("store"))
             .on(new Machine());
 
     private Result run(Object... arguments) {
         machine.environment.put("TMPDIR", Programs.newDirectory().toString());
-        return machine.run("--journal-dir", FIXTURES.resolve("node"), "--identity", IDENTITY, List.of(arguments));
+        return machine.run("--journal-dir", fixtures.resolve("node"), "--identity", IDENTITY, List.of(arguments));
     }
 
     /** The hashes are what etcd answered at the time. The last revision is only in the tail. */
@@ -40,6 +44,33 @@ class JournalFormatTest {
                         .at("/copies/0/hashKV")
                         .asLong())
                 .isEqualTo(hash);
+    }
+
+    @Test
+    void rolledUpOnTheNodeAndInTheStoreItGivesTheSame() {
+        List<Object> flags =
+                List.of("--distro=etcd", "--node-name=server-1", "--keep=9000d", "--dir", Programs.newDirectory());
+        JsonNode before = run("status", "-o=json").json().findPath("spans");
+
+        try (Task<Result> _ = machine.start(
+                        "journal",
+                        "--journal-dir",
+                        fixtures.resolve("node"),
+                        flags,
+                        "--endpoints=127.0.0.1:" + Programs.freePort())
+                .task()) {
+            Programs.await(
+                    "the roll-up",
+                    () -> Stream.of("node", "store/.journal")
+                            .allMatch(folder -> Script.files(fixtures.resolve(folder), "0000000").stream()
+                                    .allMatch(file -> file.toString().contains("eed5a9b3"))));
+        }
+
+        assertThat(Script.files(fixtures.resolve("store/.journal/rolls"), "")).hasSize(4);
+        assertThat(run("status", "-o=json").json().findPath("spans")).isEqualTo(before);
+        itsRevisionsAreStillBuilt("local", 4, 3754830059L);
+        itsRevisionsAreStillBuilt("offsite", 5, 3186293239L);
+        itsTimesItsSpansAndItsGapAreStillKnown();
     }
 
     @Test

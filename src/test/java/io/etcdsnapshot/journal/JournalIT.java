@@ -178,6 +178,36 @@ class JournalIT {
         }
     }
 
+    /** The segments of format 1 are those of today, but lie straight in their chain's folder. */
+    @Test
+    void aJournalOfFormat1GoesOnWithoutAGapAndIsRolledUp() {
+        try (var node = new JournalNode(etcd)) {
+            node.start();
+            etcd.put("/k", "before the upgrade");
+            node.awaitCaughtUp("local", etcd);
+            node.stop();
+            long first = etcd.revision();
+            Programs.run(
+                            "sh",
+                            "-ec",
+                            "cd \"$0\"/2*-n1; mv 0*/* .; rmdir 0000000000; sed -i s/:2,/:1,/ ../*.json",
+                            node.journal)
+                    .succeeded();
+            etcd.put("/k", "meanwhile");
+
+            node.start().awaitWords("Took a base");
+            etcd.put("/k", "after the upgrade");
+            node.awaitCaughtUp("local", etcd);
+            Programs.await(
+                    "the roll-up",
+                    () -> Script.layout(node.journal).stream().noneMatch(file -> file.startsWith("chain")));
+
+            assertThat(node.gaps("local")).isEmpty();
+            node.run("get", "latest", "/k", "--at-revision", first).succeededCleanly();
+            node.assertHolds(etcd);
+        }
+    }
+
     @Test
     void twoNodesShareAStoreWithoutKnowingOfEachOther() {
         var stores = new StoresConfig().with("nas", "dir: " + Programs.newDirectory());

@@ -143,6 +143,10 @@ public record Chain(
         return sidecars.contains(id.forkMark());
     }
 
+    public Stream<ChainIndex.File> indexes() {
+        return ChainIndex.File.among(id, sidecars);
+    }
+
     /** All that it has but the tail, needed or not. */
     public Stream<SealedFile> files() {
         return Stream.concat(sealed().stream(), superseded.stream());

@@ -10,19 +10,26 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Names a chain's folder, its note and its base. The random part keeps two journals apart that nothing else does. */
 public record ChainId(String stamp, String random, String node) {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final String FORM = "(\\d{8}T\\d{6}Z)-(\\p{XDigit}{8})-([^/]+)";
+    private static final Pattern PLAIN = Pattern.compile(FORM);
     private static final Pattern NOTE = Pattern.compile(FORM + "\\.json");
     private static final Pattern BASE = Pattern.compile("r\\d{1,19}-" + FORM + "-\\d{1,11}");
 
     public static ChainId fresh(Instant now, String node) {
         return new ChainId(STAMP.format(now), HexFormat.of().toHexDigits(new SecureRandom().nextInt()), node);
+    }
+
+    static Optional<ChainId> parse(String text) {
+        return of(PLAIN.matcher(text));
     }
 
     static Optional<ChainId> ofNote(String file) {
@@ -57,6 +64,13 @@ public record ChainId(String stamp, String random, String node) {
         return this + "." + ending;
     }
 
+    /** Of those among its sidecars' names that end in a certain way. */
+    Stream<Matcher> endingsOf(Set<String> sidecars, Pattern ending) {
+        return sidecars.stream()
+                .map(name -> ending.matcher(name.substring(sidecar("").length())))
+                .filter(Matcher::matches);
+    }
+
     public String path(String file) {
         return this + "/" + file;
     }
@@ -66,12 +80,9 @@ public record ChainId(String stamp, String random, String node) {
         return SnapshotName.of("r" + revision + "-" + key(), node, taken.plusNanos(999_999_999), List.of(Suffix.ZSTD));
     }
 
-    /** Empty unless it is the name of a base of this chain. */
-    Optional<Long> revisionOf(SnapshotName base) {
-        return ofBase(base)
-                .filter(this::equals)
-                .map(_ -> Long.parseUnsignedLong(
-                        base.stem().substring(1, base.stem().indexOf('-'))));
+    /** Of a name that {@link #ofBase} takes. */
+    static long revisionOf(SnapshotName base) {
+        return Long.parseUnsignedLong(base.stem().substring(1, base.stem().indexOf('-')));
     }
 
     @Override

@@ -3,10 +3,12 @@ package io.etcdsnapshot.journal.format;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.text.Json;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,24 +27,37 @@ public final class ChainListing {
     private static final int MOST_LOOKS = 3;
 
     private final JournalFolder folder;
-    private final List<StoredCopy> bases;
+    private final Map<ChainId, List<StoredCopy>> bases = new HashMap<>();
     private final NavigableSet<String> top;
     private final Map<String, List<Map.Entry<String, Long>>> rolls;
+    private final Set<String> chainFolders;
+    private final ChainIndex index;
     private final List<Chain> chains;
     private volatile boolean metEmptyBatch;
 
-    private ChainListing(JournalFolder folder, List<StoredCopy> bases, Predicate<ChainId> wanted) {
+    private ChainListing(JournalFolder folder, List<StoredCopy> copies, Predicate<ChainId> wanted) {
         this.folder = folder;
-        this.bases = bases;
-        this.top = new TreeSet<>(folder.list("").files().keySet());
+        copies.forEach(copy -> ChainId.ofBase(copy.name())
+                .ifPresent(
+                        id -> bases.computeIfAbsent(id, _ -> new ArrayList<>()).add(copy)));
+        JournalFolder.Entries entries = folder.list("");
+        this.top = new TreeSet<>(entries.files().keySet());
+        this.chainFolders = entries.folders();
         // One that has lost its note can still be recovered.
         List<ChainId> ids = Stream.concat(
-                        top.stream().map(ChainId::ofNote), bases.stream().map(base -> ChainId.ofBase(base.name())))
-                .flatMap(Optional::stream)
+                        top.stream().flatMap(name -> ChainId.ofNote(name).stream()), bases.keySet().stream())
                 .filter(wanted)
                 .distinct()
                 .toList();
         this.rolls = ids.isEmpty() ? Map.of() : rollsIn(folder);
+        // Whoever asks for what is hidden does not trust what is shown.
+        this.index = folder.showsHidden()
+                ? ChainIndex.EMPTY
+                : ChainIndex.read(
+                        folder,
+                        ids.stream()
+                                .flatMap(id -> ChainIndex.File.among(id, sidecarsOf(id)))
+                                .toList());
         this.chains = Task.map(ids, folder.parallelism(), this::find).stream()
                 .flatMap(Optional::stream)
                 .sorted(Chain.OLDEST_FIRST)
@@ -74,6 +89,11 @@ public final class ChainListing {
     /** Oldest first. */
     public List<Chain> chains() {
         return chains;
+    }
+
+    /** All that the store's indexes say. */
+    public ChainIndex index() {
+        return index;
     }
 
     public Optional<Chain> chain(ChainId id) {
@@ -109,19 +129,37 @@ public final class ChainListing {
 
     /** Empty if it has been removed since it was listed. */
     private Optional<Chain> find(ChainId id) {
-        List<Chain.Base> own = bases.stream()
-                .flatMap(copy -> id.revisionOf(copy.name()).map(revision -> Chain.Base.of(copy, revision)).stream())
-                .toList();
+        Optional<ChainIndex.Entry> entry = index.of(id);
         // The tail is read first. If it is sealed meanwhile, the listing has it.
         Optional<SegmentFile.Tail> tail = isOwnDisk() ? SegmentFile.Tail.of(folder, id) : Optional.empty();
-        var files = new ArrayList<>(files(id, Tier.ROLLS, rolls.getOrDefault(id.key(), List.of())));
         Set<String> sidecars = sidecarsOf(id);
-        // Whoever asks for what is hidden gets all of it.
-        boolean isWhole = isOwnDisk() || folder.showsHidden() || sidecars.contains(id.forkMark());
-        files.addAll(inFolderOf(id, isWhole));
-        Optional<byte[]> note = folder.read(id.note(), ChainNote.LARGEST);
-        return Optional.of(Chain.of(folder, id, note.flatMap(ChainNote::read), own, files, tail, sidecars))
+        var files = new ArrayList<>(files(id, Tier.ROLLS, rolls.getOrDefault(id.key(), List.of())));
+        if (isOwnDisk() || folder.showsHidden() || sidecars.contains(id.forkMark())) {
+            files.addAll(inFolderOf(id, true));
+        } else if (chainFolders.contains(id.toString()) && !isAllIn(files, entry)) {
+            files.addAll(inFolderOf(id, false));
+        }
+        Optional<JsonNode> note = entry.filter(_ -> top.contains(id.note()))
+                .map(known -> known.note().json())
+                .or(() -> folder.read(id.note(), ChainNote.LARGEST).map(Json::parse));
+        return Optional.of(
+                        Chain.of(folder, id, note.flatMap(ChainNote::read), basesOf(id, entry), files, tail, sidecars))
                 .filter(chain -> note.isPresent() || !chain.segments().isEmpty());
+    }
+
+    private List<Chain.Base> basesOf(ChainId id, Optional<ChainIndex.Entry> entry) {
+        var own = new ArrayList<Chain.Base>();
+        for (StoredCopy copy : bases.getOrDefault(id, List.of())) {
+            entry.map(known -> known.bases().get(copy.name())).ifPresent(copy::presume);
+            own.add(Chain.Base.of(copy, ChainId.revisionOf(copy.name())));
+        }
+        return own;
+    }
+
+    /** Whether the index says that the chain has nothing but these large rolls. */
+    private static boolean isAllIn(List<SealedFile> largeRolls, Optional<ChainIndex.Entry> entry) {
+        return !largeRolls.isEmpty()
+                && entry.map(ChainIndex.Entry::rolls).equals(Optional.of(ChainIndex.idsOf(largeRolls)));
     }
 
     private Set<String> sidecarsOf(ChainId id) {

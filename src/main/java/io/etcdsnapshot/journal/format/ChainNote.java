@@ -2,7 +2,7 @@ package io.etcdsnapshot.journal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.text.Json;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -32,19 +32,22 @@ public record ChainNote(int version, String journal, long number, long etcdClust
     }
 
     public byte[] bytes() {
-        ObjectNode json = Json.object()
+        return (Json.compact(json()) + "\n").getBytes(UTF_8);
+    }
+
+    JsonNode json() {
+        return Json.object()
                 .put("version", version)
                 .put("journal", journal)
                 .put("number", number)
                 .put("etcdCluster", HexFormat.of().toHexDigits(etcdCluster))
                 .put("raftLead", raftLead)
                 .put("gap", gap);
-        return (Json.compact(json) + "\n").getBytes(UTF_8);
     }
 
     /** Empty if it is garbled, or of a later version. */
-    static Optional<ChainNote> read(byte[] bytes) {
-        return Optional.of(Json.parse(bytes))
+    static Optional<ChainNote> read(JsonNode note) {
+        return Optional.of(note)
                 .filter(json -> json.path("version").asLong() >= 1
                         && json.path("version").asLong() <= VERSION
                         && json.path("journal").isTextual()

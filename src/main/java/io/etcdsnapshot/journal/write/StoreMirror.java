@@ -2,15 +2,20 @@ package io.etcdsnapshot.journal.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.journal.format.ChainIndex;
 import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.journal.format.Tier;
 import io.etcdsnapshot.store.JournalFolder;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,10 +56,13 @@ final class StoreMirror {
                     .forEach(file -> uploader.add(chain.note().orElseThrow(), file));
         }
         onMissing.run();
+        var kept = new LinkedHashMap<ChainId, Chain>();
+        stored.chains().forEach(chain -> kept.put(chain.id(), chain));
         if (!route.terms().appendOnly()) {
-            expire(stored.chains(), own, expiry);
+            expire(stored.chains(), own, expiry).forEach(chain -> kept.remove(chain.id()));
         }
-        own.reversed().forEach(chain -> mirror(chain, twinOf(chain, stored)));
+        own.reversed().forEach(chain -> kept.put(chain.id(), mirror(chain, twinOf(chain, stored))));
+        index(List.copyOf(kept.values()), own, stored);
     }
 
     private Chain twinOf(Chain own, ChainListing stored) {
@@ -68,7 +76,8 @@ final class StoreMirror {
                         .allMatch(copy -> copy.tier().compareTo(file.tier()) < 0));
     }
 
-    private void mirror(Chain own, Chain twin) {
+    /** Returns the store's chain as it is now. */
+    private Chain mirror(Chain own, Chain twin) {
         var disk = new DiskContent(journal, own);
         boolean mayRemove = !route.terms().appendOnly();
         boolean isForked = twin.isForked()
@@ -90,15 +99,53 @@ final class StoreMirror {
                     .filter(file -> disk.holds(file.name()))
                     .toList());
         }
+        return now;
     }
 
-    private void expire(List<Chain> stored, List<Chain> own, Expiry expiry) {
-        for (Chain chain : expiry.among(Expiry.ours(stored, own))) {
-            // One that is still on disk would only be sent again.
-            if (own.stream().noneMatch(mine -> mine.id().equals(chain.id()))) {
-                chain.remove();
-                reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
+    /** Gives the store a new index of this journal's chains, if it lacks one that tells as much. */
+    private void index(List<Chain> kept, List<Chain> own, ChainListing before) {
+        Set<String> journals = own.stream().map(Chain::journal).collect(toSet());
+        List<Chain> ours = kept.stream()
+                .filter(chain -> journals.contains(chain.journal()))
+                .toList();
+        var index = new ChainIndex(ours.stream()
+                .collect(toMap(Chain::id, chain -> ChainIndex.Entry.of(chain, wholeIn(chain, own, before.index())))));
+        if (index.addsTo(before.index())) {
+            List<ChainIndex.File> earlier =
+                    ours.stream().flatMap(Chain::indexes).toList();
+            index.write(
+                    folder,
+                    earlier.stream().mapToLong(ChainIndex.File::serial).max().orElse(0) + 1);
+            if (!route.terms().appendOnly()) {
+                folder.removeAll(earlier.stream().map(ChainIndex.File::path).toList());
             }
         }
+    }
+
+    /** The large rolls of a finished chain, if they are all that the store and the disk have of it. */
+    private static Set<String> wholeIn(Chain stored, List<Chain> own, ChainIndex before) {
+        Set<String> rolls = ChainIndex.idsOf(stored.sealed());
+        boolean isWhole = own.stream()
+                .filter(chain -> chain.id().equals(stored.id()))
+                .findFirst()
+                .map(chain -> JournalDisk.isFinished(chain, own)
+                        && ChainIndex.idsOf(chain.sealed()).equals(rolls))
+                .orElseGet(() -> before.of(stored.id())
+                        .filter(entry -> entry.rolls().equals(rolls))
+                        .isPresent());
+        return isWhole && stored.sealed().stream().allMatch(file -> file.tier() == Tier.ROLLS) ? rolls : Set.of();
+    }
+
+    /** Returns those that it has removed. */
+    private List<Chain> expire(List<Chain> stored, List<Chain> own, Expiry expiry) {
+        List<Chain> expired = expiry.among(Expiry.ours(stored, own)).stream()
+                // One that is still on disk would only be sent again.
+                .filter(chain -> own.stream().noneMatch(mine -> mine.id().equals(chain.id())))
+                .toList();
+        for (Chain chain : expired) {
+            chain.remove();
+            reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
+        }
+        return expired;
     }
 }
