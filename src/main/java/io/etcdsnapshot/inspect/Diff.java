@@ -1,5 +1,7 @@
 package io.etcdsnapshot.inspect;
 
+import io.etcdsnapshot.kube.object.Heartbeats;
+
 import static java.util.Comparator.comparing;
 
 import io.etcdsnapshot.base.Failure;
@@ -21,7 +23,7 @@ import java.util.regex.Pattern;
 
 /** What differs between two states. */
 public final class Diff {
-    private static final Pattern SERVERS_NOTES = Pattern.compile("compact_rev_key|(k3s|rke2)/.*");
+    
 
     private static final int MOST_FIELDS = 10;
 
@@ -158,18 +160,15 @@ public final class Diff {
     private boolean countsUnasked(KeyPrefix prefix, Key key) {
         Optional<ObjectKey> object = ObjectKey.of(prefix, key);
         boolean everything = comparison.full() || !(before.isKubernetes() || after.isKubernetes());
-        if (object.isEmpty()) {
-            return scope.namespace().isEmpty()
-                    && (everything
-                            || !(ObjectKey.isNote(prefix, key)
-                                    || SERVERS_NOTES.matcher(key.toString()).matches()));
-        }
-        String directory = object.get().directory();
-        String namespace = directory.equals("namespaces")
+        if (!everything && Heartbeats.lieAt(prefix, key)) {
+    return false;
+} else if (object.isEmpty()) {
+    return scope.namespace().isEmpty();
+}
+String namespace = object.get().directory().equals("namespaces")
                 ? object.get().name()
                 : object.get().namespace();
-        return scope.namespace().map(namespace::equals).orElse(true)
-                && (everything || !(directory.equals("leases") || directory.equals("events")));
+        return scope.namespace().map(namespace::equals).orElse(true);
     }
 
     private void add(Type type, ClusterState side, Entry entry) {

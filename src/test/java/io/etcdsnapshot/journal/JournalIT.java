@@ -1,5 +1,10 @@
 package io.etcdsnapshot.journal;
 
+import io.etcdsnapshot.testbed.BoltFile;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -208,8 +213,32 @@ class JournalIT {
         }
     }
 
-    @Test
-    void twoNodesShareAStoreWithoutKnowingOfEachOther() {
+    @ParameterizedTest
+@ValueSource(booleans = {true, false})
+void onlyInKubernetesDoHeartbeatsWaitForTheNextChange(boolean kubernetes) {
+    if (kubernetes) {
+        etcd.put("/registry/namespaces/kube-system", BoltFile.namespace("quiet"));
+    }
+    try (var node = new JournalNode("n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()))) {
+        node.start();
+        node.awaitCaughtUp("nas", etcd);
+        long quiet = etcd.revision();
+        etcd.put("/registry/leases/kube-node-lease/n1", "renewed");
+        if (kubernetes) {
+            // The marks are a second apart, which is the time to flush.
+            IntStream.range(0, 3).forEach(_ -> node.awaitMark());
+            node.awaitCaughtUp("local", etcd);
+            assertThat(node.spans("nas").getLast().path("toRevision").asLong()).isEqualTo(quiet);
+            etcd.put("/registry/secrets/shop/db", "changed");
+        }
+
+        node.awaitCaughtUp("nas", etcd);
+
+        node.assertHolds(etcd, "--store=nas");
+    }
+}
+
+@Test void twoNodesShareAStoreWithoutKnowingOfEachOther() {
         var stores = new StoresConfig().with("nas", "dir: " + Programs.newDirectory());
         try (var one = new JournalNode("n1", etcd.flags(), stores);
                 var other = new JournalNode("n2", etcd.flags(), stores)) {

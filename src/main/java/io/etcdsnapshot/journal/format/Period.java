@@ -12,7 +12,10 @@ public record Period(Kind kind, Instant from, Instant to, long firstRevision, lo
     /** A change that takes longer than this to reach the journal cannot be placed in time. */
     public static final Duration EXACT_WITHIN = Duration.ofSeconds(3);
 
-    public enum Kind {
+    /** So often, the stores hear of a cluster that writes nothing but heartbeats. */
+public static final Duration IDLE_INTERVAL = Duration.ofMinutes(5);
+
+public enum Kind {
         /** Each time and each revision. */
         EXACT,
         /** Each revision. They arrived too late to tell when they were committed. */

@@ -1,5 +1,8 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.kube.object.Heartbeats;
+import io.etcdsnapshot.database.Revision;
+
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Attempt;
@@ -35,11 +38,16 @@ final class CurrentChain implements AutoCloseable {
     private final JournalIntervals intervals;
     private final JournalUploaders uploaders;
     private final Retry retry;
+private final Heartbeats heartbeats = new Heartbeats();
 
     private ChainId id;
     private ChainNote note;
     private Recorder recorder;
-    private Optional<Chain.Base> base;
+    private Optional<Chain.Base> base = Optional.empty();
+
+/** By the newest base that there has been. */
+private boolean isKubernetes;
+
     private Optional<Task<Attempt<Chain.Base>>> taking = Optional.empty();
     private long nextAttempt = System.nanoTime();
     private long bytes;
@@ -61,7 +69,7 @@ final class CurrentChain implements AutoCloseable {
         this.retry = retry;
         this.id = open.chain().id();
         this.note = open.note();
-        this.base = open.chain().usableBase();
+        restOn(open.chain().usableBase());
         this.outdated = note.version() < ChainNote.VERSION
                 || base.filter(not(Chain.Base::isGood)).isPresent();
 
@@ -73,8 +81,17 @@ final class CurrentChain implements AutoCloseable {
     }
 
     private Recorder recorderFrom(Segment.Header next) {
-        return new Recorder(journal, id, next, intervals.sealAfter(), this::sealed);
-    }
+        return new Recorder(journal, id, next, intervals.sealAfter(), this::canWait, System::nanoTime, this::sealed); }
+
+/** In any other etcd, a key may mean anything. */
+private boolean canWait(Revision revision) {
+    return isKubernetes && heartbeats.areAllOf(revision);
+}
+
+private void restOn(Optional<Chain.Base> found) {
+    base = found;
+    found.ifPresent(known -> isKubernetes = known.stored().origin().cluster().isKubernetes());
+}
 
     private void sealed(JournalDisk.Sealing sealing) {
         segments++;
@@ -94,8 +111,7 @@ final class CurrentChain implements AutoCloseable {
         recorder.add(item);
         // A base tells whose the moments behind it are, and this is where a cluster gets its id.
         outdated |= item instanceof Item.Arrival(var revision, var _)
-                && base.map(known -> !known.stored().origin().cluster().isKubernetes())
-                        .orElse(true)
+                && (base.isEmpty() || !isKubernetes)
                 && revision.effects().stream()
                         .anyMatch(effect -> effect.version() == 1
                                 && KeyPrefix.ofKubeSystem(effect.key()).isPresent());
@@ -159,7 +175,7 @@ final class CurrentChain implements AutoCloseable {
 
     private void finished(Attempt<Chain.Base> attempt) {
         taking = Optional.empty();
-        base = attempt.value();
+        restOn(attempt.value());
         attempt.failure()
                 .ifPresentOrElse(
                         failure -> nextAttempt =

@@ -1,5 +1,10 @@
 package io.etcdsnapshot.journal.write;
 
+import java.util.function.LongSupplier;
+import io.etcdsnapshot.journal.format.Period;
+import java.util.function.Predicate;
+import io.etcdsnapshot.database.Revision;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.journal.format.ChainId;
@@ -25,8 +30,7 @@ final class Recorder implements AutoCloseable {
     private static final int FULL = 4 << 20;
     private static final Duration SYNC_AFTER = Duration.ofMillis(400);
 
-    /** So often, the stores hear that an idle cluster has not changed. */
-    private static final Duration IDLE_SEAL_AFTER = Duration.ofMinutes(5);
+    
 
     private static final long NEVER = Long.MAX_VALUE;
 
@@ -34,7 +38,9 @@ final class Recorder implements AutoCloseable {
     private final ChainId chain;
     private final Duration sealAfter;
     private final Consumer<JournalDisk.Sealing> onSealed;
-    private final long start = System.nanoTime();
+    private final Predicate<Revision> canWait;
+private final LongSupplier nanoTime;
+private final long start;
     private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
 
     private Segment.Header header;
@@ -47,12 +53,9 @@ final class Recorder implements AutoCloseable {
 
     private long sealAt = NEVER;
 
-    Recorder(
-            JournalDisk journal,
-            ChainId chain,
-            Segment.Header next,
-            Duration sealAfter,
-            Consumer<JournalDisk.Sealing> onSealed) {
+    /** @param canWait true of a revision that the stores need not get before the idle interval is over */
+Recorder(JournalDisk journal, ChainId chain, Segment.Header next, Duration sealAfter, Predicate<Revision> canWait, LongSupplier nanoTime, Consumer<JournalDisk.Sealing> onSealed) {
+this.canWait = canWait; this.nanoTime = nanoTime; this.start = nanoTime.getAsLong();
         this.journal = journal;
         this.chain = chain;
         this.header = next;
@@ -74,14 +77,16 @@ final class Recorder implements AutoCloseable {
         }
         if (size == 0) {
             append(SegmentFormat.start(header));
-            sealAt = after(IDLE_SEAL_AFTER);
+            sealAt = after(Period.IDLE_INTERVAL);
         }
         append(SegmentFormat.of(item));
         position = after;
-        if (item instanceof Item.Arrival) {
-            syncAt = Math.min(syncAt, after(SYNC_AFTER));
-            sealAt = Math.min(sealAt, after(sealAfter));
-        }
+        if (item instanceof Item.Arrival(var revision, var _)) {
+    syncAt = Math.min(syncAt, after(SYNC_AFTER));
+    if (!canWait.test(revision)) {
+        sealAt = Math.min(sealAt, after(sealAfter));
+    }
+}
         if (size >= FULL || (!before.hasCaughtUp() && after.hasCaughtUp())) {
             seal();
         }
@@ -93,7 +98,7 @@ final class Recorder implements AutoCloseable {
     }
 
     private long after(Duration wait) {
-        return System.nanoTime() - start + wait.toNanos();
+        return nanoTime.getAsLong() - start + wait.toNanos();
     }
 
     /** Writes what has been added, does what is due, and returns how long it is until more is. */

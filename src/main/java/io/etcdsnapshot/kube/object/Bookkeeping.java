@@ -10,12 +10,14 @@ import java.util.stream.IntStream;
 
 /** The parts of an object that the cluster keeps up by itself, and that nobody means by "has it changed?". */
 public final class Bookkeeping {
-    private static final List<String> METADATA =
+    static final String LEADER = "control-plane.alpha.kubernetes.io/leader";
+
+private static final List<String> METADATA =
             List.of("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields");
 
     private static final List<String> ANNOTATIONS = List.of(
             "kubectl.kubernetes.io/last-applied-configuration",
-            "control-plane.alpha.kubernetes.io/leader",
+            LEADER,
             "deployment.kubernetes.io/revision",
             "deprecated.daemonset.template.generation",
             "endpoints.kubernetes.io/last-change-trigger-time",

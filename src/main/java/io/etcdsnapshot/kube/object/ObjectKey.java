@@ -32,7 +32,7 @@ public record ObjectKey(String directory, String namespace, String name) {
     }
 
     /** Whether it is one of the API server's own notes. */
-    public static boolean isNote(KeyPrefix prefix, Key key) {
+    static boolean isNote(KeyPrefix prefix, Key key) {
         return NO_OBJECTS.stream().anyMatch(directory -> key.startsWith(prefix.key(directory + "/")));
     }
 
