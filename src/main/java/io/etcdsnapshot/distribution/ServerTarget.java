@@ -69,7 +69,7 @@ public record ServerTarget(RancherServer server, RancherService service, Options
     /** The reset defragments the new database while the snapshot is still there, and tries until that has succeeded. */
     @Override
     public long roomFor(long size) {
-        return 3 * size + EtcdDataDir.ROOM_FOR_LOGS;
+        return server.distro().roomToRestore(size);
     }
 
     @Override

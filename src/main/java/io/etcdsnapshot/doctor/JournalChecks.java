@@ -1,5 +1,8 @@
 package io.etcdsnapshot.doctor;
 
+import io.etcdsnapshot.journal.write.DiskReserve;
+import io.etcdsnapshot.catalog.Stores;
+
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.journal.write.Bases;
 import io.etcdsnapshot.scratch.Headroom;
@@ -14,9 +17,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Is the journal keeping up, and can it go on? Nothing is said where none has ever been started. */
-public record JournalChecks(JournalDirectory directory, Headroom headroom, Supplier<List<Coverage>> coverage) {
-    /** The stores hear of an idle cluster only every five minutes. */
-    private static final Duration MOST_LAG = Duration.ofMinutes(10);
+public record JournalChecks(JournalDirectory directory, DiskReserve reserve, Stores stores, Supplier<List<Coverage>> coverage) {
+    
 
     private static final String SEE_THE_LOG = "check `systemctl status etcd-snapshot-journal` and its log";
 
@@ -24,12 +26,10 @@ public record JournalChecks(JournalDirectory directory, Headroom headroom, Suppl
         if (!directory.exists()) {
             return List.of();
         }
-        List<Coverage> stores = coverage.get();
-        var findings = new ArrayList<>(stores.stream().map(JournalChecks::lag).toList());
-        if (stores.isEmpty()) {
+        List<Coverage> held = coverage.get(); var findings = new ArrayList<>(held.stream().map(JournalChecks::lag).toList()); held.stream().filter(this::isAppendOnly).map(JournalChecks::expiry).forEach(findings::add); if (held.isEmpty()) {
             findings.add(Finding.fail(
                     "journal-local", "the journal in " + directory.path("") + " has never got a base; " + SEE_THE_LOG));
-        } else if (stores.size() == 1) {
+        } else if (held.size() == 1) {
             findings.add(
                     Finding.warn(
                             "journal-stores",
@@ -47,7 +47,7 @@ public record JournalChecks(JournalDirectory directory, Headroom headroom, Suppl
         String state = store.lag()
                 .map(lag -> "it reaches to " + Text.duration(lag.truncatedTo(ChronoUnit.SECONDS)) + " ago")
                 .orElse("nothing of this cluster can be recovered from it");
-        return store.isBehind(MOST_LAG)
+        return store.isBehind(Coverage.MOST_LAG)
                 ? Finding.fail(
                         check, "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG)
                 : Finding.ok(
@@ -56,18 +56,27 @@ public record JournalChecks(JournalDirectory directory, Headroom headroom, Suppl
                                 + Text.count(store.gaps(), "gap") + "; " + state);
     }
 
-    private Finding room(long databaseSize) {
-        Path path = directory.path("");
-        Headroom needed = Bases.headroomIn(path, headroom, databaseSize);
-        String free = Text.bytes(path.toFile().getUsableSpace()) + " is free in " + path;
-        String cure = "; free some space, lower journal-keep, or use another disk with journal-dir";
-        if (!needed.allows(path, 0)) {
-            return Finding.fail(
-                    "journal-space", free + ", and the journal pauses below " + Text.bytes(needed.on(path)) + cure);
-        }
-        // A base is written beside a scratch file of the database's size.
-        return needed.allows(path, 2 * databaseSize)
-                ? Finding.ok("journal-space", free + ", and the journal pauses below " + Text.bytes(needed.on(path)))
-                : Finding.warn("journal-space", free + ", which may not be enough for the next base" + cure);
+    private boolean isAppendOnly(Coverage held) {
+    return stores.find(held.store()).filter(store -> stores.formatOf(store).appendOnly()).isPresent();
+}
+
+/** The keys of such a store have, as a rule, no right to read its lifecycle rules. */
+private static Finding expiry(Coverage store) {
+    String check = "journal-" + store.store() + "-expiry";
+    String rule = "a lifecycle rule for " + store.location() + " that waits at least two days longer than journal-keep";
+    return store.hasFirstChain()
+            ? Finding.warn(check, "the journal removes nothing from an append-only store, and nothing else has yet; make sure that there is " + rule)
+            : Finding.ok(check, "it no longer has the journal's first chain; it stays small only with " + rule);
+}
+
+private Finding room(long databaseSize) {
+    long needed = reserve.full(databaseSize, databaseSize);
+    if (reserve.free() < needed) {
+        return Finding.fail("journal-space", "the journal pauses, because " + reserve.shortage(databaseSize) + "; " + reserve.cure());
     }
+    String state = Text.bytes(reserve.free()) + " is free in " + directory.path("") + ", and the journal leaves " + Text.bytes(needed);
+    return reserve.free() < needed + databaseSize
+            ? Finding.warn("journal-space", state + ", so it may have to drop chains before their time; " + reserve.cure())
+            : Finding.ok("journal-space", state);
+}
 }

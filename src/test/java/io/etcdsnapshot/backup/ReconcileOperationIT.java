@@ -1,5 +1,7 @@
 package io.etcdsnapshot.backup;
 
+import io.etcdsnapshot.journal.write.DiskReserve;
+
 import static io.etcdsnapshot.testbed.Workbench.NOW;
 import static io.etcdsnapshot.testbed.Workbench.OURS;
 import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
@@ -86,8 +88,7 @@ class ReconcileOperationIT {
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),
                 new JournalChecks(
                         new JournalDirectory(Path.of("/nonexistent"), "n1", bench.clock, bench.reports),
-                        bench.headroom,
-                        List::of),
+                        new DiskReserve(Path.of("/nonexistent"), () -> 0, 0, bench.headroom, Distro.K3S, true), bench.stores, List::of),
                 new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));
         return doctor.examine().stream()
                 .filter(finding -> finding.status() == Finding.Status.FAIL || finding.status() == Finding.Status.WARN)

@@ -35,10 +35,11 @@ class JournalFormatTest {
     @ParameterizedTest
     @CsvSource({"local,4,3754830059", "offsite,4,3754830059", "offsite,5,3186293239", "local,8,1760344549"})
     void itsRevisionsAreStillBuilt(String store, long revision, long hash) {
-        run("download", "latest", "--store", store, "--at-revision", revision, "--to=moment")
+        Path moment = Programs.newDirectory().resolve("moment");
+run("download", "latest", "--store", store, "--at-revision", revision, "--to", moment)
                 .succeeded();
 
-        assertThat(run("verify", "./moment", "-o=json")
+        assertThat(run("verify", moment, "-o=json")
                         .succeeded()
                         .json()
                         .at("/copies/0/hashKV")

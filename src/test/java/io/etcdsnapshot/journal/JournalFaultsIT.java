@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal;
 
+import io.etcdsnapshot.testbed.Tool;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -285,38 +287,35 @@ class JournalFaultsIT {
         }
     }
 
-    @Test
-    void onAFullDiskItPausesWithRoomLeftForASaveAndThenGoesOn() {
-        Path disk = Programs.newDirectory();
-        Path share = Programs.newDirectory();
-        try (var keeper = new JournalNode(
-                        "n1", etcd.flags(), "min-free-space: 4Mi\n" + new StoresConfig().with("nas", "dir: " + share));
-                Programs.Running journal = keeper.tool()
-                        .afterMounting("mount -t tmpfs -o size=24m none " + disk)
-                        .start("journal", "--journal-dir", disk)) {
-            Path seen = Path.of("/proc/" + journal.process().pid() + "/root" + disk);
-            keeper.awaitCaughtUp("nas", etcd);
-            Programs.write(seen.resolve("ballast"), new byte[14 << 20]);
-            etcd.grownBy(9);
-            Programs.await("the pause", () -> journal.errors().contains("must stay free for etcd and for a save"));
-            assertThat(seen.toFile().getUsableSpace()).isGreaterThan(2 << 20);
+    /** Each command runs in the journal's mount namespace, where the snapshots and the journal share a small disk. */
+@Test
+void onASmallDiskItDropsItsOldestChainsAndLeavesRoomForASaveAndARestore() {
+    try (var keeper = new JournalNode("n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()));
+            Programs.Running journal = keeper.tool()
+                    .afterMounting("mount -t tmpfs -o size=96m none " + keeper.snapshots)
+                    .start("journal", "--max-size=1Gi")) {
+        List<Object> inside = List.of("nsenter", "--target", journal.process().pid(), "--user", "--mount", "--preserve-credentials");
+        List<Object> tool = Programs.words(inside, Tool.PROGRAM, "--config", keeper.config, etcd.flags());
+        keeper.awaitCaughtUp("nas", etcd);
+        long first = etcd.revision();
 
-            // The disk grows, since the database has.
-            Programs.run(
-                            "nsenter",
-                            "--target",
-                            journal.process().pid(),
-                            "--user",
-                            "--mount",
-                            "--preserve-credentials",
-                            "mount",
-                            "-o",
-                            "remount,size=80m",
-                            disk)
-                    .succeeded();
+        for (int round = 0; round < 24; round++) { etcd.grownBy(3);
             keeper.awaitCaughtUp("nas", etcd);
-            assertThat(keeper.gaps("nas")).isEmpty();
-            keeper.assertHolds(etcd);
+            etcd.ctl("compact", etcd.revision() - 1, "--physical").succeeded();
         }
+
+        assertThat(journal.errors()).contains("before its time, because its disk is short of room").doesNotContain("must stay free");
+        Programs.run(tool, "save", "--accept").succeeded();
+        Programs.run(tool, "restore", "latest", "--at=now", "--yes", "--data-dir", keeper.snapshots.resolve(".restored")).succeeded();
+        assertThat(Programs.run(tool, "status", "--store=local", "-o=json").json().at("/journal/0/spans/0/fromRevision").asLong()).isGreaterThan(first);
+        assertThat(keeper.spans("nas").getFirst().path("fromRevision").asLong()).isEqualTo(first);
+
+        Programs.run(inside, "sh", "-c", "cat /dev/zero >\"$0\"", keeper.snapshots.resolve(".ballast")).exited(1);
+        Programs.await("the pause", () -> journal.errors().contains("must stay free for etcd, a save and a restore"));
+        etcd.put("/k", "meanwhile");
+        Programs.run(inside, "rm", keeper.snapshots.resolve(".ballast")).succeeded();
+        keeper.awaitCaughtUp("nas", etcd);
+        assertThat(keeper.gaps("nas")).isEmpty();
     }
+}
 }

@@ -238,6 +238,24 @@ void onlyInKubernetesDoHeartbeatsWaitForTheNextChange(boolean kubernetes) {
     }
 }
 
+@Test
+void aNodeThatRunsNoEtcdIsRefusedAsASaveIs() {
+    var agent = new Machine();
+    agent.write("var/lib/rancher/k3s/agent/client-kubelet.crt", "");
+
+    Stream.of("save", "journal").forEach(command -> agent.run(command, "--distro=k3s").failed(1, "is a k3s agent and runs no etcd"));
+}
+
+@Test
+void doctorAsksForALifecycleRuleInAnAppendOnlyStore() {
+    try (var node = new JournalNode("n1", etcd.flags(), new StoresConfig().with("vault", "dir: " + Programs.newDirectory(), "append-only: true"))) {
+        node.start();
+        node.awaitCaughtUp("vault", etcd);
+
+        assertThat(node.machine.finding("journal-vault-expiry", "--config", node.config, etcd.flags())).startsWith("warn").contains("lifecycle rule");
+    }
+}
+
 @Test void twoNodesShareAStoreWithoutKnowingOfEachOther() {
         var stores = new StoresConfig().with("nas", "dir: " + Programs.newDirectory());
         try (var one = new JournalNode("n1", etcd.flags(), stores);

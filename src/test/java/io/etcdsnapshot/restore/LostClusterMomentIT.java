@@ -88,7 +88,7 @@ class LostClusterMomentIT {
                             written.floorEntry(destroyed.minus(flush)).getValue());
         }
         assertThat(bucket.allKeys())
-                .filteredOn(name -> !name.endsWith(".json") && !name.endsWith(".summary"))
+                .filteredOn(name -> !name.matches(".*\\.(json|summary|index)"))
                 .isNotEmpty()
                 .allMatch(name -> name.startsWith(".journal/") && name.endsWith(".zst.age"));
     }

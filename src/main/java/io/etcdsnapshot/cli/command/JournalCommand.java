@@ -1,5 +1,8 @@
 package io.etcdsnapshot.cli.command;
 
+import java.util.Optional;
+import io.etcdsnapshot.cli.option.SnapshotOptions;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.flag.Concern;
@@ -44,8 +47,14 @@ public final class JournalCommand implements Subcommand {
             description = "The longest time between two bases. Many changes bring one sooner.")
     private Duration baseEvery = Duration.ZERO;
 
-    @Mixin
-    private final StoreOption store = new StoreOption();
+    @Option(
+        names = {"--max-size", "--journal-max-size"},
+        paramLabel = "SIZE",
+        converter = SnapshotOptions.Size.class,
+        description = "The most that it takes of this node's disk, such as 5Gi. When absent, a quarter of a disk that it shares with etcd or the snapshots.")
+private Optional<Long> maxSize = Optional.empty();
+
+@Mixin private final StoreOption store = new StoreOption();
 
     @Override
     public StoreChoice stores() {
@@ -63,13 +72,15 @@ public final class JournalCommand implements Subcommand {
                 atLeastASecond("--flush", flush),
                 atLeastASecond("--base-every", baseEvery),
                 atLeastASecond("--keep", keep));
-        if (store.toChange().contains(StoreId.S3)) {
+        if (maxSize.filter(size -> size < 1 << 20).isPresent()) {
+    throw Failure.usage("--max-size takes a size of at least 1Mi", "give it a unit, as in 5Gi");
+} else if (store.toChange().contains(StoreId.S3)) {
             throw Failure.usage(
                     "the journal never goes to the store s3, where a server would take its files for snapshots",
                     "name a store for it under stores: in the config");
         }
         try {
-            call.wiring().journal(intervals).run();
+            call.wiring().journal(intervals, maxSize).run();
         } catch (Interrupted _) {
             call.console().info("The journal has stopped.");
         }

@@ -1,5 +1,8 @@
 package io.etcdsnapshot.cli.command;
 
+import io.etcdsnapshot.journal.write.DiskBudget;
+import io.etcdsnapshot.journal.write.DiskReserve;
+
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.function.Predicate.not;
 
@@ -191,10 +194,12 @@ public final class Wiring implements AutoCloseable {
         return new CatchUp(destinations(stores.remote(), retention), retentionCheck(), checker(), change(), reporter);
     }
 
-    JournalWriter journal(JournalIntervals intervals) {
+    JournalWriter journal(JournalIntervals intervals, Optional<Long> maxSize) {
         warnOfPlainStores(stores);
         settings.etcd().requireAddress();
         settings.requirePlaceForJournal();
+// A server that is still starting is waited for. This refuses one that will never run etcd.
+var _ = missingForEtcd();
         if (node.isInSnapshotDir(settings.journalDir())) {
             stores.local().create();
         }
@@ -208,8 +213,7 @@ public final class Wiring implements AutoCloseable {
                 etcdUnlessRestoring(quiet),
                 new Bases(
                         new JournalDisk(storage.ownJournal(), node.name(), reporter),
-                        scratch,
-                        () -> judgeOfBases(quiet),
+                        scratch, new DiskBudget(DiskReserve.of(settings), maxSize, System::nanoTime), () -> judgeOfBases(quiet),
                         clock,
                         reporter),
                 routes,
@@ -320,7 +324,7 @@ public final class Wiring implements AutoCloseable {
                 new EtcdChecks(settings.etcd(), etcdUnlessRestoring(reporter), clock, reporter),
                 node.distribution(),
                 new StoreChecks(stores, settings.headroom(), self().keys()),
-                new JournalChecks(storage.ownJournal(), settings.headroom(), () -> coverage(SnapshotFilter.ANY)),
+                new JournalChecks(storage.ownJournal(), DiskReserve.of(settings), stores, () -> coverage(SnapshotFilter.ANY)),
                 new ClusterChecks(
                         settings.recordKeeping(),
                         node.name(),

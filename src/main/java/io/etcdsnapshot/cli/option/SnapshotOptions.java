@@ -69,7 +69,7 @@ public final class SnapshotOptions {
                 .filter(not(String::isEmpty));
     }
 
-    static final class Size implements Conversions.Converter<Long> {
+    public static final class Size implements Conversions.Converter<Long> {
         @Override
         public Long convert(String text) {
             return Conversions.require(Quantity.parse(text), "a size such as 500Mi or 2Gi");

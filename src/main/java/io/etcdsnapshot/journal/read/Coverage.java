@@ -35,6 +35,7 @@ import java.util.stream.Stream;
  * @param periods by the node that kept them, each one's oldest first
  * @param lag how long ago the newest of them ends; absent if there is none
  * @param size of all its chains, in bytes
+ * @param hasFirstChain whether it still has the first chain that some journal of this cluster made
  * @param otherClusters the ids of those whose spans are left out
  * @param suspicion against the newest base, if that is why the periods end
  */
@@ -43,11 +44,13 @@ public record Coverage(
         String location,
         SortedMap<String, List<Period>> periods,
         Optional<Duration> lag,
-        long size,
-        List<String> otherClusters,
+        long size, boolean hasFirstChain, List<String> otherClusters,
         Optional<String> suspicion,
         Optional<Failure> failure) {
-    /** One for each store that takes the journal, or none if there is no journal. */
+    /** An idle cluster's stores are up to {@link Period#IDLE_INTERVAL} behind, and may miss a turn. */
+public static final Duration MOST_LAG = Duration.ofMinutes(15);
+
+/** One for each store that takes the journal, or none if there is no journal. */
     public static List<Coverage> of(
             JournalCatalog journals, ClusterChoice clusters, Set<StoreId> stores, Optional<String> cluster) {
         List<JournalCatalog.Holding> holdings = journals.inUse(stores);
@@ -82,7 +85,7 @@ public record Coverage(
                         .filter(end -> end.isBefore(now.plus(Copy.CLOCK_TOLERANCE)))
                         .max(naturalOrder())
                         .map(end -> end.isAfter(now) ? Duration.ZERO : Duration.between(end, now)),
-                holding.chains().stream().mapToLong(Chain::size).sum(),
+                holding.chains().stream().mapToLong(Chain::size).sum(), spans.stream().anyMatch(span -> span.chain().number() == 1),
                 holding.spans().stream()
                         .filter(span -> span.base().isGood() && !ours.test(span))
                         .flatMap(span -> span.base().stored().origin().cluster().label().stream())

@@ -40,7 +40,7 @@ import java.util.function.Supplier;
  *
  * @param judge gives one that has yet to look at the stores
  */
-public record Bases(JournalDisk journal, ScratchSpace scratch, Supplier<Judge> judge, Clock clock, Reporter reporter) {
+public record Bases(JournalDisk journal, ScratchSpace scratch, DiskBudget budget, Supplier<Judge> judge, Clock clock, Reporter reporter) {
     /** One that is whole and checked, and that nobody sees yet. */
     record Taken(ScratchFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
         @Override
@@ -49,29 +49,11 @@ public record Bases(JournalDisk journal, ScratchSpace scratch, Supplier<Judge> j
         }
     }
 
-    /** Leaves room for etcd to go on, and for a save as well. */
-    public static Headroom headroomIn(Path directory, Headroom usual, long databaseSize) {
-        return new Headroom(Optional.of(usual.on(directory) + databaseSize));
-    }
-
-    private Headroom headroomBeside(long databaseSize) {
-        return headroomIn(journal.folder().path(""), scratch.headroom(), databaseSize);
-    }
-
     ScratchSpace scratchBeside(long databaseSize) {
-        return new ScratchSpace(scratch.directories(), headroomBeside(databaseSize));
+        return new ScratchSpace(scratch.directories(), budget.headroomBeside(databaseSize));
     }
 
-    void requireRoom(long databaseSize) {
-        Path directory = journal.folder().path("");
-        Headroom headroom = headroomBeside(databaseSize);
-        if (!headroom.allows(directory, 0)) {
-            throw Failure.of(
-                    "only " + Text.bytes(directory.toFile().getUsableSpace()) + " is free in " + directory + ", and "
-                            + Text.bytes(headroom.on(directory)) + " must stay free for etcd and for a save",
-                    "free some space, lower --keep, or use another disk with --journal-dir");
-        }
-    }
+    
 
     /** A fault of the member's is a failure like any other, so that it too is tried again only after a pause. */
     Taken take(EtcdConnection etcd) {
@@ -95,7 +77,7 @@ public record Bases(JournalDisk journal, ScratchSpace scratch, Supplier<Judge> j
             SnapshotName draft = SnapshotName.of("draft", journal.node(), time, List.of(Suffix.ZSTD));
             Format format = Format.of(draft);
             var file = ScratchFile.toBecome(
-                    store.path(draft), format.largestSize(stream.size()), headroomBeside(stream.size()));
+                    store.path(draft), format.largestSize(stream.size()), budget.headroomBeside(stream.size()));
             return Handover.of(file, () -> {
                 Received received = Received.into(file, format, plain, stream, _ -> {});
                 Database kept = database.get();

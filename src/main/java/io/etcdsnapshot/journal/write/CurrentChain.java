@@ -117,7 +117,11 @@ private void restOn(Optional<Chain.Base> found) {
                                 && KeyPrefix.ofKubeSystem(effect.key()).isPresent());
     }
 
-    /** As {@link Recorder#tend}. */
+    void requireRoom(long databaseSize) {
+    uploaders.requireRoom(databaseSize, bytes);
+}
+
+/** As {@link Recorder#tend}. */
     Duration tend() {
         return recorder.tend();
     }
@@ -139,7 +143,7 @@ private void restOn(Optional<Chain.Base> found) {
     private boolean isDue(Chain.Base known, long databaseSize) {
         return position().revision() >= known.revision()
                 && (outdated
-                        || journal.isSpoiled(id)
+                        || journal.isRetired(id)
                         // Its keys may be coming back.
                         || (!known.isGood() && position().revision() > 2 * known.revision() + Baseline.MANY_KEYS)
                         || segments >= MOST_SEGMENTS

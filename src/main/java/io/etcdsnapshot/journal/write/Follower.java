@@ -145,7 +145,7 @@ final class Follower {
     }
 
     private void requireRoom() {
-        bases.requireRoom(databaseSize);
+        chain.requireRoom(databaseSize);
         bytesSinceRoom = 0;
     }
 }

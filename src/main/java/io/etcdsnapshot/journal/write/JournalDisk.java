@@ -42,8 +42,11 @@ public final class JournalDisk {
     private final String node;
     private final Reporter reporter;
 
-    /** The chains that have turned out to be of no use for further changes. Any thread may find that. */
-    private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
+    /** The chains that are to get no further changes. Any thread may find that. */
+private final Set<ChainId> retired = ConcurrentHashMap.newKeySet();
+
+/** Those of which a warning has told. */
+private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
 
     public JournalDisk(JournalDirectory folder, String node, Reporter reporter) {
         this.folder = folder;
@@ -152,16 +155,18 @@ public final class JournalDisk {
 
     /** Of a chain that has lost something. */
     void spoil(ChainId chain) {
-        if (spoiled.add(chain)) {
+        retire(chain);
+if (spoiled.add(chain)) {
             reporter.warn(
                     "Part of the chain " + folder.location(chain.toString())
                             + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more.");
         }
     }
 
-    boolean isSpoiled(ChainId chain) {
-        return spoiled.contains(chain);
-    }
+    /** Has a new chain take over from this one. */
+void retire(ChainId chain) { retired.add(chain); }
+
+boolean isRetired(ChainId chain) { return retired.contains(chain); }
 
     void note(ChainId chain, ChainNote note) {
         folder.put(chain.note(), note.bytes());

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import java.util.Collections;
+
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Interrupted;
@@ -18,50 +20,44 @@ final class JournalUploaders implements AutoCloseable {
     /** How long a journal that is stopping waits for the stores. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
-    private final JournalDisk journal;
-    private final JournalIntervals intervals;
-    private final Clock clock;
+    private final DiskBudget budget;
     private final Reporter reporter;
     private final List<StoreWorkers> stores;
-    private final RollUp rollUp;
+    
     private final RetryingWorker upkeep;
 
-    /** Since the disk was last asked to roll up. */
+    /** Since the upkeep was last asked for. */
     private long sealedBytes;
 
     JournalUploaders(Bases bases, List<StoreRoute> routes, JournalIntervals intervals) {
-        this.journal = bases.journal();
-        this.intervals = intervals;
-        this.clock = bases.clock();
+        this.budget = bases.budget();
         this.reporter = bases.reporter();
         this.stores = routes.stream()
                 .map(route -> new StoreWorkers(route, bases, intervals))
                 .toList();
-        this.rollUp = new RollUp(journal);
-        this.upkeep = new RetryingWorker(
-                this::tendDisk,
-                intervals.upkeep(),
-                new Retry("Keeping the chains on the disk", intervals.upkeep(), reporter));
-        compare();
-    }
+        var disk = new DiskUpkeep(bases, intervals);
+// The budget goes by what the disk had free of late.
+Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(5)));
+this.upkeep = new RetryingWorker(
+        () -> {
+            if (disk.run()) {
+                stores.forEach(StoreWorkers::sendRolls);
+            }
+        },
+        interval,
+        new Retry("Keeping the chains on the disk", intervals.flush(), reporter));
+compare();
+}
 
-    private void tendDisk() {
-        List<Chain> chains = journal.chains();
-        JournalDisk.broken(chains).ifPresent(journal::spoil);
-        List<Chain> expired = Expiry.at(clock.instant(), intervals).among(chains);
-        for (Chain chain : expired) {
-            chain.remove();
-            reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
-        }
-        if (rollUp.run(chains.stream().filter(not(expired::contains)).toList())) {
-            stores.forEach(StoreWorkers::sendRolls);
-        }
-    }
+/** As {@link DiskBudget#requireRoom}. */
+void requireRoom(long databaseSize, long sinceBase) {
+    budget.requireRoom(databaseSize, sinceBase, upkeep::ask);
+}
 
     void send(ChainNote note, SealedFile segment) {
         stores.forEach(store -> store.send(note, segment));
         sealedBytes += segment.size();
-        if (segment.name().last() == segment.name().batch() || sealedBytes >= RollPlan.LARGE / 4) {
+        if (segment.name().last() == segment.name().batch() || sealedBytes >= budget.step()) {
             sealedBytes = 0;
             upkeep.ask();
         }

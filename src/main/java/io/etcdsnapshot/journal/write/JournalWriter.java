@@ -89,7 +89,7 @@ public final class JournalWriter {
         if (!current) {
             throw Failure.of("etcd at " + member.endpoint() + " has no leader");
         }
-        bases.requireRoom(member.status().databaseSize());
+        uploaders.requireRoom(member.status().databaseSize(), 0);
         return switch (journal.recover(uploaders::compare)) {
             case JournalDisk.Ended ended -> {
                 Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, uploaders));

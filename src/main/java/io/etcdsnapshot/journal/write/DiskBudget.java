@@ -1,0 +1,139 @@
+package io.etcdsnapshot.journal.write;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import io.etcdsnapshot.journal.format.Chain;
+import java.util.Deque;
+import java.time.Duration;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.scratch.Headroom;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.Optional;
+import io.etcdsnapshot.text.Text;
+
+/** Holds the journal to its size and to the room on its disk. The follower asks it whether it may write, and the upkeep what must go. */
+public final class DiskBudget {
+    /** A save or a restore takes, for a while, the room that is kept for it. That must cost no chain, least of all the one that it reads. */
+    private static final Duration PASSING = Duration.ofMinutes(15);
+
+    /** For the changes that arrive while a chain is being dropped, and for a roll beside its parts. */
+    private static final long SLACK = 2 * RollPlan.LARGE;
+
+    /** No chain is cut short before it has so much. */
+    private static final long SMALLEST_CHAIN = 1 << 20;
+
+    /**
+     * What is to be done.
+     *
+     * @param drop in that order
+     * @param why as a clause that can follow "because"
+     * @param endNewest whether a new chain should begin, so that this one can go in its turn
+     */
+    record Plan(List<Chain> drop, String why, boolean endNewest) {}
+
+    /** The free space and the journal's size, together. */
+    private record Sample(long nanoTime, long capacity) {}
+
+    /**
+ * What the last plan went by, and what it found.
+ *
+ * @param wanted the free space below which chains go
+ * @param exhausted whether too little is free even without them
+ */
+private record Outlook(long free, long databaseSize, long wanted, boolean exhausted) {}
+
+private final DiskReserve reserve;
+    private final Optional<Long> maxSize;
+    private final LongSupplier nanoTime;
+
+    /** The highest first. One that a later sample has reached is of no more use. */
+    private final Deque<Sample> samples = new ArrayDeque<>();
+
+    private volatile long databaseSize;
+    private volatile long changes;
+    private volatile Outlook last = new Outlook(0, 0, 0, false);
+
+    public DiskBudget(DiskReserve reserve, Optional<Long> maxSize, LongSupplier nanoTime) {
+        this.reserve = reserve;
+        this.maxSize = maxSize;
+        this.nanoTime = nanoTime;
+    }
+
+    /** For our own bases and scratch files. */
+    Headroom headroomBeside(long database) {
+        return new Headroom(Optional.of(reserve.least(database)));
+    }
+
+    /** So many new bytes are worth another {@link #plan}. */
+    long step() {
+        return Math.min(RollPlan.LARGE / 4, maxSize.orElseGet(reserve::usualLimit) / 16);
+    }
+
+    /**
+     * Fails if the journal must pause.
+     *
+     * @param sinceBase the bytes of changes that a moment of now would add to the database
+     * @param onTight told if there should be another {@link #plan}
+     */
+    void requireRoom(long database, long sinceBase, Runnable onTight) {
+        databaseSize = database;
+        changes = sinceBase;
+        long free = reserve.free();
+        boolean isShort = free < reserve.full(database, database);
+        Outlook known = last;
+boolean isNews = Math.abs(free - known.free()) >= step() || database != known.databaseSize();
+if (isNews && (isShort || free < known.wanted())) {
+    onTight.run();
+}
+if (free < reserve.least(database) || (isShort && known.exhausted())) {
+            throw Failure.of(reserve.shortage(database), reserve.cure());
+        }
+    }
+
+    /** It is for one thread. */
+    Plan plan(List<Chain> oldestFirst) {
+        long size = sizeOf(oldestFirst);
+        long free = reserve.free();
+        long steadyFree = steadyCapacity(free + size) - size;
+        Optional<Chain.Base> base = oldestFirst.reversed().stream().flatMap(chain -> chain.usableBase().stream()).findFirst();
+        long baseSize = base.map(known -> known.copy().size()).orElse(0L);
+        long database = databaseSize > 0 ? databaseSize : base.flatMap(known -> known.stored().summary()).map(known -> known.fingerprint().database().size()).orElse(0L);
+        List<Chain> spare = Expiry.spare(oldestFirst);
+        long needed = reserve.full(database, database);
+        // Where others have filled the disk so far that no chain would bring it back, those go only for a save and a restore.
+        DiskReserve aim = steadyFree + sizeOf(spare) >= needed ? reserve : reserve.withoutKubelet();
+        long wanted = aim.full(database, database + changes) + baseSize + SLACK;
+        long lacking = Math.max(wanted - steadyFree, aim.least(database) - free);
+        long limit = maxSize.orElseGet(reserve::usualLimit);
+        long excess = Math.max(lacking, size - limit);
+
+        var drop = new ArrayList<Chain>();
+        for (Chain chain : spare) {
+            if (sizeOf(drop) < excess) {
+                drop.add(chain);
+            }
+        }
+        last = new Outlook(free, database, wanted, steadyFree + sizeOf(drop) < needed);
+        // Four chains fit in what it may take, so that it loses a quarter of its reach at a time.
+        long largest = Math.max(Math.max(SMALLEST_CHAIN, baseSize), (size - excess) / 4);
+        boolean endNewest = !oldestFirst.isEmpty()
+                && (oldestFirst.getLast().size() - baseSize > largest
+                        || (lacking > sizeOf(drop) && changes > Math.max(SLACK, database)));
+        return new Plan(
+                drop,
+                lacking == excess ? "its disk is short of room" : "the journal is past its journal-max-size of " + Text.bytes(limit),
+                endNewest);
+    }
+
+    private long steadyCapacity(long capacity) {
+        long now = nanoTime.getAsLong();
+        samples.removeIf(old -> old.capacity() <= capacity || now - old.nanoTime() > PASSING.toNanos());
+        samples.add(new Sample(now, capacity));
+        return samples.element().capacity();
+    }
+
+    private static long sizeOf(List<Chain> chains) {
+        return chains.stream().mapToLong(Chain::size).sum();
+    }
+}

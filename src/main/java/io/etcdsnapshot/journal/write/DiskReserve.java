@@ -1,0 +1,73 @@
+package io.etcdsnapshot.journal.write;
+
+import io.etcdsnapshot.distribution.Distro;
+import java.io.File;
+import io.etcdsnapshot.scratch.Headroom;
+import java.util.function.LongSupplier;
+import io.etcdsnapshot.distribution.Node;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.etcdsnapshot.config.Settings;
+import java.util.stream.Stream;
+import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.os.Trees;
+
+/**
+ * The free space that the journal must leave on its disk.
+ *
+ * @param total the disk's size, or 0 if its file system reports none
+ * @param isShared whether the snapshots or etcd's data lie on that disk too
+ */
+public record DiskReserve(Path directory, LongSupplier usable, long total, Headroom usual, Distro distro, boolean isShared) {
+    public static DiskReserve of(Settings settings) {
+        Node node = settings.node();
+        Path directory = settings.journalDir(); File disk = Trees.nearest(directory).toFile(); return new DiskReserve(directory, disk::getUsableSpace, disk.getTotalSpace(),
+                settings.headroom(),
+                node.distro(),
+                Stream.concat(Stream.of(node.snapshotDir().path()), node.distribution().dataDir().stream())
+                        .anyMatch(other -> Trees.mayShareADisk(directory, other)));
+    }
+
+    /** A file system that reports no sizes is taken to have room. */
+    public long free() {
+        return total == 0 ? Long.MAX_VALUE / 4 : usable.getAsLong(); }
+
+    /** The default of {@code journal-max-size}. */
+    long usualLimit() {
+        return isShared && total > 0 ? total / 4 : Long.MAX_VALUE / 4;
+    }
+
+    /** For etcd and the kubelet. Whoever sets {@code min-free-space} knows what those need. */
+    private long floor() {
+        long forKubelet = isShared && usual.configured().isEmpty() ? total / 100 * distro.percentForKubelet() : 0;
+        return Math.max(usual.ofDisk(total), forKubelet);
+    }
+
+    /** The same, if the kubelet needed nothing. */
+    DiskReserve withoutKubelet() {
+        return new DiskReserve(directory, usable, total, new Headroom(Optional.of(usual.ofDisk(total))), distro, isShared);
+    }
+
+    /** What must be free at any instant: the floor, and room for a save. */
+    long least(long databaseSize) {
+        return floor() + (isShared ? databaseSize : 0);
+    }
+
+    /** With room for a restore as well. Our own scratch files may borrow that, and on a disk of its own it is for those alone. */
+    public long full(long databaseSize, long momentSize) {
+        return least(databaseSize) + (isShared ? distro.roomToRestore(momentSize) : databaseSize);
+    }
+
+    /** A clause that tells why the journal pauses. */
+    public String shortage(long databaseSize) {
+        return "only " + Text.bytes(free()) + " is free in " + directory + ", and " + Text.bytes(full(databaseSize, databaseSize))
+                + " must stay free for "
+                + (!isShared ? "the next base" : floor() > usual.ofDisk(total) ? "the kubelet, a save and a restore" : "etcd, a save and a restore");
+    }
+
+    public String cure() {
+        return "free some space, "
+                + (floor() > usual.ofDisk(total) ? "set min-free-space if your kubelet needs less than " + Text.bytes(floor()) + ", " : "")
+                + "or use another disk with journal-dir";
+    }
+}
