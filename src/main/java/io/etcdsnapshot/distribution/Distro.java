@@ -27,20 +27,20 @@ public enum Distro {
     }
 
     /** The free space that its restore of a snapshot of this size takes. A server makes two more copies on the way. */
-public long roomToRestore(long size) {
-    return isRancher() ? 3 * size + EtcdDataDir.ROOM_FOR_LOGS : size;
-}
+    public long roomToRestore(long size) {
+        return isRancher() ? 3 * size + EtcdDataDir.ROOM_FOR_LOGS : size;
+    }
 
-/** The share of a disk that should stay free. By default, kubeadm's kubelet evicts Pods below 15%, and that of k3s and RKE2 below 5%. */
-public int percentForKubelet() {
-    return switch (this) {
-        case KUBEADM -> 17;
-        case K3S, RKE2 -> 10;
-        case ETCD -> 0;
-    };
-}
+    /** The share of a disk that should stay free. By default, kubeadm's kubelet evicts Pods below 15%, and that of k3s and RKE2 below 5%. */
+    public int percentForKubelet() {
+        return switch (this) {
+            case KUBEADM -> 17;
+            case K3S, RKE2 -> 10;
+            case ETCD -> 0;
+        };
+    }
 
-/** The word in the names of labels, annotations, ConfigMaps and leases. */
+    /** The word in the names of labels, annotations, ConfigMaps and leases. */
     public String program() {
         return this == RKE2 ? "rke2" : "k3s";
     }

@@ -1,13 +1,12 @@
 package io.etcdsnapshot.inspect;
 
-import io.etcdsnapshot.kube.object.Heartbeats;
-
 import static java.util.Comparator.comparing;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.KeyPrefix;
+import io.etcdsnapshot.kube.object.Heartbeats;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.LabelSelector;
 import io.etcdsnapshot.kube.object.ObjectKey;
@@ -19,11 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /** What differs between two states. */
 public final class Diff {
-    
 
     private static final int MOST_FIELDS = 10;
 
@@ -161,11 +158,11 @@ public final class Diff {
         Optional<ObjectKey> object = ObjectKey.of(prefix, key);
         boolean everything = comparison.full() || !(before.isKubernetes() || after.isKubernetes());
         if (!everything && Heartbeats.lieAt(prefix, key)) {
-    return false;
-} else if (object.isEmpty()) {
-    return scope.namespace().isEmpty();
-}
-String namespace = object.get().directory().equals("namespaces")
+            return false;
+        } else if (object.isEmpty()) {
+            return scope.namespace().isEmpty();
+        }
+        String namespace = object.get().directory().equals("namespaces")
                 ? object.get().name()
                 : object.get().namespace();
         return scope.namespace().map(namespace::equals).orElse(true);

@@ -134,13 +134,12 @@ public final class Trees {
 
     private Trees() {}
 
-
-/** Whether two paths lie, or would lie, on one file system. It is taken to be so unless it is known not to be. */
-public static boolean mayShareADisk(Path one, Path other) {
-    try {
-        return Files.getAttribute(nearest(one), "unix:dev").equals(Files.getAttribute(nearest(other), "unix:dev"));
-    } catch (IOException _) {
-        return true;
+    /** Whether two paths lie, or would lie, on one file system. It is taken to be so unless it is known not to be. */
+    public static boolean mayShareADisk(Path one, Path other) {
+        try {
+            return Files.getAttribute(nearest(one), "unix:dev").equals(Files.getAttribute(nearest(other), "unix:dev"));
+        } catch (IOException _) {
+            return true;
+        }
     }
-}
 }

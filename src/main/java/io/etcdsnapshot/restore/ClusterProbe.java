@@ -17,6 +17,7 @@ import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.store.Store;
 import java.time.Duration;
@@ -54,6 +55,11 @@ public record ClusterProbe(
     /** The latest time that the journal can give of a cluster, if {@link #highestKnown} has found it in time. */
     Optional<Instant> journaledUntil(Origin cluster) {
         return journals.newestListed(cluster);
+    }
+
+    /** The stores whose journal it has not found out about. */
+    List<StoreId> journalsNotSeen() {
+        return journals.unlisted();
     }
 
     public MemberState ask(Optional<EtcdDataDir> site) {

@@ -10,6 +10,7 @@ import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,7 +90,7 @@ record RestorePlanner(
                 .ifPresent(
                         newer -> remarks.add("This is the last good state, and not the newest. " + newer.sentence()));
 
-        journalGoesFurther(preflight.source()).ifPresent(remarks::add);
+        remarks.addAll(onTheJournal(preflight.source()));
         undone.map(note -> note.revision() - note.bump())
                 .filter(restored -> revision < restored)
                 .ifPresent(restored ->
@@ -127,13 +128,22 @@ record RestorePlanner(
     }
 
     /** Whoever has named a time or a snapshot has chosen already. */
-    private Optional<String> journalGoesFurther(Verification.Intact source) {
+    private List<String> onTheJournal(Verification.Intact source) {
+        if (request.wanted().at().isPresent() || !request.snapshot().equals(Optional.of("latest"))) {
+            return List.of();
+        }
+        List<String> unseen =
+                probe.journalsNotSeen().stream().map(StoreId::text).toList();
         return probe.journaledUntil(source.summary().origin())
-                .filter(until -> request.wanted().at().isEmpty()
-                        && request.snapshot().equals(Optional.of("latest"))
-                        && until.isAfter(source.copy().created().plus(Period.EXACT_WITHIN)))
-                .map(until -> "The journal goes on to " + until.truncatedTo(ChronoUnit.SECONDS)
-                        + ". `restore latest --at now` would lose less, and --at TIME stops before a mistake.");
+                .filter(until -> until.isAfter(source.copy().created().plus(Period.EXACT_WITHIN)))
+                .map(until -> List.of("The journal goes on to " + until.truncatedTo(ChronoUnit.SECONDS)
+                        + ". `restore latest --at now` would lose less, and --at TIME stops before a mistake."))
+                .orElse(
+                        unseen.isEmpty()
+                                ? List.of()
+                                : List.of(
+                                        "The journal in " + String.join(" and ", unseen)
+                                                + " could not be looked at in time. If you keep one there, `restore latest --at now` may lose less."));
     }
 
     RestoreProgress note(

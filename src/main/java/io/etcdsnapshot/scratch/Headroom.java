@@ -10,11 +10,12 @@ public record Headroom(Optional<Long> configured) {
     private static final long USUAL = 256L << 20;
 
     public long on(Path directory) {
-        return configured.orElseGet(() -> ofDisk(directory.toFile().getTotalSpace())); }
+        return configured.orElseGet(() -> ofDisk(directory.toFile().getTotalSpace()));
+    }
 
-public long ofDisk(long size) {
-    return configured.orElse(Math.min(USUAL, size / 10));
-}
+    public long ofDisk(long size) {
+        return configured.orElse(Math.min(USUAL, size / 10));
+    }
 
     /** Whether {@code size} more bytes fit. */
     public boolean allows(Path directory, long size) {

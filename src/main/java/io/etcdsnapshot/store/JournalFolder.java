@@ -12,6 +12,7 @@ import io.etcdsnapshot.store.blob.Blobs;
 import io.etcdsnapshot.store.blob.Label;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -73,6 +74,15 @@ public class JournalFolder {
             }
             throw e;
         }
+    }
+
+    /** Of a directory, when a file was last made or removed directly in it. Empty if it is not there, or is closed to us. */
+    public Optional<Instant> lastChanged() {
+        return Attempt.of(() -> folder.stat(""))
+                .value()
+                .flatMap(found -> found)
+                .filter(blob -> blob.kind() == Blob.Kind.FOLDER)
+                .map(Blob::modified);
     }
 
     /**

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.backup;
 
-import io.etcdsnapshot.journal.write.DiskReserve;
-
 import static io.etcdsnapshot.testbed.Workbench.NOW;
 import static io.etcdsnapshot.testbed.Workbench.OURS;
 import static io.etcdsnapshot.testbed.Workbench.hoursAgo;
@@ -19,6 +17,7 @@ import io.etcdsnapshot.doctor.EtcdChecks;
 import io.etcdsnapshot.doctor.Finding;
 import io.etcdsnapshot.doctor.JournalChecks;
 import io.etcdsnapshot.doctor.StoreChecks;
+import io.etcdsnapshot.journal.write.DiskReserve;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.kube.Kubeconfig;
@@ -88,7 +87,9 @@ class ReconcileOperationIT {
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),
                 new JournalChecks(
                         new JournalDirectory(Path.of("/nonexistent"), "n1", bench.clock, bench.reports),
-                        new DiskReserve(Path.of("/nonexistent"), () -> 0, 0, bench.headroom, Distro.K3S, true), bench.stores, List::of),
+                        new DiskReserve(Path.of("/nonexistent"), () -> 0, 0, bench.headroom, Distro.K3S, true),
+                        bench.stores,
+                        List::of),
                 new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));
         return doctor.examine().stream()
                 .filter(finding -> finding.status() == Finding.Status.FAIL || finding.status() == Finding.Status.WARN)

@@ -36,7 +36,7 @@ class JournalFormatTest {
     @CsvSource({"local,4,3754830059", "offsite,4,3754830059", "offsite,5,3186293239", "local,8,1760344549"})
     void itsRevisionsAreStillBuilt(String store, long revision, long hash) {
         Path moment = Programs.newDirectory().resolve("moment");
-run("download", "latest", "--store", store, "--at-revision", revision, "--to", moment)
+        run("download", "latest", "--store", store, "--at-revision", revision, "--to", moment)
                 .succeeded();
 
         assertThat(run("verify", moment, "-o=json")

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.journal;
 
-import io.etcdsnapshot.testbed.Tool;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +14,7 @@ import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
+import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -288,34 +287,54 @@ class JournalFaultsIT {
     }
 
     /** Each command runs in the journal's mount namespace, where the snapshots and the journal share a small disk. */
-@Test
-void onASmallDiskItDropsItsOldestChainsAndLeavesRoomForASaveAndARestore() {
-    try (var keeper = new JournalNode("n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()));
-            Programs.Running journal = keeper.tool()
-                    .afterMounting("mount -t tmpfs -o size=96m none " + keeper.snapshots)
-                    .start("journal", "--max-size=1Gi")) {
-        List<Object> inside = List.of("nsenter", "--target", journal.process().pid(), "--user", "--mount", "--preserve-credentials");
-        List<Object> tool = Programs.words(inside, Tool.PROGRAM, "--config", keeper.config, etcd.flags());
-        keeper.awaitCaughtUp("nas", etcd);
-        long first = etcd.revision();
-
-        for (int round = 0; round < 24; round++) { etcd.grownBy(3);
+    @Test
+    void onASmallDiskItDropsItsOldestChainsAndLeavesRoomForASaveAndARestore() {
+        try (var keeper = new JournalNode(
+                        "n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()));
+                Programs.Running journal = keeper.tool()
+                        .afterMounting("mount -t tmpfs -o size=96m none " + keeper.snapshots)
+                        .start("journal", "--max-size=1Gi")) {
+            List<Object> inside = List.of(
+                    "nsenter", "--target", journal.process().pid(), "--user", "--mount", "--preserve-credentials");
+            List<Object> tool = Programs.words(inside, Tool.PROGRAM, "--config", keeper.config, etcd.flags());
             keeper.awaitCaughtUp("nas", etcd);
-            etcd.ctl("compact", etcd.revision() - 1, "--physical").succeeded();
+            long first = etcd.revision();
+
+            for (int round = 0; round < 24; round++) {
+                etcd.grownBy(3);
+                keeper.awaitCaughtUp("nas", etcd);
+                etcd.ctl("compact", etcd.revision() - 1, "--physical").succeeded();
+            }
+
+            assertThat(journal.errors())
+                    .contains("before its time, because its disk is short of room")
+                    .doesNotContain("must stay free");
+            Programs.run(tool, "save", "--accept").succeeded();
+            Programs.run(
+                            tool,
+                            "restore",
+                            "latest",
+                            "--at=now",
+                            "--yes",
+                            "--data-dir",
+                            keeper.snapshots.resolve(".restored"))
+                    .succeeded();
+            assertThat(Programs.run(tool, "status", "--store=local", "-o=json")
+                            .json()
+                            .at("/journal/0/spans/0/fromRevision")
+                            .asLong())
+                    .isGreaterThan(first);
+            assertThat(keeper.spans("nas").getFirst().path("fromRevision").asLong())
+                    .isEqualTo(first);
+
+            Programs.run(inside, "sh", "-c", "cat /dev/zero >\"$0\"", keeper.snapshots.resolve(".ballast"))
+                    .exited(1);
+            Programs.await(
+                    "the pause", () -> journal.errors().contains("must stay free for etcd, a save and a restore"));
+            etcd.put("/k", "meanwhile");
+            Programs.run(inside, "rm", keeper.snapshots.resolve(".ballast")).succeeded();
+            keeper.awaitCaughtUp("nas", etcd);
+            assertThat(keeper.gaps("nas")).isEmpty();
         }
-
-        assertThat(journal.errors()).contains("before its time, because its disk is short of room").doesNotContain("must stay free");
-        Programs.run(tool, "save", "--accept").succeeded();
-        Programs.run(tool, "restore", "latest", "--at=now", "--yes", "--data-dir", keeper.snapshots.resolve(".restored")).succeeded();
-        assertThat(Programs.run(tool, "status", "--store=local", "-o=json").json().at("/journal/0/spans/0/fromRevision").asLong()).isGreaterThan(first);
-        assertThat(keeper.spans("nas").getFirst().path("fromRevision").asLong()).isEqualTo(first);
-
-        Programs.run(inside, "sh", "-c", "cat /dev/zero >\"$0\"", keeper.snapshots.resolve(".ballast")).exited(1);
-        Programs.await("the pause", () -> journal.errors().contains("must stay free for etcd, a save and a restore"));
-        etcd.put("/k", "meanwhile");
-        Programs.run(inside, "rm", keeper.snapshots.resolve(".ballast")).succeeded();
-        keeper.awaitCaughtUp("nas", etcd);
-        assertThat(keeper.gaps("nas")).isEmpty();
     }
-}
 }

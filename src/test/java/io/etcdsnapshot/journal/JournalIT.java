@@ -1,14 +1,10 @@
 package io.etcdsnapshot.journal;
 
-import io.etcdsnapshot.testbed.BoltFile;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.JournalNode;
 import io.etcdsnapshot.testbed.Machine;
@@ -21,11 +17,14 @@ import io.etcdsnapshot.testbed.TestNode;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A journal that follows a real etcd, and what a real etcd makes of its moments. */
 class JournalIT {
@@ -214,49 +213,58 @@ class JournalIT {
     }
 
     @ParameterizedTest
-@ValueSource(booleans = {true, false})
-void onlyInKubernetesDoHeartbeatsWaitForTheNextChange(boolean kubernetes) {
-    if (kubernetes) {
-        etcd.put("/registry/namespaces/kube-system", BoltFile.namespace("quiet"));
-    }
-    try (var node = new JournalNode("n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()))) {
-        node.start();
-        node.awaitCaughtUp("nas", etcd);
-        long quiet = etcd.revision();
-        etcd.put("/registry/leases/kube-node-lease/n1", "renewed");
+    @ValueSource(booleans = {true, false})
+    void onlyInKubernetesDoHeartbeatsWaitForTheNextChange(boolean kubernetes) {
         if (kubernetes) {
-            // The marks are a second apart, which is the time to flush.
-            IntStream.range(0, 3).forEach(_ -> node.awaitMark());
-            node.awaitCaughtUp("local", etcd);
-            assertThat(node.spans("nas").getLast().path("toRevision").asLong()).isEqualTo(quiet);
-            etcd.put("/registry/secrets/shop/db", "changed");
+            etcd.put("/registry/namespaces/kube-system", BoltFile.namespace("quiet"));
         }
+        try (var node = new JournalNode(
+                "n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()))) {
+            node.start();
+            node.awaitCaughtUp("nas", etcd);
+            long quiet = etcd.revision();
+            etcd.put("/registry/leases/kube-node-lease/n1", "renewed");
+            if (kubernetes) {
+                // The marks are a second apart, which is the time to flush.
+                IntStream.range(0, 3).forEach(_ -> node.awaitMark());
+                node.awaitCaughtUp("local", etcd);
+                assertThat(node.spans("nas").getLast().path("toRevision").asLong())
+                        .isEqualTo(quiet);
+                etcd.put("/registry/secrets/shop/db", "changed");
+            }
 
-        node.awaitCaughtUp("nas", etcd);
+            node.awaitCaughtUp("nas", etcd);
 
-        node.assertHolds(etcd, "--store=nas");
+            node.assertHolds(etcd, "--store=nas");
+        }
     }
-}
 
-@Test
-void aNodeThatRunsNoEtcdIsRefusedAsASaveIs() {
-    var agent = new Machine();
-    agent.write("var/lib/rancher/k3s/agent/client-kubelet.crt", "");
+    @Test
+    void aNodeThatRunsNoEtcdIsRefusedAsASaveIs() {
+        var agent = new Machine();
+        agent.write("var/lib/rancher/k3s/agent/client-kubelet.crt", "");
 
-    Stream.of("save", "journal").forEach(command -> agent.run(command, "--distro=k3s").failed(1, "is a k3s agent and runs no etcd"));
-}
-
-@Test
-void doctorAsksForALifecycleRuleInAnAppendOnlyStore() {
-    try (var node = new JournalNode("n1", etcd.flags(), new StoresConfig().with("vault", "dir: " + Programs.newDirectory(), "append-only: true"))) {
-        node.start();
-        node.awaitCaughtUp("vault", etcd);
-
-        assertThat(node.machine.finding("journal-vault-expiry", "--config", node.config, etcd.flags())).startsWith("warn").contains("lifecycle rule");
+        Stream.of("save", "journal")
+                .forEach(command -> agent.run(command, "--distro=k3s").failed(1, "is a k3s agent and runs no etcd"));
     }
-}
 
-@Test void twoNodesShareAStoreWithoutKnowingOfEachOther() {
+    @Test
+    void doctorAsksForALifecycleRuleInAnAppendOnlyStore() {
+        try (var node = new JournalNode(
+                "n1",
+                etcd.flags(),
+                new StoresConfig().with("vault", "dir: " + Programs.newDirectory(), "append-only: true"))) {
+            node.start();
+            node.awaitCaughtUp("vault", etcd);
+
+            assertThat(node.machine.finding("journal-vault-expiry", "--config", node.config, etcd.flags()))
+                    .startsWith("warn")
+                    .contains("lifecycle rule");
+        }
+    }
+
+    @Test
+    void twoNodesShareAStoreWithoutKnowingOfEachOther() {
         var stores = new StoresConfig().with("nas", "dir: " + Programs.newDirectory());
         try (var one = new JournalNode("n1", etcd.flags(), stores);
                 var other = new JournalNode("n2", etcd.flags(), stores)) {

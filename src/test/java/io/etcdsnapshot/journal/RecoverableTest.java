@@ -10,6 +10,7 @@ import io.etcdsnapshot.testbed.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -255,14 +256,18 @@ class RecoverableTest {
     }
 
     @Test
-    void statusFailsForLagOnlyWhenAskedTo() {
+    void statusFailsForAJournalThatHasStoppedUnlessItIsToldNotTo() {
         script.save(12);
         Path metrics = script.machine.root.resolve("status.prom");
+        List<Object> status = List.of("status", "--store=local", "--max-age=50000d");
 
-        script.run("status", "--store=local", "--max-age=50000d", "--metrics-file", metrics)
-                .succeeded();
-        script.run("status", "--store=local", "--max-age=50000d", "--max-lag=1h")
-                .failed(1, "the journal in the store local is", "behind");
+        script.run(status)
+                .failed(1, "the journal in the store local is", "behind, against a limit of 15m", "set max-lag to 0");
+        script.run(status, "--max-lag=1h").failed(1, "behind, against a limit of 1h");
+        assertThat(script.run(status, "--max-lag=0", "--metrics-file", metrics)
+                        .succeeded()
+                        .out())
+                .containsPattern("Gaps +Oldest\nlocal .* " + Script.START);
         assertThat(metrics)
                 .content()
                 .contains(
@@ -270,6 +275,41 @@ class RecoverableTest {
                         "etcd_snapshot_journal_oldest_timestamp_seconds{store=\"local\"} "
                                 + Script.START.getEpochSecond());
         new Script().run("status", "--max-lag=1h").exited(1).said("there is no journal");
+    }
+
+    @Test
+    void aStoreThatHasGotNothingIsBehindOnceTheJournalHasRunForThatLong() {
+        Programs.run("rm", "--recursive", script.share.resolve(".journal")).succeeded();
+
+        script.machine.setClock(Script.at(14 * 60));
+        script.run("status", "--store=nas").neverSaid("the journal in");
+        script.machine.setClock(Script.at(16 * 60));
+        script.run("status", "--store=nas").said("the journal in the store nas holds nothing of this cluster");
+    }
+
+    @Test
+    void aNodeNeedNotKeepAJournalBecauseAnotherDoesButOneThatNeverGotABaseIsBehind() throws IOException {
+        Path own = script.snapshots.resolve(".journal");
+        Programs.run("rm", "--recursive", own).succeeded();
+        script.machine.setClock(Script.at(3600));
+
+        script.run("status").said("the journal in the store nas is").neverSaid("the journal in the store local");
+        Files.setLastModifiedTime(Files.createDirectory(own), FileTime.from(Script.START));
+        script.run("status").said("the journal in the store local holds nothing");
+    }
+
+    @Test
+    void aRestoreOfTheLatestSnapshotSaysThatTheJournalGoesFurtherOrThatItCouldNotLook() throws IOException {
+        Script cluster = new Script().ofCluster("one").begin(0, "").mark(12).seal();
+cluster.save(5); List<Object> restore = List.of("restore", "latest", "--dry-run", "--data-dir", Programs.newDirectory());
+        assertThat(cluster.run(restore).succeeded().out()).contains("The journal goes on to " + Script.at(12));
+
+        for (Path store : List.of(cluster.snapshots, cluster.share)) {
+            Programs.run("rm", "--recursive", store.resolve(".journal/bases")).succeeded();
+            Files.createSymbolicLink(store.resolve(".journal/bases"), Path.of("bases"));
+        }
+        assertThat(cluster.run(restore).succeeded().out())
+                .contains("The journal in local and nas could not be looked at");
     }
 
     @Test

@@ -11,6 +11,10 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +26,7 @@ public final class Machine {
     public final Path root;
     public final Map<String, String> environment;
     private final Path workingDirectory;
+    private volatile Duration clockError = Duration.ZERO;
 
     public Machine() {
         this(Programs.newDirectory(), new HashMap<>());
@@ -56,6 +61,15 @@ public final class Machine {
 
     public Path write(String path, String text) {
         return Programs.write(root.resolve(path), text);
+    }
+
+    /** It goes on from there, also for the commands that are running. */
+    public void setClock(Instant time) {
+        clockError = Duration.between(Instant.now(), time);
+    }
+
+    public void stepClock(Duration by) {
+        clockError = clockError.plus(by);
     }
 
     public Running start(Object... arguments) {
@@ -94,7 +108,7 @@ public final class Machine {
 
     private Running launch(ByteArrayOutputStream err, Optional<String> typed, Object... arguments) {
         var out = new ByteArrayOutputStream();
-        Clock clock = Clock.systemUTC();
+        Clock clock = ((InstantSource) () -> Instant.now().plus(clockError)).withZone(ZoneOffset.UTC);
         var cli = new Cli(
                 new Host(environment, root, workingDirectory, workingDirectory.resolve("home"), true, clock),
                 new Console(

@@ -1,15 +1,14 @@
 package io.etcdsnapshot.cli.command;
 
-import java.util.Optional;
-import io.etcdsnapshot.cli.option.SnapshotOptions;
-
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.option.SnapshotOptions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.journal.write.JournalIntervals;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,13 +47,15 @@ public final class JournalCommand implements Subcommand {
     private Duration baseEvery = Duration.ZERO;
 
     @Option(
-        names = {"--max-size", "--journal-max-size"},
-        paramLabel = "SIZE",
-        converter = SnapshotOptions.Size.class,
-        description = "The most that it takes of this node's disk, such as 5Gi. When absent, a quarter of a disk that it shares with etcd or the snapshots.")
-private Optional<Long> maxSize = Optional.empty();
+            names = {"--max-size", "--journal-max-size"},
+            paramLabel = "SIZE",
+            converter = SnapshotOptions.Size.class,
+            description =
+                    "The most that it takes of this node's disk, such as 5Gi. When absent, a quarter of a disk that it shares with etcd or the snapshots.")
+    private Optional<Long> maxSize = Optional.empty();
 
-@Mixin private final StoreOption store = new StoreOption();
+    @Mixin
+    private final StoreOption store = new StoreOption();
 
     @Override
     public StoreChoice stores() {
@@ -73,8 +74,8 @@ private Optional<Long> maxSize = Optional.empty();
                 atLeastASecond("--base-every", baseEvery),
                 atLeastASecond("--keep", keep));
         if (maxSize.filter(size -> size < 1 << 20).isPresent()) {
-    throw Failure.usage("--max-size takes a size of at least 1Mi", "give it a unit, as in 5Gi");
-} else if (store.toChange().contains(StoreId.S3)) {
+            throw Failure.usage("--max-size takes a size of at least 1Mi", "give it a unit, as in 5Gi");
+        } else if (store.toChange().contains(StoreId.S3)) {
             throw Failure.usage(
                     "the journal never goes to the store s3, where a server would take its files for snapshots",
                     "name a store for it under stores: in the config");

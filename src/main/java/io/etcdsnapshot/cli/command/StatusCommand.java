@@ -23,6 +23,7 @@ import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +37,7 @@ import picocli.CommandLine.Option;
         header = "Show how fresh each store's snapshots are.",
         description = """
                 It exits 1 if a store cannot be read, or has no good snapshot of this cluster younger than --max-age. \
-                With a journal, it also shows which moments can be recovered, and how far behind each store is.
+                With a journal, it also shows which moments can be recovered, and exits 1 if a store is too far behind.
                 """,
         footer = {
             "sudo etcd-snapshot status --max-age 13h",
@@ -53,7 +54,8 @@ public final class StatusCommand extends MonitoredCommand {
     @Option(
             names = "--max-lag",
             paramLabel = "DURATION",
-            description = "Also exit 1 if the journal in a store is missing, or further behind than this.")
+            description =
+                    "Exit 1 if the journal in a store is missing, or further behind than this. When absent, 15m where a journal is in use. 0 turns that off.")
     private Optional<Duration> maxLag = Optional.empty();
 
     @Option(names = "--metrics-file", paramLabel = "FILE", description = MetricsFileOption.DESCRIPTION)
@@ -92,7 +94,7 @@ public final class StatusCommand extends MonitoredCommand {
                 .filter(Freshness::stale)
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each, call.settings()))));
         List<Coverage> journal = call.wiring().coverage(wanted);
-        maxLag.ifPresent(limit -> failures.addAll(behind(journal, limit)));
+        failures.addAll(behind(journal));
         metrics.write(Gauges.ofStatus(stores, maxAge).and(Gauges.ofJournal(journal)))
                 .ifPresent(failures::add);
         call.print(
@@ -125,19 +127,23 @@ public final class StatusCommand extends MonitoredCommand {
         return journal.isEmpty() ? json : json.set("journal", Json.array(journal, JournalReport::json));
     }
 
-    private static List<Failure> behind(List<Coverage> journal, Duration limit) {
-        String cure = "check `systemctl status etcd-snapshot-journal`, and run `etcd-snapshot doctor`";
-        if (journal.isEmpty()) {
+    private List<Failure> behind(List<Coverage> journal) {
+        Duration limit = maxLag.orElse(Coverage.MOST_LAG);
+        String cure = "check `systemctl status etcd-snapshot-journal`, and run `etcd-snapshot doctor`"
+                + (maxLag.isEmpty() ? "; if you have stopped the journal for good, set max-lag to 0" : "");
+        if (limit.isZero()) {
+            return List.of();
+        } else if (journal.isEmpty() && maxLag.isPresent()) {
             return List.of(Failure.of("there is no journal, though --max-lag is set", cure));
         }
         return journal.stream()
-                .filter(store -> store.isBehind(limit))
+                .filter(store -> maxLag.isPresent() ? store.isBehind(limit) : store.isOverdue(limit))
                 .map(store -> store.failure()
                         .orElseGet(() -> Failure.of(
                                 "the journal in the store " + store.store()
                                         + store.lag()
-                                                .map(lag -> " is " + Text.duration(lag) + " behind, against a limit of "
-                                                        + Text.duration(limit))
+                                                .map(lag -> " is " + Text.duration(lag.truncatedTo(ChronoUnit.SECONDS))
+                                                        + " behind, against a limit of " + Text.duration(limit))
                                                 .orElse(" holds nothing of this cluster"),
                                 cure)))
                 .toList();

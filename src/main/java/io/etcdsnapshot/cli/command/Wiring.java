@@ -1,8 +1,5 @@
 package io.etcdsnapshot.cli.command;
 
-import io.etcdsnapshot.journal.write.DiskBudget;
-import io.etcdsnapshot.journal.write.DiskReserve;
-
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.function.Predicate.not;
 
@@ -54,6 +51,8 @@ import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.journal.write.Bases;
+import io.etcdsnapshot.journal.write.DiskBudget;
+import io.etcdsnapshot.journal.write.DiskReserve;
 import io.etcdsnapshot.journal.write.JournalDisk;
 import io.etcdsnapshot.journal.write.JournalIntervals;
 import io.etcdsnapshot.journal.write.JournalWriter;
@@ -198,8 +197,8 @@ public final class Wiring implements AutoCloseable {
         warnOfPlainStores(stores);
         settings.etcd().requireAddress();
         settings.requirePlaceForJournal();
-// A server that is still starting is waited for. This refuses one that will never run etcd.
-var _ = missingForEtcd();
+        // A server that is still starting is waited for. This refuses one that will never run etcd.
+        var _ = missingForEtcd();
         if (node.isInSnapshotDir(settings.journalDir())) {
             stores.local().create();
         }
@@ -213,7 +212,9 @@ var _ = missingForEtcd();
                 etcdUnlessRestoring(quiet),
                 new Bases(
                         new JournalDisk(storage.ownJournal(), node.name(), reporter),
-                        scratch, new DiskBudget(DiskReserve.of(settings), maxSize, System::nanoTime), () -> judgeOfBases(quiet),
+                        scratch,
+                        new DiskBudget(DiskReserve.of(settings), maxSize, System::nanoTime),
+                        () -> judgeOfBases(quiet),
                         clock,
                         reporter),
                 routes,
@@ -324,7 +325,8 @@ var _ = missingForEtcd();
                 new EtcdChecks(settings.etcd(), etcdUnlessRestoring(reporter), clock, reporter),
                 node.distribution(),
                 new StoreChecks(stores, settings.headroom(), self().keys()),
-                new JournalChecks(storage.ownJournal(), DiskReserve.of(settings), stores, () -> coverage(SnapshotFilter.ANY)),
+                new JournalChecks(
+                        storage.ownJournal(), DiskReserve.of(settings), stores, () -> coverage(SnapshotFilter.ANY)),
                 new ClusterChecks(
                         settings.recordKeeping(),
                         node.name(),

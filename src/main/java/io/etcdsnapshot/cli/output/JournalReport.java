@@ -25,7 +25,7 @@ public final class JournalReport {
                         .flatMap(kept ->
                                 kept.getValue().stream().map(period -> row(store.store(), kept.getKey(), period))))
                 .toList();
-        return "\n" + Table.of(width, List.of("Journal", "Lag", "Size", "Gaps"), stores, JournalReport::row)
+        return "\n" + Table.of(width, List.of("Journal", "Lag", "Size", "Gaps", "Oldest"), stores, JournalReport::row)
                 + (periods.isEmpty()
                         ? ""
                         : "\n"
@@ -43,12 +43,17 @@ public final class JournalReport {
                         .map(lag -> Text.duration(lag.truncatedTo(ChronoUnit.SECONDS)))
                         .orElse(store.failure().isPresent() ? "unreadable" : "none"),
                 Text.bytes(store.size()).replace(" ", ""),
-                Long.toString(store.gaps()));
+                Long.toString(store.gaps()),
+                store.oldest().map(time -> roundedUp(time).toString()).orElse("-"));
+    }
+
+    private static Instant roundedUp(Instant time) {
+        return time.plusMillis(999).truncatedTo(ChronoUnit.SECONDS);
     }
 
     /** The times are rounded inwards, so that each can be given to {@code --at}. */
     private static List<String> row(StoreId store, String node, Period period) {
-        Instant from = period.from().plusMillis(999).truncatedTo(ChronoUnit.SECONDS);
+        Instant from = roundedUp(period.from());
         Instant to = Collections.max(List.of(from, period.to().truncatedTo(ChronoUnit.SECONDS)));
         boolean isGap = period.kind() == Period.Kind.GAP;
         return List.of(
@@ -70,7 +75,8 @@ public final class JournalReport {
                 .put("location", store.location())
                 .put("lagSeconds", store.lag().map(Duration::toSeconds).orElse(null))
                 .put("size", store.size())
-                .put("gaps", store.gaps());
+                .put("gaps", store.gaps())
+                .put("oldest", store.oldest().map(Instant::toString).orElse(null));
         ArrayNode spans = json.putArray("spans");
         store.periods().forEach((node, periods) -> periods.forEach(period -> spans.add(json(node, period))));
         return json;

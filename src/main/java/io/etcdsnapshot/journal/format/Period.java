@@ -13,9 +13,9 @@ public record Period(Kind kind, Instant from, Instant to, long firstRevision, lo
     public static final Duration EXACT_WITHIN = Duration.ofSeconds(3);
 
     /** So often, the stores hear of a cluster that writes nothing but heartbeats. */
-public static final Duration IDLE_INTERVAL = Duration.ofMinutes(5);
+    public static final Duration IDLE_INTERVAL = Duration.ofMinutes(5);
 
-public enum Kind {
+    public enum Kind {
         /** Each time and each revision. */
         EXACT,
         /** Each revision. They arrived too late to tell when they were committed. */

@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 
 /** Finds what one cluster's journals say of some keys. It reads each stretch of time in one store only, the cheapest. */
 public final class ChangeSearch {
-    /** Of a named store. */
+    /** Of a journal that runs, on a machine that may be busy. */
     private static final Duration USUAL_LAG = Duration.ofSeconds(30);
 
     /**
@@ -74,13 +74,15 @@ public final class ChangeSearch {
             Identities identities,
             Reporter reporter) {
         this.reporter = reporter;
+        // Before the listing, however long that takes.
+        Instant now = journals.now();
         List<JournalCatalog.Holding> holdings = wanted.filter().series().isPresent()
                 ? List.of()
                 : journals.inUse(wanted.filter().stores());
         holdings.forEach(holding -> holding.failure()
                 .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
         this.identities = identities;
-        this.until = wanted.time().filter(journals.now()::isAfter).orElse(journals.now());
+        this.until = wanted.time().filter(now::isAfter).orElse(now);
         List<StoredCopy> bases = JournalCatalog.basesOf(holdings);
         Lineage cluster = bases.isEmpty() ? Lineage.ANY : clusters.among(bases, wanted.cluster(), wanted.purpose());
         this.spans = readable(JournalCatalog.spansOf(holdings).stream()
@@ -120,12 +122,24 @@ public final class ChangeSearch {
     public boolean isUnbrokenSince(Instant time) {
         return spans.stream()
                 .anyMatch(span -> !span.base().time().minusSeconds(1).isAfter(time)
-                        && !span.end()
-                                .plus(
-                                        span.chain().folder().id().equals(StoreId.LOCAL)
-                                                ? Period.EXACT_WITHIN
-                                                : USUAL_LAG)
-                                .isBefore(until));
+                        && !span.end().plus(lagOf(span)).isBefore(until));
+    }
+
+    /** How far behind it may be, with nothing amiss. A store hears of a real change soon, and else only once in the idle interval. */
+    private Duration lagOf(Span span) {
+        if (isOnThisNode(span)) {
+            return span.segments().stream().anyMatch(SegmentFile.Tail.class::isInstance)
+                    ? USUAL_LAG
+                    : Period.EXACT_WITHIN;
+        }
+        boolean diskTellsMore = spans.stream()
+                .anyMatch(own -> isOnThisNode(own)
+                        && own.chain().journal().equals(span.chain().journal()));
+        return diskTellsMore ? Duration.ZERO : Period.IDLE_INTERVAL.plus(USUAL_LAG);
+    }
+
+    private static boolean isOnThisNode(Span span) {
+        return span.chain().folder().id().equals(StoreId.LOCAL);
     }
 
     /** As above, since its oldest base. */

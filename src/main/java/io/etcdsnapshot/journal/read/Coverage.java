@@ -34,6 +34,7 @@ import java.util.stream.Stream;
  * @param location empty if the store's settings are unusable
  * @param periods by the node that kept them, each one's oldest first
  * @param lag how long ago the newest of them ends; absent if there is none
+ * @param awaited how long a journal has been running that it should have something of; absent if none is known to
  * @param size of all its chains, in bytes
  * @param hasFirstChain whether it still has the first chain that some journal of this cluster made
  * @param otherClusters the ids of those whose spans are left out
@@ -44,13 +45,16 @@ public record Coverage(
         String location,
         SortedMap<String, List<Period>> periods,
         Optional<Duration> lag,
-        long size, boolean hasFirstChain, List<String> otherClusters,
+        Optional<Duration> awaited,
+        long size,
+        boolean hasFirstChain,
+        List<String> otherClusters,
         Optional<String> suspicion,
         Optional<Failure> failure) {
     /** An idle cluster's stores are up to {@link Period#IDLE_INTERVAL} behind, and may miss a turn. */
-public static final Duration MOST_LAG = Duration.ofMinutes(15);
+    public static final Duration MOST_LAG = Duration.ofMinutes(15);
 
-/** One for each store that takes the journal, or none if there is no journal. */
+    /** One for each store that takes the journal, or none if there is no journal. */
     public static List<Coverage> of(
             JournalCatalog journals, ClusterChoice clusters, Set<StoreId> stores, Optional<String> cluster) {
         List<JournalCatalog.Holding> holdings = journals.inUse(stores);
@@ -62,12 +66,22 @@ public static final Duration MOST_LAG = Duration.ofMinutes(15);
         Predicate<Span> ours = span -> chosen.filter(
                         known -> clusters.examiner().ownerOf(span.base().stored(), known) == Ownership.OURS)
                 .isPresent();
+        Instant now = journals.now();
+        // Another node's journal is no reason for this one to keep one.
+        Optional<Instant> here = journals.startOnThisNode();
+        Optional<Instant> anywhere = Stream.concat(
+                        here.stream(),
+                        JournalCatalog.spansOf(holdings).stream()
+                                .filter(ours)
+                                .map(span -> span.base().time()))
+                .min(naturalOrder());
         return holdings.stream()
-                .map(holding -> of(holding, ours, journals.now()))
+                .map(holding -> of(holding, ours, holding.folder().id().equals(StoreId.LOCAL) ? here : anywhere, now))
                 .toList();
     }
 
-    private static Coverage of(JournalCatalog.Holding holding, Predicate<Span> ours, Instant now) {
+    private static Coverage of(
+            JournalCatalog.Holding holding, Predicate<Span> ours, Optional<Instant> start, Instant now) {
         List<Span> spans = Span.longestOf(holding.spans().stream()
                 .filter(span -> span.base().isGood() && ours.test(span))
                 .toList());
@@ -85,7 +99,9 @@ public static final Duration MOST_LAG = Duration.ofMinutes(15);
                         .filter(end -> end.isBefore(now.plus(Copy.CLOCK_TOLERANCE)))
                         .max(naturalOrder())
                         .map(end -> end.isAfter(now) ? Duration.ZERO : Duration.between(end, now)),
-                holding.chains().stream().mapToLong(Chain::size).sum(), spans.stream().anyMatch(span -> span.chain().number() == 1),
+                start.map(time -> Duration.between(time, now).abs()),
+                holding.chains().stream().mapToLong(Chain::size).sum(),
+                spans.stream().anyMatch(span -> span.chain().number() == 1),
                 holding.spans().stream()
                         .filter(span -> span.base().isGood() && !ours.test(span))
                         .flatMap(span -> span.base().stored().origin().cluster().label().stream())
@@ -134,6 +150,13 @@ public static final Duration MOST_LAG = Duration.ofMinutes(15);
 
     private Stream<Period> all() {
         return periods.values().stream().flatMap(List::stream);
+    }
+
+    /** As {@link #isBehind}, but only where a journal is in use. One that has just begun is given that long to get there. */
+    public boolean isOverdue(Duration limit) {
+        return lag.or(() -> awaited)
+                .filter(behind -> behind.compareTo(limit) > 0)
+                .isPresent();
     }
 
     public boolean isBehind(Duration limit) {

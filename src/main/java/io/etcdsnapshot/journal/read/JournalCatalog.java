@@ -99,11 +99,21 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     /** None unless one of them has a journal: whoever has never run one needs no right to list it. */
     List<Holding> inUse(Set<StoreId> only) {
         List<Holding> holdings = holdings(only);
-        return hasAny(holdings) || hasAny(holdings(Set.of(StoreId.LOCAL))) ? holdings : List.of();
+        return holdings.stream().anyMatch(holding -> !holding.chains().isEmpty())
+                        || startOnThisNode().isPresent()
+                ? holdings
+                : List.of();
     }
 
-    private static boolean hasAny(List<Holding> holdings) {
-        return holdings.stream().anyMatch(holding -> !holding.chains().isEmpty());
+    /** When a journal began here, as far back as its disk tells. It may never have got as far as a base. */
+    Optional<Instant> startOnThisNode() {
+        return holdings(Set.of(StoreId.LOCAL)).stream()
+                .flatMap(disk -> disk.chains().stream()
+                        .flatMap(chain -> chain.bases().stream().map(Chain.Base::time))
+                        .min(naturalOrder())
+                        .or(disk.folder()::lastChanged)
+                        .stream())
+                .findFirst();
     }
 
     static List<Span> spansOf(List<Holding> holdings) {
@@ -131,6 +141,16 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
                 .mapToLong(Span::lastRevision)
                 .max()
                 .orElse(0);
+    }
+
+    /** The stores whose journal has not been listed by now, or cannot be. */
+    public List<StoreId> unlisted() {
+        return folders.stream()
+                .map(JournalFolder::id)
+                .filter(store -> Optional.ofNullable(listed.get(store))
+                        .filter(holding -> holding.failure().isEmpty())
+                        .isEmpty())
+                .toList();
     }
 
     /** The latest good time that can be recovered of a cluster, in the stores that have been listed by now. */

@@ -15,7 +15,6 @@ import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.scratch.ExpendableCopy;
-import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
 import io.etcdsnapshot.snapshot.Copy;
@@ -27,12 +26,10 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.text.Text;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -40,7 +37,13 @@ import java.util.function.Supplier;
  *
  * @param judge gives one that has yet to look at the stores
  */
-public record Bases(JournalDisk journal, ScratchSpace scratch, DiskBudget budget, Supplier<Judge> judge, Clock clock, Reporter reporter) {
+public record Bases(
+        JournalDisk journal,
+        ScratchSpace scratch,
+        DiskBudget budget,
+        Supplier<Judge> judge,
+        Clock clock,
+        Reporter reporter) {
     /** One that is whole and checked, and that nobody sees yet. */
     record Taken(ScratchFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
         @Override
@@ -52,8 +55,6 @@ public record Bases(JournalDisk journal, ScratchSpace scratch, DiskBudget budget
     ScratchSpace scratchBeside(long databaseSize) {
         return new ScratchSpace(scratch.directories(), budget.headroomBeside(databaseSize));
     }
-
-    
 
     /** A fault of the member's is a failure like any other, so that it too is tried again only after a pause. */
     Taken take(EtcdConnection etcd) {

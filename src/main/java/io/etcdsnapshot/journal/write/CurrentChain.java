@@ -1,8 +1,5 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.kube.object.Heartbeats;
-import io.etcdsnapshot.database.Revision;
-
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Attempt;
@@ -10,6 +7,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Baseline;
 import io.etcdsnapshot.database.KeyPrefix;
+import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.Watch;
 import io.etcdsnapshot.journal.format.Chain;
@@ -19,6 +17,7 @@ import io.etcdsnapshot.journal.format.Item;
 import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.kube.object.Heartbeats;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -38,15 +37,15 @@ final class CurrentChain implements AutoCloseable {
     private final JournalIntervals intervals;
     private final JournalUploaders uploaders;
     private final Retry retry;
-private final Heartbeats heartbeats = new Heartbeats();
+    private final Heartbeats heartbeats = new Heartbeats();
 
     private ChainId id;
     private ChainNote note;
     private Recorder recorder;
     private Optional<Chain.Base> base = Optional.empty();
 
-/** By the newest base that there has been. */
-private boolean isKubernetes;
+    /** By the newest base that there has been. */
+    private boolean isKubernetes;
 
     private Optional<Task<Attempt<Chain.Base>>> taking = Optional.empty();
     private long nextAttempt = System.nanoTime();
@@ -81,17 +80,19 @@ private boolean isKubernetes;
     }
 
     private Recorder recorderFrom(Segment.Header next) {
-        return new Recorder(journal, id, next, intervals.sealAfter(), this::canWait, System::nanoTime, this::sealed); }
+        return new Recorder(journal, id, next, intervals.sealAfter(), this::canWait, System::nanoTime, this::sealed);
+    }
 
-/** In any other etcd, a key may mean anything. */
-private boolean canWait(Revision revision) {
-    return isKubernetes && heartbeats.areAllOf(revision);
-}
+    /** In any other etcd, a key may mean anything. */
+    private boolean canWait(Revision revision) {
+        return isKubernetes && heartbeats.areAllOf(revision);
+    }
 
-private void restOn(Optional<Chain.Base> found) {
-    base = found;
-    found.ifPresent(known -> isKubernetes = known.stored().origin().cluster().isKubernetes());
-}
+    private void restOn(Optional<Chain.Base> found) {
+        base = found;
+        found.ifPresent(
+                known -> isKubernetes = known.stored().origin().cluster().isKubernetes());
+    }
 
     private void sealed(JournalDisk.Sealing sealing) {
         segments++;
@@ -118,10 +119,10 @@ private void restOn(Optional<Chain.Base> found) {
     }
 
     void requireRoom(long databaseSize) {
-    uploaders.requireRoom(databaseSize, bytes);
-}
+        uploaders.requireRoom(databaseSize, bytes);
+    }
 
-/** As {@link Recorder#tend}. */
+    /** As {@link Recorder#tend}. */
     Duration tend() {
         return recorder.tend();
     }

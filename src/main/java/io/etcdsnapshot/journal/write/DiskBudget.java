@@ -1,16 +1,16 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.text.Text;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.etcdsnapshot.journal.format.Chain;
 import java.util.Deque;
-import java.time.Duration;
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.scratch.Headroom;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Optional;
-import io.etcdsnapshot.text.Text;
+import java.util.function.LongSupplier;
 
 /** Holds the journal to its size and to the room on its disk. The follower asks it whether it may write, and the upkeep what must go. */
 public final class DiskBudget {
@@ -36,14 +36,14 @@ public final class DiskBudget {
     private record Sample(long nanoTime, long capacity) {}
 
     /**
- * What the last plan went by, and what it found.
- *
- * @param wanted the free space below which chains go
- * @param exhausted whether too little is free even without them
- */
-private record Outlook(long free, long databaseSize, long wanted, boolean exhausted) {}
+     * What the last plan went by, and what it found.
+     *
+     * @param wanted the free space below which chains go
+     * @param exhausted whether too little is free even without them
+     */
+    private record Outlook(long free, long databaseSize, long wanted, boolean exhausted) {}
 
-private final DiskReserve reserve;
+    private final DiskReserve reserve;
     private final Optional<Long> maxSize;
     private final LongSupplier nanoTime;
 
@@ -82,11 +82,11 @@ private final DiskReserve reserve;
         long free = reserve.free();
         boolean isShort = free < reserve.full(database, database);
         Outlook known = last;
-boolean isNews = Math.abs(free - known.free()) >= step() || database != known.databaseSize();
-if (isNews && (isShort || free < known.wanted())) {
-    onTight.run();
-}
-if (free < reserve.least(database) || (isShort && known.exhausted())) {
+        boolean isNews = Math.abs(free - known.free()) >= step() || database != known.databaseSize();
+        if (isNews && (isShort || free < known.wanted())) {
+            onTight.run();
+        }
+        if (free < reserve.least(database) || (isShort && known.exhausted())) {
             throw Failure.of(reserve.shortage(database), reserve.cure());
         }
     }
@@ -96,12 +96,19 @@ if (free < reserve.least(database) || (isShort && known.exhausted())) {
         long size = sizeOf(oldestFirst);
         long free = reserve.free();
         long steadyFree = steadyCapacity(free + size) - size;
-        Optional<Chain.Base> base = oldestFirst.reversed().stream().flatMap(chain -> chain.usableBase().stream()).findFirst();
+        Optional<Chain.Base> base = oldestFirst.reversed().stream()
+                .flatMap(chain -> chain.usableBase().stream())
+                .findFirst();
         long baseSize = base.map(known -> known.copy().size()).orElse(0L);
-        long database = databaseSize > 0 ? databaseSize : base.flatMap(known -> known.stored().summary()).map(known -> known.fingerprint().database().size()).orElse(0L);
+        long database = databaseSize > 0
+                ? databaseSize
+                : base.flatMap(known -> known.stored().summary())
+                        .map(known -> known.fingerprint().database().size())
+                        .orElse(0L);
         List<Chain> spare = Expiry.spare(oldestFirst);
         long needed = reserve.full(database, database);
-        // Where others have filled the disk so far that no chain would bring it back, those go only for a save and a restore.
+        // Where others have filled the disk so far that no chain would bring it back, those go only for a save and a
+        // restore.
         DiskReserve aim = steadyFree + sizeOf(spare) >= needed ? reserve : reserve.withoutKubelet();
         long wanted = aim.full(database, database + changes) + baseSize + SLACK;
         long lacking = Math.max(wanted - steadyFree, aim.least(database) - free);
@@ -122,7 +129,9 @@ if (free < reserve.least(database) || (isShort && known.exhausted())) {
                         || (lacking > sizeOf(drop) && changes > Math.max(SLACK, database)));
         return new Plan(
                 drop,
-                lacking == excess ? "its disk is short of room" : "the journal is past its journal-max-size of " + Text.bytes(limit),
+                lacking == excess
+                        ? "its disk is short of room"
+                        : "the journal is past its journal-max-size of " + Text.bytes(limit),
                 endNewest);
     }
 

@@ -1,16 +1,16 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.distribution.Distro;
-import java.io.File;
-import io.etcdsnapshot.scratch.Headroom;
-import java.util.function.LongSupplier;
-import io.etcdsnapshot.distribution.Node;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.etcdsnapshot.config.Settings;
-import java.util.stream.Stream;
-import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.distribution.Node;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.text.Text;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /**
  * The free space that the journal must leave on its disk.
@@ -18,10 +18,16 @@ import io.etcdsnapshot.os.Trees;
  * @param total the disk's size, or 0 if its file system reports none
  * @param isShared whether the snapshots or etcd's data lie on that disk too
  */
-public record DiskReserve(Path directory, LongSupplier usable, long total, Headroom usual, Distro distro, boolean isShared) {
+public record DiskReserve(
+        Path directory, LongSupplier usable, long total, Headroom usual, Distro distro, boolean isShared) {
     public static DiskReserve of(Settings settings) {
         Node node = settings.node();
-        Path directory = settings.journalDir(); File disk = Trees.nearest(directory).toFile(); return new DiskReserve(directory, disk::getUsableSpace, disk.getTotalSpace(),
+        Path directory = settings.journalDir();
+        File disk = Trees.nearest(directory).toFile();
+        return new DiskReserve(
+                directory,
+                disk::getUsableSpace,
+                disk.getTotalSpace(),
                 settings.headroom(),
                 node.distro(),
                 Stream.concat(Stream.of(node.snapshotDir().path()), node.distribution().dataDir().stream())
@@ -30,7 +36,8 @@ public record DiskReserve(Path directory, LongSupplier usable, long total, Headr
 
     /** A file system that reports no sizes is taken to have room. */
     public long free() {
-        return total == 0 ? Long.MAX_VALUE / 4 : usable.getAsLong(); }
+        return total == 0 ? Long.MAX_VALUE / 4 : usable.getAsLong();
+    }
 
     /** The default of {@code journal-max-size}. */
     long usualLimit() {
@@ -45,7 +52,8 @@ public record DiskReserve(Path directory, LongSupplier usable, long total, Headr
 
     /** The same, if the kubelet needed nothing. */
     DiskReserve withoutKubelet() {
-        return new DiskReserve(directory, usable, total, new Headroom(Optional.of(usual.ofDisk(total))), distro, isShared);
+        return new DiskReserve(
+                directory, usable, total, new Headroom(Optional.of(usual.ofDisk(total))), distro, isShared);
     }
 
     /** What must be free at any instant: the floor, and room for a save. */
@@ -60,14 +68,21 @@ public record DiskReserve(Path directory, LongSupplier usable, long total, Headr
 
     /** A clause that tells why the journal pauses. */
     public String shortage(long databaseSize) {
-        return "only " + Text.bytes(free()) + " is free in " + directory + ", and " + Text.bytes(full(databaseSize, databaseSize))
+        return "only " + Text.bytes(free()) + " is free in " + directory + ", and "
+                + Text.bytes(full(databaseSize, databaseSize))
                 + " must stay free for "
-                + (!isShared ? "the next base" : floor() > usual.ofDisk(total) ? "the kubelet, a save and a restore" : "etcd, a save and a restore");
+                + (!isShared
+                        ? "the next base"
+                        : floor() > usual.ofDisk(total)
+                                ? "the kubelet, a save and a restore"
+                                : "etcd, a save and a restore");
     }
 
     public String cure() {
         return "free some space, "
-                + (floor() > usual.ofDisk(total) ? "set min-free-space if your kubelet needs less than " + Text.bytes(floor()) + ", " : "")
+                + (floor() > usual.ofDisk(total)
+                        ? "set min-free-space if your kubelet needs less than " + Text.bytes(floor()) + ", "
+                        : "")
                 + "or use another disk with journal-dir";
     }
 }

@@ -1,9 +1,9 @@
 package io.etcdsnapshot.journal.write;
 
-import java.util.ArrayList;
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
 import java.time.InstantSource;
-import io.etcdsnapshot.base.Reporter;
+import java.util.ArrayList;
 
 /** Looks after the chains on the node's disk: it removes those that are too old or take too much room, and rolls up the rest. */
 final class DiskUpkeep {

@@ -35,8 +35,7 @@ record Expiry(Instant cutOff, long fewest) {
         // A suspect one pushes out only its like.
         int firstSuspectKept = newestOldEnough(chains, Chain::usableBase);
         return IntStream.range(0, Math.max(firstKept, firstSuspectKept))
-                .filter(i -> i < firstKept
-                        || isSuspect(chains.get(i)))
+                .filter(i -> i < firstKept || isSuspect(chains.get(i)))
                 .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
                 .mapToObj(chains::get)
                 // A base that was taken while the clock stood in the past only looks old.
@@ -46,29 +45,32 @@ record Expiry(Instant cutOff, long fewest) {
     }
 
     /**
- * Those that may go before their time, if there is no room. The suspect ones come first, and then the oldest. The newest with a base
- * stays, and so does the last good one of each cluster.
- */
-static List<Chain> spare(List<Chain> chains) {
-    int newestUsable = newest(chains, Chain::usableBase);
-    int newestGood = newest(chains, Chain::goodBase);
-    return IntStream.range(0, newestUsable)
-            .filter(i -> !(i == newestGood && chains.get(i).goodBase().isPresent()))
-            .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
-            .mapToObj(chains::get)
-            .sorted(comparing(chain -> !isSuspect(chain)))
-            .toList();
-}
+     * Those that may go before their time, if there is no room. The suspect ones come first, and then the oldest. The newest with a base
+     * stays, and so does the last good one of each cluster.
+     */
+    static List<Chain> spare(List<Chain> chains) {
+        int newestUsable = newest(chains, Chain::usableBase);
+        int newestGood = newest(chains, Chain::goodBase);
+        return IntStream.range(0, newestUsable)
+                .filter(i -> !(i == newestGood && chains.get(i).goodBase().isPresent()))
+                .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
+                .mapToObj(chains::get)
+                .sorted(comparing(chain -> !isSuspect(chain)))
+                .toList();
+    }
 
-private static boolean isSuspect(Chain chain) {
-    return chain.goodBase().isEmpty() && chain.usableBase().isPresent();
-}
+    private static boolean isSuspect(Chain chain) {
+        return chain.goodBase().isEmpty() && chain.usableBase().isPresent();
+    }
 
-private static int newest(List<Chain> chains, Function<Chain, Optional<Chain.Base>> baseOf) {
-    return IntStream.range(0, chains.size()).filter(i -> baseOf.apply(chains.get(i)).isPresent()).max().orElse(0);
-}
+    private static int newest(List<Chain> chains, Function<Chain, Optional<Chain.Base>> baseOf) {
+        return IntStream.range(0, chains.size())
+                .filter(i -> baseOf.apply(chains.get(i)).isPresent())
+                .max()
+                .orElse(0);
+    }
 
-private int newestOldEnough(List<Chain> chains, Function<Chain, Optional<Chain.Base>> baseOf) {
+    private int newestOldEnough(List<Chain> chains, Function<Chain, Optional<Chain.Base>> baseOf) {
         return IntStream.range(0, chains.size())
                 .filter(i -> chains.size() - i >= fewest)
                 .filter(i -> baseOf.apply(chains.get(i))

@@ -43,10 +43,10 @@ public final class JournalDisk {
     private final Reporter reporter;
 
     /** The chains that are to get no further changes. Any thread may find that. */
-private final Set<ChainId> retired = ConcurrentHashMap.newKeySet();
+    private final Set<ChainId> retired = ConcurrentHashMap.newKeySet();
 
-/** Those of which a warning has told. */
-private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
+    /** Those of which a warning has told. */
+    private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
 
     public JournalDisk(JournalDirectory folder, String node, Reporter reporter) {
         this.folder = folder;
@@ -156,7 +156,7 @@ private final Set<ChainId> spoiled = ConcurrentHashMap.newKeySet();
     /** Of a chain that has lost something. */
     void spoil(ChainId chain) {
         retire(chain);
-if (spoiled.add(chain)) {
+        if (spoiled.add(chain)) {
             reporter.warn(
                     "Part of the chain " + folder.location(chain.toString())
                             + " is missing or damaged. If it is the newest, a new one begins; `etcd-snapshot verify` tells more.");
@@ -164,9 +164,13 @@ if (spoiled.add(chain)) {
     }
 
     /** Has a new chain take over from this one. */
-void retire(ChainId chain) { retired.add(chain); }
+    void retire(ChainId chain) {
+        retired.add(chain);
+    }
 
-boolean isRetired(ChainId chain) { return retired.contains(chain); }
+    boolean isRetired(ChainId chain) {
+        return retired.contains(chain);
+    }
 
     void note(ChainId chain, ChainNote note) {
         folder.put(chain.note(), note.bytes());

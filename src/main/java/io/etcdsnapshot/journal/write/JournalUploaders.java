@@ -1,17 +1,12 @@
 package io.etcdsnapshot.journal.write;
 
-import java.util.Collections;
-
-import static java.util.function.Predicate.not;
-
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.snapshot.StoreId;
-import java.time.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,7 +18,7 @@ final class JournalUploaders implements AutoCloseable {
     private final DiskBudget budget;
     private final Reporter reporter;
     private final List<StoreWorkers> stores;
-    
+
     private final RetryingWorker upkeep;
 
     /** Since the upkeep was last asked for. */
@@ -36,23 +31,23 @@ final class JournalUploaders implements AutoCloseable {
                 .map(route -> new StoreWorkers(route, bases, intervals))
                 .toList();
         var disk = new DiskUpkeep(bases, intervals);
-// The budget goes by what the disk had free of late.
-Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(5)));
-this.upkeep = new RetryingWorker(
-        () -> {
-            if (disk.run()) {
-                stores.forEach(StoreWorkers::sendRolls);
-            }
-        },
-        interval,
-        new Retry("Keeping the chains on the disk", intervals.flush(), reporter));
-compare();
-}
+        // The budget goes by what the disk had free of late.
+        Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(5)));
+        this.upkeep = new RetryingWorker(
+                () -> {
+                    if (disk.run()) {
+                        stores.forEach(StoreWorkers::sendRolls);
+                    }
+                },
+                interval,
+                new Retry("Keeping the chains on the disk", intervals.flush(), reporter));
+        compare();
+    }
 
-/** As {@link DiskBudget#requireRoom}. */
-void requireRoom(long databaseSize, long sinceBase) {
-    budget.requireRoom(databaseSize, sinceBase, upkeep::ask);
-}
+    /** As {@link DiskBudget#requireRoom}. */
+    void requireRoom(long databaseSize, long sinceBase) {
+        budget.requireRoom(databaseSize, sinceBase, upkeep::ask);
+    }
 
     void send(ChainNote note, SealedFile segment) {
         stores.forEach(store -> store.send(note, segment));

@@ -1,14 +1,11 @@
 package io.etcdsnapshot.journal.write;
 
-import java.util.function.LongSupplier;
-import io.etcdsnapshot.journal.format.Period;
-import java.util.function.Predicate;
-import io.etcdsnapshot.database.Revision;
-
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
@@ -23,14 +20,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Appends to one chain's tail, and makes a segment of that whenever it is due. After a failure, it can only be closed. */
 final class Recorder implements AutoCloseable {
     private static final int FULL = 4 << 20;
     private static final Duration SYNC_AFTER = Duration.ofMillis(400);
-
-    
 
     private static final long NEVER = Long.MAX_VALUE;
 
@@ -39,8 +36,8 @@ final class Recorder implements AutoCloseable {
     private final Duration sealAfter;
     private final Consumer<JournalDisk.Sealing> onSealed;
     private final Predicate<Revision> canWait;
-private final LongSupplier nanoTime;
-private final long start;
+    private final LongSupplier nanoTime;
+    private final long start;
     private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
 
     private Segment.Header header;
@@ -54,8 +51,17 @@ private final long start;
     private long sealAt = NEVER;
 
     /** @param canWait true of a revision that the stores need not get before the idle interval is over */
-Recorder(JournalDisk journal, ChainId chain, Segment.Header next, Duration sealAfter, Predicate<Revision> canWait, LongSupplier nanoTime, Consumer<JournalDisk.Sealing> onSealed) {
-this.canWait = canWait; this.nanoTime = nanoTime; this.start = nanoTime.getAsLong();
+    Recorder(
+            JournalDisk journal,
+            ChainId chain,
+            Segment.Header next,
+            Duration sealAfter,
+            Predicate<Revision> canWait,
+            LongSupplier nanoTime,
+            Consumer<JournalDisk.Sealing> onSealed) {
+        this.canWait = canWait;
+        this.nanoTime = nanoTime;
+        this.start = nanoTime.getAsLong();
         this.journal = journal;
         this.chain = chain;
         this.header = next;
@@ -82,11 +88,11 @@ this.canWait = canWait; this.nanoTime = nanoTime; this.start = nanoTime.getAsLon
         append(SegmentFormat.of(item));
         position = after;
         if (item instanceof Item.Arrival(var revision, var _)) {
-    syncAt = Math.min(syncAt, after(SYNC_AFTER));
-    if (!canWait.test(revision)) {
-        sealAt = Math.min(sealAt, after(sealAfter));
-    }
-}
+            syncAt = Math.min(syncAt, after(SYNC_AFTER));
+            if (!canWait.test(revision)) {
+                sealAt = Math.min(sealAt, after(sealAfter));
+            }
+        }
         if (size >= FULL || (!before.hasCaughtUp() && after.hasCaughtUp())) {
             seal();
         }

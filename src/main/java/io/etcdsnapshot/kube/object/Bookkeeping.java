@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 public final class Bookkeeping {
     static final String LEADER = "control-plane.alpha.kubernetes.io/leader";
 
-private static final List<String> METADATA =
+    private static final List<String> METADATA =
             List.of("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields");
 
     private static final List<String> ANNOTATIONS = List.of(

@@ -1,21 +1,22 @@
 package io.etcdsnapshot.kube.object;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.database.Entry;
-import java.util.HashMap;
-import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.KeyPrefix;
+import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.text.Json;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import io.etcdsnapshot.database.Revision;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Tells the writes that a cluster makes all day, even if nobody touches it, from those that change something. It is for one thread. */
 public final class Heartbeats {
@@ -39,7 +40,8 @@ public final class Heartbeats {
     public static boolean lieAt(KeyPrefix prefix, Key key) {
         return ObjectKey.of(prefix, key)
                 .map(object -> KINDS.contains(object.directory()))
-                .orElseGet(() -> ObjectKey.isNote(prefix, key) || SERVERS_NOTES.matcher(key.toString()).matches());
+                .orElseGet(() -> ObjectKey.isNote(prefix, key)
+                        || SERVERS_NOTES.matcher(key.toString()).matches());
     }
 
     /** It must be shown each revision in turn. What it cannot read, or sees for the first time, counts as a change. */
@@ -58,7 +60,9 @@ public final class Heartbeats {
             return true;
         }
         Optional<String> before = Optional.ofNullable(essences.remove(effect.key()));
-        Optional<String> now = effect.value().filter(entry -> mayRenewItself(prefix, entry)).flatMap(entry -> essenceOf(prefix, entry));
+        Optional<String> now = effect.value()
+                .filter(entry -> mayRenewItself(prefix, entry))
+                .flatMap(entry -> essenceOf(prefix, entry));
         now.ifPresent(essence -> essences.put(effect.key(), essence));
         return now.isPresent() && now.equals(before);
     }
@@ -72,14 +76,16 @@ public final class Heartbeats {
     }
 
     private static boolean mayRenewItself(KeyPrefix prefix, Entry entry) {
-        String directory = ObjectKey.of(prefix, entry.key()).map(ObjectKey::directory).orElse("");
+        String directory =
+                ObjectKey.of(prefix, entry.key()).map(ObjectKey::directory).orElse("");
         return directory.equals("minions")
                 || (LOCK_KINDS.contains(directory)
                         && new String(entry.value(LARGEST_LOCK), ISO_8859_1).contains(Bookkeeping.LEADER));
     }
 
     private static Optional<String> essenceOf(KeyPrefix prefix, Entry entry) {
-        if (!(new ObjectReader(new Keyring(List.of()), prefix).read(entry, Optional.empty()) instanceof StoredObject object)) {
+        if (!(new ObjectReader(new Keyring(List.of()), prefix).read(entry, Optional.empty())
+                instanceof StoredObject object)) {
             return Optional.empty();
         }
         ObjectNode tree = object.tree();

@@ -1,21 +1,22 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.base.Attempt;
-import java.util.Base64;
-import io.etcdsnapshot.journal.format.Chain;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.scratch.Headroom;
-import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.etcdsnapshot.journal.Script;
-import io.etcdsnapshot.testbed.StoresConfig;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.distribution.Distro;
+import io.etcdsnapshot.journal.Script;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.testbed.StoresConfig;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each base of these journals takes about 2 MiB. Their disk has 1000 MiB. */
 class DiskBudgetTest {
@@ -26,7 +27,8 @@ class DiskBudgetTest {
     private long minutes;
 
     private DiskBudget budget(Distro distro, Optional<Long> maxSize) {
-        var reserve = new DiskReserve(script.snapshots, () -> free, 1000 * MIB, new Headroom(Optional.empty()), distro, true);
+        var reserve =
+                new DiskReserve(script.snapshots, () -> free, 1000 * MIB, new Headroom(Optional.empty()), distro, true);
         return new DiskBudget(reserve, maxSize, () -> TimeUnit.MINUTES.toNanos(minutes));
     }
 
@@ -49,7 +51,13 @@ class DiskBudgetTest {
 
     @Test
     void theLastChainOfAClusterThatWasReplacedStaysEvenThen() {
-        script.ofCluster("lost").begin(0, "").rotate(1).ofCluster("new").unseen("/ballast", "x".repeat(2 << 20)).begin(2, "replaced").rotate(3);
+        script.ofCluster("lost")
+                .begin(0, "")
+                .rotate(1)
+                .ofCluster("new")
+                .unseen("/ballast", "x".repeat(2 << 20))
+                .begin(2, "replaced")
+                .rotate(3);
 
         assertThat(dropped(budget(Distro.ETCD, Optional.of(MIB)))).containsExactly(1L, 3L);
     }
@@ -105,7 +113,7 @@ class DiskBudgetTest {
 
         assertThat(dropped(budget)).isEmpty();
         assertThatThrownBy(() -> budget.requireRoom(2 * MIB, 0, () -> {}))
-                .hasMessageContaining("174 MiB must stay free for the kubelet, a save and a restore");
+                .hasMessageContaining("174.0 MiB must stay free for the kubelet, a save and a restore");
     }
 
     @Test
@@ -116,7 +124,13 @@ class DiskBudgetTest {
         random.nextBytes(noise);
         script.put(1, "/noise", Base64.getEncoder().encodeToString(noise)).seal();
 
-        assertThat(budget(Distro.ETCD, Optional.of(20 * MIB)).plan(script.chains()).endNewest()).isFalse();
-        assertThat(budget(Distro.ETCD, Optional.of(10 * MIB)).plan(script.chains()).endNewest()).isTrue();
+        assertThat(budget(Distro.ETCD, Optional.of(20 * MIB))
+                        .plan(script.chains())
+                        .endNewest())
+                .isFalse();
+        assertThat(budget(Distro.ETCD, Optional.of(10 * MIB))
+                        .plan(script.chains())
+                        .endNewest())
+                .isTrue();
     }
 }

@@ -1,16 +1,17 @@
 package io.etcdsnapshot.kube.object;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.protobuf.ByteString;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.etcd.jetcd.api.KeyValue;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.journal.Script;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HeartbeatsTest {
     private static final String NODE = """
@@ -74,8 +75,16 @@ class HeartbeatsTest {
     @Test
     void anotherPrefixIsLearnedFromTheApiServersOwnLeaseAndFromNoObjectOfThatName() {
         for (String key : List.of("/k8s/masterleases/10.0.0.1", "/k8s/events/masterleases/x")) {
-            byte[] row = KeyValue.newBuilder().setKey(ByteString.copyFromUtf8(key)).setModRevision(2).setCreateRevision(2).setVersion(1).setLease(7).build().toByteArray();
-            assertThat(heartbeats.areAllOf(new Revision(2, List.of(new Revision.Write(false, row, 15))))).isTrue();
+            byte[] row = KeyValue.newBuilder()
+                    .setKey(ByteString.copyFromUtf8(key))
+                    .setModRevision(2)
+                    .setCreateRevision(2)
+                    .setVersion(1)
+                    .setLease(7)
+                    .build()
+                    .toByteArray();
+            assertThat(heartbeats.areAllOf(new Revision(2, List.of(new Revision.Write(false, row, 15)))))
+                    .isTrue();
         }
 
         assertThat(isHeartbeat("/k8s/leases/kube-node-lease/n1", "{}")).isTrue();

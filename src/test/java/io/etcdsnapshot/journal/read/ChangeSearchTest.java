@@ -1,0 +1,38 @@
+package io.etcdsnapshot.journal.read;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.journal.Script;
+import io.etcdsnapshot.testbed.Result;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Whether history says that the journal may lack some changes. Its last mark is at second 10. */
+class ChangeSearchTest {
+    private static final String DOUBT = "The journal has gaps or has stopped";
+
+    private final Script script = new Script()
+            .ofCluster("one")
+            .begin(0, "")
+            .put(
+                    1,
+                    "/registry/configmaps/default/app",
+                    "{\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{}}")
+            .mark(10)
+            .seal();
+
+    @ParameterizedTest
+    @CsvSource({"nas,300,false", "nas,360,true", "local,60,true", "'local,nas',60,true"})
+    void aStoreAloneIsAllowedTheIdleInterval(String stores, int second, boolean doubts) {
+        script.machine.setClock(Script.at(second));
+
+        Result result = script.run(
+                "history",
+                "configmap",
+                "app",
+                Stream.of(stores.split(",")).map(store -> "--store=" + store).toList());
+
+        assertThat(result.succeeded().err().contains(DOUBT)).isEqualTo(doubts);
+    }
+}
