@@ -54,6 +54,11 @@ public record Host(
         return SmallFiles.text(system("/proc/sys/kernel/hostname"));
     }
 
+    /** Differs after each start of the machine. */
+    public Optional<String> bootId() {
+        return SmallFiles.text(system("/proc/sys/kernel/random/boot_id"));
+    }
+
     /** Whether an IP address, given as a literal, belongs to this machine. Empty if it is a name. */
     public static Optional<Boolean> hasAddress(String literal) {
         try {

@@ -5,8 +5,12 @@ import java.util.Optional;
 
 /** The place in a cluster's history that {@code latest} is to mean. */
 public sealed interface Point {
-    /** The state at that time, or else the nearest before it. */
-    record Time(Instant time) implements Point {}
+    /**
+     * The state at that time, or else the nearest before it.
+     *
+     * @param isNow whether it was given as "now", which is right whatever any clock says
+     */
+    record Time(Instant time, boolean isNow) implements Point {}
 
     /**
      * That very revision.

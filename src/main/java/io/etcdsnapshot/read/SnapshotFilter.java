@@ -29,7 +29,7 @@ public record SnapshotFilter(
     }
 
     public Optional<Instant> time() {
-        return at.flatMap(point -> point instanceof Point.Time(var time) ? Optional.of(time) : Optional.empty());
+        return at.flatMap(point -> point instanceof Point.Time(var time, var _) ? Optional.of(time) : Optional.empty());
     }
 
     public SnapshotFilter at(Optional<Point> point) {

@@ -18,6 +18,7 @@ import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -241,6 +242,44 @@ class JournalFaultsIT {
             keeper.start();
             keeper.awaitCaughtUp("nas", etcd);
             keeper.assertHolds(etcd, "--store=nas");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aClockThatIsSetBackAndCorrectedNeverGivesALaterWrite(boolean whileItRuns) {
+        try (var keeper = new JournalNode(
+                "n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()))) {
+            keeper.start();
+            etcd.put("/k", "before");
+            Instant before = keeper.awaitMark();
+            for (int seconds : List.of(-90, 90)) {
+                if (!whileItRuns) {
+                    keeper.stop();
+                }
+                keeper.machine.stepClock(Duration.ofSeconds(seconds));
+                if (!whileItRuns) {
+                    keeper.start();
+                }
+                etcd.put("/k", "after a step of " + seconds);
+                keeper.awaitCaughtUp("nas", etcd);
+            }
+            Instant after = keeper.awaitMark();
+
+            Programs.await(
+                    "both steps",
+                    () -> keeper.spans("nas").stream()
+                            .anyMatch(span -> span.path("kind").asText().equals("late")));
+            assertThat(keeper.run("get", "latest", "/k", "--at", before)
+                            .succeededCleanly()
+                            .out())
+                    .contains("before");
+            keeper.run("get", "latest", "/k", "--store=nas", "--at", before.minusSeconds(60))
+                    .failed(1, "does not reach back so far");
+            assertThat(keeper.run("get", "latest", "/k", "--at", after)
+                            .succeededCleanly()
+                            .out())
+                    .contains("after a step of 90");
         }
     }
 

@@ -168,19 +168,6 @@ class RecoverableTest {
     }
 
     @Test
-    void afterAClockIsCorrectedTheLaterChainHasTheTimesThatBothHave() {
-        script.mark(130)
-                .unseen("/k", "e")
-                .begin(20, "this node's clock was set back")
-                .put(21, "/k", "f")
-                .mark(22)
-                .seal();
-
-        get("--at", Script.at(23)).succeededCleanly().said("Using revision 7 ");
-        get("--at", Script.at(19)).succeededCleanly().said("Using revision 5 ");
-    }
-
-    @Test
     void afterAWipeNowIsTheLastGoodMoment() {
         IntStream.range(0, 30).forEach(_ -> script.put(12, "/k", "more"));
         script.wiped().begin(500, "the cluster was restored or replaced").rotate(600);
@@ -301,7 +288,8 @@ class RecoverableTest {
     @Test
     void aRestoreOfTheLatestSnapshotSaysThatTheJournalGoesFurtherOrThatItCouldNotLook() throws IOException {
         Script cluster = new Script().ofCluster("one").begin(0, "").mark(12).seal();
-cluster.save(5); List<Object> restore = List.of("restore", "latest", "--dry-run", "--data-dir", Programs.newDirectory());
+        cluster.save(5);
+        List<Object> restore = List.of("restore", "latest", "--dry-run", "--data-dir", Programs.newDirectory());
         assertThat(cluster.run(restore).succeeded().out()).contains("The journal goes on to " + Script.at(12));
 
         for (Path store : List.of(cluster.snapshots, cluster.share)) {

@@ -13,6 +13,7 @@ import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.Item;
 import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.journal.format.SealedFile;
@@ -71,6 +72,7 @@ public final class Script {
     private String cluster = ClusterId.NONE;
     private long revision = 1;
     private long chains;
+    private long steps;
     private ChainId chain;
     private Segment.Header header;
 
@@ -205,6 +207,13 @@ public final class Script {
     public Script delete(double second, String key) {
         versions.remove(key);
         return add(new Item.Arrival(apply(deletion(revision + 1, key)), at(second)));
+    }
+
+    /** The clock jumps from one second to another. */
+    public Script step(double before, double after) {
+        steps++;
+        folders.forEach(new ClockStep(chain, START, steps, revision, at(before), at(after))::writeTo);
+        return this;
     }
 
     public Script mark(double second) {

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A machine whose {@code /etc} and {@code /var} are the test's own, on which the program runs in this process. */
@@ -31,6 +32,7 @@ public final class Machine {
     public Machine() {
         this(Programs.newDirectory(), new HashMap<>());
         write("proc/sys/kernel/hostname", "CP1\n");
+        write("proc/sys/kernel/random/boot_id", UUID.randomUUID() + "\n");
     }
 
     public Machine(Path root, Map<String, String> environment) {

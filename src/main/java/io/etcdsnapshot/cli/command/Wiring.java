@@ -51,6 +51,7 @@ import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.journal.read.JournalCatalog;
 import io.etcdsnapshot.journal.write.Bases;
+import io.etcdsnapshot.journal.write.ClockWatch;
 import io.etcdsnapshot.journal.write.DiskBudget;
 import io.etcdsnapshot.journal.write.DiskReserve;
 import io.etcdsnapshot.journal.write.JournalDisk;
@@ -215,7 +216,11 @@ public final class Wiring implements AutoCloseable {
                         scratch,
                         new DiskBudget(DiskReserve.of(settings), maxSize, System::nanoTime),
                         () -> judgeOfBases(quiet),
-                        clock,
+                        new ClockWatch(
+                                storage.ownJournal(),
+                                clock,
+                                System::nanoTime,
+                                host.bootId().orElse("")),
                         reporter),
                 routes,
                 intervals,

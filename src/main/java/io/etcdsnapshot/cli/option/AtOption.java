@@ -30,6 +30,6 @@ public sealed class AtOption permits MomentOptions {
                         .orElseThrow(() -> Failure.usage(
                                 "--at takes a time, and \"" + given + "\" is none",
                                 "write it as 2026-03-01T14:00:00Z, \"2026-03-01 14:00\", 14:00 or 90m")))
-                .map(time -> new Point.Time(time.truncatedTo(ChronoUnit.MILLIS)));
+                .map(time -> new Point.Time(time.truncatedTo(ChronoUnit.MILLIS), text.equals("now")));
     }
 }

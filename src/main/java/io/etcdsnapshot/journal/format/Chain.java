@@ -1,5 +1,6 @@
 package io.etcdsnapshot.journal.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.Comparator.reverseOrder;
 import static java.util.function.Predicate.not;
@@ -141,6 +142,19 @@ public record Chain(
     /** Whether its journal's directory was put back from an image, and then gave the same numbers to other segments. */
     public boolean isForked() {
         return sidecars.contains(id.forkMark());
+    }
+
+    public void markForked() {
+        mark(folder, id.forkMark());
+    }
+
+    /** Writes a sidecar whose name says all that there is to say. */
+    static void mark(JournalFolder folder, String sidecar) {
+        folder.put(sidecar, ("{\"version\":" + ChainNote.VERSION + "}\n").getBytes(UTF_8));
+    }
+
+    public Stream<ClockStep> steps() {
+        return ClockStep.among(id, sidecars);
     }
 
     public Stream<ChainIndex.File> indexes() {

@@ -55,7 +55,7 @@ public record ChainId(String stamp, String random, String node) {
         return sidecar("json");
     }
 
-    public String forkMark() {
+    String forkMark() {
         return sidecar("forked");
     }
 

@@ -1,6 +1,10 @@
 package io.etcdsnapshot.journal.format;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.snapshot.Copy;
@@ -13,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -20,11 +25,16 @@ import java.util.stream.IntStream;
  * row runs on through the chains that continue its own.
  *
  * @param segments from the one that covers the base's revision; none if the store has yet to get that
+ * @param eras those of its node's clock that it may have part of
  */
-public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments) {
+public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments, List<ClockEra> eras) {
     /** One for each usable base. There are more if a journal directory was put back from an image, and went on from there. */
     public static List<Span> allOf(List<Chain> chains) {
         List<List<SegmentFile>> rows = rowsOf(chains);
+        Map<String, List<ClockEra>> eras = chains.stream()
+                .collect(
+                        groupingBy(Chain::journal, Collectors.collectingAndThen(Collectors.toList(), ClockEra::allOf)));
+        Map<ChainId, Long> numbers = chains.stream().collect(toMap(Chain::id, Chain::number));
         var spans = new ArrayList<Span>();
         for (Chain chain : chains) {
             for (Chain.Base base :
@@ -33,8 +43,18 @@ public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments) {
                         .map(row -> behind(chain, base, row))
                         .filter(not(List::isEmpty))
                         .toList();
-                (behind.isEmpty() ? List.of(List.<SegmentFile>of()) : behind)
-                        .forEach(row -> spans.add(new Span(chain, base, row)));
+                for (List<SegmentFile> row : behind.isEmpty() ? List.of(List.<SegmentFile>of()) : behind) {
+                    long last = row.isEmpty()
+                            ? chain.number()
+                            : numbers.getOrDefault(row.getLast().chain(), 0L);
+                    spans.add(new Span(
+                            chain,
+                            base,
+                            row,
+                            eras.getOrDefault(chain.journal(), List.of()).stream()
+                                    .filter(era -> era.firstChain() <= last && chain.number() <= era.lastChain())
+                                    .toList()));
+                }
             }
         }
         return spans;
@@ -128,8 +148,34 @@ public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments) {
         return base.copy().name().isEncrypted();
     }
 
-    /** Its time, cut wherever the revisions began or ceased to arrive late. */
+    /** Its time, cut wherever the revisions began or ceased to arrive late, or the clock to be wrong. */
     public List<Period> periods() {
+        List<Period> periods = periodsAsRecorded();
+        for (ClockEra era : eras) {
+            periods = periods.stream().flatMap(era::cut).toList();
+        }
+        return periods;
+    }
+
+    /** The time up to which its changes may be taken for a wanted one. That is earlier if its clock was wrong then. */
+    public Instant limitFor(Instant wanted) {
+        return eras.stream()
+                .filter(era -> era.isWrong() && era.covers(wanted))
+                .map(ClockEra::from)
+                .min(naturalOrder())
+                .map(start -> limitFor(start.minusMillis(1)))
+                .orElse(wanted);
+    }
+
+    /** Why its state at that time cannot be told for certain, if its clock has been stepped. */
+    public Optional<String> doubtOf(Instant time) {
+        return eras.stream()
+                .filter(era -> !era.isWrong() && era.covers(time))
+                .max(comparing(ClockEra::early).thenComparing(ClockEra::late))
+                .flatMap(era -> era.doubtOf(time, chain.id().node()));
+    }
+
+    private List<Period> periodsAsRecorded() {
         var periods = new ArrayList<>(
                 List.of(new Period(Period.Kind.EXACT, base.time(), base.time(), base.revision(), base.revision(), "")));
         for (SegmentFile file : segments) {
@@ -147,13 +193,14 @@ public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments) {
 
     /** The latest time, up to the one that is wanted, whose state it is known to give exactly. */
     public Optional<Instant> reachTo(Instant wanted, Instant now) {
+        Instant limit = limitFor(wanted);
         return periods().reversed().stream()
                 // A mark from a clock that had jumped ahead would vouch for all the time in between.
                 .filter(period ->
-                        period.kind() == Period.Kind.EXACT && !period.from().isAfter(wanted))
+                        period.kind() == Period.Kind.EXACT && !period.from().isAfter(limit))
                 .map(period ->
                         period.to().isAfter(now.plus(Copy.CLOCK_TOLERANCE)) ? lastMarkBy(now, period) : period.to())
-                .map(end -> end.isAfter(wanted) ? wanted : end)
+                .map(end -> end.isAfter(limit) ? limit : end)
                 .findFirst();
     }
 

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -118,8 +120,13 @@ public record Coverage(
 
     private static List<Period> periodsOf(List<Span> spans) {
         var periods = new ArrayList<Period>();
-        for (Span span :
-                spans.stream().sorted(comparing(each -> each.base().time())).toList()) {
+        // Within one journal they follow in the order of their chains, whatever its clock has done.
+        Map<String, Instant> starts = spans.stream()
+                .collect(toMap(
+                        span -> span.chain().journal(), span -> span.base().time(), (first, _) -> first));
+        for (Span span : spans.stream()
+                .sorted(comparing(each -> starts.getOrDefault(each.chain().journal(), Instant.MIN)))
+                .toList()) {
             if (!periods.isEmpty()) {
                 periods.add(gap(periods.getLast(), span));
             }

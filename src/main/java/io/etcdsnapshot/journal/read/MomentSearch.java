@@ -1,8 +1,10 @@
 package io.etcdsnapshot.journal.read;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.read.Moment;
 import io.etcdsnapshot.read.Point;
@@ -10,9 +12,11 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -38,10 +42,7 @@ final class MomentSearch {
 
     List<Moment> moments(Instant now) {
         return switch (point) {
-            case Point.Time(var time) ->
-                nearest(span -> !span.base().time().isAfter(time) && !isOverruled(span, time)).stream()
-                        .map(span -> momentOf(span, span.reachTo(time, now).orElseThrow(), Optional.empty()))
-                        .toList();
+            case Point.Time wanted -> atTime(wanted, now);
             case Point.Revision wanted -> {
                 List<Span> spans = nearest(span -> span.has(wanted.number()));
                 List<Span> good =
@@ -52,6 +53,24 @@ final class MomentSearch {
                                 .toList();
             }
         };
+    }
+
+    private List<Moment> atTime(Point.Time wanted, Instant now) {
+        Instant time = wanted.time();
+        Map<Span, Instant> reach = new IdentityHashMap<>();
+        newestFirst.forEach(span -> span.reachTo(time, now).ifPresent(until -> reach.put(span, until)));
+        List<Moment> moments = nearest(span -> reach.containsKey(span) && !isOverruled(span, reach.keySet())).stream()
+                .map(span -> momentOf(
+                        span, requireNonNull(reach.get(span)), wanted.isNow() ? Optional.empty() : span.doubtOf(time)))
+                .toList();
+        // Another node's clock may never have been touched.
+        boolean oneIsCertain = moments.stream()
+                .anyMatch(moment -> moment.cautions().isEmpty()
+                        && moment.base().verdict().isGood()
+                        && !moment.copy().created().plus(Period.EXACT_WITHIN).isBefore(time));
+        return moments.stream()
+                .filter(moment -> !oneIsCertain || moment.cautions().isEmpty())
+                .toList();
     }
 
     /** Of those that end in the same segment, only the ones with the newest bases. */
@@ -65,13 +84,12 @@ final class MomentSearch {
     }
 
     /**
-     * When a clock is corrected, its journal has the same times twice, and the later chain has them right. After a very large
-     * step, either may be the wrong one.
+     * When a clock is set back, its journal has the same times twice, and the later chain is likelier to have them right. After a
+     * very large step, either may be the wrong one.
      */
-    private boolean isOverruled(Span span, Instant time) {
-        return newestFirst.stream()
+    private static boolean isOverruled(Span span, Set<Span> inReach) {
+        return inReach.stream()
                 .anyMatch(later -> later.chain().restartsAfter(span)
-                        && !later.base().time().isAfter(time)
                         && span.end().isAfter(later.base().time())
                         && span.end().isBefore(later.base().time().plus(Copy.CLOCK_TOLERANCE)));
     }

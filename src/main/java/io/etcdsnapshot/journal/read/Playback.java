@@ -20,6 +20,7 @@ final class Playback implements Segment.Visitor {
     private final Point point;
     private final Replay replay;
     private final long baseRevision;
+    private final Instant limit;
 
     /** The state so far, and the latest time at which it is known to have been the cluster's. */
     private Moment.Reached reached;
@@ -37,6 +38,7 @@ final class Playback implements Segment.Visitor {
         this.point = point;
         this.replay = replay;
         this.baseRevision = span.base().revision();
+        this.limit = point instanceof Point.Time(var time, var _) ? span.limitFor(time) : Instant.MAX;
         this.reached = new Moment.Reached(baseRevision, span.base().time());
     }
 
@@ -93,7 +95,7 @@ final class Playback implements Segment.Visitor {
     }
 
     private void take(Item item, Position before) throws IOException {
-        Instant limit = point instanceof Point.Time(var time) ? time : Instant.MAX;
+
         switch (item) {
             case Item.Mark(var until) -> {
                 stopped = !until.isBefore(limit);

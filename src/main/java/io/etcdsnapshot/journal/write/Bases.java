@@ -26,7 +26,6 @@ import io.etcdsnapshot.snapshot.Summary;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.local.LocalStore;
 import io.etcdsnapshot.text.Text;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ public record Bases(
         ScratchSpace scratch,
         DiskBudget budget,
         Supplier<Judge> judge,
-        Clock clock,
+        ClockWatch clock,
         Reporter reporter) {
     /** One that is whole and checked, and that nobody sees yet. */
     record Taken(ScratchFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
@@ -68,6 +67,9 @@ public record Bases(
         try (SnapshotSource.Stream stream = etcd.snapshot();
                 ExpendableCopy plain = scratchBeside(stream.size()).expendable(stream.size(), reporter)) {
             Instant time = clock.instant();
+            if (clock.hasStepped()) {
+                throw Failure.of("this node's clock has just been set");
+            }
             Supplier<Database> database = () -> plain.kept()
                     .map(ScratchFile::snapshot)
                     .orElseThrow(() -> Failure.of(

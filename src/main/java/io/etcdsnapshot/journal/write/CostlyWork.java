@@ -2,9 +2,9 @@ package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.CircuitBreaker;
 import io.etcdsnapshot.base.Failure;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 
@@ -12,11 +12,11 @@ import java.util.List;
 final class CostlyWork {
     private static final Duration LONGEST_REST = Duration.ofHours(6);
 
-    private final Clock clock;
+    private final InstantSource clock;
     private final CircuitBreaker breaker;
     private int failures;
 
-    CostlyWork(Clock clock) {
+    CostlyWork(InstantSource clock) {
         this.clock = clock;
         this.breaker = new CircuitBreaker(clock);
     }

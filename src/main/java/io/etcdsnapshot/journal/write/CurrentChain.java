@@ -118,6 +118,11 @@ final class CurrentChain implements AutoCloseable {
                                 && KeyPrefix.ofKubeSystem(effect.key()).isPresent());
     }
 
+    /** As {@link JournalUploaders#noteSteps}. */
+    Optional<String> noteSteps() {
+        return uploaders.noteSteps(id, position().revision());
+    }
+
     void requireRoom(long databaseSize) {
         uploaders.requireRoom(databaseSize, bytes);
     }

@@ -5,10 +5,10 @@ import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.Watch;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.Item;
 import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.text.Text;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -20,8 +20,7 @@ final class Follower {
     private static final String COMPACTED = "etcd compacted its history before the journal had fetched all of it";
     private static final String REPLACED = "the cluster was restored or replaced";
 
-    /** Time servers correct by less, once a machine has started. */
-    private static final Duration CLOCK_STEP = Duration.ofSeconds(5);
+    static final String CLOCK_SET_BACK = "this node's clock was set back";
 
     private static final int PROBES_BETWEEN_SIZES = 60;
     private static final int BYTES_BETWEEN_ROOM_CHECKS = 1 << 20;
@@ -94,9 +93,11 @@ final class Follower {
         };
     }
 
+    /** Across a restart of the node, only the last mark shows it. */
     private Optional<String> hasClockGoneBack(Instant now) {
-        return Optional.of("this node's clock was set back")
-                .filter(_ -> now.plus(CLOCK_STEP).isBefore(chain.position().until()));
+        boolean isBeforeLastMark = now.plus(ClockStep.LARGEST_BACK_IN_A_CHAIN)
+                .isBefore(chain.position().until());
+        return chain.noteSteps().or(() -> isBeforeLastMark ? Optional.of(CLOCK_SET_BACK) : Optional.empty());
     }
 
     private Optional<String> take(List<Revision> revisions, Instant arrival) {

@@ -2,12 +2,17 @@ package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** All the work that goes on beside the following: each store's, and looking after the chains on the disk. */
@@ -16,6 +21,7 @@ final class JournalUploaders implements AutoCloseable {
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
     private final DiskBudget budget;
+    private final ClockWatch clock;
     private final Reporter reporter;
     private final List<StoreWorkers> stores;
 
@@ -26,6 +32,7 @@ final class JournalUploaders implements AutoCloseable {
 
     JournalUploaders(Bases bases, List<StoreRoute> routes, JournalIntervals intervals) {
         this.budget = bases.budget();
+        this.clock = bases.clock();
         this.reporter = bases.reporter();
         this.stores = routes.stream()
                 .map(route -> new StoreWorkers(route, bases, intervals))
@@ -56,6 +63,20 @@ final class JournalUploaders implements AutoCloseable {
             sealedBytes = 0;
             upkeep.ask();
         }
+    }
+
+    /** Writes down the clock's steps, and sends them. Returns why the chain must end, if it must. */
+    Optional<String> noteSteps(ChainId chain, long revision) {
+        var steps = new ArrayList<ClockStep>();
+        clock.note(chain, revision, step -> {
+            steps.add(step);
+            stores.forEach(store -> store.send(step));
+            reporter.warn("This node's clock was set from " + step.before().truncatedTo(ChronoUnit.MILLIS) + " to "
+                    + step.after().truncatedTo(ChronoUnit.MILLIS) + ". --at says so if that puts a moment in doubt.");
+        });
+        return steps.stream().anyMatch(ClockStep::endsItsChain)
+                ? Optional.of(Follower.CLOCK_SET_BACK)
+                : Optional.empty();
     }
 
     /** For when the disk has something new that was not given to {@link #send}. */

@@ -10,6 +10,7 @@ import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.Item;
@@ -75,13 +76,38 @@ public final class JournalWriter {
     private void keepWhile(BooleanSupplier locked) {
         // What a killed run had written goes to the stores even if etcd never answers again.
         var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
+        bases.clock().resume();
         try (var uploaders = new JournalUploaders(bases, routes, intervals)) {
             while (locked.getAsBoolean()) {
 
-                Attempt.failureOf(() -> etcd.offerEachMember((member, current) -> follow(member, current, uploaders)))
+                Attempt.failureOf(() -> {
+                            noteSteps(uploaders);
+                            etcd.offerEachMember((member, current) -> follow(member, current, uploaders));
+                        })
                         .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
             }
         }
+    }
+
+    /** Those of a time in which nothing was followed tell of the chains before all the same. */
+    private void noteSteps(JournalUploaders uploaders) {
+        if (!bases.clock().hasStepped()) {
+            return;
+        }
+        List<Chain> chains = journal.begunChains();
+        if (chains.isEmpty()) {
+            bases.clock().forget();
+        } else {
+            Chain newest = chains.getLast();
+            uploaders
+                    .noteSteps(newest.id(), newest.segments().getLast().name().to())
+                    .ifPresent(gap -> end(newest.id(), gap));
+        }
+    }
+
+    private void end(ChainId chain, String gap) {
+        journal.end(chain, gap);
+        reporter.warn("The journal has a gap, because " + gap + ". It goes on from a new base.");
     }
 
     /** It returns so that etcd is connected to afresh, and with a failure if another member might give a base. */
@@ -112,8 +138,7 @@ public final class JournalWriter {
                             bases,
                             () -> List.of(following, restarting).forEach(Retry::succeeded))
                     .follow(open.note(), open.next().digest());
-            journal.end(chain.id(), gap);
-            reporter.warn("The journal has a gap, because " + gap + ". It goes on from a new base.");
+            end(chain.id(), gap);
         }
     }
 

@@ -6,14 +6,17 @@ import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.store.JournalFolder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListSet;
 
 /** Sends the disk's files of segments to one store. New ones wait in a queue of their own, which nothing large holds up. */
@@ -33,6 +36,9 @@ final class SegmentUploader {
                     .thenComparingLong(parcel -> parcel.file().name().last())
                     .thenComparing(parcel -> parcel.file().name().checksum()));
 
+    /** These go before any segment, whose times they call into doubt. */
+    private final Queue<ClockStep> steps = new ConcurrentLinkedQueue<>();
+
     private final Set<ChainId> noted = ConcurrentHashMap.newKeySet();
 
     SegmentUploader(StoreRoute route, JournalDisk journal) {
@@ -51,15 +57,27 @@ final class SegmentUploader {
         return fits;
     }
 
+    void add(ClockStep step) {
+        steps.add(step);
+    }
+
+    boolean isIdle() {
+        return steps.isEmpty() && waiting.isEmpty();
+    }
+
     Set<SealedFile> waiting() {
         return waiting.stream().map(Parcel::file).collect(toSet());
     }
 
     /** @param onGone told of one that was rolled up, or expired, before its turn came */
     void sendWaiting(Runnable onGone) {
-        while (!waiting.isEmpty()) {
-            waiting.stream().findFirst().ifPresent(parcel -> {
-                folder.tryAgain();
+        while (!isIdle()) {
+            folder.tryAgain();
+            Optional<Parcel> next = waiting.stream().findFirst();
+            for (; !steps.isEmpty(); steps.remove()) {
+                steps.element().writeTo(folder);
+            }
+            next.ifPresent(parcel -> {
                 if (send(parcel.note(), parcel.file()).isEmpty()) {
                     onGone.run();
                 }

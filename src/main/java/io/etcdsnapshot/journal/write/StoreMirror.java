@@ -1,6 +1,6 @@
 package io.etcdsnapshot.journal.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -23,7 +23,6 @@ import java.util.stream.Stream;
 
 /** Makes one store's chains like those on the disk: it sends what is missing, and removes what has been rolled up or has expired. */
 final class StoreMirror {
-    private static final byte[] FORK_MARK = "{\"version\":2}\n".getBytes(UTF_8);
 
     private final StoreRoute route;
     private final JournalFolder folder;
@@ -51,7 +50,9 @@ final class StoreMirror {
         List<Chain> own = journal.begunChains();
         uploader.learn(stored.chains());
         for (Chain chain : own) {
-            missing(chain, twinOf(chain, stored))
+            Chain twin = twinOf(chain, stored);
+            chain.steps().filter(not(twin.steps().toList()::contains)).forEach(uploader::add);
+            missing(chain, twin)
                     .filter(file -> file.tier() == Tier.BATCH && !underWay.contains(file))
                     .forEach(file -> uploader.add(chain.note().orElseThrow(), file));
         }
@@ -86,7 +87,7 @@ final class StoreMirror {
                         .anyMatch(disk::contradicts);
         if (isForked && !twin.isForked()) {
             // Else our rolls would hide what the store has of the other course.
-            folder.put(own.id().forkMark(), FORK_MARK);
+            twin.markForked();
         }
         var sent = new ArrayList<SealedFile>();
         missing(own, twin)

@@ -2,6 +2,7 @@ package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
@@ -58,6 +59,11 @@ final class StoreWorkers implements AutoCloseable {
         segments.ask();
     }
 
+    void send(ClockStep step) {
+        uploader.add(step);
+        segments.ask();
+    }
+
     private void oweARoll() {
         skipped.incrementAndGet();
         sendRolls();
@@ -73,7 +79,7 @@ final class StoreWorkers implements AutoCloseable {
     }
 
     boolean lacksChanges() {
-        return !uploader.waiting().isEmpty() || skipped.get() > 0;
+        return !uploader.isIdle() || skipped.get() > 0;
     }
 
     @Override
