@@ -1,10 +1,7 @@
 package io.etcdsnapshot.journal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
@@ -12,7 +9,6 @@ import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
-import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
@@ -46,20 +42,10 @@ class ListingCostIT {
             return listing.stream().filter(file -> file.startsWith("rolls")).count() == chains - 1
                     && listing.size() < chains + 64
                     && Script.layout(keys).containsAll(listing)
-                    && keys.stream().filter(name -> name.endsWith(".index")).anyMatch(name -> tellsAll(name, chains));
+                    && keys.stream()
+                            .filter(name -> name.endsWith(".index"))
+                            .anyMatch(name -> Script.tellsAll(bucket, name, chains));
         });
-    }
-
-    private boolean tellsAll(String index, long chains) {
-        JsonNode json = Json.parse(bucket.minio()
-                .mc("cat", "m/" + bucket.name() + "/" + index)
-                .out()
-                .getBytes(UTF_8));
-        return json.findValues("pagesChecked").size() == chains
-                && json.findValues("rolls").stream()
-                                .filter(not(JsonNode::isEmpty))
-                                .count()
-                        == chains - 1;
     }
 
     private int requestsOf(Script script, Object... command) {

@@ -1,7 +1,10 @@
 package io.etcdsnapshot.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.KeyValue;
 import io.etcdsnapshot.base.Task;
@@ -25,6 +28,7 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Marks;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Summary;
@@ -40,6 +44,8 @@ import io.etcdsnapshot.testbed.Reports;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.StoresConfig;
+import io.etcdsnapshot.testbed.TestBucket;
+import io.etcdsnapshot.text.Json;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
@@ -170,33 +176,27 @@ public final class Script {
         chain = ChainId.fresh(at(second), "cp1");
         header = first;
         byte[] note = new ChainNote("the-journal", ++chains, 1, 0, gap).bytes();
-        Path file = Programs.write(Programs.newDirectory().resolve("base"), state.snapshot());
-        Fingerprint fingerprint = Programs.unchecked(() -> Format.of(SnapshotName.parse("base"))
-                .read(
-                        new ByteArrayInputStream(state.snapshot()),
-                        OptionalLong.empty(),
-                        OutputStream.nullOutputStream(),
-                        _ -> {}));
-        // As release 2 wrote it, which called each base good.
-        var summary = new Summary(
-                Samples.origin("cp1", cluster, ""),
-                "1",
-                "",
-                Optional.of(new Summary.State(revision, versions.size())),
-                true,
-                true,
-                fingerprint,
-                List.of());
         for (JournalFolder folder : folders) {
             folder.put(chain.note(), note);
-            var _ = folder.bases()
-                    .put(
-                            chain.baseName(revision, at(second)).plain(),
-                            GrowingFile.whole(file, summary),
-                            new Marks(summary.origin(), Map.of()));
+            // As release 2 wrote it, which called each base good.
+            storeBase(
+                    folder,
+                    chain.baseName(revision, at(second)),
+                    state.snapshot(),
+                    Samples.origin("cp1", cluster, ""),
+                    new Summary.State(revision, versions.size()));
         }
         tail.writeBytes(SegmentFormat.start(header));
         return seal();
+    }
+
+    public static void storeBase(
+            JournalFolder folder, SnapshotName name, byte[] snapshot, Origin origin, Summary.State state) {
+        Fingerprint fingerprint = Programs.unchecked(() -> Format.PLAIN.read(
+                new ByteArrayInputStream(snapshot), OptionalLong.empty(), OutputStream.nullOutputStream(), _ -> {}));
+        var summary = new Summary(origin, "1", "", Optional.of(state), true, true, fingerprint, List.of());
+        Path file = Programs.write(Programs.newDirectory().resolve("base"), snapshot);
+        var _ = folder.bases().put(name.plain(), GrowingFile.whole(file, summary), new Marks(origin, Map.of()));
     }
 
     public Script put(double second, String key, String value) {
@@ -323,6 +323,19 @@ public final class Script {
                         + (path.group(3) == null ? "" : Long.parseLong(path.group(3)) + "-")
                         + Long.parseLong(path.group(4)))
                 .toList();
+    }
+
+    /** Whether an index has the base of each of so many chains, and the rolls of all but the last. */
+    public static boolean tellsAll(TestBucket bucket, String index, long chains) {
+        JsonNode json = Json.parse(bucket.minio()
+                .mc("cat", "m/" + bucket.name() + "/" + index)
+                .out()
+                .getBytes(UTF_8));
+        return json.findValues("pagesChecked").size() == chains
+                && json.findValues("rolls").stream()
+                                .filter(not(JsonNode::isEmpty))
+                                .count()
+                        == chains - 1;
     }
 
     /** Stores an ordinary snapshot of the state so far. */
