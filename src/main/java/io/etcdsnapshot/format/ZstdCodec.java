@@ -22,7 +22,8 @@ import java.util.OptionalLong;
 /**
  * One zstd frame that states its content's size and checksum, as {@code zstd FILE} makes it.
  *
- * @param longMatching whether to look for repeats that lie far apart, as an object's revisions do
+ * @param longMatching whether to look for repeats that lie far apart, as an object's revisions do. Without it there is no
+ *     worker thread either, whose buffers the journal cannot afford.
  */
 record ZstdCodec(boolean longMatching) implements Compressor {
     /** A save shares its cores with etcd. This level, with the usual one's window, takes about two thirds of that one's time. */
@@ -54,15 +55,13 @@ record ZstdCodec(boolean longMatching) implements Compressor {
     public <T> T encode(OutputStream stored, SnapshotName name, long size, Format.Writer<T> content)
             throws IOException {
         try (var zstd = new ZstdCompressCtx()) {
-            // Even one worker is faster than none, since it gets its input in one piece.
-            zstd.setLevel(LEVEL)
-                    .setWindowLog(WINDOW_LOG)
-                    .setWorkers(1)
-                    .setJobSize(JOB)
-                    .setChecksum(true)
-                    .setPledgedSrcSize(size);
-            if (longMatching && size <= LARGEST_FOR_LONG) {
-                zstd.setLong(LONG_WINDOW_LOG);
+            zstd.setLevel(LEVEL).setWindowLog(WINDOW_LOG).setChecksum(true).setPledgedSrcSize(size);
+            if (longMatching) {
+                // Even one worker is faster than none, since it gets its input in one piece.
+                zstd.setWorkers(1).setJobSize(JOB);
+                if (size <= LARGEST_FOR_LONG) {
+                    zstd.setLong(LONG_WINDOW_LOG);
+                }
             }
             var frame = new Frame(zstd, stored);
             T result = content.write(frame);
