@@ -7,10 +7,11 @@ import io.etcdsnapshot.testbed.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launcher and its JVM options, on a real JVM under {@code ulimit}. */
 class ResourceLimitsTest {
@@ -27,7 +28,7 @@ class ResourceLimitsTest {
     }
 
     /** The JVM starts in full, and then prints its version in place of running the program. */
-    private Result startUnder(String limit, String javaOptions) {
+    private Result startUnder(String limit, String javaOptions, String... arguments) {
         return Programs.run(
                 "env",
                 "--chdir=" + workingDirectory,
@@ -35,13 +36,15 @@ class ResourceLimitsTest {
                 "prlimit",
                 limit,
                 "sh",
-                home.resolve("bin/etcd-snapshot"));
+                home.resolve("bin/etcd-snapshot"),
+                List.of(arguments));
     }
 
+    /** The journal has a collector and options of its own. */
     @ParameterizedTest
-    @ValueSource(strings = {"--as=2048000000", "--as=unlimited"})
-    void withEnoughAddressSpaceItStartsInSilence(String limit) {
-        Result run = startUnder(limit, "").succeeded();
+    @CsvSource({"2048000000,save", "unlimited,save", "2048000000,journal", "unlimited,journal"})
+    void withEnoughAddressSpaceItStartsInSilence(String addressSpace, String command) {
+        Result run = startUnder("--as=" + addressSpace, "", command).succeeded();
 
         assertThat(run.out()).startsWith("openjdk");
         assertThat(run.err()).isEmpty();
