@@ -331,7 +331,7 @@ class JournalFaultsIT {
         try (var keeper = new JournalNode(
                         "n1", etcd.flags(), new StoresConfig().with("nas", "dir: " + Programs.newDirectory()));
                 Programs.Running journal = keeper.tool()
-                        .afterMounting("mount -t tmpfs -o size=96m none " + keeper.snapshots)
+                        .afterMounting("mount -t tmpfs -o size=160m none " + keeper.snapshots)
                         .start("journal", "--max-size=1Gi")) {
             List<Object> inside = List.of(
                     "nsenter", "--target", journal.process().pid(), "--user", "--mount", "--preserve-credentials");
@@ -339,7 +339,7 @@ class JournalFaultsIT {
             keeper.awaitCaughtUp("nas", etcd);
             long first = etcd.revision();
 
-            for (int round = 0; round < 24; round++) {
+            for (int round = 0; round < 32; round++) {
                 etcd.grownBy(3);
                 keeper.awaitCaughtUp("nas", etcd);
                 etcd.ctl("compact", etcd.revision() - 1, "--physical").succeeded();

@@ -1,14 +1,15 @@
 package io.etcdsnapshot.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Minio;
-import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestBucket;
+import java.net.URI;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
@@ -27,11 +28,12 @@ class ListingCostIT {
 
     private Script scriptFor(boolean appendOnly) {
         return new Script(new StoresConfig()
-                .with(
-                        "offsite",
-                        StoresConfig.at(proxy.url(), bucket.name()),
-                        StoresConfig.to(key),
-                        "append-only: " + appendOnly));
+                        .with(
+                                "offsite",
+                                StoresConfig.at(proxy.url(), bucket.name()),
+                                StoresConfig.to(key),
+                                "append-only: " + appendOnly))
+                .ofCluster("one");
     }
 
     private Result send(Script script) {
@@ -48,10 +50,13 @@ class ListingCostIT {
         });
     }
 
-    private int requestsOf(Script script, Object... command) {
+    private List<URI> requestsOf(Script script, Object... command) {
         int before = proxy.requests().size();
         var _ = script.run(List.of(command), "--store=offsite", "--identity", key.file());
-        return proxy.requests().size() - before;
+        return proxy.requests().stream()
+                .skip(before)
+                .map(HttpProxy.Request::uri)
+                .toList();
     }
 
     @ParameterizedTest
@@ -59,17 +64,17 @@ class ListingCostIT {
     void withAnIndexItIsTheSameForOneChainAsForMany(boolean appendOnly) {
         Script script = scriptFor(appendOnly).begin(1, "").tick(2, 3, "/k");
         send(script);
-        int status = requestsOf(script, "status");
-        int moment = requestsOf(script, "get", "latest", "/k", "--at=now");
+        List<URI> status = requestsOf(script, "status");
+        List<URI> moment = requestsOf(script, "get", "latest", "/k", "--at=now");
 
-        for (int second = 10; second < 50; second += 10) {
-            script.rotate(second).tick(second + 1, 3, "/k");
+        for (int second = 5; second < 17; second += 3) {
+            script.rotate(second).tick(second, 3, "/k");
             send(script);
         }
 
-        assertThat(script.spans("offsite")).containsExactly("exact 1-16");
-        assertThat(requestsOf(script, "status")).isEqualTo(status);
-        assertThat(requestsOf(script, "get", "latest", "/k", "--at=now")).isEqualTo(moment);
+        assertThat(script.spans("offsite")).containsExactly("exact 2-17");
+        assertThat(requestsOf(script, "status")).hasSameSizeAs(status);
+        assertThat(requestsOf(script, "get", "latest", "/k", "--at=now")).hasSameSizeAs(moment);
         assertThat(bucket.allKeys()).filteredOn(name -> name.endsWith(".index")).hasSizeBetween(1, appendOnly ? 15 : 2);
     }
 
@@ -77,29 +82,28 @@ class ListingCostIT {
     void noBatchThatAnAppendOnlyStoreKeepsBesideItsRollIsListed() {
         Script script = scriptFor(true).begin(1, "").tick(2, 3, "/k");
         send(script);
-        int status = requestsOf(script, "status");
+        List<URI> status = requestsOf(script, "status");
 
         send(script.tick(5, 60, "/k"));
 
         assertThat(Script.layout(bucket.allKeys())).contains("batch 4", "chain 1-63", "batch 64");
-        assertThat(requestsOf(script, "status")).isEqualTo(status);
+        assertThat(requestsOf(script, "status")).hasSameSizeAs(status);
     }
 
     @Test
     void anIndexNeverVouchesForAFileThatHasGone() {
-        Script script =
-                scriptFor(false).begin(1, "").tick(2, 3, "/k").rotate(10).tick(11, 1, "/k");
+        Script script = scriptFor(false).begin(1, "").tick(2, 3, "/k").rotate(5).tick(5, 1, "/k");
         send(script);
 
         remove(name -> name.contains("/rolls/"));
-        assertThat(script.spans("offsite")).containsExactly("exact 4-5");
+        assertThat(script.spans("offsite")).containsExactly("exact 5-6");
         send(script);
-        remove(name -> name.contains("/bases/r1-"));
-        assertThat(script.spans("offsite")).containsExactly("exact 4-5");
+        remove(name -> name.contains("/bases/r2-"));
+        assertThat(script.spans("offsite")).containsExactly("exact 5-6");
 
         // The base is encrypted afresh, so what the index says of its bytes no longer holds.
-        script.tendUntil(() -> script.spans("offsite").equals(List.of("exact 1-5")));
-        script.run("get", "latest", "/k", "--at-revision=2", "--store=offsite", "--identity", key.file())
+        script.tendUntil(() -> script.spans("offsite").equals(List.of("exact 2-6")));
+        script.run("get", "latest", "/k", "--at-revision=3", "--store=offsite", "--identity", key.file())
                 .succeededCleanly();
         script.run("verify", "--store=offsite", "--identity", key.file()).succeeded();
     }
@@ -110,22 +114,13 @@ class ListingCostIT {
         send(script);
         bucket.allKeys().stream()
                 .filter(name -> name.endsWith(".index"))
-                .forEach(name -> bucket.minio()
-                        .mc(
-                                "cp",
-                                Programs.write(Programs.newDirectory().resolve("index"), "{}"),
-                                "m/" + bucket.name() + "/" + name)
-                        .succeeded());
+                .forEach(name -> bucket.put(name, "{}".getBytes(UTF_8)));
 
-        assertThat(script.spans("offsite")).containsExactly("exact 1-4");
+        assertThat(script.spans("offsite")).containsExactly("exact 2-5");
         send(script);
     }
 
     private void remove(Predicate<String> names) {
-        bucket.allKeys().stream()
-                .filter(names)
-                .forEach(name -> bucket.minio()
-                        .mc("rm", "m/" + bucket.name() + "/" + name)
-                        .succeeded());
+        bucket.allKeys().stream().filter(names).forEach(bucket::remove);
     }
 }

@@ -328,7 +328,7 @@ public final class Script {
     /** Whether an index has the base of each of so many chains, and the rolls of all but the last. */
     public static boolean tellsAll(TestBucket bucket, String index, long chains) {
         JsonNode json = Json.parse(bucket.minio()
-                .mc("cat", "m/" + bucket.name() + "/" + index)
+                .mc("cat", "m/" + bucket.name() + "/prod/" + index)
                 .out()
                 .getBytes(UTF_8));
         return json.findValues("pagesChecked").size() == chains
