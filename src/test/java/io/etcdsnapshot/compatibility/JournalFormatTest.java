@@ -35,6 +35,10 @@ class JournalFormatTest {
     @ParameterizedTest
     @CsvSource({"local,4,3754830059", "offsite,4,3754830059", "offsite,5,3186293239", "local,8,1760344549"})
     void itsRevisionsAreStillBuilt(String store, long revision, long hash) {
+        assertBuilt(store, revision, hash);
+    }
+
+    private void assertBuilt(String store, long revision, long hash) {
         Path moment = Programs.newDirectory().resolve("moment");
         run("download", "latest", "--store", store, "--at-revision", revision, "--to", moment)
                 .succeeded();
@@ -69,9 +73,9 @@ class JournalFormatTest {
 
         assertThat(Script.files(fixtures.resolve("store/.journal/rolls"), "")).hasSize(4);
         assertThat(run("status", "-o=json").json().findPath("spans")).isEqualTo(before);
-        itsRevisionsAreStillBuilt("local", 4, 3754830059L);
-        itsRevisionsAreStillBuilt("offsite", 5, 3186293239L);
-        itsTimesItsSpansAndItsGapAreStillKnown();
+        assertBuilt("local", 4, 3754830059L);
+        assertBuilt("offsite", 5, 3186293239L);
+        run("verify").succeeded();
     }
 
     @Test

@@ -57,7 +57,7 @@ final class MomentSearch {
 
     private List<Moment> atTime(Point.Time wanted, Instant now) {
         Instant time = wanted.time();
-        Map<Span, Instant> reach = new IdentityHashMap<>();
+        var reach = new IdentityHashMap<Span, Instant>();
         newestFirst.forEach(span -> span.reachTo(time, now).ifPresent(until -> reach.put(span, until)));
         List<Moment> moments = nearest(span -> reach.containsKey(span) && !isOverruled(span, reach.keySet())).stream()
                 .map(span -> momentOf(

@@ -17,7 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +33,7 @@ final class ReadAhead implements AutoCloseable {
     private final Deque<SegmentFile> files;
     private final Identities identities;
     private final LongConsumer onRead;
-    private final Map<SegmentFile, Task<Optional<InputStream>>> fetching = new IdentityHashMap<>();
+    private final Map<SegmentFile, Task<Optional<InputStream>>> fetching = new HashMap<>();
 
     /** @param onRead told the size of each of these files that is done with */
     ReadAhead(JournalFolder folder, List<? extends SegmentFile> files, Identities identities, LongConsumer onRead) {

@@ -4,25 +4,29 @@ import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.journal.format.Chain;
-import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Which segments a chain on the node's disk really has. A name tells only of a roll's last one, so it reads the roll for the others. */
 final class DiskContent {
     private final JournalDisk journal;
     private final Chain chain;
-    private final Map<SealedFile, Optional<Set<SegmentName.Id>>> read = new HashMap<>();
+    private final NavigableMap<Long, SegmentFile> byLast = new TreeMap<>();
+    private final Map<SegmentFile, Optional<Set<SegmentName.Id>>> read = new HashMap<>();
 
     DiskContent(JournalDisk journal, Chain chain) {
         this.journal = journal;
         this.chain = chain;
+        chain.segments().forEach(file -> byLast.put(file.name().last(), file));
     }
 
     /** Whether a sound file there has all that a file of this name has. */
@@ -32,18 +36,23 @@ final class DiskContent {
 
     /** Whether a file of this name is of a course that the chain took before the disk was put back from an image. */
     boolean contradicts(SegmentName name) {
-        return chain.segments().stream().noneMatch(own -> own.name().id().equals(name.id()))
-                && (name.last() > chain.segments().getLast().name().last()
+        SegmentFile own = byLast.get(name.last());
+        return own != null
+                ? !own.name().id().equals(name.id())
+                : name.last() > byLast.lastKey()
                         || idsAround(name)
                                 .filter(ids -> !ids.contains(name.id()))
-                                .isPresent());
+                                .isPresent();
     }
 
     private Optional<Set<SegmentName.Id>> idsAround(SegmentName name) {
-        return chain.holderOf(name.last()).flatMap(holder -> read.computeIfAbsent(holder, this::idsIn));
+        return Optional.ofNullable(byLast.ceilingEntry(name.last()))
+                .map(Map.Entry::getValue)
+                .filter(file -> file.name().includes(name.last()))
+                .flatMap(holder -> read.computeIfAbsent(holder, this::idsIn));
     }
 
-    private Optional<Set<SegmentName.Id>> idsIn(SealedFile file) {
+    private Optional<Set<SegmentName.Id>> idsIn(SegmentFile file) {
         Optional<InputStream> stored = file.open();
         if (stored.isEmpty()) {
             return Optional.empty(); // It has been rolled up meanwhile.

@@ -1,9 +1,11 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.List;
 
 /** Looks after the chains on the node's disk: it removes those that are too old or take too much room, and rolls up the rest. */
 final class DiskUpkeep {
@@ -23,8 +25,7 @@ final class DiskUpkeep {
         this.rollUp = new RollUp(journal);
     }
 
-    /** Returns whether there are new rolls. */
-    boolean run() {
+    void run(Runnable onRolls) {
         var chains = new ArrayList<>(journal.chains());
         JournalDisk.broken(chains).ifPresent(journal::spoil);
         for (Chain chain : Expiry.at(clock.instant(), intervals).among(chains)) {
@@ -32,15 +33,25 @@ final class DiskUpkeep {
             chains.remove(chain);
             reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
         }
+        // Rolls take less room than their parts, which may spare a chain. On a full disk they fail, and room is made
+        // all the same.
+        Attempt<Boolean> rolled = Attempt.of(() -> rollUp.run(chains));
+        boolean mayHaveChanged = rolled.value().orElse(true);
+        if (mayHaveChanged) {
+            onRolls.run();
+        }
+        makeRoom(mayHaveChanged ? journal.chains() : chains);
+        var _ = rolled.orThrow();
+    }
+
+    private void makeRoom(List<Chain> chains) {
         DiskBudget.Plan plan = budget.plan(chains);
         if (plan.endNewest()) {
             journal.retire(chains.getLast().id());
         }
         for (Chain chain : plan.drop()) {
             chain.remove();
-            chains.remove(chain);
             reporter.info("Removed the chain " + chain.location() + " before its time, because " + plan.why() + ".");
         }
-        return rollUp.run(chains);
     }
 }

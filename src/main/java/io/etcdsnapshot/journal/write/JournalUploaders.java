@@ -41,11 +41,7 @@ final class JournalUploaders implements AutoCloseable {
         // The budget goes by what the disk had free of late.
         Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(5)));
         this.upkeep = new RetryingWorker(
-                () -> {
-                    if (disk.run()) {
-                        stores.forEach(StoreWorkers::sendRolls);
-                    }
-                },
+                () -> disk.run(() -> stores.forEach(StoreWorkers::sendRolls)),
                 interval,
                 new Retry("Keeping the chains on the disk", intervals.flush(), reporter));
         compare();

@@ -40,18 +40,20 @@ final class RollUp {
 
     private boolean rollUp(Chain listed, boolean finished) {
         Chain chain = listed;
+        boolean rolled = false;
         while (true) {
             List<SealedFile> sound =
                     chain.sealed().stream().filter(not(damaged::contains)).toList();
             List<RollPlan> plans = finished ? RollPlan.ofFinished(sound) : RollPlan.ofGrowing(sound);
             if (plans.isEmpty()) {
-                return chain != listed;
+                return rolled;
             }
             List<SealedFile.Checked> parts = firstRollOf(plans.getFirst());
             if (!parts.isEmpty()) {
                 chain = chain.with(
                         List.of(SealedFile.roll(parts, plans.getFirst().tier())));
                 removeProven(chain, parts.stream().map(SealedFile.Checked::file).toList());
+                rolled = true;
             }
         }
     }
