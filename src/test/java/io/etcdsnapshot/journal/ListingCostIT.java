@@ -109,7 +109,18 @@ class ListingCostIT {
     }
 
     @Test
-    void aGarbledIndexCostsOnlyTimeAndIsWrittenAgain() {
+void aStoreThatRefusesToDeleteGetsItsRollsAndItsIndexAllTheSame() {
+    try (var refusing = new HttpProxy(bucket.minio().url(), request -> request.method().equals("DELETE") ? 403 : HttpProxy.PASS)) {
+        Script script = new Script(new StoresConfig().with("offsite", StoresConfig.at(refusing.url(), bucket.name()))).ofCluster("one");
+        send(script.begin(1, "").tick(2, 3, "/k"));
+
+        send(script.rotate(5).tick(5, 1, "/k").rotate(6)).said("Removing files from the store offsite has failed");
+
+        assertThat(script.spans("offsite")).containsExactly("exact 2-6");
+    }
+}
+
+@Test void aGarbledIndexCostsOnlyTimeAndIsWrittenAgain() {
         Script script = scriptFor(false).begin(1, "").tick(2, 3, "/k").rotate(10);
         send(script);
         bucket.allKeys().stream()

@@ -100,7 +100,8 @@ class RollUpTest {
         Script.files(before, "000000000").stream()
                 .limit(removed)
                 .forEach(file -> Programs.run("rm", file).succeeded());
-        for (Path store : List.of(script.snapshots, nas)) {
+        Script.files(nas, "*.index").forEach(index -> Programs.run("rm", index).succeeded());
+for (Path store : List.of(script.snapshots, nas)) {
             Programs.run("cp", "--recursive", before.resolve(".journal"), store).succeeded();
         }
 

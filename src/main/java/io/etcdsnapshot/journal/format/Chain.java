@@ -38,7 +38,7 @@ public record Chain(
         List<SegmentFile> segments,
         List<SealedFile> superseded,
         Set<String> sidecars) {
-    static final Comparator<Chain> OLDEST_FIRST =
+    public static final Comparator<Chain> OLDEST_FIRST =
             comparingLong(Chain::number).thenComparing(chain -> chain.id().toString());
 
     private static final Comparator<SealedFile> WIDEST_FIRST = comparingLong(
@@ -144,9 +144,10 @@ public record Chain(
         return sidecars.contains(id.forkMark());
     }
 
-    public void markForked() {
-        mark(folder, id.forkMark());
-    }
+    public Chain markForked() {
+    mark(folder, id.forkMark());
+    return new Chain(folder, id, note, bases, segments, superseded, Stream.concat(sidecars.stream(), Stream.of(id.forkMark())).collect(toSet()));
+}
 
     /** Writes a sidecar whose name says all that there is to say. */
     static void mark(JournalFolder folder, String sidecar) {

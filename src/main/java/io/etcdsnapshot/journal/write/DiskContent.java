@@ -1,5 +1,8 @@
 package io.etcdsnapshot.journal.write;
 
+import java.util.List;
+import io.etcdsnapshot.journal.format.SealedFile;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.format.Identities;
@@ -29,8 +32,16 @@ final class DiskContent {
         chain.segments().forEach(file -> byLast.put(file.name().last(), file));
     }
 
-    /** Whether a sound file there has all that a file of this name has. */
-    boolean holds(SegmentName name) {
+    /** Removes those of a chain's files, here or in a store, that the disk is shown to have in a roll. Returns whether that was all of them. */
+boolean removeHeld(Chain from, List<SealedFile> files) {
+    List<SealedFile> held = files.stream().filter(file -> holds(file.name())).toList();
+    if (!held.isEmpty()) {
+        from.removeRolledUp(held);
+    }
+    return held.size() == files.size();
+}
+
+private boolean holds(SegmentName name) {
         return idsAround(name).filter(ids -> ids.contains(name.id())).isPresent();
     }
 

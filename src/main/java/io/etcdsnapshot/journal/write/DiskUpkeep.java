@@ -29,9 +29,7 @@ final class DiskUpkeep {
         var chains = new ArrayList<>(journal.chains());
         JournalDisk.broken(chains).ifPresent(journal::spoil);
         for (Chain chain : Expiry.at(clock.instant(), intervals).among(chains)) {
-            chain.remove();
-            chains.remove(chain);
-            reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
+            Expiry.remove(chain, reporter); chains.remove(chain);
         }
         // Rolls take less room than their parts, which may spare a chain. On a full disk they fail, and room is made
         // all the same.

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.base.Reporter;
+
 import static java.util.Comparator.comparing;
 
 import io.etcdsnapshot.journal.format.Chain;
@@ -123,7 +125,12 @@ record Expiry(Instant cutOff, long fewest) {
                 .toList();
     }
 
-    private static Origin originOf(Chain.Base base) {
+    static void remove(Chain expired, Reporter reporter) {
+    expired.remove();
+    reporter.info("Removed the chain " + expired.location() + ", which is older than --keep.");
+}
+
+private static Origin originOf(Chain.Base base) {
         return base.stored().origin();
     }
 }

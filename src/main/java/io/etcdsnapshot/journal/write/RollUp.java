@@ -1,5 +1,8 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.journal.format.Tier;
+
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.journal.format.Chain;
@@ -30,9 +33,7 @@ final class RollUp {
     boolean run(List<Chain> oldestFirst) {
         boolean rolled = false;
         for (Chain chain : oldestFirst.reversed()) {
-            if (!chain.superseded().isEmpty()) {
-                removeProven(chain, chain.superseded());
-            }
+            var _ = new DiskContent(journal, chain).removeHeld(chain, chain.superseded());
             rolled |= rollUp(chain, JournalDisk.isFinished(chain, oldestFirst));
         }
         return rolled;
@@ -50,10 +51,8 @@ final class RollUp {
             }
             List<SealedFile.Checked> parts = firstRollOf(plans.getFirst());
             if (!parts.isEmpty()) {
-                chain = chain.with(
-                        List.of(SealedFile.roll(parts, plans.getFirst().tier())));
-                removeProven(chain, parts.stream().map(SealedFile.Checked::file).toList());
-                rolled = true;
+                chain = replace(chain, parts, plans.getFirst().tier());
+rolled = true;
             }
         }
     }
@@ -79,9 +78,14 @@ final class RollUp {
         return parts;
     }
 
-    private void removeProven(Chain chain, List<SealedFile> files) {
-        var disk = new DiskContent(journal, chain);
-        chain.removeRolledUp(
-                files.stream().filter(file -> disk.holds(file.name())).toList());
+    private Chain replace(Chain before, List<SealedFile.Checked> parts, Tier tier) {
+    SealedFile roll = SealedFile.roll(parts, tier);
+    Chain chain = before.with(List.of(roll));
+    if (!new DiskContent(journal, chain).removeHeld(chain, parts.stream().map(SealedFile.Checked::file).toList())) {
+        // It would hide its parts.
+        journal.folder().remove(roll.path());
+        throw Failure.of(journal.folder().location(roll.path()) + " could not be read back", "check the disk");
     }
+    return chain;
+}
 }

@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 /** Sends the disk's files of segments to one store. New ones wait in a queue of their own, which nothing large holds up. */
 final class SegmentUploader {
     /** While a store is down, no more are remembered than this. Comparing it with the disk finds the rest. */
-    private static final int MOST_WAITING = 1000;
+    private static final int MOST_WAITING = 5000;
 
     private record Parcel(ChainNote note, SealedFile file) {}
 
@@ -47,15 +47,18 @@ final class SegmentUploader {
         this.journal = journal;
     }
 
-    /** Returns false if it has dropped what was waiting, so that the store must be compared with the disk. */
-    boolean add(ChainNote note, SealedFile file) {
-        boolean fits = waiting.size() < MOST_WAITING;
-        if (!fits) {
-            waiting.clear();
-        }
-        waiting.add(new Parcel(note, file));
-        return fits;
+    void add(ChainNote note, SealedFile file) {
+    waiting.add(new Parcel(note, file));
+}
+
+/** Returns whether it has dropped what was waiting, so that the store must be compared with the disk. */
+boolean dropBacklog() {
+    boolean isLong = waiting.size() >= MOST_WAITING;
+    if (isLong) {
+        waiting.clear();
     }
+    return isLong;
+}
 
     void add(ClockStep step) {
         steps.add(step);

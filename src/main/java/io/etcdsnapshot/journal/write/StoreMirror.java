@@ -1,5 +1,10 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.base.Attempt;
+import java.time.Duration;
+import io.etcdsnapshot.base.Failure;
+import java.util.Optional;
+
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -31,6 +36,9 @@ final class StoreMirror {
     private final CostlyWork rollUploads;
     private final Reporter reporter;
 
+/** It only keeps the log short. What is left is found again by the next comparison. */
+private final Retry removing;
+
     StoreMirror(StoreRoute route, SegmentUploader uploader, Bases bases) {
         this.route = route;
         this.folder = route.folder();
@@ -38,6 +46,7 @@ final class StoreMirror {
         this.journal = bases.journal();
         this.rollUploads = new CostlyWork(bases.clock());
         this.reporter = bases.reporter();
+this.removing = new Retry("Removing files from the store " + folder.id(), Duration.ZERO, reporter);
     }
 
     /** @param onMissing told once the missing segments are waiting */
@@ -58,13 +67,15 @@ final class StoreMirror {
         }
         onMissing.run();
         var kept = new LinkedHashMap<ChainId, Chain>();
-        stored.chains().forEach(chain -> kept.put(chain.id(), chain));
-        if (!route.terms().appendOnly()) {
-            expire(stored.chains(), own, expiry).forEach(chain -> kept.remove(chain.id()));
-        }
-        own.reversed().forEach(chain -> kept.put(chain.id(), mirror(chain, twinOf(chain, stored))));
-        index(List.copyOf(kept.values()), own, stored);
-    }
+stored.chains().forEach(chain -> kept.put(chain.id(), chain));
+Optional<Failure> unsent = Attempt.failureOf(() -> own.reversed().forEach(chain -> kept.put(chain.id(), sendRolls(chain, twinOf(chain, stored)))));
+// A store that will not delete must still get all that it lacks, and a full one must still be tidied.
+if (!route.terms().appendOnly()) {
+    Attempt.failureOf(() -> tidy(kept, own, expiry)).ifPresentOrElse(removing::failed, removing::succeeded);
+}
+if (unsent.isPresent()) { throw unsent.get(); }
+index(List.copyOf(kept.values()), own, stored);
+}
 
     private Chain twinOf(Chain own, ChainListing stored) {
         return stored.chain(own.id()).orElse(Chain.none(folder, own.id()));
@@ -78,30 +89,34 @@ final class StoreMirror {
     }
 
     /** Returns the store's chain as it is now. */
-    private Chain mirror(Chain own, Chain twin) {
-        var disk = new DiskContent(journal, own);
-        boolean mayRemove = !route.terms().appendOnly();
-        boolean isForked = twin.isForked()
-                || (mayRemove ? twin.files() : twin.sealed().stream())
-                        .map(SealedFile::name)
-                        .anyMatch(disk::contradicts);
-        if (isForked && !twin.isForked()) {
-            // Else our rolls would hide what the store has of the other course.
-            twin.markForked();
+    private Chain sendRolls(Chain own, Chain twin) {
+    // Else our rolls would hide what the store has of the other course.
+    Chain marked = !twin.isForked() && twin.sealed().stream().map(SealedFile::name).anyMatch(new DiskContent(journal, own)::contradicts)
+            ? twin.markForked()
+            : twin;
+    var sent = new ArrayList<SealedFile>();
+    missing(own, twin)
+            .filter(file -> file.tier() != Tier.BATCH)
+            .forEach(file -> rollUploads.run(() -> uploader.send(own.note().orElseThrow(), file).ifPresent(sent::add)));
+    return marked.with(sent);
+}
+
+private void tidy(Map<ChainId, Chain> kept, List<Chain> own, Expiry expiry) {
+    Set<ChainId> onDisk = own.stream().map(Chain::id).collect(toSet());
+    List<Chain> stored = kept.values().stream().sorted(Chain.OLDEST_FIRST).toList();
+    for (Chain chain : expiry.among(Expiry.ours(stored, own))) {
+        // One that is still on disk would only be sent again.
+        if (!onDisk.contains(chain.id())) {
+            Expiry.remove(chain, reporter);
+            kept.remove(chain.id());
         }
-        var sent = new ArrayList<SealedFile>();
-        missing(own, twin)
-                .filter(file -> file.tier() != Tier.BATCH)
-                .forEach(file -> rollUploads.run(
-                        () -> uploader.send(own.note().orElseThrow(), file).ifPresent(sent::add)));
-        Chain now = twin.with(sent);
-        if (mayRemove && !isForked && !now.superseded().isEmpty()) {
-            now.removeRolledUp(now.superseded().stream()
-                    .filter(file -> disk.holds(file.name()))
-                    .toList());
-        }
-        return now;
     }
+    for (Chain chain : own) {
+        Optional.ofNullable(kept.get(chain.id()))
+                .filter(not(Chain::isForked))
+                .ifPresent(twin -> new DiskContent(journal, chain).removeHeld(twin, twin.superseded()));
+    }
+}
 
     /** Gives the store a new index of this journal's chains, if it lacks one that tells as much. */
     private void index(List<Chain> kept, List<Chain> own, ChainListing before) {
@@ -118,7 +133,7 @@ final class StoreMirror {
                     folder,
                     earlier.stream().mapToLong(ChainIndex.File::serial).max().orElse(0) + 1);
             if (!route.terms().appendOnly()) {
-                folder.removeAll(earlier.stream().map(ChainIndex.File::path).toList());
+                Attempt.failureOf(() -> folder.removeAll(earlier.stream().map(ChainIndex.File::path).toList())).ifPresent(removing::failed);
             }
         }
     }
@@ -137,16 +152,5 @@ final class StoreMirror {
         return isWhole && stored.sealed().stream().allMatch(file -> file.tier() == Tier.ROLLS) ? rolls : Set.of();
     }
 
-    /** Returns those that it has removed. */
-    private List<Chain> expire(List<Chain> stored, List<Chain> own, Expiry expiry) {
-        List<Chain> expired = expiry.among(Expiry.ours(stored, own)).stream()
-                // One that is still on disk would only be sent again.
-                .filter(chain -> own.stream().noneMatch(mine -> mine.id().equals(chain.id())))
-                .toList();
-        for (Chain chain : expired) {
-            chain.remove();
-            reporter.info("Removed the chain " + chain.location() + ", which is older than --keep.");
-        }
-        return expired;
-    }
+    
 }

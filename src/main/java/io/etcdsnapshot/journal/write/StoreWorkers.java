@@ -53,9 +53,8 @@ final class StoreWorkers implements AutoCloseable {
     }
 
     void send(ChainNote note, SealedFile segment) {
-        if (!uploader.add(note, segment)) {
-            rolls.ask();
-        }
+        if (uploader.dropBacklog()) { rolls.ask(); }
+uploader.add(note, segment);
         segments.ask();
     }
 
