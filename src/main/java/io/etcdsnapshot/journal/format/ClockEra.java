@@ -1,5 +1,9 @@
 package io.etcdsnapshot.journal.format;
 
+import java.util.Map;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -24,8 +28,7 @@ import java.util.stream.Stream;
  * @param early how much earlier its times are than another reading that may be right
  * @param late how much later they are than the clock's last reading
  */
-public record ClockEra(
-        long firstChain,
+public record ClockEra(String journal, String node, long firstChain,
         long lastChain,
         Instant from,
         Instant to,
@@ -37,28 +40,33 @@ public record ClockEra(
     /** Whoever sets a clock back again, by hand or not, comes this near. */
     private static final Duration SAME_READING = Duration.ofSeconds(1);
 
-    /** A step, and the number of its chain. */
-    private record Placed(ClockStep step, long chain) {}
+    /** A step, with the journal and the number of its chain. */
+    private record Placed(ClockStep step, String journal, long chain) {
+static Placed in(Chain chain, ClockStep step) { return new Placed(step, chain.journal(), chain.number()); } }
 
-    /** Of the chains that one journal has in a store, oldest first. There are none unless its clock was stepped. */
-    static List<ClockEra> allOf(List<Chain> chains) {
-        Stream<Placed> noted =
-                chains.stream().flatMap(chain -> chain.steps().map(step -> new Placed(step, chain.number())));
-        Stream<Placed> unnoted =
-                IntStream.range(1, chains.size()).boxed().flatMap(i -> stepBetween(chains.get(i - 1), chains.get(i)));
-        return Stream.concat(noted, unnoted)
-                .sorted(comparingLong(each -> each.step().number()))
-                .collect(groupingBy(each -> each.step().since()))
-                .values()
-                .stream()
-                .flatMap(ClockEra::around)
-                .toList();
-    }
+    /** Of some chains, from any stores, since one may have missed a step that another has. There are none unless a clock was stepped. */
+public static List<ClockEra> allOf(List<Chain> chains) {
+    List<Placed> noted = chains.stream().flatMap(chain -> chain.steps().map(step -> Placed.in(chain, step))).toList();
+    Set<ChainId> ended = noted.stream().map(Placed::step).filter(ClockStep::endsItsChain).map(ClockStep::chain).collect(toSet());
+    Stream<Placed> unnoted = chains.stream()
+            .collect(groupingBy(chain -> Map.entry(chain.folder().id(), chain.journal())))
+            .values()
+            .stream()
+            .flatMap(own -> IntStream.range(1, own.size()).boxed().flatMap(i -> stepBetween(own.get(i - 1), own.get(i))))
+            .filter(each -> ended.add(each.step().chain()));
+    return Stream.concat(noted.stream().distinct(), unnoted)
+            .sorted(comparingLong(each -> each.step().number()))
+            .collect(groupingBy(each -> Map.entry(each.journal(), each.step().since())))
+            .values()
+            .stream()
+            .flatMap(ClockEra::around)
+            .toList();
+}
 
     /** One that came with a restart of the node, or that format 1 saw, shows only in that a chain begins before the last has ended. */
     private static Stream<Placed> stepBetween(Chain earlier, Chain later) {
         if (earlier.segments().isEmpty()
-                || earlier.steps().anyMatch(ClockStep::endsItsChain)
+                
                 || later.note().filter(note -> !note.gap().isEmpty()).isEmpty()) {
             return Stream.empty();
         }
@@ -69,7 +77,7 @@ public record ClockEra(
                 .limit(1)
                 .map(base -> new ClockStep(earlier.id(), since, 1, last.to(), last.until(), base.time()))
                 .filter(ClockStep::endsItsChain)
-                .map(step -> new Placed(step, earlier.number()));
+                .map(step -> Placed.in(earlier, step));
     }
 
     /** Of the steps that one clock has made since its node started, in order. */
@@ -86,8 +94,7 @@ public record ClockEra(
         return IntStream.range(0, offsets.size()).mapToObj(i -> {
             Optional<Placed> start = i == 0 ? Optional.empty() : Optional.of(steps.get(i - 1));
             Optional<Placed> end = i == steps.size() ? Optional.empty() : Optional.of(steps.get(i));
-            return new ClockEra(
-                    start.map(each -> each.chain() + (each.step().endsItsChain() ? 1 : 0))
+            return new ClockEra(steps.getFirst().journal(), steps.getFirst().step().chain().node(), start.map(each -> each.chain() + (each.step().endsItsChain() ? 1 : 0))
                             .orElse(0L),
                     end.map(Placed::chain).orElse(Long.MAX_VALUE),
                     start.map(each -> Collections.min(readingsOf(each)))
@@ -109,7 +116,13 @@ public record ClockEra(
         return !time.isBefore(from) && time.isBefore(to);
     }
 
-    /** The same time in pieces, of which none that it is known to have wrong is exact. */
+    /** Whether what its node has dated so may really be from after a time. */
+public boolean mayPutAfter(Instant dated, Instant time) {
+    // A snapshot's date is rounded down.
+    return early.compareTo(ClockStep.SMALLEST) > 0 && (covers(dated) || covers(dated.plusSeconds(1))) && dated.plus(early).isAfter(time);
+}
+
+/** The same time in pieces, of which none that it is known to have wrong is exact. */
     Stream<Period> cut(Period period) {
         if (!isWrong
                 || period.kind() != Period.Kind.EXACT
@@ -142,7 +155,7 @@ public record ClockEra(
     }
 
     /** Why a moment of this era cannot be told for certain, if that is so. */
-    public Optional<String> doubtOf(Instant time, String node) {
+    public Optional<String> doubtOf(Instant time) {
         String cause = "The clock of " + node
                 + " has been set, so the journal cannot tell the time of this moment for certain. ";
         if (early.compareTo(ClockStep.SMALLEST) > 0) {

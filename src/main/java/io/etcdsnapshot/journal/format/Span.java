@@ -25,15 +25,14 @@ import java.util.stream.IntStream;
  * row runs on through the chains that continue its own.
  *
  * @param segments from the one that covers the base's revision; none if the store has yet to get that
+ * @param lastChain the number of the chain in which it ends
  * @param eras those of its node's clock that it may have part of
  */
-public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments, List<ClockEra> eras) {
+public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments, long lastChain, List<ClockEra> eras) {
     /** One for each usable base. There are more if a journal directory was put back from an image, and went on from there. */
     public static List<Span> allOf(List<Chain> chains) {
         List<List<SegmentFile>> rows = rowsOf(chains);
-        Map<String, List<ClockEra>> eras = chains.stream()
-                .collect(
-                        groupingBy(Chain::journal, Collectors.collectingAndThen(Collectors.toList(), ClockEra::allOf)));
+        List<ClockEra> eras = ClockEra.allOf(chains);
         Map<ChainId, Long> numbers = chains.stream().collect(toMap(Chain::id, Chain::number));
         var spans = new ArrayList<Span>();
         for (Chain chain : chains) {
@@ -47,20 +46,21 @@ public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments, Lis
                     long last = row.isEmpty()
                             ? chain.number()
                             : numbers.getOrDefault(row.getLast().chain(), 0L);
-                    spans.add(new Span(
-                            chain,
-                            base,
-                            row,
-                            eras.getOrDefault(chain.journal(), List.of()).stream()
-                                    .filter(era -> era.firstChain() <= last && chain.number() <= era.lastChain())
-                                    .toList()));
+                    spans.add(new Span(chain, base, row, last, List.of()).within(eras));
                 }
             }
         }
         return spans;
     }
 
-    /** Each is followed back from its last segment, by the checksums that tie them. */
+    /** With those of these eras that it may have part of. */
+public Span within(List<ClockEra> known) {
+    return new Span(chain, base, segments, lastChain, known.stream()
+            .filter(era -> era.journal().equals(chain.journal()) && era.firstChain() <= lastChain && chain.number() <= era.lastChain())
+            .toList());
+}
+
+/** Each is followed back from its last segment, by the checksums that tie them. */
     private static List<List<SegmentFile>> rowsOf(List<Chain> chains) {
         var byId = new LinkedHashMap<SegmentName.Id, SegmentFile>();
         chains.forEach(chain ->
@@ -172,7 +172,7 @@ public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments, Lis
         return eras.stream()
                 .filter(era -> !era.isWrong() && era.covers(time))
                 .max(comparing(ClockEra::early).thenComparing(ClockEra::late))
-                .flatMap(era -> era.doubtOf(time, chain.id().node()));
+                .flatMap(era -> era.doubtOf(time));
     }
 
     private List<Period> periodsAsRecorded() {

@@ -1,5 +1,12 @@
 package io.etcdsnapshot.journal.read;
 
+import java.util.function.BinaryOperator;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
+import java.util.HashMap;
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Comparator.reverseOrder;
@@ -62,7 +69,8 @@ public final class ChangeSearch {
     private record Source(JournalFolder folder, List<SegmentFile> newestFirst) {}
 
     private final List<Span> spans;
-    private final Identities identities;
+    private final Map<ChainId, Chain> chains = new HashMap<>();
+private final Identities identities;
     private final Reporter reporter;
     private final Instant until;
     private final Map<StoreId, Failure> failures = new TreeMap<>();
@@ -81,7 +89,8 @@ public final class ChangeSearch {
                 : journals.inUse(wanted.filter().stores());
         holdings.forEach(holding -> holding.failure()
                 .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
-        this.identities = identities;
+        holdings.forEach(holding -> holding.chains().forEach(chain -> chains.putIfAbsent(chain.id(), chain)));
+this.identities = identities;
         this.until = wanted.time().filter(now::isAfter).orElse(now);
         List<StoredCopy> bases = JournalCatalog.basesOf(holdings);
         Lineage cluster = bases.isEmpty() ? Lineage.ANY : clusters.among(bases, wanted.cluster(), wanted.purpose());
@@ -229,7 +238,22 @@ public final class ChangeSearch {
         return false;
     }
 
-    /** The segments to read, newest first, in batches of one store. */
+    /** By their times, but each journal's as it wrote them, whatever its clock has done. */
+private List<Map.Entry<JournalFolder, SegmentFile>> inOrder(List<Map.Entry<JournalFolder, SegmentFile>> files) {
+    record Dated(Instant time, Map.Entry<JournalFolder, SegmentFile> file) {}
+    Function<SegmentFile, Chain> chainOf = file -> requireNonNull(chains.get(file.chain()));
+    var latest = new HashMap<String, Instant>();
+    return files.stream()
+            .sorted(Map.Entry.comparingByValue(comparingLong((SegmentFile file) -> chainOf.apply(file).number()).thenComparingLong(file -> file.name().last())))
+            .map(each -> new Dated(
+                    latest.merge(chainOf.apply(each.getValue()).journal(), each.getValue().name().until(), BinaryOperator.maxBy(naturalOrder())),
+                    each))
+            .sorted(comparing(Dated::time))
+            .map(Dated::file)
+            .toList();
+}
+
+/** The segments to read, newest first, in batches of one store. */
     private List<Source> sources(Instant from, Instant to) {
         var taken = new ArrayList<Span>();
         var files = new ArrayList<Map.Entry<JournalFolder, SegmentFile>>();
@@ -246,9 +270,9 @@ public final class ChangeSearch {
                     .forEach(file -> files.add(Map.entry(span.chain().folder(), file)));
             taken.add(span);
         }
-        files.sort(comparing(each -> each.getValue().name().until()));
+        
         var sources = new ArrayList<Source>();
-        for (Map.Entry<JournalFolder, SegmentFile> each : files.reversed()) {
+        for (Map.Entry<JournalFolder, SegmentFile> each : inOrder(files).reversed()) {
             if (sources.isEmpty() || !sources.getLast().folder().equals(each.getKey())) {
                 sources.add(new Source(each.getKey(), new ArrayList<>()));
             }

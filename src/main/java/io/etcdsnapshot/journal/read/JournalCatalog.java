@@ -1,5 +1,9 @@
 package io.etcdsnapshot.journal.read;
 
+import io.etcdsnapshot.journal.format.ClockEra;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -166,14 +170,19 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     @Override
     public Moment.Journals in(Set<StoreId> stores) {
         List<Holding> holdings = stores.isEmpty() ? List.of() : holdings(stores);
-        return new Moment.Journals(
-                basesOf(holdings),
-                (point, wanted) -> new MomentSearch(
-                                spansOf(holdings).stream()
-                                        .filter(span -> wanted.test(span.base().stored()))
-                                        .toList(),
-                                point)
-                        .moments(now()),
-                failuresOf(holdings));
+        // The node's disk may know of a step that no store has got yet.
+List<ClockEra> eras = ClockEra.allOf(holdings(Stream.concat(stores.stream(), Stream.of(StoreId.LOCAL)).collect(toSet())).stream().flatMap(holding -> holding.chains().stream()).toList());
+return new Moment.Journals(
+        basesOf(holdings),
+        (point, wanted) -> new MomentSearch(
+                        spansOf(holdings).stream()
+                                .filter(span -> wanted.test(span.base().stored()))
+                                .map(span -> span.within(eras))
+                                .toList(),
+                        point)
+                .moments(now()),
+        (snapshot, time) -> eras.stream()
+                .anyMatch(era -> era.mayPutAfter(snapshot.created(), time) && snapshot.name().seriesOn(era.node()).isPresent()),
+        failuresOf(holdings));
     }
 }

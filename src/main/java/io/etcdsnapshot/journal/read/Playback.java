@@ -38,7 +38,7 @@ final class Playback implements Segment.Visitor {
         this.point = point;
         this.replay = replay;
         this.baseRevision = span.base().revision();
-        this.limit = point instanceof Point.Time(var time, var _) ? span.limitFor(time) : Instant.MAX;
+        this.limit = point instanceof Point.Time(var time, var isNow) && !isNow ? span.limitFor(time) : Instant.MAX;
         this.reached = new Moment.Reached(baseRevision, span.base().time());
     }
 

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.journal.format.ClockStep;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Reporter;
@@ -107,7 +109,10 @@ public final class JournalDisk {
             return recover(onSealed);
         }
         folder.remove(newest.id().path(SegmentFile.Tail.FILE));
-        return folder.read(newest.id().path(END), ChainNote.LARGEST)
+if (newest.steps().anyMatch(ClockStep::endsItsChain)) {
+    return new Ended(newest.note(), Follower.CLOCK_SET_BACK);
+}
+return folder.read(newest.id().path(END), ChainNote.LARGEST)
                 .<State>map(why -> new Ended(newest.note(), new String(why, UTF_8).strip()))
                 .orElseGet(() -> open(newest));
     }

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.read;
 
+import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.journal.Script;
@@ -22,7 +24,14 @@ class ChangeSearchTest {
             .mark(10)
             .seal();
 
-    @ParameterizedTest
+    @Test
+void afterAStepBackTheChangesAreStillInTheirOrder() {
+    script.step(10, -80).begin(-80, "this node's clock was set back").delete(-79, "/registry/configmaps/default/app").seal();
+
+    assertThat(script.run("history", "configmap", "app").succeeded().out()).containsSubsequence("deleted", "created");
+}
+
+@ParameterizedTest
     @CsvSource({"nas,300,false", "nas,360,true", "local,60,true", "'local,nas',60,true"})
     void aStoreAloneIsAllowedTheIdleInterval(String stores, int second, boolean doubts) {
         script.machine.setClock(Script.at(second));
