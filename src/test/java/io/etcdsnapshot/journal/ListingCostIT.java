@@ -1,5 +1,8 @@
 package io.etcdsnapshot.journal;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import io.etcdsnapshot.testbed.Machine;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -117,6 +120,16 @@ void aStoreThatRefusesToDeleteGetsItsRollsAndItsIndexAllTheSame() {
         send(script.rotate(5).tick(5, 1, "/k").rotate(6)).said("Removing files from the store offsite has failed");
 
         assertThat(script.spans("offsite")).containsExactly("exact 2-6");
+    }
+}
+
+@ParameterizedTest
+@CsvSource({"503,true", "403,false"})
+void aWatcherThatCannotListAJournalFailsUnlessItOnlyLacksTheRight(int answer, boolean fails) {
+    try (var failing = new HttpProxy(bucket.minio().url(), request -> request.uri().toString().contains(".journal") ? answer : HttpProxy.PASS)) {
+        Machine watcher = new StoresConfig().with("offsite", StoresConfig.at(failing.url(), bucket.name())).on(new Machine());
+
+        assertThat(watcher.run("status", "--store=offsite").err().contains("the journal cannot be listed")).isEqualTo(fails);
     }
 }
 

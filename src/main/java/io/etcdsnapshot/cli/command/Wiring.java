@@ -238,7 +238,9 @@ public final class Wiring implements AutoCloseable {
         return Coverage.of(journals, clusters(reporter), wanted.filter().stores(), wanted.cluster());
     }
 
-    ChainCheck chainCheck() {
+    Optional<Failure> troubleWithJournalIn(StoreId store) { return journals.troubleWith(store); }
+
+ChainCheck chainCheck() {
         return new ChainCheck(journals, clusters(reporter.withoutEvents()), openingChecker());
     }
 

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.format;
 
+import io.etcdsnapshot.text.Json;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.Comparator.reverseOrder;
@@ -154,7 +156,12 @@ public record Chain(
         folder.put(sidecar, ("{\"version\":" + ChainNote.VERSION + "}\n").getBytes(UTF_8));
     }
 
-    public Stream<ClockStep> steps() {
+    /** It reads the file, whatever an index says. */
+public boolean hasLegibleNote() {
+    return folder.read(id.note(), ChainNote.LARGEST).map(Json::parse).flatMap(ChainNote::read).isPresent();
+}
+
+public Stream<ClockStep> steps() {
         return ClockStep.among(id, sidecars);
     }
 

@@ -123,7 +123,7 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
     }
 
     private void requireWhole(Chain chain, JournalCatalog.Holding holding) throws Damaged {
-        if (chain.note().isEmpty()) {
+        if (!chain.hasLegibleNote()) {
             throw new Damaged("its note is missing or garbled, or only a later release can read it");
         }
         Optional<SegmentName> behind = chain.afterAHole(holding.chains());
@@ -159,9 +159,15 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
         boolean opened = true;
         LongConsumer progress = ReadAhead.progress(chain.segments(), Transfer.VERIFYING, checker.reporter());
         try (var segments = new ReadAhead(chain.folder(), chain.segments(), checker.identities(), progress)) {
-            while (segments.hasNext()) {
-                try {
-                    var _ = segments.next(Segment.Visitor.NONE);
+            Optional<Segment> last = Optional.empty();
+while (segments.hasNext()) { try {
+List<Segment> read = segments.next(Segment.Visitor.NONE);
+Segment.Header start = read.getFirst().header();
+// The courses of a fork lie side by side, and a roll may stand in for a file that was read already.
+if (last.isPresent() && !chain.isForked() && start.number() == last.get().next().number()) {
+    start.requireToFollow(last.get());
+}
+last = Optional.of(read.getLast());
                 } catch (NoIdentity e) {
                     if (!checker.identities().isEmpty()) {
                         throw Failure.of(

@@ -69,8 +69,8 @@ public record Coverage(
                         known -> clusters.examiner().ownerOf(span.base().stored(), known) == Ownership.OURS)
                 .isPresent();
         Instant now = journals.now();
-        // Another node's journal is no reason for this one to keep one.
-        Optional<Instant> here = journals.startOnThisNode();
+        // Another node's journal is no reason for this one to keep one, nor this one's for another cluster.
+        Optional<Instant> here = cluster.isPresent() ? Optional.empty() : journals.startOnThisNode();
         Optional<Instant> anywhere = Stream.concat(
                         here.stream(),
                         JournalCatalog.spansOf(holdings).stream()
@@ -161,7 +161,7 @@ public record Coverage(
 
     /** As {@link #isBehind}, but only where a journal is in use. One that has just begun is given that long to get there. */
     public boolean isOverdue(Duration limit) {
-        return lag.or(() -> awaited)
+        return failure.isPresent() || lag.or(() -> awaited)
                 .filter(behind -> behind.compareTo(limit) > 0)
                 .isPresent();
     }

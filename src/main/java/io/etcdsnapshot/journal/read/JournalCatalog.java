@@ -1,5 +1,8 @@
 package io.etcdsnapshot.journal.read;
 
+import io.etcdsnapshot.store.blob.Transient;
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.journal.format.ClockEra;
 import java.util.stream.Stream;
 import static java.util.stream.Collectors.toSet;
@@ -103,13 +106,23 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     /** None unless one of them has a journal: whoever has never run one needs no right to list it. */
     List<Holding> inUse(Set<StoreId> only) {
         List<Holding> holdings = holdings(only);
-        return holdings.stream().anyMatch(holding -> !holding.chains().isEmpty())
+        return holdings.stream().anyMatch(this::hasAJournal)
                         || startOnThisNode().isPresent()
                 ? holdings
                 : List.of();
     }
 
-    /** When a journal began here, as far back as its disk tells. It may never have got as far as a base. */
+    private boolean hasAJournal(Holding holding) {
+    return !holding.chains().isEmpty()
+            || Attempt.of(() -> basesIn(holding.folder())).value().filter(not(List::isEmpty)).isPresent();
+}
+
+/** Why it is unknown whether a store has a journal, where that is no lack of rights. */
+public Optional<Failure> troubleWith(StoreId store) {
+    return failuresOf(holdings(Set.of(store))).stream().filter(Transient::caused).findFirst();
+}
+
+/** When a journal began here, as far back as its disk tells. It may never have got as far as a base. */
     Optional<Instant> startOnThisNode() {
         return holdings(Set.of(StoreId.LOCAL)).stream()
                 .flatMap(disk -> disk.chains().stream()
