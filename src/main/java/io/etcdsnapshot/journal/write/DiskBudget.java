@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import java.util.stream.LongStream;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.scratch.Headroom;
@@ -17,7 +19,10 @@ public final class DiskBudget {
     /** A save or a restore takes, for a while, the room that is kept for it. That must cost no chain, least of all the one that it reads. */
     private static final Duration PASSING = Duration.ofMinutes(15);
 
-    /** For the changes that arrive while a chain is being dropped, and for a roll beside its parts. */
+    /** The same, once the next save would not fit. */
+private static final Duration BRIEF = Duration.ofMinutes(2);
+
+/** For the changes that arrive while a chain is being dropped, and for a roll beside its parts. */
     private static final long SLACK = 2 * RollPlan.LARGE;
 
     /** No chain is cut short before it has so much. */
@@ -29,8 +34,9 @@ public final class DiskBudget {
      * @param drop in that order
      * @param why as a clause that can follow "because"
      * @param endNewest whether a new chain should begin, so that this one can go in its turn
-     */
-    record Plan(List<Chain> drop, String why, boolean endNewest) {}
+ * @param pastLimit whether it stays past its size all the same
+ */
+record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit) {}
 
     /** The free space and the journal's size, together. */
     private record Sample(long nanoTime, long capacity) {}
@@ -66,7 +72,7 @@ public final class DiskBudget {
     }
 
     /** So many new bytes are worth another {@link #plan}. */
-    long step() {
+    long bytesBetweenPlans() {
         return Math.min(RollPlan.LARGE / 4, maxSize.orElseGet(reserve::usualLimit) / 16);
     }
 
@@ -82,7 +88,7 @@ public final class DiskBudget {
         long free = reserve.free();
         boolean isShort = free < reserve.full(database, database);
         Outlook known = last;
-        boolean isNews = Math.abs(free - known.free()) >= step() || database != known.databaseSize();
+        boolean isNews = Math.abs(free - known.free()) >= bytesBetweenPlans() || database != known.databaseSize();
         if (isNews && (isShort || free < known.wanted())) {
             onTight.run();
         }
@@ -95,7 +101,8 @@ public final class DiskBudget {
     Plan plan(List<Chain> oldestFirst) {
         long size = sizeOf(oldestFirst);
         long free = reserve.free();
-        long steadyFree = steadyCapacity(free + size) - size;
+        sample(free + size);
+long steadyFree = highestWithin(PASSING) - size;
         Optional<Chain.Base> base = oldestFirst.reversed().stream()
                 .flatMap(chain -> chain.usableBase().stream())
                 .findFirst();
@@ -105,18 +112,18 @@ public final class DiskBudget {
                 : base.flatMap(known -> known.stored().summary())
                         .map(known -> known.fingerprint().database().size())
                         .orElse(0L);
-        List<Chain> spare = Expiry.spare(oldestFirst);
+        List<Chain> expendable = Expiry.expendable(oldestFirst);
         long needed = reserve.full(database, database);
         // Where others have filled the disk so far that no chain would bring it back, those go only for a save and a
         // restore.
-        DiskReserve aim = steadyFree + sizeOf(spare) >= needed ? reserve : reserve.withoutKubelet();
+        DiskReserve aim = steadyFree + sizeOf(expendable) >= needed ? reserve : reserve.withoutKubelet();
         long wanted = aim.full(database, database + changes) + baseSize + SLACK;
-        long lacking = Math.max(wanted - steadyFree, aim.least(database) - free);
+        long lacking = LongStream.of(wanted - steadyFree, aim.least(database) - (highestWithin(BRIEF) - size), aim.least(0) - free).max().orElseThrow();
         long limit = maxSize.orElseGet(reserve::usualLimit);
         long excess = Math.max(lacking, size - limit);
 
         var drop = new ArrayList<Chain>();
-        for (Chain chain : spare) {
+        for (Chain chain : expendable) {
             if (sizeOf(drop) < excess) {
                 drop.add(chain);
             }
@@ -132,15 +139,18 @@ public final class DiskBudget {
                 lacking == excess
                         ? "its disk is short of room"
                         : "the journal is past its journal-max-size of " + Text.bytes(limit),
-                endNewest);
-    }
+                endNewest, size - sizeOf(drop) > limit && !endNewest); }
 
-    private long steadyCapacity(long capacity) {
+    private void sample(long capacity) {
         long now = nanoTime.getAsLong();
         samples.removeIf(old -> old.capacity() <= capacity || now - old.nanoTime() > PASSING.toNanos());
         samples.add(new Sample(now, capacity));
-        return samples.element().capacity();
-    }
+        }
+
+private long highestWithin(Duration time) {
+    long now = samples.getLast().nanoTime();
+    return samples.stream().filter(each -> now - each.nanoTime() <= time.toNanos()).findFirst().orElseThrow().capacity();
+}
 
     private static long sizeOf(List<Chain> chains) {
         return chains.stream().mapToLong(Chain::size).sum();

@@ -15,6 +15,7 @@ final class DiskUpkeep {
     private final InstantSource clock;
     private final Reporter reporter;
     private final RollUp rollUp;
+private boolean hasWarned;
 
     DiskUpkeep(Bases bases, JournalIntervals intervals) {
         this.journal = bases.journal();
@@ -44,7 +45,11 @@ final class DiskUpkeep {
 
     private void makeRoom(List<Chain> chains) {
         DiskBudget.Plan plan = budget.plan(chains);
-        if (plan.endNewest()) {
+        if (plan.pastLimit() && !hasWarned) {
+    hasWarned = true;
+    reporter.warn("The journal is past its journal-max-size, and has no chain left that may go. It stays so until a new base lets one go, or you raise that size.");
+}
+if (plan.endNewest()) {
             journal.retire(chains.getLast().id());
         }
         for (Chain chain : plan.drop()) {

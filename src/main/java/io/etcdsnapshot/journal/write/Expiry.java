@@ -50,7 +50,7 @@ record Expiry(Instant cutOff, long fewest) {
      * Those that may go before their time, if there is no room. The suspect ones come first, and then the oldest. The newest with a base
      * stays, and so does the last good one of each cluster.
      */
-    static List<Chain> spare(List<Chain> chains) {
+    static List<Chain> expendable(List<Chain> chains) {
         int newestUsable = newest(chains, Chain::usableBase);
         int newestGood = newest(chains, Chain::goodBase);
         return IntStream.range(0, newestUsable)

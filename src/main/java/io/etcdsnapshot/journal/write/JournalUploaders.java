@@ -39,7 +39,7 @@ final class JournalUploaders implements AutoCloseable {
                 .toList();
         var disk = new DiskUpkeep(bases, intervals);
         // The budget goes by what the disk had free of late.
-        Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(5)));
+        Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(1)));
         this.upkeep = new RetryingWorker(
                 () -> disk.run(() -> stores.forEach(StoreWorkers::sendRolls)),
                 interval,
@@ -55,7 +55,7 @@ final class JournalUploaders implements AutoCloseable {
     void send(ChainNote note, SealedFile segment) {
         stores.forEach(store -> store.send(note, segment));
         sealedBytes += segment.size();
-        if (segment.name().last() == segment.name().batch() || sealedBytes >= budget.step()) {
+        if (segment.name().last() == segment.name().batch() || sealedBytes >= budget.bytesBetweenPlans()) {
             sealedBytes = 0;
             upkeep.ask();
         }

@@ -94,16 +94,21 @@ class DiskBudgetTest {
     }
 
     @Test
-    void theRoomForASaveIsNotWaitedFor() {
-        script.begin(0, "").rotate(1).rotate(2);
-        DiskBudget budget = budget(Distro.ETCD, Optional.empty());
-        assertThat(dropped(budget)).isEmpty();
+    void theRoomForASaveIsWaitedForOnlyBrieflyAndTheFloorNotAtAll() {
+script.begin(0, "").rotate(1).rotate(2);
+DiskBudget budget = budget(Distro.ETCD, Optional.empty());
+assertThat(dropped(budget)).isEmpty();
 
-        free = 101 * MIB;
+free = 101 * MIB;
+assertThat(pauses(budget)).isTrue();
+assertThat(dropped(budget)).isEmpty();
+free = 99 * MIB;
+assertThat(dropped(budget)).containsExactly(1L);
 
-        assertThat(pauses(budget)).isTrue();
-        assertThat(dropped(budget)).containsExactly(1L);
-    }
+free = 101 * MIB;
+minutes = 3;
+assertThat(dropped(budget)).containsExactly(1L);
+}
 
     @Test
     void whereOthersHaveFilledTheDiskPastTheKubeletsLineItPausesAndKeepsWhatItHas() {
