@@ -75,7 +75,8 @@ public record JournalChecks(
         if (reserve.free() < needed) {
             return Finding.fail(
                     "journal-space",
-                    "the journal drops its chains and then pauses, because " + reserve.shortage(databaseSize) + "; " + reserve.cure());
+                    "the journal drops its chains and then pauses, because " + reserve.shortage(databaseSize) + "; "
+                            + reserve.cure());
         }
         String state = Text.bytes(reserve.free()) + " is free in " + directory.path("") + ", and the journal leaves "
                 + Text.bytes(needed);

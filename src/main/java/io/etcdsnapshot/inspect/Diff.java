@@ -157,7 +157,7 @@ public final class Diff {
     private boolean countsUnasked(KeyPrefix prefix, Key key) {
         Optional<ObjectKey> object = ObjectKey.of(prefix, key);
         boolean everything = comparison.full() || !(before.isKubernetes() || after.isKubernetes());
-        if (!everything && Heartbeats.lieAt(prefix, key)) {
+        if (!everything && Heartbeats.isHeartbeatKey(prefix, key)) {
             return false;
         } else if (object.isEmpty()) {
             return scope.namespace().isEmpty();

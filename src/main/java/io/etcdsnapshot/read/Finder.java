@@ -162,8 +162,8 @@ public record Finder(
         private Choice latest() {
             // A file with no time in its name is dated by when it was copied here, which says nothing of its age.
             List<StoredCopy> copies = listing().copies().stream()
-                    .filter(copy ->
-                            wanted.time().isEmpty() || (copy.name().time().isPresent() && isInTime(copy) && hasASureDate(copy)))
+                    .filter(copy -> wanted.time().isEmpty()
+                            || (copy.name().time().isPresent() && isInTime(copy) && hasASureDate(copy)))
                     .toList();
             List<StoredCopy> bases =
                     journals.bases().stream().filter(this::isInTime).toList();
@@ -216,14 +216,18 @@ public record Finder(
         }
 
         private boolean hasASureDate(StoredCopy snapshot) {
-    boolean inDoubt = wanted.at().orElse(null) instanceof Point.Time(var time, var isNow) && !isNow && journals.mayBeAfter().test(snapshot, time);
-    if (inDoubt) {
-        reporter.warn(new PassedOver(snapshot.copy(), "its node's clock has been set, so it may be from after that time").sentence());
-    }
-    return !inDoubt;
-}
+            boolean inDoubt = wanted.at().orElse(null) instanceof Point.Time(var time, var isNow)
+                    && !isNow
+                    && journals.mayBeAfter().test(snapshot, time);
+            if (inDoubt) {
+                reporter.warn(new PassedOver(
+                                snapshot.copy(), "its node's clock has been set, so it may be from after that time")
+                        .sentence());
+            }
+            return !inDoubt;
+        }
 
-private boolean isAt(long revision, StoredCopy copy) {
+        private boolean isAt(long revision, StoredCopy copy) {
             return reporter.attempt("the summary of " + copy, copy::state)
                     .orElse(Optional.empty())
                     .filter(state -> state.revision() == revision)

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.read;
 
-import java.util.function.BiPredicate;
-
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.database.Replay;
@@ -13,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -44,11 +43,12 @@ public record Moment(Copy copy, StoredCopy base, Changes changes, List<String> c
      * @param bases of all their chains, of whichever cluster
      * @param ways finds the moments of a point among the chains whose bases pass a test
      * @param mayBeAfter whether a snapshot may be from after a time, whatever its date, since its node's clock has been set
- * @param unlisted the stores whose journal could not be listed
+     * @param unlisted the stores whose journal could not be listed
      */
     public record Journals(
             List<StoredCopy> bases,
-            BiFunction<Point, Predicate<StoredCopy>, List<Moment>> ways, BiPredicate<StoredCopy, Instant> mayBeAfter,
+            BiFunction<Point, Predicate<StoredCopy>, List<Moment>> ways,
+            BiPredicate<StoredCopy, Instant> mayBeAfter,
             List<Failure> unlisted) {
         public static final Journals NONE = new Journals(List.of(), (_, _) -> List.of(), (_, _) -> false, List.of());
     }

@@ -1,9 +1,8 @@
 package io.etcdsnapshot.journal;
 
-import io.etcdsnapshot.testbed.Programs;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,31 +51,38 @@ class ClockStepsTest {
     }
 
     @Test
-void norDoesASnapshotFromThatTime() {
-    script.step(100, 10).begin(11, SET_BACK).mark(109).put(110, "/k", "at 200").mark(111);
-    String snapshot = script.save(111);
-    script.step(111, 201).mark(202).seal();
+    void norDoesASnapshotFromThatTime() {
+        script.step(100, 10)
+                .begin(11, SET_BACK)
+                .mark(109)
+                .put(110, "/k", "at 200")
+                .mark(111);
+        String snapshot = script.save(111);
+        script.step(111, 201).mark(202).seal();
 
-    assertThat(written(at(112).said(snapshot, "may be from after that time"))).isEqualTo(99);
-}
+        assertThat(written(at(112).said(snapshot, "may be from after that time")))
+                .isEqualTo(99);
+    }
 
-@Test
-void aStepThatOneStoreHasMissedCountsThereToo() {
-    script.step(100, 190).mark(191).seal();
-    Script.files(script.share, "*.step").forEach(step -> Programs.run("rm", step).succeeded());
+    @Test
+    void aStepThatOneStoreHasMissedCountsThereToo() {
+        script.step(100, 190).mark(191).seal();
+        Script.files(script.share, "*.step")
+                .forEach(step -> Programs.run("rm", step).succeeded());
 
-    at(99).said("cannot tell");
-    script.run("get", "latest", "/k", "--store=nas", "--at", Script.at(99)).said("cannot tell");
-}
+        at(99).said("cannot tell");
+        script.run("get", "latest", "/k", "--store=nas", "--at", Script.at(99)).said("cannot tell");
+    }
 
-@Test
-void nowIsTheNewestEvenOnAMachineWhoseClockIsBehind() {
-    script.seal().machine.setClock(Script.at(50));
+    @Test
+    void nowIsTheNewestEvenOnAMachineWhoseClockIsBehind() {
+        script.seal().machine.setClock(Script.at(50));
 
-    assertThat(written(script.run("get", "latest", "/k", "--at=now"))).isEqualTo(99);
-}
+        assertThat(written(script.run("get", "latest", "/k", "--at=now"))).isEqualTo(99);
+    }
 
-@Test void norDoesOneThatWentAhead() {
+    @Test
+    void norDoesOneThatWentAhead() {
         script.step(100, 190).mark(199).put(200, "/k", "at 110").mark(210);
         script.step(210, 120)
                 .begin(121, SET_BACK)

@@ -1,13 +1,11 @@
 package io.etcdsnapshot.journal;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import io.etcdsnapshot.testbed.Machine;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.AgeKey;
 import io.etcdsnapshot.testbed.HttpProxy;
+import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Minio;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.StoresConfig;
@@ -18,6 +16,7 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a reader asks of a bucket does not depend on how much the journal holds. */
@@ -112,28 +111,37 @@ class ListingCostIT {
     }
 
     @Test
-void aStoreThatRefusesToDeleteGetsItsRollsAndItsIndexAllTheSame() {
-    try (var refusing = new HttpProxy(bucket.minio().url(), request -> request.method().equals("DELETE") ? 403 : HttpProxy.PASS)) {
-        Script script = new Script(new StoresConfig().with("offsite", StoresConfig.at(refusing.url(), bucket.name()))).ofCluster("one");
-        send(script.begin(1, "").tick(2, 3, "/k"));
+    void aStoreThatRefusesToDeleteGetsItsRollsAndItsIndexAllTheSame() {
+        try (var refusing = new HttpProxy(
+                bucket.minio().url(), request -> request.method().equals("DELETE") ? 403 : HttpProxy.PASS)) {
+            Script script = new Script(
+                            new StoresConfig().with("offsite", StoresConfig.at(refusing.url(), bucket.name())))
+                    .ofCluster("one");
+            send(script.begin(1, "").tick(2, 3, "/k"));
 
-        send(script.rotate(5).tick(5, 1, "/k").rotate(6)).said("Removing files from the store offsite has failed");
+            send(script.rotate(5).tick(5, 1, "/k").rotate(6)).said("Removing files from the store offsite has failed");
 
-        assertThat(script.spans("offsite")).containsExactly("exact 2-6");
+            assertThat(script.spans("offsite")).containsExactly("exact 2-6");
+        }
     }
-}
 
-@ParameterizedTest
-@CsvSource({"503,true", "403,false"})
-void aWatcherThatCannotListAJournalFailsUnlessItOnlyLacksTheRight(int answer, boolean fails) {
-    try (var failing = new HttpProxy(bucket.minio().url(), request -> request.uri().toString().contains(".journal") ? answer : HttpProxy.PASS)) {
-        Machine watcher = new StoresConfig().with("offsite", StoresConfig.at(failing.url(), bucket.name())).on(new Machine());
+    @ParameterizedTest
+    @CsvSource({"503,true", "403,false"})
+    void aWatcherThatCannotListAJournalFailsUnlessItOnlyLacksTheRight(int answer, boolean fails) {
+        try (var failing = new HttpProxy(
+                bucket.minio().url(),
+                request -> request.uri().toString().contains(".journal") ? answer : HttpProxy.PASS)) {
+            Machine watcher = new StoresConfig()
+                    .with("offsite", StoresConfig.at(failing.url(), bucket.name()))
+                    .on(new Machine());
 
-        assertThat(watcher.run("status", "--store=offsite").err().contains("the journal cannot be listed")).isEqualTo(fails);
+            assertThat(watcher.run("status", "--store=offsite").err().contains("the journal cannot be listed"))
+                    .isEqualTo(fails);
+        }
     }
-}
 
-@Test void aGarbledIndexCostsOnlyTimeAndIsWrittenAgain() {
+    @Test
+    void aGarbledIndexCostsOnlyTimeAndIsWrittenAgain() {
         Script script = scriptFor(false).begin(1, "").tick(2, 3, "/k").rotate(10);
         send(script);
         bucket.allKeys().stream()

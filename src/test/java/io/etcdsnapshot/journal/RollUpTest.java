@@ -101,7 +101,7 @@ class RollUpTest {
                 .limit(removed)
                 .forEach(file -> Programs.run("rm", file).succeeded());
         Script.files(nas, "*.index").forEach(index -> Programs.run("rm", index).succeeded());
-for (Path store : List.of(script.snapshots, nas)) {
+        for (Path store : List.of(script.snapshots, nas)) {
             Programs.run("cp", "--recursive", before.resolve(".journal"), store).succeeded();
         }
 

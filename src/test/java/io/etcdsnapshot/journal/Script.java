@@ -346,7 +346,8 @@ public final class Script {
     }
 
     public List<Chain> chains() {
-        return ChainListing.of(folders.getFirst(), _ -> true).chains();
+        return ChainListing.of(folders.getFirst(), _ -> true, ChainListing.Depth.ALL)
+                .chains();
     }
 
     /** The files in a store whose names start so, in order. */

@@ -95,11 +95,12 @@ public final class StatusCommand extends MonitoredCommand {
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each, call.settings()))));
         List<Coverage> journal = call.wiring().coverage(wanted);
         failures.addAll(behind(journal));
-if (journal.isEmpty() && maxLag.isEmpty()) {
-    stores.stream()
-            .filter(each -> each.failure().isEmpty())
-            .forEach(each -> call.wiring().troubleWithJournalIn(each.store()).ifPresent(failures::add));
-}
+        if (journal.isEmpty() && maxLag.isEmpty()) {
+            stores.stream()
+                    .filter(each -> each.failure().isEmpty())
+                    .forEach(each ->
+                            call.wiring().troubleWithJournalIn(each.store()).ifPresent(failures::add));
+        }
         metrics.write(Gauges.ofStatus(stores, maxAge).and(Gauges.ofJournal(journal)))
                 .ifPresent(failures::add);
         call.print(

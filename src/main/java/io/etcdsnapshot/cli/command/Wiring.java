@@ -238,9 +238,11 @@ public final class Wiring implements AutoCloseable {
         return Coverage.of(journals, clusters(reporter), wanted.filter().stores(), wanted.cluster());
     }
 
-    Optional<Failure> troubleWithJournalIn(StoreId store) { return journals.troubleWith(store); }
+    Optional<Failure> troubleWithJournalIn(StoreId store) {
+        return journals.troubleWith(store);
+    }
 
-ChainCheck chainCheck() {
+    ChainCheck chainCheck() {
         return new ChainCheck(journals, clusters(reporter.withoutEvents()), openingChecker());
     }
 

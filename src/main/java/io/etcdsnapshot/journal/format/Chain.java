@@ -1,7 +1,5 @@
 package io.etcdsnapshot.journal.format;
 
-import io.etcdsnapshot.text.Json;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.Comparator.reverseOrder;
@@ -13,6 +11,7 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.text.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -147,9 +146,16 @@ public record Chain(
     }
 
     public Chain markForked() {
-    mark(folder, id.forkMark());
-    return new Chain(folder, id, note, bases, segments, superseded, Stream.concat(sidecars.stream(), Stream.of(id.forkMark())).collect(toSet()));
-}
+        mark(folder, id.forkMark());
+        return new Chain(
+                folder,
+                id,
+                note,
+                bases,
+                segments,
+                superseded,
+                Stream.concat(sidecars.stream(), Stream.of(id.forkMark())).collect(toSet()));
+    }
 
     /** Writes a sidecar whose name says all that there is to say. */
     static void mark(JournalFolder folder, String sidecar) {
@@ -157,11 +163,14 @@ public record Chain(
     }
 
     /** It reads the file, whatever an index says. */
-public boolean hasLegibleNote() {
-    return folder.read(id.note(), ChainNote.LARGEST).map(Json::parse).flatMap(ChainNote::read).isPresent();
-}
+    public boolean hasLegibleNote() {
+        return folder.read(id.note(), ChainNote.LARGEST)
+                .map(Json::parse)
+                .flatMap(ChainNote::read)
+                .isPresent();
+    }
 
-public Stream<ClockStep> steps() {
+    public Stream<ClockStep> steps() {
         return ClockStep.among(id, sidecars);
     }
 

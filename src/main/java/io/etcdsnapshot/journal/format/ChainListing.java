@@ -26,7 +26,15 @@ public final class ChainListing {
     /** A listing takes several requests, between which the journal may roll up what it has yet to see. */
     private static final int MOST_LOOKS = 3;
 
+    public enum Depth {
+        /** Enough to find every segment once. */
+        NEEDED,
+        /** Also the files that have been rolled up. */
+        ALL
+    }
+
     private final JournalFolder folder;
+    private final Depth depth;
     private final Map<ChainId, List<StoredCopy>> bases = new HashMap<>();
     private final NavigableSet<String> top;
     private final Map<String, List<Map.Entry<String, Long>>> rolls;
@@ -35,8 +43,10 @@ public final class ChainListing {
     private final List<Chain> chains;
     private volatile boolean metEmptyBatch;
 
-    private ChainListing(JournalFolder folder, List<StoredCopy> copies, Predicate<ChainId> wanted) {
+    private ChainListing(JournalFolder folder, List<StoredCopy> copies, Predicate<ChainId> wanted, Depth depth) {
         this.folder = folder;
+        // The node's own disk is cheap to list, and whoever asks for what is hidden gets all of it.
+        this.depth = isOwnDisk() || folder.showsHidden() ? Depth.ALL : depth;
         copies.forEach(copy -> ChainId.ofBase(copy.name())
                 .ifPresent(
                         id -> bases.computeIfAbsent(id, _ -> new ArrayList<>()).add(copy)));
@@ -65,20 +75,22 @@ public final class ChainListing {
     }
 
     /** Of the wanted chains alone. Their bases are compared with no other copy. */
-    public static ChainListing of(JournalFolder folder, Predicate<ChainId> wanted) {
+    public static ChainListing of(JournalFolder folder, Predicate<ChainId> wanted, Depth depth) {
         return of(
                 folder,
                 folder.listBases().stream()
                         .map(copy -> StoredCopy.alone(folder.bases(), copy))
                         .toList(),
-                wanted);
+                wanted,
+                depth);
     }
 
-    public static ChainListing of(JournalFolder folder, List<StoredCopy> bases, Predicate<ChainId> wanted) {
-        var listing = new ChainListing(folder, bases, wanted);
+    public static ChainListing of(
+            JournalFolder folder, List<StoredCopy> bases, Predicate<ChainId> wanted, Depth depth) {
+        var listing = new ChainListing(folder, bases, wanted, depth);
         for (int looks = 1; looks < MOST_LOOKS && listing.mayBeTorn(); looks++) {
             Set<SealedFile> seen = listing.files();
-            listing = new ChainListing(folder, bases, wanted);
+            listing = new ChainListing(folder, bases, wanted, depth);
             if (listing.files().equals(seen)) {
                 break;
             }
@@ -134,10 +146,10 @@ public final class ChainListing {
         Optional<SegmentFile.Tail> tail = isOwnDisk() ? SegmentFile.Tail.of(folder, id) : Optional.empty();
         Set<String> sidecars = sidecarsOf(id);
         var files = new ArrayList<>(files(id, Tier.ROLLS, rolls.getOrDefault(id.key(), List.of())));
-        if (isOwnDisk() || folder.showsHidden() || sidecars.contains(id.forkMark())) {
-            files.addAll(inFolderOf(id, true));
-        } else if (chainFolders.contains(id.toString()) && !isAllIn(files, entry)) {
-            files.addAll(inFolderOf(id, false));
+        boolean isForAll = depth == Depth.ALL || sidecars.contains(id.forkMark());
+
+        if ((chainFolders.contains(id.toString()) || tail.isPresent()) && (isForAll || !isAllIn(files, entry))) {
+            files.addAll(inFolderOf(id, isForAll));
         }
         Optional<JsonNode> note = entry.filter(_ -> top.contains(id.note()))
                 .map(known -> known.note().json())

@@ -1,11 +1,8 @@
 package io.etcdsnapshot.journal.format;
 
-import java.util.Map;
-import java.util.Set;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
@@ -13,7 +10,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +27,10 @@ import java.util.stream.Stream;
  * @param early how much earlier its times are than another reading that may be right
  * @param late how much later they are than the clock's last reading
  */
-public record ClockEra(String journal, String node, long firstChain,
+public record ClockEra(
+        String journal,
+        String node,
+        long firstChain,
         long lastChain,
         Instant from,
         Instant to,
@@ -42,31 +44,41 @@ public record ClockEra(String journal, String node, long firstChain,
 
     /** A step, with the journal and the number of its chain. */
     private record Placed(ClockStep step, String journal, long chain) {
-static Placed in(Chain chain, ClockStep step) { return new Placed(step, chain.journal(), chain.number()); } }
+        static Placed in(Chain chain, ClockStep step) {
+            return new Placed(step, chain.journal(), chain.number());
+        }
+    }
 
     /** Of some chains, from any stores, since one may have missed a step that another has. There are none unless a clock was stepped. */
-public static List<ClockEra> allOf(List<Chain> chains) {
-    List<Placed> noted = chains.stream().flatMap(chain -> chain.steps().map(step -> Placed.in(chain, step))).toList();
-    Set<ChainId> ended = noted.stream().map(Placed::step).filter(ClockStep::endsItsChain).map(ClockStep::chain).collect(toSet());
-    Stream<Placed> unnoted = chains.stream()
-            .collect(groupingBy(chain -> Map.entry(chain.folder().id(), chain.journal())))
-            .values()
-            .stream()
-            .flatMap(own -> IntStream.range(1, own.size()).boxed().flatMap(i -> stepBetween(own.get(i - 1), own.get(i))))
-            .filter(each -> ended.add(each.step().chain()));
-    return Stream.concat(noted.stream().distinct(), unnoted)
-            .sorted(comparingLong(each -> each.step().number()))
-            .collect(groupingBy(each -> Map.entry(each.journal(), each.step().since())))
-            .values()
-            .stream()
-            .flatMap(ClockEra::around)
-            .toList();
-}
+    public static List<ClockEra> allOf(List<Chain> chains) {
+        List<Placed> noted = chains.stream()
+                .flatMap(chain -> chain.steps().map(step -> Placed.in(chain, step)))
+                .toList();
+        Set<ChainId> ended = noted.stream()
+                .map(Placed::step)
+                .filter(ClockStep::endsItsChain)
+                .map(ClockStep::chain)
+                .collect(toSet());
+        Stream<Placed> unnoted = chains.stream()
+                .collect(groupingBy(chain -> Map.entry(chain.folder().id(), chain.journal())))
+                .values()
+                .stream()
+                .flatMap(own ->
+                        IntStream.range(1, own.size()).boxed().flatMap(i -> stepBetween(own.get(i - 1), own.get(i))))
+                .filter(each -> ended.add(each.step().chain()));
+        return Stream.concat(noted.stream().distinct(), unnoted)
+                .sorted(comparingLong(each -> each.step().number()))
+                .collect(
+                        groupingBy(each -> Map.entry(each.journal(), each.step().since())))
+                .values()
+                .stream()
+                .flatMap(ClockEra::around)
+                .toList();
+    }
 
     /** One that came with a restart of the node, or that format 1 saw, shows only in that a chain begins before the last has ended. */
     private static Stream<Placed> stepBetween(Chain earlier, Chain later) {
         if (earlier.segments().isEmpty()
-                
                 || later.note().filter(note -> !note.gap().isEmpty()).isEmpty()) {
             return Stream.empty();
         }
@@ -94,7 +106,10 @@ public static List<ClockEra> allOf(List<Chain> chains) {
         return IntStream.range(0, offsets.size()).mapToObj(i -> {
             Optional<Placed> start = i == 0 ? Optional.empty() : Optional.of(steps.get(i - 1));
             Optional<Placed> end = i == steps.size() ? Optional.empty() : Optional.of(steps.get(i));
-            return new ClockEra(steps.getFirst().journal(), steps.getFirst().step().chain().node(), start.map(each -> each.chain() + (each.step().endsItsChain() ? 1 : 0))
+            return new ClockEra(
+                    steps.getFirst().journal(),
+                    steps.getFirst().step().chain().node(),
+                    start.map(each -> each.chain() + (each.step().endsItsChain() ? 1 : 0))
                             .orElse(0L),
                     end.map(Placed::chain).orElse(Long.MAX_VALUE),
                     start.map(each -> Collections.min(readingsOf(each)))
@@ -117,12 +132,14 @@ public static List<ClockEra> allOf(List<Chain> chains) {
     }
 
     /** Whether what its node has dated so may really be from after a time. */
-public boolean mayPutAfter(Instant dated, Instant time) {
-    // A snapshot's date is rounded down.
-    return early.compareTo(ClockStep.SMALLEST) > 0 && (covers(dated) || covers(dated.plusSeconds(1))) && dated.plus(early).isAfter(time);
-}
+    public boolean mayPutAfter(Instant dated, Instant time) {
+        // A snapshot's date is rounded down.
+        return early.compareTo(ClockStep.SMALLEST) > 0
+                && (covers(dated) || covers(dated.plusSeconds(1)))
+                && dated.plus(early).isAfter(time);
+    }
 
-/** The same time in pieces, of which none that it is known to have wrong is exact. */
+    /** The same time in pieces, of which none that it is known to have wrong is exact. */
     Stream<Period> cut(Period period) {
         if (!isWrong
                 || period.kind() != Period.Kind.EXACT

@@ -3,7 +3,6 @@ package io.etcdsnapshot.journal.format;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -54,13 +52,20 @@ public record Span(Chain chain, Chain.Base base, List<SegmentFile> segments, lon
     }
 
     /** With those of these eras that it may have part of. */
-public Span within(List<ClockEra> known) {
-    return new Span(chain, base, segments, lastChain, known.stream()
-            .filter(era -> era.journal().equals(chain.journal()) && era.firstChain() <= lastChain && chain.number() <= era.lastChain())
-            .toList());
-}
+    public Span within(List<ClockEra> known) {
+        return new Span(
+                chain,
+                base,
+                segments,
+                lastChain,
+                known.stream()
+                        .filter(era -> era.journal().equals(chain.journal())
+                                && era.firstChain() <= lastChain
+                                && chain.number() <= era.lastChain())
+                        .toList());
+    }
 
-/** Each is followed back from its last segment, by the checksums that tie them. */
+    /** Each is followed back from its last segment, by the checksums that tie them. */
     private static List<List<SegmentFile>> rowsOf(List<Chain> chains) {
         var byId = new LinkedHashMap<SegmentName.Id, SegmentFile>();
         chains.forEach(chain ->

@@ -160,14 +160,17 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
         LongConsumer progress = ReadAhead.progress(chain.segments(), Transfer.VERIFYING, checker.reporter());
         try (var segments = new ReadAhead(chain.folder(), chain.segments(), checker.identities(), progress)) {
             Optional<Segment> last = Optional.empty();
-while (segments.hasNext()) { try {
-List<Segment> read = segments.next(Segment.Visitor.NONE);
-Segment.Header start = read.getFirst().header();
-// The courses of a fork lie side by side, and a roll may stand in for a file that was read already.
-if (last.isPresent() && !chain.isForked() && start.number() == last.get().next().number()) {
-    start.requireToFollow(last.get());
-}
-last = Optional.of(read.getLast());
+            while (segments.hasNext()) {
+                try {
+                    List<Segment> read = segments.next(Segment.Visitor.NONE);
+                    Segment.Header start = read.getFirst().header();
+                    // The courses of a fork lie side by side, and a roll may stand in for a file that was read already.
+                    if (last.isPresent()
+                            && !chain.isForked()
+                            && start.number() == last.get().next().number()) {
+                        start.requireToFollow(last.get());
+                    }
+                    last = Optional.of(read.getLast());
                 } catch (NoIdentity e) {
                     if (!checker.identities().isEmpty()) {
                         throw Failure.of(

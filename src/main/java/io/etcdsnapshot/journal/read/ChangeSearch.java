@@ -1,15 +1,10 @@
 package io.etcdsnapshot.journal.read;
 
-import java.util.function.BinaryOperator;
-import io.etcdsnapshot.journal.format.Chain;
-import io.etcdsnapshot.journal.format.ChainId;
-import java.util.HashMap;
-import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
-
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Comparator.reverseOrder;
+import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.base.Failure;
@@ -22,6 +17,8 @@ import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.Item;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.journal.format.Position;
@@ -36,6 +33,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +41,7 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -70,7 +69,7 @@ public final class ChangeSearch {
 
     private final List<Span> spans;
     private final Map<ChainId, Chain> chains = new HashMap<>();
-private final Identities identities;
+    private final Identities identities;
     private final Reporter reporter;
     private final Instant until;
     private final Map<StoreId, Failure> failures = new TreeMap<>();
@@ -90,7 +89,7 @@ private final Identities identities;
         holdings.forEach(holding -> holding.failure()
                 .ifPresent(failure -> failures.put(holding.folder().id(), failure)));
         holdings.forEach(holding -> holding.chains().forEach(chain -> chains.putIfAbsent(chain.id(), chain)));
-this.identities = identities;
+        this.identities = identities;
         this.until = wanted.time().filter(now::isAfter).orElse(now);
         List<StoredCopy> bases = JournalCatalog.basesOf(holdings);
         Lineage cluster = bases.isEmpty() ? Lineage.ANY : clusters.among(bases, wanted.cluster(), wanted.purpose());
@@ -239,21 +238,26 @@ this.identities = identities;
     }
 
     /** By their times, but each journal's as it wrote them, whatever its clock has done. */
-private List<Map.Entry<JournalFolder, SegmentFile>> inOrder(List<Map.Entry<JournalFolder, SegmentFile>> files) {
-    record Dated(Instant time, Map.Entry<JournalFolder, SegmentFile> file) {}
-    Function<SegmentFile, Chain> chainOf = file -> requireNonNull(chains.get(file.chain()));
-    var latest = new HashMap<String, Instant>();
-    return files.stream()
-            .sorted(Map.Entry.comparingByValue(comparingLong((SegmentFile file) -> chainOf.apply(file).number()).thenComparingLong(file -> file.name().last())))
-            .map(each -> new Dated(
-                    latest.merge(chainOf.apply(each.getValue()).journal(), each.getValue().name().until(), BinaryOperator.maxBy(naturalOrder())),
-                    each))
-            .sorted(comparing(Dated::time))
-            .map(Dated::file)
-            .toList();
-}
+    private List<Map.Entry<JournalFolder, SegmentFile>> inOrder(List<Map.Entry<JournalFolder, SegmentFile>> files) {
+        record Dated(Instant time, Map.Entry<JournalFolder, SegmentFile> file) {}
+        Function<SegmentFile, Chain> chainOf = file -> requireNonNull(chains.get(file.chain()));
+        var latest = new HashMap<String, Instant>();
+        return files.stream()
+                .sorted(Map.Entry.comparingByValue(
+                        comparingLong((SegmentFile file) -> chainOf.apply(file).number())
+                                .thenComparingLong(file -> file.name().last())))
+                .map(each -> new Dated(
+                        latest.merge(
+                                chainOf.apply(each.getValue()).journal(),
+                                each.getValue().name().until(),
+                                BinaryOperator.maxBy(naturalOrder())),
+                        each))
+                .sorted(comparing(Dated::time))
+                .map(Dated::file)
+                .toList();
+    }
 
-/** The segments to read, newest first, in batches of one store. */
+    /** The segments to read, newest first, in batches of one store. */
     private List<Source> sources(Instant from, Instant to) {
         var taken = new ArrayList<Span>();
         var files = new ArrayList<Map.Entry<JournalFolder, SegmentFile>>();
@@ -270,7 +274,7 @@ private List<Map.Entry<JournalFolder, SegmentFile>> inOrder(List<Map.Entry<Journ
                     .forEach(file -> files.add(Map.entry(span.chain().folder(), file)));
             taken.add(span);
         }
-        
+
         var sources = new ArrayList<Source>();
         for (Map.Entry<JournalFolder, SegmentFile> each : inOrder(files).reversed()) {
             if (sources.isEmpty() || !sources.getLast().folder().equals(each.getKey())) {

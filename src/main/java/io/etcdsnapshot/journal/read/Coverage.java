@@ -161,9 +161,10 @@ public record Coverage(
 
     /** As {@link #isBehind}, but only where a journal is in use. One that has just begun is given that long to get there. */
     public boolean isOverdue(Duration limit) {
-        return failure.isPresent() || lag.or(() -> awaited)
-                .filter(behind -> behind.compareTo(limit) > 0)
-                .isPresent();
+        return failure.isPresent()
+                || lag.or(() -> awaited)
+                        .filter(behind -> behind.compareTo(limit) > 0)
+                        .isPresent();
     }
 
     public boolean isBehind(Duration limit) {

@@ -1,14 +1,9 @@
 package io.etcdsnapshot.journal.read;
 
-import io.etcdsnapshot.store.blob.Transient;
-import static java.util.function.Predicate.not;
-
-import io.etcdsnapshot.journal.format.ClockEra;
-import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
@@ -18,6 +13,7 @@ import io.etcdsnapshot.catalog.JournalBases;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainListing;
+import io.etcdsnapshot.journal.format.ClockEra;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.journal.format.Span;
@@ -26,6 +22,7 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.store.blob.Transient;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -34,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The journals in all the stores, for the commands that read. Each store is listed once, when it is first needed. */
 public final class JournalCatalog implements Moment.Search, JournalBases {
@@ -65,8 +63,9 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     }
 
     private Holding list(JournalFolder folder) {
-        Attempt<List<Chain>> listing = Attempt.of(
-                () -> ChainListing.of(folder, basesIn(folder), _ -> true).chains());
+        Attempt<List<Chain>> listing =
+                Attempt.of(() -> ChainListing.of(folder, basesIn(folder), _ -> true, ChainListing.Depth.NEEDED)
+                        .chains());
         List<Chain> chains = listing.value().orElse(List.of());
         return new Holding(
                 folder,
@@ -113,16 +112,21 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
     }
 
     private boolean hasAJournal(Holding holding) {
-    return !holding.chains().isEmpty()
-            || Attempt.of(() -> basesIn(holding.folder())).value().filter(not(List::isEmpty)).isPresent();
-}
+        return !holding.chains().isEmpty()
+                || Attempt.of(() -> basesIn(holding.folder()))
+                        .value()
+                        .filter(not(List::isEmpty))
+                        .isPresent();
+    }
 
-/** Why it is unknown whether a store has a journal, where that is no lack of rights. */
-public Optional<Failure> troubleWith(StoreId store) {
-    return failuresOf(holdings(Set.of(store))).stream().filter(Transient::caused).findFirst();
-}
+    /** Why it is unknown whether a store has a journal, where that is no lack of rights. */
+    public Optional<Failure> troubleWith(StoreId store) {
+        return failuresOf(holdings(Set.of(store))).stream()
+                .filter(Transient::caused)
+                .findFirst();
+    }
 
-/** When a journal began here, as far back as its disk tells. It may never have got as far as a base. */
+    /** When a journal began here, as far back as its disk tells. It may never have got as far as a base. */
     Optional<Instant> startOnThisNode() {
         return holdings(Set.of(StoreId.LOCAL)).stream()
                 .flatMap(disk -> disk.chains().stream()
@@ -184,18 +188,24 @@ public Optional<Failure> troubleWith(StoreId store) {
     public Moment.Journals in(Set<StoreId> stores) {
         List<Holding> holdings = stores.isEmpty() ? List.of() : holdings(stores);
         // The node's disk may know of a step that no store has got yet.
-List<ClockEra> eras = ClockEra.allOf(holdings(Stream.concat(stores.stream(), Stream.of(StoreId.LOCAL)).collect(toSet())).stream().flatMap(holding -> holding.chains().stream()).toList());
-return new Moment.Journals(
-        basesOf(holdings),
-        (point, wanted) -> new MomentSearch(
-                        spansOf(holdings).stream()
-                                .filter(span -> wanted.test(span.base().stored()))
-                                .map(span -> span.within(eras))
-                                .toList(),
-                        point)
-                .moments(now()),
-        (snapshot, time) -> eras.stream()
-                .anyMatch(era -> era.mayPutAfter(snapshot.created(), time) && snapshot.name().seriesOn(era.node()).isPresent()),
-        failuresOf(holdings));
+        List<ClockEra> eras = ClockEra.allOf(
+                holdings(Stream.concat(stores.stream(), Stream.of(StoreId.LOCAL))
+                                .collect(toSet()))
+                        .stream()
+                        .flatMap(holding -> holding.chains().stream())
+                        .toList());
+        return new Moment.Journals(
+                basesOf(holdings),
+                (point, wanted) -> new MomentSearch(
+                                spansOf(holdings).stream()
+                                        .filter(span -> wanted.test(span.base().stored()))
+                                        .map(span -> span.within(eras))
+                                        .toList(),
+                                point)
+                        .moments(now()),
+                (snapshot, time) -> eras.stream()
+                        .anyMatch(era -> era.mayPutAfter(snapshot.created(), time)
+                                && snapshot.name().seriesOn(era.node()).isPresent()),
+                failuresOf(holdings));
     }
 }

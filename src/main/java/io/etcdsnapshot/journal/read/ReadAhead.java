@@ -91,7 +91,7 @@ final class ReadAhead implements AutoCloseable {
 
     /** It stands in for all the files to come that it has taken the place of. */
     private SealedFile rollOf(SegmentFile gone) {
-        SealedFile roll = ChainListing.of(folder, List.of(), gone.chain()::equals)
+        SealedFile roll = ChainListing.of(folder, List.of(), gone.chain()::equals, ChainListing.Depth.NEEDED)
                 .chain(gone.chain())
                 .flatMap(chain -> chain.holderOf(gone.name().last()))
                 .filter(not(gone::equals))

@@ -42,7 +42,7 @@ final class BaseUploader {
 
     void sendMissing(Runnable onSent) {
         folder.tryAgain();
-        ChainListing stored = journal.listingOf(folder);
+        ChainListing stored = journal.listingOf(folder, ChainListing.Depth.NEEDED);
         for (Chain chain : journal.begunChains().reversed()) {
             List<Chain.Base> there = stored.chain(chain.id()).map(Chain::bases).orElse(List.of());
             // A bad one holds the name, and can be replaced only where we may delete.

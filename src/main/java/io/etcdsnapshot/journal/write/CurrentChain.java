@@ -35,7 +35,7 @@ final class CurrentChain implements AutoCloseable {
     private final Bases bases;
     private final JournalDisk journal;
     private final JournalIntervals intervals;
-    private final JournalUploaders uploaders;
+    private final JournalWorkers workers;
     private final Retry retry;
     private final Heartbeats heartbeats = new Heartbeats();
 
@@ -59,12 +59,11 @@ final class CurrentChain implements AutoCloseable {
     private boolean outdated;
 
     /** @param retry that of taking a base */
-    CurrentChain(
-            JournalDisk.Open open, Bases bases, JournalIntervals intervals, JournalUploaders uploaders, Retry retry) {
+    CurrentChain(JournalDisk.Open open, Bases bases, JournalIntervals intervals, JournalWorkers workers, Retry retry) {
         this.bases = bases;
         this.journal = bases.journal();
         this.intervals = intervals;
-        this.uploaders = uploaders;
+        this.workers = workers;
         this.retry = retry;
         this.id = open.chain().id();
         this.note = open.note();
@@ -85,7 +84,7 @@ final class CurrentChain implements AutoCloseable {
 
     /** In any other etcd, a key may mean anything. */
     private boolean canWait(Revision revision) {
-        return isKubernetes && heartbeats.areAllOf(revision);
+        return isKubernetes && heartbeats.isOnlyHeartbeats(revision);
     }
 
     private void restOn(Optional<Chain.Base> found) {
@@ -97,7 +96,7 @@ final class CurrentChain implements AutoCloseable {
     private void sealed(JournalDisk.Sealing sealing) {
         segments++;
         bytes += sealing.segment().size();
-        uploaders.send(note, sealing.file());
+        workers.send(note, sealing.file());
     }
 
     ChainId id() {
@@ -118,13 +117,13 @@ final class CurrentChain implements AutoCloseable {
                                 && KeyPrefix.ofKubeSystem(effect.key()).isPresent());
     }
 
-    /** As {@link JournalUploaders#noteSteps}. */
+    /** As {@link JournalWorkers#noteSteps}. */
     Optional<String> noteSteps() {
-        return uploaders.noteSteps(id, position().revision());
+        return workers.noteSteps(id, position().revision());
     }
 
     void requireRoom(long databaseSize) {
-        uploaders.requireRoom(databaseSize, bytes);
+        workers.requireRoom(databaseSize, bytes);
     }
 
     /** As {@link Recorder#tend}. */
@@ -192,7 +191,7 @@ final class CurrentChain implements AutoCloseable {
                                 System.nanoTime() + retry.failed(failure).toNanos(),
                         () -> {
                             retry.succeeded();
-                            uploaders.compare();
+                            workers.compare();
                         });
     }
 
@@ -201,7 +200,7 @@ final class CurrentChain implements AutoCloseable {
         try (Recorder _ = recorder) {
             taking.ifPresent(task -> {
                 task.cancelAndWait(Duration.ofSeconds(2));
-                uploaders.compare(); // It may just have finished.
+                workers.compare(); // It may just have finished.
             });
         }
     }

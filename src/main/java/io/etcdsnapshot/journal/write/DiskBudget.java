@@ -1,7 +1,5 @@
 package io.etcdsnapshot.journal.write;
 
-import java.util.stream.LongStream;
-
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.scratch.Headroom;
@@ -13,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
 
 /** Holds the journal to its size and to the room on its disk. The follower asks it whether it may write, and the upkeep what must go. */
 public final class DiskBudget {
@@ -20,9 +19,9 @@ public final class DiskBudget {
     private static final Duration PASSING = Duration.ofMinutes(15);
 
     /** The same, once the next save would not fit. */
-private static final Duration BRIEF = Duration.ofMinutes(2);
+    private static final Duration BRIEF = Duration.ofMinutes(2);
 
-/** For the changes that arrive while a chain is being dropped, and for a roll beside its parts. */
+    /** For the changes that arrive while a chain is being dropped, and for a roll beside its parts. */
     private static final long SLACK = 2 * RollPlan.LARGE;
 
     /** No chain is cut short before it has so much. */
@@ -34,9 +33,9 @@ private static final Duration BRIEF = Duration.ofMinutes(2);
      * @param drop in that order
      * @param why as a clause that can follow "because"
      * @param endNewest whether a new chain should begin, so that this one can go in its turn
- * @param pastLimit whether it stays past its size all the same
- */
-record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit) {}
+     * @param pastLimit whether it stays past its size all the same
+     */
+    record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit) {}
 
     /** The free space and the journal's size, together. */
     private record Sample(long nanoTime, long capacity) {}
@@ -102,7 +101,7 @@ record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit) 
         long size = sizeOf(oldestFirst);
         long free = reserve.free();
         sample(free + size);
-long steadyFree = highestWithin(PASSING) - size;
+        long steadyFree = highestWithin(PASSING) - size;
         Optional<Chain.Base> base = oldestFirst.reversed().stream()
                 .flatMap(chain -> chain.usableBase().stream())
                 .findFirst();
@@ -118,7 +117,10 @@ long steadyFree = highestWithin(PASSING) - size;
         // restore.
         DiskReserve aim = steadyFree + sizeOf(expendable) >= needed ? reserve : reserve.withoutKubelet();
         long wanted = aim.full(database, database + changes) + baseSize + SLACK;
-        long lacking = LongStream.of(wanted - steadyFree, aim.least(database) - (highestWithin(BRIEF) - size), aim.least(0) - free).max().orElseThrow();
+        long lacking = LongStream.of(
+                        wanted - steadyFree, aim.least(database) - (highestWithin(BRIEF) - size), aim.least(0) - free)
+                .max()
+                .orElseThrow();
         long limit = maxSize.orElseGet(reserve::usualLimit);
         long excess = Math.max(lacking, size - limit);
 
@@ -139,18 +141,24 @@ long steadyFree = highestWithin(PASSING) - size;
                 lacking == excess
                         ? "its disk is short of room"
                         : "the journal is past its journal-max-size of " + Text.bytes(limit),
-                endNewest, size - sizeOf(drop) > limit && !endNewest); }
+                endNewest,
+                size - sizeOf(drop) > limit && !endNewest);
+    }
 
     private void sample(long capacity) {
         long now = nanoTime.getAsLong();
         samples.removeIf(old -> old.capacity() <= capacity || now - old.nanoTime() > PASSING.toNanos());
         samples.add(new Sample(now, capacity));
-        }
+    }
 
-private long highestWithin(Duration time) {
-    long now = samples.getLast().nanoTime();
-    return samples.stream().filter(each -> now - each.nanoTime() <= time.toNanos()).findFirst().orElseThrow().capacity();
-}
+    private long highestWithin(Duration time) {
+        long now = samples.getLast().nanoTime();
+        return samples.stream()
+                .filter(each -> now - each.nanoTime() <= time.toNanos())
+                .findFirst()
+                .orElseThrow()
+                .capacity();
+    }
 
     private static long sizeOf(List<Chain> chains) {
         return chains.stream().mapToLong(Chain::size).sum();

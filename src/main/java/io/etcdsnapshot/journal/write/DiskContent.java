@@ -1,18 +1,17 @@
 package io.etcdsnapshot.journal.write;
 
-import java.util.List;
-import io.etcdsnapshot.journal.format.SealedFile;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -33,15 +32,16 @@ final class DiskContent {
     }
 
     /** Removes those of a chain's files, here or in a store, that the disk is shown to have in a roll. Returns whether that was all of them. */
-boolean removeHeld(Chain from, List<SealedFile> files) {
-    List<SealedFile> held = files.stream().filter(file -> holds(file.name())).toList();
-    if (!held.isEmpty()) {
-        from.removeRolledUp(held);
+    boolean removeHeld(Chain from, List<SealedFile> files) {
+        List<SealedFile> held =
+                files.stream().filter(file -> holds(file.name())).toList();
+        if (!held.isEmpty()) {
+            from.removeRolledUp(held);
+        }
+        return held.size() == files.size();
     }
-    return held.size() == files.size();
-}
 
-private boolean holds(SegmentName name) {
+    private boolean holds(SegmentName name) {
         return idsAround(name).filter(ids -> ids.contains(name.id())).isPresent();
     }
 

@@ -15,7 +15,7 @@ final class DiskUpkeep {
     private final InstantSource clock;
     private final Reporter reporter;
     private final RollUp rollUp;
-private boolean hasWarned;
+    private boolean hasWarned;
 
     DiskUpkeep(Bases bases, JournalIntervals intervals) {
         this.journal = bases.journal();
@@ -30,7 +30,8 @@ private boolean hasWarned;
         var chains = new ArrayList<>(journal.chains());
         JournalDisk.broken(chains).ifPresent(journal::spoil);
         for (Chain chain : Expiry.at(clock.instant(), intervals).among(chains)) {
-            Expiry.remove(chain, reporter); chains.remove(chain);
+            Expiry.remove(chain, reporter);
+            chains.remove(chain);
         }
         // Rolls take less room than their parts, which may spare a chain. On a full disk they fail, and room is made
         // all the same.
@@ -46,10 +47,11 @@ private boolean hasWarned;
     private void makeRoom(List<Chain> chains) {
         DiskBudget.Plan plan = budget.plan(chains);
         if (plan.pastLimit() && !hasWarned) {
-    hasWarned = true;
-    reporter.warn("The journal is past its journal-max-size, and has no chain left that may go. It stays so until a new base lets one go, or you raise that size.");
-}
-if (plan.endNewest()) {
+            hasWarned = true;
+            reporter.warn(
+                    "The journal is past its journal-max-size, and has no chain left that may go. It stays so until a new base lets one go, or you raise that size.");
+        }
+        if (plan.endNewest()) {
             journal.retire(chains.getLast().id());
         }
         for (Chain chain : plan.drop()) {

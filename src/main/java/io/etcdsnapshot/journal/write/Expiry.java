@@ -1,9 +1,8 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.base.Reporter;
-
 import static java.util.Comparator.comparing;
 
+import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Ownership;
@@ -126,11 +125,11 @@ record Expiry(Instant cutOff, long fewest) {
     }
 
     static void remove(Chain expired, Reporter reporter) {
-    expired.remove();
-    reporter.info("Removed the chain " + expired.location() + ", which is older than --keep.");
-}
+        expired.remove();
+        reporter.info("Removed the chain " + expired.location() + ", which is older than --keep.");
+    }
 
-private static Origin originOf(Chain.Base base) {
+    private static Origin originOf(Chain.Base base) {
         return base.stored().origin();
     }
 }

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.journal.format.ClockStep;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Reporter;
@@ -9,6 +7,7 @@ import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.ChainNote;
+import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
@@ -66,7 +65,7 @@ public final class JournalDisk {
 
     /** Oldest first. Nodes may share the directory. */
     List<Chain> chains() {
-        return listingOf(folder).chains();
+        return listingOf(folder, ChainListing.Depth.ALL).chains();
     }
 
     /** Those that a store should have. */
@@ -77,8 +76,8 @@ public final class JournalDisk {
     }
 
     /** This node's chains in any store. */
-    ChainListing listingOf(JournalFolder store) {
-        return ChainListing.of(store, id -> id.node().equals(node));
+    ChainListing listingOf(JournalFolder store, ChainListing.Depth depth) {
+        return ChainListing.of(store, id -> id.node().equals(node), depth);
     }
 
     /** Whether the journal has gone on to a later one. */
@@ -109,10 +108,10 @@ public final class JournalDisk {
             return recover(onSealed);
         }
         folder.remove(newest.id().path(SegmentFile.Tail.FILE));
-if (newest.steps().anyMatch(ClockStep::endsItsChain)) {
-    return new Ended(newest.note(), Follower.CLOCK_SET_BACK);
-}
-return folder.read(newest.id().path(END), ChainNote.LARGEST)
+        if (newest.steps().anyMatch(ClockStep::endsItsChain)) {
+            return new Ended(newest.note(), Follower.CLOCK_SET_BACK);
+        }
+        return folder.read(newest.id().path(END), ChainNote.LARGEST)
                 .<State>map(why -> new Ended(newest.note(), new String(why, UTF_8).strip()))
                 .orElseGet(() -> open(newest));
     }

@@ -77,12 +77,12 @@ public final class JournalWriter {
         // What a killed run had written goes to the stores even if etcd never answers again.
         var _ = reporter.attempt("the journal's tail", () -> journal.recover(() -> {}));
         bases.clock().resume();
-        try (var uploaders = new JournalUploaders(bases, routes, intervals)) {
+        try (var workers = new JournalWorkers(bases, routes, intervals)) {
             while (locked.getAsBoolean()) {
 
                 Attempt.failureOf(() -> {
-                            noteSteps(uploaders);
-                            etcd.offerEachMember((member, current) -> follow(member, current, uploaders));
+                            noteSteps(workers);
+                            etcd.offerEachMember((member, current) -> follow(member, current, workers));
                         })
                         .ifPresent(failure -> Interrupted.sleep(following.failed(failure)));
             }
@@ -90,7 +90,7 @@ public final class JournalWriter {
     }
 
     /** Those of a time in which nothing was followed tell of the chains before all the same. */
-    private void noteSteps(JournalUploaders uploaders) {
+    private void noteSteps(JournalWorkers workers) {
         if (!bases.clock().hasStepped()) {
             return;
         }
@@ -99,8 +99,7 @@ public final class JournalWriter {
             bases.clock().forget();
         } else {
             Chain newest = chains.getLast();
-            uploaders
-                    .noteSteps(newest.id(), newest.segments().getLast().name().to())
+            workers.noteSteps(newest.id(), newest.segments().getLast().name().to())
                     .ifPresent(gap -> end(newest.id(), gap));
         }
     }
@@ -111,27 +110,27 @@ public final class JournalWriter {
     }
 
     /** It returns so that etcd is connected to afresh, and with a failure if another member might give a base. */
-    private Optional<Failure> follow(EtcdConnection member, boolean current, JournalUploaders uploaders) {
+    private Optional<Failure> follow(EtcdConnection member, boolean current, JournalWorkers workers) {
         if (!current) {
             throw Failure.of("etcd at " + member.endpoint() + " has no leader");
         }
-        uploaders.requireRoom(member.status().databaseSize(), 0);
-        return switch (journal.recover(uploaders::compare)) {
+        workers.requireRoom(member.status().databaseSize(), 0);
+        return switch (journal.recover(workers::compare)) {
             case JournalDisk.Ended ended -> {
-                Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, uploaders));
+                Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, workers));
                 failure.map(basing::failed).ifPresentOrElse(Interrupted::sleep, basing::succeeded);
                 yield failure;
             }
             case JournalDisk.Open open -> {
-                followToItsEnd(member, open, uploaders);
+                followToItsEnd(member, open, workers);
                 Interrupted.sleep(restarting.nextPause());
                 yield Optional.empty();
             }
         };
     }
 
-    private void followToItsEnd(EtcdConnection member, JournalDisk.Open open, JournalUploaders uploaders) {
-        try (var chain = new CurrentChain(open, bases, intervals, uploaders, basing)) {
+    private void followToItsEnd(EtcdConnection member, JournalDisk.Open open, JournalWorkers workers) {
+        try (var chain = new CurrentChain(open, bases, intervals, workers, basing)) {
             String gap = new Follower(
                             member,
                             chain,
@@ -142,7 +141,7 @@ public final class JournalWriter {
         }
     }
 
-    private void begin(EtcdConnection member, JournalDisk.Ended ended, JournalUploaders uploaders) {
+    private void begin(EtcdConnection member, JournalDisk.Ended ended, JournalWorkers workers) {
         // The base will hold all that had been committed before this standing was asked for.
         var asked = new Item.Mark(bases.clock().instant());
         ClusterStanding cluster = member.standing();
@@ -159,11 +158,11 @@ public final class JournalWriter {
             journal.note(id, note);
             var _ = bases.publish(taken, id);
             var start = new Position(base.revision(), asked.until(), Instant.EPOCH);
-            uploaders.send(
+            workers.send(
                     note,
                     journal.storeEmpty(id, Segment.Header.first(start, base.digest()))
                             .file());
-            uploaders.compare();
+            workers.compare();
         }
     }
 }

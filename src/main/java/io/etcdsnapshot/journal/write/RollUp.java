@@ -1,13 +1,12 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.journal.format.Tier;
-
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
+import io.etcdsnapshot.journal.format.Tier;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -52,7 +51,7 @@ final class RollUp {
             List<SealedFile.Checked> parts = firstRollOf(plans.getFirst());
             if (!parts.isEmpty()) {
                 chain = replace(chain, parts, plans.getFirst().tier());
-rolled = true;
+                rolled = true;
             }
         }
     }
@@ -79,13 +78,14 @@ rolled = true;
     }
 
     private Chain replace(Chain before, List<SealedFile.Checked> parts, Tier tier) {
-    SealedFile roll = SealedFile.roll(parts, tier);
-    Chain chain = before.with(List.of(roll));
-    if (!new DiskContent(journal, chain).removeHeld(chain, parts.stream().map(SealedFile.Checked::file).toList())) {
-        // It would hide its parts.
-        journal.folder().remove(roll.path());
-        throw Failure.of(journal.folder().location(roll.path()) + " could not be read back", "check the disk");
+        SealedFile roll = SealedFile.roll(parts, tier);
+        Chain chain = before.with(List.of(roll));
+        if (!new DiskContent(journal, chain)
+                .removeHeld(chain, parts.stream().map(SealedFile.Checked::file).toList())) {
+            // It would hide its parts.
+            journal.folder().remove(roll.path());
+            throw Failure.of(journal.folder().location(roll.path()) + " could not be read back", "check the disk");
+        }
+        return chain;
     }
-    return chain;
-}
 }

@@ -9,6 +9,7 @@ import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.store.JournalFolder;
+import java.nio.file.Files;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -48,17 +49,17 @@ final class SegmentUploader {
     }
 
     void add(ChainNote note, SealedFile file) {
-    waiting.add(new Parcel(note, file));
-}
-
-/** Returns whether it has dropped what was waiting, so that the store must be compared with the disk. */
-boolean dropBacklog() {
-    boolean isLong = waiting.size() >= MOST_WAITING;
-    if (isLong) {
-        waiting.clear();
+        waiting.add(new Parcel(note, file));
     }
-    return isLong;
-}
+
+    /** Returns whether it has dropped what was waiting, so that the store must be compared with the disk. */
+    boolean dropBacklog() {
+        boolean isLong = waiting.size() >= MOST_WAITING;
+        if (isLong) {
+            waiting.clear();
+        }
+        return isLong;
+    }
 
     void add(ClockStep step) {
         steps.add(step);
@@ -72,7 +73,7 @@ boolean dropBacklog() {
         return waiting.stream().map(Parcel::file).collect(toSet());
     }
 
-    /** @param onGone told of one that was rolled up, or expired, before its turn came */
+    /** @param onGone told of one that was rolled up, or expired, before it had arrived */
     void sendWaiting(Runnable onGone) {
         while (!isIdle()) {
             folder.tryAgain();
@@ -81,7 +82,8 @@ boolean dropBacklog() {
                 steps.element().writeTo(folder);
             }
             next.ifPresent(parcel -> {
-                if (send(parcel.note(), parcel.file()).isEmpty()) {
+                if (send(parcel.note(), parcel.file()).isEmpty()
+                        || Files.notExists(journal.folder().path(parcel.file().path()))) {
                     onGone.run();
                 }
                 waiting.remove(parcel);

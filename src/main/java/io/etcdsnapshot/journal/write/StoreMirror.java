@@ -1,15 +1,12 @@
 package io.etcdsnapshot.journal.write;
 
-import io.etcdsnapshot.base.Attempt;
-import java.time.Duration;
-import io.etcdsnapshot.base.Failure;
-import java.util.Optional;
-
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
@@ -19,10 +16,12 @@ import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.journal.format.Tier;
 import io.etcdsnapshot.store.JournalFolder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -36,8 +35,8 @@ final class StoreMirror {
     private final CostlyWork rollUploads;
     private final Reporter reporter;
 
-/** It only keeps the log short. What is left is found again by the next comparison. */
-private final Retry removing;
+    /** It only keeps the log short. What is left is found again by the next comparison. */
+    private final Retry removing;
 
     StoreMirror(StoreRoute route, SegmentUploader uploader, Bases bases) {
         this.route = route;
@@ -46,7 +45,7 @@ private final Retry removing;
         this.journal = bases.journal();
         this.rollUploads = new CostlyWork(bases.clock());
         this.reporter = bases.reporter();
-this.removing = new Retry("Removing files from the store " + folder.id(), Duration.ZERO, reporter);
+        this.removing = new Retry("Removing files from the store " + folder.id(), Duration.ZERO, reporter);
     }
 
     /** @param onMissing told once the missing segments are waiting */
@@ -54,7 +53,8 @@ this.removing = new Retry("Removing files from the store " + folder.id(), Durati
         folder.tryAgain();
         // Those that are sent during the listing would look missing.
         Set<SealedFile> underWay = uploader.waiting();
-        ChainListing stored = journal.listingOf(folder);
+        ChainListing stored = journal.listingOf(
+                folder, route.terms().appendOnly() ? ChainListing.Depth.NEEDED : ChainListing.Depth.ALL);
         // The disk is listed last, so that it has all that this journal has sent.
         List<Chain> own = journal.begunChains();
         uploader.learn(stored.chains());
@@ -67,15 +67,18 @@ this.removing = new Retry("Removing files from the store " + folder.id(), Durati
         }
         onMissing.run();
         var kept = new LinkedHashMap<ChainId, Chain>();
-stored.chains().forEach(chain -> kept.put(chain.id(), chain));
-Optional<Failure> unsent = Attempt.failureOf(() -> own.reversed().forEach(chain -> kept.put(chain.id(), sendRolls(chain, twinOf(chain, stored)))));
-// A store that will not delete must still get all that it lacks, and a full one must still be tidied.
-if (!route.terms().appendOnly()) {
-    Attempt.failureOf(() -> tidy(kept, own, expiry)).ifPresentOrElse(removing::failed, removing::succeeded);
-}
-if (unsent.isPresent()) { throw unsent.get(); }
-index(List.copyOf(kept.values()), own, stored);
-}
+        stored.chains().forEach(chain -> kept.put(chain.id(), chain));
+        Optional<Failure> unsent = Attempt.failureOf(() ->
+                own.reversed().forEach(chain -> kept.put(chain.id(), sendRolls(chain, twinOf(chain, stored)))));
+        // A store that will not delete must still get all that it lacks, and a full one must still be tidied.
+        if (!route.terms().appendOnly()) {
+            Attempt.failureOf(() -> tidy(kept, own, expiry)).ifPresentOrElse(removing::failed, removing::succeeded);
+        }
+        if (unsent.isPresent()) {
+            throw unsent.get();
+        }
+        index(List.copyOf(kept.values()), own, stored);
+    }
 
     private Chain twinOf(Chain own, ChainListing stored) {
         return stored.chain(own.id()).orElse(Chain.none(folder, own.id()));
@@ -90,33 +93,37 @@ index(List.copyOf(kept.values()), own, stored);
 
     /** Returns the store's chain as it is now. */
     private Chain sendRolls(Chain own, Chain twin) {
-    // Else our rolls would hide what the store has of the other course.
-    Chain marked = !twin.isForked() && twin.sealed().stream().map(SealedFile::name).anyMatch(new DiskContent(journal, own)::contradicts)
-            ? twin.markForked()
-            : twin;
-    var sent = new ArrayList<SealedFile>();
-    missing(own, twin)
-            .filter(file -> file.tier() != Tier.BATCH)
-            .forEach(file -> rollUploads.run(() -> uploader.send(own.note().orElseThrow(), file).ifPresent(sent::add)));
-    return marked.with(sent);
-}
+        // Else our rolls would hide what the store has of the other course.
+        Chain marked = !twin.isForked()
+                        && twin.sealed().stream()
+                                .map(SealedFile::name)
+                                .anyMatch(new DiskContent(journal, own)::contradicts)
+                ? twin.markForked()
+                : twin;
+        var sent = new ArrayList<SealedFile>();
+        missing(own, twin)
+                .filter(file -> file.tier() != Tier.BATCH)
+                .forEach(file -> rollUploads.run(
+                        () -> uploader.send(own.note().orElseThrow(), file).ifPresent(sent::add)));
+        return marked.with(sent);
+    }
 
-private void tidy(Map<ChainId, Chain> kept, List<Chain> own, Expiry expiry) {
-    Set<ChainId> onDisk = own.stream().map(Chain::id).collect(toSet());
-    List<Chain> stored = kept.values().stream().sorted(Chain.OLDEST_FIRST).toList();
-    for (Chain chain : expiry.among(Expiry.ours(stored, own))) {
-        // One that is still on disk would only be sent again.
-        if (!onDisk.contains(chain.id())) {
-            Expiry.remove(chain, reporter);
-            kept.remove(chain.id());
+    private void tidy(Map<ChainId, Chain> kept, List<Chain> own, Expiry expiry) {
+        Set<ChainId> onDisk = own.stream().map(Chain::id).collect(toSet());
+        List<Chain> stored = kept.values().stream().sorted(Chain.OLDEST_FIRST).toList();
+        for (Chain chain : expiry.among(Expiry.ours(stored, own))) {
+            // One that is still on disk would only be sent again.
+            if (!onDisk.contains(chain.id())) {
+                Expiry.remove(chain, reporter);
+                kept.remove(chain.id());
+            }
+        }
+        for (Chain chain : own) {
+            Optional.ofNullable(kept.get(chain.id()))
+                    .filter(not(Chain::isForked))
+                    .ifPresent(twin -> new DiskContent(journal, chain).removeHeld(twin, twin.superseded()));
         }
     }
-    for (Chain chain : own) {
-        Optional.ofNullable(kept.get(chain.id()))
-                .filter(not(Chain::isForked))
-                .ifPresent(twin -> new DiskContent(journal, chain).removeHeld(twin, twin.superseded()));
-    }
-}
 
     /** Gives the store a new index of this journal's chains, if it lacks one that tells as much. */
     private void index(List<Chain> kept, List<Chain> own, ChainListing before) {
@@ -133,7 +140,9 @@ private void tidy(Map<ChainId, Chain> kept, List<Chain> own, Expiry expiry) {
                     folder,
                     earlier.stream().mapToLong(ChainIndex.File::serial).max().orElse(0) + 1);
             if (!route.terms().appendOnly()) {
-                Attempt.failureOf(() -> folder.removeAll(earlier.stream().map(ChainIndex.File::path).toList())).ifPresent(removing::failed);
+                Attempt.failureOf(() -> folder.removeAll(
+                                earlier.stream().map(ChainIndex.File::path).toList()))
+                        .ifPresent(removing::failed);
             }
         }
     }
@@ -151,6 +160,4 @@ private void tidy(Map<ChainId, Chain> kept, List<Chain> own, Expiry expiry) {
                         .isPresent());
         return isWhole && stored.sealed().stream().allMatch(file -> file.tier() == Tier.ROLLS) ? rolls : Set.of();
     }
-
-    
 }

@@ -53,8 +53,10 @@ final class StoreWorkers implements AutoCloseable {
     }
 
     void send(ChainNote note, SealedFile segment) {
-        if (uploader.dropBacklog()) { rolls.ask(); }
-uploader.add(note, segment);
+        if (uploader.dropBacklog()) {
+            rolls.ask();
+        }
+        uploader.add(note, segment);
         segments.ask();
     }
 

@@ -37,7 +37,7 @@ public final class Heartbeats {
     private Optional<KeyPrefix> seenPrefix = Optional.empty();
 
     /** Whether nothing but heartbeats is ever written there. */
-    public static boolean lieAt(KeyPrefix prefix, Key key) {
+    public static boolean isHeartbeatKey(KeyPrefix prefix, Key key) {
         return ObjectKey.of(prefix, key)
                 .map(object -> KINDS.contains(object.directory()))
                 .orElseGet(() -> ObjectKey.isNote(prefix, key)
@@ -45,18 +45,18 @@ public final class Heartbeats {
     }
 
     /** It must be shown each revision in turn. What it cannot read, or sees for the first time, counts as a change. */
-    public boolean areAllOf(Revision revision) {
+    public boolean isOnlyHeartbeats(Revision revision) {
         boolean all = true;
         for (Revision.Effect effect : revision.effects()) {
-            all &= isOne(effect);
+            all &= isHeartbeat(effect);
         }
         return all;
     }
 
-    private boolean isOne(Revision.Effect effect) {
+    private boolean isHeartbeat(Revision.Effect effect) {
         effect.value().filter(entry -> entry.lease() != 0).ifPresent(this::learnPrefix);
         KeyPrefix prefix = seenPrefix.orElse(KeyPrefix.USUAL);
-        if (lieAt(prefix, effect.key())) {
+        if (isHeartbeatKey(prefix, effect.key())) {
             return true;
         }
         Optional<String> before = Optional.ofNullable(essences.remove(effect.key()));

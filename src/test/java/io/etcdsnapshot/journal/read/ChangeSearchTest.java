@@ -1,12 +1,11 @@
 package io.etcdsnapshot.journal.read;
 
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.journal.Script;
 import io.etcdsnapshot.testbed.Result;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,13 +24,17 @@ class ChangeSearchTest {
             .seal();
 
     @Test
-void afterAStepBackTheChangesAreStillInTheirOrder() {
-    script.step(10, -80).begin(-80, "this node's clock was set back").delete(-79, "/registry/configmaps/default/app").seal();
+    void afterAStepBackTheChangesAreStillInTheirOrder() {
+        script.step(10, -80)
+                .begin(-80, "this node's clock was set back")
+                .delete(-79, "/registry/configmaps/default/app")
+                .seal();
 
-    assertThat(script.run("history", "configmap", "app").succeeded().out()).containsSubsequence("deleted", "created");
-}
+        assertThat(script.run("history", "configmap", "app").succeeded().out())
+                .containsSubsequence("deleted", "created");
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({"nas,300,false", "nas,360,true", "local,60,true", "'local,nas',60,true"})
     void aStoreAloneIsAllowedTheIdleInterval(String stores, int second, boolean doubts) {
         script.machine.setClock(Script.at(second));

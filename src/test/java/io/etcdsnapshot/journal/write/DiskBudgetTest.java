@@ -95,20 +95,20 @@ class DiskBudgetTest {
 
     @Test
     void theRoomForASaveIsWaitedForOnlyBrieflyAndTheFloorNotAtAll() {
-script.begin(0, "").rotate(1).rotate(2);
-DiskBudget budget = budget(Distro.ETCD, Optional.empty());
-assertThat(dropped(budget)).isEmpty();
+        script.begin(0, "").rotate(1).rotate(2);
+        DiskBudget budget = budget(Distro.ETCD, Optional.empty());
+        assertThat(dropped(budget)).isEmpty();
 
-free = 101 * MIB;
-assertThat(pauses(budget)).isTrue();
-assertThat(dropped(budget)).isEmpty();
-free = 99 * MIB;
-assertThat(dropped(budget)).containsExactly(1L);
+        free = 101 * MIB;
+        assertThat(pauses(budget)).isTrue();
+        assertThat(dropped(budget)).isEmpty();
+        free = 99 * MIB;
+        assertThat(dropped(budget)).containsExactly(1L);
 
-free = 101 * MIB;
-minutes = 3;
-assertThat(dropped(budget)).containsExactly(1L);
-}
+        free = 101 * MIB;
+        minutes = 3;
+        assertThat(dropped(budget)).containsExactly(1L);
+    }
 
     @Test
     void whereOthersHaveFilledTheDiskPastTheKubeletsLineItPausesAndKeepsWhatItHas() {

@@ -213,7 +213,7 @@ final class SimulatedNode {
                 chain,
                 empty.segment().next(),
                 new JournalIntervals(Duration.ofSeconds(10), Duration.ofDays(1), Duration.ofDays(7)).sealAfter(),
-                heartbeats::areAllOf,
+                heartbeats::isOnlyHeartbeats,
                 () -> TimeUnit.MILLISECONDS.toNanos(now.toEpochMilli()),
                 this::sealed);
         Script.storeBase(

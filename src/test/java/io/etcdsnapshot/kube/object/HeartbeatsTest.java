@@ -25,7 +25,7 @@ class HeartbeatsTest {
     private final Heartbeats heartbeats = new Heartbeats();
 
     private boolean isHeartbeat(String key, String value) {
-        return heartbeats.areAllOf(Script.put(2, key, value, 1));
+        return heartbeats.isOnlyHeartbeats(Script.put(2, key, value, 1));
     }
 
     @ParameterizedTest
@@ -53,7 +53,7 @@ class HeartbeatsTest {
         assertThat(Stream.of("1 True", "2 True", "3 False", "4 False")
                         .map(each -> isHeartbeat(key, form.formatted((Object[]) each.split(" ")))))
                 .containsExactly(false, true, false, true);
-        assertThat(heartbeats.areAllOf(Script.deletion(3, key))).isFalse();
+        assertThat(heartbeats.isOnlyHeartbeats(Script.deletion(3, key))).isFalse();
         assertThat(isHeartbeat(key, form.formatted(5, "False"))).isFalse();
     }
 
@@ -69,7 +69,7 @@ class HeartbeatsTest {
                 .map(key -> Script.put(2, key, "{}", 1).writes().getFirst())
                 .toList();
 
-        assertThat(heartbeats.areAllOf(new Revision(2, writes))).isFalse();
+        assertThat(heartbeats.isOnlyHeartbeats(new Revision(2, writes))).isFalse();
     }
 
     @Test
@@ -83,7 +83,7 @@ class HeartbeatsTest {
                     .setLease(7)
                     .build()
                     .toByteArray();
-            assertThat(heartbeats.areAllOf(new Revision(2, List.of(new Revision.Write(false, row, 15)))))
+            assertThat(heartbeats.isOnlyHeartbeats(new Revision(2, List.of(new Revision.Write(false, row, 15)))))
                     .isTrue();
         }
 

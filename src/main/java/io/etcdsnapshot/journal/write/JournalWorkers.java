@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** All the work that goes on beside the following: each store's, and looking after the chains on the disk. */
-final class JournalUploaders implements AutoCloseable {
+final class JournalWorkers implements AutoCloseable {
     /** How long a journal that is stopping waits for the stores. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
@@ -30,7 +30,7 @@ final class JournalUploaders implements AutoCloseable {
     /** Since the upkeep was last asked for. */
     private long sealedBytes;
 
-    JournalUploaders(Bases bases, List<StoreRoute> routes, JournalIntervals intervals) {
+    JournalWorkers(Bases bases, List<StoreRoute> routes, JournalIntervals intervals) {
         this.budget = bases.budget();
         this.clock = bases.clock();
         this.reporter = bases.reporter();
