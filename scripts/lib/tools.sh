@@ -183,6 +183,19 @@ need_bindfs() {
   expose bindfs "$prefix"
 }
 
+# Sets LIBFAKETIME to the library that gives one process a clock of its own. It too must fit the machine's C library.
+need_libfaketime() {
+  local prefix=$CACHE/libfaketime
+  LIBFAKETIME=$(find /usr/lib /usr/lib64 /usr/local/lib -maxdepth 3 -name libfaketimeMT.so.1 -print -quit 2>/dev/null) || true
+  [[ -z $LIBFAKETIME ]] || return 0
+  if [[ ! -e $prefix/.complete ]]; then
+    rm -rf "$prefix"
+    unpack_from_debian "$(debian_codename)" "$prefix" libfaketime || die "libfaketime is missing; install it"
+    touch "$prefix/.complete"
+  fi
+  LIBFAKETIME=$(find "$prefix" -name libfaketimeMT.so.1)
+}
+
 # All that the end-to-end tests run, on whichever build.
 need_test_programs() {
   need_etcd
