@@ -50,8 +50,11 @@ take_aim() {
 
 # Kills the journal as soon as a new roll shows, and sets ROLL.
 kill_at_roll() {
-  local deadline=$((SECONDS + 90)) known=-1
+  local deadline=$((SECONDS + 180)) known=-1
+  [[ -p $SANDBOX/silence ]] || mkfifo "$SANDBOX/silence"
   while ((SECONDS < deadline)); do
+    # A sleep that starts no process.
+    read -rt 0.001 <>"$SANDBOX/silence" || true
     list_rolls "$AIM_FOLDER" "$AIM_KIND"
     ((${#ROLLS[@]} != known)) || continue
     known=${#ROLLS[@]}

@@ -139,8 +139,10 @@ check_true_time() {
   elif grep -q 'cannot tell' "$SANDBOX/download.log"; then
     count "true times that it could not tell"
   else
-    serve_moment "$SANDBOX/moment"
     count "true times that were given"
+    # Only a time of an earlier history needs the content, to tell whose revision that is.
+    ! holds_nothing_after "$HISTORY" "$2" || return 0
+    serve_moment "$SANDBOX/moment"
     for history in "$SANDBOX"/histories/*; do
       ! { was_served_from "$history" && holds_nothing_after "$history" "$2"; } || return 0
     done
