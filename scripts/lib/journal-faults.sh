@@ -172,7 +172,7 @@ free_disk() {
 
 # The clock
 
-read -ra STEP_SIZES <<<"${STEPS:--3600 -30 -8 -3 +3 +8 +30 +3600}"
+read -ra STEP_SIZES <<<"${STEPS:--3600 -30 -8 -3 +0.5 +3 +8 +30 +3600}"
 CLOCK_OFFSET=+0
 STEP_TIMES=()
 

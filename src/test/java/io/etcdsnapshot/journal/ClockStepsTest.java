@@ -51,6 +51,34 @@ class ClockStepsTest {
     }
 
     @Test
+    void aSmallStepThatIsCorrectedLeavesNoDoubt() {
+        script.step(100, 100.5)
+                .mark(101)
+                .step(101, 100.5)
+                .put(102, "/k", "at 102")
+                .mark(103)
+                .seal();
+
+        assertThat(written(at(99.5).succeededCleanly())).isEqualTo(99);
+        assertThat(written(at(102).succeededCleanly())).isEqualTo(102);
+    }
+
+    @Test
+    void aBaseFromAClockThatWasAheadDoesNotMakeItsHistoryTheNewer() {
+        script.step(100, 3700).rotate(3701).put(3702, "/k", "at 102").step(3703, 103);
+        script.wiped()
+                .unseen("/k", "")
+                .unseen("/k", "")
+                .unseen("/k", "")
+                .begin(104, SET_BACK)
+                .put(105, "/k", "at 105")
+                .seal();
+
+        assertThat(written(script.run("get", "latest", "/k", "--at-revision=5")))
+                .isEqualTo(105);
+    }
+
+    @Test
     void norDoesASnapshotFromThatTime() {
         script.step(100, 10)
                 .begin(11, SET_BACK)

@@ -97,8 +97,12 @@ public record ClockEra(
         var offsets = new ArrayList<>(List.of(Duration.ZERO));
         steps.forEach(each -> offsets.add(offsets.getLast().plus(each.step().size())));
         Duration last = offsets.getLast();
-        IntPredicate isAsLast = i -> offsets.get(i).minus(last).abs().compareTo(SAME_READING) <= 0;
-        IntPredicate isWrong = i -> !isAsLast.test(i) && IntStream.range(0, i).anyMatch(isAsLast);
+        List<Duration> fromLast =
+                offsets.stream().map(offset -> offset.minus(last).abs()).toList();
+        IntPredicate isWrong = i -> fromLast.get(i).compareTo(ClockStep.SMALLEST) > 0
+                && fromLast.subList(0, i).stream()
+                        .anyMatch(earlier -> earlier.compareTo(SAME_READING) <= 0
+                                && earlier.compareTo(fromLast.get(i).dividedBy(2)) < 0);
         Duration latest = IntStream.range(0, offsets.size())
                 .filter(isWrong.negate())
                 .mapToObj(offsets::get)

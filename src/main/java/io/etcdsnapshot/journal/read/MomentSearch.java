@@ -1,9 +1,11 @@
 package io.etcdsnapshot.journal.read;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.read.Moment;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -29,8 +32,18 @@ final class MomentSearch {
     private final Point point;
 
     MomentSearch(List<Span> spans, Point point) {
+        // Each journal's chains count in the order in which it began them, whatever its clock has done.
+        var latest = new HashMap<String, Instant>();
+        var begun = new HashMap<ChainId, Instant>();
+        spans.stream()
+                .sorted(comparing(Span::chain, Chain.OLDEST_FIRST))
+                .forEach(span -> begun.put(
+                        span.chain().id(),
+                        latest.merge(
+                                span.chain().journal(), span.base().time(), BinaryOperator.maxBy(naturalOrder()))));
         this.newestFirst = spans.stream()
-                .sorted(comparing((Span span) -> span.base().time())
+                .sorted(comparing((Span span) ->
+                                requireNonNull(begun.get(span.chain().id())))
                         .thenComparingLong(span -> span.chain().number())
                         .reversed()
                         // Of a fork, the course that was cut off saw the time in which the other only seems to have

@@ -128,11 +128,10 @@ class WeekBenchmark {
     private void upload(SimulatedNode node, List<TestBucket> buckets) {
         Tool tool = Tool.BARE.with(
                 "--config", configOf(buckets, Minio.plain().url()), "--dir", node.snapshots, "--node-name", node.name);
-        Programs.write(
-                node.snapshots.resolve(
-                        "on-demand-" + node.name + "-" + end.minusSeconds(3600).getEpochSecond()),
-                node.snapshot());
-        tool.run("upload").succeeded();
+        String snapshot =
+                "on-demand-" + node.name + "-" + end.minusSeconds(3600).getEpochSecond();
+        Programs.write(node.snapshots.resolve(snapshot), node.snapshot());
+        tool.run("upload", snapshot).succeeded();
         List<String> layout = Script.layout(node.snapshots);
         long chains = Script.files(node.snapshots, "*.json").size();
         try (Programs.Running _ = tool.start("journal", "--keep=30d", "--endpoints=127.0.0.1:" + Programs.freePort())) {
