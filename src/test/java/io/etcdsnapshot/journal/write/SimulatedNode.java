@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.distribution.Distro;
@@ -44,6 +46,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A node whose journal is recorded and rolled up by the real code, from made-up writes, on a clock that runs as fast as that. */
 final class SimulatedNode {
@@ -233,6 +236,8 @@ final class SimulatedNode {
                         "key",
                         BoltFile.revisionKey(last.number(), ""),
                         last.writes().getFirst().row()));
+        Stream.of("scheduledCompactRev", "finishedCompactRev")
+                .forEach(key -> file.row("meta", key.getBytes(UTF_8), BoltFile.revisionKey(revision, "")));
         return file.snapshot();
     }
 
