@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal.read;
 
+import io.etcdsnapshot.journal.format.SegmentName;
+
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
@@ -50,7 +52,10 @@ final class ReadAhead implements AutoCloseable {
         return size -> reporter.progress(transfer, done.addAndGet(size), total);
     }
 
-    boolean hasNext() {
+    /** That of the file whose turn it is. */
+SegmentName nextName() { return files.element().name(); }
+
+boolean hasNext() {
         return !files.isEmpty();
     }
 
