@@ -22,7 +22,7 @@ public record JournalChecks(
             return List.of();
         }
         List<Coverage> held = coverage.get();
-        var findings = new ArrayList<>(held.stream().map(JournalChecks::lag).toList());
+        var findings = new ArrayList<>(held.stream().map(this::lag).toList());
         held.stream().filter(this::isAppendOnly).map(JournalChecks::expiry).forEach(findings::add);
         if (held.size() == 1) {
             findings.add(
@@ -34,7 +34,7 @@ public record JournalChecks(
         return findings;
     }
 
-    private static Finding lag(Coverage store) {
+    private Finding lag(Coverage store) {
         String check = "journal-" + store.store();
         if (store.failure().isPresent()) {
             return Finding.fail(check, store.failure().get().sentence());
@@ -44,7 +44,7 @@ public record JournalChecks(
                 .orElse("nothing of this cluster can be recovered from it");
         return store.isBehind(Coverage.MOST_LAG)
                 ? Finding.fail(
-                        check, "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG)
+                        check, "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG + ", or move " + directory.path("") + " away if you have stopped it for good")
                 : Finding.ok(
                         check,
                         store.location() + " takes " + Text.bytes(store.size()) + " and has "

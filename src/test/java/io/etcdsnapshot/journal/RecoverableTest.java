@@ -1,5 +1,7 @@
 package io.etcdsnapshot.journal;
 
+import io.etcdsnapshot.testbed.StoresConfig;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -280,7 +282,8 @@ class RecoverableTest {
         Programs.run("rm", "--recursive", own).succeeded();
         script.machine.setClock(Script.at(3600));
 
-        script.run("status").said("the journal in the store nas is").neverSaid("the journal in the store local");
+        new StoresConfig().with("nas", "dir: " + script.share).with("own", "dir: " + Programs.newDirectory()).on(script.machine);
+script.run("status").said("the journal in the store nas is").neverSaid("the journal in the store local", "the journal in the store own");
         Files.setLastModifiedTime(Files.createDirectory(own), FileTime.from(Script.START));
         script.run("status").said("the journal in the store local holds nothing");
     }

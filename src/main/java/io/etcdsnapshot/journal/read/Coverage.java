@@ -36,7 +36,7 @@ import java.util.stream.Stream;
  * @param location empty if the store's settings are unusable
  * @param periods by the node that kept them, each one's oldest first
  * @param lag how long ago the newest of them ends; absent if there is none
- * @param awaited how long a journal has been running that it should have something of; absent if none is known to
+ * @param awaited how long this node's journal has been running, if it has one
  * @param size of all its chains, in bytes
  * @param hasFirstChain whether it still has the first chain that some journal of this cluster made
  * @param otherClusters the ids of those whose spans are left out
@@ -69,17 +69,9 @@ public record Coverage(
                         known -> clusters.examiner().ownerOf(span.base().stored(), known) == Ownership.OURS)
                 .isPresent();
         Instant now = journals.now();
-        // Another node's journal is no reason for this one to keep one, nor this one's for another cluster.
-        Optional<Instant> here = cluster.isPresent() ? Optional.empty() : journals.startOnThisNode();
-        Optional<Instant> anywhere = Stream.concat(
-                        here.stream(),
-                        JournalCatalog.spansOf(holdings).stream()
-                                .filter(ours)
-                                .map(span -> span.base().time()))
-                .min(naturalOrder());
-        return holdings.stream()
-                .map(holding -> of(holding, ours, holding.folder().id().equals(StoreId.LOCAL) ? here : anywhere, now))
-                .toList();
+        // Only of this node's journal is it known which stores it should reach.
+        Optional<Instant> start = cluster.isPresent() ? Optional.empty() : journals.startOnThisNode();
+return holdings.stream().map(holding -> of(holding, ours, start, now)).toList();
     }
 
     private static Coverage of(
