@@ -44,7 +44,9 @@ public record JournalChecks(
                 .orElse("nothing of this cluster can be recovered from it");
         return store.isBehind(Coverage.MOST_LAG)
                 ? Finding.fail(
-                        check, "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG + ", or move " + directory.path("") + " away if you have stopped it for good")
+                        check,
+                        "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG
+                                + ", or move " + directory.path("") + " away if you have stopped it for good")
                 : Finding.ok(
                         check,
                         store.location() + " takes " + Text.bytes(store.size()) + " and has "

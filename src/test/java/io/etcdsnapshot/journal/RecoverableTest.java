@@ -1,7 +1,5 @@
 package io.etcdsnapshot.journal;
 
-import io.etcdsnapshot.testbed.StoresConfig;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,7 @@ import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
+import io.etcdsnapshot.testbed.StoresConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -282,8 +281,13 @@ class RecoverableTest {
         Programs.run("rm", "--recursive", own).succeeded();
         script.machine.setClock(Script.at(3600));
 
-        new StoresConfig().with("nas", "dir: " + script.share).with("own", "dir: " + Programs.newDirectory()).on(script.machine);
-script.run("status").said("the journal in the store nas is").neverSaid("the journal in the store local", "the journal in the store own");
+        new StoresConfig()
+                .with("nas", "dir: " + script.share)
+                .with("own", "dir: " + Programs.newDirectory())
+                .on(script.machine);
+        script.run("status")
+                .said("the journal in the store nas is")
+                .neverSaid("the journal in the store local", "the journal in the store own");
         Files.setLastModifiedTime(Files.createDirectory(own), FileTime.from(Script.START));
         script.run("status").said("the journal in the store local holds nothing");
     }

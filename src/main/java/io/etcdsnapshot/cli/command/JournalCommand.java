@@ -74,7 +74,9 @@ public final class JournalCommand implements Subcommand {
                 atLeastASecond("--base-every", baseEvery),
                 atLeastASecond("--keep", keep));
         if (maxSize.filter(size -> size < 1 << 20).isPresent()) {
-            throw Failure.usage("--max-size, or the key journal-max-size, takes a size of at least 1Mi", "give it a unit, as in 5Gi");
+            throw Failure.usage(
+                    "--max-size, or the key journal-max-size, takes a size of at least 1Mi",
+                    "give it a unit, as in 5Gi");
         } else if (store.toChange().contains(StoreId.S3)) {
             throw Failure.usage(
                     "the journal never goes to the store s3, where a server would take its files for snapshots",

@@ -151,7 +151,10 @@ public final class StatusCommand extends MonitoredCommand {
                                                 .map(lag -> " is " + Text.duration(lag.truncatedTo(ChronoUnit.SECONDS))
                                                         + " behind, against a limit of " + Text.duration(limit))
                                                 .orElse(" holds nothing of this cluster"),
-store.lag().isPresent() || store.store().equals(StoreId.LOCAL) ? cure : "restart the journal if that store is new, or give it `no-journal: true`; otherwise " + cure)))
+                                store.lag().isPresent() || store.store().equals(StoreId.LOCAL)
+                                        ? cure
+                                        : "restart the journal if that store is new, or give it `no-journal: true`; otherwise "
+                                                + cure)))
                 .toList();
     }
 

@@ -183,10 +183,12 @@ public final class ChangeSearch {
             try (var files = new ReadAhead(source.folder(), source.newestFirst(), identities, progress)) {
                 while (files.hasNext()) {
                     var found = new ArrayList<T>();
-// A roll that stands in for this file may have newer revisions, whose turn has passed.
-long last = files.nextName().to();
+                    // A roll that stands in for this file may have newer revisions, whose turn has passed.
+                    long last = files.nextName().to();
                     boolean isSound = readNext(files, source.folder(), (item, before) -> {
-                        if (item instanceof Item.Arrival arrival && arrival.revision().number() <= last && !arrival.time().isBefore(from)
+                        if (item instanceof Item.Arrival arrival
+                                && arrival.revision().number() <= last
+                                && !arrival.time().isBefore(from)
                                 && !arrival.time().isAfter(to)) {
                             changesIn(arrival, before, keys, store, seen)
                                     .map(gist)

@@ -71,7 +71,7 @@ public record Coverage(
         Instant now = journals.now();
         // Only of this node's journal is it known which stores it should reach.
         Optional<Instant> start = cluster.isPresent() ? Optional.empty() : journals.startOnThisNode();
-return holdings.stream().map(holding -> of(holding, ours, start, now)).toList();
+        return holdings.stream().map(holding -> of(holding, ours, start, now)).toList();
     }
 
     private static Coverage of(

@@ -1,7 +1,5 @@
 package io.etcdsnapshot.journal.read;
 
-import io.etcdsnapshot.journal.format.SegmentName;
-
 import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
@@ -13,6 +11,7 @@ import io.etcdsnapshot.journal.format.ChainListing;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
+import io.etcdsnapshot.journal.format.SegmentName;
 import io.etcdsnapshot.store.JournalFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -53,9 +52,11 @@ final class ReadAhead implements AutoCloseable {
     }
 
     /** That of the file whose turn it is. */
-SegmentName nextName() { return files.element().name(); }
+    SegmentName nextName() {
+        return files.element().name();
+    }
 
-boolean hasNext() {
+    boolean hasNext() {
         return !files.isEmpty();
     }
 

@@ -102,7 +102,7 @@ public final class DiskBudget {
         long free = reserve.free();
         sample(free + size);
         long steadyFree = highestWithin(PASSING) - size;
-long recentFree = highestWithin(BRIEF) - size;
+        long recentFree = highestWithin(BRIEF) - size;
         Optional<Chain.Base> base = oldestFirst.reversed().stream()
                 .flatMap(chain -> chain.usableBase().stream())
                 .findFirst();
@@ -118,8 +118,7 @@ long recentFree = highestWithin(BRIEF) - size;
         // restore.
         DiskReserve aim = steadyFree + sizeOf(expendable) >= needed ? reserve : reserve.withoutKubelet();
         long wanted = aim.full(database, database + changes) + baseSize + SLACK;
-        long lacking = LongStream.of(
-                        wanted - steadyFree, aim.least(database) - recentFree, aim.least(0) - free)
+        long lacking = LongStream.of(wanted - steadyFree, aim.least(database) - recentFree, aim.least(0) - free)
                 .max()
                 .orElseThrow();
         long limit = maxSize.orElseGet(reserve::usualLimit);
@@ -136,9 +135,9 @@ long recentFree = highestWithin(BRIEF) - size;
         long largest = Math.max(Math.max(SMALLEST_CHAIN, baseSize), (size - excess) / 4);
         boolean endNewest = !oldestFirst.isEmpty()
                 && (oldestFirst.getLast().size() - baseSize > largest
-                        
-// A new base makes the newest moments small enough to be restored here.
-|| (wanted - recentFree > sizeOf(drop) && changes > Math.max(SLACK, database)));
+
+                        // A new base makes the newest moments small enough to be restored here.
+                        || (wanted - recentFree > sizeOf(drop) && changes > Math.max(SLACK, database)));
         return new Plan(
                 drop,
                 lacking == excess
