@@ -9,9 +9,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
 /** A roll's bytes: some segments that follow one another, each just as it was sealed. */
 final class RollFormat {
@@ -20,11 +18,8 @@ final class RollFormat {
     private static final int PREAMBLE = MAGIC.length + Integer.BYTES;
     private static final int BLOCK = 64 << 10;
 
-    static long sizeOf(List<Segment> segments) {
-        return PREAMBLE
-                + segments.stream()
-                        .mapToLong(segment -> Integer.BYTES + segment.size())
-                        .sum();
+    static long sizeOf(Stretch segments) {
+        return PREAMBLE + segments.count() * Integer.BYTES + segments.size();
     }
 
     static void start(DataOutputStream roll) throws IOException {
@@ -33,28 +28,26 @@ final class RollFormat {
     }
 
     /** Adds what a file holds, which is a roll or one segment, and has been found to be these. */
-    static void append(InputStream file, List<Segment> segments, DataOutputStream roll) throws IOException {
+    static void append(InputStream file, Stretch segments, DataOutputStream roll) throws IOException {
         var in = new BufferedInputStream(file, BLOCK);
         if (!skipPreamble(in)) {
-            roll.writeInt(segments.getFirst().size());
+            roll.writeInt(segments.last().size());
         }
         in.transferTo(roll);
     }
 
     /** Of a roll, or of one segment. */
-    static List<Segment> read(InputStream file, Segment.Visitor visitor) throws IOException {
+    static Stretch read(InputStream file, Segment.Visitor visitor) throws IOException {
         var in = new BufferedInputStream(file, BLOCK);
         if (!skipPreamble(in)) {
-            return List.of(SegmentFormat.read(in, visitor));
+            return Stretch.of(SegmentFormat.read(in, visitor));
         }
-        var segments = new ArrayList<Segment>();
-        do {
-            Segment segment = SegmentFormat.read(nextSegment(in), visitor);
-            if (!segments.isEmpty()) {
-                segment.header().requireToFollow(segments.getLast());
-            }
-            segments.add(segment);
-        } while (peek(in, 1).length > 0);
+        Stretch segments = Stretch.of(SegmentFormat.read(nextSegment(in), visitor));
+        while (peek(in, 1).length > 0) {
+            Segment next = SegmentFormat.read(nextSegment(in), visitor);
+            next.header().requireToFollow(segments.last());
+            segments = segments.and(Stretch.of(next));
+        }
         return segments;
     }
 

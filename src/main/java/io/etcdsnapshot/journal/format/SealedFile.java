@@ -37,7 +37,7 @@ public record SealedFile(
     private static final List<Suffix> PACKED = List.of(Suffix.ZSTD);
 
     /** A file, and the segments that it has been found to hold. */
-    public record Checked(SealedFile file, List<Segment> segments) {}
+    public record Checked(SealedFile file, Stretch segments) {}
 
     /** @param file its name, without what its tier puts before that */
     static Optional<SealedFile> listed(JournalFolder folder, ChainId chain, Tier tier, String file, long size) {
@@ -61,8 +61,8 @@ public record SealedFile(
 
     /** Writes one roll of some files that follow one another, and leaves those as they are. */
     public static SealedFile roll(List<Checked> parts, Tier tier) {
-        List<Segment> segments =
-                parts.stream().flatMap(part -> part.segments().stream()).toList();
+        Stretch segments =
+                parts.stream().map(Checked::segments).reduce(Stretch::and).orElseThrow();
         byte[] stored = packed(RollFormat.sizeOf(segments), out -> {
             var roll = new DataOutputStream(out);
             RollFormat.start(roll);
@@ -147,9 +147,9 @@ public record SealedFile(
     }
 
     @Override
-    public List<Segment> read(InputStream stored, Identities identities, Segment.Visitor visitor) throws IOException {
+    public Stretch read(InputStream stored, Identities identities, Segment.Visitor visitor) throws IOException {
         return decode(stored, identities, in -> {
-            List<Segment> segments = RollFormat.read(in, visitor);
+            Stretch segments = RollFormat.read(in, visitor);
             if (!SegmentName.of(segments).equals(name)) {
                 throw new Damaged("it is not what its name describes");
             }

@@ -37,6 +37,8 @@ public record Segment(Header header, Position end, long digest, String checksum,
         default void begin(Header header) throws IOException {}
 
         void item(Item item, Position before) throws IOException;
+
+        default void end(Segment segment) {}
     }
 
     public Header next() {

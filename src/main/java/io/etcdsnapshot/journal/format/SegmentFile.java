@@ -5,7 +5,6 @@ import io.etcdsnapshot.store.JournalFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.util.Optional;
 
 /** One segment, or a roll of several, as one store holds it. */
@@ -25,7 +24,7 @@ public sealed interface SegmentFile permits SegmentFile.Tail, SealedFile {
      * @throws Damaged with a clause that names it
      * @throws NoIdentity if it is encrypted, and only its stored bytes could be checked
      */
-    List<Segment> read(InputStream stored, Identities identities, Segment.Visitor visitor) throws IOException;
+    Stretch read(InputStream stored, Identities identities, Segment.Visitor visitor) throws IOException;
 
     /** What a running journal has written since it last sealed a segment. */
     @SuppressWarnings("ArrayRecordComponent") // Tails are never compared.
@@ -70,8 +69,7 @@ public sealed interface SegmentFile permits SegmentFile.Tail, SealedFile {
         }
 
         @Override
-        public List<Segment> read(InputStream stored, Identities identities, Segment.Visitor visitor)
-                throws IOException {
+        public Stretch read(InputStream stored, Identities identities, Segment.Visitor visitor) throws IOException {
             return RollFormat.read(stored, visitor);
         }
     }

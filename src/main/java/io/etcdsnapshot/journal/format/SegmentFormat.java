@@ -184,7 +184,10 @@ public final class SegmentFormat {
             visitor.item(item, position);
             position = position.after(item);
         }
-        return new Segment(header, position, last.map(Revision::digest).orElse(header.digest()), checksum(in), size);
+        var segment =
+                new Segment(header, position, last.map(Revision::digest).orElse(header.digest()), checksum(in), size);
+        visitor.end(segment);
+        return segment;
     }
 
     /** It looks ahead, which the hash must not see. */

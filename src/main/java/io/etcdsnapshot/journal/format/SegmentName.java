@@ -3,7 +3,6 @@ package io.etcdsnapshot.journal.format;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -38,19 +37,19 @@ public record SegmentName(
             "(?:(\\d{1,18})_)?(\\d{1,18})-(\\d{1,19})-(\\d{1,19})-(\\d{1,18})-([tl])-(\\p{XDigit}{8})-(\\p{XDigit}{8})");
 
     public static SegmentName of(Segment segment) {
-        return of(List.of(segment));
+        return of(Stretch.of(segment));
     }
 
-    public static SegmentName of(List<Segment> segments) {
-        Segment.Header first = segments.getFirst().header();
-        Segment last = segments.getLast();
+    static SegmentName of(Stretch segments) {
+        Segment.Header first = segments.first();
+        Segment last = segments.last();
         return new SegmentName(
                 first.number(),
                 last.header().number(),
                 first.start().revision(),
                 last.end().revision(),
                 last.end().until(),
-                segments.stream().anyMatch(Segment::isLate),
+                segments.late(),
                 first.previous().substring(0, SHORT),
                 last.checksum().substring(0, SHORT));
     }

@@ -16,6 +16,7 @@ import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
+import io.etcdsnapshot.journal.format.Stretch;
 import io.etcdsnapshot.read.StoredKeys;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Verdict;
@@ -162,15 +163,15 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
             Optional<Segment> last = Optional.empty();
             while (segments.hasNext()) {
                 try {
-                    List<Segment> read = segments.next(Segment.Visitor.NONE);
-                    Segment.Header start = read.getFirst().header();
+                    Stretch read = segments.next(Segment.Visitor.NONE);
+                    Segment.Header start = read.first();
                     // The courses of a fork lie side by side, and a roll may stand in for a file that was read already.
                     if (last.isPresent()
                             && !chain.isForked()
                             && start.number() == last.get().next().number()) {
                         start.requireToFollow(last.get());
                     }
-                    last = Optional.of(read.getLast());
+                    last = Optional.of(read.last());
                 } catch (NoIdentity e) {
                     if (!checker.identities().isEmpty()) {
                         throw Failure.of(

@@ -52,7 +52,7 @@ final class Playback implements Segment.Visitor {
         }
         try (var files = new ReadAhead(span.chain().folder(), span.segments(), identities, _ -> {})) {
             while (!hasArrived() && files.hasNext()) {
-                played = Optional.of(files.next(this).getLast());
+                played = Optional.of(files.next(this).last());
                 onProgress.run();
             }
         }

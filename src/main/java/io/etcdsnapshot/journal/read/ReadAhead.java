@@ -12,6 +12,7 @@ import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
 import io.etcdsnapshot.journal.format.SegmentName;
+import io.etcdsnapshot.journal.format.Stretch;
 import io.etcdsnapshot.store.JournalFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -64,7 +65,7 @@ final class ReadAhead implements AutoCloseable {
      * As {@link SegmentFile#read}. After a failure it goes on with the one behind. For a file that has been rolled up since it was
      * listed, it reads that roll, so the visitor may be shown some segments a second time.
      */
-    List<Segment> next(Segment.Visitor visitor) throws IOException {
+    Stretch next(Segment.Visitor visitor) throws IOException {
         if (!folder.isOnDisk()) {
             files.stream()
                     .limit(folder.parallelism())

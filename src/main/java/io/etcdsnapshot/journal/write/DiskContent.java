@@ -1,9 +1,9 @@
 package io.etcdsnapshot.journal.write;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.Item;
+import io.etcdsnapshot.journal.format.Position;
 import io.etcdsnapshot.journal.format.SealedFile;
 import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.SegmentFile;
@@ -11,6 +11,7 @@ import io.etcdsnapshot.journal.format.SegmentName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -68,10 +69,18 @@ final class DiskContent {
         if (stored.isEmpty()) {
             return Optional.empty(); // It has been rolled up meanwhile.
         }
+        var ids = new HashSet<SegmentName.Id>();
         try {
-            return Optional.of(file.read(stored.get(), Identities.NONE, Segment.Visitor.NONE).stream()
-                    .map(segment -> SegmentName.of(segment).id())
-                    .collect(toSet()));
+            var _ = file.read(stored.get(), Identities.NONE, new Segment.Visitor() {
+                @Override
+                public void item(Item item, Position before) {}
+
+                @Override
+                public void end(Segment segment) {
+                    ids.add(SegmentName.of(segment).id());
+                }
+            });
+            return Optional.of(ids);
         } catch (IOException e) {
             journal.spoil(chain.id());
             return Optional.empty();

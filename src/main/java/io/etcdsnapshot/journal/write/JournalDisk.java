@@ -132,7 +132,7 @@ public final class JournalDisk {
             return new Open(
                     newest,
                     newest.note().orElseThrow(),
-                    newest.sealed().getLast().check().segments().getLast().next());
+                    newest.sealed().getLast().check().segments().last().next());
         } catch (IOException e) {
             return new Ended(newest.note(), "the journal's last segment was damaged");
         }

@@ -5,7 +5,6 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.SealedFile;
-import io.etcdsnapshot.journal.format.Segment;
 import io.etcdsnapshot.journal.format.Tier;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -68,8 +67,7 @@ final class RollUp {
                 journal.spoil(file.chain());
                 return List.of();
             }
-            content +=
-                    parts.getLast().segments().stream().mapToLong(Segment::size).sum();
+            content += parts.getLast().segments().size();
             if (content >= MOST_CONTENT) {
                 break;
             }
