@@ -78,6 +78,23 @@ class ClockStepsTest {
                 .isEqualTo(105);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStepStillCountsOnceItsChainHasBeenDroppedForRoom(boolean corrected) {
+        script.step(100, 70).begin(70, SET_BACK).mark(71);
+        if (corrected) {
+            script.step(71, 101);
+        }
+        script.mark(102).put(103, "/k", "at 103").mark(104).seal();
+
+        script.chains().getFirst().drop();
+
+        Result result = script.run("get", "latest", "/k", "--store=local", "--at", Script.at(103))
+                .succeeded();
+        assertThat(result.err().contains("cannot tell")).isEqualTo(!corrected);
+        script.run("verify", "--store=local").succeeded();
+    }
+
     @Test
     void norDoesASnapshotFromThatTime() {
         script.step(100, 10)

@@ -200,7 +200,7 @@ public record Chain(
     public Optional<SegmentName> afterAHole(List<Chain> all) {
         List<Chain> before = all.stream()
                 .filter(other ->
-                        other.number() == number() - 1 && other.journal().equals(journal()))
+                        other.number() == number() - 1 && other.journal().equals(journal()) && !other.wasDropped())
                 .toList();
         Set<SegmentName.Id> present = Stream.concat(before.stream(), Stream.of(this))
                 .flatMap(each -> each.segments.stream())
@@ -251,6 +251,26 @@ public record Chain(
 
     /** The base goes first, so that what is left is never taken to be whole, and the note last, so that it is found again. */
     public void remove() {
+        removeContent();
+        folder.removeAll(List.copyOf(sidecars));
+        folder.remove(id.note());
+    }
+
+    /** For one that goes before its time. The steps of the clock stay, with the note that places them, since they tell of later chains too. */
+    public void drop() {
+        if (steps().findAny().isPresent()) {
+            removeContent();
+        } else {
+            remove();
+        }
+    }
+
+    /** Whether nothing is left of it but the steps that {@link #drop} keeps. */
+    public boolean wasDropped() {
+        return bases.isEmpty() && segments.isEmpty() && steps().findAny().isPresent();
+    }
+
+    private void removeContent() {
         bases.forEach(base -> {
             var _ = folder.bases().remove(base.copy());
         });
@@ -258,8 +278,6 @@ public record Chain(
                 .map(SealedFile::path)
                 .toList());
         folder.removeSubfolder(id.toString());
-        folder.removeAll(List.copyOf(sidecars));
-        folder.remove(id.note());
     }
 
     /** Removes files that have been rolled up. The first goes first, so that a reader who lists meanwhile sees a hole, and looks again. */

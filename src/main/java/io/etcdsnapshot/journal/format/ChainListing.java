@@ -119,6 +119,7 @@ public final class ChainListing {
     private boolean mayBeTorn() {
         return metEmptyBatch
                 || chains.stream()
+                        .filter(not(Chain::wasDropped))
                         .anyMatch(chain -> chain.segments().isEmpty()
                                 || chain.afterAHole(chains).isPresent()
                                 || chain.bases().stream()

@@ -55,7 +55,7 @@ final class DiskUpkeep {
             journal.retire(chains.getLast().id());
         }
         for (Chain chain : plan.drop()) {
-            chain.remove();
+            chain.drop();
             reporter.info("Removed the chain " + chain.location() + " before its time, because " + plan.why() + ".");
         }
     }

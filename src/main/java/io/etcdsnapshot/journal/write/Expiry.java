@@ -1,6 +1,7 @@
 package io.etcdsnapshot.journal.write;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.journal.format.Chain;
@@ -35,8 +36,10 @@ record Expiry(Instant cutOff, long fewest) {
         int firstKept = newestOldEnough(chains, Chain::goodBase);
         // A suspect one pushes out only its like.
         int firstSuspectKept = newestOldEnough(chains, Chain::usableBase);
-        return IntStream.range(0, Math.max(firstKept, firstSuspectKept))
-                .filter(i -> i < firstKept || isSuspect(chains.get(i)))
+        return IntStream.range(0, chains.size())
+                .filter(i -> i < firstKept
+                        || (i < firstSuspectKept && isSuspect(chains.get(i)))
+                        || hasOnlyOldSteps(chains.get(i)))
                 .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
                 .mapToObj(chains::get)
                 // A base that was taken while the clock stood in the past only looks old.
@@ -56,8 +59,16 @@ record Expiry(Instant cutOff, long fewest) {
                 .filter(i -> !(i == newestGood && chains.get(i).goodBase().isPresent()))
                 .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
                 .mapToObj(chains::get)
+                .filter(not(Chain::wasDropped))
                 .sorted(comparing(chain -> !isSuspect(chain)))
                 .toList();
+    }
+
+    private boolean hasOnlyOldSteps(Chain chain) {
+        return chain.wasDropped()
+                && chain.steps()
+                        .allMatch(step ->
+                                step.after().isBefore(cutOff) && step.before().isBefore(cutOff));
     }
 
     private static boolean isSuspect(Chain chain) {

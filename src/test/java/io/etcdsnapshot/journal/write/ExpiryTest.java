@@ -47,6 +47,16 @@ class ExpiryTest {
     }
 
     @Test
+    void theStepsOfAChainThatWasDroppedStayForTheTimeToKeep() {
+        script.begin(0, "").step(10, 20).rotate(100).rotate(200);
+        script.chains().subList(0, 2).forEach(Chain::drop);
+
+        assertThat(Expiry.expendable(script.chains())).isEmpty();
+        assertThat(expired(20)).isEmpty();
+        assertThat(expired(21)).containsExactly(1L);
+    }
+
+    @Test
     void aBaseThatIsNotWholeReplacesNothing() {
         script.begin(0, "").put(1, "/k", "v").rotate(100);
         Programs.write(Script.files(script.snapshots, "r2-").getFirst(), "cut short");
