@@ -9,7 +9,9 @@ import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.format.Tally;
+import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.JournalFolder;
@@ -23,6 +25,7 @@ import java.io.OutputStream;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A file or an object that holds a segment or a roll.
@@ -56,34 +59,39 @@ public record SealedFile(
                 Tier.BATCH,
                 tail.name(),
                 PACKED,
-                packed(tail.size(), new ByteArrayInputStream(tail.content())::transferTo));
+                packed(tail.size(), tail.size() / 4, new ByteArrayInputStream(tail.content())::transferTo));
     }
 
     /** Writes one roll of some files that follow one another, and leaves those as they are. */
     public static SealedFile roll(List<Checked> parts, Tier tier) {
         Stretch segments =
                 parts.stream().map(Checked::segments).reduce(Stretch::and).orElseThrow();
-        byte[] stored = packed(RollFormat.sizeOf(segments), out -> {
-            var roll = new DataOutputStream(out);
-            RollFormat.start(roll);
-            for (Checked part : parts) {
-                var _ = part.file().decode(part.file().require(), Identities.NONE, in -> {
-                    RollFormat.append(in, part.segments(), roll);
+        byte[] stored = packed(
+                RollFormat.sizeOf(segments),
+                parts.stream().mapToLong(part -> part.file().size()).sum() + segments.count() * Integer.BYTES,
+                out -> {
+                    var roll = new DataOutputStream(out);
+                    RollFormat.start(roll);
+                    for (Checked part : parts) {
+                        var _ = part.file().decode(part.file().require(), Identities.NONE, in -> {
+                            RollFormat.append(in, part.segments(), roll);
+                            return true;
+                        });
+                    }
                     return true;
                 });
-            }
-            return true;
-        });
         SealedFile first = parts.getFirst().file();
         return store(first.folder, first.chain, tier, SegmentName.of(segments), PACKED, stored);
     }
 
-    private static byte[] packed(long size, Format.Writer<?> content) {
-        return written(out -> Format.of(new SnapshotName("", PACKED)).encode(out, size, content));
+    private static byte[] packed(long size, long likelySize, Format.Writer<?> content) {
+        return written(
+                likelySize, out -> Format.of(new SnapshotName("", PACKED)).encode(out, size, content));
     }
 
-    private static byte[] written(Format.Writer<?> content) {
-        var bytes = new ByteArrayOutputStream();
+    /** A buffer that had to double on the way would take three times the memory. */
+    private static byte[] written(long likelySize, Format.Writer<?> content) {
+        var bytes = new ByteArrayOutputStream(Math.toIntExact(likelySize));
         try {
             var _ = content.write(bytes);
         } catch (IOException e) {
@@ -94,23 +102,25 @@ public record SealedFile(
 
     /** Gives another store the same bytes, encrypted if its terms say so. Empty if they have gone from here. */
     public Optional<SealedFile> copyTo(JournalFolder other, StoreFormat terms) throws Damaged {
-        Optional<byte[]> found = folder.read(path(), Math.toIntExact(size + 1));
+        Optional<Recipients> recipients = terms.recipients().map(Supplier::get);
+        Optional<InputStream> found = open();
         if (found.isEmpty()) {
             return Optional.empty();
         }
-        byte[] bytes = found.get();
-        if (!sumOf(bytes).equals(sum)) {
+        var tally = new Tally();
+        Format.Writer<Long> source = out -> {
+            try (InputStream in = found.get()) {
+                return in.transferTo(new Tee(out, tally));
+            }
+        };
+        byte[] stored = written(
+                Recipients.largestSize(size),
+                recipients.isPresent() ? out -> recipients.get().encrypt(out, source) : source);
+        if (!tally.digest().sha256().startsWith(sum)) {
             throw damaged(mismatch());
         }
-        return Optional.of(terms.recipients()
-                .map(recipients -> store(
-                        other,
-                        chain,
-                        tier,
-                        name,
-                        fileName().with(Suffix.AGE).suffixes(),
-                        written(out -> recipients.get().encrypt(out, new ByteArrayInputStream(bytes)::transferTo))))
-                .orElseGet(() -> store(other, chain, tier, name, suffixes, bytes)));
+        List<Suffix> endings = terms.encrypts() ? fileName().with(Suffix.AGE).suffixes() : suffixes;
+        return Optional.of(store(other, chain, tier, name, endings, stored));
     }
 
     private static SealedFile store(
