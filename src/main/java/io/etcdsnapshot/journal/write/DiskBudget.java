@@ -1,16 +1,22 @@
 package io.etcdsnapshot.journal.write;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
 /** Holds the journal to its size and to the room on its disk. The follower asks it whether it may write, and the upkeep what must go. */
@@ -55,6 +61,9 @@ public final class DiskBudget {
     /** The highest first. One that a later sample has reached is of no more use. */
     private final Deque<Sample> samples = new ArrayDeque<>();
 
+    /** The chains that should have gone, but that a store has yet to get. */
+    private final Map<ChainId, Long> waitingSince = new HashMap<>();
+
     private volatile long databaseSize;
     private volatile long changes;
     private volatile Outlook last = new Outlook(0, 0, 0, false);
@@ -96,8 +105,12 @@ public final class DiskBudget {
         }
     }
 
-    /** It is for one thread. */
-    Plan plan(List<Chain> oldestFirst) {
+    /**
+     * It is for one thread.
+     *
+     * @param isInEveryStore false of a chain that would leave a gap in some store if it went now
+     */
+    Plan plan(List<Chain> oldestFirst, Predicate<Chain> isInEveryStore) {
         long size = sizeOf(oldestFirst);
         long free = reserve.free();
         sample(free + size);
@@ -118,17 +131,23 @@ public final class DiskBudget {
         // restore.
         DiskReserve aim = steadyFree + sizeOf(expendable) >= needed ? reserve : reserve.withoutKubelet();
         long wanted = aim.full(database, database + changes) + baseSize + SLACK;
-        long lacking = LongStream.of(wanted - steadyFree, aim.least(database) - recentFree, aim.least(0) - free)
+        long urgent = LongStream.of(
+                        aim.full(database, database) - steadyFree,
+                        aim.least(database) - recentFree,
+                        aim.least(0) - free)
                 .max()
                 .orElseThrow();
+        long lacking = Math.max(wanted - steadyFree, urgent);
         long limit = maxSize.orElseGet(reserve::usualLimit);
         long excess = Math.max(lacking, size - limit);
 
+        waitingSince.keySet().retainAll(expendable.stream().map(Chain::id).collect(toSet()));
         var drop = new ArrayList<Chain>();
         for (Chain chain : expendable) {
-            if (sizeOf(drop) < excess) {
-                drop.add(chain);
+            if (sizeOf(drop) >= excess || (sizeOf(drop) >= urgent && !isInEveryStore.test(chain) && mayWait(chain))) {
+                break;
             }
+            drop.add(chain);
         }
         last = new Outlook(free, database, wanted, steadyFree + sizeOf(drop) < needed);
         // Four chains fit in what it may take, so that it loses a quarter of its reach at a time.
@@ -144,7 +163,13 @@ public final class DiskBudget {
                         ? "its disk is short of room"
                         : "the journal is past its journal-max-size of " + Text.bytes(limit),
                 endNewest,
-                size - sizeOf(drop) > limit && !endNewest);
+                size - sizeOf(expendable) > limit && !endNewest);
+    }
+
+    /** A store that is down must not keep the journal past its size for good. */
+    private boolean mayWait(Chain chain) {
+        long now = nanoTime.getAsLong();
+        return now - waitingSince.computeIfAbsent(chain.id(), _ -> now) < PASSING.toNanos();
     }
 
     private void sample(long capacity) {

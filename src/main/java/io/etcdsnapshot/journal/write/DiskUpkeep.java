@@ -6,6 +6,7 @@ import io.etcdsnapshot.journal.format.Chain;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Looks after the chains on the node's disk: it removes those that are too old or take too much room, and rolls up the rest. */
 final class DiskUpkeep {
@@ -15,9 +16,11 @@ final class DiskUpkeep {
     private final InstantSource clock;
     private final Reporter reporter;
     private final RollUp rollUp;
+    private final Predicate<Chain> isInEveryStore;
     private boolean hasWarned;
 
-    DiskUpkeep(Bases bases, JournalIntervals intervals) {
+    DiskUpkeep(Bases bases, JournalIntervals intervals, Predicate<Chain> isInEveryStore) {
+        this.isInEveryStore = isInEveryStore;
         this.journal = bases.journal();
         this.budget = bases.budget();
         this.intervals = intervals;
@@ -45,7 +48,7 @@ final class DiskUpkeep {
     }
 
     private void makeRoom(List<Chain> chains) {
-        DiskBudget.Plan plan = budget.plan(chains);
+        DiskBudget.Plan plan = budget.plan(chains, isInEveryStore);
         if (plan.pastLimit() && !hasWarned) {
             hasWarned = true;
             reporter.warn(

@@ -35,9 +35,9 @@ final class JournalWorkers implements AutoCloseable {
         this.clock = bases.clock();
         this.reporter = bases.reporter();
         this.stores = routes.stream()
-                .map(route -> new StoreWorkers(route, bases, intervals))
+                .map(route -> new StoreWorkers(route, bases, intervals, this::tendDisk))
                 .toList();
-        var disk = new DiskUpkeep(bases, intervals);
+        var disk = new DiskUpkeep(bases, intervals, chain -> stores.stream().allMatch(store -> store.has(chain)));
         // The budget goes by what the disk had free of late.
         Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(1)));
         this.upkeep = new RetryingWorker(
@@ -45,6 +45,10 @@ final class JournalWorkers implements AutoCloseable {
                 interval,
                 new Retry("Keeping the chains on the disk", intervals.flush(), reporter));
         compare();
+    }
+
+    private void tendDisk() {
+        upkeep.ask();
     }
 
     /** As {@link DiskBudget#requireRoom}. */

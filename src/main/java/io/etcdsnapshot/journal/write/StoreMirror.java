@@ -1,5 +1,6 @@
 package io.etcdsnapshot.journal.write;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -48,8 +49,12 @@ final class StoreMirror {
         this.removing = new Retry("Removing files from the store " + folder.id(), Duration.ZERO, reporter);
     }
 
-    /** @param onMissing told once the missing segments are waiting */
-    void compare(Runnable onMissing, Expiry expiry) {
+    /**
+     * Returns the finished chains of which the store now has all that the disk has.
+     *
+     * @param onMissing told once the missing segments are waiting
+     */
+    Set<ChainId> compare(Runnable onMissing, Expiry expiry) {
         folder.tryAgain();
         // Those that are sent during the listing would look missing.
         Set<SealedFile> underWay = uploader.waiting();
@@ -78,6 +83,16 @@ final class StoreMirror {
             throw unsent.get();
         }
         index(List.copyOf(kept.values()), own, stored);
+        return own.stream()
+                .filter(chain ->
+                        JournalDisk.isFinished(chain, own) && isWhollyIn(requireNonNull(kept.get(chain.id())), chain))
+                .map(Chain::id)
+                .collect(toSet());
+    }
+
+    private static boolean isWhollyIn(Chain twin, Chain own) {
+        return missing(own, twin).findAny().isEmpty()
+                && (own.usableBase().isEmpty() || !twin.bases().isEmpty());
     }
 
     private Chain twinOf(Chain own, ChainListing stored) {

@@ -1,6 +1,8 @@
 package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.journal.format.Chain;
+import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.SealedFile;
@@ -8,6 +10,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The three threads that keep one store in step with the disk, so that no base holds up a roll, and neither holds up a change. */
@@ -23,7 +26,10 @@ final class StoreWorkers implements AutoCloseable {
     /** How many segments were rolled up before they could be sent, and have yet to arrive with their roll. */
     private final AtomicLong skipped = new AtomicLong();
 
-    StoreWorkers(StoreRoute route, Bases source, JournalIntervals intervals) {
+    /** The finished chains that the store had whole at the last comparison. */
+    private volatile Set<ChainId> delivered = Set.of();
+
+    StoreWorkers(StoreRoute route, Bases source, JournalIntervals intervals, Runnable onCompared) {
         this.store = route.folder().id();
         this.uploader = new SegmentUploader(route, source.journal());
         var mirror = new StoreMirror(route, uploader, source);
@@ -37,8 +43,10 @@ final class StoreWorkers implements AutoCloseable {
         this.rolls = new RetryingWorker(
                 () -> {
                     long covered = skipped.get();
-                    mirror.compare(segments::ask, Expiry.at(source.clock().instant(), intervals));
+                    delivered = mirror.compare(
+                            segments::ask, Expiry.at(source.clock().instant(), intervals));
                     skipped.addAndGet(-covered);
+                    onCompared.run();
                 },
                 intervals.upkeep(),
                 new Retry("Keeping the chains in the store " + store, pause, reporter));
@@ -68,6 +76,10 @@ final class StoreWorkers implements AutoCloseable {
     private void oweARoll() {
         skipped.incrementAndGet();
         sendRolls();
+    }
+
+    boolean has(Chain chain) {
+        return delivered.contains(chain.id());
     }
 
     void sendRolls() {

@@ -25,6 +25,7 @@ class DiskBudgetTest {
     private final Script script = new Script(new StoresConfig()).unseen("/ballast", "x".repeat(2 << 20));
     private long free = 1 << 30;
     private long minutes;
+    private boolean isInEveryStore = true;
 
     private DiskBudget budget(Distro distro, Optional<Long> maxSize) {
         var reserve =
@@ -33,7 +34,9 @@ class DiskBudgetTest {
     }
 
     private List<Long> dropped(DiskBudget budget) {
-        return budget.plan(script.chains()).drop().stream().map(Chain::number).toList();
+        return budget.plan(script.chains(), _ -> isInEveryStore).drop().stream()
+                .map(Chain::number)
+                .toList();
     }
 
     private static boolean pauses(DiskBudget budget) {
@@ -47,6 +50,19 @@ class DiskBudgetTest {
         assertThat(dropped(budget(Distro.ETCD, Optional.empty()))).isEmpty();
         assertThat(dropped(budget(Distro.ETCD, Optional.of(5 * MIB)))).containsExactly(1L, 2L);
         assertThat(dropped(budget(Distro.ETCD, Optional.of(MIB)))).containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
+    void aChainThatAStoreHasYetToGetWaitsForAWhileUnlessItTakesTheRoomOfARestore() {
+        script.begin(0, "").rotate(1);
+        isInEveryStore = false;
+        DiskBudget budget = budget(Distro.ETCD, Optional.of(MIB));
+
+        assertThat(dropped(budget)).isEmpty();
+        minutes = 16;
+        assertThat(dropped(budget)).containsExactly(1L);
+        free = 103 * MIB;
+        assertThat(dropped(budget(Distro.ETCD, Optional.empty()))).containsExactly(1L);
     }
 
     @Test
@@ -130,11 +146,11 @@ class DiskBudgetTest {
         script.put(1, "/noise", Base64.getEncoder().encodeToString(noise)).seal();
 
         assertThat(budget(Distro.ETCD, Optional.of(20 * MIB))
-                        .plan(script.chains())
+                        .plan(script.chains(), _ -> isInEveryStore)
                         .endNewest())
                 .isFalse();
         assertThat(budget(Distro.ETCD, Optional.of(10 * MIB))
-                        .plan(script.chains())
+                        .plan(script.chains(), _ -> isInEveryStore)
                         .endNewest())
                 .isTrue();
     }
