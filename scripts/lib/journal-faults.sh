@@ -76,7 +76,7 @@ roll_up_and_kill() {
   writer=$!
   kill_at_roll
   rm "$SANDBOX/trickling"
-  wait $writer
+  await_end $writer
   note_states
   note_rolls
   count "kills at a $AIM_KIND roll in $AIM_STORE"
