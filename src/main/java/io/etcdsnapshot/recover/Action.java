@@ -1,5 +1,6 @@
 package io.etcdsnapshot.recover;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -45,5 +46,12 @@ record Action(Work work, Fate planned, List<Subject> holders, List<Subject> need
 
     Stream<Subject> companions() {
         return Stream.of(holders, needs, brings).flatMap(List::stream);
+    }
+
+    /** Those of its companions that the API server says it lacks. */
+    Stream<Subject> missedBy(Failure refusal) {
+        return companions()
+                .filter(each -> refusal.problem().contains('"' + each.name() + "\" not found")
+                        || refusal.problem().contains(" " + each.name() + " was found"));
     }
 }

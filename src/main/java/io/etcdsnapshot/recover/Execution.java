@@ -45,6 +45,7 @@ final class Execution {
     private final Reporter reporter;
     private final SequencedMap<Subject, Action> plan = new LinkedHashMap<>();
     private final Map<Subject, Fate> fates = new ConcurrentHashMap<>();
+    private final AdmissionLag admission = new AdmissionLag();
     /** What has been written before its owners, and for each owner, what waits for it. */
     private final Set<Subject> ownerless = ConcurrentHashMap.newKeySet();
 
@@ -140,7 +141,7 @@ final class Execution {
                 action.subject(), Fate.failed(action.subject(), Failure.of("it was being written when the run ended")));
         Candidate candidate = candidateOf(action.subject());
         var writer = new ObjectWriter(candidate);
-        ObjectWriter.Written written = write(action, writer);
+        ObjectWriter.Written written = admission.outlast(action, () -> write(action, writer));
         if (written.live().isEmpty()) {
             return written.fate();
         }
@@ -177,11 +178,7 @@ final class Execution {
             return write(action, new ObjectWriter(candidateOf(action.subject())))
                     .fate();
         } catch (Failure e) {
-            boolean lacksWhatIsComing = action.companions()
-                    .filter(this::isCreated)
-                    .anyMatch(each -> e.problem().contains('"' + each.name() + "\" not found")
-                            || e.problem().contains(" " + each.name() + " was found"));
-            if (lacksWhatIsComing
+            if (action.missedBy(e).anyMatch(this::isCreated)
                     || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {
                 return untried;
             }

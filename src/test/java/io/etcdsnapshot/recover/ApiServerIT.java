@@ -27,6 +27,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -96,6 +97,43 @@ class ApiServerIT {
         assertThat(managersOf("applied", "cm/a")).containsExactly("gitops");
         assertThat(managersOf("applied", "secret/plain")).containsExactly("kubectl-client-side-apply");
         apply("applied", "gitops", map.formatted("three")).succeeded();
+    }
+
+    @Test
+    void aPodWaitsUntilTheServersCacheHasTheClassThatWasJustCreated() {
+        CLUSTER.create(
+                "lagging",
+                "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: late}, value: 9}",
+                "{apiVersion: v1, kind: ServiceAccount, metadata: {name: own}}");
+        Programs.await(
+                "the class",
+                () -> apply(
+                                        "lagging",
+                                        "test",
+                                        "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {serviceAccountName: own, priorityClassName: late, containers: [{name: a, image: a}]}}")
+                                .exit()
+                        == 0);
+        String snapshot = CLUSTER.save();
+        CLUSTER.delete("lagging", "pod/a", "pc/late");
+        var attempts = new AtomicInteger();
+        HttpProxy.Reply refusal = HttpProxy.Reply.of(403, """
+                {"apiVersion":"v1","kind":"Status","status":"Failure","reason":"Forbidden","code":403,
+                 "message":"pods \\"a\\" is forbidden: no PriorityClass with name late was found"}""");
+        HttpProxy.Script lagging = (request, server) -> request.method().equals("POST")
+                        && request.uri().getPath().endsWith("/pods")
+                        && attempts.incrementAndGet() <= 3
+                ? refusal
+                : server.get();
+
+        assertThat(fates(through(lagging, snapshot, "-n=lagging").succeededCleanly()))
+                .containsEntry("PriorityClass/late", "created")
+                .containsEntry("Pod/a", "created");
+
+        // A class that was there before is no reason to wait.
+        CLUSTER.delete("lagging", "pod/a");
+        attempts.set(0);
+        through(lagging, snapshot, "-n=lagging").failed(3, "no PriorityClass with name late");
+        assertThat(attempts).hasValue(1);
     }
 
     @Test

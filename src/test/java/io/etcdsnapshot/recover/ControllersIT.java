@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.LiveCluster;
+import io.etcdsnapshot.testbed.Programs;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -391,6 +392,17 @@ class ControllersIT {
         CLUSTER.create(
                 "pods", "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: urgent}, value: 9}");
         CLUSTER.await("pods", "sa/default", "/kind", "ServiceAccount");
+        Programs.await(
+                "the class to be admitted",
+                () -> CLUSTER.kubectl(
+                                        "pods",
+                                        "run",
+                                        "a",
+                                        "--image=a",
+                                        "--dry-run=server",
+                                        "--overrides={\"spec\":{\"priorityClassName\":\"urgent\"}}")
+                                .exit()
+                        == 0);
         CLUSTER.create(
                 "pods",
                 "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {priorityClassName: urgent, containers: [{name: a, image: a}]}}",
