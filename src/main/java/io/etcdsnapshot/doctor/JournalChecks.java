@@ -2,6 +2,7 @@ package io.etcdsnapshot.doctor;
 
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.journal.read.Coverage;
+import io.etcdsnapshot.journal.read.LagLimit;
 import io.etcdsnapshot.journal.write.DiskReserve;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.text.Text;
@@ -42,7 +43,7 @@ public record JournalChecks(
         String state = store.lag()
                 .map(lag -> "it reaches to " + Text.duration(lag.truncatedTo(ChronoUnit.SECONDS)) + " ago")
                 .orElse("nothing of this cluster can be recovered from it");
-        return store.isBehind(Coverage.MOST_LAG)
+        return store.isBehind(LagLimit.USUAL)
                 ? Finding.fail(
                         check,
                         "the journal in " + store.location() + " is not current: " + state + "; " + SEE_THE_LOG

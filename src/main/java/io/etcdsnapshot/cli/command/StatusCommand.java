@@ -16,6 +16,7 @@ import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.journal.read.Coverage;
+import io.etcdsnapshot.journal.read.LagLimit;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.UnfinishedRestore;
 import io.etcdsnapshot.snapshot.StoreId;
@@ -23,7 +24,6 @@ import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -94,7 +94,7 @@ public final class StatusCommand extends MonitoredCommand {
                 .filter(Freshness::stale)
                 .forEach(each -> failures.add(each.failure().orElseGet(() -> stale(each, call.settings()))));
         List<Coverage> journal = call.wiring().coverage(wanted);
-        failures.addAll(behind(journal));
+        failures.addAll(new LagLimit(maxLag).breaches(journal));
         if (journal.isEmpty() && maxLag.isEmpty()) {
             stores.stream()
                     .filter(each -> each.failure().isEmpty())
@@ -131,31 +131,6 @@ public final class StatusCommand extends MonitoredCommand {
                 .put("maxAgeSeconds", maxAge.toSeconds())
                 .set("stores", Json.array(stores, StatusCommand::json));
         return journal.isEmpty() ? json : json.set("journal", Json.array(journal, JournalReport::json));
-    }
-
-    private List<Failure> behind(List<Coverage> journal) {
-        Duration limit = maxLag.orElse(Coverage.MOST_LAG);
-        String cure = "check `systemctl status etcd-snapshot-journal`, and run `etcd-snapshot doctor`"
-                + (maxLag.isEmpty() ? "; if you have stopped the journal for good, set max-lag to 0" : "");
-        if (limit.isZero()) {
-            return List.of();
-        } else if (journal.isEmpty() && maxLag.isPresent()) {
-            return List.of(Failure.of("there is no journal, though --max-lag is set", cure));
-        }
-        return journal.stream()
-                .filter(store -> maxLag.isPresent() ? store.isBehind(limit) : store.isOverdue(limit))
-                .map(store -> store.failure()
-                        .orElseGet(() -> Failure.of(
-                                "the journal in the store " + store.store()
-                                        + store.lag()
-                                                .map(lag -> " is " + Text.duration(lag.truncatedTo(ChronoUnit.SECONDS))
-                                                        + " behind, against a limit of " + Text.duration(limit))
-                                                .orElse(" holds nothing of this cluster"),
-                                store.lag().isPresent() || store.store().equals(StoreId.LOCAL)
-                                        ? cure
-                                        : "restart the journal if that store is new, or give it `no-journal: true`; otherwise "
-                                                + cure)))
-                .toList();
     }
 
     private Failure stale(Freshness store, Settings settings) {

@@ -53,8 +53,6 @@ public record Coverage(
         List<String> otherClusters,
         Optional<String> suspicion,
         Optional<Failure> failure) {
-    /** An idle cluster's stores are up to {@link Period#IDLE_INTERVAL} behind, and may miss a turn. */
-    public static final Duration MOST_LAG = Duration.ofMinutes(15);
 
     /** One for each store that takes the journal, or none if there is no journal. */
     public static List<Coverage> of(
@@ -152,7 +150,7 @@ public record Coverage(
     }
 
     /** As {@link #isBehind}, but only where a journal is in use. One that has just begun is given that long to get there. */
-    public boolean isOverdue(Duration limit) {
+    boolean isOverdue(Duration limit) {
         return failure.isPresent()
                 || lag.or(() -> awaited)
                         .filter(behind -> behind.compareTo(limit) > 0)
