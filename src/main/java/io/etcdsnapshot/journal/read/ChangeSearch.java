@@ -41,7 +41,6 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -64,6 +63,8 @@ public final class ChangeSearch {
                     revision, time, late, store, new Revision.Effect(effect.key(), Optional.empty(), effect.version()));
         }
     }
+
+    private record Listed(JournalFolder folder, SegmentFile file) {}
 
     private record Source(JournalFolder folder, List<SegmentFile> newestFirst) {}
 
@@ -240,30 +241,22 @@ public final class ChangeSearch {
         return false;
     }
 
-    /** By their times, but each journal's as it wrote them, whatever its clock has done. */
-    private List<Map.Entry<JournalFolder, SegmentFile>> inOrder(List<Map.Entry<JournalFolder, SegmentFile>> files) {
-        record Dated(Instant time, Map.Entry<JournalFolder, SegmentFile> file) {}
-        Function<SegmentFile, Chain> chainOf = file -> requireNonNull(chains.get(file.chain()));
-        var latest = new HashMap<String, Instant>();
-        return files.stream()
-                .sorted(Map.Entry.comparingByValue(
-                        comparingLong((SegmentFile file) -> chainOf.apply(file).number())
-                                .thenComparingLong(file -> file.name().last())))
-                .map(each -> new Dated(
-                        latest.merge(
-                                chainOf.apply(each.getValue()).journal(),
-                                each.getValue().name().until(),
-                                BinaryOperator.maxBy(naturalOrder())),
-                        each))
-                .sorted(comparing(Dated::time))
-                .map(Dated::file)
+    private List<Listed> oldestFirst(List<Listed> files) {
+        return WrittenOrder.of(
+                        files.stream()
+                                .sorted(comparingLong(each -> each.file().name().last()))
+                                .toList(),
+                        each -> requireNonNull(chains.get(each.file().chain())),
+                        each -> each.file().name().until())
+                .stream()
+                .map(WrittenOrder.Dated::part)
                 .toList();
     }
 
     /** The segments to read, newest first, in batches of one store. */
     private List<Source> sources(Instant from, Instant to) {
         var taken = new ArrayList<Span>();
-        var files = new ArrayList<Map.Entry<JournalFolder, SegmentFile>>();
+        var files = new ArrayList<Listed>();
         for (Span span : Span.longestOf(spans).stream()
                 .sorted(comparing((Span each) -> !each.chain().folder().isOnDisk())
                         .thenComparing(each -> each.chain().folder().id()))
@@ -274,16 +267,16 @@ public final class ChangeSearch {
                     .filter(file -> alike.stream()
                             .noneMatch(other -> other.has(file.name().from())
                                     && other.has(file.name().to())))
-                    .forEach(file -> files.add(Map.entry(span.chain().folder(), file)));
+                    .forEach(file -> files.add(new Listed(span.chain().folder(), file)));
             taken.add(span);
         }
 
         var sources = new ArrayList<Source>();
-        for (Map.Entry<JournalFolder, SegmentFile> each : inOrder(files).reversed()) {
-            if (sources.isEmpty() || !sources.getLast().folder().equals(each.getKey())) {
-                sources.add(new Source(each.getKey(), new ArrayList<>()));
+        for (Listed each : oldestFirst(files).reversed()) {
+            if (sources.isEmpty() || !sources.getLast().folder().equals(each.folder())) {
+                sources.add(new Source(each.folder(), new ArrayList<>()));
             }
-            sources.getLast().newestFirst().add(each.getValue());
+            sources.getLast().newestFirst().add(each.file());
         }
         return sources;
     }

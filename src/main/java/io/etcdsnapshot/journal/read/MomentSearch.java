@@ -1,7 +1,6 @@
 package io.etcdsnapshot.journal.read;
 
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.journal.format.Chain;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -32,22 +30,15 @@ final class MomentSearch {
     private final Point point;
 
     MomentSearch(List<Span> spans, Point point) {
-        // Each journal's chains count in the order in which it began them, whatever its clock has done.
-        var latest = new HashMap<String, Instant>();
         var begun = new HashMap<ChainId, Instant>();
-        spans.stream()
-                .sorted(comparing(Span::chain, Chain.OLDEST_FIRST))
-                .forEach(span -> begun.put(
-                        span.chain().id(),
-                        latest.merge(
-                                span.chain().journal(), span.base().time(), BinaryOperator.maxBy(naturalOrder()))));
+        WrittenOrder.of(spans, Span::chain, span -> span.base().time())
+                .forEach(dated -> begun.put(dated.part().chain().id(), dated.time()));
         this.newestFirst = spans.stream()
                 .sorted(comparing((Span span) ->
                                 requireNonNull(begun.get(span.chain().id())))
                         .thenComparingLong(span -> span.chain().number())
                         .reversed()
-                        // Of a fork, the course that was cut off saw the time in which the other only seems to have
-                        // been idle.
+                        // Of a fork, the course that was cut off saw the time in which the other only seems idle.
                         .thenComparing(Span::end))
                 .toList();
         this.point = point;
