@@ -108,16 +108,17 @@ public record SealedFile(
             return Optional.empty();
         }
         var tally = new Tally();
-        Format.Writer<Long> source = out -> {
-            try (InputStream in = found.get()) {
-                return in.transferTo(new Tee(out, tally));
-            }
-        };
-        byte[] stored = written(
-                Recipients.largestSize(size),
-                recipients.isPresent() ? out -> recipients.get().encrypt(out, source) : source);
-        if (!tally.digest().sha256().startsWith(sum)) {
-            throw damaged(mismatch());
+        byte[] stored;
+        try (InputStream in = found.get()) {
+            Format.Writer<Long> source = out -> in.transferTo(new Tee(out, tally));
+            stored = written(
+                    Recipients.largestSize(size),
+                    recipients.isPresent() ? out -> recipients.get().encrypt(out, source) : source);
+            requireSum(in, tally);
+        } catch (Damaged e) {
+            throw damaged(e);
+        } catch (IOException e) {
+            throw Failure.cannot("read", folder.location(path()), e);
         }
         List<Suffix> endings = terms.encrypts() ? fileName().with(Suffix.AGE).suffixes() : suffixes;
         return Optional.of(store(other, chain, tier, name, endings, stored));
@@ -194,12 +195,8 @@ public record SealedFile(
     private void requireSum(InputStream rest, Tally tally) throws IOException {
         rest.transferTo(OutputStream.nullOutputStream());
         if (!tally.digest().sha256().startsWith(sum)) {
-            throw mismatch();
+            throw new Damaged("its stored bytes do not match the SHA-256 in its name");
         }
-    }
-
-    private static Damaged mismatch() {
-        return new Damaged("its stored bytes do not match the SHA-256 in its name");
     }
 
     private Damaged damaged(Damaged cause) {

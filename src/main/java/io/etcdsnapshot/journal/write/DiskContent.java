@@ -32,17 +32,16 @@ final class DiskContent {
         chain.segments().forEach(file -> byLast.put(file.name().last(), file));
     }
 
-    /** Removes those of a chain's files, here or in a store, that the disk is shown to have in a roll. Returns whether that was all of them. */
-    boolean removeHeld(Chain from, List<SealedFile> files) {
+    /** Removes those of a chain's superseded files, here or in a store, that the disk is shown to have in a roll. */
+    void removeHeld(Chain from) {
         List<SealedFile> held =
-                files.stream().filter(file -> holds(file.name())).toList();
+                from.superseded().stream().filter(file -> holds(file.name())).toList();
         if (!held.isEmpty()) {
             from.removeRolledUp(held);
         }
-        return held.size() == files.size();
     }
 
-    private boolean holds(SegmentName name) {
+    boolean holds(SegmentName name) {
         return idsAround(name).filter(ids -> ids.contains(name.id())).isPresent();
     }
 

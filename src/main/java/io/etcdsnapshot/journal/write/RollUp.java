@@ -31,7 +31,7 @@ final class RollUp {
     boolean run(List<Chain> oldestFirst) {
         boolean rolled = false;
         for (Chain chain : oldestFirst.reversed()) {
-            var _ = new DiskContent(journal, chain).removeHeld(chain, chain.superseded());
+            new DiskContent(journal, chain).removeHeld(chain);
             rolled |= rollUp(chain, JournalDisk.isFinished(chain, oldestFirst));
         }
         return rolled;
@@ -78,12 +78,13 @@ final class RollUp {
     private Chain replace(Chain before, List<SealedFile.Checked> parts, Tier tier) {
         SealedFile roll = SealedFile.roll(parts, tier);
         Chain chain = before.with(List.of(roll));
-        if (!new DiskContent(journal, chain)
-                .removeHeld(chain, parts.stream().map(SealedFile.Checked::file).toList())) {
+        List<SealedFile> files = parts.stream().map(SealedFile.Checked::file).toList();
+        if (!files.stream().map(SealedFile::name).allMatch(new DiskContent(journal, chain)::holds)) {
             // It would hide its parts.
             journal.folder().remove(roll.path());
             throw Failure.of(journal.folder().location(roll.path()) + " could not be read back", "check the disk");
         }
+        chain.removeRolledUp(files);
         return chain;
     }
 }

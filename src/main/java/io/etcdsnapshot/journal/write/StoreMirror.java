@@ -136,7 +136,7 @@ final class StoreMirror {
         for (Chain chain : own) {
             Optional.ofNullable(kept.get(chain.id()))
                     .filter(not(Chain::isForked))
-                    .ifPresent(twin -> new DiskContent(journal, chain).removeHeld(twin, twin.superseded()));
+                    .ifPresent(new DiskContent(journal, chain)::removeHeld);
         }
     }
 
