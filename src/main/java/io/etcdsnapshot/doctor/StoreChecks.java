@@ -1,13 +1,12 @@
 package io.etcdsnapshot.doctor;
 
-import static java.util.Objects.requireNonNull;
-
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.Inodes;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.StoreFormat;
@@ -63,11 +62,7 @@ public record StoreChecks(Stores stores, Headroom headroom, Supplier<Optional<Ke
 
     /** The default directory is made by the first save. */
     private Path nearestExisting() {
-        Path path = stores.local().directory();
-        while (Files.notExists(path)) {
-            path = requireNonNull(path.getParent());
-        }
-        return path;
+        return Trees.nearest(stores.local().directory());
     }
 
     List<Finding> remote() {

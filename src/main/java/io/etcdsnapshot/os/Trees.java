@@ -132,8 +132,6 @@ public final class Trees {
         }
     }
 
-    private Trees() {}
-
     /** Whether two paths lie, or would lie, on one file system. It is taken to be so unless it is known not to be. */
     public static boolean mayShareADisk(Path one, Path other) {
         try {
@@ -142,4 +140,6 @@ public final class Trees {
             return true;
         }
     }
+
+    private Trees() {}
 }

@@ -7,9 +7,9 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Descriptor;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -33,11 +33,8 @@ public record ScratchSpace(List<Path> directories, Headroom headroom) {
 
     /** Room that a spool must leave on one disk, for a local copy that is still growing there. */
     public record Claim(Path directory, LongSupplier bytes) {
-        long on(Path other) throws IOException {
-            return bytes.getAsLong() > 0
-                            && Files.getAttribute(directory, "unix:dev").equals(Files.getAttribute(other, "unix:dev"))
-                    ? bytes.getAsLong()
-                    : 0;
+        long on(Path other) {
+            return Trees.mayShareADisk(directory, other) ? Math.max(0, bytes.getAsLong()) : 0;
         }
     }
 
@@ -109,11 +106,7 @@ public record ScratchSpace(List<Path> directories, Headroom headroom) {
     }
 
     private long room(Path directory, Optional<Claim> claim) {
-        try {
-            long claimed = claim.isPresent() ? claim.get().on(directory) : 0;
-            return directory.toFile().getUsableSpace() - headroom.on(directory) - claimed - MARGIN;
-        } catch (IOException e) {
-            return -1;
-        }
+        long claimed = claim.map(known -> known.on(directory)).orElse(0L);
+        return directory.toFile().getUsableSpace() - headroom.on(directory) - claimed - MARGIN;
     }
 }

@@ -64,10 +64,7 @@ public class JournalFolder {
     public boolean exists() {
         try {
             site.place().admit(PlaceCheck.Use.READ);
-            return !isOnDisk()
-                    || folder.stat("")
-                            .filter(blob -> blob.kind() == Blob.Kind.FOLDER)
-                            .isPresent();
+            return !isOnDisk() || directory().isPresent();
         } catch (Failure e) {
             if (Causes.include(e, AccessDeniedException.class)) {
                 return false;
@@ -78,11 +75,11 @@ public class JournalFolder {
 
     /** Of a directory, when a file was last made or removed directly in it. Empty if it is not there, or is closed to us. */
     public Optional<Instant> lastChanged() {
-        return Attempt.of(() -> folder.stat(""))
-                .value()
-                .flatMap(found -> found)
-                .filter(blob -> blob.kind() == Blob.Kind.FOLDER)
-                .map(Blob::modified);
+        return Attempt.of(this::directory).value().orElseGet(Optional::empty).map(Blob::modified);
+    }
+
+    private Optional<Blob> directory() {
+        return folder.stat("").filter(blob -> blob.kind() == Blob.Kind.FOLDER);
     }
 
     /**
