@@ -87,7 +87,13 @@ class ReconcileOperationIT {
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),
                 new JournalChecks(
                         new JournalDirectory(Path.of("/nonexistent"), "n1", bench.clock, bench.reports),
-                        new DiskReserve(Path.of("/nonexistent"), () -> 0, 0, bench.headroom, Distro.K3S, true),
+                        new DiskReserve(
+                                Path.of("/nonexistent"),
+                                () -> 0,
+                                0,
+                                bench.headroom,
+                                Distro.K3S,
+                                DiskReserve.Neighbour.SNAPSHOTS),
                         bench.stores,
                         List::of),
                 new ClusterChecks(RecordKeeping.ON, "n1", cluster, records, reconcile, bench.clock));

@@ -5,12 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
+import io.etcdsnapshot.journal.write.FreeSpaceWatch.Free;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.text.Text;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +19,6 @@ import java.util.stream.LongStream;
 
 /** Holds the journal to its size and to the room on its disk. The follower asks it whether it may write, and the upkeep what must go. */
 public final class DiskBudget {
-    /** A save or a restore takes, for a while, the room that is kept for it. That must cost no chain, least of all the one that it reads. */
-    private static final Duration PASSING = Duration.ofMinutes(15);
-
-    /** The same, once the next save would not fit. */
-    private static final Duration BRIEF = Duration.ofMinutes(2);
 
     /** For the changes that arrive while a chain is being dropped, and for a roll beside its parts. */
     private static final long SLACK = 2 * RollPlan.LARGE;
@@ -40,11 +33,21 @@ public final class DiskBudget {
      * @param why as a clause that can follow "because"
      * @param endNewest whether a new chain should begin, so that this one can go in its turn
      * @param pastLimit whether it stays past its size all the same
+     * @param costsASave whether a save has long lacked just the room that the {@link Expiry#current} chains take
      */
-    record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit) {}
+    record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit, boolean costsASave) {}
 
-    /** The free space and the journal's size, together. */
-    private record Sample(long nanoTime, long capacity) {}
+    /** In bytes, of etcd's database and of the newest base, which is compressed. */
+    private record Sizes(long database, long base) {}
+
+    /**
+     * How the disk stands.
+     *
+     * @param wanted the free space below which chains go
+     * @param lacking how much is to be freed
+     * @param urgent how much of that cannot wait for a store
+     */
+    private record Shortage(long wanted, long lacking, long urgent) {}
 
     /**
      * What the last plan went by, and what it found.
@@ -58,8 +61,7 @@ public final class DiskBudget {
     private final Optional<Long> maxSize;
     private final LongSupplier nanoTime;
 
-    /** The highest first. One that a later sample has reached is of no more use. */
-    private final Deque<Sample> samples = new ArrayDeque<>();
+    private final FreeSpaceWatch watch;
 
     /** The chains that should have gone, but that a store has yet to get. */
     private final Map<ChainId, Long> waitingSince = new HashMap<>();
@@ -72,6 +74,7 @@ public final class DiskBudget {
         this.reserve = reserve;
         this.maxSize = maxSize;
         this.nanoTime = nanoTime;
+        this.watch = new FreeSpaceWatch(nanoTime);
     }
 
     /** For our own bases and scratch files. */
@@ -106,41 +109,72 @@ public final class DiskBudget {
     }
 
     /**
-     * It is for one thread.
+     * It is for one thread at a time.
      *
      * @param isInEveryStore false of a chain that would leave a gap in some store if it went now
      */
     Plan plan(List<Chain> oldestFirst, Predicate<Chain> isInEveryStore) {
         long size = sizeOf(oldestFirst);
-        long free = reserve.free();
-        sample(free + size);
-        long steadyFree = highestWithin(PASSING) - size;
-        long recentFree = highestWithin(BRIEF) - size;
+        Free free = watch.observe(reserve.free(), size);
+        Sizes sizes = sizesBy(oldestFirst);
+        List<Chain> expendable = Expiry.expendable(oldestFirst);
+        Shortage shortage = shortage(free, sizes, sizeOf(expendable));
+        long limit = maxSize.orElseGet(reserve::usualLimit);
+        long excess = Math.max(shortage.lacking(), size - limit);
+        List<Chain> drop = choose(expendable, excess, shortage.urgent(), isInEveryStore);
+        long freed = sizeOf(drop);
+        last = new Outlook(
+                free.now(),
+                sizes.database(),
+                shortage.wanted(),
+                free.steady() + freed < reserve.full(sizes.database(), sizes.database()));
+
+        // Four chains fit in what it may take, so that it loses a quarter of its reach at a time.
+        long largest = Math.max(Math.max(SMALLEST_CHAIN, sizes.base()), (size - excess) / 4);
+        boolean endNewest = !oldestFirst.isEmpty()
+                && (oldestFirst.getLast().size() - sizes.base() > largest
+                        // A new base makes the newest moments small enough to be restored here.
+                        || (shortage.wanted() - free.recent() > freed && changes > Math.max(SLACK, sizes.database())));
+        return new Plan(
+                drop,
+                shortage.lacking() == excess
+                        ? "its disk is short of room"
+                        : "the journal is past its journal-max-size of " + Text.bytes(limit),
+                endNewest,
+                size - sizeOf(expendable) > limit && !endNewest,
+                free.isSettled() && costsASave(sizeOf(Expiry.current(oldestFirst)), free.steady() + freed, sizes));
+    }
+
+    /** Until etcd has answered, the newest base tells the database's size. */
+    private Sizes sizesBy(List<Chain> oldestFirst) {
         Optional<Chain.Base> base = oldestFirst.reversed().stream()
                 .flatMap(chain -> chain.usableBase().stream())
                 .findFirst();
-        long baseSize = base.map(known -> known.copy().size()).orElse(0L);
-        long database = databaseSize > 0
-                ? databaseSize
-                : base.flatMap(known -> known.stored().summary())
-                        .map(known -> known.fingerprint().database().size())
-                        .orElse(0L);
-        List<Chain> expendable = Expiry.expendable(oldestFirst);
-        long needed = reserve.full(database, database);
-        // Where others have filled the disk so far that no chain would bring it back, those go only for a save and a
-        // restore.
-        DiskReserve aim = steadyFree + sizeOf(expendable) >= needed ? reserve : reserve.withoutKubelet();
-        long wanted = aim.full(database, database + changes) + baseSize + SLACK;
+        return new Sizes(
+                databaseSize > 0
+                        ? databaseSize
+                        : base.flatMap(known -> known.stored().summary())
+                                .map(known -> known.fingerprint().database().size())
+                                .orElse(0L),
+                base.map(known -> known.copy().size()).orElse(0L));
+    }
+
+    /** Where others have filled the disk so far that no chain would bring it back, the kubelet's share is given up. */
+    private Shortage shortage(Free free, Sizes sizes, long expendable) {
+        long database = sizes.database();
+        DiskReserve aim =
+                free.steady() + expendable >= reserve.full(database, database) ? reserve : reserve.withoutKubelet();
+        long wanted = aim.full(database, database + changes) + sizes.base() + SLACK;
         long urgent = LongStream.of(
-                        aim.full(database, database) - steadyFree,
-                        aim.least(database) - recentFree,
-                        aim.least(0) - free)
+                        aim.full(database, database) - free.steady(),
+                        aim.least(database) - free.recent(),
+                        aim.least(0) - free.now())
                 .max()
                 .orElseThrow();
-        long lacking = Math.max(wanted - steadyFree, urgent);
-        long limit = maxSize.orElseGet(reserve::usualLimit);
-        long excess = Math.max(lacking, size - limit);
+        return new Shortage(wanted, Math.max(wanted - free.steady(), urgent), urgent);
+    }
 
+    private List<Chain> choose(List<Chain> expendable, long excess, long urgent, Predicate<Chain> isInEveryStore) {
         waitingSince.keySet().retainAll(expendable.stream().map(Chain::id).collect(toSet()));
         var drop = new ArrayList<Chain>();
         for (Chain chain : expendable) {
@@ -149,42 +183,19 @@ public final class DiskBudget {
             }
             drop.add(chain);
         }
-        last = new Outlook(free, database, wanted, steadyFree + sizeOf(drop) < needed);
-        // Four chains fit in what it may take, so that it loses a quarter of its reach at a time.
-        long largest = Math.max(Math.max(SMALLEST_CHAIN, baseSize), (size - excess) / 4);
-        boolean endNewest = !oldestFirst.isEmpty()
-                && (oldestFirst.getLast().size() - baseSize > largest
+        return drop;
+    }
 
-                        // A new base makes the newest moments small enough to be restored here.
-                        || (wanted - recentFree > sizeOf(drop) && changes > Math.max(SLACK, database)));
-        return new Plan(
-                drop,
-                lacking == excess
-                        ? "its disk is short of room"
-                        : "the journal is past its journal-max-size of " + Text.bytes(limit),
-                endNewest,
-                size - sizeOf(expendable) > limit && !endNewest);
+    /** The next save may be plain or compressed. */
+    private boolean costsASave(long taken, long free, Sizes sizes) {
+        return LongStream.of(sizes.database(), sizes.base())
+                .anyMatch(save -> reserve.refusesSave(save, free) && !reserve.refusesSave(save, free + taken));
     }
 
     /** A store that is down must not keep the journal past its size for good. */
     private boolean mayWait(Chain chain) {
         long now = nanoTime.getAsLong();
-        return now - waitingSince.computeIfAbsent(chain.id(), _ -> now) < PASSING.toNanos();
-    }
-
-    private void sample(long capacity) {
-        long now = nanoTime.getAsLong();
-        samples.removeIf(old -> old.capacity() <= capacity || now - old.nanoTime() > PASSING.toNanos());
-        samples.add(new Sample(now, capacity));
-    }
-
-    private long highestWithin(Duration time) {
-        long now = samples.getLast().nanoTime();
-        return samples.stream()
-                .filter(each -> now - each.nanoTime() <= time.toNanos())
-                .findFirst()
-                .orElseThrow()
-                .capacity();
+        return now - waitingSince.computeIfAbsent(chain.id(), _ -> now) < FreeSpaceWatch.PASSING.toNanos();
     }
 
     private static long sizeOf(List<Chain> chains) {

@@ -10,16 +10,34 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 
 /**
  * The free space that the journal must leave on its disk.
  *
  * @param total the disk's size, or 0 if its file system reports none
- * @param isShared whether the snapshots or etcd's data lie on that disk too
  */
 public record DiskReserve(
-        Path directory, LongSupplier usable, long total, Headroom usual, Distro distro, boolean isShared) {
+        Path directory, LongSupplier usable, long total, Headroom usual, Distro distro, Neighbour neighbour) {
+    /** What else lies on that disk. */
+    public enum Neighbour {
+        NONE,
+        ETCD,
+        /** With or without etcd's data. */
+        SNAPSHOTS;
+
+        private static Neighbour of(Path directory, Node node) {
+            if (Trees.mayShareADisk(directory, node.snapshotDir().path())) {
+                return SNAPSHOTS;
+            }
+            return node.distribution()
+                            .dataDir()
+                            .filter(data -> Trees.mayShareADisk(directory, data))
+                            .isPresent()
+                    ? ETCD
+                    : NONE;
+        }
+    }
+
     public static DiskReserve of(Settings settings) {
         Node node = settings.node();
         Path directory = settings.journalDir();
@@ -30,8 +48,11 @@ public record DiskReserve(
                 disk.getTotalSpace(),
                 settings.headroom(),
                 node.distro(),
-                Stream.concat(Stream.of(node.snapshotDir().path()), node.distribution().dataDir().stream())
-                        .anyMatch(other -> Trees.mayShareADisk(directory, other)));
+                Neighbour.of(directory, node));
+    }
+
+    private boolean isShared() {
+        return neighbour != Neighbour.NONE;
     }
 
     /** A file system that reports no sizes is taken to have room. */
@@ -41,29 +62,34 @@ public record DiskReserve(
 
     /** The default of {@code journal-max-size}. */
     long usualLimit() {
-        return isShared && total > 0 ? total / 4 : Long.MAX_VALUE / 4;
+        return isShared() && total > 0 ? total / 4 : Long.MAX_VALUE / 4;
     }
 
     /** For etcd and the kubelet. Whoever sets {@code min-free-space} knows what those need. */
     private long floor() {
-        long forKubelet = isShared && usual.configured().isEmpty() ? total / 100 * distro.percentForKubelet() : 0;
+        long forKubelet = isShared() && usual.configured().isEmpty() ? total / 100 * distro.percentForKubelet() : 0;
         return Math.max(usual.ofDisk(total), forKubelet);
     }
 
     /** The same, if the kubelet needed nothing. */
     DiskReserve withoutKubelet() {
         return new DiskReserve(
-                directory, usable, total, new Headroom(Optional.of(usual.ofDisk(total))), distro, isShared);
+                directory, usable, total, new Headroom(Optional.of(usual.ofDisk(total))), distro, neighbour);
     }
 
     /** What must be free at any instant: the floor, and room for a save. */
     long least(long databaseSize) {
-        return floor() + (isShared ? databaseSize : 0);
+        return floor() + (isShared() ? databaseSize : 0);
+    }
+
+    /** Whether a save of that size would be refused with so much free. It leaves the kubelet nothing. */
+    boolean refusesSave(long size, long free) {
+        return neighbour == Neighbour.SNAPSHOTS && free - size < usual.ofDisk(total);
     }
 
     /** With room for a restore as well. Our own scratch files may borrow that, and on a disk of its own it is for those alone. */
     public long full(long databaseSize, long momentSize) {
-        return least(databaseSize) + (isShared ? distro.roomToRestore(momentSize) : databaseSize);
+        return least(databaseSize) + (isShared() ? distro.roomToRestore(momentSize) : databaseSize);
     }
 
     /** A clause that tells why the journal pauses. */
@@ -71,7 +97,7 @@ public record DiskReserve(
         return "only " + Text.bytes(free()) + " is free in " + directory + ", and "
                 + Text.bytes(full(databaseSize, databaseSize))
                 + " must stay free for "
-                + (!isShared
+                + (!isShared()
                         ? "the next base"
                         : floor() > usual.ofDisk(total)
                                 ? "the kubelet, a save and a restore"

@@ -64,6 +64,14 @@ record Expiry(Instant cutOff, long fewest) {
                 .toList();
     }
 
+    /** The newest with a base, and those that wait for theirs. */
+    static List<Chain> current(List<Chain> chains) {
+        return chains.stream()
+                .skip(newest(chains, Chain::usableBase))
+                .filter(not(Chain::wasDropped))
+                .toList();
+    }
+
     private boolean hasOnlyOldSteps(Chain chain) {
         return chain.wasDropped()
                 && chain.steps()

@@ -2,6 +2,7 @@ package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.ClockStep;
@@ -25,6 +26,7 @@ final class JournalWorkers implements AutoCloseable {
     private final Reporter reporter;
     private final List<StoreWorkers> stores;
 
+    private final DiskUpkeep disk;
     private final RetryingWorker upkeep;
 
     /** Since the upkeep was last asked for. */
@@ -37,7 +39,7 @@ final class JournalWorkers implements AutoCloseable {
         this.stores = routes.stream()
                 .map(route -> new StoreWorkers(route, bases, intervals, this::tendDisk))
                 .toList();
-        var disk = new DiskUpkeep(bases, intervals, chain -> stores.stream().allMatch(store -> store.has(chain)));
+        this.disk = new DiskUpkeep(bases, intervals, chain -> stores.stream().allMatch(store -> store.has(chain)));
         // The budget goes by what the disk had free of late.
         Duration interval = Collections.min(List.of(intervals.upkeep(), Duration.ofMinutes(1)));
         this.upkeep = new RetryingWorker(
@@ -49,6 +51,13 @@ final class JournalWorkers implements AutoCloseable {
 
     private void tendDisk() {
         upkeep.ask();
+    }
+
+    /** As {@link DiskUpkeep#makeWayForASave}. */
+    void makeWayForASave(EtcdConnection etcd) {
+        if (disk.costsASave()) {
+            disk.makeWayForASave(etcd.standing(), etcd.keysAt(0));
+        }
     }
 
     /** As {@link DiskBudget#requireRoom}. */

@@ -114,6 +114,7 @@ public final class JournalWriter {
         if (!current) {
             throw Failure.of("etcd at " + member.endpoint() + " has no leader");
         }
+        workers.makeWayForASave(member);
         workers.requireRoom(member.status().databaseSize(), 0);
         return switch (journal.recover(workers::compare)) {
             case JournalDisk.Ended ended -> {

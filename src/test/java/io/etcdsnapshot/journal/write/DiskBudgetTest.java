@@ -28,8 +28,13 @@ class DiskBudgetTest {
     private boolean isInEveryStore = true;
 
     private DiskBudget budget(Distro distro, Optional<Long> maxSize) {
-        var reserve =
-                new DiskReserve(script.snapshots, () -> free, 1000 * MIB, new Headroom(Optional.empty()), distro, true);
+        var reserve = new DiskReserve(
+                script.snapshots,
+                () -> free,
+                1000 * MIB,
+                new Headroom(Optional.empty()),
+                distro,
+                DiskReserve.Neighbour.SNAPSHOTS);
         return new DiskBudget(reserve, maxSize, () -> TimeUnit.MINUTES.toNanos(minutes));
     }
 

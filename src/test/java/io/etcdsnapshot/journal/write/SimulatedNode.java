@@ -86,6 +86,19 @@ final class SimulatedNode {
         IntStream.range(0, OBJECTS).forEach(i -> apply(keyOf(i), configMap(i)));
     }
 
+    /** For the parts of a journal that take none. */
+    static Bases basesOn(JournalDisk disk, DiskBudget budget, Reports reports) {
+        return new Bases(
+                disk,
+                new ScratchSpace(List.of(), new Headroom(Optional.empty())),
+                budget,
+                () -> {
+                    throw new AssertionError("no base is taken from an etcd");
+                },
+                new ClockWatch(disk.folder(), Clock.systemUTC(), System::nanoTime, ""),
+                reports);
+    }
+
     /** From now on, each file goes there as soon as it is made, as it would from a running journal. */
     void sendTo(Path appendOnly) {
         var id = new StoreId("vault");
@@ -104,17 +117,12 @@ final class SimulatedNode {
                 JournalFolder.in(site),
                 new Stores(disk.folder().bases(), List.of(site.store()), Map.of(id, terms), Set.of()),
                 Optional::empty);
-        var bases = new Bases(
+        Bases bases = basesOn(
                 disk,
-                new ScratchSpace(List.of(snapshots), headroom),
                 new DiskBudget(
-                        new DiskReserve(snapshots, () -> 0, 0, headroom, Distro.ETCD, false),
+                        new DiskReserve(snapshots, () -> 0, 0, headroom, Distro.ETCD, DiskReserve.Neighbour.NONE),
                         Optional.empty(),
                         () -> 0),
-                () -> {
-                    throw new AssertionError("no base is taken from an etcd");
-                },
-                new ClockWatch(disk.folder(), clock, System::nanoTime, ""),
                 reports);
         var uploader = new SegmentUploader(route, disk);
         var mirror = new StoreMirror(route, uploader, bases);
