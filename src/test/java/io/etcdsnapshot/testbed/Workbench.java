@@ -171,7 +171,7 @@ public final class Workbench {
         public final Catalog catalog = new Catalog(stores, node, SummaryCache.of(host), false, reports);
         public final Examiner examiner;
         final OwnCluster own;
-        final ClusterChoice clusters;
+        public final ClusterChoice clusters;
         final RetentionCheck retention;
         final LockedChange change;
         final Finder finder;
