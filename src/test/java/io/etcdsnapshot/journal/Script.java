@@ -103,6 +103,10 @@ public final class Script {
                 id, BlobFolder.direct(directory), Layout.apart(store), "cp1", Clock.systemUTC(), new Reports()));
     }
 
+    public JournalFolder shareFolder() {
+        return folders.get(1);
+    }
+
     public static Instant at(double seconds) {
         return START.plusMillis(Math.round(seconds * 1000));
     }

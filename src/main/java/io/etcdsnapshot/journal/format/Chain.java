@@ -225,6 +225,10 @@ public record Chain(
         return note.map(ChainNote::number).orElse(0L);
     }
 
+    public boolean isBegun() {
+        return note.isPresent() && !segments.isEmpty();
+    }
+
     /** Empty if it is unknown. */
     public String journal() {
         return note.map(ChainNote::journal).orElse("");
@@ -265,9 +269,17 @@ public record Chain(
         }
     }
 
-    /** Whether nothing is left of it but the steps that {@link #drop} keeps. */
+    /** For the newest. Its note stays in any case, since the next chain takes its number from that. */
+    public void dropNewest() {
+        mark(folder, id.dropMark());
+        removeContent();
+    }
+
+    /** Whether nothing is left of it but what {@link #drop} or {@link #dropNewest} keeps. */
     public boolean wasDropped() {
-        return bases.isEmpty() && segments.isEmpty() && steps().findAny().isPresent();
+        return bases.isEmpty()
+                && segments.isEmpty()
+                && (steps().findAny().isPresent() || sidecars.contains(id.dropMark()));
     }
 
     private void removeContent() {

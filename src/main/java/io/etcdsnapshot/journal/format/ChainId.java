@@ -59,6 +59,10 @@ public record ChainId(String stamp, String random, String node) {
         return sidecar("forked");
     }
 
+    String dropMark() {
+        return sidecar("dropped");
+    }
+
     /** The name of a small file that tells of this chain. */
     String sidecar(String ending) {
         return this + "." + ending;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *
  * @param since when the journal first read that clock after the node had started, which is the same for all steps until the next start
  * @param number counts those steps
- * @param revision the journal's last before it
+ * @param revision the journal's last before it, or 0 if its chain had been dropped
  * @param before what the clock would have shown without it
  * @param after what it showed
  */

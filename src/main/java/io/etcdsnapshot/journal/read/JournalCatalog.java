@@ -132,9 +132,16 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
                 .flatMap(disk -> disk.chains().stream()
                         .flatMap(chain -> chain.bases().stream().map(Chain.Base::time))
                         .min(naturalOrder())
-                        .or(disk.folder()::lastChanged)
+                        .or(() -> startWithNoBase(disk))
                         .stream())
                 .findFirst();
+    }
+
+    /** One that has had to drop all its chains must not pass for one that has just begun. */
+    private static Optional<Instant> startWithNoBase(Holding disk) {
+        return disk.chains().stream().anyMatch(Chain::wasDropped)
+                ? Optional.of(Instant.EPOCH)
+                : disk.folder().lastChanged();
     }
 
     static List<Span> spansOf(List<Holding> holdings) {

@@ -33,7 +33,7 @@ public final class DiskBudget {
      * @param why as a clause that can follow "because"
      * @param endNewest whether a new chain should begin, so that this one can go in its turn
      * @param pastLimit whether it stays past its size all the same
-     * @param costsASave whether a save has long lacked just the room that the {@link Expiry#current} chains take
+     * @param costsASave whether a save has long lacked room, and would have it if the other chains went too
      */
     record Plan(List<Chain> drop, String why, boolean endNewest, boolean pastLimit, boolean costsASave) {}
 
@@ -142,7 +142,7 @@ public final class DiskBudget {
                         : "the journal is past its journal-max-size of " + Text.bytes(limit),
                 endNewest,
                 size - sizeOf(expendable) > limit && !endNewest,
-                free.isSettled() && costsASave(sizeOf(Expiry.current(oldestFirst)), free.steady() + freed, sizes));
+                costsASave(free, freed, size, sizes));
     }
 
     /** Until etcd has answered, the newest base tells the database's size. */
@@ -187,9 +187,11 @@ public final class DiskBudget {
     }
 
     /** The next save may be plain or compressed. */
-    private boolean costsASave(long taken, long free, Sizes sizes) {
-        return LongStream.of(sizes.database(), sizes.base())
-                .anyMatch(save -> reserve.refusesSave(save, free) && !reserve.refusesSave(save, free + taken));
+    private boolean costsASave(Free free, long freed, long size, Sizes sizes) {
+        return free.isSettled()
+                && LongStream.of(sizes.database(), sizes.base())
+                        .anyMatch(save -> reserve.refusesSave(save, free.steady() + freed)
+                                && !reserve.refusesSave(save, free.now() + size));
     }
 
     /** A store that is down must not keep the journal past its size for good. */

@@ -1,11 +1,10 @@
 package io.etcdsnapshot.journal.write;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.catalog.Baseline;
-import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.journal.format.Chain;
-import io.etcdsnapshot.snapshot.Summary;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,37 +74,21 @@ final class DiskUpkeep {
     }
 
     /**
-     * Gives up even the newest chain, if a save lacks just that room. It stays if etcd no longer has its data, since that save would be no
-     * substitute. This is for the thread that follows etcd, while it does not.
-     *
-     * @param keys how many etcd has now
+     * Gives up all the chains, if a save lacks their room and a store has each. An only copy never goes for a save that has yet to be
+     * made. This is for the thread that follows etcd, while it does not.
      */
-    synchronized void makeWayForASave(ClusterStanding etcd, long keys) {
+    synchronized void makeWayForASave(Predicate<Chain> isInAStore) {
         makeRoom(journal.chains());
-        List<Chain> current = Expiry.current(journal.chains());
-        if (costsASave && current.stream().allMatch(chain -> livesOn(chain, etcd, keys))) {
-            journal.startOver(current, clock.instant());
-            reporter.warn("Removed the last chain from " + journal.folder().location("")
-                    + ", because a save needs its room. Until you free some, moments can be had only from the stores.");
+        List<Chain> chains =
+                journal.chains().stream().filter(not(Chain::wasDropped)).toList();
+        if (costsASave && !chains.isEmpty() && chains.stream().allMatch(isInAStore)) {
+            // The newest goes first, so that a crash never leaves an earlier one to be continued.
+            chains.getLast().dropNewest();
+            chains.subList(0, chains.size() - 1).forEach(Chain::drop);
+            reporter.warn(
+                    "Removed the last chains from " + journal.folder().location("")
+                            + ", because a save needs their room. A store still has each. Run `etcd-snapshot save` now, and free more of the disk so that the journal can go on.");
         }
         costsASave = false;
-    }
-
-    private static boolean livesOn(Chain chain, ClusterStanding etcd, long keys) {
-        long reached = chain.segments().stream()
-                .mapToLong(file -> file.name().to())
-                .max()
-                .orElse(0);
-        var now = new Summary.State(etcd.revision(), keys);
-        return chain.note()
-                        .filter(note -> Follower.isOfOneHistory(note, reached, etcd))
-                        .isPresent()
-                && chain.usableBase().stream()
-                        .allMatch(base -> base.stored()
-                                .state()
-                                .filter(then -> new Baseline.Newest(base.copy(), then, true, () -> reached)
-                                        .lossOfKeys(now)
-                                        .isEmpty())
-                                .isPresent());
     }
 }

@@ -39,7 +39,7 @@ record Expiry(Instant cutOff, long fewest) {
         return IntStream.range(0, chains.size())
                 .filter(i -> i < firstKept
                         || (i < firstSuspectKept && isSuspect(chains.get(i)))
-                        || hasOnlyOldSteps(chains.get(i)))
+                        || (i < chains.size() - 1 && hasOnlyOldSteps(chains.get(i))))
                 .filter(i -> !isLastOfItsCluster(chains.get(i), chains.subList(i + 1, chains.size())))
                 .mapToObj(chains::get)
                 // A base that was taken while the clock stood in the past only looks old.
@@ -61,14 +61,6 @@ record Expiry(Instant cutOff, long fewest) {
                 .mapToObj(chains::get)
                 .filter(not(Chain::wasDropped))
                 .sorted(comparing(chain -> !isSuspect(chain)))
-                .toList();
-    }
-
-    /** The newest with a base, and those that wait for theirs. */
-    static List<Chain> current(List<Chain> chains) {
-        return chains.stream()
-                .skip(newest(chains, Chain::usableBase))
-                .filter(not(Chain::wasDropped))
                 .toList();
     }
 

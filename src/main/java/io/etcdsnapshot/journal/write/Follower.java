@@ -60,7 +60,10 @@ final class Follower {
         digest = lastDigest;
         ClusterStanding now = etcd.standing();
         databaseSize = now.databaseSize();
-        if (!isOfOneHistory(note, start.revision(), now)) {
+        // A restore can keep the cluster's id, and the revision may have passed ours again since.
+        if (now.id() != note.etcdCluster()
+                || now.revision() < start.revision()
+                || now.raftIndex() - now.revision() < note.raftLead()) {
             return REPLACED;
         }
         unconfirmed = digest != Revision.UNKNOWN;
@@ -77,14 +80,6 @@ final class Follower {
                 }
             }
         }
-    }
-
-    /** Whether nothing shows that etcd has been restored or replaced since a chain reached this revision. */
-    static boolean isOfOneHistory(ChainNote note, long reached, ClusterStanding now) {
-        // A restore can keep the cluster's id, and the revision may have passed ours again since.
-        return now.id() == note.etcdCluster()
-                && now.revision() >= reached
-                && now.raftIndex() - now.revision() >= note.raftLead();
     }
 
     private Optional<String> take(Watch.News news, Watch watch) {

@@ -15,7 +15,6 @@ import io.etcdsnapshot.journal.format.Span;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -71,9 +70,7 @@ public final class JournalDisk {
 
     /** Those that a store should have. */
     List<Chain> begunChains() {
-        return chains().stream()
-                .filter(chain -> chain.note().isPresent() && !chain.segments().isEmpty())
-                .toList();
+        return chains().stream().filter(Chain::isBegun).toList();
     }
 
     /** This node's chains in any store. */
@@ -102,7 +99,7 @@ public final class JournalDisk {
         if (newest.note().isEmpty()) {
             return new Ended(Optional.empty(), "the journal's notes are garbled");
         } else if (newest.wasDropped()) {
-            return new Ended(newest.note(), "its disk had no room");
+            return new Ended(newest.note(), "the node's disk had no room");
         } else if (newest.segments().isEmpty()) {
             newest.remove(); // It was never begun.
             return recover(onSealed);
@@ -158,17 +155,6 @@ public final class JournalDisk {
 
     private Sealing store(SegmentFile.Tail tail) {
         return new Sealing(tail.segment(), SealedFile.seal(folder, tail));
-    }
-
-    /** Drops the newest chains. An empty one takes their place, so that the journal can go on from where it was. */
-    void startOver(List<Chain> newest, Instant now) {
-        State before = recover(() -> {});
-        newest.forEach(Chain::drop);
-        if (before instanceof Open open) {
-            var id = ChainId.fresh(now, node);
-            note(id, open.note().next());
-            var _ = storeEmpty(id, open.next());
-        }
     }
 
     /** Of a chain that has lost something. */

@@ -2,7 +2,6 @@ package io.etcdsnapshot.journal.write;
 
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.ClockStep;
@@ -21,9 +20,11 @@ final class JournalWorkers implements AutoCloseable {
     /** How long a journal that is stopping waits for the stores. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
+    private final JournalDisk journal;
     private final DiskBudget budget;
     private final ClockWatch clock;
     private final Reporter reporter;
+    private final List<StoreRoute> routes;
     private final List<StoreWorkers> stores;
 
     private final DiskUpkeep disk;
@@ -33,9 +34,11 @@ final class JournalWorkers implements AutoCloseable {
     private long sealedBytes;
 
     JournalWorkers(Bases bases, List<StoreRoute> routes, JournalIntervals intervals) {
+        this.journal = bases.journal();
         this.budget = bases.budget();
         this.clock = bases.clock();
         this.reporter = bases.reporter();
+        this.routes = routes;
         this.stores = routes.stream()
                 .map(route -> new StoreWorkers(route, bases, intervals, this::tendDisk))
                 .toList();
@@ -54,9 +57,12 @@ final class JournalWorkers implements AutoCloseable {
     }
 
     /** As {@link DiskUpkeep#makeWayForASave}. */
-    void makeWayForASave(EtcdConnection etcd) {
+    void makeWayForASave() {
         if (disk.costsASave()) {
-            disk.makeWayForASave(etcd.standing(), etcd.keysAt(0));
+            // A full disk may have kept the tail from being sealed and sent.
+            var _ = journal.recover(this::compare);
+            disk.makeWayForASave(
+                    chain -> routes.stream().anyMatch(route -> StoreMirror.hasAllOf(route.folder(), chain)));
         }
     }
 

@@ -94,13 +94,17 @@ public final class JournalWriter {
         if (!bases.clock().hasStepped()) {
             return;
         }
-        List<Chain> chains = journal.begunChains();
+        // The stores may still have one that was dropped.
+        List<Chain> chains = journal.chains().stream()
+                .filter(chain -> chain.isBegun() || chain.wasDropped())
+                .toList();
         if (chains.isEmpty()) {
             bases.clock().forget();
         } else {
             Chain newest = chains.getLast();
-            workers.noteSteps(newest.id(), newest.segments().getLast().name().to())
-                    .ifPresent(gap -> end(newest.id(), gap));
+            long revision =
+                    newest.wasDropped() ? 0 : newest.segments().getLast().name().to();
+            workers.noteSteps(newest.id(), revision).ifPresent(gap -> end(newest.id(), gap));
         }
     }
 
@@ -114,7 +118,7 @@ public final class JournalWriter {
         if (!current) {
             throw Failure.of("etcd at " + member.endpoint() + " has no leader");
         }
-        workers.makeWayForASave(member);
+        workers.makeWayForASave();
         workers.requireRoom(member.status().databaseSize(), 0);
         return switch (journal.recover(workers::compare)) {
             case JournalDisk.Ended ended -> {

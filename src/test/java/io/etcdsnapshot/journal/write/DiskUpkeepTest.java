@@ -3,7 +3,6 @@ package io.etcdsnapshot.journal.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.distribution.Distro;
-import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.journal.Script;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.write.DiskReserve.Neighbour;
@@ -11,23 +10,23 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.testbed.Reports;
-import io.etcdsnapshot.testbed.StoresConfig;
+import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** One chain of just over 2 MiB, with 200 keys and up to revision 204, on a disk of which 100 MiB must stay free. */
+/** One chain of just over 2 MiB, on a disk of which 100 MiB must stay free. */
 class DiskUpkeepTest {
     private static final long MIB = 1 << 20;
-    private static final ClusterStanding SAME_ETCD = new ClusterStanding(1, 300, 300, 2 * MIB);
 
-    private final Script script = new Script(new StoresConfig()).unseen("/ballast", "x".repeat(2 << 20));
+    private final Script script =
+            new Script().unseen("/ballast", "x".repeat(2 << 20)).begin(0, "").tick(1, 3, "/k");
     private final Reports reports = new Reports();
     private final JournalDisk disk = new JournalDisk(
             new JournalDirectory(script.snapshots.resolve(JournalFolder.NAME), "cp1", Clock.systemUTC(), reports),
@@ -35,11 +34,6 @@ class DiskUpkeepTest {
             reports);
     private long free = 101 * MIB;
     private long minutes;
-
-    DiskUpkeepTest() {
-        IntStream.range(1, 200).forEach(i -> script.unseen("/key-" + i, "v"));
-        script.begin(0, "").tick(1, 3, "/key-1");
-    }
 
     private DiskUpkeep upkeep(Neighbour neighbour, Optional<Long> maxSize) {
         var reserve = new DiskReserve(
@@ -60,47 +54,99 @@ class DiskUpkeepTest {
         return upkeep;
     }
 
+    private void makeWay(DiskUpkeep upkeep) {
+        upkeep.makeWayForASave(chain -> StoreMirror.hasAllOf(script.shareFolder(), chain));
+    }
+
     private List<Chain.Base> bases() {
         return script.chains().stream().flatMap(chain -> chain.bases().stream()).toList();
     }
 
     @Test
-    void theLastChainGoesForASaveAndTheJournalCanGoOnWhereItWas() {
+    void theLastChainGoesForASaveAndTheJournalKeepsItsCount() {
         var before = (JournalDisk.Open) disk.recover(() -> {});
         DiskUpkeep upkeep = afterAWhile(Neighbour.SNAPSHOTS);
         assertThat(upkeep.costsASave()).isTrue();
 
-        upkeep.makeWayForASave(SAME_ETCD, 200);
+        makeWay(upkeep);
+        upkeep.run(() -> {});
 
-        assertThat(script.chains())
-                .singleElement()
-                .satisfies(chain -> assertThat(chain.size()).isLessThan(1024));
-        assertThat(reports.warnings("because a save needs its room")).hasSize(1);
-        var after = (JournalDisk.Open) disk.recover(() -> {});
-        assertThat(after.note()).isEqualTo(before.note().next());
-        assertThat(after.next().start()).isEqualTo(before.next().start());
-        assertThat(after.next().digest()).isEqualTo(before.next().digest());
+        assertThat(script.chains()).singleElement().extracting(Chain::size).isEqualTo(0L);
+        assertThat(reports.warnings("because a save needs their room")).hasSize(1);
+        assertThat(disk.recover(() -> {}))
+                .isEqualTo(new JournalDisk.Ended(Optional.of(before.note()), "the node's disk had no room"));
+        assertThat(script.run("get", "latest", "/k", "--at-revision=5")
+                        .succeeded()
+                        .out())
+                .contains("at 3");
+        script.run("verify").succeeded();
     }
 
     @Test
-    void oneThatHadEndedLeavesItsStepsOfTheClock() {
+    void statusFailsAtOnceAfterThat() {
+        makeWay(afterAWhile(Neighbour.SNAPSHOTS));
+        script.save(5);
+
+        script.run("status", "--store=local", "--max-age=9000d")
+                .failed(1, "the journal in the store local holds nothing");
+    }
+
+    @Test
+    void itLeavesItsStepsOfTheClock() {
         script.step(4, -80);
 
-        afterAWhile(Neighbour.SNAPSHOTS).makeWayForASave(SAME_ETCD, 200);
+        makeWay(afterAWhile(Neighbour.SNAPSHOTS));
 
         assertThat(bases()).isEmpty();
-        assertThat(disk.recover(() -> {})).isInstanceOf(JournalDisk.Ended.class);
         assertThat(script.chains().getFirst().steps()).hasSize(1);
     }
 
-    /** Another cluster, a wiped one, a restored one, and one whose keys were deleted. */
+    @Test
+    void aLaterStepOfTheClockStillTellsOfTheStoresChain() {
+        makeWay(afterAWhile(Neighbour.SNAPSHOTS));
+
+        script.tendUntil(() -> {
+            script.machine.stepClock(Duration.ofSeconds(1));
+            return !Script.files(script.share, "*.step").isEmpty();
+        });
+
+        assertThat(script.chains())
+                .singleElement()
+                .satisfies(chain -> assertThat(chain.steps()).isNotEmpty());
+    }
+
+    @Test
+    void whatItLeavesGoesOnceAnotherHasBegun() {
+        DiskUpkeep upkeep = afterAWhile(Neighbour.SNAPSHOTS);
+        makeWay(upkeep);
+        free = 500 * MIB;
+        script.begin(2000, "the node's disk had no room");
+
+        upkeep.run(() -> {});
+
+        assertThat(script.chains()).extracting(Chain::number).containsExactly(2L);
+        script.run("verify").succeeded();
+    }
+
+    /** The names of its last segment and of its base. */
     @ParameterizedTest
-    @CsvSource({"2,300,300,200", "1,203,300,200", "1,9000,5,200", "1,300,300,19"})
-    void itStaysIfEtcdNoLongerHasItsData(long id, long revision, long raftIndex, long keys) {
+    @ValueSource(strings = {"0000000004-", "r2-"})
+    void itStaysIfTheStoreLacksAnyOfIt(String file) {
+        assertThat(Script.files(script.share, file)).isNotEmpty().allSatisfy(Files::delete);
         DiskUpkeep upkeep = afterAWhile(Neighbour.SNAPSHOTS);
         assertThat(upkeep.costsASave()).isTrue();
 
-        upkeep.makeWayForASave(new ClusterStanding(id, revision, raftIndex, MIB), keys);
+        makeWay(upkeep);
+
+        assertThat(bases()).hasSize(1);
+    }
+
+    @Test
+    void itStaysIfTheDiskHasSinceFilledTooFarForAnySave() {
+        DiskUpkeep upkeep = afterAWhile(Neighbour.SNAPSHOTS);
+        free = 0;
+
+        makeWay(upkeep);
 
         assertThat(bases()).hasSize(1);
     }
@@ -111,7 +157,7 @@ class DiskUpkeepTest {
     void itStaysIfThatMakesNoDifference(long mebibytes, Neighbour neighbour) {
         free = mebibytes * MIB;
 
-        afterAWhile(neighbour).makeWayForASave(SAME_ETCD, 200);
+        makeWay(afterAWhile(neighbour));
 
         assertThat(bases()).hasSize(1);
     }
@@ -120,13 +166,13 @@ class DiskUpkeepTest {
     void itStaysWhileTheShortageMayPassAndOnceItHas() {
         DiskUpkeep upkeep = upkeep(Neighbour.SNAPSHOTS, Optional.empty());
         minutes = 14;
-        upkeep.makeWayForASave(SAME_ETCD, 200);
+        makeWay(upkeep);
         assertThat(bases()).hasSize(1);
 
         minutes = 16;
         upkeep.run(() -> {});
         free = 500 * MIB;
-        upkeep.makeWayForASave(SAME_ETCD, 200);
+        makeWay(upkeep);
         assertThat(bases()).hasSize(1);
     }
 
