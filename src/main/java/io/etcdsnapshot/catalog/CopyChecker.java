@@ -229,9 +229,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
                     copy, "it has " + copy.size() + " bytes, and its summary says " + stated.size());
         }
         LongConsumer progress = done -> reporter.progress(Transfer.VERIFYING, done, copy.size());
-        return stored.store()
-                        .read(copy, content -> Format.digest(content, raw, progress))
-                        .equals(stated)
+        return stored.digest(raw, progress).equals(stated)
                 ? closed
                 : new Verification.Damaged(copy, "its stored bytes do not match the SHA-256 in its summary");
     }

@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Wrapper;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
@@ -19,11 +20,13 @@ import io.etcdsnapshot.snapshot.Verdict;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.store.blob.Transient;
 import io.etcdsnapshot.text.Text;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -272,6 +275,18 @@ public final class StoredCopy {
 
     private Optional<Fingerprint.Digest> database() {
         return summary().map(known -> known.fingerprint().database()).filter(digest -> digest.size() >= 0);
+    }
+
+    /** Reads it as it is stored, which needs neither an identity nor room. */
+    public boolean matchesItsSummary() {
+        presumeNothing();
+        return summary()
+                .filter(known -> known.fingerprint().stored().equals(digest(OutputStream.nullOutputStream(), _ -> {})))
+                .isPresent();
+    }
+
+    Fingerprint.Digest digest(OutputStream raw, LongConsumer progress) {
+        return store.read(copy, content -> Format.digest(content, raw, progress));
     }
 
     /** Why it could not be examined, if that has been tried. */

@@ -152,6 +152,17 @@ public record SealedFile(
         return open().orElseThrow(() -> Failure.of(folder.location(path()) + " has gone since it was listed"));
     }
 
+    /** Reads it as it is stored, which needs no identity. */
+    public boolean matchesItsName() {
+        try (InputStream stored = require()) {
+            return Format.digest(stored, OutputStream.nullOutputStream(), _ -> {})
+                    .sha256()
+                    .startsWith(sum);
+        } catch (IOException e) {
+            throw Failure.cannot("read", folder.location(path()), e);
+        }
+    }
+
     /** Reads one that is not encrypted. */
     public Checked check() throws IOException {
         return new Checked(this, read(require(), Identities.NONE, Segment.Visitor.NONE));

@@ -77,11 +77,11 @@ final class DiskUpkeep {
      * Gives up all the chains, if a save lacks their room and a store has each. An only copy never goes for a save that has yet to be
      * made. This is for the thread that follows etcd, while it does not.
      */
-    synchronized void makeWayForASave(Predicate<Chain> isInAStore) {
+    synchronized void makeWayForASave(StoredTwins twins) {
         makeRoom(journal.chains());
         List<Chain> chains =
                 journal.chains().stream().filter(not(Chain::wasDropped)).toList();
-        if (costsASave && !chains.isEmpty() && chains.stream().allMatch(isInAStore)) {
+        if (costsASave && !chains.isEmpty() && twins.standInFor(chains)) {
             // The newest goes first, so that a crash never leaves an earlier one to be continued.
             chains.getLast().dropNewest();
             chains.subList(0, chains.size() - 1).forEach(Chain::drop);

@@ -24,7 +24,7 @@ final class JournalWorkers implements AutoCloseable {
     private final DiskBudget budget;
     private final ClockWatch clock;
     private final Reporter reporter;
-    private final List<StoreRoute> routes;
+    private final StoredTwins twins;
     private final List<StoreWorkers> stores;
 
     private final DiskUpkeep disk;
@@ -38,7 +38,7 @@ final class JournalWorkers implements AutoCloseable {
         this.budget = bases.budget();
         this.clock = bases.clock();
         this.reporter = bases.reporter();
-        this.routes = routes;
+        this.twins = new StoredTwins(routes.stream().map(StoreRoute::folder).toList(), reporter);
         this.stores = routes.stream()
                 .map(route -> new StoreWorkers(route, bases, intervals, this::tendDisk))
                 .toList();
@@ -61,8 +61,7 @@ final class JournalWorkers implements AutoCloseable {
         if (disk.costsASave()) {
             // A full disk may have kept the tail from being sealed and sent.
             var _ = journal.recover(this::compare);
-            disk.makeWayForASave(
-                    chain -> routes.stream().anyMatch(route -> StoreMirror.hasAllOf(route.folder(), chain)));
+            disk.makeWayForASave(twins);
         }
     }
 

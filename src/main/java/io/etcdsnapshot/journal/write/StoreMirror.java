@@ -90,17 +90,8 @@ final class StoreMirror {
                 .collect(toSet());
     }
 
-    /** It asks the store now, and takes no answer for a no. */
-    static boolean hasAllOf(JournalFolder store, Chain own) {
-        store.tryAgain();
-        return Attempt.of(() -> ChainListing.of(store, own.id()::equals, ChainListing.Depth.NEEDED))
-                .value()
-                .flatMap(stored -> stored.chain(own.id()))
-                .filter(twin -> isWhollyIn(twin, own))
-                .isPresent();
-    }
-
-    private static boolean isWhollyIn(Chain twin, Chain own) {
+    /** As far as a listing tells. */
+    static boolean isWhollyIn(Chain twin, Chain own) {
         return own.sealed().equals(own.segments())
                 && missing(own, twin).findAny().isEmpty()
                 && (own.usableBase().isEmpty() || twin.usableBase().isPresent());

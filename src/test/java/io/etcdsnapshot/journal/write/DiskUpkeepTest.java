@@ -10,7 +10,9 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.JournalDirectory;
 import io.etcdsnapshot.testbed.Reports;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -32,6 +34,7 @@ class DiskUpkeepTest {
             new JournalDirectory(script.snapshots.resolve(JournalFolder.NAME), "cp1", Clock.systemUTC(), reports),
             "cp1",
             reports);
+    private final StoredTwins twins = new StoredTwins(List.of(script.shareFolder()), reports);
     private long free = 101 * MIB;
     private long minutes;
 
@@ -55,7 +58,7 @@ class DiskUpkeepTest {
     }
 
     private void makeWay(DiskUpkeep upkeep) {
-        upkeep.makeWayForASave(chain -> StoreMirror.hasAllOf(script.shareFolder(), chain));
+        upkeep.makeWayForASave(twins);
     }
 
     private List<Chain.Base> bases() {
@@ -139,6 +142,22 @@ class DiskUpkeepTest {
         makeWay(upkeep);
 
         assertThat(bases()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0000000004-", "r2-"})
+    void itStaysIfTheStoresCopyIsDamagedWhichIsFoundOutOnce(String name) throws IOException {
+        Path file = Script.files(script.share, name).getFirst();
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(file, bytes);
+        DiskUpkeep upkeep = afterAWhile(Neighbour.SNAPSHOTS);
+
+        makeWay(upkeep);
+        makeWay(upkeep);
+
+        assertThat(bases()).hasSize(1);
+        assertThat(reports.warnings("is damaged, so it cannot stand in")).hasSize(1);
     }
 
     @Test
