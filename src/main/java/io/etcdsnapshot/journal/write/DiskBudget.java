@@ -194,6 +194,12 @@ public final class DiskBudget {
                                 && !reserve.refusesSave(save, free.now() + size));
     }
 
+    /** As of the last plan, and if these went. */
+    boolean wouldFitAPlainSave(List<Chain> without) {
+        Outlook known = last;
+        return !reserve.refusesSave(known.databaseSize(), known.free() + sizeOf(without));
+    }
+
     /** A store that is down must not keep the journal past its size for good. */
     private boolean mayWait(Chain chain) {
         long now = nanoTime.getAsLong();

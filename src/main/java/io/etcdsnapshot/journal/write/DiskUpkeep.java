@@ -85,9 +85,10 @@ final class DiskUpkeep {
             // The newest goes first, so that a crash never leaves an earlier one to be continued.
             chains.getLast().dropNewest();
             chains.subList(0, chains.size() - 1).forEach(Chain::drop);
-            reporter.warn(
-                    "Removed the last chains from " + journal.folder().location("")
-                            + ", because a save needs their room. A store still has each. Run `etcd-snapshot save` now, and free more of the disk so that the journal can go on.");
+            reporter.warn("Removed the last chains from " + journal.folder().location("")
+                    + ", because a save needs their room. A store still has each. Run `etcd-snapshot save"
+                    + (budget.wouldFitAPlainSave(chains) ? "" : " --snapshot-compress")
+                    + "` now, and free more of the disk so that the journal can go on.");
         }
         costsASave = false;
     }

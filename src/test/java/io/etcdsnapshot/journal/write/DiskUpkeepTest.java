@@ -1,7 +1,9 @@
 package io.etcdsnapshot.journal.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.journal.Script;
 import io.etcdsnapshot.journal.format.Chain;
@@ -37,11 +39,12 @@ class DiskUpkeepTest {
     private final StoredTwins twins = new StoredTwins(List.of(script.shareFolder()), reports);
     private long free = 101 * MIB;
     private long minutes;
+    private DiskBudget budget;
 
     private DiskUpkeep upkeep(Neighbour neighbour, Optional<Long> maxSize) {
         var reserve = new DiskReserve(
                 script.snapshots, () -> free, 1000 * MIB, new Headroom(Optional.empty()), Distro.KUBEADM, neighbour);
-        var budget = new DiskBudget(reserve, maxSize, () -> TimeUnit.MINUTES.toNanos(minutes));
+        budget = new DiskBudget(reserve, maxSize, () -> TimeUnit.MINUTES.toNanos(minutes));
         var upkeep = new DiskUpkeep(
                 SimulatedNode.basesOn(disk, budget, reports),
                 new JournalIntervals(Duration.ofSeconds(10), Duration.ofDays(1), Duration.ofDays(9000)),
@@ -75,7 +78,10 @@ class DiskUpkeepTest {
         upkeep.run(() -> {});
 
         assertThat(script.chains()).singleElement().extracting(Chain::size).isEqualTo(0L);
-        assertThat(reports.warnings("because a save needs their room")).hasSize(1);
+        assertThat(reports.warnings("because a save needs their room"))
+                .singleElement()
+                .asString()
+                .contains("`etcd-snapshot save` now");
         assertThat(disk.recover(() -> {}))
                 .isEqualTo(new JournalDisk.Ended(Optional.of(before.note()), "the node's disk had no room"));
         assertThat(script.run("get", "latest", "/k", "--at-revision=5")
@@ -83,6 +89,17 @@ class DiskUpkeepTest {
                         .out())
                 .contains("at 3");
         script.run("verify").succeeded();
+    }
+
+    @Test
+    void ifOnlyACompressedSaveFitsThenTheWarningAsksForThat() {
+        DiskUpkeep upkeep = afterAWhile(Neighbour.SNAPSHOTS);
+        assertThatThrownBy(() -> budget.requireRoom(20 * MIB, 0, () -> {})).isInstanceOf(Failure.class);
+
+        makeWay(upkeep);
+
+        assertThat(reports.warnings("`etcd-snapshot save --snapshot-compress` now"))
+                .hasSize(1);
     }
 
     @Test
