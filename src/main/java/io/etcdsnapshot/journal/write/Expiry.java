@@ -137,7 +137,9 @@ record Expiry(Instant cutOff, long fewest) {
 
     static void remove(Chain expired, Reporter reporter) {
         expired.remove();
-        reporter.info("Removed the chain " + expired.location() + ", which is older than --keep.");
+        if (!expired.wasDropped()) { // Its removal was told then.
+            reporter.info("Removed the chain " + expired.location() + ", which is older than --keep.");
+        }
     }
 
     private static Origin originOf(Chain.Base base) {

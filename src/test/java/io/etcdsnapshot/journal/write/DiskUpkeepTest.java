@@ -145,6 +145,7 @@ class DiskUpkeepTest {
         upkeep.run(() -> {});
 
         assertThat(script.chains()).extracting(Chain::number).containsExactly(2L);
+        assertThat(reports.details()).noneMatch(line -> line.contains("older than"));
         script.run("verify").succeeded();
     }
 
