@@ -55,7 +55,12 @@ public final class DiskBudget {
      * @param wanted the free space below which chains go
      * @param exhausted whether too little is free even without them
      */
-    private record Outlook(long free, long databaseSize, long wanted, boolean exhausted) {}
+    private record Outlook(long free, long databaseSize, long wanted, boolean exhausted) {
+        /** One that was made before the database's size was known tells nothing. */
+        boolean promisesRoom() {
+            return databaseSize > 0 && !exhausted;
+        }
+    }
 
     private final DiskReserve reserve;
     private final Optional<Long> maxSize;
@@ -103,7 +108,7 @@ public final class DiskBudget {
         if (isNews && (isShort || free < known.wanted())) {
             onTight.run();
         }
-        if (free < reserve.least(database) || (isShort && known.exhausted())) {
+        if (free < reserve.least(database) || (isShort && !known.promisesRoom())) {
             throw Failure.of(reserve.shortage(database), reserve.cure());
         }
     }

@@ -99,6 +99,15 @@ class DiskBudgetTest {
     }
 
     @Test
+    void onAShortDiskNoBaseIsBegunBeforeAPlanKnowsTheDatabase() {
+        free = 103 * MIB;
+        DiskBudget budget = budget(Distro.ETCD, Optional.empty());
+        assertThat(dropped(budget)).isEmpty();
+
+        assertThat(pauses(budget)).isTrue();
+    }
+
+    @Test
     void aRestoreThatTakesItsRoomForAWhileCostsNoChainAndNoPause() {
         script.begin(0, "").rotate(1).rotate(2);
         DiskBudget budget = budget(Distro.K3S, Optional.empty());
