@@ -12,6 +12,7 @@ import io.etcdsnapshot.format.NoIdentity;
 import io.etcdsnapshot.format.Recipients;
 import io.etcdsnapshot.format.Tally;
 import io.etcdsnapshot.format.Tee;
+import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import io.etcdsnapshot.snapshot.Suffix;
 import io.etcdsnapshot.store.JournalFolder;
@@ -155,9 +156,7 @@ public record SealedFile(
     /** Reads it as it is stored, which needs no identity. */
     public boolean matchesItsName() {
         try (InputStream stored = require()) {
-            return Format.digest(stored, OutputStream.nullOutputStream(), _ -> {})
-                    .sha256()
-                    .startsWith(sum);
+            return isNamedFor(Format.digest(stored, OutputStream.nullOutputStream(), _ -> {}));
         } catch (IOException e) {
             throw Failure.cannot("read", folder.location(path()), e);
         }
@@ -205,9 +204,13 @@ public record SealedFile(
 
     private void requireSum(InputStream rest, Tally tally) throws IOException {
         rest.transferTo(OutputStream.nullOutputStream());
-        if (!tally.digest().sha256().startsWith(sum)) {
+        if (!isNamedFor(tally.digest())) {
             throw new Damaged("its stored bytes do not match the SHA-256 in its name");
         }
+    }
+
+    private boolean isNamedFor(Fingerprint.Digest stored) {
+        return stored.sha256().startsWith(sum);
     }
 
     private Damaged damaged(Damaged cause) {
