@@ -53,14 +53,9 @@ public final class DiskBudget {
      * What the last plan went by, and what it found.
      *
      * @param wanted the free space below which chains go
-     * @param exhausted whether too little is free even without them
+     * @param promisesRoom whether enough is free once they have gone, which nobody can tell before the database's size is known
      */
-    private record Outlook(long free, long databaseSize, long wanted, boolean exhausted) {
-        /** One that was made before the database's size was known tells nothing. */
-        boolean promisesRoom() {
-            return databaseSize > 0 && !exhausted;
-        }
-    }
+    private record Outlook(long free, long databaseSize, long wanted, boolean promisesRoom) {}
 
     private final DiskReserve reserve;
     private final Optional<Long> maxSize;
@@ -132,7 +127,7 @@ public final class DiskBudget {
                 free.now(),
                 sizes.database(),
                 shortage.wanted(),
-                free.steady() + freed < reserve.full(sizes.database(), sizes.database()));
+                sizes.database() > 0 && free.steady() + freed >= reserve.full(sizes.database(), sizes.database()));
 
         // Four chains fit in what it may take, so that it loses a quarter of its reach at a time.
         long largest = Math.max(Math.max(SMALLEST_CHAIN, sizes.base()), (size - excess) / 4);
