@@ -28,5 +28,10 @@ public interface SnapshotSource {
 
     Sender sender();
 
+    /** What it is and where, to begin a sentence with. */
+    default String description() {
+        return "etcd at " + this;
+    }
+
     List<Alarm> alarms();
 }

@@ -21,8 +21,10 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.database.Alarm;
+import io.etcdsnapshot.database.ChangeSource;
+import io.etcdsnapshot.database.ClusterStanding;
 import io.etcdsnapshot.database.Key;
-import io.etcdsnapshot.database.SnapshotSource;
+import io.etcdsnapshot.database.Watch;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
 import io.grpc.Channel;
@@ -49,7 +51,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one voting member of etcd. Every call on it has a deadline. */
-public final class EtcdConnection implements SnapshotSource, AutoCloseable {
+public final class EtcdConnection implements ChangeSource, AutoCloseable {
     /** As both ends of a range. */
     static final ByteString ALL_KEYS = ByteString.copyFrom(new byte[1]);
 
@@ -289,6 +291,12 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
                 .isPresent();
     }
 
+    @Override
+    public long databaseSize() {
+        return status.databaseSize();
+    }
+
+    @Override
     public ClusterStanding standing() {
         Duration limit = access.timeouts().command();
         long revision = whileLed(limit, KVGrpc.newBlockingStub(channel), stub -> stub.range(ANY_KEY))
@@ -301,14 +309,9 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
         return new ClusterStanding(reply.getHeader().getClusterId(), revision, reply.getRaftIndex(), reply.getDbSize());
     }
 
-    /**
-     * Follows the changes behind a revision that the caller holds.
-     *
-     * @param again whether that revision itself is to come first
-     * @param present the revision that the cluster has just been at
-     */
+    @Override
     public Watch watchBehind(long held, boolean again, long present, InstantSource clock) {
-        return new Watch(
+        return new EtcdWatch(
                 this,
                 ClientInterceptors.intercept(channel, onlyWithLeader()),
                 again ? held : held + 1,
@@ -317,7 +320,7 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
                 clock);
     }
 
-    /** Whether the history has been compacted up to this revision, or further. */
+    @Override
     public boolean hasCompacted(long revision) {
         RangeRequest before = ANY_KEY.toBuilder()
                 .setRevision(revision - 1)
@@ -363,7 +366,7 @@ public final class EtcdConnection implements SnapshotSource, AutoCloseable {
                 });
     }
 
-    /** For work that does not move on to the next member by itself, if this one fails it. */
+    @Override
     public <T> T alone(Supplier<T> work) {
         try {
             return work.get();

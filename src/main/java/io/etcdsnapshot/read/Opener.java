@@ -255,7 +255,7 @@ public record Opener(
         datastore.offerEach((member, current) -> {
             if (!current) {
                 throw Failure.of(
-                        "etcd at " + member + " has no leader, so what it holds may not be the live state",
+                        member.description() + " has no leader, so what it holds may not be the live state",
                         "compare with a snapshot instead");
             }
             taken.add(take(member));
@@ -269,7 +269,7 @@ public record Opener(
             ScratchFile file = checker.scratch().file(stream.size(), reporter);
             return Handover.of(file, () -> {
                 requireReadable(
-                        "etcd at " + source,
+                        source.description(),
                         Received.into(
                                         file,
                                         stream,

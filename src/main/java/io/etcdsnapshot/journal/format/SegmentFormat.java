@@ -6,7 +6,7 @@ import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Revision;
-import io.etcdsnapshot.etcd.Watch;
+import io.etcdsnapshot.database.Watch;
 import io.etcdsnapshot.format.Damaged;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -6,11 +6,11 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Judge;
 import io.etcdsnapshot.catalog.Received;
 import io.etcdsnapshot.catalog.StoredCopy;
+import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.SnapshotSource;
-import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
@@ -56,7 +56,7 @@ public record Bases(
     }
 
     /** A fault of the member's is a failure like any other, so that it too is tried again only after a pause. */
-    Taken take(EtcdConnection etcd) {
+    Taken take(ChangeSource etcd) {
         return etcd.alone(() -> stream(etcd));
     }
 

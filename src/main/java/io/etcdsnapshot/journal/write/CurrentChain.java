@@ -6,10 +6,10 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Baseline;
+import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.Revision;
-import io.etcdsnapshot.etcd.EtcdConnection;
-import io.etcdsnapshot.etcd.Watch;
+import io.etcdsnapshot.database.Watch;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
@@ -132,7 +132,7 @@ final class CurrentChain implements AutoCloseable {
     }
 
     /** Called about once a second. */
-    void renewBase(EtcdConnection etcd, Watch watch, long databaseSize) {
+    void renewBase(ChangeSource etcd, Watch watch, long databaseSize) {
         taking.flatMap(task -> task.join(Duration.ofNanos(1))).ifPresent(this::finished);
         if (taking.isPresent() || System.nanoTime() - nextAttempt < 0) {
             return;
@@ -173,7 +173,7 @@ final class CurrentChain implements AutoCloseable {
         sealed(first);
     }
 
-    private Chain.Base take(EtcdConnection etcd, Watch watch, ChainId chain) {
+    private Chain.Base take(ChangeSource etcd, Watch watch, ChainId chain) {
         try (Bases.Taken taken = bases.take(etcd)) {
             if (!watch.isOpen()) {
                 throw Failure.of("the connection broke meanwhile, so the snapshot may be of another history");

@@ -1,9 +1,9 @@
 package io.etcdsnapshot.journal.write;
 
+import io.etcdsnapshot.database.ChangeSource;
+import io.etcdsnapshot.database.ClusterStanding;
 import io.etcdsnapshot.database.Revision;
-import io.etcdsnapshot.etcd.ClusterStanding;
-import io.etcdsnapshot.etcd.EtcdConnection;
-import io.etcdsnapshot.etcd.Watch;
+import io.etcdsnapshot.database.Watch;
 import io.etcdsnapshot.journal.format.ChainNote;
 import io.etcdsnapshot.journal.format.ClockStep;
 import io.etcdsnapshot.journal.format.Item;
@@ -25,7 +25,7 @@ final class Follower {
     private static final int PROBES_BETWEEN_SIZES = 60;
     private static final int BYTES_BETWEEN_ROOM_CHECKS = 1 << 20;
 
-    private final EtcdConnection etcd;
+    private final ChangeSource etcd;
     private final CurrentChain chain;
     private final Bases bases;
     private final Runnable onCaughtUp;
@@ -43,7 +43,7 @@ final class Follower {
     private long probes;
     private long bytesSinceRoom;
 
-    Follower(EtcdConnection etcd, CurrentChain chain, Bases bases, Runnable onCaughtUp) {
+    Follower(ChangeSource etcd, CurrentChain chain, Bases bases, Runnable onCaughtUp) {
         this.etcd = etcd;
         this.chain = chain;
         this.bases = bases;
@@ -72,7 +72,7 @@ final class Follower {
             return REPLACED;
         }
         try (Watch watch = etcd.watchBehind(start.revision(), unconfirmed, now.revision(), bases.clock())) {
-            bases.reporter().info("Following etcd at " + etcd.endpoint() + " from revision " + start.revision() + ".");
+            bases.reporter().info("Following " + etcd.description() + " from revision " + start.revision() + ".");
             while (true) {
                 Optional<String> end = watch.next(chain.tend()).flatMap(news -> take(news, watch));
                 if (end.isPresent()) {

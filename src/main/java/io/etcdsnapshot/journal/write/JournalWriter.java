@@ -6,10 +6,10 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.ChangeSource;
+import io.etcdsnapshot.database.ClusterStanding;
 import io.etcdsnapshot.database.DatabaseHead;
-import io.etcdsnapshot.etcd.ClusterStanding;
 import io.etcdsnapshot.etcd.EtcdClient;
-import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
@@ -114,12 +114,12 @@ public final class JournalWriter {
     }
 
     /** It returns so that etcd is connected to afresh, and with a failure if another member might give a base. */
-    private Optional<Failure> follow(EtcdConnection member, boolean current, JournalWorkers workers) {
+    private Optional<Failure> follow(ChangeSource member, boolean current, JournalWorkers workers) {
         if (!current) {
-            throw Failure.of("etcd at " + member.endpoint() + " has no leader");
+            throw Failure.of(member.description() + " has no leader");
         }
         workers.makeWayForASave();
-        workers.requireRoom(member.status().databaseSize(), 0);
+        workers.requireRoom(member.databaseSize(), 0);
         return switch (journal.recover(workers::compare)) {
             case JournalDisk.Ended ended -> {
                 Optional<Failure> failure = Attempt.failureOf(() -> begin(member, ended, workers));
@@ -134,7 +134,7 @@ public final class JournalWriter {
         };
     }
 
-    private void followToItsEnd(EtcdConnection member, JournalDisk.Open open, JournalWorkers workers) {
+    private void followToItsEnd(ChangeSource member, JournalDisk.Open open, JournalWorkers workers) {
         try (var chain = new CurrentChain(open, bases, intervals, workers, basing)) {
             String gap = new Follower(
                             member,
@@ -146,7 +146,7 @@ public final class JournalWriter {
         }
     }
 
-    private void begin(EtcdConnection member, JournalDisk.Ended ended, JournalWorkers workers) {
+    private void begin(ChangeSource member, JournalDisk.Ended ended, JournalWorkers workers) {
         // The base will hold all that had been committed before this standing was asked for.
         var asked = new Item.Mark(bases.clock().instant());
         ClusterStanding cluster = member.standing();

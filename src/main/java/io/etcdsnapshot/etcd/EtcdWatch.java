@@ -7,6 +7,7 @@ import io.etcd.jetcd.api.WatchResponse;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.database.Watch;
 import io.etcdsnapshot.text.Text;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -27,12 +28,7 @@ import java.util.function.Supplier;
  * Every change that a member applies from some revision on. A watch says nothing of time, so once a second it also asks the
  * cluster how far it has come. It is for one thread.
  */
-public final class Watch implements AutoCloseable {
-    /** The most that one revision may hold, which is about a million deletions. */
-    public static final int LARGEST_REVISION = 128 << 20;
-
-    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
-
+final class EtcdWatch implements Watch {
     /** etcd cuts its messages to the size of its largest request, so this bounds what waits in memory. */
     private static final int MESSAGES_AHEAD = 16;
 
@@ -44,20 +40,6 @@ public final class Watch implements AutoCloseable {
 
     /** A message that comes sooner has gathered during the last nap. */
     private static final Duration LULL = Duration.ofMillis(3);
-
-    public sealed interface News {}
-
-    /** Whole revisions, in the order in which they came. */
-    public record Changes(List<Revision> revisions, Instant arrival) implements News {}
-
-    /** Whatever the cluster had committed when it was asked is in this revision or an earlier one. */
-    public record Reached(long revision, Instant asked) implements News {}
-
-    /** Nothing more can be had from this watch, or from another. */
-    public enum Lost implements News {
-        COMPACTED,
-        TOO_LARGE
-    }
 
     private final EtcdConnection etcd;
     private final InstantSource clock;
@@ -83,7 +65,7 @@ public final class Watch implements AutoCloseable {
     private boolean probing;
     private long taken;
 
-    Watch(EtcdConnection etcd, Channel channel, long from, long held, long present, InstantSource clock) {
+    EtcdWatch(EtcdConnection etcd, Channel channel, long from, long held, long present, InstantSource clock) {
         this.held = held;
         this.etcd = etcd;
         this.clock = clock;
@@ -127,12 +109,13 @@ public final class Watch implements AutoCloseable {
         call.request(MESSAGES_AHEAD);
     }
 
-    /** While it is, the connection has never broken, so all that came over it was from one process of etcd's. */
+    /** The connection has never broken, so all that came over it was from one process of etcd's. */
+    @Override
     public boolean isOpen() {
         return open;
     }
 
-    /** Waits up to the limit, and may be back empty sooner. */
+    @Override
     public Optional<News> next(Duration limit) {
         long untilProbe = probing ? Long.MAX_VALUE : probed + PROBE_INTERVAL.toNanos() - System.nanoTime();
         if (untilProbe <= 0) {

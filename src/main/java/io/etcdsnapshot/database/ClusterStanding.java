@@ -1,4 +1,4 @@
-package io.etcdsnapshot.etcd;
+package io.etcdsnapshot.database;
 
 /**
  * How far a cluster has come, by a read that its leader has confirmed.
