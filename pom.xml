@@ -24,6 +24,7 @@
     <native.march>haswell</native.march>
     <boringssl.platform>linux-x86_64</boringssl.platform>
     <zstd.platform>linux_amd64</zstd.platform>
+    <sqlite.platform>x86_64</sqlite.platform>
     <!-- The program that the end-to-end tests run. -->
     <program>${project.build.directory}/dist/bin/etcd-snapshot</program>
     <!-- How many JVMs share the tests, of either kind. Programs.freePort knows this number. -->
@@ -139,6 +140,11 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.6.0-1</version>
       <classifier>${zstd.platform}</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.54.1.0</version>
     </dependency>
 
     <!-- We call jetcd's generated gRPC stubs. Its own client, which needs Vert.x, sets no deadlines. -->
@@ -528,6 +534,15 @@
                   </excludes>
                 </filter>
                 <filter>
+                  <!-- It brings a library for each of twenty platforms. -->
+                  <artifact>org.xerial:sqlite-jdbc</artifact>
+                  <includes>
+                    <include>org/sqlite/**/*.class</include>
+                    <include>org/sqlite/native/Linux/${sqlite.platform}/*</include>
+                    <include>sqlite-jdbc.properties</include>
+                  </includes>
+                </filter>
+                <filter>
                   <!-- Jackson's own jar brings the same licences. -->
                   <artifact>software.amazon.awssdk:third-party-jackson-core</artifact>
                   <excludes>
@@ -726,6 +741,10 @@
                     <arg>--exclude-config</arg>
                     <arg>netty-.*[.]jar</arg>
                     <arg>native-image[.]properties</arg>
+                    <!-- Its options name one of the classes for newer JDKs. -->
+                    <arg>--exclude-config</arg>
+                    <arg>sqlite-jdbc-.*[.]jar</arg>
+                    <arg>native-image[.]properties</arg>
                   </buildArgs>
                 </configuration>
               </execution>
@@ -745,6 +764,7 @@
         <native.march>armv8-a+aes</native.march>
         <boringssl.platform>linux-aarch_64</boringssl.platform>
         <zstd.platform>linux_aarch64</zstd.platform>
+        <sqlite.platform>aarch64</sqlite.platform>
       </properties>
     </profile>
   </profiles>

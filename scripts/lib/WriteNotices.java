@@ -99,6 +99,9 @@ List<Component> linkedInto(String artifact, String version, JarFile jar) throws 
     if (artifact.equals("zstd-jni")) {
         // Its version is zstd's, with a number of its own after the dash.
         return List.of(new Component("zstd", version.replaceFirst("-.*", ""), "BSD-3-Clause", List.of(kept("zstd"))));
+    } else if (artifact.equals("sqlite-jdbc")) {
+        // Its version is SQLite's, with a number of its own at the end.
+        return List.of(new Component("SQLite", version.replaceFirst("\\.\\d+$", ""), "public domain", List.of()));
     } else if (artifact.equals("netty-tcnative-boringssl-static")) {
         var manifest = jar.getManifest().getMainAttributes();
         String boringSsl = text(jar, "META-INF/license/LICENSE.boringssl.txt");

@@ -25,6 +25,7 @@ package_of() {
     rclone) echo rclone=1.73.3 ;;
     age | age-keygen) echo age=1.3.1 ;;
     zstd) echo zstd=1.5.7 ;;
+    sqlite3) echo sqlite=3.53.4 ;;
     weed) echo seaweedfs=4.18 ;;
     strip) echo binutils=2.46.1 ;;
     rpm | rpmbuild) echo rpm-tools=4.20.1 ;;
@@ -199,7 +200,7 @@ need_libfaketime() {
 # All that the end-to-end tests run, on whichever build.
 need_test_programs() {
   need_etcd
-  need minio mc kube-apiserver kube-controller-manager kubectl helm age age-keygen zstd weed promtool rclone
+  need minio mc kube-apiserver kube-controller-manager kubectl helm age age-keygen zstd weed promtool rclone sqlite3
   need_azurite
   need_bindfs
   need_any openssl zip unzip strace strip rpm rpmbuild

@@ -61,6 +61,7 @@ class ArchitectureTest {
                     "store.directory",
                     "store.blob",
                     "etcd",
+                    "kine",
                     "scratch",
                     "database",
                     "database.bolt",
@@ -103,6 +104,8 @@ class ArchitectureTest {
         "io.etcd,etcd",
         "io.grpc,etcd",
         "io.netty,etcd",
+        "org.sqlite,kine",
+        "java.sql,kine",
         "com.exceptionfactory,format",
         "com.github.luben,format",
         "java.lang.foreign,os"

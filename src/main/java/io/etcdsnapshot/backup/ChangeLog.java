@@ -69,6 +69,10 @@ public final class ChangeLog {
                             case SHRUNK ->
                                 "restore the cluster if its data is lost, or save with --accept if the keys were meant to go";
                             case NO_LEADER -> "bring the other members back, or save on one that has a leader";
+                            case UNUSED_SOURCE ->
+                                "check that the server can write, and that it has not moved to an external datastore";
+                            case DAMAGED_SOURCE ->
+                                "compare it with the last good one by `etcd-snapshot diff`, and restore the better of the two, which makes a sound file";
                             case CORRUPT_ALARM ->
                                 "replace the member that `etcdctl alarm list` names, and disarm the alarm";
                             case DAMAGED_PAGES, DAMAGED, MISMATCH, UNKNOWN ->

@@ -3,9 +3,8 @@ package io.etcdsnapshot.backup;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.NodeDatastore;
 import io.etcdsnapshot.distribution.Node;
-import io.etcdsnapshot.etcd.EtcdClient;
-import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.Outage;
 import io.etcdsnapshot.os.DirectoryLock;
 import io.etcdsnapshot.os.PrivateFiles;
@@ -61,7 +60,7 @@ public record NodeLock(Node node, LocalStore local, Duration limit, Runnable war
      *
      * @param missing what the server has yet to make
      */
-    public DirectoryLock acquireOnceEtcdIsUp(Supplier<Optional<String>> missing, EtcdClient etcd) {
+    public DirectoryLock acquireOnceEtcdIsUp(Supplier<Optional<String>> missing, NodeDatastore etcd) {
         var wait = new WaitLimit(limit, reporter);
         var waiting = new BackupEvent.WaitingForServer(limit);
         local.requireDirectory();
@@ -92,7 +91,7 @@ public record NodeLock(Node node, LocalStore local, Duration limit, Runnable war
     }
 
     /** An etcd that dies as we ask hangs up, just as one that refuses our certificate. A second look tells which. */
-    private static boolean isDown(EtcdClient etcd) {
+    private static boolean isDown(NodeDatastore etcd) {
         return troubleWithOwnMember(etcd)
                 .flatMap(first -> Outage.explains(first) ? Optional.of(first) : troubleWithOwnMember(etcd))
                 .filter(Outage::explains)
@@ -100,17 +99,17 @@ public record NodeLock(Node node, LocalStore local, Duration limit, Runnable war
     }
 
     /** An open port is not enough, because etcd opens it long before it answers. */
-    private static Optional<Failure> troubleWithOwnMember(EtcdClient etcd) {
+    private static Optional<Failure> troubleWithOwnMember(NodeDatastore etcd) {
         return Attempt.failureOf(() -> {
             if (etcd.isDiscovered()) {
-                var _ = etcd.use(EtcdConnection::status);
+                etcd.requireAnswer();
             }
         });
     }
 
-    private static Optional<String> whySilent(EtcdClient etcd) {
+    private static Optional<String> whySilent(NodeDatastore etcd) {
         try {
-            var _ = etcd.use(EtcdConnection::status);
+            etcd.requireAnswer();
             return Optional.empty();
         } catch (Failure e) {
             if (e.kind() == Failure.Kind.USAGE) {

@@ -31,6 +31,8 @@ public record Reconcile(
     public Reconciler.Result run(boolean dryRun) {
         if (keeping.get() == RecordKeeping.TURNED_OFF) {
             throw Failure.usage("reconcile has nothing to do under --no-records", "leave that out");
+        } else if (keeping.get() == RecordKeeping.UNKNOWN_TO_SERVER) {
+            throw Failure.of("reconcile has nothing to do, since a server on SQLite keeps no records of snapshots");
         }
         stores.local().requireDirectory();
         Map<StoreId, Failure> unusable = unusableStores();
@@ -57,7 +59,7 @@ public record Reconcile(
     @Override
     public void after(RecentChanges changes, List<Failure> told) {
         if (keeping.get() != RecordKeeping.ON) {
-            reporter.debug("Skipping the cluster's records: there is no kubeconfig, or --no-records is set");
+            reporter.debug("Skipping the cluster's records: " + keeping.get());
             return;
         }
         Map<StoreId, Failure> unusable = unusableStores();

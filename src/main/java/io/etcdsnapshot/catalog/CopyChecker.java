@@ -11,12 +11,16 @@ import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.MemberFile;
 import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.database.bolt.Source;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.format.NoIdentity;
+import io.etcdsnapshot.format.Wrapper;
+import io.etcdsnapshot.kine.KineSource;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.scratch.ScratchSpace;
@@ -57,7 +61,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         Format format = Format.of(copy.name());
         Optional<Path> file = stored.file().filter(_ -> format.isPlain());
         try {
-            if (file.isPresent()) {
+            if (file.isPresent() && stored.sqlite().isEmpty()) {
                 boolean sealed = Checksum.isPlausibleSize(copy.size());
                 try (Task<PageReport> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
                     return !sealed && memberFile(stored).isPresent()
@@ -67,7 +71,9 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
             }
             try (ExpendableCopy plain = scratchFor(stored)) {
                 Verification read = check(stored, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
-                return read instanceof Verification.Intact intact && wasSealed(intact)
+                return read instanceof Verification.Intact intact
+                                && wasSealed(intact)
+                                && stored.sqlite().isEmpty()
                         ? new Verification.Unsealed(copy, intact.pageReport())
                         : read;
             }
@@ -112,7 +118,10 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
     public Verification decode(StoredCopy stored, ScratchFile into) {
         Copy copy = stored.copy();
         Optional<Path> file = stored.file();
-        if (file.isPresent() && Format.of(copy.name()).isPlain() && Checksum.isPlausibleSize(copy.size())) {
+        if (file.isPresent()
+                && Format.of(copy.name()).isPlain()
+                && Checksum.isPlausibleSize(copy.size())
+                && stored.sqlite().isEmpty()) {
             return duplicate(stored, file.get(), into);
         }
         return decode(stored, into, () -> {
@@ -177,7 +186,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         }
     }
 
-    /** Whether the checksum is one that we added, to a member's own file. */
+    /** Whether the checksum is one that we added, to a member's own file or to the state in a SQLite file. */
     public static boolean wasSealed(Verification.Intact intact) {
         return Format.of(intact.copy().name()).isPlain()
                 && !Checksum.isPlausibleSize(intact.copy().size());
@@ -209,12 +218,29 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
 
     private Verification check(StoredCopy stored, OutputStream plain, Supplier<PageReport> pages, Transfer transfer) {
         Copy copy = stored.copy();
+        Optional<SqliteFiles> sqlite = stored.sqlite();
+        if (sqlite.isPresent()) {
+            return convert(copy, sqlite.get(), plain, pages);
+        }
         Verification read = stored.store().read(copy, checking(stored, plain, pages, transfer));
         // Damage to the header looks like a wrong identity, so that too calls for a look at the stored bytes.
         return read instanceof Verification.Encrypted closed
                         && (transfer == Transfer.VERIFYING || closed.triedIdentities())
                 ? checkStoredBytes(stored, closed, OutputStream.nullOutputStream())
                 : read;
+    }
+
+    /** Gives the snapshot that a save would take of it. */
+    private Verification convert(Copy copy, SqliteFiles files, OutputStream plain, Supplier<PageReport> pages) {
+        try (SnapshotSource.Stream state = KineSource.snapshotOf(files, scratch, reporter)) {
+            Fingerprint fingerprint = state.transferTo(plain, _ -> {});
+            return intact(copy, Origin.UNKNOWN, Optional.empty(), fingerprint, pages.get())
+                    .with(state.suspicions());
+        } catch (Damaged e) {
+            return new Verification.Damaged(copy, Causes.message(e));
+        } catch (IOException e) {
+            throw Failure.cannot("convert", files, e);
+        }
     }
 
     /** Compares a copy that stays encrypted with its summary, and passes its bytes on. */
@@ -255,6 +281,11 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
             } catch (NoIdentity _) {
                 return new Verification.Encrypted(copy, summary.filter(Summary::isLegible), !identities.isEmpty());
             } catch (Damaged e) {
+                if (!Format.of(copy.name()).isPlain()
+                        && summary.isEmpty()
+                        && pages.get().equals(new PageReport.Broken(Wrapper.AROUND_SQLITE.problem()))) {
+                    return new Verification.Unreadable(copy, Wrapper.AROUND_SQLITE.failure());
+                }
                 // Where the checksum only says that something is wrong, the pages may tell what.
 
                 String problem = e instanceof Checksum.Mismatch && pages.get() instanceof PageReport.Broken(var broken)
@@ -282,7 +313,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         return fingerprint;
     }
 
-    public Verification intact(
+    public Verification.Intact intact(
             Copy copy, Origin marked, Optional<Summary> stored, Fingerprint fingerprint, PageReport pageReport) {
         Optional<Contents> contents = pageReport.contents();
         // A summary that was added to a broken copy has no digests, and is of no use once that has been put right.
@@ -300,6 +331,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
                                 .orElse(marked),
                         contents.map(Contents::state).or(known::state),
                         pageReport instanceof PageReport.Sound || known.pagesChecked())
+                .readFrom(contents.map(Contents::datastore).orElse(known.datastore()))
                 .withSuspicions(Stream.concat(before, Judge.suspicionsIn(pageReport)));
         Set<String> tokenHashes = marked.tokenHash().isEmpty()
                 ? contents.map(Contents::tokenHashes).orElse(Set.of())

@@ -9,11 +9,17 @@ import io.etcdsnapshot.format.Tee;
 import io.etcdsnapshot.scratch.ExpendableCopy;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Suspicion;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.LongConsumer;
 
-/** A snapshot that has come from its source, with its checksum and its pages checked. */
-public record Received(Fingerprint fingerprint, PageReport pages) {
+/**
+ * A snapshot that has come from its source, with its checksum and its pages checked.
+ *
+ * @param suspicions those that its source has raised
+ */
+public record Received(Fingerprint fingerprint, PageReport pages, List<Suspicion> suspicions) {
     /** The {@code plain} copy gets it as well, unless that is the format of the file. */
     public static Received into(
             ScratchFile file,
@@ -31,7 +37,8 @@ public record Received(Fingerprint fingerprint, PageReport pages) {
                     fingerprint,
                     format.isPlain()
                             ? PageCheck.of(file, Database.Depth.PAGES)
-                            : PageCheck.of(plain, Database.Depth.PAGES));
+                            : PageCheck.of(plain, Database.Depth.PAGES),
+                    stream.suspicions());
         } catch (IOException e) {
             throw Failure.cannot("write", file, e);
         }

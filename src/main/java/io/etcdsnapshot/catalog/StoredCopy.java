@@ -1,5 +1,6 @@
 package io.etcdsnapshot.catalog;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
@@ -10,6 +11,7 @@ import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.database.EtcdVersion;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.format.Wrapper;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Origin;
@@ -23,6 +25,7 @@ import io.etcdsnapshot.text.Text;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -84,6 +87,17 @@ public final class StoredCopy {
     /** Present if it can be read at random as it lies. */
     public Optional<Path> file() {
         return store.file(copy);
+    }
+
+    /** Present if it is a file in which k3s kept its data, and so has no summary. */
+    public Optional<SqliteFiles> sqlite() {
+        if (file().isEmpty() || !Format.of(name()).isPlain() || claimed().isPresent()) {
+            return Optional.empty();
+        }
+        byte[] start = store.readRange(copy, 0, Wrapper.SQLITE.length());
+        return Arrays.equals(start, Wrapper.SQLITE.getBytes(US_ASCII))
+                ? file().map(SqliteFiles::new)
+                : Optional.empty();
     }
 
     boolean isAlone() {

@@ -9,6 +9,7 @@ import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.distribution.Rootless;
 import io.etcdsnapshot.etcd.Endpoint;
 import io.etcdsnapshot.etcd.EtcdAccess;
+import io.etcdsnapshot.kine.SqliteFiles;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,11 @@ public record EtcdSettings(
         return endpoints.isEmpty()
                 && !(distribution instanceof PlainEtcd)
                 && external().isEmpty();
+    }
+
+    /** What this node has in place of an etcd, unless the operator has named one. */
+    public Optional<SqliteFiles> sqlite() {
+        return isDiscovered() ? distribution.sqlite() : Optional.empty();
     }
 
     /** The API server's etcd, unless the operator has spoken of another. */

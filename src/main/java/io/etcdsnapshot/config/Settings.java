@@ -97,8 +97,10 @@ public record Settings(
     public RecordKeeping recordKeeping() {
         if (!records) {
             return RecordKeeping.TURNED_OFF;
+        } else if (kubeconfig.find().isEmpty()) {
+            return RecordKeeping.NO_KUBECONFIG;
         }
-        return kubeconfig.find().isPresent() ? RecordKeeping.ON : RecordKeeping.NO_KUBECONFIG;
+        return etcd.sqlite().isPresent() ? RecordKeeping.UNKNOWN_TO_SERVER : RecordKeeping.ON;
     }
 
     /** The hash of today's server token, or empty if it is unknown. */

@@ -5,6 +5,7 @@ import io.etcdsnapshot.database.bolt.Row;
 import io.etcdsnapshot.database.bolt.Slice;
 import io.etcdsnapshot.database.bolt.Tree;
 import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -39,6 +40,7 @@ public final class Buckets {
     private long raftIndex;
     private long raftTerm;
     private String version = "";
+    private boolean converted;
 
     Buckets(Tree tree, LastRows lastRows, boolean newerFormat) {
         this.newerFormat = newerFormat;
@@ -61,6 +63,7 @@ public final class Buckets {
                 List.copyOf(members),
                 Set.copyOf(alarms),
                 version,
+                datastore(),
                 history.landmarks().kubeSystem(),
                 history.landmarks().anchor(),
                 history.landmarks().tokenHashes());
@@ -93,6 +96,7 @@ public final class Buckets {
                 lastRow > compacted ? lastDigest : Revision.UNKNOWN,
                 compacted,
                 version,
+                datastore(),
                 List.copyOf(members),
                 Set.copyOf(alarms),
                 new RaftPosition(raftTerm, raftIndex));
@@ -179,6 +183,12 @@ public final class Buckets {
         if (Row.text(row.key()).equals("clusterVersion")) {
             version = Row.text(row.value().start(20));
         }
+        converted |= Row.text(row.key()).equals(ConvertedState.ORIGIN);
+    }
+
+    /** An etcd that was restored from a converted state keeps the row that says so, but has members. */
+    private DatastoreKind datastore() {
+        return converted && members.isEmpty() ? DatastoreKind.SQLITE : DatastoreKind.ETCD;
     }
 
     private void member(Row row) throws IOException {

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Summary;
 import java.util.List;
@@ -25,6 +26,7 @@ public record Contents(
         List<Member> members,
         Set<Alarm> alarms,
         String version,
+        DatastoreKind datastore,
         Optional<KubeSystem> kubeSystem,
         String anchor,
         Set<String> tokenHashes) {

@@ -1,16 +1,23 @@
 package io.etcdsnapshot.database;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.database.bolt.Meta;
 import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
 import io.etcdsnapshot.database.bolt.Source;
 import io.etcdsnapshot.database.bolt.Tree;
 import io.etcdsnapshot.database.bolt.Window;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.format.Wrapper;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /**
  * etcd's database in a file. bbolt keeps no checksum of its pages, so a check finds any damage to their structure, but
@@ -42,7 +49,9 @@ public record Database(Source source, long size, boolean sealed) {
     public PageReport examine(Depth depth) throws IOException {
         var file = new Window(source);
         Meta.Pair metas = Meta.Pair.read(file, size);
-        if (metas.current().isEmpty()) {
+        if (metas.current().isEmpty() && new Slice(file, 0, size).startsWith(Wrapper.SQLITE.getBytes(US_ASCII))) {
+            return new PageReport.Broken(Wrapper.AROUND_SQLITE.problem());
+        } else if (metas.current().isEmpty()) {
             return Meta.newerVersion(file, size)
                     .<PageReport>map(version -> tooNew("bbolt " + version, Optional.empty()))
                     .orElse(new PageReport.Broken("it is no etcd database: neither page 0 nor page 1 is a meta page"));
@@ -82,11 +91,25 @@ public record Database(Source source, long size, boolean sealed) {
         return Entry.reading(() -> DatabaseHead.of(source, size));
     }
 
+    /** Of one whose pages have been checked, the seconds for which each key's lease was granted, or 0 if it has none. */
+    public ToLongFunction<Entry> ttls() {
+        var granted = new HashMap<Long, Long>();
+        var _ = Entry.reading(() -> {
+            forEachRow("lease", row -> granted.put(ByteBuffer.wrap(row.key()).getLong(), Leases.ttlIn(row.value())));
+            return granted;
+        });
+        return entry -> entry.lease() == 0 ? 0 : granted.getOrDefault(entry.lease(), Leases.INVENTED_TTL);
+    }
+
     /** Visits the rows of the history, oldest first. */
     void forEachChange(Tree.Visitor visitor) throws IOException {
+        forEachRow("key", visitor);
+    }
+
+    private void forEachRow(String name, Tree.Visitor visitor) throws IOException {
         var tree = new Tree(source, Meta.of(source, size));
         tree.forEachBucket(bucket -> {
-            if (Row.text(bucket.key()).equals("key")) {
+            if (Row.text(bucket.key()).equals(name)) {
                 tree.forEachRow(bucket, visitor);
             }
         });

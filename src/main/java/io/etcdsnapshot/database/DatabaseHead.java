@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.bolt.Meta;
 import io.etcdsnapshot.database.bolt.Source;
 import io.etcdsnapshot.database.bolt.Tree;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -25,6 +26,7 @@ public record DatabaseHead(
         long digest,
         long compacted,
         String version,
+        DatastoreKind datastore,
         List<Member> members,
         Set<Alarm> alarms,
         RaftPosition applied) {

@@ -127,6 +127,14 @@ public final class KeySpace {
         return entries;
     }
 
+    /** The live keys, in the order in which they were last written. */
+    public List<Entry> oldestFirst() {
+        var entries = new ArrayList<Entry>();
+        forEach(entries::add);
+        entries.sort(Comparator.comparingLong(Entry::revision).thenComparing(Entry::key));
+        return entries;
+    }
+
     boolean isLive(Change change, Row row) throws IOException {
         return change.kind() == Change.Kind.PUT
                 && places.find(hash.of(change.key()))

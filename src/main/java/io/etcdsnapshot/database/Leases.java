@@ -18,7 +18,7 @@ import java.util.TreeMap;
 /** Works out which leases the live keys have. No revision tells when a lease is granted or revoked. */
 final class Leases {
     /** For a lease that had ended before anyone could ask about it. Without a row, its keys would never expire. */
-    private static final long INVENTED_TTL = 60;
+    static final long INVENTED_TTL = 60;
 
     private final Map<String, Slice> stored;
     private final KeyHash hash = KeyHash.random();
@@ -28,6 +28,15 @@ final class Leases {
     /** @param stored the rows of the {@code lease} bucket */
     Leases(Map<String, Slice> stored) {
         this.stored = stored;
+    }
+
+    /** Of a row of that bucket. */
+    static long ttlIn(Slice lease) throws IOException {
+        long ttl = INVENTED_TTL;
+        for (var fields = new Fields(lease); fields.next(); ) {
+            ttl = fields.number() == 2 ? fields.integer() : ttl;
+        }
+        return ttl;
     }
 
     /** @param ttl 0 if it is unknown */

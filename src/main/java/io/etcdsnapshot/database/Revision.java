@@ -24,7 +24,28 @@ public record Revision(long number, List<Write> writes) {
      * @param ttl the seconds for which the key's lease was granted, or 0 if it has none or that is unknown
      */
     @SuppressWarnings("ArrayRecordComponent") // Writes are never compared.
-    public record Write(boolean isDeletion, byte[] row, long ttl) {}
+    public record Write(boolean isDeletion, byte[] row, long ttl) {
+        public static Write deletion(byte[] key) {
+            return new Write(true, new Message().bytes(1, key).toBytes(), 0);
+        }
+
+        /** Keys with the same TTL share a lease, whose id is that TTL. */
+        public static Write put(byte[] key, long created, long modified, long version, byte[] value, long ttl) {
+            Message row = new Message()
+                    .bytes(1, key)
+                    .number(2, created)
+                    .number(3, modified)
+                    .number(4, version);
+            // etcd leaves out what is empty, and its HashKV is of these bytes.
+            if (value.length > 0) {
+                row.bytes(5, value);
+            }
+            if (ttl > 0) {
+                row.number(6, ttl);
+            }
+            return new Write(false, row.toBytes(), ttl);
+        }
+    }
 
     /**
      * What a write means for its key.

@@ -1,13 +1,15 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
+import io.etcdsnapshot.snapshot.Suspicion;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.function.LongConsumer;
 
-/** A running datastore, which can give its state as an etcd snapshot. Its {@code toString} tells where it is. */
+/** A datastore that can give its state as an etcd snapshot. Its {@code toString} tells where it is. */
 public interface SnapshotSource {
     /** One snapshot on its way. */
     interface Stream extends AutoCloseable {
@@ -17,12 +19,22 @@ public interface SnapshotSource {
         /** Writes the whole snapshot, and returns only if its checksum holds. */
         Fingerprint transferTo(OutputStream out, LongConsumer progress) throws IOException;
 
+        /** What speaks against it, and cannot be seen in its pages. */
+        default List<Suspicion> suspicions() {
+            return List.of();
+        }
+
+        /** The {@link Revision#digest} of its revision, where its pages do not tell that. */
+        default long digest() {
+            return Revision.UNKNOWN;
+        }
+
         @Override
         void close();
     }
 
     /** What it says of itself, as against what the pages of its snapshot will. */
-    record Sender(long member, String version, EtcdIdentity etcd) {}
+    record Sender(DatastoreKind datastore, String member, String version, EtcdIdentity etcd) {}
 
     Stream snapshot();
 

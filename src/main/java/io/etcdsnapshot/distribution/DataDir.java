@@ -1,6 +1,7 @@
 package io.etcdsnapshot.distribution;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Yaml;
@@ -16,6 +17,11 @@ public record DataDir(Path path) {
     /** etcd's own directory, under which we never write, create or lock anything. */
     public Path etcd() {
         return server().resolve("db/etcd");
+    }
+
+    /** Where k3s keeps its data unless it is told otherwise. */
+    public SqliteFiles sqlite() {
+        return new SqliteFiles(server().resolve("db/state.db"));
     }
 
     public Path snapshots() {

@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.store.JournalFolder;
@@ -113,6 +114,14 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
      * @param required whether there is no other way to etcd, so that finding none is a failure
      */
     Optional<LocalEtcd> discoverEtcd(boolean required);
+
+    /** Present if the server keeps its data there, and so has no etcd. That can change at any of its starts. */
+    default Optional<SqliteFiles> sqlite() {
+        return Optional.empty();
+    }
+
+    /** Refuses if the server's service names a datastore that is not on this node, whatever files an earlier one has left. */
+    default void requireOwnDatastore(Reporter reporter) {}
 
     /** The etcd that this node's API server uses, where that is all that we know of one. */
     default Optional<ExternalEtcd> external() {

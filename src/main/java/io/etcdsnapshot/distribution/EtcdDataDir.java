@@ -5,6 +5,8 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.DatabaseHead;
+import io.etcdsnapshot.kine.KineRevisions;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.OpenFiles;
 import io.etcdsnapshot.os.Trees;
@@ -15,6 +17,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -81,7 +84,19 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
                 .forEach(ProcessHandle::destroy);
     }
 
+    /** The SQLite file that a k3s server may run on instead. */
+    public Optional<SqliteFiles> sqlite() {
+        return dataDir.endsWith("server/db/etcd")
+                ? Optional.of(new DataDir(dataDir.resolve("../../..").normalize()).sqlite())
+                : Optional.empty();
+    }
+
+    /** Whether the node's datastore runs, whichever that is. */
     public boolean isInUse() {
+        return isEtcdRunning() || sqlite().filter(SqliteFiles::isInUse).isPresent();
+    }
+
+    public boolean isEtcdRunning() {
         try {
             return OpenFiles.isAnyLocked(files()) || !users().isEmpty();
         } catch (IOException e) {
@@ -90,7 +105,11 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     }
 
     public void requireStopped() {
-        if (isInUse()) {
+        if (sqlite().filter(SqliteFiles::isInUse).isPresent()) {
+            throw Failure.of(
+                    "the server, or another program, is running on " + sqlite().orElseThrow(),
+                    "stop it, and run this command again");
+        } else if (isEtcdRunning()) {
             String who = users().stream()
                     .map(process -> " (process " + process.pid() + ")")
                     .findFirst()
@@ -111,6 +130,18 @@ public record EtcdDataDir(Path dataDir, Optional<Path> walDir) {
     /** What the member's own file says, if enough of it can be read. */
     public Optional<DatabaseHead> head(Reporter reporter) {
         return DatabaseHead.ofMember(dataDir, reporter);
+    }
+
+    /** That of the data which the node would start on, be it etcd's or SQLite's, if it can be read. */
+    public OptionalLong liveRevision(Reporter reporter) {
+        return head(reporter)
+                .map(DatabaseHead::revision)
+                .or(() -> sqlite().filter(_ -> Files.notExists(member()))
+                        .flatMap(files -> reporter.attempt(
+                                files.toString(), () -> KineRevisions.of(files).newest())))
+                .stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
     }
 
     /** 0 if there is no database. */

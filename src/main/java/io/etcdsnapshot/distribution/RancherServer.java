@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.store.Layout;
@@ -79,7 +80,10 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     @Override
     public Path storeNotes(SnapshotDir snapshots) {
         Path usual = data.snapshots().resolve(Layout.SIDECARS_OF_A_SERVER).normalize();
-        return Files.isDirectory(usual.resolveSibling("etcd/member/wal")) ? usual : uploadNotes(snapshots);
+        return Files.isDirectory(usual.resolveSibling("etcd/member/wal"))
+                        || Files.exists(data.sqlite().database())
+                ? usual
+                : uploadNotes(snapshots);
     }
 
     @Override
@@ -117,6 +121,22 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
                 List.of(
                         LocalEtcd.identityAt(data.etcdTls("client")),
                         LocalEtcd.identityAt(data.etcdTls("server-client")))));
+    }
+
+    @Override
+    public Optional<SqliteFiles> sqlite() {
+        return new Readiness(distro, data, config).isOnSqlite() ? Optional.of(data.sqlite()) : Optional.empty();
+    }
+
+    @Override
+    public void requireOwnDatastore(Reporter reporter) {
+        RancherService service =
+                ServerTarget.of(this, RestoreTarget.Options.LOOKING, reporter).service();
+        if (service.externalDatastore().isPresent()) {
+            throw Readiness.external(distro);
+        } else if (service.disablesEtcd()) {
+            throw Readiness.withoutEtcd(distro);
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.text.GoValues;
 import io.etcdsnapshot.text.Setting;
 import io.etcdsnapshot.text.Yaml;
@@ -150,15 +151,39 @@ public final class RancherService {
                 .orElse(false);
     }
 
+    Optional<Setting> externalDatastore() {
+        return value("datastore-endpoint", "DATASTORE_ENDPOINT");
+    }
+
+    boolean disablesEtcd() {
+        return isOn("disable-etcd");
+    }
+
+    /** The datastore that its settings ask for, with the one that does. Empty if they leave that to what it finds on its disk. */
+    Optional<DatastoreChoice> configuredDatastore() {
+        Optional<Setting> init = value("cluster-init", "CLUSTER_INIT");
+        if (distro() == Distro.RKE2) {
+            return Optional.of(new DatastoreChoice(DatastoreKind.ETCD, "RKE2 has no other"));
+        } else if (joinUrl().isPresent()) {
+            return Optional.of(new DatastoreChoice(
+                    DatastoreKind.ETCD,
+                    "this server is set to join another (" + joinUrl().get().origin() + ")"));
+        }
+        return init.flatMap(setting -> GoValues.bool(setting.value())
+                .map(on -> new DatastoreChoice(
+                        on ? DatastoreKind.ETCD : DatastoreKind.SQLITE,
+                        "cluster-init is " + on + " (" + setting.origin() + ")")));
+    }
+
     /** Refuses a server whose reset would fail, or never end. */
     public void requireEmbeddedEtcd() {
-        Optional<Setting> external = value("datastore-endpoint", "DATASTORE_ENDPOINT");
+        Optional<Setting> external = externalDatastore();
         if (external.isPresent()) {
             throw Failure.of(
                     "this server uses an external datastore (datastore-endpoint, "
                             + external.get().origin() + ")",
-                    "restore that with its own tools, or take the setting out to move to embedded etcd");
-        } else if (isOn("disable-etcd")) {
+                    "restore that with its own tools, or take the setting out to move to SQLite or embedded etcd");
+        } else if (disablesEtcd()) {
             throw Failure.of("this server runs no etcd (disable-etcd)", "run this command on a server that does");
         }
     }

@@ -1,6 +1,9 @@
 package io.etcdsnapshot.distribution;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -9,8 +12,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Tells from a k3s or RKE2 data directory whether there is an etcd to ask for a snapshot. It only looks. */
+/** Tells from a k3s or RKE2 data directory whether there is a datastore to ask for a snapshot. It only looks. */
 record Readiness(Distro distro, DataDir data, ServerConfig config) {
     /** See {@link Distribution#missingForEtcd}. */
     Optional<String> missing(Instant now) {
@@ -21,7 +25,9 @@ record Readiness(Distro distro, DataDir data, ServerConfig config) {
                     "take the snapshot on another server");
         }
         Optional<Path> wal = missingWal();
-        if (wal.isPresent()) {
+        if (isOnSqlite()) {
+            return Optional.empty();
+        } else if (wal.isPresent()) {
             // Some releases make db/etcd/name even where etcd will never run.
             requireEmbeddedEtcd(now);
             return Optional.of(wal.get() + " does not exist yet");
@@ -29,6 +35,41 @@ record Readiness(Distro distro, DataDir data, ServerConfig config) {
         return data.memberName().isEmpty()
                 ? Optional.of(etcd.resolve("name") + " is missing or empty")
                 : Optional.empty();
+    }
+
+    /** With {@code cluster-init} in the config it still is, until the server's next start. */
+    boolean isOnSqlite() {
+        return distro == Distro.K3S
+                && Files.exists(data.sqlite().database())
+                && !config.isSet("datastore-endpoint")
+                && !config.isSet("server")
+                && !config.isOn("disable-etcd")
+                && missingWal().isPresent()
+                && !hasEtcdSucceededIt();
+    }
+
+    /** A reset leaves the SQLite file where it is, and while the next one runs there is no etcd either. */
+    private boolean hasEtcdSucceededIt() {
+        long written = data.sqlite().lastWritten().toEpochMilli();
+        return Stream.of(requireNonNullElse(Trees.parent(data.etcd()).toFile().list(), new String[0]))
+                .filter(name -> name.equals("etcd") || name.startsWith("etcd-old-"))
+                .anyMatch(name -> data.etcd()
+                                .resolveSibling(name)
+                                .resolve("member")
+                                .toFile()
+                                .lastModified()
+                        > written);
+    }
+
+    static Failure external(Distro distro) {
+        return Failure.of(
+                "this " + distro + " server uses an external datastore (datastore-endpoint)",
+                "back that up with its own tools, or with --distro etcd if it is an etcd");
+    }
+
+    static Failure withoutEtcd(Distro distro) {
+        return Failure.of(
+                "this " + distro + " server runs no etcd (disable-etcd)", "take the snapshot on a server that does");
     }
 
     /** etcd's config has its own paths, which are not ours if either of us runs in a container. */
@@ -47,19 +88,12 @@ record Readiness(Distro distro, DataDir data, ServerConfig config) {
     private void requireEmbeddedEtcd(Instant now) {
         boolean etcdIsComing = distro == Distro.RKE2 || config.isOn("cluster-init") || config.isSet("server");
         if (config.isSet("datastore-endpoint")) {
-            throw Failure.of(
-                    "this " + distro + " server uses an external datastore (datastore-endpoint)",
-                    "back that up with its own tools, or with --distro etcd if it is an etcd");
+            throw external(distro);
         } else if (config.isOn("disable-etcd")) {
-            throw Failure.of(
-                    "this " + distro + " server runs no etcd (disable-etcd)",
-                    "take the snapshot on a server that does");
+            throw withoutEtcd(distro);
         } else if (isAgent()) {
             throw Failure.of("this node is a " + distro + " agent and runs no etcd", "take the snapshot on a server");
-        } else if (!etcdIsComing && exists(data.server().resolve("db/state.db"))) {
-            throw Failure.of(
-                    "this " + distro + " server keeps its data in SQLite, not etcd",
-                    "copy " + data.server().resolve("db") + " instead, or restart it with --cluster-init");
+
         } else if (!etcdIsComing && hasLongBeenUp(now)) {
             throw Failure.of(
                     "this " + distro + " server has no embedded etcd (there is no database in " + data.etcd() + ")",

@@ -3,12 +3,14 @@ package io.etcdsnapshot.distribution;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.format.KeyBundle;
 import io.etcdsnapshot.os.SmallFiles;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Json;
@@ -25,7 +27,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A k3s or RKE2 server, which restores a snapshot by a reset of its own. */
+/** A k3s or RKE2 server, which restores into etcd by a reset of its own. */
 public record ServerTarget(RancherServer server, RancherService service, Options options, KeyPlacement keys)
         implements RestoreTarget {
     /** It sorts after the drop-ins that people and Rancher write. */
@@ -55,6 +57,42 @@ public record ServerTarget(RancherServer server, RancherService service, Options
                         SystemdUnit.nameOf(server.distro(), options.service()), server.distro(), server.host());
     }
 
+    /** What holds its data now, if anything does. */
+    public Optional<DatastoreKind> presentDatastore() {
+        if (server.sqlite().isPresent()) {
+            return Optional.of(DatastoreKind.SQLITE);
+        }
+        return Files.exists(server.data().etcd().resolve("member"))
+                ? Optional.of(DatastoreKind.ETCD)
+                : Optional.empty();
+    }
+
+    /**
+     * The one that it will start on. Many take {@code cluster-init} out once their cluster exists, so only {@code cluster-init: false}
+     * moves a server off etcd.
+     *
+     * @param snapshot the one that the data comes from
+     * @param goesBack whether it is this server's own data from before a restore
+     */
+    public DatastoreChoice datastoreFor(DatastoreKind snapshot, boolean goesBack) {
+        Optional<DatastoreChoice> configured = service.configuredDatastore();
+        Optional<DatastoreKind> present = presentDatastore();
+        if (configured.isPresent()) {
+            return configured.get();
+        } else if (goesBack) {
+            return new DatastoreChoice(snapshot, "the old data was in it");
+        } else if (present.equals(Optional.of(DatastoreKind.ETCD))) {
+            return new DatastoreChoice(
+                    DatastoreKind.ETCD, "the server has its data there; cluster-init: false would move it to SQLite");
+        } else if (present.isEmpty() && !service.hasUnit() && snapshot == DatastoreKind.ETCD) {
+            // A server starts on etcd's data whatever its flags are, but on SQLite's only without --cluster-init.
+            return new DatastoreChoice(
+                    DatastoreKind.ETCD, "the service's flags are unknown; cluster-init: false would choose SQLite");
+        }
+        return new DatastoreChoice(
+                DatastoreKind.SQLITE, "cluster-init is not set; cluster-init: true would choose etcd");
+    }
+
     /** With the config files that it has by now. */
     public ServerTarget reread() {
         return new ServerTarget(server, service.reread(), options, keys);
@@ -64,6 +102,11 @@ public record ServerTarget(RancherServer server, RancherService service, Options
     public void requireReplaceable() {
         service.requireUsualPlaces();
         site().ifPresent(EtcdDataDir::requireRenamable);
+        if (Files.isSymbolicLink(server.data().sqlite().database())) {
+            throw Failure.of(
+                    server.data().sqlite() + " is a link, so it cannot be swapped",
+                    "make it a plain file for the restore; a disk can be mounted at its directory instead");
+        }
     }
 
     /** The reset defragments the new database while the snapshot is still there, and tries until that has succeeded. */

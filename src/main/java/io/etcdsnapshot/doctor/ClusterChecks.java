@@ -35,6 +35,7 @@ public record ClusterChecks(
         return switch (keeping) {
             case ON -> examine(members);
             case NO_KUBECONFIG -> List.of(Finding.skip("api", "there is no kubeconfig, so no records are kept"));
+            case UNKNOWN_TO_SERVER -> List.of(Finding.skip("api", "a server on SQLite keeps no records of snapshots"));
             case TURNED_OFF -> List.of(Finding.skip("api", "--no-records is set"));
         };
     }

@@ -4,12 +4,12 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.config.NodeDatastore;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.distribution.DataDir;
 import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.etcd.Attendance;
 import io.etcdsnapshot.etcd.Endpoint;
-import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Member;
@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Is etcd there, well and reachable with certificates that will last? */
-public record EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, Reporter reporter) {
+public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter) {
     private record Answer(
             Endpoint endpoint,
             MemberStatus status,
@@ -33,6 +33,17 @@ public record EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, 
     record Report(List<Finding> findings, Optional<Long> databaseSize, List<Member> members) {}
 
     Report run() {
+        return settings()
+                .sqlite()
+                .map(files -> SqliteCheck.run(files, datastore))
+                .orElseGet(this::ofEtcd);
+    }
+
+    private EtcdSettings settings() {
+        return datastore.settings();
+    }
+
+    private Report ofEtcd() {
         Attempt<Answer> attempt = Attempt.of(this::ask);
         Optional<Answer> answer = attempt.value();
         List<Member> members = answer.flatMap(found -> reporter.attempt("etcd's members", found.members()::orThrow))
@@ -40,30 +51,32 @@ public record EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, 
         List<Finding> findings = List.of(
                 Finding.attempt("etcd", check -> health(check, attempt.orThrow())),
                 ifAnswered("etcd-alarms", answer, EtcdChecks::alarms),
-                Finding.attempt("certificates", new CertificateCheck(settings, clock.instant())::run),
+                Finding.attempt("certificates", new CertificateCheck(settings(), clock.instant())::run),
                 Finding.attempt("member-names", check -> memberNames(check, members)),
                 ifAnswered("peer-address", answer, this::peerAddress));
         return new Report(findings, answer.map(found -> found.status().databaseSize()), members);
     }
 
     private Answer ask() {
-        Optional<String> missing = settings.missing(clock.instant());
+        Optional<String> missing = settings().missing(clock.instant());
         if (missing.isPresent()) {
             throw Failure.of(
                     "etcd is not ready (" + missing.get() + ")",
                     "wait for the server to finish starting, or read its log");
         }
-        return client.use(etcd -> new Answer(
-                etcd.endpoint(),
-                etcd.status(),
-                Attempt.of(etcd::members),
-                Attempt.of(etcd::alarms),
-                Attempt.of(etcd::attendance)));
+        return datastore
+                .etcd()
+                .use(etcd -> new Answer(
+                        etcd.endpoint(),
+                        etcd.status(),
+                        Attempt.of(etcd::members),
+                        Attempt.of(etcd::alarms),
+                        Attempt.of(etcd::attendance)));
     }
 
     /** The server's directory, if its etcd is the one that we ask. */
     private Optional<DataDir> data() {
-        return settings.isDiscovered() && settings.distribution() instanceof RancherServer server
+        return settings().isDiscovered() && settings().distribution() instanceof RancherServer server
                 ? Optional.of(server.data())
                 : Optional.empty();
     }
@@ -127,7 +140,7 @@ public record EtcdChecks(EtcdSettings settings, EtcdClient client, Clock clock, 
     }
 
     private Finding peerAddress(String check, Answer answer) {
-        if (!settings.isDiscovered()) {
+        if (!settings().isDiscovered()) {
             return Finding.skip(check, "the member may be on another machine");
         }
         List<String> faults = answer.members().orThrow().stream()

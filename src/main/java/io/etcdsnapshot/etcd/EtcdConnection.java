@@ -25,6 +25,7 @@ import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.ClusterStanding;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.Watch;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
 import io.grpc.Channel;
@@ -203,7 +204,8 @@ public final class EtcdConnection implements ChangeSource, AutoCloseable {
     @Override
     public Sender sender() {
         return new Sender(
-                status.id(),
+                DatastoreKind.ETCD,
+                Long.toHexString(status.id()),
                 status.version(),
                 new EtcdIdentity(
                         Long.toHexString(clusterId),

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.OptionalLong;
 import java.util.Queue;
@@ -94,6 +95,11 @@ public final class Checksum {
         System.arraycopy(bytes, offset + length - kept, tail, held - released, kept);
         held += kept - released;
         size += length;
+    }
+
+    /** The checksum that belongs behind all that has passed. */
+    public byte[] trailer() {
+        return Digests.copyOf(digest).digest(Arrays.copyOf(tail, held));
     }
 
     /** Checks all that has passed, and returns its fingerprint as a plain file. */

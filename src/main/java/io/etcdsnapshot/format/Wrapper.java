@@ -16,6 +16,12 @@ import java.util.Optional;
  * @param problem a clause that can follow "because"
  */
 public record Wrapper(String problem, String advice) {
+    /** How such a database begins. */
+    public static final String SQLITE = "SQLite format 3\0";
+
+    public static final Wrapper AROUND_SQLITE =
+            new Wrapper("it holds a SQLite file", "unpack it first, with its -wal file beside it");
+
     private static final int LOOK = 512;
 
     private record Magic(int offset, String bytes, String kind, Optional<Suffix> suffix, String advice) {
@@ -35,6 +41,12 @@ public record Wrapper(String problem, String advice) {
             Magic.named("\u001f\u008b", "gzip data", Suffix.GZIP, ".gz"),
             Magic.named("age-encryption.org/", "an age file", Suffix.AGE, AGE_ENDINGS),
             Magic.named(AgeCodec.ARMOR, "an age file", Suffix.AGE, AGE_ENDINGS),
+            new Magic(
+                    0,
+                    SQLITE,
+                    "a SQLite file",
+                    Optional.empty(),
+                    "name its path on this machine, or make a snapshot of it with `etcd-snapshot download`"),
             Magic.packed(0, "\u00fd7zXZ", "xz data", "xz -d"),
             Magic.packed(0, "BZh", "bzip2 data", "bzip2 -d"),
             Magic.packed(0, "\4\"M\u0018", "lz4 data", "lz4 -d"),

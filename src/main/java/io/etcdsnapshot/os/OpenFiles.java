@@ -1,12 +1,16 @@
 package io.etcdsnapshot.os;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Tells whether files are in use, only by looking. Even to try a lock on one of etcd's could keep it from starting. */
 public final class OpenFiles {
@@ -21,11 +25,14 @@ public final class OpenFiles {
     }
 
     private static boolean holdsAny(ProcessHandle process, List<Path> files) {
+        return descriptorsOf(process.pid()).stream().anyMatch(descriptor -> leadsToAny(descriptor, files));
+    }
+
+    private static List<Path> descriptorsOf(long pid) {
         try {
-            return Trees.entries(PROC.resolve(process.pid() + "/fd")).stream()
-                    .anyMatch(descriptor -> leadsToAny(descriptor, files));
+            return Trees.entries(PROC.resolve(pid + "/fd"));
         } catch (IOException | UncheckedIOException e) {
-            return false; // It has ended, or is another user's. Its locks still show.
+            return List.of(); // It has ended, or is another user's. Its locks still show.
         }
     }
 
@@ -47,24 +54,55 @@ public final class OpenFiles {
         }
     }
 
+    /** Whether another process has it open for writing, or holds a lock on it and may not be looked into. */
+    public static boolean mayBeOpenForWriting(Path file) throws IOException {
+        return ProcessHandle.allProcesses()
+                        .anyMatch(process -> !process.equals(ProcessHandle.current())
+                                && descriptorsOf(process.pid()).stream()
+                                        .anyMatch(descriptor ->
+                                                leadsToAny(descriptor, List.of(file)) && isWritable(descriptor)))
+                || lockersOf(file).stream().anyMatch(OpenFiles::isHidden);
+    }
+
+    /** The mode of the link is that of the descriptor. */
+    private static boolean isWritable(Path descriptor) {
+        try {
+            return Files.getPosixFilePermissions(descriptor, NOFOLLOW_LINKS).contains(PosixFilePermission.OWNER_WRITE);
+        } catch (IOException e) {
+            return false; // It has been closed.
+        }
+    }
+
+    private static boolean isHidden(long pid) {
+        Path process = PROC.resolve(Long.toString(pid));
+        return Files.exists(process) && !Files.exists(process.resolve("exe"));
+    }
+
     /** Whether anyone holds a lock on one of them. That also shows a process that we may not look into. */
     public static boolean isAnyLocked(List<Path> files) throws IOException {
-        Path table = PROC.resolve("locks");
-        String locks = Files.exists(table) ? Files.readString(table) : "";
         for (Path file : files) {
-            try {
-                long device = (long) Files.getAttribute(file, "unix:dev");
-                long major = (device >> 8) & 0xfff;
-                long minor = (device & 0xff) | ((device >> 12) & 0xfff00);
-                if (locks.contains(String.format(
-                        Locale.ROOT, " %02x:%02x:%d ", major, minor, (long) Files.getAttribute(file, "unix:ino")))) {
-                    return true;
-                }
-            } catch (NoSuchFileException _) {
-                // What is not there is not locked.
+            if (!lockersOf(file).isEmpty()) {
+                return true;
             }
         }
         return false;
+    }
+
+    /** In the kernel's table, the process stands right before the file. */
+    private static List<Long> lockersOf(Path file) throws IOException {
+        try {
+            long device = (long) Files.getAttribute(file, "unix:dev");
+            long major = (device >> 8) & 0xfff;
+            long minor = (device & 0xff) | ((device >> 12) & 0xfff00);
+            Pattern lock = Pattern.compile(String.format(
+                    Locale.ROOT, " (-?\\d+) %02x:%02x:%d ", major, minor, (long) Files.getAttribute(file, "unix:ino")));
+            return lock.matcher(Files.readString(PROC.resolve("locks")))
+                    .results()
+                    .map(found -> Long.valueOf(found.group(1)))
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of(); // What is not there is not locked.
+        }
     }
 
     private OpenFiles() {}

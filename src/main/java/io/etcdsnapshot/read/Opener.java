@@ -24,6 +24,7 @@ import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.scratch.ScratchFile;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.snapshot.Origin;
@@ -127,6 +128,12 @@ public record Opener(
         });
     }
 
+    /** As {@link #toRestore}, of a file that has no keys beside it. */
+    public OpenSnapshot ofFile(Path file, Optional<KeyBundle> keys, Path directory) {
+        return open(file.toString(), SnapshotFilter.ANY, "restored", candidate -> in(directory, candidate))
+                .withKeys(() -> keys);
+    }
+
     ReadableCopy in(Path directory, Candidate candidate) {
         long size = candidate.copy().size();
         var file = ScratchFile.toPublishIn(directory, size, headroom);
@@ -160,6 +167,13 @@ public record Opener(
                     && wanted.at().filter(Point.Revision.class::isInstance).isEmpty()) {
                 search.mentionHiddenAfter(snapshot.time());
             }
+            chosen.candidate()
+                    .source()
+                    .sqlite()
+                    .filter(files -> !files.hasLog())
+                    .ifPresent(files ->
+                            reporter.info("There is no " + files.database().getFileName() + "-wal beside " + files
+                                    + ". If its server had one, the last writes are in that."));
             if (!verified.isGood()) {
                 reporter.warn(verified.copy().location() + " is suspect, because "
                         + Suspicion.clause(snapshot.suspicions()) + ".");
@@ -191,7 +205,7 @@ public record Opener(
 
     void warnBeforeARestore(Verification.Intact source) {
         Optional<Summary.State> state = source.summary().state();
-        if (CopyChecker.wasSealed(source)) {
+        if (CopyChecker.wasSealed(source) && source.summary().datastore() == DatastoreKind.ETCD) {
             reporter.info(source.copy().location() + " is a member's own database"
                     + state.map(known ->
                                     ", at revision " + known.revision() + " with " + Text.count(known.keys(), "key"))
@@ -249,7 +263,7 @@ public record Opener(
                         reporter));
     }
 
-    /** Takes a snapshot of the running etcd into a scratch file. */
+    /** Takes a snapshot of the node's datastore into a scratch file. */
     public OpenSnapshot live() {
         var taken = new ArrayList<OpenSnapshot>();
         datastore.offerEach((member, current) -> {
@@ -266,6 +280,9 @@ public record Opener(
 
     private OpenSnapshot take(SnapshotSource source) {
         try (SnapshotSource.Stream stream = source.snapshot()) {
+            if (!stream.suspicions().isEmpty()) {
+                reporter.warn("The live state is suspect, because " + Suspicion.clause(stream.suspicions()) + ".");
+            }
             ScratchFile file = checker.scratch().file(stream.size(), reporter);
             return Handover.of(file, () -> {
                 requireReadable(

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 /**
  * What is known of a copy without reading it. It holds no key's name or value. Text that is unknown is empty.
  *
+ * @param datastore the one that it was read from
  * @param member the id of the etcd member that sent it, in hex
  * @param state absent if the pages could not be read
  * @param pagesChecked false if there was no room to do it, or their format was too new
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  */
 public record Summary(
         Origin origin,
+        DatastoreKind datastore,
         String member,
         String etcdVersion,
         Optional<State> state,
@@ -45,7 +47,18 @@ public record Summary(
             boolean compared,
             Fingerprint fingerprint,
             List<Suspicion> suspicions) {
-        this(origin, member, etcdVersion, state, pagesChecked, compared, fingerprint, suspicions, Envelope.NONE, false);
+        this(
+                origin,
+                DatastoreKind.ETCD,
+                member,
+                etcdVersion,
+                state,
+                pagesChecked,
+                compared,
+                fingerprint,
+                suspicions,
+                Envelope.NONE,
+                false);
     }
 
     /** The revision, and how many keys are live at it. */
@@ -66,7 +79,18 @@ public record Summary(
 
     /** Of a copy that someone else has stored, before its pages are known. */
     public static Summary addedTo(Origin marked, Fingerprint fingerprint) {
-        return new Summary(marked, "", "", Optional.empty(), false, false, fingerprint, List.of(), Envelope.NONE, true);
+        return new Summary(
+                marked,
+                DatastoreKind.ETCD,
+                "",
+                "",
+                Optional.empty(),
+                false,
+                false,
+                fingerprint,
+                List.of(),
+                Envelope.NONE,
+                true);
     }
 
     public boolean isLegible() {
@@ -84,12 +108,38 @@ public record Summary(
 
     public Summary withPages(Origin whose, Optional<State> read, boolean checked) {
         return new Summary(
-                whose, member, etcdVersion, read, checked, compared, fingerprint, suspicions, envelope, addedLater);
+                whose,
+                datastore,
+                member,
+                etcdVersion,
+                read,
+                checked,
+                compared,
+                fingerprint,
+                suspicions,
+                envelope,
+                addedLater);
+    }
+
+    public Summary readFrom(DatastoreKind other) {
+        return new Summary(
+                origin,
+                other,
+                member,
+                etcdVersion,
+                state,
+                pagesChecked,
+                compared,
+                fingerprint,
+                suspicions,
+                envelope,
+                addedLater);
     }
 
     public Summary withSuspicions(Stream<Suspicion> all) {
         return new Summary(
                 origin,
+                datastore,
                 member,
                 etcdVersion,
                 state,
@@ -114,13 +164,24 @@ public record Summary(
 
     private Summary stored(Fingerprint bytes, Envelope outside) {
         return new Summary(
-                origin, member, etcdVersion, state, pagesChecked, compared, bytes, suspicions, outside, false);
+                origin,
+                datastore,
+                member,
+                etcdVersion,
+                state,
+                pagesChecked,
+                compared,
+                bytes,
+                suspicions,
+                outside,
+                false);
     }
 
     /** Once it has been compared. What is left after a loss of keys may be of any kind of cluster. */
     public Summary compared(Optional<Suspicion> loss) {
         return new Summary(
                 loss.isPresent() ? unsettledOrigin() : origin,
+                datastore,
                 member,
                 etcdVersion,
                 state,

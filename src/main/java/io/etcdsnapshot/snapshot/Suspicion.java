@@ -14,7 +14,11 @@ public record Suspicion(Kind kind, String why) {
     public enum Kind {
         CORRUPT_ALARM,
         NO_LEADER,
+        /** The SQLite file that it was read from is not the running server's. */
+        UNUSED_SOURCE,
         SHRUNK,
+        /** That file is damaged. */
+        DAMAGED_SOURCE,
         DAMAGED_PAGES,
         /** A reading has found it broken since it was stored. */
         DAMAGED,

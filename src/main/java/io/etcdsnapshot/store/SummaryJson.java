@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Member;
@@ -40,6 +41,9 @@ public final class SummaryJson {
         Json.putUnlessEmpty(json, "distro", summary.origin().distro());
         Json.putUnlessEmpty(json, "node", summary.origin().node());
         Json.putUnlessEmpty(json, "tokenHash", summary.origin().tokenHash());
+        if (summary.datastore() != DatastoreKind.ETCD) {
+            json.put("datastore", summary.datastore().id());
+        }
         Json.putUnlessEmpty(json, "member", summary.member());
         Json.putUnlessEmpty(json, "etcdVersion", summary.etcdVersion());
         if (!cluster.etcd().equals(senderOnly(summary.member())) || cluster instanceof ClusterId.Encrypted) {
@@ -118,6 +122,7 @@ public final class SummaryJson {
         }
         return new Summary(
                 new Origin(text(json, "distro"), text(json, "node"), cluster(json), text(json, "tokenHash")),
+                text(json, "datastore").equals(DatastoreKind.SQLITE.id()) ? DatastoreKind.SQLITE : DatastoreKind.ETCD,
                 text(json, "member"),
                 text(json, "etcdVersion"),
                 json.path("revision").isNumber() && json.path("keys").isNumber()

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.config.EtcdSettings;
+import io.etcdsnapshot.config.NodeDatastore;
 import io.etcdsnapshot.config.RecordKeeping;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.distribution.Distro;
@@ -82,7 +83,17 @@ class ReconcileOperationIT {
         EtcdSettings etcd = bench.etcdAt(etcdUrl);
         var doctor = new Doctor(
                 Optional.empty(),
-                new EtcdChecks(etcd, bench.client(etcd), new TestClock(Instant.now()), bench.reports),
+                new EtcdChecks(
+                        new NodeDatastore(
+                                etcd,
+                                bench.client(etcd),
+                                bench.checker::scratch,
+                                () -> false,
+                                () -> {},
+                                bench.clock,
+                                bench.reports),
+                        new TestClock(Instant.now()),
+                        bench.reports),
                 bench.node.distribution(),
                 new StoreChecks(bench.stores, bench.headroom, Optional::empty),
                 new JournalChecks(

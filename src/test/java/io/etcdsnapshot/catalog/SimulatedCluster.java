@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.database.SnapshotSource;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
 import io.etcdsnapshot.snapshot.Member;
@@ -126,7 +127,11 @@ final class SimulatedCluster {
 
         @Override
         public Sender sender() {
-            return new Sender(etcd.members().getFirst().id(), "3.5.16", etcd);
+            return new Sender(
+                    DatastoreKind.ETCD,
+                    Long.toHexString(etcd.members().getFirst().id()),
+                    "3.5.16",
+                    etcd);
         }
 
         @Override

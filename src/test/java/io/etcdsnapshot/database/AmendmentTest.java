@@ -2,6 +2,7 @@ package io.etcdsnapshot.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
@@ -86,7 +87,18 @@ class AmendmentTest {
         assertThat(contents)
                 .usingRecursiveComparison()
                 .ignoringFields("anchor")
-                .isEqualTo(new Contents(10, 0, 9, 12, List.of(), Set.of(), "3.5.0", Optional.empty(), "", Set.of()));
+                .isEqualTo(new Contents(
+                        10,
+                        0,
+                        9,
+                        12,
+                        List.of(),
+                        Set.of(),
+                        "3.5.0",
+                        DatastoreKind.ETCD,
+                        Optional.empty(),
+                        "",
+                        Set.of()));
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.database.bolt.Slice;
 import io.etcdsnapshot.database.bolt.Window;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Programs;
@@ -106,11 +107,13 @@ class DatabaseTest {
                         List.of(new Member(0x8e9e05c52164694dL, "n1", List.of("http://127.0.0.1:2380"))),
                         Set.of(Alarm.NOSPACE),
                         "",
+                        DatastoreKind.ETCD,
                         Optional.empty(),
                         "",
                         Set.of("2bb80d537b1d")));
         assertThat(contents(new BoltFile()))
-                .isEqualTo(new Contents(1, 0, 0, 1, List.of(), Set.of(), "", Optional.empty(), "", Set.of()));
+                .isEqualTo(new Contents(
+                        1, 0, 0, 1, List.of(), Set.of(), "", DatastoreKind.ETCD, Optional.empty(), "", Set.of()));
     }
 
     @Test

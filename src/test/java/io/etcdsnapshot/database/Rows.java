@@ -6,6 +6,7 @@ import io.etcd.jetcd.api.KeyValue;
 import io.etcdsnapshot.database.bolt.Meta;
 import io.etcdsnapshot.database.bolt.Row;
 import io.etcdsnapshot.database.bolt.Tree;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +56,8 @@ public final class Rows {
         long revision = new Buckets(new Tree(database.source(), meta), lastRows, false)
                 .read()
                 .revision();
-        var marks = new Contents(revision, compacted, 0, 0, List.of(), Set.of(), "", Optional.empty(), "", Set.of());
+        var marks = new Contents(
+                revision, compacted, 0, 0, List.of(), Set.of(), "", DatastoreKind.ETCD, Optional.empty(), "", Set.of());
         return Hashes.of(new Tree(database.source(), meta), marks, lastRows)
                 .keyValues()
                 .orElseThrow();

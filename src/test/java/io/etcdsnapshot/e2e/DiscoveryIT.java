@@ -241,11 +241,6 @@ class DiscoveryIT {
         Programs.write(node.etcd.resolve("tombstone"), "");
         node.tool().inProcess().run("save").failed(1, "removed from the etcd cluster");
 
-        TestNode sqlite = new TestNode("n1", "k3s").withCertificates();
-        Programs.write(sqlite.server.resolve("db/state.db"), "");
-        Programs.write(sqlite.etcd.resolve("name"), "n1-0a1b2c3d");
-        sqlite.tool().inProcess().run("save").failed(1, "SQLite");
-
         new TestNode("n1", "k3s")
                 .withCertificates()
                 .configured("datastore-endpoint: postgres://u:MARKER@db")

@@ -182,7 +182,7 @@ record CopyTransfer(
             case Verification.Intact intact when !CopyChecker.wasSealed(intact) -> intact;
             case Verification.Intact _, Verification.Unsealed _ ->
                 throw Failure.of(
-                        copy.name() + " was not uploaded, because it is a member's own database file",
+                        copy.name() + " was not uploaded, because it is a datastore's own file",
                         "make a snapshot of it with `etcd-snapshot download`");
             case Verification.Damaged(var _, var problem) -> throw damaged(copy, problem);
             case Verification.Encrypted closed -> throw needsIdentity(closed, to);

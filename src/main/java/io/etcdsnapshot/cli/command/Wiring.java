@@ -28,7 +28,7 @@ import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.SummaryCache;
 import io.etcdsnapshot.check.StatusCheck;
 import io.etcdsnapshot.check.Verify;
-import io.etcdsnapshot.config.RecordKeeping;
+import io.etcdsnapshot.config.NodeDatastore;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.distribution.Node;
@@ -91,6 +91,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -143,12 +144,13 @@ public final class Wiring implements AutoCloseable {
         warnIfServerCannotRestore(stores);
         warnOfPlainStores(stores);
         warnOfUnfinishedRestore();
+        NodeDatastore datastore = datastore();
         return new Save(
-                etcdUnlessRestoring(reporter),
+                datastore,
                 catalog,
                 checker().scratch(),
                 new Judge(self(), examiner.baselines(), clock, reporter),
-                () -> lock().acquireOnceEtcdIsUp(this::missingForEtcd, etcdUnlessRestoring(reporter)),
+                () -> lock().acquireOnceEtcdIsUp(this::missingForEtcd, datastore),
                 prune(retention),
                 change(),
                 clock,
@@ -200,6 +202,7 @@ public final class Wiring implements AutoCloseable {
         settings.requirePlaceForJournal();
         // A server that is still starting is waited for. This refuses one that will never run etcd.
         var _ = missingForEtcd();
+        settings.etcd().sqlite().ifPresent(_ -> node.distribution().requireOwnDatastore(reporter));
         if (node.isInSnapshotDir(settings.journalDir())) {
             stores.local().create();
         }
@@ -210,7 +213,7 @@ public final class Wiring implements AutoCloseable {
         Reporter quiet = reporter.withoutEvents();
         warnOfUnfinishedRestore();
         return new JournalWriter(
-                etcdUnlessRestoring(quiet),
+                datastore(quiet, () -> false, () -> scratch),
                 new Bases(
                         new JournalDisk(storage.ownJournal(), node.name(), reporter),
                         scratch,
@@ -288,7 +291,7 @@ public final class Wiring implements AutoCloseable {
     }
 
     private Opener opener() {
-        return new Opener(finder(), openingChecker(), examiner, etcd(), settings.headroom(), clock, reporter);
+        return new Opener(finder(), openingChecker(), examiner, datastore(), settings.headroom(), clock, reporter);
     }
 
     Restore restore() {
@@ -331,7 +334,7 @@ public final class Wiring implements AutoCloseable {
     Doctor doctor() {
         return new Doctor(
                 unfinishedRestore(),
-                new EtcdChecks(settings.etcd(), etcdUnlessRestoring(reporter), clock, reporter),
+                new EtcdChecks(datastore(), clock, reporter),
                 node.distribution(),
                 new StoreChecks(stores, settings.headroom(), self().keys()),
                 new JournalChecks(
@@ -403,17 +406,26 @@ public final class Wiring implements AutoCloseable {
                 .ifPresent(restore -> reporter.warn(restore.failure().sentence() + "."));
     }
 
-    /** Where a restore has left etcd stopped, the usual advice to start it would be wrong. */
-    private EtcdClient etcdUnlessRestoring(Reporter told) {
-        return new EtcdClient(
+    /** Where a restore has left it stopped, the usual advice to start it would be wrong, and its data may be half moved. */
+    private NodeDatastore datastore(Reporter told, BooleanSupplier isServed, Supplier<ScratchSpace> scratch) {
+        Runnable unlessRestoring = () -> unfinishedRestore()
+                .filter(UnfinishedRestore::keepsEtcdDown)
+                .ifPresent(restore -> {
+                    throw restore.failure();
+                });
+        var etcd = new EtcdClient(
                 () -> {
-                    unfinishedRestore().filter(UnfinishedRestore::keepsEtcdDown).ifPresent(restore -> {
-                        throw restore.failure();
-                    });
+                    unlessRestoring.run();
                     return settings.etcd().access(told);
                 },
                 host,
                 told);
+        return new NodeDatastore(settings.etcd(), etcd, scratch, isServed, unlessRestoring, clock, told);
+    }
+
+    private NodeDatastore datastore() {
+        return datastore(
+                reporter, () -> !facts().id().isEmpty(), () -> checker().scratch());
     }
 
     /** What a restore has moved away is not on its way. */
@@ -450,7 +462,7 @@ public final class Wiring implements AutoCloseable {
     }
 
     private ClusterFacts facts() {
-        return settings.recordKeeping() == RecordKeeping.ON ? facts.get() : ClusterFacts.NONE;
+        return settings.recordKeeping().asksApiServer() ? facts.get() : ClusterFacts.NONE;
     }
 
     private CopyChecker checker() {
@@ -487,7 +499,7 @@ public final class Wiring implements AutoCloseable {
 
     /** Each starts on a thread of its own, so they come up side by side. */
     private void startClients() {
-        if (settings.recordKeeping() == RecordKeeping.ON) {
+        if (settings.recordKeeping().asksApiServer()) {
             var _ = facts.start();
         }
         storage.startClients();

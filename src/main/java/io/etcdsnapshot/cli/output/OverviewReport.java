@@ -9,6 +9,7 @@ import io.etcdsnapshot.inspect.Overview;
 import io.etcdsnapshot.inspect.Overview.Share;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
@@ -54,7 +55,11 @@ public record OverviewReport(Screen screen, Overview overview) {
         fact("Size", Text.bytes(overview.usage().total()));
         fact("Revision", head.revision() + (head.compacted() > 0 ? ", compacted up to " + head.compacted() : ""));
         fact("Keys", String.valueOf(overview.keys()));
-        fact("etcd", head.version().isEmpty() ? "unknown" : head.version().replaceFirst("\\.0$", ""));
+        if (head.datastore() == DatastoreKind.ETCD) {
+            fact("etcd", head.version().isEmpty() ? "unknown" : head.version().replaceFirst("\\.0$", ""));
+        } else {
+            fact("From", head.datastore().toString());
+        }
         fact(
                 "Cluster",
                 overview.clusterId().isEmpty()
@@ -122,6 +127,7 @@ public record OverviewReport(Screen screen, Overview overview) {
                 .put("keys", overview.keys())
                 .put("clusterId", overview.clusterId())
                 .put("compactedRevision", head.compacted())
+                .put("datastore", head.datastore().id())
                 .put("etcdVersion", head.version());
         json.set("source", Results.of(snapshot));
         json.set(

@@ -19,6 +19,8 @@ import java.util.TreeMap;
  * free. So the work does not grow with the file. The result has no checksum until it is sealed.
  */
 public final class Transaction {
+    private static final int USUAL_PAGE = 4096;
+
     private final FileChannel file;
     private final Meta meta;
     private final OutputStream out;
@@ -35,6 +37,16 @@ public final class Transaction {
                 Channels.newOutputStream(file.truncate(end).position(end)), Window.SIZE);
         this.pages = new Pages(out, meta.pageSize(), meta.pages());
         tree().forEachBucket(bucket -> buckets.put(Row.text(bucket.key()), bucket));
+    }
+
+    /** Begins on a file that is still empty. */
+    public static Transaction ofNewFile(FileChannel file) throws IOException {
+        OutputStream out = Channels.newOutputStream(file);
+        for (int page = 0; page < Meta.COUNT; page++) {
+            out.write(new Meta(page, USUAL_PAGE, Meta.COUNT, Meta.NO_FREELIST, Meta.COUNT + 1, page).bytes());
+        }
+        var _ = new Pages(out, USUAL_PAGE, Meta.COUNT).leaf(List.of());
+        return new Transaction(file);
     }
 
     private Tree tree() {

@@ -10,6 +10,7 @@ import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.database.Revision;
 import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.format.Format;
 import io.etcdsnapshot.journal.format.Chain;
@@ -43,8 +44,13 @@ public record Bases(
         Supplier<Judge> judge,
         ClockWatch clock,
         Reporter reporter) {
-    /** One that is whole and checked, and that nobody sees yet. */
-    record Taken(ScratchFile file, Summary summary, DatabaseHead head, Instant time) implements AutoCloseable {
+    /**
+     * One that is whole and checked, and that nobody sees yet.
+     *
+     * @param digest by which its revision is known again
+     */
+    record Taken(ScratchFile file, Summary summary, DatabaseHead head, long digest, Instant time)
+            implements AutoCloseable {
         @Override
         public void close() {
             file.close();
@@ -83,8 +89,9 @@ public record Bases(
                     store.path(draft), format.largestSize(stream.size()), budget.headroomBeside(stream.size()));
             return Handover.of(file, () -> {
                 Received received = Received.into(file, format, plain, stream, _ -> {});
-                Database kept = database.get();
-                return new Taken(file, summaryOf(draft, received, etcd), kept.head(), time);
+                DatabaseHead head = database.get().head();
+                long digest = head.digest() == Revision.UNKNOWN ? stream.digest() : head.digest();
+                return new Taken(file, summaryOf(draft, received, etcd), head, digest, time);
             });
         }
     }

@@ -6,10 +6,10 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.config.NodeDatastore;
 import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.ClusterStanding;
 import io.etcdsnapshot.database.DatabaseHead;
-import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.journal.format.Chain;
 import io.etcdsnapshot.journal.format.ChainId;
 import io.etcdsnapshot.journal.format.ChainNote;
@@ -31,7 +31,7 @@ public final class JournalWriter {
     /** Each attempt at a base makes etcd send its whole database. */
     private static final Duration LONGEST_PAUSE_FOR_A_BASE = Duration.ofMinutes(5);
 
-    private final EtcdClient etcd;
+    private final NodeDatastore etcd;
     private final Bases bases;
     private final JournalDisk journal;
     private final List<StoreRoute> routes;
@@ -44,7 +44,7 @@ public final class JournalWriter {
     private final Retry restarting;
 
     public JournalWriter(
-            EtcdClient etcd, Bases bases, List<StoreRoute> routes, JournalIntervals intervals, Reporter reporter) {
+            NodeDatastore etcd, Bases bases, List<StoreRoute> routes, JournalIntervals intervals, Reporter reporter) {
         this.etcd = etcd;
         this.bases = bases;
         this.journal = bases.journal();
@@ -165,7 +165,7 @@ public final class JournalWriter {
             var start = new Position(base.revision(), asked.until(), Instant.EPOCH);
             workers.send(
                     note,
-                    journal.storeEmpty(id, Segment.Header.first(start, base.digest()))
+                    journal.storeEmpty(id, Segment.Header.first(start, taken.digest()))
                             .file());
             workers.compare();
         }

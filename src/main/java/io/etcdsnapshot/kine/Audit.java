@@ -1,0 +1,116 @@
+package io.etcdsnapshot.kine;
+
+import io.etcdsnapshot.format.Damaged;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Looks for damage that a walk over the table cannot see. SQLite keeps no checksums, so a changed byte in a value escapes it. */
+final class Audit {
+    /** It leaps from name to name, however many rows each has. */
+    private static final String LAST_ROWS = """
+            WITH RECURSIVE names(name) AS (
+              SELECT min(name) FROM kine WHERE name > CAST(? AS TEXT)
+              UNION ALL
+              SELECT (SELECT min(name) FROM kine WHERE name > names.name) FROM names WHERE name IS NOT NULL)
+            SELECT (SELECT max(id) FROM kine WHERE name = names.name AND id <= ?), name FROM names WHERE name IS NOT NULL""";
+
+    /** Tells one set of live rows from another, in whatever order they are seen. */
+    record Tally(long keys, long sum) {
+        static final Tally NONE = new Tally(0, 0);
+
+        Tally and(long id, byte[] name) {
+            return new Tally(keys + 1, sum + id * (Arrays.hashCode(name) * 2L + 1));
+        }
+    }
+
+    private final KineTable table;
+    private final long revision;
+    private byte[] lastName = {};
+    private Tally tally = Tally.NONE;
+
+    private Audit(KineTable table, long revision) {
+        this.table = table;
+        this.revision = revision;
+    }
+
+    /**
+     * Throws what is wrong.
+     *
+     * @param found the live rows at that revision, as the table has them
+     */
+    static void run(KineTable table, long revision, Tally found) throws Damaged {
+        var audit = new Audit(table, revision);
+        if (table.isIndexed()) {
+            audit.compareWithIndex(found);
+        }
+        if (!audit.checkAll()) {
+            audit.checkEachIndex();
+        }
+    }
+
+    /** The index is what kine serves by, and a second witness to rows that the table has lost. */
+    private void compareWithIndex(Tally found) throws Damaged {
+        boolean done = false;
+        while (!done && tally.keys() <= found.keys()) {
+            done = table.read(this::readOn);
+        }
+        if (!tally.equals(found)) {
+            throw new Damaged("its table and its index disagree on which keys there are");
+        }
+    }
+
+    private boolean readOn(KineTable.Read read) throws SQLException, Damaged {
+        Export.requireHistoryAt(revision, read);
+        try (ResultSet names = table.query(LAST_ROWS, lastName, revision)) {
+            while (names.next()) {
+                long id = names.getLong(1);
+                byte[] name = KineRow.nameIn(names, Math.max(1, id));
+                if (Arrays.compareUnsigned(name, lastName) <= 0) {
+                    throw new Damaged("its index is out of order");
+                }
+                lastName = name;
+                if (id > 0 && !KineRow.MARKERS.contains(KineRow.text(name)) && !isTombstone(id)) {
+                    tally = tally.and(id, name);
+                }
+                if (read.isOverdue()) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private boolean isTombstone(long id) throws SQLException {
+        try (ResultSet row = table.query("SELECT deleted FROM kine WHERE id = ?", id)) {
+            return row.next() && row.getBoolean(1);
+        }
+    }
+
+    /** SQLite's own check takes one long read. Returns false if a server could not spare that. */
+    private boolean checkAll() throws Damaged {
+        Optional<List<String>> verdict =
+                table.read(Pace.LONGEST_READ, read -> table.textsInTime(read, "PRAGMA integrity_check(1)"));
+        if (verdict.isPresent() && !verdict.get().equals(List.of("ok"))) {
+            throw new Damaged("SQLite's check of it has failed ("
+                    + String.join(" ", verdict.get()).lines().toList().getLast() + ")");
+        }
+        return verdict.isPresent();
+    }
+
+    private void checkEachIndex() throws Damaged {
+        for (String index : table.read(_ -> table.texts("SELECT name FROM pragma_index_list('kine')"))) {
+            Optional<List<String>> pages = table.read(
+                    Pace.LONGEST_READ,
+                    read -> table.textsInTime(
+                            read,
+                            "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'corrupted' LIMIT 1",
+                            index));
+            if (!pages.orElse(List.of()).isEmpty()) {
+                throw new Damaged("its page " + pages.orElseThrow().getFirst() + " is corrupt");
+            }
+        }
+    }
+}
