@@ -8,6 +8,7 @@ import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.KubeadmManifest;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
 /** The command with which an operator restores a plain snapshot file without us. */
 public sealed interface ByHand {
     String command();
+
+    /** No other program puts a snapshot into SQLite. */
+    record NoWay(String command) implements ByHand {}
 
     /** The server resets its own cluster. */
     record ClusterReset(Distro distro, String command) implements ByHand {}
@@ -68,7 +72,10 @@ public sealed interface ByHand {
     static ByHand of(
             Path file, Verification.Intact source, Distribution distribution, String node, LongSupplier highestKnown) {
         Optional<List<String>> reset = distribution.resetCommand(file);
-        if (reset.isPresent()) {
+        if (distribution.sqlite().isPresent()
+                || (reset.isPresent() && source.summary().datastore() == DatastoreKind.SQLITE)) {
+            return new NoWay(Text.shellCommand(List.of("etcd-snapshot", "restore", file.toString())));
+        } else if (reset.isPresent()) {
             return new ClusterReset(distribution.distro(), Text.shellCommand(reset.get()));
         }
         Optional<Contents> contents = source.pageReport().contents();

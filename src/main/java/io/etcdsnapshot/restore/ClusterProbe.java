@@ -65,7 +65,7 @@ public record ClusterProbe(
     public MemberState ask(Optional<EtcdDataDir> site) {
         return ask(
                 site,
-                site.flatMap(here -> reporter.attempt("etcd's state", here::isInUse))
+                site.flatMap(here -> reporter.attempt("etcd's state", here::isEtcdRunning))
                         .orElse(false));
     }
 
@@ -82,7 +82,7 @@ public record ClusterProbe(
         Optional<DatabaseHead> own = site.flatMap(here -> here.head(reporter));
         OptionalLong revision = LongStream.concat(
                         live.stream().mapToLong(MemberStatus::revision),
-                        own.stream().mapToLong(DatabaseHead::revision))
+                        site.stream().flatMapToLong(here -> here.liveRevision(reporter).stream()))
                 .max();
         return new MemberState(
                 revision,

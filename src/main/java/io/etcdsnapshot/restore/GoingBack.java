@@ -1,6 +1,7 @@
 package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.os.Trees;
@@ -62,13 +63,16 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
                     "undo that first: `sudo " + RestoreProgress.undoCommand(later) + "`");
         }
         for (Path place : note.state().oldData()) {
-            if (note.kind() == RestoreProgress.Kind.RESET && Reset.inodeOf(place) != note.oldInode()) {
+            if (note.kind() == RestoreProgress.Kind.RESET
+                    && place.isAbsolute()
+                    && Reset.inodeOf(place) != note.oldInode()) {
                 throw Failure.of(
                         place + " is not the directory that the reset left, but perhaps a copy",
                         "stop the server, and put that and the certificates in " + work + " back by hand");
             }
         }
-        if (note.supervisor() instanceof Supervisor.Operator && note.kind() == RestoreProgress.Kind.MEMBER) {
+        if (note.supervisor() instanceof Supervisor.Operator
+                && (note.kind() == RestoreProgress.Kind.MEMBER || note.kind() == RestoreProgress.Kind.SQLITE)) {
             note.site().requireStopped();
         }
 
@@ -92,8 +96,10 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
                     "run the undo that was printed on the member that was restored last; if that is lost, restore "
                             + work.resolve("member/snap/db"));
         }
-        OldData old = OldData.of(note, work)
-                .orElseThrow(() -> Failure.of("the data that this restore replaced has no database", BY_MOVING));
+        Optional<OldData> old = OldData.of(note, work);
+        if (old.isEmpty() && !note.onSqlite().hadFile()) {
+            throw Failure.of("the data that this restore replaced has no database", BY_MOVING);
+        }
         RestoreTarget.Options then = note.options();
         var options = new RestoreTarget.Options(
                 then.walDir(),
@@ -107,10 +113,12 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
                                 + planner.site().dataDir(),
                         "leave --data-dir out");
             }
-            try (OpenSnapshot snapshot = open(old, planner)) {
+            try (OpenSnapshot snapshot =
+                    old.map(etcd -> open(etcd, planner)).orElseGet(() -> openSqlite(note, work, planner))) {
                 InitialCluster.Choice given = request.members();
                 Optional<String> self = given.member()
-                        .or(() -> old.self(snapshot.verified().members())
+                        .or(() -> old.flatMap(
+                                        etcd -> etcd.self(snapshot.verified().members()))
                                 .filter(_ -> note.kind() == RestoreProgress.Kind.MEMBER
                                         && given.initialCluster().isEmpty()));
                 return restore.restore(
@@ -144,6 +152,18 @@ record GoingBack(Restore restore, RestoreRequest request, Predicate<Plan> approv
                             + "` takes the database without its log, and "
                     : "";
             throw Failure.of(e.problem(), withoutLog + BY_MOVING, e);
+        }
+    }
+
+    private OpenSnapshot openSqlite(RestoreProgress note, Path work, RestorePlanner planner) {
+        try {
+            return restore.opener()
+                    .ofFile(
+                            note.sqlite().in(WorkDirectory.oldSqlite(work)).database(),
+                            OldData.tokenIn(work, Distro.K3S),
+                            planner.disk());
+        } catch (Failure e) {
+            throw Failure.of(e.problem(), BY_MOVING, e);
         }
     }
 

@@ -11,6 +11,7 @@ import io.etcdsnapshot.distribution.KeyPlacement;
 import io.etcdsnapshot.distribution.MemberTarget;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
@@ -64,7 +65,7 @@ record MemberRestore(MemberTarget target, RestorePlanner planner) implements Res
                         stored, founding.map(MemberTarget.Founding::identity).or(target::identity), choice));
         Optional<Path> shared = Optional.of(RestoreProgress.sharedFile(site, planner.stamp()))
                 .filter(_ -> preflight.isBuilt() && !members.others().isEmpty());
-        Plan.Assessment checked = planner.assess(preflight, shared.isPresent());
+        Plan.Assessment checked = planner.assess(preflight, DatastoreKind.ETCD, shared.isPresent());
         Plan.Assessment assessment = checked.with(Remarks.onMembers(members, stored, checked.present()))
                 .with(planner.refuse(leftOutAndRunning(members, checked)))
                 .with(keys.remarks())

@@ -2,7 +2,10 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Amendment;
+import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.RaftStart;
+import io.etcdsnapshot.kine.Import;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.Access;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
@@ -17,7 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
-/** Turns a checked snapshot into what etcd, or a server's reset, starts from. */
+/** Turns a checked snapshot into what etcd, kine or a server's reset starts from. */
 public final class NewData {
     /**
      * Writes a whole {@code member} directory, with its log inside, onto stable storage.
@@ -50,6 +53,16 @@ public final class NewData {
             }
         }
         Trees.sync(Trees.parent(member));
+    }
+
+    /** Writes the file that kine starts from onto stable storage, with the old one's owner if there is one. */
+    static void sqlite(Database snapshot, long revision, Path file, SqliteFiles old) throws IOException {
+        PrivateFiles.createDirectories(Trees.parent(file));
+        Import.write(snapshot, revision, file);
+        if (old.exists()) {
+            Access.of(old.database(), old.database()).applyTo(file);
+        }
+        Trees.sync(Trees.parent(file));
     }
 
     /** Writes a snapshot that another program restores. */

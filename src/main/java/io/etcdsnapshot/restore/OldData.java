@@ -23,7 +23,7 @@ import java.util.TreeMap;
  * @param place where it lies now
  */
 record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
-    /** Empty if there was no database. */
+    /** Empty if there was no database of etcd's. */
     static Optional<OldData> of(RestoreProgress note, Path work) {
         try {
             Optional<Path> directory = switch (note.kind()) {
@@ -31,8 +31,10 @@ record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
                 case RESET ->
                     note.state().oldData().isEmpty()
                             ? Reset.oldDataOf(note)
-                            : Optional.of(note.state().oldData().getFirst());
-                case REJOIN -> Optional.of(work.resolve("etcd"));
+                            : note.state().oldData().stream()
+                                    .filter(Path::isAbsolute)
+                                    .findFirst();
+                case REJOIN, SQLITE -> Optional.of(work.resolve("etcd"));
             };
             return directory
                     .map(old -> new EtcdDataDir(
@@ -56,11 +58,15 @@ record OldData(RestoreProgress note, Path work, EtcdDataDir place) {
 
     /** With every write that it had taken. */
     OpenSnapshot open(Opener opener, Distro distro, Path directory) {
-        // The reset that follows needs the token which opens the old data, and not the one that the server has now.
-        Optional<KeyBundle> token = SmallFiles.readIfPresent(work.resolve(KeyBundle.TOKEN))
-                .map(content -> new KeyBundle(distro.id(), new TreeMap<>(Map.of(KeyBundle.TOKEN, content)), ""));
+
         return opener.ofStoppedMember(
-                place.database(), logOf(place), note.began(), note.roster().before(), token, directory);
+                place.database(), logOf(place), note.began(), note.roster().before(), tokenIn(work, distro), directory);
+    }
+
+    /** The restore that follows needs the token which opens the old data, and not the one that the server has now. */
+    static Optional<KeyBundle> tokenIn(Path work, Distro distro) {
+        return SmallFiles.readIfPresent(work.resolve(KeyBundle.TOKEN))
+                .map(content -> new KeyBundle(distro.id(), new TreeMap<>(Map.of(KeyBundle.TOKEN, content)), ""));
     }
 
     static WriteAheadLog logOf(EtcdDataDir data) {

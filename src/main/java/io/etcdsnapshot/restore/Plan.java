@@ -4,6 +4,8 @@ import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.EtcdVersion;
+import io.etcdsnapshot.distribution.DatastoreChoice;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
@@ -53,13 +55,32 @@ public sealed interface Plan {
     record NewMember(Assessment assessment, InitialCluster membership, RestoreProgress note) implements Plan {}
 
     /**
+     * Between which datastores a server's restore goes.
+     *
+     * @param from the server's own, or the snapshot's if it has none
+     */
+    record Move(DatastoreKind from, DatastoreChoice to) {
+        public boolean changes() {
+            return from != to.kind();
+        }
+    }
+
+    /** @param inTheWay the server's files that it would not start with */
+    record NewSqlite(Assessment assessment, Move move, List<Path> inTheWay, RestoreProgress note) implements Plan {}
+
+    /**
      * A server's own reset.
      *
      * @param flags named without their values, which may be secrets
      * @param stopCommand for the other servers
      */
     record ClusterReset(
-            Assessment assessment, String program, List<String> flags, String stopCommand, RestoreProgress note)
+            Assessment assessment,
+            Move move,
+            String program,
+            List<String> flags,
+            String stopCommand,
+            RestoreProgress note)
             implements Plan {}
 
     /** This etcd's data directory is not one that we know how to write. */

@@ -24,6 +24,7 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Setting;
@@ -115,7 +116,9 @@ public final class Preflight {
     public Check version(Optional<Setting> etcd) {
         Optional<EtcdVersion> written = written();
         Optional<EtcdVersion> here = etcd.flatMap(found -> EtcdVersion.parse(found.value()));
-        if (written.isEmpty()) {
+        if (contents().datastore() == DatastoreKind.SQLITE) {
+            return Check.passed(VERSION, "the snapshot is of SQLite, and any etcd takes it");
+        } else if (written.isEmpty()) {
             return Check.notMade(VERSION, "the snapshot does not say which etcd wrote it");
         } else if (here.isEmpty()) {
             return Check.notMade(
@@ -237,7 +240,7 @@ public final class Preflight {
                 });
     }
 
-    private Optional<Bootstrap> bootstrap() {
+    Optional<Bootstrap> bootstrap() {
         return provenToken().flatMap(sealed()::open);
     }
 

@@ -20,9 +20,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A restore's note as it is stored. Version 1 lacks some keys, which then have their empty values. */
+/** A restore's note as it is stored. Earlier versions lack some keys, which then have their empty values. */
 final class ProgressJson {
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     static JsonNode of(RestoreProgress note) {
         ObjectNode json = Json.object()
@@ -58,13 +58,9 @@ final class ProgressJson {
         json.set("membersBefore", Json.array(note.roster().before(), SummaryJson::of));
         json.set("membersToBeStopped", Json.array(note.roster().toBeStopped(), SummaryJson::of));
         json.set("otherMembers", Json.array(note.roster().others(), MemberCommand::json));
-        json.set(
-                "keyFiles",
-                Json.array(
-                        note.keys(),
-                        file -> Json.object()
-                                .put("path", file.path().toString())
-                                .put("sha256", file.sha256())));
+        json.set("keyFiles", Json.array(note.keys(), ProgressJson::of));
+        json.put("hadSqlite", note.onSqlite().hadFile());
+        json.set("bootstrapFiles", Json.array(note.onSqlite().bootstrap(), ProgressJson::of));
         json.set("leftToDo", Json.array(note.leftToDo()));
         return json.set(
                 "oldData",
@@ -112,13 +108,9 @@ final class ProgressJson {
                                         other.path("name").asText(),
                                         other.path("command").asText(),
                                         path(other, "file")))),
-                list(
-                        json,
-                        "keyFiles",
-                        key -> new PlaceKeys.KeyFile(
-                                Path.of(key.path("path").asText()),
-                                key.path("sha256").asText())),
+                keyFiles(json, "keyFiles"),
                 list(json, "leftToDo", JsonNode::asText),
+                new RestoreProgress.OnSqlite(json.path("hadSqlite").asBoolean(), keyFiles(json, "bootstrapFiles")),
                 new RestoreProgress.State(
                         json.path("done").asInt(),
                         json.path("undoing").asBoolean(),
@@ -126,6 +118,18 @@ final class ProgressJson {
                         json.path("served").asBoolean(),
                         json.path("outlived").asBoolean(),
                         list(json, "oldData", place -> Path.of(place.asText()))));
+    }
+
+    private static JsonNode of(PlaceKeys.KeyFile file) {
+        return Json.object().put("path", file.path().toString()).put("sha256", file.sha256());
+    }
+
+    private static List<PlaceKeys.KeyFile> keyFiles(JsonNode json, String key) {
+        return list(
+                json,
+                key,
+                file -> new PlaceKeys.KeyFile(
+                        Path.of(file.path("path").asText()), file.path("sha256").asText()));
     }
 
     private static Supervisor supervisorIn(JsonNode json) {

@@ -2,6 +2,7 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.MemberTarget;
+import io.etcdsnapshot.distribution.ServerTarget;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.snapshot.Member;
@@ -73,6 +74,19 @@ final class Remarks {
                     + " is new, and will belong to you. If etcd runs as another user, give it to that user.");
         }
         remarks.addAll(target.remarks());
+        return remarks;
+    }
+
+    static List<String> onReset(ServerTarget target) {
+        var remarks = new ArrayList<String>();
+        if (!target.service().hasUnit()) {
+            remarks.add(
+                    "The service's own flags are unknown, so the reset goes by the config file alone. Put flags such as --node-ip there.");
+        }
+        if (target.server().sqlite().isPresent()) {
+            remarks.add(
+                    "If this is rolled back while cluster-init is set, k3s moves the old data to etcd by itself as it starts, and its revisions begin again.");
+        }
         return remarks;
     }
 

@@ -321,7 +321,9 @@ public final class RestoreExecutor {
             }
             boolean wanted = !(note.supervisor() instanceof SystemdUnit unit)
                     || unit.wasActive()
-                    || (asked && Files.exists(note.site().member()));
+                    || (asked
+                            && (Files.exists(note.site().member())
+                                    || note.onSqlite().hadFile()));
             Optional<Failure> trouble = Optional.empty();
             try {
                 if (wanted) {
@@ -354,7 +356,10 @@ public final class RestoreExecutor {
         private void awaitStop() {
             var wait = new WaitLimit(limit, reporter);
             if (note.site().isInUse()) {
-                wait.awaitEndOf(note.site()::isInUse, new RestoreEvent.Waiting("etcd to stop", limit));
+                wait.awaitEndOf(
+                        note.site()::isInUse,
+                        new RestoreEvent.Waiting(
+                                note.site().isEtcdRunning() ? "etcd to stop" : "the server to stop", limit));
             }
             note.site().requireStopped();
         }

@@ -8,8 +8,10 @@ import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.KeyPlacement;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.journal.format.Period;
+import io.etcdsnapshot.kine.Import;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Files;
@@ -67,10 +69,14 @@ record RestorePlanner(
     }
 
     /** @param spare whether a copy of the snapshot is to be kept beside the restored data */
-    Plan.Assessment assess(Preflight preflight, boolean spare) {
+    Plan.Assessment assess(Preflight preflight, DatastoreKind into, boolean spare) {
         MemberState present = probe.ask(Optional.of(site));
         Optional<Setting> etcdHere = preflight.etcdHere(request.version(), Optional.empty(), present);
-        var checks = new ArrayList<>(List.of(preflight.version(etcdHere), preflight.room(disk(), true, spare)));
+        var checks = new ArrayList<Check>();
+        if (into == DatastoreKind.ETCD) {
+            checks.add(preflight.version(etcdHere));
+        }
+        checks.add(preflight.room(disk(), true, spare));
         preflight.token().ifPresent(checks::add);
         try {
             preflight.secrets().ifPresent(checks::add);
@@ -83,8 +89,13 @@ record RestorePlanner(
 
         long revision = preflight.contents().revision();
         long highest = Math.max(highestRestored(), probe.highestKnown(present));
-        long bump = request.bump().orElseGet(() -> Bump.byDefault(revision, highest));
-        var remarks = new ArrayList<>(Remarks.onRevision(Bump.revisionAfter(revision, bump), bump, highest));
+        long asked = request.bump().orElseGet(() -> Bump.byDefault(revision, highest));
+        long bump = into == DatastoreKind.SQLITE ? Math.max(asked, Import.leastBump(preflight.contents())) : asked;
+        var remarks = new ArrayList<>(Remarks.onRevision(Bump.revisionAfter(revision, bump), asked, highest));
+        if (bump > asked) {
+            remarks.add("SQLite needs a revision for each row, so it gets " + bump
+                    + " more than the snapshot's all the same.");
+        }
         preflight.passedOver().stream()
                 .findFirst()
                 .ifPresent(
@@ -169,6 +180,7 @@ record RestorePlanner(
                         .map(file -> PlaceKeys.KeyFile.of(file.getKey(), file.getValue()))
                         .toList(),
                 leftToDo,
+                RestoreProgress.OnSqlite.NONE,
                 RestoreProgress.State.BEGUN);
     }
 }

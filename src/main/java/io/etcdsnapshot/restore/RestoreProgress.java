@@ -3,6 +3,7 @@ package io.etcdsnapshot.restore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.distribution.DataDir;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.EtcdDataDir;
 import io.etcdsnapshot.distribution.KubeadmManifest;
@@ -10,6 +11,7 @@ import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.StaticPods;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.distribution.SystemdUnit;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.SmallFiles;
@@ -57,6 +59,7 @@ public record RestoreProgress(
         Roster roster,
         List<PlaceKeys.KeyFile> keys,
         List<String> leftToDo,
+        OnSqlite onSqlite,
         State state) {
     static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -67,7 +70,19 @@ public record RestoreProgress(
         /** A k3s or RKE2 server resets its cluster. */
         RESET,
         /** Another server of that cluster joins it anew. */
-        REJOIN
+        REJOIN,
+        /** We write a k3s server's SQLite file. */
+        SQLITE
+    }
+
+    /**
+     * What only concerns a k3s server that was, or is to be, on SQLite.
+     *
+     * @param hadFile whether it had such a file when the restore began
+     * @param bootstrap the files that it must find either as the snapshot has them, or not at all
+     */
+    public record OnSqlite(boolean hadFile, List<PlaceKeys.KeyFile> bootstrap) {
+        static final OnSqlite NONE = new OnSqlite(false, List.of());
     }
 
     /**
@@ -173,17 +188,21 @@ public record RestoreProgress(
     }
 
     RestoreProgress in(State other) {
-        return with(supervisor, other);
+        return with(supervisor, onSqlite, other);
     }
 
     RestoreProgress under(Supervisor other) {
-        return with(other, state);
+        return with(other, onSqlite, state);
     }
 
-    private RestoreProgress with(Supervisor by, State now) {
+    RestoreProgress with(OnSqlite other) {
+        return with(supervisor, other, state);
+    }
+
+    private RestoreProgress with(Supervisor by, OnSqlite sqlite, State now) {
         return new RestoreProgress(
                 kind, request, distro, config, snapshot, revision, bump, stamp, site, by, oldInode, roster, keys,
-                leftToDo, now);
+                leftToDo, sqlite, now);
     }
 
     /** What the directory is called once the restore is finished. */
@@ -204,6 +223,16 @@ public record RestoreProgress(
     /** The directory whose lock keeps a save out, and a starting server waiting. */
     Path lockTarget() {
         return kind == Kind.MEMBER ? site.dataDir() : Trees.parent(server());
+    }
+
+    /** Of a server's restore. */
+    public SqliteFiles sqlite() {
+        return new DataDir(Trees.parent(server())).sqlite();
+    }
+
+    /** Where the restored data goes. */
+    public Path destination() {
+        return kind == Kind.SQLITE ? sqlite().database() : site.dataDir();
     }
 
     Path server() {

@@ -1,7 +1,9 @@
 package io.etcdsnapshot.restore;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.database.WriteAheadLog;
 import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.kine.KineRevisions;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +25,7 @@ enum Served {
             return switch (note.kind()) {
                 case MEMBER -> ofMember(note, work);
                 case RESET -> afterReset(note);
+                case SQLITE -> ofSqlite(note, work);
                 case REJOIN -> note.done() > 0 && Files.exists(note.site().database()) ? YES : NO;
             };
         } catch (IOException e) {
@@ -69,6 +72,18 @@ enum Served {
                         || WriteAheadLog.hasEntries(note.site().log())
                 ? YES
                 : NO;
+    }
+
+    /** The file is in place after the last step but one. */
+    private static Served ofSqlite(RestoreProgress note, Path work) throws IOException {
+        if (note.done() < note.steps() - 2 || Trees.exists(WorkDirectory.newSqlite(work))) {
+            return NO;
+        }
+        return Attempt.of(() -> KineRevisions.of(note.sqlite()))
+                .value()
+                .filter(found -> found.restoredAt() == note.revision())
+                .map(found -> found.lastOfAClient() > note.revision() ? YES : NO)
+                .orElse(UNKNOWN);
     }
 
     /** The reset itself writes a little. It leaves a flag, which the next ordinary start takes away. */

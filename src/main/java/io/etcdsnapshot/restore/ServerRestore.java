@@ -2,11 +2,13 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.distribution.ServerTarget;
 import io.etcdsnapshot.etcd.Peers;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
@@ -14,18 +16,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Has a k3s or RKE2 server reset its cluster to the snapshot, or join the server that has. */
+/** Has a k3s or RKE2 server start on the snapshot, by a reset of its etcd or on a new SQLite file, or join the server that has. */
 record ServerRestore(ServerTarget target, RestorePlanner planner) implements RestoreMethod {
     @Override
     public void requireFit() {
         RestoreRequest request = planner.request();
-        if (request.options().walDir().isPresent() || !request.members().equals(InitialCluster.Choice.NONE)) {
-            throw Failure.usage(
-                    "--member, --single-member, --initial-cluster and --wal-dir do not apply to "
-                            + target.server().distro() + ", whose reset makes a cluster of one",
-                    "leave them out, or give --distro etcd");
+        InitialCluster.Choice members = request.members();
+        if (request.options().walDir().isPresent()
+                || members.member().isPresent()
+                || members.initialCluster().isPresent()
+                || (members.single() && target.server().distro() == Distro.RKE2)) {
+            throw noChoiceOfMembers();
         }
         requireResettable();
+    }
+
+    private Failure noChoiceOfMembers() {
+        return Failure.usage(
+                "--member, --single-member, --initial-cluster and --wal-dir do not apply to "
+                        + target.server().distro() + " on etcd, whose reset makes a cluster of one",
+                "leave them out, or give --distro etcd");
     }
 
     private void requireResettable() {
@@ -36,16 +46,27 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
     @Override
     public Ending restore(Preflight preflight) {
         requireResettable(); // The snapshot's keys may have brought a config.
-        Plan.Assessment checked = planner.assess(preflight, false);
+        DatastoreKind source = preflight.contents().datastore();
+        var move = new Plan.Move(
+                target.presentDatastore().orElse(source),
+                target.datastoreFor(source, planner.undone().isPresent()));
+        if (move.to().kind() == DatastoreKind.ETCD
+                && planner.request().members().single()) {
+            throw noChoiceOfMembers();
+        }
+        Plan.Assessment checked = planner.assess(preflight, move.to().kind(), false);
         List<Member> peers = oldPeers(checked);
+        Plan.Assessment assessment =
+                checked.with(target.keys().remarks()).with(planner.refuse(stillRunning(peers, target)));
+        var roster = new RestoreProgress.Roster(0, List.of(), checked.present().members(), peers, List.of());
+        return switch (move.to().kind()) {
+            case ETCD -> byReset(preflight, assessment.with(Remarks.onReset(target)), move, roster);
+            case SQLITE -> new SqliteRestore(target, planner).restore(preflight, assessment, move, roster);
+        };
+    }
 
-        Plan.Assessment assessment = checked.with(target.keys().remarks())
-                .with(planner.refuse(stillRunning(peers, target)))
-                .with(
-                        target.service().hasUnit()
-                                ? List.of()
-                                : List.of(
-                                        "The service's own flags are unknown, so the reset goes by the config file alone. Put flags such as --node-ip there."));
+    private Ending byReset(
+            Preflight preflight, Plan.Assessment assessment, Plan.Move move, RestoreProgress.Roster roster) {
         Optional<Secret> token = preflight.provenToken();
         Program reset = target.service().reset(WorkDirectory.snapshot(WorkDirectory.of(planner.site())), token);
         List<String> flags = reset.words().stream()
@@ -54,14 +75,13 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
                 .distinct()
                 .toList();
         RestoreProgress note = planner.note(
-                RestoreProgress.Kind.RESET,
-                Optional.of(assessment),
-                new RestoreProgress.Roster(0, List.of(), checked.present().members(), peers, List.of()),
-                target.keys(),
-                List.of());
+                        RestoreProgress.Kind.RESET, Optional.of(assessment), roster, target.keys(), List.of())
+                .with(new RestoreProgress.OnSqlite(
+                        target.server().data().sqlite().exists(), List.of()));
         return planner.begin(
                 new Plan.ClusterReset(
                         assessment,
+                        move,
                         reset.words().getFirst(),
                         flags,
                         target.service().stopCommand(),

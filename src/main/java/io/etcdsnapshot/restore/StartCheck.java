@@ -15,6 +15,7 @@ import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.etcd.Peers;
+import io.etcdsnapshot.kine.KineRevisions;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Member;
 import java.time.Duration;
@@ -45,7 +46,10 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                         : "see the service's log");
         Ending.Seen seen = Ending.Seen.nothingOf(note);
         try {
-            if (pods.isPresent() && !note.roster().others().isEmpty()) {
+            if (note.kind() == RestoreProgress.Kind.SQLITE) {
+                awaitKine(note, wait);
+                return seen.withEtcdServing();
+            } else if (pods.isPresent() && !note.roster().others().isEmpty()) {
                 seen = census(note, pods.get().peerTls(), wait);
                 if (note.roster().members().size() - seen.waitingFor().size()
                         < majorityOf(note.roster().members())) {
@@ -96,6 +100,18 @@ record StartCheck(EtcdClient etcd, Host host, Duration limit, Reporter reporter)
                 !roster.before().isEmpty() && stillOld >= majorityOf(roster.before()),
                 false,
                 Optional.empty());
+    }
+
+    /** An API server writes as soon as it is up. Beside a stale log, kine would serve the old data in silence. */
+    private static void awaitKine(RestoreProgress note, Wait wait) {
+        wait.until("the server to write", "the service has started, but has not written to " + note.sqlite(), () -> {
+            KineRevisions found = KineRevisions.of(note.sqlite());
+            if (found.restoredAt() != note.revision()) {
+                throw Failure.of("the service has started, but " + note.sqlite()
+                        + " is not the restored data, and is at revision " + found.newest());
+            }
+            return found.lastOfAClient() > note.revision();
+        });
     }
 
     /** Returns its revision. */

@@ -2,6 +2,8 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.EtcdDataDir;
+import io.etcdsnapshot.kine.KineRevisions;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
 import java.io.IOException;
@@ -13,7 +15,16 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One change to the node's files, made while etcd is stopped. Whatever state a kill leaves it in, it can be done or undone. */
-sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, PlaceKeys, ReplaceLog, Reset {
+sealed interface Step
+        permits Step.SetAside,
+                Step.PutInPlace,
+                Step.PutSqliteInPlace,
+                Step.KeepCopy,
+                AdoptBootstrap,
+                PlaceKeys,
+                ReplaceLog,
+                Reset,
+                SetSqliteAside {
     void apply() throws IOException;
 
     /** Deletes nothing: what is in the way is moved into the directory where the restore works. */
@@ -39,15 +50,35 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Pla
                 steps.add(new PutInPlace(WorkDirectory.newMember(work), site, note.revision()));
                 yield steps;
             }
-            // A reset overwrites these with the snapshot's, and the old data starts only with its own.
-            case RESET ->
-                Stream.<Step>concat(
-                                Stream.of("tls", "cred", "token")
-                                        .map(name -> new KeepCopy(note.server().resolve(name), work.resolve(name))),
-                                Stream.of(new Reset(note, work, reset)))
-                        .toList();
+            case RESET -> {
+                List<Step> steps = keepingCredentials(note, work);
+                // Some releases would copy its keys over the restored ones.
+                if (note.onSqlite().hadFile()) {
+                    steps.add(new SetSqliteAside(note.sqlite(), WorkDirectory.oldSqlite(work)));
+                }
+                steps.add(new Reset(note, work, reset));
+                yield steps;
+            }
+            // The server would start on etcd's directory, whatever its config says.
+            case SQLITE -> {
+                List<Step> steps = keepingCredentials(note, work);
+                steps.add(new SetAside(site.dataDir(), work.resolve("etcd")));
+                steps.add(new SetSqliteAside(note.sqlite(), WorkDirectory.oldSqlite(work)));
+                steps.add(new PutSqliteInPlace(work, note.sqlite(), note.revision()));
+                steps.add(new AdoptBootstrap(note.onSqlite().bootstrap(), note.server(), work));
+                yield steps;
+            }
             case REJOIN -> List.of(new SetAside(site.dataDir(), work.resolve("etcd")));
         };
+    }
+
+    /** The snapshot's take their place, and the old data starts only with its own. */
+    private static List<Step> keepingCredentials(RestoreProgress note, Path work) {
+        var steps = new ArrayList<Step>();
+        for (String name : List.of("tls", "cred", "token")) {
+            steps.add(new KeepCopy(note.server().resolve(name), work.resolve(name)));
+        }
+        return steps;
     }
 
     /** Moves {@code from} to {@code to}, after it has moved whatever is there to {@code spare}, or a name like it. */
@@ -107,6 +138,24 @@ sealed interface Step permits Step.SetAside, Step.PutInPlace, Step.KeepCopy, Pla
                 Trees.move(site.member(), staged);
             }
         }
+    }
+
+    /** After a kill, a server may have started a new file. Undoing the step before this takes away whatever is there. */
+    record PutSqliteInPlace(Path work, SqliteFiles live, long revision) implements Step {
+        @Override
+        public void apply() throws IOException {
+            Path staged = WorkDirectory.newSqlite(work);
+            if (Trees.exists(staged)) {
+                SetSqliteAside.clear(live, work.resolve("sqlite-stray"));
+                Trees.move(staged, live.database());
+            }
+            if (KineRevisions.of(live).restoredAt() != revision) {
+                throw Failure.of("the data that was prepared in " + staged + " is gone");
+            }
+        }
+
+        @Override
+        public void undo() {}
     }
 
     record KeepCopy(Path live, Path kept) implements Step {

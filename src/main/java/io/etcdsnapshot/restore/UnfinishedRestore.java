@@ -2,7 +2,6 @@ package io.etcdsnapshot.restore;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.distribution.KubeadmManifest;
 import io.etcdsnapshot.os.Host;
@@ -65,9 +64,7 @@ public record UnfinishedRestore(RestoreProgress note, Path work) {
 
     /** The revision of what etcd would start on now, which finishing or undoing may replace. It refuses if that has overtaken the restore. */
     OptionalLong liveRevision(Reporter reporter) {
-        OptionalLong live = note.site().head(reporter).stream()
-                .mapToLong(DatabaseHead::revision)
-                .findFirst();
+        OptionalLong live = note.site().liveRevision(reporter);
         if (note.bump() > 0
                 && note.kind() == RestoreProgress.Kind.MEMBER
                 && live.orElse(0) > note.revision()

@@ -74,6 +74,15 @@ final class WorkDirectory {
         return work.resolve(NEW).resolve("member");
     }
 
+    static Path newSqlite(Path work) {
+        return work.resolve(NEW).resolve("state.db");
+    }
+
+    /** The directory for the server's old SQLite files. */
+    static Path oldSqlite(Path work) {
+        return work.resolve("sqlite");
+    }
+
     /** For a log that has a directory of its own. */
     static Path newLog(Path work) {
         return work.resolve(NEW).resolve("wal").resolve(RaftStart.LOG_NAME);
@@ -84,7 +93,7 @@ final class WorkDirectory {
         return work.resolve(NEW).resolve("keys").resolve(Integer.toString(number));
     }
 
-    /** For a reset on a machine that lacks it. */
+    /** For a server that lacks it. */
     static Path token(Path work) {
         return work.resolve(NEW).resolve("keys").resolve("token");
     }

@@ -160,6 +160,9 @@ public final class DownloadCommand implements Subcommand {
     private static List<String> preparation(ByHand byHand, boolean tokenUnknown) {
         var lines = new ArrayList<String>();
         switch (byHand) {
+            case ByHand.NoWay _ ->
+                lines.add(
+                        "The server's own reset would put the cluster on etcd. To restore it into the datastore that the server is set up for, run:");
             case ByHand.ClusterReset reset -> {
                 lines.add(
                         "The server's own reset does not raise the revision. `etcd-snapshot restore` does, and takes the steps for you.");

@@ -72,7 +72,9 @@ public final class RestoreOptions {
     @Source(file = InFile.NEVER)
     private Optional<String> member = Optional.empty();
 
-    @Option(names = "--single-member", description = "Make a cluster of this member alone.")
+    @Option(
+            names = "--single-member",
+            description = "Make a cluster of this member alone. For k3s on SQLite: the other servers are gone.")
     @Source(file = InFile.NEVER)
     private boolean single;
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.database.PageReport;
+import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.distribution.StaticPods;
 import io.etcdsnapshot.distribution.Supervisor;
 import io.etcdsnapshot.distribution.SystemdUnit;
@@ -18,12 +19,14 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -79,16 +82,17 @@ public final class PlanText {
                                     + " of its members have been restored. Restore them all, since any other that runs goes on as the old cluster.");
                 }
             }
-            case Plan.ClusterReset(var assessment, var program, var flags, var stopCommand, var note) -> {
+            case Plan.NewSqlite sqlite -> newSqlite(sqlite);
+            case Plan.ClusterReset(var assessment, var move, var program, var flags, var stopCommand, var note) -> {
                 assessment(assessment, note.goesBack());
+                if (note.distro().equals(Optional.of(Distro.K3S))) {
+                    datastore(move);
+                }
                 field("Members", List.of("this server alone, until the others have rejoined"));
-                steps(
-                        note,
-                        List.of(
-                                "Copy the server's certificates and token to " + note.kept() + ".",
-                                "Run " + program + " server with " + String.join(" ", flags)
-                                        + ". It keeps the old data as "
-                                        + note.site().dataDir() + "-old-TIME."));
+                List<String> steps = keeping(note);
+                steps.add("Run " + program + " server with " + String.join(" ", flags) + ". It keeps the old data as "
+                        + note.site().dataDir() + "-old-TIME.");
+                steps(note, steps);
                 field("Beware", assessment.remarks());
                 lines.add("Every other server must stay stopped until it rejoins: sudo " + stopCommand);
                 lines.add(UNTRIED);
@@ -145,7 +149,7 @@ public final class PlanText {
                                         : "nothing, since etcd has not served the restored data"));
                 steps(
                         note,
-                        List.of("Move the restored data out of " + note.site().dataDir() + ", and the old data back."));
+                        List.of("Move the restored data out of " + note.destination() + ", and the old data back."));
                 if (served) {
                     field(
                             "Beware",
@@ -154,6 +158,41 @@ public final class PlanText {
                 }
             }
         }
+    }
+
+    private void newSqlite(Plan.NewSqlite plan) {
+        RestoreProgress note = plan.note();
+        assessment(plan.assessment(), note.goesBack());
+        datastore(plan.move());
+        List<String> steps = keeping(note);
+        if (Files.exists(note.site().member())) {
+            steps.add("Move " + note.site().dataDir() + " there too.");
+        }
+        steps.add("Put the restored data in " + note.sqlite() + ".");
+        if (!plan.inTheWay().isEmpty()) {
+            steps.add("Take away "
+                    + Text.some(plan.inTheWay().stream().map(Path::toString).toList())
+                    + ", which the server then writes as the snapshot has them.");
+        }
+        steps(note, steps);
+        field("Beware", plan.assessment().remarks());
+        lines.add("This path follows a recipe that was tried on kine, and has not run under k3s.");
+    }
+
+    private void datastore(Plan.Move move) {
+        field(
+                "Datastore",
+                List.of((move.changes() ? "CHANGES from " + move.from() + " to " : "")
+                        + move.to().kind() + ", because " + move.to().why()));
+    }
+
+    /** The first steps of a server's restore. */
+    private static List<String> keeping(RestoreProgress note) {
+        var steps = new ArrayList<>(List.of("Copy the server's certificates and token to " + note.kept() + "."));
+        if (note.onSqlite().hadFile()) {
+            steps.add("Move " + note.sqlite() + " there, with its -wal and -shm.");
+        }
+        return steps;
     }
 
     private void assessment(Plan.Assessment assessment, boolean goesBack) {
@@ -238,7 +277,8 @@ public final class PlanText {
         switch (note.supervisor()) {
             case Supervisor.Operator _ -> {
                 if (note.site().isInUse()) {
-                    steps.addFirst("Refuse to go on, because etcd is running. Stop it first.");
+                    steps.addFirst("Refuse to go on, because " + (note.site().isEtcdRunning() ? "etcd" : "the server")
+                            + " is running. Stop it first.");
                 }
                 steps.add(
                         note.leftToDo().isEmpty()

@@ -43,7 +43,7 @@ public final class RestoreReport {
                 lines.addAll(others(commands.others()));
             }
             case Ending.Undone(var note, var kept, var _) -> {
-                lines.add(note.site().dataDir() + " is as it was before the restore."
+                lines.add(note.destination() + " is as it was before the restore."
                         + (note.supervisor() instanceof Supervisor.Operator
                                 ? " Start the service."
                                 : " `etcd-snapshot doctor` shows whether etcd runs on it."));
@@ -87,12 +87,19 @@ public final class RestoreReport {
                                 : " This member is up, and waits until most of the cluster's have been restored.";
                     case SystemdUnit unit ->
                         " " + unit.name()
-                                + (seen.works() ? " has started, and its etcd answers." : " does not work yet.");
+                                + (!seen.works()
+                                        ? " does not work yet."
+                                        : note.kind() == RestoreProgress.Kind.SQLITE
+                                                ? " has started, and writes to the restored data."
+                                                : " has started, and its etcd answers.");
                 };
     }
 
     private static List<String> onOtherNodes(Ending.Restored restored) {
-        if (restored.note().kind() == RestoreProgress.Kind.RESET) {
+        if (restored.note().kind() == RestoreProgress.Kind.SQLITE) {
+            return List.of(
+                    "Once it runs, restart the service on each agent, so that its kubelet starts from the restored state.");
+        } else if (restored.note().kind() == RestoreProgress.Kind.RESET) {
             return List.of(
                     "On each other server, one at a time, run: sudo etcd-snapshot restore --rejoin",
                     "Do not delete server/db there, as the server's own advice is. It also holds their snapshots, their journal and the way back.",
@@ -110,7 +117,7 @@ public final class RestoreReport {
     private static String wayBack(Ending.Restored restored) {
         RestoreProgress note = restored.note();
         if (restored.kept().isEmpty()) {
-            return "There was no old data in " + note.site().dataDir() + ", so there is nothing to go back to.";
+            return "There was no old data in " + note.destination() + ", so there is nothing to go back to.";
         }
         String old = "The old data is in "
                 + restored.oldData().stream().map(Path::toString).collect(joining(" and "));
@@ -122,7 +129,10 @@ public final class RestoreReport {
                 + (restored.seen().outlived()
                         ? ". The other members go on without this one, so once they are restored, go back from the last of them. Until then, "
                         : ". To go back to it, ")
-                + (note.supervisor() instanceof Supervisor.Operator ? "stop etcd and " : "") + "run: "
+                + (!(note.supervisor() instanceof Supervisor.Operator)
+                        ? ""
+                        : note.kind() == RestoreProgress.Kind.SQLITE ? "stop the server and " : "stop etcd and ")
+                + "run: "
                 + undoCommand(restored.kept().get());
     }
 
@@ -161,12 +171,14 @@ public final class RestoreReport {
                         describe(assessment, json)
                                 .put("member", members.self())
                                 .put("initialCluster", members.initialCluster()));
-            case Plan.ClusterReset reset -> describe(reset.note(), describe(reset.assessment(), json));
+            case Plan.ClusterReset reset ->
+                describe(reset.note(), describe(reset.move(), describe(reset.assessment(), json)));
+            case Plan.NewSqlite sqlite ->
+                describe(sqlite.note(), describe(sqlite.move(), describe(sqlite.assessment(), json)));
             case Plan.Handover handover -> describe(handover.assessment(), json);
             case Plan.Rejoin rejoin -> describe(rejoin.note(), json);
             case Plan.Resume resume -> describe(resume.note(), json);
-            case Plan.Undo undo ->
-                json.put("dataDir", undo.note().site().dataDir().toString());
+            case Plan.Undo undo -> json.put("dataDir", undo.note().destination().toString());
         }
         if (ending instanceof Ending.Restored restored) {
             json.set("otherMembers", Json.array(restored.seen().waitingFor(), MemberCommand::json));
@@ -205,6 +217,10 @@ public final class RestoreReport {
                                 .put("detail", check.detail())));
     }
 
+    private static ObjectNode describe(Plan.Move move, ObjectNode json) {
+        return json.put("datastore", move.to().kind().id()).put("datastoreChanges", move.changes());
+    }
+
     private static void describe(RestoreProgress note, ObjectNode json) {
         if (note.kind() != RestoreProgress.Kind.REJOIN) {
             json.put("revision", note.revision()).put("bump", note.bump());
@@ -213,7 +229,7 @@ public final class RestoreReport {
                 "keyFiles",
                 Json.array(
                         note.keys().stream().map(file -> file.path().toString()).toList()));
-        json.put("dataDir", note.site().dataDir().toString())
+        json.put("dataDir", note.destination().toString())
                 .set("otherMembers", Json.array(note.roster().others(), MemberCommand::json));
     }
 

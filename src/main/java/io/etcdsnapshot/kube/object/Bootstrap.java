@@ -8,11 +8,32 @@ import io.etcdsnapshot.snapshot.TokenHash;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** The certificates and keys that a k3s or RKE2 server keeps in etcd, encrypted with the server token. */
 public final class Bootstrap {
     public static final String PREFIX = "/bootstrap/";
+
+    /** Where the server keeps each of its files, below its own directory. */
+    private static final Map<String, String> PLACES = Map.ofEntries(
+            Map.entry("ServerCA", "tls/server-ca.crt"),
+            Map.entry("ServerCAKey", "tls/server-ca.key"),
+            Map.entry("ClientCA", "tls/client-ca.crt"),
+            Map.entry("ClientCAKey", "tls/client-ca.key"),
+            Map.entry("RequestHeaderCA", "tls/request-header-ca.crt"),
+            Map.entry("RequestHeaderCAKey", "tls/request-header-ca.key"),
+            Map.entry("ETCDServerCA", "tls/etcd/server-ca.crt"),
+            Map.entry("ETCDServerCAKey", "tls/etcd/server-ca.key"),
+            Map.entry("ETCDPeerCA", "tls/etcd/peer-ca.crt"),
+            Map.entry("ETCDPeerCAKey", "tls/etcd/peer-ca.key"),
+            Map.entry("ServiceKey", "tls/service.key"),
+            Map.entry("PasswdFile", "cred/passwd"),
+            Map.entry("IPSECKey", "cred/ipsec.psk"),
+            Map.entry("EncryptionConfig", "cred/encryption-config.json"),
+            Map.entry("EncryptionHash", "cred/encryption-state.json"));
 
     private final JsonNode files;
 
@@ -51,6 +72,17 @@ public final class Bootstrap {
                                 ? field.substring(1, field.length() - 1).replace("\"\"", "\"")
                                 : field))
                 .findFirst();
+    }
+
+    /** What it holds, by where that belongs in a server's directory. */
+    public SortedMap<Path, byte[]> filesIn(Path server) {
+        var placed = new TreeMap<Path, byte[]>();
+        PLACES.forEach((name, place) -> {
+            if (files.has(name)) {
+                placed.put(server.resolve(place), content(name));
+            }
+        });
+        return placed;
     }
 
     private byte[] content(String name) {
