@@ -59,10 +59,13 @@ public final class StandInServer implements AutoCloseable {
         unit = program.equals("k3s") ? "k3s.service" : "rke2-server.service";
         data = machine.root.resolve("var/lib/rancher/" + program);
         server = data.resolve("server");
-        config = machine.write("etc/rancher/" + program + "/config.yaml", "node-name: " + node + "\n");
+        config = machine.write(
+                "etc/rancher/" + program + "/config.yaml",
+                "node-name: " + node + "\n" + (program.equals("k3s") ? "cluster-init: true\n" : ""));
         install("server", "usr/local/bin/" + program);
         install("systemctl", "usr/bin/systemctl");
         install("common.sh", "stand-in/common.sh");
+        install("kine.sql", "stand-in/kine.sql");
         Programs.write(
                 state.resolve("settings"),
                 "PATH='%s' node=%s data='%s' client_port=%d peer_port=%d etcd_user=%s tests_pid=%d\n"
@@ -75,6 +78,7 @@ public final class StandInServer implements AutoCloseable {
                                 etcdUser,
                                 ProcessHandle.current().pid()));
         Programs.write(state.resolve("calls"), "");
+        machine.write("var/tmp/.keep", "");
         machine.environment.put("PATH", machine.root.resolve("usr/bin") + ":" + System.getenv("PATH"));
         withFlags().withCredentials("secret", Pki.SHARED);
     }
@@ -115,6 +119,20 @@ public final class StandInServer implements AutoCloseable {
     public StandInServer configured(String yaml) {
         Programs.write(config, Programs.read(config) + yaml + "\n");
         return this;
+    }
+
+    /** As k3s is by default. */
+    public StandInServer withoutClusterInit() {
+        Programs.write(config, Programs.read(config).replaceAll("cluster-init: .*\n", ""));
+        return this;
+    }
+
+    public Path sqlite() {
+        return server.resolve("db/state.db");
+    }
+
+    private boolean isOnSqlite() {
+        return Files.notExists(server.resolve("db/etcd/member/wal")) && Files.exists(sqlite());
     }
 
     /** The password in its token, and etcd's certificate authority. */
@@ -225,7 +243,13 @@ public final class StandInServer implements AutoCloseable {
     }
 
     public StandInServer put(String key, String value) {
-        ctl("put", key, value).succeeded();
+        if (isOnSqlite()) {
+            try (var client = new Kine(sqlite())) {
+                client.put(key, value);
+            }
+        } else {
+            ctl("put", key, value).succeeded();
+        }
         return this;
     }
 
@@ -238,11 +262,13 @@ public final class StandInServer implements AutoCloseable {
 
     /** The names of Kubernetes' keys, without {@code /registry/}. */
     public List<String> keys() {
-        return ctl("get", "--prefix", "--keys-only", "/registry/")
-                .succeeded()
-                .out()
-                .lines()
-                .filter(line -> !line.isEmpty())
+        Stream<String> all = isOnSqlite()
+                ? Kine.stateOf(sqlite()).keySet().stream().filter(key -> !key.equals("/registry/health"))
+                : ctl("get", "--prefix", "--keys-only", "/registry/")
+                        .succeeded()
+                        .out()
+                        .lines();
+        return all.filter(key -> key.startsWith("/registry/"))
                 .map(key -> key.substring("/registry/".length()))
                 .toList();
     }

@@ -1,0 +1,171 @@
+package io.etcdsnapshot.kine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.testbed.Kine;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.SqliteNode;
+import io.etcdsnapshot.testbed.TestNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A state.db that someone has kept as a backup, and all that can be wrong with one. */
+class SqliteFileIT {
+    private static final int PAGE = 4096;
+
+    private final SqliteNode node = new SqliteNode();
+    private final Path copy = Programs.newDirectory().resolve("a b?#%20/state.db");
+
+    @Test
+    void everyCommandThatReadsTakesIt() {
+        Kine.sampleAt(copy);
+        String before = TestNode.fingerprint(copy.getParent());
+
+        assertThat(node.run("verify", copy).succeeded().out()).startsWith("ok ");
+        assertThat(node.run("inspect", copy, "-o=json")
+                        .succeeded()
+                        .json()
+                        .path("datastore")
+                        .asText())
+                .isEqualTo("sqlite");
+        assertThat(node.run("get", copy, "configmaps", "-n=shop")
+                        .succeeded()
+                        .said("no state.db-wal beside")
+                        .out())
+                .contains("prices", "counter")
+                .doesNotContain("old-offer");
+        node.withSample().run("diff", copy, "live").succeeded().said("no differences");
+        node.run("download", copy, "--to=snapshot").succeeded();
+
+        assertThat(Kine.stateIn(node.machine.root.resolve("snapshot"))).isEqualTo(Kine.stateOf(copy));
+        assertThat(TestNode.fingerprint(copy.getParent())).isEqualTo(before);
+    }
+
+    @Test
+    void aYoungOneHasItsRowsOnlyInItsLog() {
+        new Kine(copy).put("/a", "1").close();
+        Programs.run("rm", copy + "-shm").succeeded();
+        assertThat(node.run("get", copy, "/a").succeeded().out()).contains("1");
+
+        Programs.run("rm", copy + "-wal").succeeded();
+        node.run("get", copy, "/a").failed(1, "holds no rows", "state.db-wal");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 20, 32, 32 + 24 + PAGE - 1})
+    void aLogThatHoldsNoWholeWriteIsLeftWhereItIs(int length) {
+        new Kine(Kine.sampleAt(copy)).put("/a", "1").close();
+        Programs.run("rm", copy + "-shm").succeeded();
+        Programs.run("truncate", "--size", length, copy + "-wal").succeeded();
+
+        assertThat(node.run("verify", copy, "-o=json")
+                        .succeeded()
+                        .json()
+                        .at("/copies/0/keys")
+                        .asInt())
+                .isEqualTo(190);
+        assertThat(Path.of(copy + "-wal")).hasSize(length);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {32, 100, PAGE, 10 * PAGE + 32, 69 * PAGE, 70 * PAGE - 512})
+    void oneThatIsCutShortIsBad(int length) {
+        for (Path file : List.of(copy, node.file)) {
+            Programs.run("truncate", "--size", length, Kine.sampleAt(file)).succeeded();
+        }
+
+        assertThat(node.run("verify", copy).exited(1).out()).startsWith("BAD ");
+        node.run("get", copy, "all").failed(1, "cannot be read, because");
+        node.run("save").failed(1, node.file + " cannot be read, because", "restore latest");
+        assertThat(TestNode.namesIn(node.snapshots)).isEmpty();
+    }
+
+    @Test
+    void damageThatSqliteCanFindNeverGivesAGoodSnapshot() throws IOException {
+        byte[] sample = Files.readAllBytes(Kine.SAMPLE);
+        var random = new Random(29);
+        var exits = new HashSet<Integer>();
+        for (int page = 0; page < sample.length / PAGE; page++) {
+            byte[] damaged = sample.clone();
+            switch (page % 3) {
+                case 0 -> Arrays.fill(damaged, page * PAGE, (page + 1) * PAGE, (byte) 0);
+                case 1 -> damaged[page * PAGE + 4]--; // It has one row fewer.
+                default -> System.arraycopy(sample, random.nextInt(page) * PAGE, damaged, page * PAGE, PAGE);
+            }
+            boolean found = !Programs.run("sqlite3", Programs.write(copy, damaged), "PRAGMA integrity_check")
+                    .out()
+                    .equals("ok\n");
+            var each = new SqliteNode();
+            Programs.write(each.file, damaged);
+
+            Result saved = each.run("save");
+
+            assertThat(saved.exit())
+                    .as("page %d: %s", page, saved.err())
+                    .isIn(found ? List.of(1, 3) : List.of(0, 1, 3));
+            assertThat(saved.err().lines()).allMatch(line -> line.startsWith("time=") && !line.contains("Exception"));
+            exits.add(saved.exit());
+        }
+        assertThat(exits).contains(1, 3);
+    }
+
+    /** A large file gets no check of SQLite's while its server runs, so this one has to do. */
+    @Test
+    void aRowThatOnlyTheIndexHasIsMissed() {
+        Programs.run("sqlite3", node.withSample().file, ".dbconfig defensive off", """
+                PRAGMA writable_schema = ON;
+                CREATE TABLE hidden AS SELECT * FROM sqlite_schema WHERE type = 'index';
+                DELETE FROM sqlite_schema WHERE type = 'index';
+                PRAGMA writable_schema = RESET;
+                DELETE FROM kine WHERE name = '/registry/secrets/shop/till';
+                PRAGMA writable_schema = ON;
+                INSERT INTO sqlite_schema SELECT * FROM hidden;
+                """)
+                .succeeded();
+
+        node.run("save").failed(3, "suspect", "its table and its index disagree");
+        assertThat(node.run("verify", node.file).exited(1).out()).startsWith("SUSPECT ");
+        assertThat(node.machine.finding("sqlite")).startsWith("fail: ").contains("disagree");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            CREATE TABLE notes (text)                    | lacks kine's table
+            CREATE TABLE kine (id, name, value)          | lacks kine's table
+            CREATE TABLE key_value (id, name, value, ttl) | from before kine
+            """)
+    void anotherDatabaseIsNamedAsThat(String schema, String words) {
+        Programs.run("sqlite3", Programs.write(node.file, ""), schema).succeeded();
+
+        node.run("save").failed(1, words);
+        node.run("inspect", node.file).failed(1, words);
+    }
+
+    @Test
+    void oneThatIsLockedIsBusy() {
+        try (var other = new Kine(node.withSample().file)) {
+            other.sql("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE; DELETE FROM kine;");
+
+            node.run("save").failed(1, "is locked by another program");
+        }
+    }
+
+    @Test
+    void aPackedOneIsNotCalledDamaged() {
+        Programs.run("gzip", Kine.sampleAt(copy)).succeeded();
+
+        assertThat(node.run("verify", copy + ".gz").exited(1).out())
+                .startsWith("ERR ")
+                .contains("holds a SQLite file", "unpack it");
+    }
+}
