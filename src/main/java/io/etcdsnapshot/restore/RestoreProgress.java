@@ -235,7 +235,7 @@ public record RestoreProgress(
         return kind == Kind.SQLITE ? sqlite().database() : site.dataDir();
     }
 
-    Path server() {
+    public Path server() {
         return Trees.parent(Trees.parent(site.dataDir()));
     }
 }

@@ -19,7 +19,6 @@ import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -171,7 +170,9 @@ public final class PlanText {
         steps.add("Put the restored data in " + note.sqlite() + ".");
         if (!plan.inTheWay().isEmpty()) {
             steps.add("Take away "
-                    + Text.some(plan.inTheWay().stream().map(Path::toString).toList())
+                    + plan.inTheWay().stream()
+                            .map(file -> note.server().relativize(file).toString())
+                            .collect(joining(", "))
                     + ", which the server then writes as the snapshot has them.");
         }
         steps(note, steps);
