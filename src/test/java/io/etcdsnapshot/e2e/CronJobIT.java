@@ -8,6 +8,7 @@ import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.SqliteNode;
 import io.etcdsnapshot.testbed.TestNode;
 import java.nio.file.Path;
 import java.util.List;
@@ -110,6 +111,19 @@ class CronJobIT {
                         "delete node n1"))
                 .allSatisfy(request ->
                         asAccount(request).exited(1).said("forbidden", "serviceaccount:kube-system:etcd-snapshot"));
+    }
+
+    @Test
+    void onSqliteThePodSavesWithNoTokenAndDoubtsAFileThatNobodyWrites() {
+        JsonNode pod = apply("k3s-sqlite");
+        var node = new SqliteNode().withSample();
+        node.machine.environment.put("KUBERNETES_SERVICE_HOST", "127.0.0.1");
+
+        node.run(arguments(pod)).succeededCleanly();
+        assertThat(pod.findValues("serviceAccountToken")).isEmpty();
+
+        Programs.run("touch", "--date=-1 hour", node.file).succeeded();
+        node.run(arguments(pod)).failed(3, "nothing has written");
     }
 
     @Test

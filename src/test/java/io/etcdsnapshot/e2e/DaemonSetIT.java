@@ -50,7 +50,7 @@ class DaemonSetIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"k3s", "rke2", "kubeadm"})
+    @ValueSource(strings = {"k3s", "k3s-sqlite", "rke2", "kubeadm"})
     void itIsAskedForApartAndThenSharesTheSettingsOfTheCronJob(String distro) {
         apply(distro);
         assertThat(api.get("daemonsets").findValuesAsText("name")).doesNotContain(NAME);
@@ -68,7 +68,7 @@ class DaemonSetIT {
                 .allSatisfy(field -> assertThat(pod.requiredAt(field)).isEqualTo(job.requiredAt(field)));
         assertThat(pod.findValues("secret")).hasSize(1).isEqualTo(job.findValues("secret"));
         assertThat(pod.at("/containers/0/args").valueStream().map(JsonNode::asText))
-                .contains("--distro=" + distro);
+                .contains("--distro=" + distro.replace("-sqlite", ""));
     }
 
     /** Admission adds the token and the priority to a Pod, and not to its template. */

@@ -424,8 +424,12 @@ public final class Wiring implements AutoCloseable {
     }
 
     private NodeDatastore datastore() {
+        // A Job has no kubeconfig, but would not have started without an API server.
         return datastore(
-                reporter, () -> !facts().id().isEmpty(), () -> checker().scratch());
+                reporter,
+                () -> host.variable("KUBERNETES_SERVICE_HOST").isPresent()
+                        || !facts().id().isEmpty(),
+                () -> checker().scratch());
     }
 
     /** What a restore has moved away is not on its way. */
