@@ -10,7 +10,7 @@ complete -c etcd-snapshot -n __fish_use_subcommand -a list -d 'List the snapshot
 complete -c etcd-snapshot -n __fish_use_subcommand -a prune -d 'Remove the snapshots that retention does not keep.'
 complete -c etcd-snapshot -n __fish_use_subcommand -a delete -d 'Remove the named snapshots.'
 complete -c etcd-snapshot -n __fish_use_subcommand -a upload -d 'Send each store the snapshots that it lacks.'
-complete -c etcd-snapshot -n __fish_use_subcommand -a journal -d 'Follow etcd'\''s changes, so that any moment can be recovered.'
+complete -c etcd-snapshot -n __fish_use_subcommand -a journal -d 'Follow the cluster'\''s changes, so that any moment can be recovered.'
 complete -c etcd-snapshot -n __fish_use_subcommand -a reconcile -d 'Make the cluster'\''s ETCDSnapshotFile records match the disk and S3.'
 complete -c etcd-snapshot -n __fish_use_subcommand -a status -d 'Show how fresh each store'\''s snapshots are.'
 complete -c etcd-snapshot -n __fish_use_subcommand -a verify -d 'Read stored snapshots in full, and check that they would restore.'

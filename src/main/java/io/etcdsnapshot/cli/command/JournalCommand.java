@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "journal",
-        header = "Follow etcd's changes, so that any moment can be recovered.",
+        header = "Follow the cluster's changes, so that any moment can be recovered.",
         description = """
                 It takes a base snapshot of its own, and then writes every change to the disk within a second, \
                 and to each named store within --flush. It runs until it is stopped, and waits out any trouble \

@@ -51,6 +51,7 @@ import picocli.CommandLine.Parameters;
                 It checks the snapshot against this node, shows its plan and asks. Then it stops etcd, puts the restored
                 data in place and starts etcd again. The old data is kept, and a step that fails is rolled back. If it is
                 cut short, run it again. SNAPSHOT is a name, a location, a file's path, or latest for the newest good one.
+                On k3s, it goes into SQLite or etcd, whichever the server's config will start, and a state.db is a SNAPSHOT too.
                 The k3s and RKE2 path has not run on a real server.
                 """,
         footer = {

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
         header = "Take a snapshot, and give each store a copy.",
         description = """
                 The file is named PREFIX-NODE-UNIXTIME, and appears only when it is whole, matches its checksum and
-                is on stable storage. Its pages are checked too. If a store fails, or the snapshot is suspect, the local
+                is on stable storage. Its pages are checked too. On k3s, SQLite is saved just as etcd is. If a store fails, or the snapshot is suspect, the local
                 copy is still taken and the exit code is 3. With --store, only those stores get a copy, and the local one
                 is kept too if any of them fails. --scheduled stands for --name scheduled --snapshot-compress --prune,
                 with keep-within 1d and keep-daily 7 unless the config sets those two. It also sends each store the
