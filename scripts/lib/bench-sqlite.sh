@@ -35,6 +35,7 @@ beside_kine() {
   awk '/^Run Time/ && $4 > most { most = $4 } END { printf "%.3f s", most }' "$SANDBOX/kine.log"
 }
 
+# shellcheck disable=SC2154 # scripts/bench sets it.
 sqlite_ours() {
   rm -rf "${STATE%/*}"/{snapshots,.metadata} && clear_work
   timed "$1" "$measured" save --distro k3s --data-dir "$SANDBOX/on-sqlite" --config /dev/null

@@ -11,7 +11,7 @@ import io.etcdsnapshot.format.Damaged;
  * @param lastOfAClient kine itself writes one key as it starts
  */
 public record KineRevisions(long newest, long restoredAt, long lastOfAClient) {
-    /** @throws Failure if it cannot be read */
+    /** Fails if the file cannot be read. */
     public static KineRevisions of(SqliteFiles files) {
         try {
             return KineTable.use(

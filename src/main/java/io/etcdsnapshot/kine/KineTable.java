@@ -275,7 +275,7 @@ final class KineTable implements AutoCloseable {
         try {
             return statement.executeQuery();
         } catch (SQLException e) {
-            statements.remove(sql).close(); // The driver has ended it.
+            statements.remove(sql); // The driver has closed it.
             throw e;
         }
     }

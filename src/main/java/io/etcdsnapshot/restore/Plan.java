@@ -65,7 +65,11 @@ public sealed interface Plan {
         }
     }
 
-    /** @param inTheWay the server's files that it would not start with */
+    /**
+     * A new file for a k3s server.
+     *
+     * @param inTheWay the server's files that it would not start with
+     */
     record NewSqlite(Assessment assessment, Move move, List<Path> inTheWay, RestoreProgress note) implements Plan {}
 
     /**
