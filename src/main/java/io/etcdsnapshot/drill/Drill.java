@@ -23,6 +23,7 @@ import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.inspect.Census;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.KeySearch;
+import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Program;
 import io.etcdsnapshot.os.Trees;
@@ -215,7 +216,12 @@ public final class Drill {
                                 .ifPresent(own -> InitialCluster.of(
                                         preflight.source().members(), Optional.of(own), InitialCluster.Choice.NONE));
                         return Check.passed(
-                                Check.Subject.LAYOUT, "a restore could replace the data in " + here.dataDir());
+                                Check.Subject.LAYOUT,
+                                "a restore could replace the data in "
+                                        + settings.etcd()
+                                                .sqlite()
+                                                .map(SqliteFiles::database)
+                                                .orElse(here.dataDir()));
                     }));
             check(
                     Check.Subject.VERSION,

@@ -82,14 +82,14 @@ class JournalFaultsIT {
         Machine.Running journal = node.start();
         etcd.put("/k", "before");
         etcd.close();
-        journal.awaitWords("Following etcd has failed");
+        journal.awaitWords("Following the datastore has failed");
         etcd.restart();
         etcd.ready().put("/k", "after");
         node.awaitCaughtUp("local", etcd);
 
         assertThat(node.gaps("local")).isEmpty();
         node.assertHolds(etcd);
-        journal.awaitWords("Following etcd works again.");
+        journal.awaitWords("Following the datastore works again.");
     }
 
     @Test
@@ -124,7 +124,7 @@ class JournalFaultsIT {
         etcd.ctl("compact", etcd.revision(), "--physical").succeeded();
         etcd.put("/other", "key");
 
-        assertGap("etcd compacted its history");
+        assertGap("the datastore compacted its history");
         node.run("get", "latest", "/k", "--at-revision", missed).failed(1, "is in no journal");
         assertThat(node.run("get", "latest", "/k", "--at-revision", missed - 1)
                         .succeeded()

@@ -17,7 +17,8 @@ import java.util.Queue;
 
 /** Continues a chain from one member, for as long as that member serves and its history is the chain's. It is for one use. */
 final class Follower {
-    private static final String COMPACTED = "etcd compacted its history before the journal had fetched all of it";
+    private static final String COMPACTED =
+            "the datastore compacted its history before the journal had fetched all of it";
     private static final String REPLACED = "the cluster was restored or replaced";
 
     static final String CLOCK_SET_BACK = "this node's clock was set back";
@@ -106,7 +107,7 @@ final class Follower {
             if (unconfirmed && (revision.number() != last.revision() || !Revision.agree(digest, revision.digest()))) {
                 return Optional.of(etcd.hasCompacted(last.revision()) ? COMPACTED : REPLACED);
             } else if (!unconfirmed && revision.number() != last.revision() + 1) {
-                return Optional.of("etcd did not send revision " + (last.revision() + 1));
+                return Optional.of("the datastore did not send revision " + (last.revision() + 1));
             } else if (!unconfirmed) {
                 bytesSinceRoom += revision.size();
                 if (bytesSinceRoom >= BYTES_BETWEEN_ROOM_CHECKS) {

@@ -51,7 +51,7 @@ public final class JournalWriter {
         this.routes = routes;
         this.intervals = intervals;
         this.reporter = reporter;
-        this.following = new Retry("Following etcd", LONGEST_PAUSE, reporter);
+        this.following = new Retry("Following the datastore", LONGEST_PAUSE, reporter);
         this.basing = new Retry("Taking a base", LONGEST_PAUSE_FOR_A_BASE, reporter);
         this.restarting = new Retry("Catching up", LONGEST_PAUSE_FOR_A_BASE, reporter);
     }
