@@ -64,7 +64,7 @@ final class Audit {
 
     private boolean readOn(KineTable.Read read) throws SQLException, Damaged {
         Export.requireHistoryAt(revision, read);
-        try (ResultSet names = table.query(LAST_ROWS, lastName, revision)) {
+        try (ResultSet names = read.sql().query(LAST_ROWS, lastName, revision)) {
             while (names.next()) {
                 long id = names.getLong(1);
                 byte[] name = KineRow.nameIn(names, Math.max(1, id));
@@ -72,7 +72,9 @@ final class Audit {
                     throw new Damaged("its index is out of order");
                 }
                 lastName = name;
-                if (id > 0 && !KineRow.MARKERS.contains(KineRow.text(name)) && !isTombstone(id)) {
+                if (id > 0
+                        && !KineRow.MARKERS.contains(KineRow.text(name))
+                        && read.sql().number("SELECT deleted FROM kine WHERE id = ?", id) == 0) {
                     tally = tally.and(id, name);
                 }
                 if (read.isOverdue()) {
@@ -83,16 +85,9 @@ final class Audit {
         return true;
     }
 
-    private boolean isTombstone(long id) throws SQLException {
-        try (ResultSet row = table.query("SELECT deleted FROM kine WHERE id = ?", id)) {
-            return row.next() && row.getBoolean(1);
-        }
-    }
-
     /** SQLite's own check takes one long read. Returns false if a server could not spare that. */
     private boolean checkAll() throws Damaged {
-        Optional<List<String>> verdict =
-                table.read(Pace.LONGEST_READ, read -> table.textsInTime(read, "PRAGMA integrity_check(1)"));
+        Optional<List<String>> verdict = table.readWhole("PRAGMA integrity_check(1)");
         if (verdict.isPresent() && !verdict.get().equals(List.of("ok"))) {
             throw new Damaged("SQLite's check of it has failed ("
                     + String.join(" ", verdict.get()).lines().toList().getLast() + ")");
@@ -101,13 +96,9 @@ final class Audit {
     }
 
     private void checkEachIndex() throws Damaged {
-        for (String index : table.read(_ -> table.texts("SELECT name FROM pragma_index_list('kine')"))) {
-            Optional<List<String>> pages = table.read(
-                    Pace.LONGEST_READ,
-                    read -> table.textsInTime(
-                            read,
-                            "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'corrupted' LIMIT 1",
-                            index));
+        for (String index : table.read(read -> read.sql().texts("SELECT name FROM pragma_index_list('kine')"))) {
+            Optional<List<String>> pages = table.readWhole(
+                    "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'corrupted' LIMIT 1", index);
             if (!pages.orElse(List.of()).isEmpty()) {
                 throw new Damaged("its page " + pages.orElseThrow().getFirst() + " is corrupt");
             }

@@ -44,8 +44,8 @@ final class Export implements SnapshotSource.Stream {
     }
 
     /** Damage that leaves the live rows readable makes it suspect. Any other is thrown. */
-    static Export of(SqliteFiles files, ScratchSpace scratch, Reporter reporter) throws Damaged {
-        return KineTable.use(files, table -> {
+    static Export of(SqliteFiles files, boolean mayHaveServer, ScratchSpace scratch, Reporter reporter) throws Damaged {
+        return KineTable.use(files, mayHaveServer, table -> {
             var live = new LiveRows(table);
             for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
                 live.catchUp();
@@ -96,7 +96,7 @@ final class Export implements SnapshotSource.Stream {
             throws IOException {
         Audit.Tally found = Audit.Tally.NONE;
         for (PrimitiveIterator.OfLong ids = Arrays.stream(live.ids()).iterator(); ids.hasNext(); requireRoom.run()) {
-            for (KineRow row : table.read(read -> batch(table, ids, live.revision(), read))) {
+            for (KineRow row : table.read(read -> batch(ids, live.revision(), read))) {
                 state.add(row.asState());
                 found = found.and(row.id(), row.name());
             }
@@ -105,15 +105,14 @@ final class Export implements SnapshotSource.Stream {
         return found;
     }
 
-    private static List<KineRow> batch(
-            KineTable table, PrimitiveIterator.OfLong ids, long revision, KineTable.Read read)
+    private static List<KineRow> batch(PrimitiveIterator.OfLong ids, long revision, KineTable.Read read)
             throws SQLException, Damaged {
         requireHistoryAt(revision, read);
         var rows = new ArrayList<KineRow>();
         long bytes = 0;
         do {
             long id = ids.nextLong();
-            Optional<KineRow> row = table.row(id);
+            Optional<KineRow> row = read.row(id);
             if (row.isPresent()) {
                 rows.add(row.get());
                 bytes += row.get().value().length;

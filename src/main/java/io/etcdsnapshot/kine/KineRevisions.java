@@ -1,9 +1,5 @@
 package io.etcdsnapshot.kine;
 
-import io.etcdsnapshot.base.Causes;
-import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.format.Damaged;
-
 /**
  * How far a SQLite file has come.
  *
@@ -13,17 +9,13 @@ import io.etcdsnapshot.format.Damaged;
 public record KineRevisions(long newest, long restoredAt, long lastOfAClient) {
     /** Fails if the file cannot be read. */
     public static KineRevisions of(SqliteFiles files) {
-        try {
-            return KineTable.use(
-                    files,
-                    table -> table.read(
-                            read -> new KineRevisions(
-                                    read.head().revision(),
-                                    read.head().markerRow(),
-                                    table.number(
-                                            "SELECT id FROM kine NOT INDEXED WHERE name <> '/registry/health' ORDER BY id DESC LIMIT 1"))));
-        } catch (Damaged e) {
-            throw Failure.of(files + " cannot be read, because " + Causes.message(e), e);
-        }
+        return KineTable.ask(
+                files,
+                read -> new KineRevisions(
+                        read.head().revision(),
+                        read.head().markerRow(),
+                        read.sql()
+                                .number(
+                                        "SELECT id FROM kine NOT INDEXED WHERE name <> '/registry/health' ORDER BY id DESC LIMIT 1")));
     }
 }

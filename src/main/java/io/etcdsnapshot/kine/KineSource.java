@@ -1,7 +1,5 @@
 package io.etcdsnapshot.kine;
 
-import io.etcdsnapshot.base.Causes;
-import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Handover;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Alarm;
@@ -32,27 +30,19 @@ public record KineSource(
         Reporter reporter)
         implements ChangeSource {
 
-    /** Of a file that need be no server's. */
+    /** Of a file that someone has named. Unless a server has it open, it is checked at leisure. */
     public static SnapshotSource.Stream snapshotOf(SqliteFiles files, ScratchSpace scratch, Reporter reporter)
             throws Damaged {
-        return Export.of(files, scratch, reporter);
-    }
-
-    /** Says so of a server's file. */
-    static Failure damaged(SqliteFiles files, Damaged how) {
-        return Failure.of(
-                files + " cannot be read, because " + Causes.message(how),
-                "bring the cluster back with `etcd-snapshot restore latest`",
-                how);
+        return Export.of(files, files.isInUse(), scratch, reporter);
     }
 
     @Override
     public SnapshotSource.Stream snapshot() {
         try {
-            Export export = Export.of(files, scratch, reporter);
+            Export export = Export.of(files, true, scratch, reporter);
             return Handover.of(export, () -> export.with(doubts.get()));
         } catch (Damaged e) {
-            throw damaged(files, e);
+            throw KineTable.damaged(files, e);
         }
     }
 
@@ -84,11 +74,7 @@ public record KineSource(
     }
 
     private KineTable.Head head() {
-        try {
-            return KineTable.head(files);
-        } catch (Damaged e) {
-            throw damaged(files, e);
-        }
+        return KineTable.ask(files, KineTable.Read::head);
     }
 
     @Override

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.function.Function;
 
 /** Polls the table. It has the files open only while it looks, so that whoever repairs or replaces them meets no lock of ours. */
 final class KineWatch implements Watch {
@@ -59,7 +58,7 @@ final class KineWatch implements Watch {
         long begun = System.nanoTime();
         Instant asked = clock.instant();
         Cursor before = cursor;
-        Look look = inHistoryOf(before, table -> read -> rowsBehind(before, table, read));
+        Look look = inHistoryOf(before, read -> rowsBehind(before, read));
         // A late reader would miss changes in silence, and deletions first.
         if (look.head().compacted() > before.revision()) {
             inbox.add(Lost.COMPACTED);
@@ -81,12 +80,13 @@ final class KineWatch implements Watch {
                 : now + Math.max(POLL_INTERVAL.toNanos(), Math.min(now - begun, PROBE_INTERVAL.toNanos()));
     }
 
-    private Look rowsBehind(Cursor before, KineTable table, KineTable.Read read) throws SQLException, Damaged {
+    private Look rowsBehind(Cursor before, KineTable.Read read) throws SQLException, Damaged {
         var revisions = new ArrayList<Revision>();
         long bytes = 0;
-        try (ResultSet rows = table.query(
-                "SELECT " + KineRow.COLUMNS + " FROM kine WHERE id > ? ORDER BY id",
-                before.revision() - (again ? 1 : 0))) {
+        try (ResultSet rows = read.sql()
+                .query(
+                        "SELECT " + KineRow.COLUMNS + " FROM kine WHERE id > ? ORDER BY id",
+                        before.revision() - (again ? 1 : 0))) {
             while ((revisions.size() < 2 || (bytes < BATCH_BYTES && !read.isOverdue())) && rows.next()) {
                 revisions.add(KineRow.of(rows).asChange());
                 bytes += revisions.getLast().size();
@@ -98,28 +98,22 @@ final class KineWatch implements Watch {
         return new Look(read.head(), revisions, after);
     }
 
-    private <T> T inHistoryOf(Cursor known, Function<KineTable, KineTable.Query<T>> query) {
+    private <T> T inHistoryOf(Cursor known, KineTable.Query<T> query) {
         source.requireInUse().run();
-        try {
-            return KineTable.use(
-                    source.files(),
-                    table -> table.read(read -> {
-                        if (read.head().markerRow() != known.markerRow()
-                                || read.head().revision() < known.revision()
-                                || !Revision.agree(known.digest(), table.digestOf(known.revision()))) {
-                            throw Failure.of(source + " has been replaced");
-                        }
-                        return query.apply(table).in(read);
-                    }));
-        } catch (Damaged e) {
-            throw KineSource.damaged(source.files(), e);
-        }
+        return KineTable.ask(source.files(), read -> {
+            if (read.head().markerRow() != known.markerRow()
+                    || read.head().revision() < known.revision()
+                    || !Revision.agree(known.digest(), read.digestOf(known.revision()))) {
+                throw Failure.of(source + " has been replaced");
+            }
+            return query.in(read);
+        });
     }
 
     @Override
     public boolean isOpen() {
         return open
-                && Attempt.of(() -> inHistoryOf(cursor, _ -> KineTable.Read::head))
+                && Attempt.of(() -> inHistoryOf(cursor, KineTable.Read::head))
                         .failure()
                         .isEmpty();
     }

@@ -53,7 +53,7 @@ final class LiveRows {
     }
 
     private boolean readOn(KineTable.Read read) throws SQLException, Damaged {
-        try (ResultSet rows = table.query(damage.isEmpty() ? THOROUGH : QUICK, revision)) {
+        try (ResultSet rows = read.sql().query(damage.isEmpty() ? THOROUGH : QUICK, revision)) {
             while (rows.next()) {
                 see(rows);
                 if (read.isOverdue()) {
@@ -65,7 +65,7 @@ final class LiveRows {
             throw new Damaged("its rows end at " + revision + ", before its revision "
                     + read.head().revision());
         }
-        digest = table.digestOf(revision);
+        digest = read.digestOf(revision);
         return true;
     }
 
