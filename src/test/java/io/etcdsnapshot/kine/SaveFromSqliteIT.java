@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.Kine;
+import io.etcdsnapshot.testbed.Pki;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.SqliteNode;
@@ -247,6 +248,15 @@ class SaveFromSqliteIT {
         Programs.run("touch", "--date=-1 hour", node.configured("").file).succeeded();
         Programs.write(node.server.resolve("db/etcd-old-1/member/snap/db"), "");
         node.run("save", "--wait=0s").exited(75).said("still starting");
+    }
+
+    @Test
+    void withTheServerStoppedItSavesAndPrunes() {
+        Programs.write(
+                node.withSample().server.resolve("cred/admin.kubeconfig"),
+                ApiServer.kubeconfigFor("https://127.0.0.1:" + Programs.freePort(), Pki.SHARED.identity("/CN=admin")));
+
+        assertThat(node.save("--prune")).exists();
     }
 
     @Test

@@ -379,9 +379,11 @@ public final class Wiring implements AutoCloseable {
                 .toList();
     }
 
-    /** Only k3s and RKE2 have such a count, so only there does it matter that the API server is down. */
+    /** Only k3s and RKE2 on etcd have such a count, so only there does it matter that the API server is down. */
     private Optional<Integer> serversCount() {
-        return node.distro().isRancher() ? facts().retentionOn(node.name()) : Optional.empty();
+        return node.distro().isRancher() && settings.etcd().sqlite().isEmpty()
+                ? facts().retentionOn(node.name())
+                : Optional.empty();
     }
 
     private Finder finder() {
