@@ -24,7 +24,8 @@ record AdoptBootstrap(List<PlaceKeys.KeyFile> wanted, Path server, Path work) im
     /** Those that are on the disk with other content. */
     static List<Path> inTheWay(List<PlaceKeys.KeyFile> wanted, Path server) {
         List<Path> others = wanted.stream()
-                .filter(file -> Files.exists(file.path()) && !file.isInPlace())
+                .filter(file -> Files.exists(file.path())
+                        && !file.equals(PlaceKeys.KeyFile.of(file.path(), SmallFiles.read(file.path()))))
                 .map(PlaceKeys.KeyFile::path)
                 .toList();
         // The server's cached certificate is signed by the authority that goes.

@@ -208,7 +208,7 @@ class InterruptionTest {
                  "bump": 1000000000, "stamp": "20261226T110000Z", "dataDir": "%s", "oldInode": 0, "done": 2, "otherMembers": []}
                 """;
 
-        Programs.write(kept.resolve("restore.json"), note.formatted(3, scene.data));
+        Programs.write(kept.resolve("restore.json"), note.formatted(4, scene.data));
         scene.refuses(List.of("restore", "--undo", kept, "--yes"), 1, "of a later release");
 
         Programs.write(kept.resolve("restore.json"), note.formatted(1, scene.data));

@@ -172,6 +172,17 @@ class SqliteRestoreIT {
     }
 
     @Test
+    void aMoveFromEtcdThatFailsIsRolledBack() {
+        node.configured("cluster-init: true");
+        running().configured("cluster-init: false").bringOn(StandInServer.Fault.FAIL_STARTS);
+
+        restore(snapshot).exited(1).said("rolled back");
+
+        assertThat(node.sqlite()).doesNotExist();
+        assertThat(node.keys()).containsExactly("live");
+    }
+
+    @Test
     void withoutTheServiceItRefusesARunningServerButNotOurJournal() {
         running();
         restore(snapshot, "--no-service").failed(1, "is running on " + node.sqlite());
