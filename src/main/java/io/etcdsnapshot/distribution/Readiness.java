@@ -93,11 +93,14 @@ record Readiness(Distro distro, DataDir data, ServerConfig config) {
             throw withoutEtcd(distro);
         } else if (isAgent()) {
             throw Failure.of("this node is a " + distro + " agent and runs no etcd", "take the snapshot on a server");
-
+        } else if (!etcdIsComing && !data.sqlite().exists() && data.sqlite().hasLog()) {
+            throw Failure.of(
+                    data.sqlite() + " is gone, and only its log is left",
+                    "bring the cluster back with `etcd-snapshot restore latest`");
         } else if (!etcdIsComing && hasLongBeenUp(now)) {
             throw Failure.of(
                     "this " + distro + " server has no embedded etcd (there is no database in " + data.etcd() + ")",
-                    "it uses an external datastore, or leaves etcd to other servers");
+                    "it uses an external datastore, leaves etcd to other servers, or has lost its data");
         }
     }
 

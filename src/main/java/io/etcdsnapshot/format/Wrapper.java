@@ -58,6 +58,10 @@ public record Wrapper(String problem, String advice) {
 
     /** Of a file that could not be read as its name says. Empty if it is only what it seems, and so is damaged. */
     public static Optional<Wrapper> around(SnapshotName name, long size, Format.Ranges stored) {
+        if (name.toString().matches("(?s).*-(wal|shm)")) {
+            return Optional.of(
+                    new Wrapper("it is part of a SQLite database", "keep it beside that, and name only the database"));
+        }
         String start = new String(stored.read(0, LOOK), ISO_8859_1);
         Optional<Suffix> outermost = name.suffixes().reversed().stream().findFirst();
         Optional<Magic> found = KNOWN.stream()

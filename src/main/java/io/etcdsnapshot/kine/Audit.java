@@ -17,6 +17,9 @@ final class Audit {
               SELECT (SELECT min(name) FROM kine WHERE name > names.name) FROM names WHERE name IS NOT NULL)
             SELECT (SELECT max(id) FROM kine WHERE name = names.name AND id <= ?), name FROM names WHERE name IS NOT NULL""";
 
+    /** The index that tells a second time whether a row is a deletion. */
+    private static final String DELETIONS = "kine_id_deleted_index";
+
     /** Tells one set of live rows from another, in whatever order they are seen. */
     record Tally(long keys, long sum) {
         static final Tally NONE = new Tally(0, 0);
@@ -28,25 +31,31 @@ final class Audit {
 
     private final KineTable table;
     private final long revision;
+    private final List<String> indexes;
+    private final String findDeleted;
     private byte[] lastName = {};
     private Tally tally = Tally.NONE;
 
-    private Audit(KineTable table, long revision) {
+    private Audit(KineTable table, long revision) throws Damaged {
         this.table = table;
         this.revision = revision;
+        this.indexes = table.read(read -> read.sql().texts("SELECT name FROM pragma_index_list('kine')"));
+        this.findDeleted = "SELECT deleted FROM kine " + (indexes.contains(DELETIONS) ? "INDEXED BY " + DELETIONS : "")
+                + " WHERE id = ?";
     }
 
     /**
      * Throws what is wrong.
      *
      * @param found the live rows at that revision, as the table has them
+     * @param patient as for {@link KineTable#readWhole}
      */
-    static void run(KineTable table, long revision, Tally found) throws Damaged {
+    static void run(KineTable table, long revision, Tally found, boolean patient) throws Damaged {
         var audit = new Audit(table, revision);
         if (table.isIndexed()) {
             audit.compareWithIndex(found);
         }
-        if (!audit.checkAll()) {
+        if (!audit.checkAll(patient)) {
             audit.checkEachIndex();
         }
     }
@@ -74,7 +83,7 @@ final class Audit {
                 lastName = name;
                 if (id > 0
                         && !KineRow.MARKERS.contains(KineRow.text(name))
-                        && read.sql().number("SELECT deleted FROM kine WHERE id = ?", id) == 0) {
+                        && read.sql().number(findDeleted, id) == 0) {
                     tally = tally.and(id, name);
                 }
                 if (read.isOverdue()) {
@@ -86,8 +95,8 @@ final class Audit {
     }
 
     /** SQLite's own check takes one long read. Returns false if a server could not spare that. */
-    private boolean checkAll() throws Damaged {
-        Optional<List<String>> verdict = table.readWhole("PRAGMA integrity_check(1)");
+    private boolean checkAll(boolean patient) throws Damaged {
+        Optional<List<String>> verdict = table.readWhole(patient, "PRAGMA integrity_check(1)");
         if (verdict.isPresent() && !verdict.get().equals(List.of("ok"))) {
             throw new Damaged("SQLite's check of it has failed ("
                     + String.join(" ", verdict.get()).lines().toList().getLast() + ")");
@@ -96,9 +105,9 @@ final class Audit {
     }
 
     private void checkEachIndex() throws Damaged {
-        for (String index : table.read(read -> read.sql().texts("SELECT name FROM pragma_index_list('kine')"))) {
+        for (String index : indexes) {
             Optional<List<String>> pages = table.readWhole(
-                    "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'corrupted' LIMIT 1", index);
+                    false, "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'corrupted' LIMIT 1", index);
             if (!pages.orElse(List.of()).isEmpty()) {
                 throw new Damaged("its page " + pages.orElseThrow().getFirst() + " is corrupt");
             }

@@ -43,15 +43,24 @@ final class Export implements SnapshotSource.Stream {
         this.suspicions = suspicions;
     }
 
-    /** Damage that leaves the live rows readable makes it suspect. Any other is thrown. */
-    static Export of(SqliteFiles files, boolean mayHaveServer, ScratchSpace scratch, Reporter reporter) throws Damaged {
-        return KineTable.use(files, mayHaveServer, table -> {
+    /**
+     * Damage that leaves the live rows readable makes it suspect. Any other is thrown.
+     *
+     * @param patient whether to check every page, however long that takes, if no server minds
+     * @param doubts what is known against the file already
+     */
+    static Export of(
+            SqliteFiles files, boolean patient, List<Suspicion> doubts, ScratchSpace scratch, Reporter reporter)
+            throws Damaged {
+        List<Suspicion> known = Stream.concat(doubts.stream(), LostWrites.in(files).map(Export::damage).stream())
+                .toList();
+        return KineTable.use(files, table -> {
             var live = new LiveRows(table);
             for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
                 live.catchUp();
                 reporter.debug("Reading the live rows of revision " + live.revision());
                 try {
-                    return into(scratch.file(live.size(), reporter), table, live);
+                    return into(scratch.file(live.size(), reporter), table, live, patient, known);
                 } catch (Overtaken _) {
                     reporter.debug("A compaction has passed revision " + live.revision());
                 }
@@ -70,16 +79,18 @@ final class Export implements SnapshotSource.Stream {
         }
     }
 
-    private static Export into(ScratchFile pages, KineTable table, LiveRows live) throws Damaged {
+    private static Export into(
+            ScratchFile pages, KineTable table, LiveRows live, boolean patient, List<Suspicion> known) throws Damaged {
         boolean done = false;
         try {
             Audit.Tally found = pages.edit(file -> copy(table, live, new ConvertedState(file), pages::requireRoom));
-            List<Suspicion> suspicions = live.damage().or(() -> audit(table, live.revision(), found)).stream()
-                    .map(problem ->
-                            new Suspicion(Suspicion.Kind.DAMAGED_SOURCE, "its SQLite file is damaged: " + problem))
-                    .toList();
+            Optional<String> problem = live.damage().or(() -> audit(table, live.revision(), found, patient));
             done = true;
-            return new Export(pages, live.digest(), suspicions);
+            return new Export(
+                    pages,
+                    live.digest(),
+                    Stream.concat(known.stream(), problem.map(Export::damage).stream())
+                            .toList());
         } catch (Damaged e) {
             throw e;
         } catch (IOException e) {
@@ -123,18 +134,17 @@ final class Export implements SnapshotSource.Stream {
         return rows;
     }
 
-    private static Optional<String> audit(KineTable table, long revision, Audit.Tally found) {
+    private static Optional<String> audit(KineTable table, long revision, Audit.Tally found, boolean patient) {
         try {
-            Audit.run(table, revision, found);
+            Audit.run(table, revision, found, patient);
             return Optional.empty();
         } catch (Damaged e) {
             return Optional.of(Causes.message(e));
         }
     }
 
-    Export with(List<Suspicion> more) {
-        return new Export(
-                pages, digest, Stream.concat(suspicions.stream(), more.stream()).toList());
+    private static Suspicion damage(String problem) {
+        return new Suspicion(Suspicion.Kind.DAMAGED_SOURCE, "its SQLite file is damaged: " + problem);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.etcdsnapshot.kine;
 
-import io.etcdsnapshot.base.Handover;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.ChangeSource;
@@ -30,17 +29,16 @@ public record KineSource(
         Reporter reporter)
         implements ChangeSource {
 
-    /** Of a file that someone has named. Unless a server has it open, it is checked at leisure. */
+    /** Of a file that someone has named. Unless a server is using it, it is checked in full. */
     public static SnapshotSource.Stream snapshotOf(SqliteFiles files, ScratchSpace scratch, Reporter reporter)
             throws Damaged {
-        return Export.of(files, files.isInUse(), scratch, reporter);
+        return Export.of(files, true, List.of(), scratch, reporter);
     }
 
     @Override
     public SnapshotSource.Stream snapshot() {
         try {
-            Export export = Export.of(files, true, scratch, reporter);
-            return Handover.of(export, () -> export.with(doubts.get()));
+            return Export.of(files, false, doubts.get(), scratch, reporter);
         } catch (Damaged e) {
             throw KineTable.damaged(files, e);
         }

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** kine's table, read in transactions that are short enough for a server not to notice. It is for one thread. */
 final class KineTable {
@@ -71,15 +72,15 @@ final class KineTable {
     }
 
     private final SqliteReader reader;
-    private final boolean shared;
+
     private final boolean indexed;
     private final String findHead;
     private final Pace pace = new Pace();
 
-    private KineTable(SqliteReader reader, boolean mayHaveServer) throws SQLException {
+    private KineTable(SqliteReader reader) throws SQLException {
         requireKinesTable(reader);
         this.reader = reader;
-        this.shared = mayHaveServer && reader.takesLocks();
+
         this.indexed = !reader.texts(FIND_NAME_INDEX).isEmpty();
         // After a restore there is no index until kine has started, and each search would read the whole table.
         this.findHead = "SELECT (SELECT max(id) FROM kine), max(prev_revision), max(id) " + MARKERS
@@ -89,15 +90,14 @@ final class KineTable {
     }
 
     /** As {@link SqliteReader#use}. */
-    static <T> T use(SqliteFiles files, boolean mayHaveServer, Work<T> work) throws Damaged {
-        return SqliteReader.use(
-                files, reader -> work.on(reader.transaction(_ -> new KineTable(reader, mayHaveServer))));
+    static <T> T use(SqliteFiles files, Work<T> work) throws Damaged {
+        return SqliteReader.use(files, reader -> work.on(reader.transaction(_ -> new KineTable(reader))));
     }
 
     /** One transaction on a server's file, which fails if that is damaged. */
     static <T> T ask(SqliteFiles files, Query<T> query) {
         try {
-            return use(files, true, table -> table.read(query));
+            return use(files, table -> table.read(query));
         } catch (Damaged e) {
             throw damaged(files, e);
         }
@@ -137,14 +137,31 @@ final class KineTable {
         return read(Pace.USUAL_READ, query);
     }
 
-    /** Of a query that cannot be cut into parts. Empty if it had to make way for the server. */
-    Optional<List<String>> readWhole(String sql, Object... arguments) throws Damaged {
-        return read(Pace.LONGEST_READ, read -> reader.textsUnless(() -> shared && read.isOverdue(), sql, arguments));
+    /**
+     * Of a query that cannot be cut into parts. Empty if it had to make way for a server.
+     *
+     * @param patient whether it may go on for as long as no server shows itself
+     */
+    Optional<List<String>> readWhole(boolean patient, String sql, Object... arguments) throws Damaged {
+        return read(Pace.LONGEST_READ, read -> {
+            var nextLook = new AtomicLong(read.deadline());
+            return reader.textsUnless(
+                    () -> reader.takesLocks() && isDue(nextLook) && !(patient && reader.isUntouched()), sql, arguments);
+        });
+    }
+
+    private static boolean isDue(AtomicLong look) {
+        long now = System.nanoTime();
+        boolean due = now - look.get() > 0;
+        if (due) {
+            look.set(now + Pace.USUAL_READ.toNanos());
+        }
+        return due;
     }
 
     private <T> T read(Duration length, Query<T> query) throws Damaged {
         Interrupted.check();
-        if (shared) {
+        if (reader.takesLocks()) {
             pace.awaitTurn(length);
         }
         return reader.transaction(_ -> {

@@ -70,6 +70,9 @@ final class KineWatch implements Watch {
             inbox.add(new Changes(look.revisions(), clock.instant()));
         }
         if (begun - nextProbe >= 0) {
+            LostWrites.byPartedFiles(source.files()).ifPresent(problem -> {
+                throw Failure.of(source + " is damaged: " + problem, "run `etcd-snapshot doctor`");
+            });
             nextProbe = begun + PROBE_INTERVAL.toNanos();
             inbox.add(new Reached(look.head().revision(), asked));
         }

@@ -28,12 +28,14 @@ enum Sharing {
     }
 
     static Sharing of(SqliteFiles files) throws IOException {
-        if (Trees.exists(files.rollbackJournal())
-                || (Trees.exists(files.log()) && Trees.exists(files.sharedMemory()))) {
+        if (Files.size(files.database()) > 0
+                && Trees.exists(files.log())
+                && Trees.exists(files.sharedMemory())
+                && !SqliteLog.hasIdleHeader(files.log())) {
             return LOCKED;
         }
         // As it closes, a connection without locks would remove a log that holds nothing.
-        return Trees.exists(files.log()) && SqliteLog.hasCommit(files.log()) ? WITH_LOG : ALONE;
+        return SqliteLog.read(files.log()).hasCommit() ? WITH_LOG : ALONE;
     }
 
     String url(SqliteFiles files) {
@@ -42,12 +44,15 @@ enum Sharing {
 
     /** It stays the same while the files are the same ones and, without locks, while nobody writes to them. */
     List<String> identify(SqliteFiles files) throws IOException {
+        return describe(files, this != LOCKED);
+    }
+
+    static List<String> describe(SqliteFiles files, boolean withWrites) throws IOException {
         var identity = new ArrayList<String>();
         for (Path file : files.all()) {
             try {
                 var seen = Files.readAttributes(file, BasicFileAttributes.class);
-                identity.add(
-                        seen.fileKey() + (this == LOCKED ? "" : " " + seen.size() + " " + seen.lastModifiedTime()));
+                identity.add(seen.fileKey() + (withWrites ? " " + seen.size() + " " + seen.lastModifiedTime() : ""));
             } catch (NoSuchFileException e) {
                 identity.add("");
             }

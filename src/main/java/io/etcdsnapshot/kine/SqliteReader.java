@@ -5,9 +5,11 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.database.Watch;
 import io.etcdsnapshot.format.Damaged;
+import io.etcdsnapshot.os.Terminal;
 import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessMode;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -32,6 +34,7 @@ import org.sqlite.SQLiteOpenMode;
 final class SqliteReader implements AutoCloseable {
     private static final Duration LOCK_WAIT = Duration.ofSeconds(5);
     private static final int ATTEMPTS = 20;
+    private static final int SMALLEST_PAGE = 512;
     private static final int LARGEST_VALUE = Watch.LARGEST_REVISION / 2;
 
     @FunctionalInterface
@@ -45,6 +48,7 @@ final class SqliteReader implements AutoCloseable {
     private final SqliteFiles files;
     private final Sharing sharing;
     private final List<String> identity;
+    private final List<String> asOpened;
     private final SQLiteConnection connection;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
 
@@ -56,6 +60,8 @@ final class SqliteReader implements AutoCloseable {
         this.files = files;
         this.sharing = Sharing.of(files);
         this.identity = sharing.identify(files);
+        this.asOpened = Sharing.describe(files, true);
+        requireFitToOpen(files);
         this.connection = (SQLiteConnection) config.createConnection(sharing.url(files));
     }
 
@@ -75,10 +81,35 @@ final class SqliteReader implements AutoCloseable {
                 throw failure(files, e);
             }
         }
-        throw Failure.busy(files + " kept changing while it was being read", "try again once its server has started");
+        throw isInMidWrite(files)
+                ? Failure.busy(
+                        files + " is locked by another program, or one has left a write half done in "
+                                + files.rollbackJournal().getFileName(),
+                        "end that program, and open the file once with sqlite3 if this goes on")
+                : Failure.busy(
+                        files + " kept changing while it was being read", "try again once its server has started");
+    }
+
+    /** Even to read, SQLite would remove the log of an empty database, and make one where it finds a rollback journal. */
+    private static void requireFitToOpen(SqliteFiles files) throws IOException {
+        long size = Files.size(files.database());
+        if (size < SMALLEST_PAGE && (size > 0 || files.log().toFile().length() > 0)) {
+            throw new Damaged("it is cut short, to " + Text.count(size, "byte"));
+        } else if (isInMidWrite(files)) {
+            throw new Disturbed();
+        }
+    }
+
+    /** A server does this once, as it turns a new file to WAL mode. */
+    private static boolean isInMidWrite(SqliteFiles files) {
+        return files.real().rollbackJournal().toFile().length() > 0;
     }
 
     private boolean setUp() throws SQLException, Damaged {
+        if (takesLocks()) {
+            // Suspended in the middle of a read, we would hold up every write of the server's.
+            Terminal.refuseSuspension();
+        }
         connection.setLimit(SQLiteLimits.SQLITE_LIMIT_LENGTH, LARGEST_VALUE);
         try (Statement pragma = connection.createStatement()) {
             if (sharing == Sharing.WITH_LOG) {
@@ -103,6 +134,15 @@ final class SqliteReader implements AutoCloseable {
     /** Whether its transactions take locks, for which a server may have to wait. */
     boolean takesLocks() {
         return sharing == Sharing.LOCKED;
+    }
+
+    /** Whether no server has started on them or written to them since they were opened. */
+    boolean isUntouched() {
+        try {
+            return asOpened.equals(Sharing.describe(files, true));
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Files that have changed meanwhile explain any result, and any error. */

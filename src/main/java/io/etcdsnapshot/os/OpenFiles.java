@@ -5,12 +5,9 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
-import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** Tells whether files are in use, only by looking. Even to try a lock on one of etcd's could keep it from starting. */
 public final class OpenFiles {
@@ -61,7 +58,7 @@ public final class OpenFiles {
                                 && descriptorsOf(process.pid()).stream()
                                         .anyMatch(descriptor ->
                                                 leadsToAny(descriptor, List.of(file)) && isWritable(descriptor)))
-                || lockersOf(file).stream().anyMatch(OpenFiles::isHidden);
+                || FileLocks.now().holdersOf(file).stream().anyMatch(OpenFiles::isHidden);
     }
 
     /** The mode of the link is that of the descriptor. */
@@ -80,29 +77,13 @@ public final class OpenFiles {
 
     /** Whether anyone holds a lock on one of them. That also shows a process that we may not look into. */
     public static boolean isAnyLocked(List<Path> files) throws IOException {
+        FileLocks locks = FileLocks.now();
         for (Path file : files) {
-            if (!lockersOf(file).isEmpty()) {
+            if (!locks.holdersOf(file).isEmpty()) {
                 return true;
             }
         }
         return false;
-    }
-
-    /** In the kernel's table, the process stands right before the file. */
-    private static List<Long> lockersOf(Path file) throws IOException {
-        try {
-            long device = (long) Files.getAttribute(file, "unix:dev");
-            long major = (device >> 8) & 0xfff;
-            long minor = (device & 0xff) | ((device >> 12) & 0xfff00);
-            Pattern lock = Pattern.compile(String.format(
-                    Locale.ROOT, " (-?\\d+) %02x:%02x:%d ", major, minor, (long) Files.getAttribute(file, "unix:ino")));
-            return lock.matcher(Files.readString(PROC.resolve("locks")))
-                    .results()
-                    .map(found -> Long.valueOf(found.group(1)))
-                    .toList();
-        } catch (NoSuchFileException e) {
-            return List.of(); // What is not there is not locked.
-        }
     }
 
     private OpenFiles() {}

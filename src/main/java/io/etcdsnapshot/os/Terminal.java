@@ -8,6 +8,7 @@ import java.nio.file.Path;
 public final class Terminal {
     private static final int TIOCGWINSZ = 0x5413;
     private static final int SIGHUP = 1;
+    private static final int SIGTSTP = 20;
 
     /** {@code System.console()} tells only of stdin and stdout together. */
     public static boolean isAt(int descriptor) {
@@ -29,6 +30,11 @@ public final class Terminal {
     /** From now on, a dropped ssh session ends neither this process nor those that it starts. */
     public static void outlive() {
         Libc.ignoreSignal(SIGHUP);
+    }
+
+    /** From now on, Ctrl-Z does not suspend this process. */
+    public static void refuseSuspension() {
+        Libc.ignoreSignal(SIGTSTP);
     }
 
     private Terminal() {}

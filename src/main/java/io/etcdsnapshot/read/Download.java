@@ -118,7 +118,11 @@ public record Download(Opener opener, Node node) {
     }
 
     private static Path targetOf(Copy copy, Path to) {
-        return Files.isDirectory(to) ? to.resolve(copy.name().stem()) : to;
+        // Under that name, someone would take it for a file that k3s can start on.
+        String name = copy.name().stem().equals("state.db")
+                ? "state.snapshot"
+                : copy.name().stem();
+        return Files.isDirectory(to) ? to.resolve(name) : to;
     }
 
     private static Path requireFit(Path target) {

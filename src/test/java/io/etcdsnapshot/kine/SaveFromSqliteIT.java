@@ -16,6 +16,7 @@ import io.etcdsnapshot.testbed.StandInServer;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
 import io.etcdsnapshot.text.Json;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -257,6 +258,20 @@ class SaveFromSqliteIT {
                 ApiServer.kubeconfigFor("https://127.0.0.1:" + Programs.freePort(), Pki.SHARED.identity("/CN=admin")));
 
         assertThat(node.save("--prune")).exists();
+    }
+
+    @Test
+    void ctrlZCannotSuspendItInTheMiddleOfARead() {
+        try (var _ = new Kine(node.withSample().file);
+                Programs.Running journal = Tool.BARE.start("journal", "--data-dir", node.server.getParent())) {
+            Programs.awaitServer(journal, () -> journal.errors().contains("Following SQLite"));
+
+            String ignored = Programs.read(Path.of("/proc/" + journal.process().pid() + "/status"))
+                    .replaceFirst("(?s).*SigIgn:\\s*(\\w+).*", "$1");
+            assertThat(new BigInteger(ignored, 16).testBit(20 - 1))
+                    .as("SIGTSTP is ignored")
+                    .isTrue();
+        }
     }
 
     @Test

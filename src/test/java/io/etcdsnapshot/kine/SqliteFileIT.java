@@ -3,8 +3,10 @@ package io.etcdsnapshot.kine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.Kine;
+import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.SqliteNode;
 import io.etcdsnapshot.testbed.TestNode;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,9 +48,9 @@ class SqliteFileIT {
                 .contains("prices", "counter")
                 .doesNotContain("old-offer");
         node.withSample().run("diff", copy, "live").succeeded().said("no differences");
-        node.run("download", copy, "--to=snapshot").succeeded();
+        node.run("download", copy, "--to=.").succeeded();
 
-        assertThat(Kine.stateIn(node.machine.root.resolve("snapshot"))).isEqualTo(Kine.stateOf(copy));
+        assertThat(Kine.stateIn(node.machine.root.resolve("state.snapshot"))).isEqualTo(Kine.stateOf(copy));
         assertThat(TestNode.fingerprint(copy.getParent())).isEqualTo(before);
     }
 
@@ -65,8 +68,9 @@ class SqliteFileIT {
     @ValueSource(ints = {0, 20, 32, 32 + 24 + PAGE - 1})
     void aLogThatHoldsNoWholeWriteIsLeftWhereItIs(int length) {
         new Kine(Kine.sampleAt(copy)).put("/a", "1").close();
-        Programs.run("rm", copy + "-shm").succeeded();
         Programs.run("truncate", "--size", length, copy + "-wal").succeeded();
+        node.run("verify", copy).succeeded();
+        Programs.run("rm", copy + "-shm").succeeded();
 
         assertThat(node.run("verify", copy, "-o=json")
                         .succeeded()
@@ -120,17 +124,23 @@ class SqliteFileIT {
     }
 
     /** A large file gets no check of SQLite's while its server runs, so this one has to do. */
-    @Test
-    void aRowThatOnlyTheIndexHasIsMissed() {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DELETE FROM kine",
+                "UPDATE kine SET deleted = 1",
+                "UPDATE kine SET name = '/registry/secrets/shop/tilt'"
+            })
+    void aKeyThatOnlyTheIndexHasIsMissed(String damage) {
         Programs.run("sqlite3", node.withSample().file, ".dbconfig defensive off", """
                 PRAGMA writable_schema = ON;
                 CREATE TABLE hidden AS SELECT * FROM sqlite_schema WHERE type = 'index';
                 DELETE FROM sqlite_schema WHERE type = 'index';
                 PRAGMA writable_schema = RESET;
-                DELETE FROM kine WHERE name = '/registry/secrets/shop/till';
+                %s WHERE name = '/registry/secrets/shop/till';
                 PRAGMA writable_schema = ON;
                 INSERT INTO sqlite_schema SELECT * FROM hidden;
-                """)
+                """.formatted(damage))
                 .succeeded();
 
         node.run("save").failed(3, "suspect", "its table and its index disagree");
@@ -158,6 +168,62 @@ class SqliteFileIT {
 
             node.run("save").failed(1, "is locked by another program");
         }
+    }
+
+    @Test
+    void aLogIsNotCalledDamagedEither() {
+        new Kine(copy).close();
+
+        Result verified =
+                node.run("verify", copy, copy + "-wal", copy + "-shm").exited(1).neverSaid("BAD", "delete");
+
+        assertThat(verified.out()).contains("part of a SQLite database");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                ": >$0",
+                "truncate --size 1 $0",
+                "sqlite3 $0 'SELECT 1 FROM kine'; echo stray >$0-journal",
+                "rm $0"
+            })
+    void filesThatSqliteWouldTidyUpStayAsTheyAre(String accident) {
+        new Kine(node.file).put("/a", "1").close();
+        Programs.run("sh", "-ec", accident, node.file).succeeded();
+        String before = node.files();
+
+        node.run("save").failed(1, node.file.toString());
+        node.run("doctor").exited(1);
+
+        assertThat(node.files()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rm $0-wal", "rm $0-wal $0-shm", "cp $0 $0.new; mv $0.new $0"})
+    void filesThatAreTakenFromARunningServerAreNotTakenForItsState(String accident) {
+        try (var kine = new Kine(node.withSample().file)) {
+            Machine.Running journal = node.machine.start("journal").awaitWords("Following SQLite");
+            Programs.run("sh", "-ec", accident, node.file).succeeded();
+            kine.put("/unseen", "1");
+
+            node.run("save").failed(3, "suspect", "its SQLite file is damaged");
+            journal.awaitWords("is damaged").task().close();
+            journal.finish();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 0.5, 0.999})
+    void aLogWithAFaultInItIsSuspect(double where) throws IOException {
+        try (var kine = new Kine(node.withSample().file)) {
+            IntStream.range(0, 5).forEach(i -> kine.put("/a" + i, "1"));
+        }
+        Path log = Path.of(node.file + "-wal");
+        Files.write(log, Samples.flipped(Files.readAllBytes(log), (int) (where * Files.size(log))));
+
+        node.run("save").failed(3, "suspect", "state.db-wal is corrupt");
+        assertThat(node.run("verify", node.file).exited(1).out()).startsWith("SUSPECT ");
     }
 
     @Test
