@@ -41,16 +41,19 @@ record AdoptBootstrap(List<PlaceKeys.KeyFile> wanted, Path server, Path work) im
             Files.delete(file);
             PrivateFiles.sync(Trees.parent(file));
         }
-        // With no token in its config, the server opens its bootstrap data with this one.
-        Path file = server.resolve("token");
-        Optional<String> token = SmallFiles.text(WorkDirectory.token(work));
-        if (token.isPresent() && !hashOf(token).equals(hashOf(SmallFiles.text(file)))) {
-            PrivateFiles.replace(Trees.real(file), (token.get() + "\n").getBytes(UTF_8), "rw-------");
+        Optional<Secret> token = SmallFiles.text(WorkDirectory.token(work)).map(Secret::new);
+        if (token.isPresent() && lacks(server, token.get())) {
+            PrivateFiles.replace(
+                    Trees.real(server.resolve("token")), (token.get().reveal() + "\n").getBytes(UTF_8), "rw-------");
         }
     }
 
-    private static Optional<String> hashOf(Optional<String> token) {
-        return token.map(Secret::new).map(TokenHash::of);
+    /** With no token in its config, the server opens its bootstrap data with the one in its directory. */
+    static boolean lacks(Path server, Secret token) {
+        return !SmallFiles.text(server.resolve("token"))
+                .map(Secret::new)
+                .map(TokenHash::of)
+                .equals(Optional.of(TokenHash.of(token)));
     }
 
     @Override

@@ -70,7 +70,8 @@ public sealed interface Plan {
      *
      * @param inTheWay the server's files that it would not start with
      */
-    record NewSqlite(Assessment assessment, Move move, List<Path> inTheWay, RestoreProgress note) implements Plan {}
+    record NewSqlite(Assessment assessment, Move move, List<Path> inTheWay, boolean replacesToken, RestoreProgress note)
+            implements Plan {}
 
     /**
      * A server's own reset.

@@ -5,6 +5,7 @@ import io.etcdsnapshot.distribution.MemberTarget;
 import io.etcdsnapshot.distribution.ServerTarget;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.scratch.Headroom;
+import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.Member;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
@@ -75,6 +76,13 @@ final class Remarks {
         }
         remarks.addAll(target.remarks());
         return remarks;
+    }
+
+    static List<String> onGoingBack(DatastoreKind old, Plan.Move move) {
+        return old == move.to().kind()
+                ? List.of()
+                : List.of("The old data was in " + old
+                        + ". To go back to that too, first take cluster-init out of the server's config.");
     }
 
     static List<String> onReset(ServerTarget target) {

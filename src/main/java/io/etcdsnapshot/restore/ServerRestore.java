@@ -56,8 +56,9 @@ record ServerRestore(ServerTarget target, RestorePlanner planner) implements Res
         }
         Plan.Assessment checked = planner.assess(preflight, move.to().kind(), false);
         List<Member> peers = oldPeers(checked);
-        Plan.Assessment assessment =
-                checked.with(target.keys().remarks()).with(planner.refuse(stillRunning(peers, target)));
+        Plan.Assessment assessment = checked.with(target.keys().remarks())
+                .with(planner.undone().isPresent() ? Remarks.onGoingBack(source, move) : List.of())
+                .with(planner.refuse(stillRunning(peers, target)));
         var roster = new RestoreProgress.Roster(0, List.of(), checked.present().members(), peers, List.of());
         return switch (move.to().kind()) {
             case ETCD -> byReset(preflight, assessment.with(Remarks.onReset(target)), move, roster);

@@ -26,7 +26,15 @@ record SqliteRestore(ServerTarget target, RestorePlanner planner) {
                         RestoreProgress.Kind.SQLITE, Optional.of(assessment), roster, target.keys(), List.of())
                 .with(new RestoreProgress.OnSqlite(old.exists(), bootstrap));
         return planner.begin(
-                new Plan.NewSqlite(assessment, move, AdoptBootstrap.inTheWay(bootstrap, server), note),
+                new Plan.NewSqlite(
+                        assessment,
+                        move,
+                        AdoptBootstrap.inTheWay(bootstrap, server),
+                        preflight
+                                .provenToken()
+                                .filter(token -> AdoptBootstrap.lacks(server, token))
+                                .isPresent(),
+                        note),
                 note,
                 Optional.empty(),
                 work -> {

@@ -121,7 +121,12 @@ class SqliteRestoreIT {
                         .run("restore", foreignSnapshot, "--etcd-token", FOREIGN_PASSWORD, "--dry-run")
                         .succeeded()
                         .out())
-                .contains("Datastore  SQLite", "with its -wal and -shm", "Take away", "cred/passwd");
+                .contains(
+                        "Datastore  SQLite",
+                        "with its -wal and -shm",
+                        "Take away",
+                        "cred/passwd",
+                        "Write the snapshot's token");
 
         assertThat(Programs.run("sh", "-c", "find \"$0\" -type f -exec sha256sum {} + | sort", node.data)
                         .out())
@@ -280,6 +285,11 @@ class SqliteRestoreIT {
     void anUndoGoesBackToTheOldDatastoreOnceTheConfigAllows() {
         running().configured("cluster-init: true");
         Result moved = restore(snapshot).succeeded();
+        assertThat(node.machine
+                        .run("restore", "--undo", keptBy(moved), "--dry-run")
+                        .succeeded()
+                        .out())
+                .contains("first take cluster-init out");
         node.put("/registry/later", "1").withoutClusterInit();
 
         Result back = restore("--undo", keptBy(moved)).succeeded();

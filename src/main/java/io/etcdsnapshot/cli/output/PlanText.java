@@ -145,10 +145,16 @@ public final class PlanText {
                         List.of(
                                 served
                                         ? "every change since that restore, though its data is kept"
-                                        : "nothing, since etcd has not served the restored data"));
+                                        : "nothing, since the restored data has not been served"));
                 steps(
                         note,
                         List.of("Move the restored data out of " + note.destination() + ", and the old data back."));
+                if (note.kind() == RestoreProgress.Kind.RESET && note.onSqlite().hadFile()) {
+                    field(
+                            "Beware",
+                            List.of(
+                                    "First take cluster-init out of the server's config, or k3s moves the old data to etcd by itself, and its revisions begin again."));
+                }
                 if (served) {
                     field(
                             "Beware",
@@ -174,6 +180,9 @@ public final class PlanText {
                             .map(file -> note.server().relativize(file).toString())
                             .collect(joining(", "))
                     + ", which the server then writes as the snapshot has them.");
+        }
+        if (plan.replacesToken()) {
+            steps.add("Write the snapshot's token to " + note.server().resolve("token") + ".");
         }
         steps(note, steps);
         field("Beware", plan.assessment().remarks());

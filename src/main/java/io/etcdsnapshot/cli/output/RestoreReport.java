@@ -43,10 +43,12 @@ public final class RestoreReport {
                 lines.addAll(others(commands.others()));
             }
             case Ending.Undone(var note, var kept, var _) -> {
-                lines.add(note.destination() + " is as it was before the restore."
+                lines.add((note.onSqlite().hadFile()
+                                ? note.sqlite().database()
+                                : note.site().dataDir()) + " is as it was before the restore."
                         + (note.supervisor() instanceof Supervisor.Operator
                                 ? " Start the service."
-                                : " `etcd-snapshot doctor` shows whether etcd runs on it."));
+                                : " `etcd-snapshot doctor` shows whether it is well."));
                 if (!note.roster().others().isEmpty()) {
                     lines.add("Undo it on each other member that was restored, too.");
                 }
