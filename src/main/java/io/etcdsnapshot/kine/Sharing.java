@@ -42,11 +42,7 @@ enum Sharing {
         return "jdbc:sqlite:file:" + files.database().toUri().getRawPath() + "?mode=ro&" + parameter;
     }
 
-    /** It stays the same while the files are the same ones and, without locks, while nobody writes to them. */
-    List<String> identify(SqliteFiles files) throws IOException {
-        return describe(files, this != LOCKED);
-    }
-
+    /** It stays the same while the files are the same ones and, if that is asked for, while nobody writes to them. */
     static List<String> describe(SqliteFiles files, boolean withWrites) throws IOException {
         var identity = new ArrayList<String>();
         for (Path file : files.all()) {

@@ -43,7 +43,13 @@ final class SqliteReader implements AutoCloseable {
     }
 
     /** The files were replaced, or a server has started or stopped on them. What has been read may not fit together. */
-    private static final class Disturbed extends RuntimeException {}
+    private static final class Disturbed extends RuntimeException {
+        private final Failure ifItLasts;
+
+        Disturbed(Failure ifItLasts) {
+            this.ifItLasts = ifItLasts;
+        }
+    }
 
     private final SqliteFiles files;
     private final Sharing sharing;
@@ -58,36 +64,38 @@ final class SqliteReader implements AutoCloseable {
         config.setOpenMode(SQLiteOpenMode.OPEN_URI);
         config.setBusyTimeout((int) LOCK_WAIT.toMillis());
         this.files = files;
-        this.sharing = Sharing.of(files);
-        this.identity = sharing.identify(files);
         this.asOpened = Sharing.describe(files, true);
+        this.sharing = Sharing.of(files);
+        this.identity = takesLocks() ? Sharing.describe(files, false) : asOpened;
         requireFitToOpen(files);
         this.connection = (SQLiteConnection) config.createConnection(sharing.url(files));
     }
 
     /** Opens them for some work, which is begun anew if they change under it. */
     static <T> T use(SqliteFiles files, Work<T> work) throws Damaged {
-        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-            try (var reader = new SqliteReader(files.real())) {
-                var _ = reader.transaction(SqliteReader::setUp);
-                return work.run(reader);
-            } catch (Disturbed _) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return useOnce(files, work);
+            } catch (Disturbed e) {
+                if (attempt == ATTEMPTS) {
+                    throw e.ifItLasts;
+                }
                 Interrupted.sleep(Duration.ofMillis(10L * attempt));
-            } catch (Damaged e) {
-                throw e;
-            } catch (IOException e) {
-                throw Failure.cannot("read", files, e);
-            } catch (SQLException e) {
-                throw failure(files, e);
             }
         }
-        throw isInMidWrite(files)
-                ? Failure.busy(
-                        files + " is locked by another program, or one has left a write half done in "
-                                + files.rollbackJournal().getFileName(),
-                        "end that program, and open the file once with sqlite3 if this goes on")
-                : Failure.busy(
-                        files + " kept changing while it was being read", "try again once its server has started");
+    }
+
+    private static <T> T useOnce(SqliteFiles files, Work<T> work) throws Damaged {
+        try (var reader = new SqliteReader(files.real())) {
+            var _ = reader.transaction(SqliteReader::setUp);
+            return work.run(reader);
+        } catch (Damaged e) {
+            throw e;
+        } catch (IOException e) {
+            throw Failure.cannot("read", files, e);
+        } catch (SQLException e) {
+            throw failure(files, e);
+        }
     }
 
     /** Even to read, SQLite would remove the log of an empty database, and make one where it finds a rollback journal. */
@@ -95,14 +103,13 @@ final class SqliteReader implements AutoCloseable {
         long size = Files.size(files.database());
         if (size < SMALLEST_PAGE && (size > 0 || files.log().toFile().length() > 0)) {
             throw new Damaged("it is cut short, to " + Text.count(size, "byte"));
-        } else if (isInMidWrite(files)) {
-            throw new Disturbed();
+        } else if (files.rollbackJournal().toFile().length() > 0) {
+            // A server has one for a moment, as it turns a new file to WAL mode.
+            throw new Disturbed(Failure.busy(
+                    files + " is locked by another program, or one has left a write half done in "
+                            + files.rollbackJournal().getFileName(),
+                    "end that program, and open the file once with sqlite3 if this goes on"));
         }
-    }
-
-    /** A server does this once, as it turns a new file to WAL mode. */
-    private static boolean isInMidWrite(SqliteFiles files) {
-        return files.real().rollbackJournal().toFile().length() > 0;
     }
 
     private boolean setUp() throws SQLException, Damaged {
@@ -169,8 +176,9 @@ final class SqliteReader implements AutoCloseable {
 
     private void requireUndisturbed() {
         try {
-            if (!identity.equals(sharing.identify(files))) {
-                throw new Disturbed();
+            if (!identity.equals(Sharing.describe(files, !takesLocks()))) {
+                throw new Disturbed(Failure.busy(
+                        files + " kept changing while it was being read", "try again once its server has started"));
             }
         } catch (IOException e) {
             throw Failure.cannot("read", files, e);
@@ -179,6 +187,7 @@ final class SqliteReader implements AutoCloseable {
 
     private static RuntimeException failure(SqliteFiles files, SQLException e) throws Damaged {
         Interrupted.check();
+        Failure unreadable = Failure.of("cannot read " + files + ": " + Causes.rootMessage(e), e);
         return switch (SQLiteErrorCode.getErrorCode(e.getErrorCode())) {
             case SQLITE_CORRUPT -> throw new Damaged("it is corrupt, or cut short", e);
             case SQLITE_NOTADB -> throw new Damaged("it does not start as a SQLite database does", e);
@@ -186,9 +195,10 @@ final class SqliteReader implements AutoCloseable {
                 throw new Damaged("one of its values is past the limit of " + Text.bytes(LARGEST_VALUE), e);
             case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL ->
                 Failure.busy(files + " is locked by another program", "end that, or try again later");
-            // The log's index is being rewritten, which a reader that may not write cannot wait for.
-            case SQLITE_READONLY -> new Disturbed();
-            default -> obstacleTo(files).orElse(Failure.of("cannot read " + files + ": " + Causes.rootMessage(e), e));
+            // The log's index is being made or removed, which a reader that may not write cannot wait for.
+            case SQLITE_READONLY, SQLITE_CANTOPEN ->
+                obstacleTo(files).<RuntimeException>map(failure -> failure).orElse(new Disturbed(unreadable));
+            default -> unreadable;
         };
     }
 
@@ -262,8 +272,11 @@ final class SqliteReader implements AutoCloseable {
         }
     }
 
+    /** If a server has emptied the log just before SQLite read it, closing would remove it. That connection is left open for good. */
     @Override
     public void close() throws SQLException {
-        connection.close();
+        if (sharing != Sharing.WITH_LOG || isUntouched()) {
+            connection.close();
+        }
     }
 }
