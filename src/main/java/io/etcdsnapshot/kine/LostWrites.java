@@ -1,18 +1,24 @@
 package io.etcdsnapshot.kine;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.os.FileLocks;
-import io.etcdsnapshot.os.Trees;
+import io.etcdsnapshot.os.OpenFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
 /** Looks for signs that the server has taken writes which a reader of its files does not get, though all that it reads is sound. */
 final class LostWrites {
-    /** Every connection holds a lock from this byte of its database on. */
-    private static final Set<Long> DATABASE_LOCKS = Set.of(1L << 30, (1L << 30) + 1, (1L << 30) + 2);
+    /** A connection holds a lock on this byte of its database, which stays with that file whatever takes its name. */
+    private static final long DATABASE_LOCK = (1L << 30) + 2;
+
+    /** And on this byte of the log's index, for as long as it is open. */
+    private static final long INDEX_LOCK = 128;
 
     private static final int LOOKS = 4;
     private static final Duration PAUSE = Duration.ofMillis(100);
@@ -42,18 +48,24 @@ final class LostWrites {
 
     private static Optional<String> parted(SqliteFiles files) throws IOException {
         FileLocks locks = FileLocks.now();
-        Set<Long> users = locks.holdersOf(files.database());
-        if (!Trees.exists(files.log()) && (Trees.exists(files.sharedMemory()) || !users.isEmpty())) {
+        Set<Long> onDatabase = locks.holdersOf(files.database());
+        Set<Long> onIndex = locks.holdersOf(files.sharedMemory());
+        Set<Long> servers = locks.holdersOfByte(INDEX_LOCK);
+        // The locks tell even of a process whose descriptors we may not look at.
+        boolean writesToOtherLog = servers.stream()
+                .filter(onDatabase::contains)
+                .anyMatch(pid -> !onIndex.contains(pid) || OpenFiles.writesToDeleted(pid, files.log()));
+        boolean writesToOtherDatabase = servers.stream()
+                .filter(not(onDatabase::contains))
+                .anyMatch(pid -> (onIndex.contains(pid)
+                                && locks.holdersOfByte(DATABASE_LOCK).contains(pid))
+                        || OpenFiles.writesToDeleted(pid, files.database()));
+        if (writesToOtherDatabase) {
+            return Optional.of("it has been replaced while its server runs, and that still writes to the old one");
+        } else if (writesToOtherLog || (Files.exists(files.sharedMemory()) && Files.notExists(files.log()))) {
             return Optional.of("its log " + files.log().getFileName() + " has been removed, with the newest writes");
         }
-        Set<Long> usersOfLog = locks.holdersOf(files.sharedMemory());
-        boolean isSwapped = locks.all().stream()
-                .anyMatch(lock -> DATABASE_LOCKS.contains(lock.start())
-                        && usersOfLog.contains(lock.pid())
-                        && !users.contains(lock.pid()));
-        return isSwapped
-                ? Optional.of("it has been replaced while its server runs, and that still writes to the old one")
-                : Optional.empty();
+        return Optional.empty();
     }
 
     /** For a moment, a server that starts, stops or writes shows the same signs. */

@@ -17,7 +17,7 @@ import java.util.OptionalLong;
  * them all. The log is reused from its start, under a new salt. SQLite takes the frames up to the first that is wrong, and says nothing.
  *
  * @param hasCommit whether it would take at least one transaction
- * @param brokenAt the first wrong frame, counted from 1, if a transaction ends there or behind it. 0 is the header.
+ * @param brokenAt the first wrong frame, counted from 1, if a transaction ends behind it. 0 is the header.
  */
 @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
 record SqliteLog(long salt, boolean hasCommit, OptionalLong brokenAt) {
@@ -81,12 +81,12 @@ record SqliteLog(long salt, boolean hasCommit, OptionalLong brokenAt) {
                                     .is(frame.getLong(16)))) {
                 firstWrong = number;
             }
-            if (isOfThisLog && frame.getInt(4) != 0) {
-                if (firstWrong > 0) {
-                    return new SqliteLog(salt, hasCommit, OptionalLong.of(firstWrong));
-                }
-                hasCommit = true;
+            boolean isCommit = isOfThisLog && frame.getInt(4) != 0;
+            // A last one that is wrong itself is what a kill in the middle of writing it leaves.
+            if (isCommit && firstWrong > 0 && number > firstWrong) {
+                return new SqliteLog(salt, hasCommit, OptionalLong.of(firstWrong));
             }
+            hasCommit |= isCommit && firstWrong == 0;
         }
         return new SqliteLog(salt, hasCommit, OptionalLong.empty());
     }

@@ -36,7 +36,7 @@ public final class OpenFiles {
     /** In a container the file has another path, but the same name. Only such a file is looked at, since any other may hang. */
     private static boolean leadsToAny(Path descriptor, List<Path> files) {
         try {
-            String target = Files.readSymbolicLink(descriptor).toString();
+            String target = targetOf(descriptor);
             for (Path file : files) {
                 if (target.equals(file + DELETED)
                         || (target.endsWith("/" + file.getFileName())
@@ -59,6 +59,20 @@ public final class OpenFiles {
                                         .anyMatch(descriptor ->
                                                 leadsToAny(descriptor, List.of(file)) && isWritable(descriptor)))
                 || FileLocks.now().holdersOf(file).stream().anyMatch(OpenFiles::isHidden);
+    }
+
+    /** Whether it is seen to have a file open for writing that had this name, and has been deleted. */
+    public static boolean writesToDeleted(long pid, Path file) {
+        return descriptorsOf(pid).stream()
+                .anyMatch(descriptor -> targetOf(descriptor).equals(file + DELETED) && isWritable(descriptor));
+    }
+
+    private static String targetOf(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).toString();
+        } catch (IOException e) {
+            return "";
+        }
     }
 
     /** The mode of the link is that of the descriptor. */

@@ -9,6 +9,7 @@ import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.SqliteNode;
 import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -200,7 +201,14 @@ class SqliteFileIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"rm $0-wal", "rm $0-wal $0-shm", "cp $0 $0.new; mv $0.new $0"})
+    @ValueSource(
+            strings = {
+                "rm $0-wal",
+                "rm $0-wal $0-shm",
+                "rm $0-wal $0-shm; sqlite3 $0 'SELECT count(*) FROM kine'",
+                "cp $0 $0.new; mv $0.new $0",
+                "cp $0 $0.new; rm $0-wal $0-shm; mv $0.new $0"
+            })
     void filesThatAreTakenFromARunningServerAreNotTakenForItsState(String accident) {
         try (var kine = new Kine(node.withSample().file)) {
             Machine.Running journal = node.machine.start("journal").awaitWords("Following SQLite");
@@ -214,7 +222,7 @@ class SqliteFileIT {
     }
 
     @ParameterizedTest
-    @ValueSource(doubles = {0, 0.5, 0.999})
+    @ValueSource(doubles = {0, 0.5, 0.9})
     void aLogWithAFaultInItIsSuspect(double where) throws IOException {
         try (var kine = new Kine(node.withSample().file)) {
             IntStream.range(0, 5).forEach(i -> kine.put("/a" + i, "1"));
@@ -224,6 +232,46 @@ class SqliteFileIT {
 
         node.run("save").failed(3, "suspect", "state.db-wal is corrupt");
         assertThat(node.run("verify", node.file).exited(1).out()).startsWith("SUSPECT ");
+    }
+
+    @Test
+    void aLastWriteThatAKillHasTornIsNoDamage() throws IOException {
+        new Kine(node.withSample().file).put("/kept", "1").put("/torn", "1").close();
+        Path log = Path.of(node.file + "-wal");
+        Files.write(log, Samples.flipped(Files.readAllBytes(log), (int) Files.size(log) - 1));
+
+        assertThat(Kine.stateIn(node.save())).containsKey("/kept").doesNotContainKey("/torn");
+    }
+
+    @Test
+    void aLogThatAStartingServerEmptiesAsItIsOpenedStays() {
+        new Kine(node.withSample().file).put("/a", "1").close();
+        Path log = Path.of(node.file + "-wal");
+        Programs.run("rm", node.file + "-shm").succeeded();
+        Path trace = Programs.newDirectory().resolve("trace");
+
+        // It is held up as SQLite opens the log, which we have looked at before.
+        try (Programs.Running verify = Tool.BARE
+                .under(
+                        "strace",
+                        "-f",
+                        "-o",
+                        trace,
+                        "-P",
+                        log,
+                        "-e",
+                        "trace=openat",
+                        "-e",
+                        "inject=openat:delay_enter=1000000")
+                .start("verify", node.file)) {
+            Programs.await(
+                    "SQLite to open the log",
+                    () -> Files.exists(trace) && Programs.read(trace).contains("O_CREAT"));
+            Programs.run("truncate", "--size=0", log).succeeded();
+            verify.finish().succeeded();
+        }
+
+        assertThat(log).exists();
     }
 
     @Test
