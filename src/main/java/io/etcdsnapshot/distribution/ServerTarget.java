@@ -102,7 +102,8 @@ public record ServerTarget(RancherServer server, RancherService service, Options
     public void requireReplaceable() {
         service.requireUsualPlaces();
         site().ifPresent(EtcdDataDir::requireRenamable);
-        if (Files.isSymbolicLink(server.data().sqlite().database())) {
+        if (server.sqlite().isPresent()
+                && Files.isSymbolicLink(server.data().sqlite().database())) {
             throw Failure.of(
                     server.data().sqlite() + " is a link, so it cannot be swapped",
                     "make it a plain file for the restore; a disk can be mounted at its directory instead");

@@ -88,6 +88,6 @@ record SetSqliteAside(SqliteFiles live, Path kept) implements Step {
     }
 
     private static boolean isSame(Path one, Path other) throws IOException {
-        return Trees.exists(one) && Trees.exists(other) && Files.isSameFile(one, other);
+        return Trees.exists(one) && Reset.inodeOf(one) == Reset.inodeOf(other);
     }
 }
