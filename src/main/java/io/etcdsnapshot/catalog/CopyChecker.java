@@ -61,7 +61,8 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         Format format = Format.of(copy.name());
         Optional<Path> file = stored.file().filter(_ -> format.isPlain());
         try {
-            if (file.isPresent() && stored.sqlite().isEmpty()) {
+            boolean isSqlite = stored.sqlite().isPresent();
+            if (file.isPresent() && !isSqlite) {
                 boolean sealed = Checksum.isPlausibleSize(copy.size());
                 try (Task<PageReport> pages = Task.start(() -> PageCheck.of(file.get(), sealed, depth))) {
                     return !sealed && memberFile(stored).isPresent()
@@ -71,9 +72,7 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
             }
             try (ExpendableCopy plain = scratchFor(stored)) {
                 Verification read = check(stored, plain, () -> PageCheck.of(plain, depth), Transfer.VERIFYING);
-                return read instanceof Verification.Intact intact
-                                && wasSealed(intact)
-                                && stored.sqlite().isEmpty()
+                return read instanceof Verification.Intact intact && wasSealed(intact) && !isSqlite
                         ? new Verification.Unsealed(copy, intact.pageReport())
                         : read;
             }
@@ -329,9 +328,9 @@ public record CopyChecker(ScratchSpace scratch, NodeIdentity self, Identities id
         Summary summary = known.withPages(
                         contents.map(pages -> marked.withCluster(self.identify(pages, marked.cluster())))
                                 .orElse(marked),
+                        contents.map(Contents::datastore).orElse(known.datastore()),
                         contents.map(Contents::state).or(known::state),
                         pageReport instanceof PageReport.Sound || known.pagesChecked())
-                .readFrom(contents.map(Contents::datastore).orElse(known.datastore()))
                 .withSuspicions(Stream.concat(before, Judge.suspicionsIn(pageReport)));
         Set<String> tokenHashes = marked.tokenHash().isEmpty()
                 ? contents.map(Contents::tokenHashes).orElse(Set.of())

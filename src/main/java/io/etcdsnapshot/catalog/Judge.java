@@ -72,22 +72,24 @@ public record Judge(NodeIdentity self, BaselineSearch baselines, Clock clock, Re
         }
         SnapshotSource.Sender sender = source.sender();
         var summary = new Summary(
-                        self.origin(clusterOf(contents, sender.etcd())),
-                        sender.member(),
-                        sender.version(),
-                        contents.map(Contents::state),
-                        !(pages instanceof PageReport.Unchecked),
-                        false,
-                        received.fingerprint(),
-                        Stream.of(
-                                        suspicionsIn(pages),
-                                        suspicionsIn(alarms),
-                                        received.suspicions().stream(),
-                                        current ? Stream.<Suspicion>empty() : Stream.of(Suspicion.NO_LEADER))
-                                .flatMap(some -> some)
-                                .distinct()
-                                .toList())
-                .readFrom(sender.datastore());
+                self.origin(clusterOf(contents, sender.etcd())),
+                sender.datastore(),
+                sender.member(),
+                sender.version(),
+                contents.map(Contents::state),
+                !(pages instanceof PageReport.Unchecked),
+                false,
+                received.fingerprint(),
+                Stream.of(
+                                suspicionsIn(pages),
+                                suspicionsIn(alarms),
+                                received.suspicions().stream(),
+                                current ? Stream.<Suspicion>empty() : Stream.of(Suspicion.NO_LEADER))
+                        .flatMap(some -> some)
+                        .distinct()
+                        .toList(),
+                Summary.Envelope.NONE,
+                false);
         return weigh(name, summary, baselineOf(name, summary, false), accept, warnings);
     }
 

@@ -225,10 +225,7 @@ public final class Buckets {
     }
 
     private static void lease(Row row) throws IOException {
-        long id = 0;
-        for (var fields = new Fields(row.value()); fields.next(); ) {
-            id = fields.number() == 1 ? fields.integer() : id;
-        }
+        long id = Fields.integerIn(row.value(), 1, 0);
         row.require(
                 row.key().length == Long.BYTES && ByteBuffer.wrap(row.key()).getLong() == id,
                 "holds a lease under another's id");

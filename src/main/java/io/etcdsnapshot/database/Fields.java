@@ -36,6 +36,17 @@ final class Fields {
         return found;
     }
 
+    /** As {@link #find}, of an integer. */
+    static long integerIn(Slice message, int number, long absent) throws IOException {
+        long found = absent;
+        for (var fields = new Fields(message); fields.next(); ) {
+            if (fields.number() == number) {
+                found = fields.integer();
+            }
+        }
+        return found;
+    }
+
     /** Moves to the next field, if there is one. */
     boolean next() throws IOException {
         if (position == message.length()) {

@@ -117,22 +117,23 @@ public final class KeySpace {
 
     /** The live keys that pass a test, in order. */
     public List<Entry> sorted(Predicate<Key> test) {
+        return sorted(test, Comparator.comparing(Entry::key));
+    }
+
+    private List<Entry> sorted(Predicate<Key> test, Comparator<Entry> order) {
         var entries = new ArrayList<Entry>();
         forEach(entry -> {
             if (test.test(entry.key())) {
                 entries.add(entry);
             }
         });
-        entries.sort(Comparator.comparing(Entry::key));
+        entries.sort(order);
         return entries;
     }
 
     /** The live keys, in the order in which they were last written. */
     public List<Entry> oldestFirst() {
-        var entries = new ArrayList<Entry>();
-        forEach(entries::add);
-        entries.sort(Comparator.comparingLong(Entry::revision).thenComparing(Entry::key));
-        return entries;
+        return sorted(_ -> true, Comparator.comparingLong(Entry::revision).thenComparing(Entry::key));
     }
 
     boolean isLive(Change change, Row row) throws IOException {

@@ -32,11 +32,7 @@ final class Leases {
 
     /** Of a row of that bucket. */
     static long ttlIn(Slice lease) throws IOException {
-        long ttl = INVENTED_TTL;
-        for (var fields = new Fields(lease); fields.next(); ) {
-            ttl = fields.number() == 2 ? fields.integer() : ttl;
-        }
-        return ttl;
+        return Fields.integerIn(lease, 2, INVENTED_TTL);
     }
 
     /** @param ttl 0 if it is unknown */

@@ -63,10 +63,7 @@ final class RevisionAssembly {
     private Revision.Write writeOf(Event event) {
         KeyValue pair = event.getKv();
         return event.getType() == Event.EventType.DELETE
-                ? new Revision.Write(
-                        true,
-                        KeyValue.newBuilder().setKey(pair.getKey()).build().toByteArray(),
-                        0)
+                ? Revision.Write.deletion(pair.getKey().toByteArray())
                 : new Revision.Write(
                         false,
                         pair.toByteArray(),

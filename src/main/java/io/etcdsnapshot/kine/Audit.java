@@ -1,5 +1,6 @@
 package io.etcdsnapshot.kine;
 
+import io.etcdsnapshot.database.bolt.Row;
 import io.etcdsnapshot.format.Damaged;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -82,7 +83,7 @@ final class Audit {
                 }
                 lastName = name;
                 if (id > 0
-                        && !KineRow.MARKERS.contains(KineRow.text(name))
+                        && !KineRow.MARKERS.contains(Row.text(name))
                         && read.sql().number(findDeleted, id) == 0) {
                     tally = tally.and(id, name);
                 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.database.bolt.Row;
 import io.etcdsnapshot.format.Damaged;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -51,11 +52,6 @@ record KineRow(long id, byte[] name, boolean deleted, long created, long ttl, by
         return name;
     }
 
-    /** One character for each byte, since a key need not be UTF-8. */
-    static String text(byte[] name) {
-        return new String(name, ISO_8859_1);
-    }
-
     /** As the only row of its key that a snapshot has. */
     Revision asState() {
         return new Revision(id, List.of(Revision.Write.put(name, created, id, 1, value, ttl)));
@@ -66,8 +62,8 @@ record KineRow(long id, byte[] name, boolean deleted, long created, long ttl, by
      * is of no key deletes the marker, which no snapshot of kine's holds.
      */
     Revision asChange() {
-        if (MARKERS.contains(text(name))
-                || (deleted && FILLED_GAP.matcher(text(name)).matches())) {
+        if (MARKERS.contains(Row.text(name))
+                || (deleted && FILLED_GAP.matcher(Row.text(name)).matches())) {
             return new Revision(id, List.of(Revision.Write.deletion(MARKER.getBytes(ISO_8859_1))));
         }
         return new Revision(

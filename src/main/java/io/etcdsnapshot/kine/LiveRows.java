@@ -2,6 +2,7 @@ package io.etcdsnapshot.kine;
 
 import io.etcdsnapshot.base.Causes;
 import io.etcdsnapshot.database.Revision;
+import io.etcdsnapshot.database.bolt.Row;
 import io.etcdsnapshot.format.Damaged;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -71,7 +72,7 @@ final class LiveRows {
 
     private void see(ResultSet row) throws SQLException, Damaged {
         long id = row.getLong(1);
-        String name = KineRow.text(KineRow.nameIn(row, id));
+        String name = Row.text(KineRow.nameIn(row, id));
         if (id <= revision || row.getBoolean(5)) {
             throw new Damaged("its row " + id + " is garbled");
         } else if (row.getBoolean(3) || KineRow.MARKERS.contains(name)) {

@@ -25,7 +25,7 @@ record SqliteLog(long salt, boolean hasCommit, OptionalLong brokenAt) {
     private static final int MAGIC = 0x377f0682;
     private static final int HEADER = 32;
     private static final int FRAME_HEADER = 24;
-    private static final int SMALLEST_PAGE = 512;
+    static final int SMALLEST_PAGE = 512;
     private static final int LARGEST_PAGE = 64 << 10;
 
     /** Whether it has a header that SQLite passes over. A reader that may not write cannot get past that by itself. */

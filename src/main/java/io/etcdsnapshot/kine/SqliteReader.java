@@ -34,7 +34,6 @@ import org.sqlite.SQLiteOpenMode;
 final class SqliteReader implements AutoCloseable {
     private static final Duration LOCK_WAIT = Duration.ofSeconds(5);
     private static final int ATTEMPTS = 20;
-    private static final int SMALLEST_PAGE = 512;
     private static final int LARGEST_VALUE = Watch.LARGEST_REVISION / 2;
 
     @FunctionalInterface
@@ -101,7 +100,7 @@ final class SqliteReader implements AutoCloseable {
     /** Even to read, SQLite would remove the log of an empty database, and make one where it finds a rollback journal. */
     private static void requireFitToOpen(SqliteFiles files) throws IOException {
         long size = Files.size(files.database());
-        if (size < SMALLEST_PAGE && (size > 0 || files.log().toFile().length() > 0)) {
+        if (size < SqliteLog.SMALLEST_PAGE && (size > 0 || files.log().toFile().length() > 0)) {
             throw new Damaged("it is cut short, to " + Text.count(size, "byte"));
         } else if (files.rollbackJournal().toFile().length() > 0) {
             // A server has one for a moment, as it turns a new file to WAL mode.

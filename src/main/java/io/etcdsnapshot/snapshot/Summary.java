@@ -103,32 +103,17 @@ public record Summary(
     }
 
     public Summary withOrigin(Origin other) {
-        return withPages(other, state, pagesChecked);
+        return withPages(other, datastore, state, pagesChecked);
     }
 
-    public Summary withPages(Origin whose, Optional<State> read, boolean checked) {
+    public Summary withPages(Origin whose, DatastoreKind source, Optional<State> read, boolean checked) {
         return new Summary(
                 whose,
-                datastore,
+                source,
                 member,
                 etcdVersion,
                 read,
                 checked,
-                compared,
-                fingerprint,
-                suspicions,
-                envelope,
-                addedLater);
-    }
-
-    public Summary readFrom(DatastoreKind other) {
-        return new Summary(
-                origin,
-                other,
-                member,
-                etcdVersion,
-                state,
-                pagesChecked,
                 compared,
                 fingerprint,
                 suspicions,

@@ -13,7 +13,7 @@ import io.etcdsnapshot.format.Damaged;
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 public record Row(long page, int depth, boolean isBucket, byte[] key, Slice value) {
-    /** The name of a bucket, or of one of its rows. */
+    /** One character for each byte, since the name of a bucket or a row need not be UTF-8. */
     public static String text(byte[] key) {
         return new String(key, ISO_8859_1);
     }
