@@ -52,6 +52,7 @@ class ArchitectureTest {
                     "config",
                     "records",
                     "kube",
+                    "kube.table",
                     "kube.object",
                     "distribution",
                     "store.azure",

@@ -42,7 +42,7 @@ class GetTest {
         assertThat(desk.run("get", shop(), "cm", "-A").succeededCleanly().out()).isEqualTo("""
                 NAMESPACE   NAME   DATA   AGE
                 shop-2      a      0      <unknown>
-                shop        a      1      2h
+                shop        a      1      120m
                 """);
     }
 

@@ -61,7 +61,7 @@ public final class GetCommand extends ObjectCommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Stream.concat(super.concerns().stream(), Stream.of(Concern.OBJECT_NAMES))
+        return Stream.concat(super.concerns().stream(), Stream.of(Concern.KUBECTL_FORMATS))
                 .collect(toSet());
     }
 

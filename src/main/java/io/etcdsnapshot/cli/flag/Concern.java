@@ -15,7 +15,7 @@ public enum Concern {
     ETCD,
     RESTORE,
     JOURNAL,
-    OBJECT_NAMES;
+    KUBECTL_FORMATS;
 
     /** A mistake in the server's own schedule must not keep anyone from listing or downloading its snapshots. */
     boolean isCheckedOnlyWhenUsed() {

@@ -7,6 +7,7 @@ import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.config.InFile;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Option;
@@ -18,7 +19,7 @@ public final class OutputOptions {
             paramLabel = "table|json|yaml",
             defaultValue = "table",
             converter = FormatName.class,
-            description = "The form of the result on stdout. get also takes name.")
+            description = "The form of the result on stdout. get also takes name and wide.")
     @Source(file = InFile.NEVER)
     OutputFormat format = OutputFormat.TABLE;
 
@@ -53,8 +54,9 @@ public final class OutputOptions {
     boolean version;
 
     void requireFormatFor(Set<Concern> concerns) {
-        if (format == OutputFormat.NAME && !concerns.contains(Concern.OBJECT_NAMES)) {
-            throw invalidFormat("name");
+        if ((format == OutputFormat.NAME || format == OutputFormat.WIDE)
+                && !concerns.contains(Concern.KUBECTL_FORMATS)) {
+            throw invalidFormat(format.name().toLowerCase(Locale.ROOT));
         }
     }
 
@@ -71,6 +73,7 @@ public final class OutputOptions {
                 case "json" -> OutputFormat.JSON;
                 case "yaml" -> OutputFormat.YAML;
                 case "name" -> OutputFormat.NAME;
+                case "wide" -> OutputFormat.WIDE;
                 default -> throw invalidFormat(name);
             };
         }

@@ -10,18 +10,11 @@ import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.kube.table.Ages;
+import io.etcdsnapshot.kube.table.Columns;
 import io.etcdsnapshot.text.Json;
-import io.etcdsnapshot.text.Text;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Prints a snapshot's objects as {@code kubectl get} does, reading each only when its turn has come. */
@@ -62,9 +55,10 @@ public final class ObjectPrinter {
             case NAME ->
                 items.forEach(item ->
                         screen.line(item.kind().qualified() + "/" + item.key().name()));
-            case TABLE ->
+            case TABLE, WIDE ->
                 tables(
                         items,
+                        format == OutputFormat.WIDE,
                         found.terms().stream().anyMatch(term -> term.kinds().size() != 1)
                                 || found.terms().stream()
                                                 .map(ObjectSelection.Resolved::kinds)
@@ -118,53 +112,24 @@ public final class ObjectPrinter {
     }
 
     /** One for each kind. */
-    private void tables(Stream<Item> items, boolean severalKinds) {
-        var rows = new LinkedHashMap<Kind, List<List<String>>>();
-        items.forEach(item ->
-                rows.computeIfAbsent(item.kind(), _ -> new ArrayList<>()).add(row(item, severalKinds)));
+    private void tables(Stream<Item> items, boolean wide, boolean severalKinds) {
+        var tables = new LinkedHashMap<String, ObjectTable>();
+        var ages = new Ages(state.snapshot().time());
+        items.forEach(item -> tables.computeIfAbsent(
+                        item.kind().directory(),
+                        _ -> new ObjectTable(
+                                wide
+                                        ? Columns.of(item.kind())
+                                        : Columns.of(item.kind()).narrow(),
+                                ages,
+                                selection.namespace().isEmpty(),
+                                severalKinds))
+                .add(item.key(), item.object()));
         String gap = "";
-        for (Map.Entry<Kind, List<List<String>>> table : rows.entrySet()) {
+        for (ObjectTable table : tables.values()) {
             screen.print(gap);
-            Kind kind = table.getKey();
-            Table.print(screen, cells(kind, "NAMESPACE", "NAME", Columns.Column::title, "AGE"), table.getValue());
+            table.print(screen);
             gap = "\n";
-        }
-    }
-
-    private List<String> row(Item item, boolean severalKinds) {
-        return cells(
-                item.kind(),
-                item.key().namespace(),
-                (severalKinds ? item.kind().qualified() + "/" : "") + item.key().name(),
-                column -> item.object()
-                        .map(object -> column.cell().apply(object.tree()))
-                        .map(cell -> cell.isEmpty() ? "<none>" : cell)
-                        .orElse("?"),
-                item.object().map(this::age).orElse("<cannot be read>"));
-    }
-
-    private List<String> cells(
-            Kind kind, String namespace, String name, Function<Columns.Column, String> middle, String age) {
-        return Stream.of(
-                        Stream.of(namespace)
-                                .filter(_ -> kind.namespaced()
-                                        && selection.namespace().isEmpty()),
-                        Stream.of(name),
-                        Columns.of(kind).stream().map(middle),
-                        Stream.of(age))
-                .flatMap(cells -> cells)
-                .toList();
-    }
-
-    /** When the snapshot was taken. */
-    private String age(StoredObject object) {
-        try {
-            Duration age = Duration.between(
-                    Instant.parse(object.metadata().path("creationTimestamp").asText()),
-                    state.snapshot().time());
-            return Text.duration(age.isNegative() ? Duration.ZERO : age.truncatedTo(ChronoUnit.SECONDS));
-        } catch (DateTimeParseException e) {
-            return "<unknown>";
         }
     }
 }

@@ -8,6 +8,8 @@ import java.util.function.Supplier;
 /** The forms that a result can take on stdout. */
 public enum OutputFormat {
     TABLE,
+    /** A table with more columns. */
+    WIDE,
     JSON,
     YAML,
     /** One object's name a line. */
@@ -21,7 +23,7 @@ public enum OutputFormat {
     /** Only the form that is wanted is worked out. A long one may come in several pieces. */
     public void render(Supplier<String> table, Supplier<JsonNode> tree, Consumer<String> out) {
         switch (this) {
-            case TABLE, NAME -> out.accept(table.get());
+            case TABLE, WIDE, NAME -> out.accept(table.get());
             case JSON -> Json.indented(tree.get(), out);
             case YAML -> out.accept(YamlText.of(tree.get()));
         }

@@ -32,7 +32,7 @@ public final class RawPrinter {
     public void print(List<Entry> entries, OutputFormat format) {
         switch (format) {
             case NAME -> entries.forEach(entry -> screen.line(entry.key().toString()));
-            case TABLE -> entries.forEach(this::plain);
+            case TABLE, WIDE -> entries.forEach(this::plain);
             case JSON, YAML -> {
                 ObjectNode frame =
                         Json.object().put("revision", state.snapshot().head().revision());

@@ -79,7 +79,8 @@ public final class BuiltInKinds {
                 stored.namespaced(),
                 DIRECTORIES.getOrDefault(stored.kind(), stored.plural()),
                 Kind.Source.BUILT_IN,
-                "");
+                List.of(),
+                false);
     }
 
     public static Collection<Kind> all() {

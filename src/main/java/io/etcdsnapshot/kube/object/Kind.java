@@ -1,12 +1,14 @@
 package io.etcdsnapshot.kube.object;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.KeyPrefix;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -15,7 +17,8 @@ import java.util.function.Predicate;
  * @param group empty for the core group
  * @param name such as {@code Deployment}
  * @param directory as in an {@link ObjectKey}
- * @param version that in which kubectl would show a custom resource; empty where the stored one has to do
+ * @param versions those that a custom resource's definition serves, the preferred one first
+ * @param converted whether only a webhook can turn an object from one of those into another
  */
 public record Kind(
         String group,
@@ -27,7 +30,11 @@ public record Kind(
         boolean namespaced,
         String directory,
         Source source,
-        String version) {
+        List<DefinedVersion> versions,
+        boolean converted) {
+    /** What a definition says of one of its versions, the schema aside. */
+    public record DefinedVersion(String name, boolean isStored, JsonNode printerColumns, JsonNode selectableFields) {}
+
     /** How we know of it. */
     public enum Source {
         BUILT_IN,
@@ -58,10 +65,15 @@ public record Kind(
                 Source.DEFINITION,
                 spec.path("versions")
                         .valueStream()
-                        .filter(version -> !converted && version.path("served").asBoolean())
-                        .map(version -> version.path("name").asText())
-                        .min(Versions.PREFERRED_FIRST)
-                        .orElse(""));
+                        .filter(version -> version.path("served").asBoolean())
+                        .map(version -> new DefinedVersion(
+                                version.path("name").asText(),
+                                version.path("storage").asBoolean(),
+                                version.path("additionalPrinterColumns"),
+                                version.path("selectableFields")))
+                        .sorted(comparing(DefinedVersion::name, Versions.PREFERRED_FIRST))
+                        .toList(),
+                converted);
     }
 
     static Kind guessed(ObjectKey key) {
@@ -77,7 +89,21 @@ public record Kind(
                 !key.namespace().isEmpty(),
                 key.directory(),
                 Source.KEY,
-                "");
+                List.of(),
+                false);
+    }
+
+    /** That in which kubectl would show a custom resource. It is empty where the stored one has to do. */
+    public String version() {
+        return converted || versions.isEmpty() ? "" : versions.getFirst().name();
+    }
+
+    /** An empty name stands for the one in which objects are stored. */
+    public Optional<DefinedVersion> definedVersion(String wanted) {
+        return versions.stream()
+                .filter(version ->
+                        wanted.isEmpty() ? version.isStored() : version.name().equals(wanted))
+                .findFirst();
     }
 
     public boolean isBuiltIn() {
