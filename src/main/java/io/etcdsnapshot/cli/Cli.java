@@ -28,13 +28,13 @@ public record Cli(Host host, Console console) {
         return new Cli(host, Console.ofProcess(host.clock()));
     }
 
-    public ExitCode run(List<String> arguments) {
+    public int run(List<String> arguments) {
         var pings = new Pings(host, console);
         Conclusion conclusion = conclude(arguments, pings);
         tell(conclusion);
         ExitCode exit = ExitCode.of(conclusion);
         pings.finish(exit);
-        return exit;
+        return conclusion instanceof Conclusion.Relayed(int code) ? code : exit.code();
     }
 
     private Conclusion conclude(List<String> arguments, Pings pings) {
@@ -117,7 +117,7 @@ public record Cli(Host host, Console console) {
 
     private void tell(Conclusion conclusion) {
         switch (conclusion) {
-            case Conclusion.Done(), Conclusion.Differs() -> {}
+            case Conclusion.Done(), Conclusion.Differs(), Conclusion.Relayed(var _) -> {}
             case Conclusion.Undecided(var failures) -> failures.forEach(console::fatal);
             case Conclusion.PartlyDone(var failures) -> failures.forEach(console::error);
             case Conclusion.Failed(var failures) -> failures.forEach(console::fatal);

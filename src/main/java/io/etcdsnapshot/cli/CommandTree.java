@@ -16,6 +16,7 @@ import io.etcdsnapshot.cli.command.ReconcileCommand;
 import io.etcdsnapshot.cli.command.RecoverCommand;
 import io.etcdsnapshot.cli.command.RestoreCommand;
 import io.etcdsnapshot.cli.command.SaveCommand;
+import io.etcdsnapshot.cli.command.ServeCommand;
 import io.etcdsnapshot.cli.command.StatusCommand;
 import io.etcdsnapshot.cli.command.Subcommand;
 import io.etcdsnapshot.cli.command.UploadCommand;
@@ -59,7 +60,13 @@ public final class CommandTree {
                     new VerifyCommand(),
                     new DrillCommand(),
                     new DoctorCommand(() -> whole().options())),
-            new Job("Look inside", new InspectCommand(), new GetCommand(), new DiffCommand(), new HistoryCommand()),
+            new Job(
+                    "Look inside",
+                    new InspectCommand(),
+                    new GetCommand(),
+                    new DiffCommand(),
+                    new HistoryCommand(),
+                    new ServeCommand()),
             new Job("Bring back", new RecoverCommand(), new RestoreCommand(), new DownloadCommand()));
 
     private final List<Subcommand> commands =

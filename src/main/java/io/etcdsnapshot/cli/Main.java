@@ -2,7 +2,6 @@ package io.etcdsnapshot.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdsnapshot.cli.command.ExitCode;
 import io.etcdsnapshot.os.Helper;
 import io.etcdsnapshot.os.ProcessEnd;
 import java.io.OutputStream;
@@ -20,9 +19,9 @@ public final class Main {
         var ending = new ProcessEnd();
         var signals = Signals.interrupting(Thread.currentThread());
 
-        ExitCode exit = Cli.ofProcess().run(List.of(arguments));
+        int exit = Cli.ofProcess().run(List.of(arguments));
         if (signals.finishUnsignalled()) {
-            ending.now(exit.code());
+            ending.now(exit);
         }
     }
 

@@ -24,10 +24,16 @@ final class OtherWords implements IParameterPreprocessor {
     private final List<String> unread = new ArrayList<>();
     private List<OptionInfo> everyOption = List.of();
     private boolean stopping;
+    private boolean keepingDashes;
 
     /** Ends the coming parse at its first word, and leaves what follows unread. */
     void stopAtNextWord() {
         stopping = true;
+    }
+
+    /** Whether a {@code --} in the coming parse is one of the words. */
+    void keepDashes(boolean kept) {
+        keepingDashes = kept;
     }
 
     List<String> takeUnread() {
@@ -52,9 +58,9 @@ final class OtherWords implements IParameterPreprocessor {
     @Override
     public boolean preprocess(Stack<String> rest, CommandSpec command, ArgSpec spec, Map<String, Object> info) {
         boolean flagsEnd = rest.peek().equals("--");
-        if (flagsEnd) {
+        if (flagsEnd && !keepingDashes) {
             rest.pop();
-        } else if (isFlag(rest.peek())) {
+        } else if (!flagsEnd && isFlag(rest.peek())) {
             flags.add(flag(rest));
             return true;
         }

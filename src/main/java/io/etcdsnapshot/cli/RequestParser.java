@@ -89,6 +89,7 @@ final class RequestParser {
         var line = new ArrayList<>(List.of(spec.name()));
         others.takeFlags().forEach(flag -> line.addAll(flag.arguments()));
         line.addAll(unread);
+        others.keepDashes(command.takesACommand());
         tree.parse(line);
 
         List<OtherWords.Flag> foreign = others.takeFlags();

@@ -1,6 +1,5 @@
 package io.etcdsnapshot.cli;
 
-import io.etcdsnapshot.cli.command.ExitCode;
 import io.etcdsnapshot.os.ProcessEnd;
 import java.util.List;
 
@@ -16,8 +15,8 @@ public final class TrainingRun {
 
         int failed = 0;
         for (String line : String.join("\0", arguments).split("\0;\0", -1)) {
-            ExitCode exit = Cli.ofProcess().run(List.of(line.split("\0", -1)));
-            failed += exit == ExitCode.DONE ? 0 : 1;
+            int exit = Cli.ofProcess().run(List.of(line.split("\0", -1)));
+            failed += exit == 0 ? 0 : 1;
         }
         if (signals.finishUnsignalled()) {
             // Only an orderly exit writes the recording.

@@ -45,7 +45,7 @@ public final class KeySpace {
                 Change change = Change.read(row);
                 var key = new Key(change.key().bytes());
                 if (change.kind() == Change.Kind.PUT && test.test(new Entry(key, change))) {
-                    space.add(key, change, row.value());
+                    space.add(key, change);
                 } else if (space.places.size() > 0 && space.has(key)) {
                     space.places.put(
                             space.hash.of(change.key()), new Place(row.value().offset(), 0, true));
@@ -64,18 +64,16 @@ public final class KeySpace {
                 Change change = Change.read(row);
                 var key = new Key(change.key().bytes());
                 for (KeySpace space : spaces) {
-                    space.add(key, change, row.value());
+                    space.add(key, change);
                 }
             });
             return spaces;
         });
     }
 
-    private void add(Key key, Change change, Slice row) throws IOException {
+    private void add(Key key, Change change) throws IOException {
         if (change.kind() != Change.Kind.BUMP && wanted.test(key)) {
-            places.put(
-                    hash.of(change.key()),
-                    new Place(row.offset(), Math.toIntExact(row.length()), change.kind() == Change.Kind.DELETE));
+            places.put(hash.of(change.key()), Place.of(change));
         }
     }
 
@@ -100,7 +98,7 @@ public final class KeySpace {
         var _ = Entry.reading(() -> {
             if (places.size() <= FEW) {
                 for (Place place : places.live()) {
-                    Change change = changeAt(place);
+                    Change change = place.changeIn(file);
                     visitor.accept(new Entry(new Key(change.key().bytes()), change));
                 }
             } else {
@@ -144,17 +142,10 @@ public final class KeySpace {
     }
 
     private Optional<Change> lastChange(Key key) {
-        return placeOf(key).map(place -> Entry.reading(() -> changeAt(place)));
+        return placeOf(key).map(place -> Entry.reading(() -> place.changeIn(file)));
     }
 
     private Optional<Place> placeOf(Key key) {
         return places.find(Entry.reading(() -> hash.of(Slice.of(key.bytes()))));
-    }
-
-    /** A row's key lies right before its value. */
-    private Change changeAt(Place place) throws IOException {
-        int length = Change.REVISION_LENGTH + (place.deletion() ? 1 : 0);
-        return Change.read(Row.of(
-                false, file.bytes(place.offset() - length, length), new Slice(file, place.offset(), place.length())));
     }
 }

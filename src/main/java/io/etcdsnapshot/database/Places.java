@@ -1,5 +1,9 @@
 package io.etcdsnapshot.database;
 
+import io.etcdsnapshot.database.bolt.Row;
+import io.etcdsnapshot.database.bolt.Slice;
+import io.etcdsnapshot.database.bolt.Window;
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +21,19 @@ final class Places {
 
     private int used;
 
-    record Place(long offset, int length, boolean deletion) {}
+    record Place(long offset, int length, boolean deletion) {
+        static Place of(Change change) {
+            return new Place(
+                    change.row().offset(), Math.toIntExact(change.row().length()), change.kind() == Change.Kind.DELETE);
+        }
+
+        /** A row's key lies right before its value. */
+        Change changeIn(Window file) throws IOException {
+            int keyLength = Change.REVISION_LENGTH + (deletion ? 1 : 0);
+            return Change.read(
+                    Row.of(false, file.bytes(offset - keyLength, keyLength), new Slice(file, offset, length)));
+        }
+    }
 
     void put(long hash, Place place) {
         insert(hash, place.offset(), place.deletion() ? -place.length() : place.length());

@@ -27,7 +27,8 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
             "etcd-snapshot-reconcile-interval",
             "etcd-snapshot-schedule-cron",
             "token",
-            "with-node-id");
+            "with-node-id",
+            "write-kubeconfig");
 
     /** Empty if no key looks wrong. */
     public Optional<Finding> check(ServerConfig config) {

@@ -14,13 +14,19 @@ public record Snapshots(Opener opener, KeySearch keys, SnapshotFilter wanted) {
         return ClusterState.of(early -> opener.toRead(argument, wanted, early), needed, keys);
     }
 
-    /** One side of a comparison, which may be the running etcd. {@code --at} is meant for the side that is {@code latest}. */
-    public ClusterState side(String argument, Predicate<Key> needed) {
-        if (argument.equals(OpenSnapshot.LIVE)) {
-            return ClusterState.of(_ -> opener.live(), needed, keys);
+    /** As {@link #open}, but it may be the running datastore. */
+    public ClusterState openOrLive(String argument, Predicate<Key> needed) {
+        if (!argument.equals(OpenSnapshot.LIVE)) {
+            return open(argument, needed);
         }
-        SnapshotFilter narrowed = argument.equals("latest") ? wanted : wanted.at(Optional.empty());
-        return new Snapshots(opener, keys, narrowed).open(argument, needed);
+        wanted.requireNoPoint();
+        return ClusterState.of(_ -> opener.live(), needed, keys);
+    }
+
+    /** One side of a comparison. {@code --at} is meant for the side that is {@code latest}. */
+    public ClusterState side(String argument, Predicate<Key> needed) {
+        return (argument.equals("latest") ? this : new Snapshots(opener, keys, wanted.at(Optional.empty())))
+                .openOrLive(argument, needed);
     }
 
     public Snapshots at(Point point) {

@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Another program, with its arguments and all of its environment. Either may hold a secret. */
@@ -51,6 +53,28 @@ public record Program(List<String> words, Map<String, String> environment) {
     public Process start(Path directory, Path log) {
         return start(
                 builder().directory(directory.toFile()).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())));
+    }
+
+    /** With more arguments and variables. */
+    public Program and(List<String> arguments, Map<String, String> variables) {
+        var all = new HashMap<>(environment);
+        all.putAll(variables);
+        return new Program(Stream.concat(words.stream(), arguments.stream()).toList(), all);
+    }
+
+    /** Gives it our own streams for as long as it runs, and returns its exit code. If we are interrupted, it is asked to end. */
+    public int runInForeground(Path directory) {
+        Process process = start(builder().redirectErrorStream(false).inheritIO().directory(directory.toFile()));
+        // Only now, since it would inherit this.
+        Terminal.leaveKeysToChild();
+        try {
+            return process.waitFor();
+        } catch (InterruptedException e) {
+            process.destroy();
+            process.onExit().completeOnTimeout(process, 3, TimeUnit.SECONDS).join();
+            kill(process);
+            throw Interrupted.now();
+        }
     }
 
     /** Its exit code. It is killed if it outlasts the limit, or if we are interrupted. */

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 public final class Terminal {
     private static final int TIOCGWINSZ = 0x5413;
     private static final int SIGHUP = 1;
+    private static final int SIGINT = 2;
     private static final int SIGTSTP = 20;
 
     /** {@code System.console()} tells only of stdin and stdout together. */
@@ -35,6 +36,13 @@ public final class Terminal {
     /** From now on, Ctrl-Z does not suspend this process. */
     public static void refuseSuspension() {
         Libc.ignoreSignal(SIGTSTP);
+    }
+
+    /** At a terminal, Ctrl-C reaches a child as well as us. From now on it is for the child to say what that means. */
+    static void leaveKeysToChild() {
+        if (isAt(0)) {
+            Libc.ignoreSignal(SIGINT);
+        }
     }
 
     private Terminal() {}

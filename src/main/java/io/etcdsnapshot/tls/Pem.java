@@ -1,11 +1,16 @@
 package io.etcdsnapshot.tls;
 
+import static io.etcdsnapshot.tls.Der.INTEGER;
+import static io.etcdsnapshot.tls.Der.OCTET_STRING;
+import static io.etcdsnapshot.tls.Der.SEQUENCE;
+import static io.etcdsnapshot.tls.Der.element;
+import static io.etcdsnapshot.tls.Der.field;
+import static io.etcdsnapshot.tls.Der.length;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.os.SmallFiles;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -24,7 +29,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Certificates and private keys, in the PEM forms that k3s, kubeadm and openssl write. */
 public final class Pem {
@@ -32,9 +36,6 @@ public final class Pem {
     private static final Pattern BLOCK =
             Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
 
-    private static final int SEQUENCE = 0x30;
-    private static final int INTEGER = 0x02;
-    private static final int OCTET_STRING = 0x04;
     private static final int CURVE_PARAMETERS = 0xa0;
     private static final byte[] VERSION_0 = HexFormat.of().parseHex("020100");
     private static final byte[] RSA_ALGORITHM = HexFormat.of().parseHex("06092a864886f70d0101010500");
@@ -123,45 +124,6 @@ public final class Pem {
 
     private static byte[] curveOf(byte[] sec1) {
         return field(sec1, CURVE_PARAMETERS);
-    }
-
-    /** The content of the first field with this tag in a DER sequence. */
-    private static byte[] field(byte[] sequence, int tag) {
-        ByteBuffer in = ByteBuffer.wrap(sequence);
-        in.get();
-        length(in);
-        while (true) {
-            int found = Byte.toUnsignedInt(in.get());
-            byte[] content = new byte[length(in)];
-            in.get(content);
-            if (found == tag) {
-                return content;
-            }
-        }
-    }
-
-    private static int length(ByteBuffer in) {
-        int first = Byte.toUnsignedInt(in.get());
-        return switch (first) {
-            case 0x81 -> Byte.toUnsignedInt(in.get());
-            case 0x82 -> Short.toUnsignedInt(in.getShort());
-            default -> first;
-        };
-    }
-
-    private static byte[] element(int tag, byte[]... parts) {
-        int length = Stream.of(parts).mapToInt(part -> part.length).sum();
-        var out = new ByteArrayOutputStream();
-        out.write(tag);
-        if (length > 0xff) {
-            out.write(0x82);
-            out.write(length >> 8);
-        } else if (length > 0x7f) {
-            out.write(0x81);
-        }
-        out.write(length);
-        Stream.of(parts).forEach(out::writeBytes);
-        return out.toByteArray();
     }
 
     /** Has the JDK set up the providers that the first certificate needs. */

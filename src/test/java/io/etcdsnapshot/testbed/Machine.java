@@ -121,8 +121,7 @@ public final class Machine {
                         clock));
         List<String> words =
                 Programs.words(arguments).stream().map(String::valueOf).toList();
-        return new Running(
-                Task.start(() -> new Result(cli.run(words).code(), out.toString(UTF_8), err.toString(UTF_8))), err);
+        return new Running(Task.start(() -> new Result(cli.run(words), out.toString(UTF_8), err.toString(UTF_8))), err);
     }
 
     public Result run(Object... arguments) {

@@ -31,6 +31,9 @@ public sealed interface Conclusion {
     /** Such a comparison has failed, which must not look like either answer. */
     record Undecided(List<Failure> failures) implements Conclusion {}
 
+    /** It has run another program, whose exit code is to be ours. */
+    record Relayed(int code) implements Conclusion {}
+
     /** A failure ended it before it had a result. */
     record Stopped(Failure failure) implements Conclusion {}
 

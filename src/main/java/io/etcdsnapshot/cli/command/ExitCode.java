@@ -22,6 +22,7 @@ public enum ExitCode {
             case Conclusion.Done _ -> DONE;
             case Conclusion.PartlyDone _ -> PARTLY_DONE;
             case Conclusion.Failed _, Conclusion.Crashed _, Conclusion.Differs _ -> FAILED;
+            case Conclusion.Relayed(int code) -> code == 0 ? DONE : FAILED;
             case Conclusion.Undecided _ -> USAGE;
             case Conclusion.Stopped(var failure) ->
                 switch (failure.kind()) {

@@ -80,7 +80,7 @@ public final class GetCommand extends ObjectCommand {
         Selection wanted = view.rawKeys(words, namespace, selection)
                 .map(Selection.class::cast)
                 .orElseGet(() -> selection.objects(words, namespace));
-        try (ClusterState state = snapshots(call).open(operands.getFirst(), wanted::mayHold)) {
+        try (ClusterState state = snapshots(call).openOrLive(operands.getFirst(), wanted::mayHold)) {
             if (operands.getFirst().equals("latest")) {
                 call.console()
                         .info("Reading "

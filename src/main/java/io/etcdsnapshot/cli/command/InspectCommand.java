@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         description = """
                 It prints the revision, the keys, the cluster and its members, how the file divides into
                 live data, history and free pages, and the largest kinds, namespaces and objects.
-                SNAPSHOT is a name, a location, a file's path, or latest. It needs no server.
+                SNAPSHOT is a name, a location, a file's path, latest, or live for the datastore as it is now.
                 """,
         footer = {"sudo etcd-snapshot inspect latest", "etcd-snapshot inspect ./snapshot.db --top 30 -o json"})
 public final class InspectCommand extends ObjectCommand {
@@ -41,11 +41,11 @@ public final class InspectCommand extends ObjectCommand {
     @Override
     public Conclusion run(Invocation call) {
         if (operands.size() != 1) {
-            throw Failure.usage("inspect takes one snapshot's name, location or path, or latest");
+            throw Failure.usage("inspect takes one snapshot's name, location or path, or latest or live");
         } else if (top < 1) {
             throw Failure.usage("--top takes a number from 1 up");
         }
-        try (ClusterState state = snapshots(call).open(operands.getFirst(), _ -> true)) {
+        try (ClusterState state = snapshots(call).openOrLive(operands.getFirst(), _ -> true)) {
             Overview overview = Overview.of(state, top);
             try (Screen screen = call.screen()) {
                 new OverviewReport(screen, overview).print(call.shared().format());

@@ -42,6 +42,11 @@ public interface Subcommand {
         return List.of();
     }
 
+    /** Whether the words after {@code --} are another program's. The {@code --} is then one of its operands. */
+    default boolean takesACommand() {
+        return false;
+    }
+
     /** The flags that follow from its operands, unless they are given. */
     default Map<String, String> impliedFlags(Map<String, String> given, List<String> operands, Host host) {
         return Map.of();

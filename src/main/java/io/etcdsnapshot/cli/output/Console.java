@@ -145,6 +145,10 @@ public final class Console implements Reporter {
         }
     }
 
+    public boolean hasKeyboard() {
+        return keyboard.get().isPresent();
+    }
+
     /** Puts a question to whoever sits at the terminal. Empty if nobody does. */
     public Optional<String> ask(String question) {
         return keyboard.get().filter(_ -> terminal).map(in -> {

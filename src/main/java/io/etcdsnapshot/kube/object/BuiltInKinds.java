@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -44,6 +45,30 @@ public final class BuiltInKinds {
             Map.entry("StorageClass", "sc"),
             Map.entry("VolumeAttributesClass", "vac"));
 
+    private static final Map<String, Set<String>> CATEGORIES = Map.of(
+            "all",
+                    Set.of(
+                            "CronJob",
+                            "DaemonSet",
+                            "Deployment",
+                            "HorizontalPodAutoscaler",
+                            "Job",
+                            "Pod",
+                            "ReplicaSet",
+                            "ReplicationController",
+                            "Service",
+                            "StatefulSet"),
+            "api-extensions",
+                    Set.of(
+                            "APIService",
+                            "CustomResourceDefinition",
+                            "MutatingAdmissionPolicy",
+                            "MutatingAdmissionPolicyBinding",
+                            "MutatingWebhookConfiguration",
+                            "ValidatingAdmissionPolicy",
+                            "ValidatingAdmissionPolicyBinding",
+                            "ValidatingWebhookConfiguration"));
+
     /** Any other kind's directory is its plural. */
     private static final Map<String, String> DIRECTORIES = Map.of(
             "APIService", "apiregistration.k8s.io/apiservices",
@@ -60,13 +85,25 @@ public final class BuiltInKinds {
                     "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false),
             new Schema.Stored("apiregistration.k8s.io/v1", "APIService", "apiservices", false));
 
-    private static final Map<String, Kind> BY_DIRECTORY = Stream.concat(
-                    Schema.builtIn().kinds().stream(), IN_JSON.stream())
+    private static final Map<String, Kind> BY_DIRECTORY = everyVersion()
             .map(BuiltInKinds::kindOf)
             .collect(toMap(Kind::directory, kind -> kind, (one, _) -> one, TreeMap::new));
 
     private static final Map<String, Kind> BY_NAME =
             all().stream().collect(toMap(Kind::name, kind -> kind, (one, _) -> one));
+
+    private static Stream<Schema.Stored> everyVersion() {
+        return Stream.concat(Schema.builtIn().kinds().stream(), IN_JSON.stream());
+    }
+
+    /** The newest version of a kind that is neither alpha nor beta, and that a server therefore has without being asked. */
+    public static Optional<String> stableVersionOf(Kind kind) {
+        return everyVersion()
+                .filter(stored -> stored.kind().equals(kind.name()))
+                .map(stored -> Kinds.versionOf(stored.apiVersion()))
+                .filter(version -> version.matches("v\\d+"))
+                .min(Versions.PREFERRED_FIRST);
+    }
 
     private static Kind kindOf(Schema.Stored stored) {
         return new Kind(
@@ -75,7 +112,10 @@ public final class BuiltInKinds {
                 stored.plural(),
                 stored.kind().toLowerCase(Locale.ROOT),
                 Text.commaSeparated(SHORT_NAMES.getOrDefault(stored.kind(), "")),
-                List.of(),
+                CATEGORIES.entrySet().stream()
+                        .filter(category -> category.getValue().contains(stored.kind()))
+                        .map(Map.Entry::getKey)
+                        .toList(),
                 stored.namespaced(),
                 DIRECTORIES.getOrDefault(stored.kind(), stored.plural()),
                 Kind.Source.BUILT_IN,

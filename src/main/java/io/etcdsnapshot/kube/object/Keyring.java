@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The keys that may decrypt a snapshot's values. A place is looked in only once the places before it have failed. */
+/** The keys that may decrypt a snapshot's values. A place is looked in only once the places before it have failed. Threads may share it. */
 public final class Keyring {
     /**
      * A place where keys may be.
@@ -29,7 +29,7 @@ public final class Keyring {
     }
 
     /** Whether any of the places that were looked in has keys. */
-    public boolean hasFoundKeys() {
+    public synchronized boolean hasFoundKeys() {
         return opened.values().stream()
                 .anyMatch(attempt -> attempt.value().flatMap(config -> config).isPresent());
     }
@@ -76,14 +76,14 @@ public final class Keyring {
                 : failures.getFirst();
     }
 
-    private Optional<EncryptionConfig> open(Place place) {
+    private synchronized Optional<EncryptionConfig> open(Place place) {
         return opened.computeIfAbsent(place, _ -> Attempt.of(place.config()))
                 .value()
                 .flatMap(config -> config);
     }
 
     /** How each place has let us down. */
-    private String search(byte[] value) {
+    private synchronized String search(byte[] value) {
         var clauses = new ArrayList<String>();
         opened.forEach((place, attempt) -> {
             attempt.failure().map(Failure::problem).ifPresent(clauses::add);

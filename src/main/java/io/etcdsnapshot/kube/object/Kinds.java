@@ -31,6 +31,10 @@ public final class Kinds {
         return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
     }
 
+    public static String versionOf(String apiVersion) {
+        return apiVersion.substring(apiVersion.indexOf('/') + 1);
+    }
+
     /** An object can outlive its definition, or be of a kind that is newer than we are. */
     public Kind of(ObjectKey key) {
         return BuiltInKinds.in(key.directory())
@@ -61,11 +65,14 @@ public final class Kinds {
         return custom().values().stream().anyMatch(kind -> kind.source() == Kind.Source.KEY);
     }
 
+    /** The built-in ones, and those of the definitions. */
+    public Stream<Kind> all() {
+        return Stream.concat(BuiltInKinds.all().stream(), custom().values().stream());
+    }
+
     /** The names that a mistyped word may have been meant for. */
     public List<String> names() {
-        return Stream.concat(BuiltInKinds.all().stream(), custom().values().stream())
-                .flatMap(kind -> Stream.of(kind.plural(), kind.singular()))
-                .toList();
+        return all().flatMap(kind -> Stream.of(kind.plural(), kind.singular())).toList();
     }
 
     private List<Kind> matching(Predicate<Kind> test) {
@@ -73,7 +80,7 @@ public final class Kinds {
         return builtIn.isEmpty() ? custom().values().stream().filter(test).toList() : builtIn;
     }
 
-    private SortedMap<String, Kind> custom() {
+    private synchronized SortedMap<String, Kind> custom() {
         if (custom == null) {
             var found = new TreeMap<String, Kind>();
             definitions.forEach(reading -> kindIn(reading).ifPresent(kind -> found.put(kind.directory(), kind)));

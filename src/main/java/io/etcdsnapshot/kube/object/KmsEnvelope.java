@@ -1,5 +1,6 @@
 package io.etcdsnapshot.kube.object;
 
+import static io.etcdsnapshot.kube.object.Protobuf.first;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
@@ -66,11 +67,5 @@ record KmsEnvelope(ByteString data, UnknownFieldSet wrappedKey, boolean seeded) 
         } catch (InvalidProtocolBufferException e) {
             throw Undecodable.damaged("its KMS envelope is garbled");
         }
-    }
-
-    private static ByteString first(UnknownFieldSet message, int field) {
-        return message.getField(field).getLengthDelimitedList().stream()
-                .findFirst()
-                .orElse(ByteString.EMPTY);
     }
 }

@@ -7,7 +7,10 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.UnknownFieldSet;
 import com.google.protobuf.WireFormat;
 import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.kube.object.Schema.Field;
@@ -79,6 +82,25 @@ public final class Protobuf {
             throw Undecodable.damaged(
                     "its protobuf is garbled" + (reader.path.isEmpty() ? "" : " at " + String.join(".", reader.path)));
         }
+    }
+
+    /** The text at a path of field numbers in such a value, of a kind that the schema need not have. Empty if there is none. */
+    public static String textAt(byte[] value, int... path) {
+        try {
+            ByteString found = ByteString.copyFrom(value).substring(Math.min(MAGIC.length, value.length));
+            for (int number : path) {
+                found = first(UnknownFieldSet.parseFrom(found), number);
+            }
+            return found.toStringUtf8();
+        } catch (InvalidProtocolBufferException e) {
+            return "";
+        }
+    }
+
+    static ByteString first(UnknownFieldSet message, int field) {
+        return message.getField(field).getLengthDelimitedList().stream()
+                .findFirst()
+                .orElse(ByteString.EMPTY);
     }
 
     /** Go writes fields in the order of their numbers, so the type comes before the object. */

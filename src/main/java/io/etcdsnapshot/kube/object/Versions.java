@@ -5,13 +5,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The order in which an API server prefers the versions of a group. */
-final class Versions {
+public final class Versions {
     private static final Pattern USUAL = Pattern.compile("v(\\d{1,9})(?:(alpha|beta)(\\d{1,9}))?");
 
     private record Rank(int stability, int major, int minor) {}
 
     /** Stable before beta before alpha, and the higher number first. Any other name comes last. */
-    static final Comparator<String> PREFERRED_FIRST = Comparator.comparing(
+    public static final Comparator<String> PREFERRED_FIRST = Comparator.comparing(
                     Versions::rankOf,
                     Comparator.comparingInt(Rank::stability)
                             .thenComparingInt(Rank::major)

@@ -1,0 +1,118 @@
+package io.etcdsnapshot.serve;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.object.LabelSelector;
+import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.kube.object.Reading;
+import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.kube.table.Columns;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Reads the objects that one request selects, and warns its client of all that they lack. */
+final class RequestedObjects {
+    private final ServedCluster cluster;
+    private final Resource resource;
+    private final Call call;
+    private final Semaphore turns;
+    private final LabelSelector labels;
+    private final FieldSelector fields;
+    private final Function<ObjectKey, Reading> reader;
+
+    RequestedObjects(ServedCluster cluster, Resource resource, Call call, Semaphore turns) {
+        this.cluster = cluster;
+        this.resource = resource;
+        this.call = call;
+        this.turns = turns;
+        this.labels = labelsIn(call.parameter("labelSelector"));
+        this.fields = FieldSelector.parse(call.parameter("fieldSelector"), resource);
+        this.reader = cluster.reader();
+    }
+
+    private static LabelSelector labelsIn(String text) {
+        try {
+            return text.isBlank() ? LabelSelector.ANY : LabelSelector.parse(text);
+        } catch (Failure e) {
+            throw Refusal.badRequest("\"" + text + "\" is not a label selector");
+        }
+    }
+
+    Resource resource() {
+        return resource;
+    }
+
+    String revision() {
+        return Long.toString(cluster.revision());
+    }
+
+    /** Those whose objects may be selected. */
+    Stream<ObjectKey> keys(String namespace, String after) {
+        return cluster.keys(resource.kind(), namespace, after).filter(fields::mayMatch);
+    }
+
+    /** Each turn is short, so that a long list does not hold up a short one. */
+    <T> T inTurn(Supplier<T> work) {
+        turns.acquireUninterruptibly();
+        try {
+            return work.get();
+        } finally {
+            turns.release();
+        }
+    }
+
+    JsonNode one(ObjectKey key, Form form) {
+        if (!cluster.has(key)) {
+            throw Refusal.notFound(resource.kind().resource() + " \"" + key.name() + "\" not found");
+        }
+        return inTurn(() -> switch (reader.apply(key)) {
+            case StoredObject object -> form.alone(form.item(served(object)));
+            case Reading.Unreadable value -> {
+                warnOf(value);
+                throw Refusal.failed(value.failure().sentence());
+            }
+        });
+    }
+
+    /** Empty if it is not selected. One that cannot be read may be. */
+    Optional<JsonNode> item(ObjectKey key, Form form) {
+        return switch (reader.apply(key)) {
+            case StoredObject object
+            when labels.matches(object.labels()) && fields.matches(object.tree()) ->
+                Optional.of(form.item(served(object)));
+            case StoredObject _ -> Optional.empty();
+            case Reading.Unreadable value -> {
+                warnOf(value);
+                yield form.placeholder(key);
+            }
+        };
+    }
+
+    long rank(ObjectKey key, Columns columns) {
+        return inTurn(() -> reader.apply(key) instanceof StoredObject object ? columns.rank(object.tree()) : 0L);
+    }
+
+    private void warnOf(Reading.Unreadable value) {
+        cluster.noteLack(value);
+        call.warn(value.failure().problem());
+    }
+
+    /** The tree was decoded for this request alone, so it may be changed. */
+    private ObjectNode served(StoredObject object) {
+        object.omission().ifPresent(lacking -> {
+            cluster.noteLack(object);
+            call.warn(resource.kind().resource() + " have " + lacking + "; that is left out");
+        });
+        if (resource.servesAnyVersion()) {
+            return object.tree().put("apiVersion", resource.apiVersion());
+        } else if (!object.apiVersion().equals(resource.apiVersion())) {
+            call.warn(object.key() + " is shown as it was stored, in " + object.apiVersion()
+                    + ", since only an API server can convert it");
+        }
+        return object.tree();
+    }
+}
