@@ -4,6 +4,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.command.MonitoredCommand;
 import io.etcdsnapshot.cli.command.Subcommand;
 import io.etcdsnapshot.cli.flag.OptionInfo;
+import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.Section;
 import java.util.ArrayList;
@@ -114,7 +115,31 @@ final class RequestParser {
             flags.putAll(monitored.scheduledFlags());
         }
         flags.putAll(tree.flags());
+        if (!command.takesSeveralMoments()) {
+            operands = withTimeAsFlag(operands, command.snapshots().size(), flags);
+            spec.positionalParameters().getFirst().setValue(operands);
+        }
         return new Request.Run(command, spec, tree.shared(), flags, operands);
+    }
+
+    /** Turns {@code latest@TIME} among the first operands into {@code latest} and {@code --at TIME}. */
+    private static List<String> withTimeAsFlag(List<String> operands, int snapshots, Map<String, String> flags) {
+        var plain = new ArrayList<>(operands);
+        for (int i = 0; i < snapshots; i++) {
+            Optional<String> time = AtOption.timeIn(operands.get(i));
+            if (time.isEmpty()) {
+                continue;
+            } else if (flags.containsKey("at")
+                    || flags.containsKey("at-revision")
+                    || operands.subList(0, snapshots).contains("latest")) {
+                throw Failure.usage(
+                        operands.get(i) + " gives the moment, and this command takes only one",
+                        "leave out the other, be it --at or a second latest");
+            }
+            flags.put("at", time.get());
+            plain.set(i, "latest");
+        }
+        return plain;
     }
 
     private Request ofOtherWord(String word) {

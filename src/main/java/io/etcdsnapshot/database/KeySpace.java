@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -111,6 +112,12 @@ public final class KeySpace {
             }
             return true;
         });
+    }
+
+    public boolean hasAny(Predicate<Key> test) {
+        var found = new AtomicBoolean();
+        forEach(entry -> found.set(found.get() || test.test(entry.key())));
+        return found.get();
     }
 
     /** The live keys that pass a test, in order. */

@@ -27,6 +27,7 @@ public final class ClusterState implements AutoCloseable {
     static final Kind DEFINITION = BuiltInKinds.named("CustomResourceDefinition");
 
     private final OpenSnapshot snapshot;
+    private final String name;
     private final KeyPrefix prefix;
     private final Optional<Entry> kubeSystem;
     private final KeySpace keys;
@@ -39,6 +40,7 @@ public final class ClusterState implements AutoCloseable {
         this.prefix = KeyPrefix.in(background).orElse(KeyPrefix.USUAL);
         this.kubeSystem = background.find(prefix.kubeSystem());
         this.snapshot = snapshot;
+        this.name = snapshot.name();
         this.keys = spaces.getFirst();
         this.keyring = search.keyringOf(background, snapshot.keys());
         this.reader = new ObjectReader(keyring, prefix);
@@ -68,6 +70,10 @@ public final class ClusterState implements AutoCloseable {
 
     public OpenSnapshot snapshot() {
         return snapshot;
+    }
+
+    public String name() {
+        return name;
     }
 
     public KeySpace keys() {

@@ -65,19 +65,11 @@ public final class JournalReader implements AutoCloseable {
 
     public List<ObjectSelection.Resolved> resolve(ObjectSelection selection) {
         ClusterState known = base();
-        return selection.terms().stream()
-                .map(term -> {
-                    List<Kind> kinds = term.isAll() ? List.of() : kindsOf(term);
-                    if (kinds.isEmpty() && !term.isAll()) {
-                        throw ObjectSelection.unknownKind(term.word(), known);
-                    }
-                    return new ObjectSelection.Resolved(term, kinds, selection.namespace());
-                })
-                .toList();
+        return selection.resolve(term -> ObjectSelection.required(kindsOf(term), term, known));
     }
 
     /** A definition that has been deleted since is in the journal, because a deletion writes it once more. */
-    private List<Kind> kindsOf(ObjectSelection.Term term) {
+    List<Kind> kindsOf(ObjectSelection.Term term) {
         List<Kind> known = base().kinds().called(term.word());
         return known.isEmpty() ? new Kinds(this::journaledDefinitions).called(term.word()) : known;
     }

@@ -86,9 +86,12 @@ public record ObjectChanges(
         ObjectHistory.Event event = effect.value().isEmpty()
                 ? ObjectHistory.Event.DELETED
                 : effect.version() == 1 ? ObjectHistory.Event.CREATED : ObjectHistory.Event.CHANGED;
-        // Across a gap, the version before it in the journal may not be the one that it replaced.
+        // Across a gap, the version before it in the journal may not be the one that it replaced. kine counts no
+        // further than 2.
         Optional<List<String>> fields = before.filter(
-                        older -> older.change().effect().version() == effect.version() - 1)
+                        older -> older.change().effect().version() == effect.version() - 1
+                                || (effect.version() == 2
+                                        && older.change().effect().version() == 2))
                 .flatMap(Version::object)
                 .flatMap(old -> version.object().map(object -> comparison.differences(old, object)));
         return new Step(change.revision(), change.time(), change.late(), change.store(), event, fields);

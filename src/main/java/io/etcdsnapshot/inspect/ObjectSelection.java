@@ -11,6 +11,7 @@ import io.etcdsnapshot.text.Spelling;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -140,18 +141,26 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
 
     /** A kind has to be known to one of the clusters. */
     public List<Resolved> resolve(ClusterState... clusters) {
+        return resolve(term -> required(kindsIn(List.of(clusters), term), term, clusters[0]));
+    }
+
+    /** A term for which there is no kind matches nothing. */
+    List<Resolved> resolve(Function<Term, List<Kind>> kinds) {
         return terms.stream()
-                .map(term -> new Resolved(term, term.isAll() ? List.of() : kindsOf(term, List.of(clusters)), namespace))
+                .map(term -> new Resolved(term, term.isAll() ? List.of() : kinds.apply(term), namespace))
                 .toList();
     }
 
-    private static List<Kind> kindsOf(Term term, List<ClusterState> clusters) {
-        List<Kind> kinds = clusters.stream()
+    static List<Kind> kindsIn(List<ClusterState> clusters, Term term) {
+        return clusters.stream()
                 .flatMap(cluster -> cluster.kinds().called(term.word()).stream())
                 .distinct()
                 .toList();
+    }
+
+    static List<Kind> required(List<Kind> kinds, Term term, ClusterState cluster) {
         if (kinds.isEmpty()) {
-            throw unknownKind(term.word(), clusters.getFirst());
+            throw unknownKind(term.word(), cluster);
         }
         return kinds;
     }

@@ -5,6 +5,7 @@ import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.read.Point;
 import io.etcdsnapshot.read.SnapshotFilter;
+import io.etcdsnapshot.scratch.ScratchFile;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -23,13 +24,15 @@ public record Snapshots(Opener opener, KeySearch keys, SnapshotFilter wanted) {
         return ClusterState.of(_ -> opener.live(), needed, keys);
     }
 
-    /** One side of a comparison. {@code --at} is meant for the side that is {@code latest}. */
-    public ClusterState side(String argument, Predicate<Key> needed) {
-        return (argument.equals("latest") ? this : new Snapshots(opener, keys, wanted.at(Optional.empty())))
-                .openOrLive(argument, needed);
+    public Snapshots atNoPoint() {
+        return new Snapshots(opener, keys, wanted.at(Optional.empty()));
     }
 
     public Snapshots at(Point point) {
         return new Snapshots(opener, keys, wanted.at(Optional.of(point)));
+    }
+
+    ScratchFile scratchFile() {
+        return opener.checker().scratch().file(0, opener.reporter());
     }
 }

@@ -33,11 +33,16 @@ public final class Moments {
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    /** RFC 3339, a local date and time, a time of day within the last 24 hours, an age, or {@code now}. */
+    /** RFC 3339, a local date and time, a time of day within the last 24 hours, one of {@code yesterday} or {@code today}, an age, or {@code now}. */
     public static Optional<Instant> parse(String text, ZonedDateTime now) {
         return GoValues.duration(text.equals("now") ? "0" : text)
                 .map(now.toInstant()::minus)
-                .or(() -> onTheClock(text, now));
+                .or(() -> onTheClock(withDate(text, now.toLocalDate()), now));
+    }
+
+    private static String withDate(String text, LocalDate today) {
+        return text.replaceFirst("(?i)^yesterday +", today.minusDays(1) + " ")
+                .replaceFirst("(?i)^today +", today + " ");
     }
 
     private static Optional<Instant> onTheClock(String text, ZonedDateTime now) {

@@ -62,7 +62,7 @@ class CliTest {
             list --to -MARKER                   | list has no --to
             verify -5 -MARKER                   | not defined: -5
             delete --name -- -5                 | not defined: -5
-            list --to --help                    | --to PATH, but the flag --help follows it
+            list --to --help                    | --to TIME, but the flag --help follows it
             prune --s3-folder --dry-run         | --s3-folder PREFIX, but the flag --dry-run follows it
             --s3-folder -dry-run=true prune     | the flag -dry-run follows it
             --keep-within --dry-run prune       | --keep-within SPAN, but the flag --dry-run

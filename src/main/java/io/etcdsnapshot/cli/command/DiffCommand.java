@@ -2,7 +2,8 @@ package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.flag.Source;
-import io.etcdsnapshot.cli.option.FullOption;
+import io.etcdsnapshot.cli.option.AtOption;
+import io.etcdsnapshot.cli.option.ChangeOptions;
 import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.SelectionOptions;
 import io.etcdsnapshot.cli.option.ViewOptions;
@@ -10,13 +11,13 @@ import io.etcdsnapshot.cli.output.DiffReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.cli.output.UnifiedDiff;
 import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.inspect.ChangeScope;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.Diff;
 import io.etcdsnapshot.inspect.Gaps;
-import io.etcdsnapshot.inspect.ObjectSelection;
-import io.etcdsnapshot.inspect.Selection;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.read.OpenSnapshot;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -30,12 +31,14 @@ import picocli.CommandLine.Parameters;
         name = "diff",
         header = "Show what was added, removed and changed between two snapshots.",
         description = """
-                A and B are snapshots, or live for this node's etcd as it is now. It compares every
-                namespace unless -n names one. For a NAME or a /KEY it prints a unified diff. Leases and
-                Events count only if KIND names them, and status and bookkeeping fields only with --full.
+                A and B are snapshots, latest@TIME for a moment, or live for this node's etcd as it is now.
+                It compares every namespace unless -n names one. For a NAME or a /KEY, or with --patch,
+                it prints a unified diff. Leases and Events count only if KIND names them, and status and
+                bookkeeping fields only with --full.
                 """,
         footer = {
             "sudo etcd-snapshot diff latest live",
+            "sudo etcd-snapshot diff latest@14:00 latest@14:10 -n shop --patch",
             "sudo etcd-snapshot diff latest live deployment web -n shop",
             "etcd-snapshot diff ./monday.db ./tuesday.db --exit-code -o json"
         })
@@ -50,7 +53,7 @@ public final class DiffCommand extends ObjectCommand {
     private final ViewOptions view = new ViewOptions();
 
     @Mixin
-    private final FullOption full = new FullOption();
+    private final ChangeOptions shown = new ChangeOptions();
 
     @Option(
             names = "--exit-code",
@@ -67,18 +70,37 @@ public final class DiffCommand extends ObjectCommand {
     }
 
     @Override
+    public boolean takesSeveralMoments() {
+        return true;
+    }
+
+    @Override
     public Conclusion run(Invocation call) {
         if (operands.size() < 2) {
             throw Failure.usage(
                     "diff takes two snapshots, either of which may be live", "try `etcd-snapshot diff latest live`");
         }
-        Diff.Scope scope = scope();
+        ChangeScope scope = view.scope(operands.subList(2, operands.size()), namespace, selection, shown.comparison());
         Snapshots snapshots = snapshots(call);
         if (!snapshots().contains("latest")) {
             snapshots.wanted().requireNoPoint();
         }
-        try (ClusterState before = snapshots.side(operands.get(0), scope::mayHold);
-                ClusterState after = snapshots.side(operands.get(1), scope::mayHold)) {
+        Side a = Side.of(operands.get(0), snapshots, call);
+        Side b = Side.of(operands.get(1), snapshots, call);
+        if (a.argument().equals("latest") && operands.get(0).equals(operands.get(1))) {
+            throw Failure.usage(
+                    "both sides are " + operands.get(0) + ", and --at would apply to both, so nothing could differ",
+                    "give each side its own time, as in `etcd-snapshot diff latest@14:00 latest@14:10`");
+        }
+        try (ClusterState before = a.open(scope);
+                ClusterState after = b.open(scope)) {
+            a.requireNewsSince(b, before);
+            b.requireNewsSince(a, after);
+            if (a.time().isPresent() && b.time().filter(a.time().get()::isAfter).isPresent()) {
+                call.console()
+                        .warn(operands.get(1) + " means " + b.time().get()
+                                + ", which is the earlier of the two, so this shows the way back.");
+            }
             return compare(before, after, scope, call);
         } catch (Failure e) {
             if (exitCode) {
@@ -88,25 +110,47 @@ public final class DiffCommand extends ObjectCommand {
         }
     }
 
-    private Diff.Scope scope() {
-        List<String> words = operands.subList(2, operands.size());
-        Optional<String> where = selection.named(namespace);
-        Optional<Selection> named = view.rawKeys(words, namespace, selection)
-                .map(Selection.class::cast)
-                .or(() -> words.isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(ObjectSelection.parse(words, where, selection.labels())));
-        return new Diff.Scope(named, where, selection.labels());
+    /** An operand, with the time that is meant for it alone. */
+    private record Side(String argument, Snapshots snapshots) {
+        static Side of(String operand, Snapshots all, Invocation call) {
+            return AtOption.timeIn(operand)
+                    .map(time -> new Side(
+                            "latest",
+                            all.at(AtOption.timeOf("latest@", time, call.host().clock()))))
+                    .orElseGet(() -> new Side(operand, operand.equals("latest") ? all : all.atNoPoint()));
+        }
+
+        Optional<Instant> time() {
+            return snapshots.wanted().time();
+        }
+
+        ClusterState open(ChangeScope scope) {
+            return snapshots.openOrLive(argument, scope::mayHold);
+        }
+
+        /** Two times can fall back on one older state. That shows nothing of what lay between them. */
+        void requireNewsSince(Side other, ClusterState found) {
+            Instant reached = found.snapshot().time();
+            Optional<Instant> start = other.time()
+                    .filter(earlier -> time().filter(earlier::isBefore).isPresent());
+            if (start.isPresent() && !reached.isAfter(start.get())) {
+                throw Failure.of(
+                        "no journal or snapshot has the state of any moment between " + start.get() + " and "
+                                + time().orElseThrow(),
+                        "`etcd-snapshot history -A --from " + start.get() + " --to " + time().orElseThrow()
+                                + "` compares the snapshots around that");
+            }
+        }
     }
 
-    private Conclusion compare(ClusterState before, ClusterState after, Diff.Scope scope, Invocation call) {
+    private Conclusion compare(ClusterState before, ClusterState after, ChangeScope scope, Invocation call) {
         OpenSnapshot from = before.snapshot();
         OpenSnapshot to = after.snapshot();
         if (before.isKubernetes() && after.isKubernetes() && !before.clusterId().equals(after.clusterId())) {
             call.console().warn(from.name() + " and " + to.name() + " are of different clusters.");
         }
         var gaps = new Gaps();
-        var diff = new Diff(before, after, scope, full.comparison(), gaps);
+        var diff = new Diff(before, after, scope, gaps);
         List<Diff.Change> changes = diff.changes();
         Supplier<List<Failure>> failures = () -> failuresIn(
                 gaps,
@@ -116,8 +160,8 @@ public final class DiffCommand extends ObjectCommand {
                     screen,
                     diff,
                     changes,
-                    Optional.of(new UnifiedDiff(before, after, full.comparison(), view.showsSecrets(), gaps))
-                            .filter(_ -> scope.isByName() && diff.pairsEqualKeys()));
+                    Optional.of(new UnifiedDiff(scope.comparison(), view.showsSecrets(), gaps))
+                            .filter(_ -> scope.isByName() || shown.showsLines()));
             if (call.shared().format().isTree()) {
                 report.tree(call.shared().format(), from, to, failures);
             } else {

@@ -5,11 +5,15 @@ import static java.util.function.Predicate.not;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.AtOption;
-import io.etcdsnapshot.cli.option.FullOption;
+import io.etcdsnapshot.cli.option.ChangeOptions;
 import io.etcdsnapshot.cli.option.NamespaceOption;
+import io.etcdsnapshot.cli.option.SelectionOptions;
+import io.etcdsnapshot.cli.option.ViewOptions;
+import io.etcdsnapshot.cli.option.WindowOptions;
 import io.etcdsnapshot.cli.output.HistoryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
+import io.etcdsnapshot.inspect.ChangeScope;
 import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.ObjectChanges;
@@ -28,14 +32,17 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "history",
-        header = "Show when an object changed or went, and which snapshots hold it.",
+        header = "Show what changed in a window of time, or when one object did.",
         description = """
-                With a journal, it first lists each change to the object, with its time. \
-                It lists this cluster's snapshots, newest first. It reads one copy of each, and fetches
-                none from a bucket if a later snapshot's revisions already tell what it holds. The
-                namespace is default unless -n names another. It needs no server.
+                With --from or --to, or with no NAME, it lists every change in the window, oldest first, in
+                every namespace unless -n names one. It takes them from the journal, and where there is
+                none it compares snapshots. What counts as a change is as for diff.
+                With KIND NAME alone, it follows that object back through the journal and the snapshots.
+                The namespace is then default unless -n names another. It needs no server.
                 """,
         footer = {
+            "sudo etcd-snapshot history -n shop --from 14:00 --to 14:10",
+            "sudo etcd-snapshot history deploy,cm -A --from \"yesterday 22:00\" --patch",
             "sudo etcd-snapshot history secret db -n shop",
             "sudo etcd-snapshot history namespace shop --store s3 -o json"
         })
@@ -44,13 +51,22 @@ public final class HistoryCommand extends ObjectCommand {
     private final NamespaceOption namespace = new NamespaceOption();
 
     @Mixin
-    private final FullOption full = new FullOption();
+    private final SelectionOptions selected = new SelectionOptions();
+
+    @Mixin
+    private final WindowOptions window = new WindowOptions();
+
+    @Mixin
+    private final ViewOptions view = new ViewOptions();
+
+    @Mixin
+    private final ChangeOptions shown = new ChangeOptions();
 
     @Option(names = "--fetch-all", description = "Read every snapshot, and conclude nothing from revisions.")
     @Source(file = InFile.NEVER)
     private boolean fetchAll;
 
-    @Parameters(paramLabel = "KIND NAME")
+    @Parameters(paramLabel = "[KIND [NAME...]]")
     private List<String> operands = List.of();
 
     public HistoryCommand() {
@@ -59,16 +75,37 @@ public final class HistoryCommand extends ObjectCommand {
 
     @Override
     public Conclusion run(Invocation call) {
-        ObjectSelection selection = selection();
+        ChangeScope scope = view.scope(operands, namespace, selected, shown.comparison());
         Snapshots snapshots = snapshots(call);
+        if (!window.isGiven(call.options()) && !shown.showsLines()) {
+            if (scope.isByName() && !selected.isGiven()) {
+                return ofOneObject(selection(), snapshots, call);
+            } else if (operands.isEmpty() && namespace.name().isEmpty() && !selected.isGiven()) {
+                throw Failure.usage(
+                        "history takes a window of time, or one object's kind and name",
+                        "try `etcd-snapshot history -A --from 30m`, or `etcd-snapshot history deployment web -n shop`");
+            }
+        }
+        if (snapshots.wanted().at().isPresent()) {
+            throw Failure.usage("--at applies only to the history of one object", "give the window's end with --to");
+        }
+        return new WindowHistory(
+                        call,
+                        snapshots,
+                        scope,
+                        window.window(call.options(), call.host().clock()))
+                .run(shown.showsLines(), view.showsSecrets());
+    }
+
+    private Conclusion ofOneObject(ObjectSelection selection, Snapshots snapshots, Invocation call) {
         var gaps = new Gaps();
         Optional<ObjectChanges> journaled;
         try (JournalReader journal = call.wiring().journalReader(snapshots)) {
-            journaled = ObjectChanges.of(journal, selection, full.comparison(), gaps);
+            journaled = ObjectChanges.of(journal, selection, shown.comparison(), gaps);
         }
         List<ObjectChanges.Step> changes = journaled.map(ObjectChanges::steps).orElse(List.of());
         // An object may have come and gone between two snapshots.
-        ObjectHistory.Result history = new ObjectHistory(snapshots, selection, full.comparison(), gaps)
+        ObjectHistory.Result history = new ObjectHistory(snapshots, selection, shown.comparison(), gaps)
                 .run(
                         fetchAll,
                         !changes.isEmpty()
@@ -127,6 +164,7 @@ public final class HistoryCommand extends ObjectCommand {
             }
         }
         throw Failure.usage(
-                "history takes one object's kind and name", "try `etcd-snapshot history deployment web -n shop`");
+                "with no window, history takes one object's kind and name",
+                "try `etcd-snapshot history deployment web -n shop`, or add --from");
     }
 }

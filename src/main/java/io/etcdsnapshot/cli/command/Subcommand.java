@@ -42,6 +42,11 @@ public interface Subcommand {
         return List.of();
     }
 
+    /** Whether each of its SNAPSHOT operands may be of a time of its own. For any other, {@code latest@TIME} stands for {@code --at}. */
+    default boolean takesSeveralMoments() {
+        return false;
+    }
+
     /** Whether the words after {@code --} are another program's. The {@code --} is then one of its operands. */
     default boolean takesACommand() {
         return false;

@@ -4,6 +4,9 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.inspect.ChangeScope;
+import io.etcdsnapshot.inspect.Comparison;
+import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Selection;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +26,18 @@ public final class ViewOptions {
 
     public boolean showsSecrets() {
         return secrets;
+    }
+
+    /** Of the operands after any snapshots, which may be none. Unlike kubectl, it takes every namespace unless one is named. */
+    public ChangeScope scope(
+            List<String> operands, NamespaceOption namespace, SelectionOptions selection, Comparison comparison) {
+        Optional<String> where = selection.named(namespace);
+        Optional<Selection> named = rawKeys(operands, namespace, selection)
+                .map(Selection.class::cast)
+                .or(() -> operands.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(ObjectSelection.parse(operands, where, selection.labels())));
+        return new ChangeScope(named, where, selection.labels(), comparison);
     }
 
     /** Empty if the operands name objects. */

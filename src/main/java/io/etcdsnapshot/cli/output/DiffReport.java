@@ -9,6 +9,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.output.Screen.Colour;
 import io.etcdsnapshot.inspect.Diff;
 import io.etcdsnapshot.inspect.Diff.Change;
+import io.etcdsnapshot.inspect.Transition;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.read.OpenSnapshot;
@@ -23,19 +24,20 @@ import java.util.stream.Stream;
 /**
  * What {@code diff} prints. Scripts rely on the keys.
  *
- * @param details present if the objects were named, and so are shown line by line
+ * @param details present if the objects are to be shown line by line
  */
 public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optional<UnifiedDiff> details) {
     private static final List<String> HEADER = List.of("CHANGE", "KIND", "NAMESPACE", "NAME", "FIELDS");
 
     public void text() {
         if (details.isPresent()) {
-            changes.forEach(change -> patch(details.get().of(change.key())));
+            changes.forEach(change -> details.get().print(diff.transitionOf(change), screen));
         } else if (!changes.isEmpty()) {
             Table table = Table.spaced(screen.width(), HEADER, changes.stream().map(this::row));
             screen.print(table.line(HEADER) + "\n");
-            changes.forEach(change -> screen.print(
-                    screen.paint(colourOf(change), table.line(row(change)).stripTrailing()) + "\n"));
+            changes.forEach(change -> screen.print(screen.paint(
+                            colourOf(change.type()), table.line(row(change)).stripTrailing())
+                    + "\n"));
         }
     }
 
@@ -49,27 +51,12 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
                 Text.some(change.fields()));
     }
 
-    private static Colour colourOf(Change change) {
-        return switch (change.type()) {
+    static Colour colourOf(Transition.Type type) {
+        return switch (type) {
             case ADDED -> Colour.GREEN;
             case REMOVED -> Colour.RED;
             case CHANGED -> Colour.YELLOW;
         };
-    }
-
-    private void patch(List<String> lines) {
-        for (int i = 0; i < lines.size(); i++) {
-            String line = Text.printable(lines.get(i));
-            String painted = i < 2
-                    ? screen.paint(Colour.BOLD, line)
-                    : switch (line.charAt(0)) {
-                        case '@' -> screen.paint(Colour.CYAN, line);
-                        case '-' -> screen.paint(Colour.RED, line);
-                        case '+' -> screen.paint(Colour.GREEN, line);
-                        default -> line;
-                    };
-            screen.print(painted + "\n");
-        }
     }
 
     /** The errors are asked for last, since showing a change may turn one up. */
@@ -94,12 +81,12 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
                 .put("namespace", key.map(ObjectKey::namespace).orElse(""))
                 .put("name", key.map(ObjectKey::name).orElse(""))
                 .put("key", change.key().toString());
-        details.ifPresent(unified -> json.put("diff", String.join("\n", unified.of(change.key())) + "\n"));
+        details.ifPresent(unified -> json.put("diff", unified.text(diff.transitionOf(change))));
         return json.set("fields", Json.array(change.fields()));
     }
 
     public static String summary(List<Change> changes, OpenSnapshot from, OpenSnapshot to) {
-        String counts = Stream.of(Diff.Type.values())
+        String counts = Stream.of(Transition.Type.values())
                 .map(type ->
                         changes.stream().filter(change -> change.type() == type).count() + " " + word(type))
                 .collect(joining(", "));
@@ -110,7 +97,7 @@ public record DiffReport(Screen screen, Diff diff, List<Change> changes, Optiona
         return snapshot.name() + " (revision " + snapshot.head().revision() + ")";
     }
 
-    private static String word(Diff.Type type) {
+    private static String word(Transition.Type type) {
         return type.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -1,48 +1,51 @@
 package io.etcdsnapshot.cli.output;
 
 import static java.util.Comparator.comparing;
-import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
-import io.etcdsnapshot.database.Entry;
-import io.etcdsnapshot.database.Key;
-import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.cli.output.Screen.Colour;
 import io.etcdsnapshot.inspect.Comparison;
 import io.etcdsnapshot.inspect.Gaps;
+import io.etcdsnapshot.inspect.Transition;
+import io.etcdsnapshot.inspect.Transition.Side;
 import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.text.Text;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 
 /** The two values of one key, as the lines of a unified diff: an object as YAML, and any other value as it is. */
-public record UnifiedDiff(
-        ClusterState before, ClusterState after, Comparison comparison, boolean showsSecrets, Gaps gaps) {
+public record UnifiedDiff(Comparison comparison, boolean showsSecrets, Gaps gaps) {
     private static final int CONTEXT = 3;
 
-    /** The search for the shortest diff takes time with the square of the lines that differ. */
-    private static final int MOST_DIFFERING_LINES = 20_000;
-
-    List<String> of(Key key) {
-        List<String> old = lines(before, after, key, "before");
-        List<String> now = lines(after, before, key, "after");
-        Set<String> known = new HashSet<>(old);
-        if (now.stream().filter(not(known::contains)).count() > MOST_DIFFERING_LINES && !old.isEmpty()) {
-            return List.of(key + " differs in more than " + MOST_DIFFERING_LINES + " lines; `get` prints each side");
-        }
+    List<String> of(Transition transition) {
+        List<String> old = lines(transition.before(), transition.after(), "before");
+        List<String> now = lines(transition.after(), transition.before(), "after");
         return removalsFirst(UnifiedDiffUtils.generateUnifiedDiff(
-                label(before, key),
-                label(after, key),
-                old,
-                DiffUtils.diff(old, now, new MyersDiffWithLinearSpace<>()),
-                CONTEXT));
+                label(transition.before()), label(transition.after()), old, LineDiff.of(old, now), CONTEXT));
+    }
+
+    /** As one text, for JSON. */
+    String text(Transition transition) {
+        return String.join("\n", of(transition)) + "\n";
+    }
+
+    void print(Transition transition, Screen screen) {
+        List<String> lines = of(transition);
+        for (int i = 0; i < lines.size(); i++) {
+            String line = Text.printable(lines.get(i));
+            String painted = i < 2
+                    ? screen.paint(Colour.BOLD, line)
+                    : switch (line.charAt(0)) {
+                        case '@' -> screen.paint(Colour.CYAN, line);
+                        case '-' -> screen.paint(Colour.RED, line);
+                        case '+' -> screen.paint(Colour.GREEN, line);
+                        default -> line;
+                    };
+            screen.print(painted + "\n");
+        }
     }
 
     /** The library mixes the two within a run of changed lines, where readers expect the old lines and then the new. */
@@ -58,33 +61,29 @@ public record UnifiedDiff(
         return ordered;
     }
 
-    private static String label(ClusterState side, Key key) {
-        return side.keys().has(key) ? side.snapshot().name() + ":" + key : "/dev/null";
+    private static String label(Side side) {
+        return side.entry().isPresent() ? side.source() + ":" + side.key() : "/dev/null";
     }
 
-    private List<String> lines(ClusterState side, ClusterState other, Key key, String word) {
-        Optional<Entry> entry = side.keys().find(key);
-        if (entry.isEmpty()) {
+    private List<String> lines(Side side, Side other, String word) {
+        if (side.entry().isEmpty()) {
             return List.of();
-        } else if (!side.mustBeDecoded(entry.get())) {
-            byte[] value = entry.get().value(Integer.MAX_VALUE);
+        } else if (!side.mustBeDecoded()) {
+            byte[] value = side.entry().get().value(Integer.MAX_VALUE);
             return Text.ofUtf8(value)
                     .map(text -> List.of(text.split("\n", -1)))
                     .orElseGet(
                             () -> List.of("<" + Text.count(value.length, "byte") + " of binary data, " + word + ">"));
         }
-        return gaps.note(side.read(entry.get()))
+        return side.object(gaps)
                 .map(object -> YamlText.of(formOf(object, other, word)).lines().toList())
                 .orElse(List.of("<cannot be read, " + word + ">"));
     }
 
-    private JsonNode formOf(StoredObject object, ClusterState other, String word) {
+    private JsonNode formOf(StoredObject object, Side other, String word) {
         ObjectNode form = comparison.formOf(object);
-        if (showsSecrets || !object.isSecret()) {
-            return form;
-        }
-        Optional<StoredObject> theirs =
-                other.keys().find(object.key()).map(other::read).flatMap(gaps::note);
-        return SecretValues.masked(form, theirs.orElse(object).tree(), word);
+        return showsSecrets || !object.isSecret()
+                ? form
+                : SecretValues.masked(form, other.object(gaps).orElse(object).tree(), word);
     }
 }

@@ -54,13 +54,22 @@ public final class ChangeSearch {
     /**
      * One write or deletion of a key.
      *
-     * @param late whether it was committed at some unknown time before it arrived
+     * @param time when it arrived
+     * @param earliest when it may have been committed, which is before that if it arrived late
      */
-    public record Change(long revision, Instant time, boolean late, StoreId store, Revision.Effect effect) {
+    public record Change(long revision, Instant time, Instant earliest, StoreId store, Revision.Effect effect) {
+        public boolean late() {
+            return earliest.isBefore(time);
+        }
+
         /** For keeping. It no longer tells a write from a deletion. */
         public Change withoutValue() {
             return new Change(
-                    revision, time, late, store, new Revision.Effect(effect.key(), Optional.empty(), effect.version()));
+                    revision,
+                    time,
+                    earliest,
+                    store,
+                    new Revision.Effect(effect.key(), Optional.empty(), effect.version()));
         }
     }
 
@@ -160,6 +169,14 @@ public final class ChangeSearch {
                 .orElse(true);
     }
 
+    /** The stretches of time of which it has every change, oldest first. */
+    public List<Reach> reaches() {
+        return Reach.of(
+                Span.longestOf(
+                        spans.stream().filter(span -> span.base().isGood()).toList()),
+                span -> !span.end().plus(lagOf(span)).isBefore(until));
+    }
+
     /** What could not be listed or read, and so may hold more. There is one for each store at most. */
     public List<Failure> failures() {
         return List.copyOf(failures.values());
@@ -218,8 +235,12 @@ public final class ChangeSearch {
         return effects.isEmpty() || !seen.add(Map.entry(revision.number(), revision.digest()))
                 ? Stream.empty()
                 : effects.stream()
-                        .map(effect ->
-                                new Change(revision.number(), arrival.time(), before.isLate(arrival), store, effect));
+                        .map(effect -> new Change(
+                                revision.number(),
+                                arrival.time(),
+                                before.isLate(arrival) ? before.until() : arrival.time(),
+                                store,
+                                effect));
     }
 
     /** Returns whether the file could be read, and was sound. */

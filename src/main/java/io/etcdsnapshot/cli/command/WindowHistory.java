@@ -1,0 +1,99 @@
+package io.etcdsnapshot.cli.command;
+
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.cli.option.WindowOptions;
+import io.etcdsnapshot.cli.output.Screen;
+import io.etcdsnapshot.cli.output.TimelineReport;
+import io.etcdsnapshot.cli.output.UnifiedDiff;
+import io.etcdsnapshot.inspect.ChangeScope;
+import io.etcdsnapshot.inspect.Gaps;
+import io.etcdsnapshot.inspect.JournalReader;
+import io.etcdsnapshot.inspect.Snapshots;
+import io.etcdsnapshot.inspect.Timeline;
+import io.etcdsnapshot.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The part of {@code history} that lists the changes in a window, and says how well each part of that is known. */
+record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, WindowOptions.Window window) {
+    Conclusion run(boolean showsLines, boolean showsSecrets) {
+        var gaps = new Gaps();
+        Timeline.Result result;
+        List<Failure> failures;
+        long count;
+        try (JournalReader journal = call.wiring().journalReader(snapshots);
+                Screen screen = call.screen()) {
+            var report = new TimelineReport(
+                    screen,
+                    call.shared().format(),
+                    showsLines
+                            ? Optional.of(new UnifiedDiff(scope.comparison(), showsSecrets, gaps))
+                            : Optional.empty());
+            result = new Timeline(snapshots, journal, scope, gaps, report::add).run(window.from(), window.to());
+            failures = ObjectCommand.failuresIn(gaps, troubleIn(result));
+            report.end(window.from(), window.to(), result.parts(), failures);
+            count = report.count();
+        }
+        ObjectCommand.warnOfOmissions(gaps, call);
+        warnOfCoarseParts(result.parts());
+        List<Timeline.Part> known = knownParts(result);
+        if (!known.isEmpty()) {
+            if (!result.matched() && !scope.isByName()) {
+                call.console()
+                        .warn("There was nothing of what was asked for. Check the namespace, the kind or the prefix.");
+            }
+            call.console()
+                    .info("From " + known.getFirst().from() + " to "
+                            + known.getLast().to() + ": " + Text.count(count, "change")
+                            + (failures.isEmpty() ? "." : " that can be seen."));
+        }
+        return Conclusion.of(failures, !known.isEmpty() && (result.matched() || !scope.isByName()));
+    }
+
+    private static List<Timeline.Part> knownParts(Timeline.Result result) {
+        return result.parts().stream()
+                .filter(part -> part.source() != Timeline.Source.NONE)
+                .toList();
+    }
+
+    private List<Failure> troubleIn(Timeline.Result result) {
+        var trouble = new ArrayList<>(result.failures());
+        result.parts().stream()
+                .filter(part -> part.source() == Timeline.Source.NONE)
+                .map(this::unknown)
+                .forEach(trouble::add);
+        if (scope.isByName() && !result.matched() && !knownParts(result).isEmpty()) {
+            trouble.add(Failure.of("nothing of that name existed in the window", "check the name and the namespace"));
+        }
+        return trouble;
+    }
+
+    private Failure unknown(Timeline.Part part) {
+        return Failure.of(
+                "nothing tells what changed between " + part.from() + " and " + part.to(),
+                part.to().equals(window.to())
+                        ? "`etcd-snapshot save` takes a snapshot to compare with, and `etcd-snapshot status` shows what there is"
+                        : "`etcd-snapshot status` shows what the snapshots and the journal hold");
+    }
+
+    private void warnOfCoarseParts(List<Timeline.Part> parts) {
+        List<Timeline.Part> coarse = parts.stream()
+                .filter(part -> part.source() == Timeline.Source.SNAPSHOTS)
+                .toList();
+        coarse.stream()
+                .map(part -> Duration.between(part.from(), part.to()))
+                .max(Comparator.naturalOrder())
+                .ifPresent(
+                        longest -> call.console()
+                                .warn(
+                                        "Where no journal covers the time between "
+                                                + coarse.getFirst().from() + " and "
+                                                + coarse.getLast().to()
+                                                + ", this compares states that are up to " + Text.duration(longest)
+                                                + " apart. A time marked <= is that of the later state,"
+                                                + " so the change may be that much older, even than the window. What came and went between two states is missed."));
+    }
+}
