@@ -58,6 +58,16 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: "No save has run on {{ $labels.instance }} within max-age"
+  - alert: EtcdSnapshotEtcdNearlyFull
+    expr: max without (store, name) (etcd_snapshot_etcd_size_bytes / etcd_snapshot_etcd_quota_bytes) >= 0.8
+    labels: {severity: warning}
+    annotations:
+      summary: "etcd on {{ $labels.instance }} is near its quota; run etcd-snapshot doctor"
+  - alert: EtcdSnapshotEtcdFull
+    expr: max without (store, name) (etcd_snapshot_etcd_nospace) == 1
+    labels: {severity: critical}
+    annotations:
+      summary: "etcd on {{ $labels.instance }} has reached its quota and takes no writes; run etcd-snapshot doctor"
 
   # The stores hear of an idle cluster only every five minutes. Without a journal, there are no such samples.
   - alert: EtcdSnapshotJournalBehind

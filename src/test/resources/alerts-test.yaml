@@ -89,6 +89,12 @@ tests:
   - {series: 'etcd_snapshot_save_errors{instance="a",store="s3"}', values: 1x24}
   - {series: 'etcd_snapshot_save_success{instance="b",store="local"}', values: 1x24}
   - {series: 'etcd_snapshot_save_errors{instance="b",store="local"}', values: 1x24}
+  - {series: 'etcd_snapshot_etcd_size_bytes{instance="a",store="local"}', values: 90x24}
+  - {series: 'etcd_snapshot_etcd_quota_bytes{instance="a",store="local"}', values: 100x24}
+  - {series: 'etcd_snapshot_etcd_nospace{instance="a",store="local"}', values: 0x24}
+  - {series: 'etcd_snapshot_etcd_size_bytes{instance="b",store="local"}', values: 50x24}
+  - {series: 'etcd_snapshot_etcd_quota_bytes{instance="b",store="local"}', values: 100x24}
+  - {series: 'etcd_snapshot_etcd_nospace{instance="b",store="local"}', values: 1x24}
   - {series: 'etcd_snapshot_verify_success{instance="a",store="nas"}', values: 0x24}
   - {series: 'etcd_snapshot_drill_success{instance="a",store="nas"}', values: 0x24}
   - {series: 'etcd_snapshot_journal_lag_seconds{instance="a",store="local"}', values: 601x24}
@@ -104,6 +110,8 @@ tests:
     - {labels: '{alertname="EtcdSnapshotBadCopies",instance="a",store="local"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotSaveFailed",instance="a",store="s3"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotSaveIncomplete",instance="b"}', value: 1}
+    - {labels: '{alertname="EtcdSnapshotEtcdNearlyFull",instance="a"}', value: 1}
+    - {labels: '{alertname="EtcdSnapshotEtcdFull",instance="b"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotVerifyFailed",instance="a",store="nas"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotDrillFailed",instance="a",store="nas"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotJournalBehind",instance="a",store="local"}', value: 1}

@@ -2,11 +2,13 @@ package io.etcdsnapshot.config;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.Datastore;
 import io.etcdsnapshot.database.SnapshotSource;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.kine.KineSource;
 import io.etcdsnapshot.kine.SqliteFiles;
 import io.etcdsnapshot.scratch.ScratchSpace;
@@ -81,6 +83,23 @@ public record NodeDatastore(
     /** Whether it is this node's own, found without being told. */
     public boolean isDiscovered() {
         return settings.isDiscovered();
+    }
+
+    /** A server's etcd may keep its metrics from its clients, so its own settings come first. */
+    public Fullness fullnessOf(EtcdConnection member) {
+        Optional<String> configured = isDiscovered() ? settings.distribution().etcdQuota() : Optional.empty();
+        return new Fullness(
+                member.status().databaseSize(),
+                member.status().revision(),
+                configured.flatMap(Fullness::quotaOf).or(member::quota),
+                member.alarms().contains(Alarm.NOSPACE));
+    }
+
+    /** Empty on SQLite, which has no quota, and if etcd does not answer. */
+    public Optional<Fullness> fullness() {
+        return settings.sqlite().isPresent()
+                ? Optional.empty()
+                : reporter.attempt("etcd's quota", () -> etcd.use(this::fullnessOf));
     }
 
     /** A file needs no server. */

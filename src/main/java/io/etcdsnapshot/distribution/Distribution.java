@@ -115,6 +115,11 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
      */
     Optional<LocalEtcd> discoverEtcd(boolean required);
 
+    /** The {@code --quota-backend-bytes} of this node's etcd, which is empty if that has none. It is absent if we cannot tell. */
+    default Optional<String> etcdQuota() {
+        return Optional.empty();
+    }
+
     /** Present if the server keeps its data there, and so has no etcd. That can change at any of its starts. */
     default Optional<SqliteFiles> sqlite() {
         return Optional.empty();

@@ -61,6 +61,11 @@ public record Kubeadm(
         return manifest().flatMap(KubeadmManifest::identity);
     }
 
+    @Override
+    public Optional<String> etcdQuota() {
+        return manifest().map(KubeadmManifest::quota);
+    }
+
     public Optional<KubeadmManifest> manifest() {
         return KubeadmManifest.read(manifests().findEtcd(), host);
     }

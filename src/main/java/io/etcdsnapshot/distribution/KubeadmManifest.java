@@ -72,6 +72,11 @@ public final class KubeadmManifest {
                                 name.unknown().isEmpty() && urls.unknown().isEmpty())));
     }
 
+    /** Empty if it sets none. */
+    String quota() {
+        return pod.flag("quota-backend-bytes").map(Value::text).orElse("");
+    }
+
     /** The tag of its image, such as {@code 3.5.16-0}, or nothing. */
     public String imageTag() {
         String name = pod.image().replaceFirst("@.*", "").replaceFirst(".*/", "");

@@ -124,6 +124,14 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
     }
 
     @Override
+    public Optional<String> etcdQuota() {
+        return data.etcdSettingIfReadable("listen-client-urls")
+                .map(_ -> data.etcdSettingIfReadable("quota-backend-bytes")
+                        .map(Setting::value)
+                        .orElse(""));
+    }
+
+    @Override
     public Optional<SqliteFiles> sqlite() {
         return new Readiness(distro, data, config).isOnSqlite() ? Optional.of(data.sqlite()) : Optional.empty();
     }

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.doctor;
 
+import static java.util.stream.Collectors.joining;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
@@ -10,6 +12,7 @@ import io.etcdsnapshot.distribution.DataDir;
 import io.etcdsnapshot.distribution.RancherServer;
 import io.etcdsnapshot.etcd.Attendance;
 import io.etcdsnapshot.etcd.Endpoint;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.etcd.MemberStatus;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.Member;
@@ -27,7 +30,8 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
             MemberStatus status,
             Attempt<List<Member>> members,
             Attempt<List<Alarm>> alarms,
-            Attempt<Attendance> attendance) {}
+            Attempt<Attendance> attendance,
+            Attempt<Fullness> fullness) {}
 
     /** The findings, and what etcd told that other checks need. */
     record Report(List<Finding> findings, Optional<Long> databaseSize, List<Member> members) {}
@@ -50,7 +54,8 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
                 .orElse(List.of());
         List<Finding> findings = List.of(
                 Finding.attempt("etcd", check -> health(check, attempt.orThrow())),
-                ifAnswered("etcd-alarms", answer, EtcdChecks::alarms),
+                ifAnswered("etcd-alarms", answer, this::alarms),
+                ifAnswered("etcd-quota", answer, this::quota),
                 Finding.attempt("certificates", new CertificateCheck(settings(), clock.instant())::run),
                 Finding.attempt("member-names", check -> memberNames(check, members)),
                 ifAnswered("peer-address", answer, this::peerAddress));
@@ -71,7 +76,8 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
                         etcd.status(),
                         Attempt.of(etcd::members),
                         Attempt.of(etcd::alarms),
-                        Attempt.of(etcd::attendance)));
+                        Attempt.of(etcd::attendance),
+                        Attempt.of(() -> datastore.fullnessOf(etcd))));
     }
 
     /** The server's directory, if its etcd is the one that we ask. */
@@ -106,11 +112,11 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
                 .orElse(Finding.ok(check, holds));
     }
 
-    private static Finding alarms(String check, Answer answer) {
+    private Finding alarms(String check, Answer answer) {
         List<Alarm> alarms = answer.alarms().orThrow();
         String cure = alarms.contains(Alarm.CORRUPT)
                 ? "replace the corrupt member, and do not trust its snapshots"
-                : "compact and defragment the database, then run `etcdctl alarm disarm`";
+                : wayToRoom(answer);
         return Finding.of(
                 check,
                 alarms.stream()
@@ -118,6 +124,30 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
                         .toList(),
                 cure,
                 "no alarm is raised");
+    }
+
+    private Finding quota(String check, Answer answer) {
+        Optional<Fullness> told = answer.fullness().value();
+        if (told.isEmpty() || (told.get().quota().isEmpty() && !told.get().isNearlyFull())) {
+            return Finding.skip(check, "etcd does not tell its quota");
+        }
+        Fullness etcd = told.get();
+        if (etcd.hasNoSpaceAlarm()) {
+            return Finding.skip(check, "etcd has already raised its alarm");
+        }
+        long quota = etcd.quota().orElse(Fullness.USUAL_QUOTA);
+        String share = "the database takes " + etcd.size() * 100 / quota + "% of "
+                + (etcd.quota().isPresent() ? "its" : "etcd's usual") + " quota of " + Text.bytes(quota);
+        return etcd.isNearlyFull()
+                ? Finding.warn(check, share + ", at which etcd takes no more writes; " + wayToRoom(answer))
+                : Finding.ok(check, share);
+    }
+
+    private String wayToRoom(Answer answer) {
+        List<String> cure = Fullness.cure(answer.status().revision());
+        return "`etcd-snapshot inspect live` shows what takes the room. To free the history, run `sudo "
+                + datastore.etcd().etcdctl() + " " + cure.getFirst() + "`, and then the same with "
+                + cure.stream().skip(1).map(words -> "`" + words + "`").collect(joining(" and "));
     }
 
     private Finding memberNames(String check, List<Member> members) {

@@ -25,9 +25,11 @@ import io.etcdsnapshot.database.ChangeSource;
 import io.etcdsnapshot.database.ClusterStanding;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.Watch;
+import io.etcdsnapshot.http.HttpProbe;
 import io.etcdsnapshot.snapshot.DatastoreKind;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.tls.Pem;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
@@ -176,6 +178,16 @@ public final class EtcdConnection implements ChangeSource, AutoCloseable {
 
     public MemberStatus status() {
         return status;
+    }
+
+    /** Empty unless it serves its metrics to its clients. */
+    public Optional<Long> quota() {
+        EtcdAccess.Tls tls = access.tls();
+        return HttpProbe.get(
+                        endpoint + "/metrics",
+                        tls.ca().map(Pem::certificates).orElse(List.of()),
+                        tls.identity().map(EtcdAccess.Identity::read))
+                .flatMap(answer -> Fullness.quotaIn(answer.body()));
     }
 
     public List<Member> members() {

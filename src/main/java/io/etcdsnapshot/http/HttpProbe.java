@@ -1,5 +1,7 @@
 package io.etcdsnapshot.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.tls.ClientIdentity;
 import io.etcdsnapshot.tls.Trust;
@@ -17,7 +19,8 @@ import javax.net.ssl.HttpsURLConnection;
 public final class HttpProbe {
     private static final int LIMIT_MILLIS = 2000;
 
-    public record Answer(int status, Map<String, List<String>> headers) {
+    /** @param body its first mebibyte, if the status is 200 */
+    public record Answer(int status, Map<String, List<String>> headers, String body) {
         public Optional<String> header(String name) {
             return headers.entrySet().stream()
                     .filter(header -> name.equalsIgnoreCase(header.getKey()))
@@ -39,7 +42,9 @@ public final class HttpProbe {
             connection.setConnectTimeout(LIMIT_MILLIS);
             connection.setReadTimeout(LIMIT_MILLIS);
             try {
-                return Optional.of(new Answer(connection.getResponseCode(), connection.getHeaderFields()));
+                int status = connection.getResponseCode();
+                byte[] body = status == 200 ? connection.getInputStream().readNBytes(1 << 20) : new byte[0];
+                return Optional.of(new Answer(status, connection.getHeaderFields(), new String(body, UTF_8)));
             } finally {
                 connection.disconnect();
             }

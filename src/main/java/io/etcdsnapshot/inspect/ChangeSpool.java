@@ -24,7 +24,7 @@ final class ChangeSpool implements AutoCloseable {
     private final ScratchFile file;
     private final List<Held> newestFirst = new ArrayList<>();
     private long size;
-    private int count;
+
     private @Nullable FileChannel reading;
 
     ChangeSpool(ScratchFile file) {
@@ -33,11 +33,7 @@ final class ChangeSpool implements AutoCloseable {
 
     /** Takes a change's value. The change itself is added once its turn has come. */
     Held hold(ChangeSearch.Change change) {
-        if (++count > MOST_CHANGES) {
-            throw Failure.usage(
-                    "the window has more than " + MOST_CHANGES + " writes",
-                    "narrow it with --from and --to, a namespace or a kind");
-        }
+
         byte[] row = change.effect().value().map(Entry::row).orElse(new byte[0]);
         file.write(row, 0, row.length);
         size += row.length;
@@ -45,6 +41,11 @@ final class ChangeSpool implements AutoCloseable {
     }
 
     boolean add(Held held) {
+        if (newestFirst.size() == MOST_CHANGES) {
+            throw Failure.usage(
+                    "the window has more than " + MOST_CHANGES + " writes",
+                    "narrow it with --from and --to, a namespace or a kind");
+        }
         return newestFirst.add(held);
     }
 

@@ -15,6 +15,7 @@ import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.ObjectReader;
 import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.kube.object.Undecodable;
 import io.etcdsnapshot.read.OpenSnapshot;
 import java.util.List;
 import java.util.Optional;
@@ -131,6 +132,19 @@ public final class ClusterState implements AutoCloseable {
 
     public Reading read(Entry entry) {
         return reader.read(entry, objectAt(entry.key()).map(kinds::of));
+    }
+
+    /** What is left of an encrypted value once it is decrypted. */
+    public byte[] decrypted(Entry entry) throws Undecodable {
+        return reader.decrypted(entry);
+    }
+
+    /** Whether it is a Secret, or lies where one would. */
+    public boolean mayBeASecret(Entry entry) {
+        return mustBeDecoded(entry)
+                && (read(entry) instanceof StoredObject object
+                        ? object.isSecret()
+                        : StoredObject.isKeyOfASecret(entry.key(), objectAt(entry.key())));
     }
 
     public boolean has(ObjectKey key) {

@@ -18,6 +18,7 @@ import java.util.Queue;
  *
  * @param kinds the largest first; a key that is no object's counts under the start of its path
  * @param objects the largest live values
+ * @param rewritten the keys whose history is largest, each with the number of its earlier rows
  */
 public record Overview(
         OpenSnapshot snapshot,
@@ -26,7 +27,8 @@ public record Overview(
         Usage usage,
         List<Share> kinds,
         List<Share> namespaces,
-        List<Share> objects) {
+        List<Share> objects,
+        List<Share> rewritten) {
     /** What the rows of some keys take. */
     public record Share(String name, long keys, long liveBytes, long historyBytes) {
         private static final Comparator<Share> LARGEST_FIRST =
@@ -52,7 +54,8 @@ public record Overview(
                 usage,
                 largest(count.kinds.values(), top),
                 largest(count.namespaces.values(), top),
-                largest(count.objects, top));
+                largest(count.objects, top),
+                largest(count.rewritten.values(), top));
     }
 
     private static List<Share> largest(Collection<Share> shares, int top) {
@@ -67,6 +70,7 @@ public record Overview(
         private final int top;
         private final Map<String, Share> kinds = new HashMap<>();
         private final Map<String, Share> namespaces = new HashMap<>();
+        private final Map<Key, Share> rewritten = new HashMap<>();
         private final Queue<Share> objects = new PriorityQueue<>(Share.LARGEST_FIRST.reversed());
 
         Count(ClusterState state, int top) {
@@ -80,11 +84,27 @@ public record Overview(
             if (object.isPresent() && !object.get().namespace().isEmpty()) {
                 add(namespaces, object.get().namespace(), bytes, live);
             }
-            if (live && (objects.size() < top || bytes >= objects.element().bytes())) {
+            if (!live) {
+                addHistory(key, bytes);
+            } else if (objects.size() < top || bytes >= objects.element().bytes()) {
                 objects.add(new Share(key.toString(), 1, bytes, 0));
                 if (objects.size() > top) {
                     objects.remove();
                 }
+            }
+        }
+
+        /** When there are too many, the smaller half is forgotten. A key that is written all the time is never in that for long. */
+        private void addHistory(Key key, long bytes) {
+            rewritten.merge(key, new Share(key.toString(), 1, 0, bytes), Share::plus);
+            if (rewritten.size() > MOST_GROUPS) {
+                long median = rewritten.values().stream()
+                        .mapToLong(Share::bytes)
+                        .sorted()
+                        .skip(MOST_GROUPS / 2)
+                        .findFirst()
+                        .orElseThrow();
+                rewritten.values().removeIf(share -> share.bytes() <= median);
             }
         }
 

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.inspect;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Key;
 import java.util.List;
 
@@ -21,6 +22,14 @@ public sealed interface Selection permits ObjectSelection, Selection.RawKeys {
         @Override
         public boolean isByName() {
             return !prefix;
+        }
+
+        public List<Failure> missingIn(ClusterState state) {
+            return keys.stream()
+                    .filter(key -> isByName() && !state.keys().has(key))
+                    .map(key -> Failure.of(
+                            state.name() + " has no key " + key, "--prefix finds the keys that start with it"))
+                    .toList();
         }
     }
 }

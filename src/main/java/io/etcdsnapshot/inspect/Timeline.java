@@ -128,7 +128,7 @@ public final class Timeline {
                 play(spool, start, from, to);
             }
             matched = matched || start.keys().hasAny(selected);
-            parts.add(new Part(Source.JOURNAL, from, Collections.max(List.of(from, to))));
+            parts.add(new Part(Source.JOURNAL, Collections.min(List.of(from, to)), to));
         }
     }
 

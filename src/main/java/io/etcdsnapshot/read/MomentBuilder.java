@@ -10,6 +10,7 @@ import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.Replay;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.format.Damaged;
 import io.etcdsnapshot.format.NoIdentity;
@@ -28,8 +29,6 @@ import java.util.Optional;
 
 /** Makes an ordinary snapshot of a moment, and checks it as it would a stored one. */
 record MomentBuilder(CopyChecker checker) {
-    /** etcd raises its NOSPACE alarm above this, unless it is given another quota. */
-    private static final long USUAL_QUOTA = 2L << 30;
 
     /** The file gets bad bytes unless the result is intact. */
     Verification build(Moment moment, ScratchFile into) {
@@ -64,7 +63,7 @@ record MomentBuilder(CopyChecker checker) {
                         copyOf(moment, reached, file.size() + Checksum.LENGTH),
                         base.summary().origin());
             });
-            if (baseSize <= USUAL_QUOTA && into.size() > USUAL_QUOTA) {
+            if (baseSize <= Fullness.USUAL_QUOTA && into.size() > Fullness.USUAL_QUOTA) {
                 checker.reporter()
                         .warn(
                                 "With its history, this moment takes " + Text.bytes(into.size())

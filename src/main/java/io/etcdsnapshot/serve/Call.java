@@ -14,7 +14,6 @@ import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URLDecoder;
-import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -137,9 +136,7 @@ final class Call {
     private static String warning(String text) {
         String ascii = text.chars()
                 .limit(LONGEST_WARNING)
-                .mapToObj(c -> c >= ' ' && c <= '~'
-                        ? Character.toString(c)
-                        : "\\u" + HexFormat.of().toHexDigits((char) c))
+                .mapToObj(c -> c >= ' ' && c <= '~' ? Character.toString(c) : Text.spelledOut((char) c))
                 .collect(joining());
         return "299 - \"" + ascii.replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
     }

@@ -25,7 +25,6 @@ import java.math.BigDecimal;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -251,7 +250,7 @@ public final class Json {
     private static String escaped(String text) {
         String escaped = text;
         for (char c : new char[] {'<', '>', '&', 0x2028, 0x2029}) {
-            escaped = escaped.replace(String.valueOf(c), "\\u" + HexFormat.of().toHexDigits(c));
+            escaped = escaped.replace(String.valueOf(c), Text.spelledOut(c));
         }
         return escaped;
     }

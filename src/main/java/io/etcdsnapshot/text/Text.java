@@ -61,6 +61,8 @@ public final class Text {
                 default -> {
                     if (Character.isISOControl(c)) {
                         out.append("\\x").append(HexFormat.of().toHexDigits((byte) c));
+                    } else if (misleads(c)) {
+                        out.append(spelledOut(c));
                     } else {
                         out.append(c);
                     }
@@ -68,6 +70,33 @@ public final class Text {
             }
         }
         return out.toString();
+    }
+
+    /** For whole lines on a terminal, such as of JSON, which have had ASCII's control characters dealt with but no others. */
+    public static String withoutHiddenMarks(String text) {
+        var out = new StringBuilder(text.length());
+        text.chars().forEach(c -> {
+            if (misleads((char) c)) {
+                out.append(spelledOut((char) c));
+            } else {
+                out.append((char) c);
+            }
+        });
+        return out.toString();
+    }
+
+    /** Those that turn the text behind them round, or take no room. The two joiners are part of many a script's spelling. */
+    private static boolean misleads(char c) {
+        return c > '~'
+                && switch (Character.getType(c)) {
+                    case Character.CONTROL, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
+                    case Character.FORMAT -> c != 0x200c && c != 0x200d;
+                    default -> false;
+                };
+    }
+
+    public static String spelledOut(char c) {
+        return "\\u" + HexFormat.of().toHexDigits(c);
     }
 
     /** Empty unless the bytes are UTF-8 throughout. */

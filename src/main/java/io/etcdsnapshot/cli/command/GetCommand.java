@@ -9,6 +9,7 @@ import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.SelectionOptions;
 import io.etcdsnapshot.cli.option.ViewOptions;
 import io.etcdsnapshot.cli.output.ObjectPrinter;
+import io.etcdsnapshot.cli.output.OutputFormat;
 import io.etcdsnapshot.cli.output.RawPrinter;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
@@ -38,6 +39,7 @@ import picocli.CommandLine.Parameters;
                 """,
         footer = {
             "sudo etcd-snapshot get latest all -n shop",
+            "sudo etcd-snapshot get latest@14:00 pods -n shop -o wide",
             "sudo etcd-snapshot get latest secret db -n shop -o yaml",
             "sudo etcd-snapshot get latest deploy,sts -A --selector app=web -o name",
             "etcd-snapshot get ./snapshot.db /config/ --prefix"
@@ -55,6 +57,12 @@ public final class GetCommand extends ObjectCommand {
     @Option(names = "--show-managed-fields", description = "Keep each object's managedFields in YAML and JSON.")
     @Source(file = InFile.NEVER)
     private boolean managedFields;
+
+    @Option(
+            names = "--raw",
+            description = "Print the bytes of one object or key, decrypted but not decoded, and nothing else.")
+    @Source(file = InFile.NEVER)
+    private boolean raw;
 
     @Parameters(paramLabel = "SNAPSHOT KIND [NAME...]")
     private List<String> operands = List.of();
@@ -80,6 +88,9 @@ public final class GetCommand extends ObjectCommand {
         Selection wanted = view.rawKeys(words, namespace, selection)
                 .map(Selection.class::cast)
                 .orElseGet(() -> selection.objects(words, namespace));
+        if (raw && (!wanted.isByName() || call.shared().format() != OutputFormat.TABLE)) {
+            throw Failure.usage("--raw prints one value as it is", "name one object or one /key, and leave out -o");
+        }
         try (ClusterState state = snapshots(call).openOrLive(operands.getFirst(), wanted::mayHold)) {
             if (operands.getFirst().equals("latest")) {
                 call.console()
@@ -88,6 +99,7 @@ public final class GetCommand extends ObjectCommand {
             }
             var gaps = new Gaps();
             Printed printed = switch (wanted) {
+                case Selection one when raw -> printBytes(one, state, gaps, call);
                 case ObjectSelection objects -> print(objects, state, gaps, call);
                 case Selection.RawKeys keys -> print(keys, state, gaps, call);
             };
@@ -133,16 +145,30 @@ public final class GetCommand extends ObjectCommand {
         if (entries.isEmpty() && keys.prefix()) {
             call.console().info("No keys found.");
         }
-        List<Failure> missing = keys.keys().stream()
-                .filter(key -> keys.isByName() && !state.keys().has(key))
-                .map(key -> Failure.of(
-                        state.snapshot().name() + " has no key " + key, "--prefix finds the keys that start with it"))
-                .toList();
+
         try (Screen screen = call.screen()) {
             var printer =
                     new RawPrinter(screen, state, new ObjectPrinter.Shown(view.showsSecrets(), managedFields), gaps);
             printer.print(entries, call.shared().format());
-            return new Printed(entries.size() - gaps.unreadable().size(), printer.hasMaskedSecrets(), missing);
+            return new Printed(
+                    entries.size() - gaps.unreadable().size(), printer.hasMaskedSecrets(), keys.missingIn(state));
         }
+    }
+
+    private Printed printBytes(Selection wanted, ClusterState state, Gaps gaps, Invocation call) {
+        Found found = switch (wanted) {
+            case ObjectSelection objects -> Found.in(state, objects);
+            case Selection.RawKeys keys -> new Found(List.of(), state.keys().sorted(_ -> true), keys.missingIn(state));
+        };
+        if (found.items().size() + found.missing().size() > 1) {
+            throw Failure.usage("--raw prints one value as it is", "name one object or one /key");
+        }
+        try (Screen screen = call.screen()) {
+            found.items()
+                    .forEach(
+                            new RawPrinter(screen, state, new ObjectPrinter.Shown(view.showsSecrets(), true), gaps)
+                                    ::printBytes);
+        }
+        return new Printed(found.items().size(), false, found.missing());
     }
 }

@@ -15,6 +15,7 @@ import io.etcdsnapshot.cli.output.Gauges;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RetentionSettings;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.GoValues;
 import java.util.EnumSet;
@@ -110,7 +111,9 @@ public final class SaveCommand extends MonitoredCommand {
         List<StoreId> stores = call.wiring().storeIds(store.toChange());
         var retention = new Lazy<>(() -> call.retention(keep));
         Outcome outcome = metrics.around(() -> save(call, retention), () -> Gauges.ofSave(stores, Optional.empty()));
-        Optional<Failure> unwritten = metrics.write(Gauges.ofSave(stores, Optional.of(outcome)));
+        Optional<Fullness> fullness = metrics.isWanted() ? call.wiring().fullness() : Optional.empty();
+        Optional<Failure> unwritten =
+                metrics.write(Gauges.ofSave(stores, Optional.of(outcome)).and(Gauges.ofFullness(stores, fullness)));
         if (monitoring.isScheduled()) {
             followUp = Optional.of(() -> call.wiring().catchUp(retention.get()).after(outcome));
         }

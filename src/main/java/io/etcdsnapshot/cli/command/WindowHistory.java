@@ -10,8 +10,10 @@ import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.inspect.Timeline;
+import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -44,6 +46,12 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
             if (!result.matched() && !scope.isByName()) {
                 call.console()
                         .warn("There was nothing of what was asked for. Check the namespace, the kind or the prefix.");
+            }
+            Instant heard = result.parts().getLast().to();
+            if (heard.plus(Period.EXACT_WITHIN).isBefore(window.to())) {
+                call.console()
+                        .warn("The journal was last heard from at " + heard
+                                + ". If it has stopped, later changes are missing.");
             }
             call.console()
                     .info("From " + known.getFirst().from() + " to "

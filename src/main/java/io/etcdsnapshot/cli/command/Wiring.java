@@ -41,6 +41,7 @@ import io.etcdsnapshot.doctor.StoreChecks;
 import io.etcdsnapshot.drill.Drill;
 import io.etcdsnapshot.etcd.EtcdClient;
 import io.etcdsnapshot.etcd.EtcdConnection;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.format.Identities;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.JournalReader;
@@ -166,6 +167,10 @@ public final class Wiring implements AutoCloseable {
 
     public Catalog catalog() {
         return catalog;
+    }
+
+    Optional<Fullness> fullness() {
+        return datastore().fullness();
     }
 
     Prune prune(RetentionSettings retention) {

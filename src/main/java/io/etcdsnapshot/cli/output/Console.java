@@ -133,7 +133,9 @@ public final class Console implements Reporter {
     public synchronized void print(String text) {
         say(bar.erase());
         try {
-            requireNonNullElse(logFile, stdout).write(text.getBytes(UTF_8));
+            requireNonNullElse(logFile, stdout)
+                    .write((logFile == null && terminal && isStdoutATerminal() ? Text.withoutHiddenMarks(text) : text)
+                            .getBytes(UTF_8));
         } catch (IOException e) {
             // A reader such as `head` may leave when it has seen enough.
             if (!Symptom.BROKEN_PIPE.shows(e)) {

@@ -9,6 +9,7 @@ import io.etcdsnapshot.check.Freshness;
 import io.etcdsnapshot.check.Verify;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.drill.DrillResult;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.journal.read.ChainCheck;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.snapshot.Copy;
@@ -108,6 +109,23 @@ public final class Gauges {
                         store -> copy.apply(store).map(Copy::size).orElse(0L))
                 .start("save_timestamp_seconds", "When the last save began.")
                 .duration("save_duration_seconds");
+    }
+
+    /** Each store has the same samples, and none if etcd has not told. */
+    public static Metrics<?> ofFullness(List<StoreId> stores, Optional<Fullness> etcd) {
+        return new Metrics<>(etcd.isPresent() ? stores : List.of(), store -> store)
+                .ifKnown(
+                        "etcd_size_bytes",
+                        "The size of etcd's database at the last save.",
+                        _ -> etcd.map(Fullness::size))
+                .ifKnown(
+                        "etcd_quota_bytes",
+                        "The size at which etcd takes no more writes.",
+                        _ -> etcd.flatMap(Fullness::quota))
+                .whether(
+                        "etcd_nospace",
+                        "Whether etcd had raised its NOSPACE alarm.",
+                        _ -> etcd.filter(Fullness::hasNoSpaceAlarm).isPresent());
     }
 
     public static Metrics<?> ofVerify(List<StoreId> stores, Verify.Result result) {

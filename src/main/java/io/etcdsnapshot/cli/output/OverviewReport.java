@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.database.Alarm;
 import io.etcdsnapshot.database.DatabaseHead;
 import io.etcdsnapshot.database.Usage;
+import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.inspect.Overview;
 import io.etcdsnapshot.inspect.Overview.Share;
 import io.etcdsnapshot.read.OpenSnapshot;
@@ -39,18 +40,30 @@ public record OverviewReport(Screen screen, Overview overview) {
         section(
                 List.of(kubernetes ? "OBJECT" : "KEY", "SIZE"),
                 overview.objects().stream().map(object -> List.of(object.name(), Text.bytes(object.bytes()))));
-        if (usage.history() > usage.total() / 3) {
-            screen.print("\nHistory is old values and deletions. A compaction turns it into free pages.\n");
-        }
-        if (usage.free() > usage.total() / 3) {
-            screen.print("\nFree pages are copied into every snapshot until `etcdctl defrag` gives them back.\n");
+        section(
+                List.of("MOST REWRITTEN", "VERSIONS", "HISTORY"),
+                overview.rewritten().stream()
+                        .map(key -> List.of(key.name(), String.valueOf(key.keys()), Text.bytes(key.historyBytes()))));
+        advise(usage);
+    }
+
+    private void advise(Usage usage) {
+        List<String> cure = Fullness.cure(overview.snapshot().head().revision());
+        boolean isFull = overview.snapshot().head().alarms().contains(Alarm.NOSPACE);
+        if (isFull || usage.history() > usage.total() / 3) {
+            screen.print(
+                    "\nHistory is old values and deletions. A compaction turns it into free pages, and a defragmentation gives those back:\n");
+            cure.stream().limit(isFull ? 3 : 2).forEach(words -> screen.print("  etcdctl " + words + "\n"));
+        } else if (usage.free() > usage.total() / 3) {
+            screen.print("\nFree pages are copied into every snapshot until `etcdctl " + cure.get(1)
+                    + "` gives them back.\n");
         }
     }
 
     private void facts() {
         OpenSnapshot snapshot = overview.snapshot();
         DatabaseHead head = snapshot.head();
-        fact("Snapshot", snapshot.copy().map(Copy::location).orElse(""));
+        fact("Snapshot", snapshot.copy().map(Copy::location).orElse(snapshot.name()));
         snapshot.copy().flatMap(copy -> copy.name().time()).ifPresent(time -> fact("Taken", time.toString()));
         fact("Size", Text.bytes(overview.usage().total()));
         fact("Revision", head.revision() + (head.compacted() > 0 ? ", compacted up to " + head.compacted() : ""));
@@ -152,6 +165,14 @@ public record OverviewReport(Screen screen, Overview overview) {
                 Json.array(
                         overview.objects(),
                         object -> Json.object().put("key", object.name()).put("bytes", object.bytes())));
+        json.set(
+                "rewritten",
+                Json.array(
+                        overview.rewritten(),
+                        key -> Json.object()
+                                .put("key", key.name())
+                                .put("versions", key.keys())
+                                .put("historyBytes", key.historyBytes())));
         return Results.withErrors(json, snapshot.unlisted());
     }
 

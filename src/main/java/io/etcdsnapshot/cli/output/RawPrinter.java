@@ -4,10 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.base.Causes;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.Gaps;
+import io.etcdsnapshot.kube.object.EncryptionConfig;
+import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.kube.object.Undecodable;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.Base64;
@@ -41,6 +46,28 @@ public final class RawPrinter {
                 entries.forEach(entry -> list.add(tree(entry)));
                 list.end();
             }
+        }
+    }
+
+    /** The value's bytes and nothing else. Those that cannot be decrypted are printed as they are stored. */
+    public void printBytes(Entry entry) {
+        if (!shown.secrets() && state.mayBeASecret(entry)) {
+            throw Failure.usage(entry.key() + " holds a Secret, whose bytes cannot be masked", "add --show-secrets");
+        }
+        byte[] value = plainOrStored(entry);
+        if (screen.isTerminal()) {
+            new String(value, UTF_8).lines().forEach(screen::line);
+        } else {
+            screen.write(out -> out.write(value));
+        }
+    }
+
+    private byte[] plainOrStored(Entry entry) {
+        try {
+            return EncryptionConfig.Mark.isOn(entry) ? state.decrypted(entry) : entry.value(Integer.MAX_VALUE);
+        } catch (Undecodable e) {
+            var _ = gaps.note(new Reading.Unreadable(entry.key(), e.reason(), Causes.message(e)));
+            return entry.value(Integer.MAX_VALUE);
         }
     }
 

@@ -61,7 +61,7 @@ public final class Screen implements AutoCloseable {
     }
 
     public void print(String text) {
-        write(stream -> stream.write(text.getBytes(UTF_8)));
+        write(stream -> stream.write((terminal ? Text.withoutHiddenMarks(text) : text).getBytes(UTF_8)));
     }
 
     /** A line that may quote anyone's text. */

@@ -33,11 +33,16 @@ public record ObjectReader(Keyring keyring, KeyPrefix prefix) {
         }
     }
 
-    private StoredObject decode(Entry entry, Optional<Kind> kind) throws Undecodable {
+    /** The value as an API server encoded it, before it encrypted that. */
+    public byte[] decrypted(Entry entry) throws Undecodable {
         if (entry.size() > LARGEST) {
             throw new Undecodable(Undecodable.Reason.UNKNOWN, "it is past the limit of " + Text.bytes(LARGEST));
         }
-        byte[] plain = keyring.decrypt(entry.key(), entry.value(LARGEST));
+        return keyring.decrypt(entry.key(), entry.value(LARGEST));
+    }
+
+    private StoredObject decode(Entry entry, Optional<Kind> kind) throws Undecodable {
+        byte[] plain = decrypted(entry);
         Protobuf.Decoded decoded = Encoding.of(plain)
                 .orElseThrow(() -> Undecodable.damaged("it is neither protobuf, JSON nor CBOR"))
                 .decode(plain);

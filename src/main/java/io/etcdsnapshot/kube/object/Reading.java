@@ -15,7 +15,7 @@ public sealed interface Reading permits StoredObject, Reading.Unreadable {
                             "name the API server's file of that time with --encryption-config, or on k3s and RKE2 give the server token with --etcd-token";
                         case KMS ->
                             "run this with sudo on a node where that plugin runs; one of KMS v1 serves only a restored cluster";
-                        case UNKNOWN -> "a later release of etcd-snapshot may know it";
+                        case UNKNOWN -> "`etcd-snapshot get --raw` prints its bytes, and a later release may know it";
                         case DAMAGED -> "try another snapshot";
                     });
         }

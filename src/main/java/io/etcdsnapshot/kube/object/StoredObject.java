@@ -37,9 +37,12 @@ public record StoredObject(
 
     /** Its key counts too, so that no damage to its type can give its values away, even under a prefix that is unknown. */
     public boolean isSecret() {
-        return (apiVersion().equals("v1") && tree.path("kind").asText().equals("Secret"))
-                || at.map(known -> known.directory().equals("secrets"))
-                        .orElseGet(() -> key.toString().contains("/secrets/"));
+        return (apiVersion().equals("v1") && tree.path("kind").asText().equals("Secret")) || isKeyOfASecret(key, at);
+    }
+
+    public static boolean isKeyOfASecret(Key key, Optional<ObjectKey> at) {
+        return at.map(known -> known.directory().equals("secrets"))
+                .orElseGet(() -> key.toString().contains("/secrets/"));
     }
 
     /** Words for the fields that the tree lacks, to follow "it has". */
