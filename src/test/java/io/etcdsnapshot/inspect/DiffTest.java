@@ -1,10 +1,14 @@
 package io.etcdsnapshot.inspect;
 
-import static io.etcdsnapshot.inspect.Desk.with;
+import static io.etcdsnapshot.testbed.Desk.with;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.difflib.UnifiedDiffUtils;
+import com.github.difflib.patch.PatchFailedException;
 import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.Stored;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -183,5 +188,22 @@ class DiffTest {
                         .map(key ->
                                 (!old.containsKey(key) ? "added" : live.containsKey(key) ? "changed" : "removed") + key)
                         .toList());
+    }
+
+    @Test
+    void aHugeValueThatShrinksOrIsShuffledGetsAPatchThatApplies() throws PatchFailedException {
+        List<String> old =
+                IntStream.range(0, 100_000).mapToObj(i -> "line " + i).toList();
+        String a = desk.store(new BoltFile().put("/k", String.join("\n", old).getBytes(UTF_8)));
+        for (List<String> now : List.of(List.of("line 0", "new", "line 99999"), old.reversed())) {
+            String b =
+                    desk.store(new BoltFile().put("/k", String.join("\n", now).getBytes(UTF_8)));
+            List<String> patch = desk.run("diff", a, b, "--patch")
+                    .succeededCleanly()
+                    .out()
+                    .lines()
+                    .toList();
+            assertThat(UnifiedDiffUtils.parseUnifiedDiff(patch).applyTo(old)).isEqualTo(now);
+        }
     }
 }

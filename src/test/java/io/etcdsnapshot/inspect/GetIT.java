@@ -41,10 +41,7 @@ class GetIT {
 
     @BeforeAll
     static void fillAndSave() {
-        CLUSTER.apply("definitions.yaml");
-        CLUSTER.create("zoo", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: keeper}}");
-        CLUSTER.apply("kinds.yaml");
-        CLUSTER.api.create(signingRequest());
+        CLUSTER.fillWithEveryKind();
         resources = CLUSTER.api
                 .kubectl("api-resources", "--verbs=watch", "--no-headers")
                 .succeeded()
@@ -59,18 +56,6 @@ class GetIT {
             snapshot = CLUSTER.save();
             return printed.equals(CLUSTER.api.get(kinds, "-A", "--show-managed-fields"));
         });
-    }
-
-    private static String signingRequest() {
-        Path key = Programs.newDirectory().resolve("key");
-        String request = Programs.run(
-                        "openssl", "req", "-new", "-newkey", "ed25519", "-nodes", "-keyout", key, "-subj", "/CN=a")
-                .succeeded()
-                .out();
-        return """
-                {apiVersion: certificates.k8s.io/v1, kind: CertificateSigningRequest, metadata: {name: visitor},
-                 spec: {signerName: example.com/signer, usages: [client auth], request: %s}}
-                """.formatted(Base64.getEncoder().encodeToString(request.getBytes(UTF_8)));
     }
 
     private static Map<String, JsonNode> byName(JsonNode list) {

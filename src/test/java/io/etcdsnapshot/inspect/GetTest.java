@@ -1,12 +1,13 @@
 package io.etcdsnapshot.inspect;
 
-import static io.etcdsnapshot.inspect.Desk.with;
+import static io.etcdsnapshot.testbed.Desk.with;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
@@ -289,5 +290,34 @@ class GetTest {
             """)
     void recoverRefusesAnEmptySelectionBeforeItAsksAnyServer(String words, int exit, String said) {
         desk.run("recover", shop(), List.of(words.split(" "))).failed(exit, said);
+    }
+
+    @Test
+    void rawGivesTheBytesOfAKindThatCannotBeDecodedButNoSecretUnasked() {
+        byte[] future = Stored.protobuf("v9", "Pod", Stored.message().text(1, "text"));
+        String name = desk.store(Desk.cluster()
+                .put("/registry/pods/default/next", future)
+                .put(Desk.SECRET, Desk.encrypted("hunter2", 1)));
+        desk.run("get", name, "/registry/pods/default/next").failed(1, "get --raw");
+        for (String what : List.of("/registry/pods/default/next", "pod/next")) {
+            assertThat(desk.run("get", name, what, "--raw").succeededCleanly().out())
+                    .isEqualTo(new String(future, UTF_8));
+        }
+        desk.run("get", name, Desk.SECRET, "--raw").failed(2, "--show-secrets");
+        List<Object> secret = List.of("get", name, Desk.SECRET, "--raw", "--show-secrets");
+        assertThat(desk.run(secret, "--encryption-config", desk.keys())
+                        .succeededCleanly()
+                        .out())
+                .startsWith("k8s\0")
+                .contains("hunter2");
+        assertThat(desk.run(secret).failed(3, "aescbc key key1").out()).startsWith("k8s:enc:aescbc");
+        desk.run("get", name, "pods", "--raw").failed(2, "name one object");
+        desk.run("get", name, "pod/next", "secret/db", "--raw").failed(2, "name one object");
+    }
+
+    @Test
+    void aNameCannotTurnItsLineRound() {
+        String name = desk.store(with(Desk.cluster(), "Role", "roles/default/a\u202eb\u200bc", "", ""));
+        assertThat(desk.run("get", name, "roles").succeededCleanly().out()).contains("a\\u202eb\\u200bc");
     }
 }

@@ -1,9 +1,10 @@
 package io.etcdsnapshot.inspect;
 
-import static io.etcdsnapshot.inspect.Desk.with;
+import static io.etcdsnapshot.testbed.Desk.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
 import java.util.List;

@@ -1,11 +1,12 @@
 package io.etcdsnapshot.inspect;
 
-import static io.etcdsnapshot.inspect.Desk.with;
+import static io.etcdsnapshot.testbed.Desk.with;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.Stored;
 import java.util.Arrays;
 import java.util.List;
@@ -43,7 +44,10 @@ class InspectTest {
                         "etcd      3.5\n",
                         "Member    cp1 (1) https://10.0.0.1:2380",
                         "Alarm     NOSPACE",
-                        "A compaction turns it")
+                        "A compaction turns it",
+                        "etcdctl compact 23 --physical\n",
+                        "etcdctl alarm disarm")
+                .containsPattern("MOST REWRITTEN.*\n/registry/leases/kube-system/busy +19 ")
                 .doesNotContain("█");
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.journal.Script;
 import io.etcdsnapshot.testbed.BoltFile;
+import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.Stored;
 import java.nio.file.Path;
 import java.util.List;
@@ -157,8 +158,7 @@ class KeyPrefixTest {
                         "changed ConfigMap shop a data.x",
                         "removed ConfigMap shop only-1",
                         "added ConfigMap shop only-2");
-        assertThat(lines("diff", a, b, "cm", "a", "-n=shop"))
-                .contains(older.equals(TENANT) ? "+ x: \"2\"" : "changed ConfigMap shop a data.x");
+        assertThat(lines("diff", a, b, "cm", "a", "-n=shop")).contains("+ x: \"2\"");
         assertThat(lines("diff", a, b, "till", "t", "-n=shop", "--exit-code")).isEmpty();
         JsonNode history = desk.run("history", "cm", "a", "-n=shop", "-o=json")
                 .succeededCleanly()

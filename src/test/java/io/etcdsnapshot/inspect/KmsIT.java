@@ -3,6 +3,7 @@ package io.etcdsnapshot.inspect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.testbed.ApiServer;
+import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.EtcdServer;
 import io.etcdsnapshot.testbed.KmsServer;
 import io.etcdsnapshot.testbed.Programs;

@@ -39,6 +39,31 @@ public final class LiveCluster implements AutoCloseable {
         etcd.close();
     }
 
+    /** From now on, nothing changes but the API server's own lease. */
+    public void stopControllers() {
+        controllers.close();
+    }
+
+    /** One object or more of each kind that an API server stores, most of them in the namespace zoo. */
+    public void fillWithEveryKind() {
+        apply("definitions.yaml");
+        create("zoo", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: keeper}}");
+        apply("kinds.yaml");
+        api.create(signingRequest());
+    }
+
+    private static String signingRequest() {
+        Path key = Programs.newDirectory().resolve("key");
+        String request = Programs.run(
+                        "openssl", "req", "-new", "-newkey", "ed25519", "-nodes", "-keyout", key, "-subj", "/CN=a")
+                .succeeded()
+                .out();
+        return """
+                {apiVersion: certificates.k8s.io/v1, kind: CertificateSigningRequest, metadata: {name: visitor},
+                 spec: {signerName: example.com/signer, usages: [client auth], request: %s}}
+                """.formatted(Base64.getEncoder().encodeToString(request.getBytes(UTF_8)));
+    }
+
     /** Each is of a series of its own, so that no save waits for the next second. */
     public String save() {
         return tool.run("save", "--no-records", "--name=s" + saves.incrementAndGet())
@@ -51,11 +76,12 @@ public final class LiveCluster implements AutoCloseable {
     }
 
     /** As kubectl would by a server-side apply, from a file in {@code src/test/resources/objects}. */
-    public void apply(String file) {
+    public void apply(String file, Object... flags) {
         api.kubectl(
                         "apply",
                         "--server-side",
                         "--namespace=",
+                        List.of(flags),
                         "--filename",
                         Path.of("src/test/resources/objects", file).toAbsolutePath())
                 .succeeded();

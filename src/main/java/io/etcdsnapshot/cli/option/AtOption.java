@@ -28,7 +28,7 @@ public sealed class AtOption permits MomentOptions {
         return options.isOnCommandLine("--at") ? Optional.of(timeOf("--at", text, clock)) : Optional.empty();
     }
 
-    /** @param taker what the text was given to */
+    /** The taker is what the text was given to. */
     public static Point.Time timeOf(String taker, String text, Clock clock) {
         Instant time = Moments.parse(text, ZonedDateTime.now(clock))
                 .orElseThrow(() -> Failure.usage(
