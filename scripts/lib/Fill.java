@@ -1,7 +1,9 @@
 import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.KVGrpc;
+import io.etcd.jetcd.api.KeyValue;
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.PutRequest;
+import io.etcd.jetcd.api.RangeRequest;
 import io.etcd.jetcd.api.RequestOp;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.TxnRequest;
@@ -15,6 +17,7 @@ import java.util.logging.LogManager;
  * Usage: Fill URL TLS-DIRECTORY MIB writes seeded pods and Secrets until etcd's database has that size, and
  * Fill URL TLS-DIRECTORY MIB objects puts them under an API server's keys. Fill URL TLS-DIRECTORY COUNT changes
  * rewrites so many of those, and Fill URL TLS-DIRECTORY COUNT keys writes so many small values.
+ * Fill URL TLS-DIRECTORY MIB copies fills it with copies of the Pod and the Secret team-00/app-000000, and prints their number.
  * Fill URL TLS-DIRECTORY COUNT pods|heartbeats [RATE] gives each write a revision of its own, at so many a second.
  */
 void main(String[] arguments) throws Exception {
@@ -32,6 +35,11 @@ void main(String[] arguments) throws Exception {
             .build();
     if (mode.equals("pods") || mode.equals("heartbeats")) {
         writeSingly(channel, Integer.parseInt(arguments[2]), mode, arguments.length > 4 ? Integer.parseInt(arguments[4]) : Integer.MAX_VALUE);
+        channel.shutdownNow();
+        return;
+    }
+    if (mode.equals("copies")) {
+        IO.println(writeCopies(channel, wanted));
         channel.shutdownNow();
         return;
     }
@@ -59,6 +67,34 @@ void main(String[] arguments) throws Exception {
         KVGrpc.newBlockingStub(channel).txn(batch.build());
     }
     channel.shutdownNow();
+}
+
+/** Names of the same length can take the place of the template's without a protobuf encoder. */
+long writeCopies(ManagedChannel channel, long size) {
+    var etcd = KVGrpc.newBlockingStub(channel);
+    List<KeyValue> templates = Stream.of("secrets", "pods")
+            .map(kind -> ByteString.copyFromUtf8("/registry/" + kind + "/team-00/app-000000"))
+            .map(key -> etcd.range(RangeRequest.newBuilder().setKey(key).build()).getKvs(0))
+            .toList();
+    long count = 0;
+    while (MaintenanceGrpc.newBlockingStub(channel).status(StatusRequest.getDefaultInstance()).getDbSize() < size) {
+        var batch = TxnRequest.newBuilder();
+        for (int i = 0; i < 100; i++) {
+            long number = ++count;
+            UnaryOperator<ByteString> renamed = bytes -> ByteString.copyFrom(
+                    bytes.toString(StandardCharsets.ISO_8859_1)
+                            .replace("team-00", "team-%02d".formatted(number / 10 % 60))
+                            .replace("app-000000", "app-%06d".formatted(number)),
+                    StandardCharsets.ISO_8859_1);
+            KeyValue template = templates.get(i % 10 == 0 ? 0 : 1);
+            batch.addSuccess(RequestOp.newBuilder()
+                    .setRequestPut(PutRequest.newBuilder()
+                            .setKey(renamed.apply(template.getKey()))
+                            .setValue(renamed.apply(template.getValue()))));
+        }
+        etcd.txn(batch.build());
+    }
+    return count;
 }
 
 /** With many under way at once, so that etcd alone limits the rate. */

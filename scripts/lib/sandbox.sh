@@ -149,7 +149,8 @@ minio_is_ready() (
   [[ $reply == *" 200 "* ]]
 )
 
-start_apiserver() {
+# It does not wait.
+launch_apiserver() {
   local port
   port=$(free_port)
   issue_certificate "$SRV/tls/client-admin" /O=system:masters/CN=system:admin
@@ -178,6 +179,10 @@ YAML
     --service-cluster-ip-range 10.43.0.0/16 --authorization-mode RBAC >>"$SANDBOX/apiserver.log" 2>&1 &
   # shellcheck disable=SC2034 # For scripts that kill it.
   APISERVER_PID=$!
+}
+
+start_apiserver() {
+  launch_apiserver
   await apiserver kubectl get --raw /readyz
   kubectl create --filename "$ROOT/src/test/resources/etcdsnapshotfile-crd.yaml" --filename - >/dev/null <<YAML
 apiVersion: v1
@@ -227,6 +232,7 @@ remove_applications() {
 
 # fill_etcd MIB grows etcd's database to that size, with objects that compress as a cluster's do.
 # fill_etcd MIB objects does so under /registry, and fill_etcd COUNT changes rewrites so many of those.
+# fill_etcd MIB copies does so with copies of two real objects, and prints how many it has made.
 # fill_etcd COUNT keys writes so many small ones.
 # fill_etcd COUNT pods|heartbeats [RATE] makes so many revisions, and prints how many that were each second.
 fill_etcd() {
