@@ -37,6 +37,8 @@ static final Pattern UNREAD = Pattern.compile(String.join(
         ".*\\.proto|META-INF/(maven|proguard)/.*", // For compilers and build tools.
         // Nothing builds a model of an API group.
         "io/fabric8/kubernetes/api/model/.+/\\w+(Builder|Fluent)(\\$.*)?\\.class",
+        // Of the core group's, only those of a kubeconfig and of a request's options and answer are built.
+        "io/fabric8/kubernetes/api/model/(Pod|Container|Ephemeral|Volume|Persistent|Node|Service|Replication|Endpoint|Event|Limit|Resource|Component)\\w*(Builder|Fluent)(\\$.*)?\\.class",
         // Nor is one of these groups' ever loaded, since we ask for objects by their paths.
         "io/fabric8/kubernetes/api/model/(admissionregistration|apiextensions|autoscaling|discovery|flowcontrol|networking|rbac|resource|scheduling|storage)/.*",
         // fabric8 would load each model in this list, though we bind nothing but the kubeconfig.

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdsnapshot.database.bolt.Source;
 import io.etcdsnapshot.database.bolt.Window;
-import java.io.IOException;
 import java.util.Collections;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -19,21 +18,12 @@ public final class KeyIndex {
     private final Source source;
     private final NavigableMap<Key, Places.Place> places = new TreeMap<>();
 
-    private KeyIndex(Source source) {
+    KeyIndex(Source source) {
         this.source = source;
     }
 
-    /** Of a database whose pages have been checked. */
-    public static KeyIndex of(Database database) {
-        var index = new KeyIndex(database.source());
-        return Entry.reading(() -> {
-            database.forEachChange(row -> index.add(Change.read(row)));
-            return index;
-        });
-    }
-
-    private void add(Change change) throws IOException {
-        var key = new Key(change.key().bytes());
+    /** It must be shown the whole history, oldest first, before it is shared. */
+    void add(Key key, Change change) {
         if (change.kind() == Change.Kind.PUT) {
             places.put(key, Places.Place.of(change));
         } else {

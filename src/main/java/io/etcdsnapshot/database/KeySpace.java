@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -58,12 +59,18 @@ public final class KeySpace {
 
     /** One for each test, for the price of one walk. */
     public static List<KeySpace> of(Database database, List<Predicate<Key>> tests) {
+        return of(database, tests, (_, _) -> {});
+    }
+
+    /** The observer is shown each change on the way. */
+    static List<KeySpace> of(Database database, List<Predicate<Key>> tests, BiConsumer<Key, Change> observer) {
         List<KeySpace> spaces =
                 tests.stream().map(wanted -> new KeySpace(database, wanted)).toList();
         return Entry.reading(() -> {
             database.forEachChange(row -> {
                 Change change = Change.read(row);
                 var key = new Key(change.key().bytes());
+                observer.accept(key, change);
                 for (KeySpace space : spaces) {
                     space.add(key, change);
                 }

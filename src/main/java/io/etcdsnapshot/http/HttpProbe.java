@@ -19,7 +19,7 @@ import javax.net.ssl.HttpsURLConnection;
 public final class HttpProbe {
     private static final int LIMIT_MILLIS = 2000;
 
-    /** @param body its first mebibyte, if the status is 200 */
+    /** It has the first mebibyte of the body, if the status is 200. */
     public record Answer(int status, Map<String, List<String>> headers, String body) {
         public Optional<String> header(String name) {
             return headers.entrySet().stream()

@@ -5,6 +5,7 @@ import io.etcdsnapshot.database.Database;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Indexing;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.database.KeyIndex;
 import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.KeySpace;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
@@ -32,17 +33,19 @@ public final class ClusterState implements AutoCloseable {
     private final KeyPrefix prefix;
     private final Optional<Entry> kubeSystem;
     private final KeySpace keys;
+    private final KeyIndex ordered;
     private final Keyring keyring;
     private final ObjectReader reader;
     private final Kinds kinds;
 
-    private ClusterState(OpenSnapshot snapshot, List<KeySpace> spaces, KeySearch search) {
-        KeySpace background = spaces.getLast();
+    private ClusterState(OpenSnapshot snapshot, Indexing.Result found, KeySearch search) {
+        KeySpace background = found.spaces().getLast();
         this.prefix = KeyPrefix.in(background).orElse(KeyPrefix.USUAL);
         this.kubeSystem = background.find(prefix.kubeSystem());
         this.snapshot = snapshot;
         this.name = snapshot.name();
-        this.keys = spaces.getFirst();
+        this.keys = found.spaces().getFirst();
+        this.ordered = found.ordered();
         this.keyring = search.keyringOf(background, snapshot.keys());
         this.reader = new ObjectReader(keyring, prefix);
         this.kinds = new Kinds(visitor -> definitions(background).forEach(entry -> visitor.accept(read(entry))));
@@ -57,9 +60,21 @@ public final class ClusterState implements AutoCloseable {
     /** Only the keys that are wanted can be found in it. */
     public static ClusterState of(
             Function<Consumer<Database>, OpenSnapshot> open, Predicate<Key> wanted, KeySearch search) {
+        return of(open, wanted, _ -> false, search);
+    }
+
+    /** The keys that are to be ordered can be found in its {@link #ordered} index. */
+    static ClusterState of(
+            Function<Consumer<Database>, OpenSnapshot> open,
+            Predicate<Key> wanted,
+            Predicate<Key> ordered,
+            KeySearch search) {
         Predicate<Key> definitions = DEFINITION.keysUnder(KeyPrefix.USUAL);
-        var indexing = new Indexing(List.of(
-                wanted, key -> definitions.test(key) || KeySearch.isBootstrap(key) || KeyPrefix.isLandmark(key)));
+        var indexing = new Indexing(
+                List.of(
+                        wanted,
+                        key -> definitions.test(key) || KeySearch.isBootstrap(key) || KeyPrefix.isLandmark(key)),
+                ordered);
         OpenSnapshot snapshot = open.apply(indexing::begin);
         try {
             return new ClusterState(snapshot, indexing.of(snapshot.database()), search);
@@ -79,6 +94,11 @@ public final class ClusterState implements AutoCloseable {
 
     public KeySpace keys() {
         return keys;
+    }
+
+    /** It is empty unless the state was opened to be served. */
+    public KeyIndex ordered() {
+        return ordered;
     }
 
     /** The usual one if there is no cluster to tell it. */
@@ -132,6 +152,12 @@ public final class ClusterState implements AutoCloseable {
 
     public Reading read(Entry entry) {
         return reader.read(entry, objectAt(entry.key()).map(kinds::of));
+    }
+
+    /** As {@link #read}, but sooner done, for a table's row. It may lack its managedFields. */
+    public Reading readForARow(Entry entry) {
+        return new ObjectReader(keyring, prefix, true)
+                .read(entry, objectAt(entry.key()).map(kinds::of));
     }
 
     /** What is left of an encrypted value once it is decrypted. */

@@ -56,7 +56,7 @@ public final class Timeline {
     /** A part of the window, and what tells of it. One of snapshots may reach beyond the window. */
     public record Part(Source source, Instant from, Instant to) {}
 
-    /** @param matched whether there is anything of what was asked for, changed or not */
+    /** It has matched if there is anything of what was asked for, changed or not. */
     public record Result(List<Part> parts, boolean matched, List<Failure> failures) {}
 
     /** A state that can be opened. That gives nothing if it turns out to be of another cluster. */

@@ -22,6 +22,8 @@ public record Transition(Side before, Side after) {
     }
 
     /**
+     * The key on one side, which may not have it.
+     *
      * @param state has the keys and the definitions with which to read the entry
      * @param source what the entry is from, in a word
      */

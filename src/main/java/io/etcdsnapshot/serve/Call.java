@@ -107,6 +107,11 @@ final class Call {
         }
     }
 
+    void answerAs(String type, JsonNode tree) throws IOException {
+        exchange.getResponseHeaders().set("Content-Type", type);
+        answer(200, tree);
+    }
+
     void refuse(Refusal refusal) throws IOException {
         if (refusal.code() == 429) {
             exchange.getResponseHeaders().add("Retry-After", "1");
@@ -122,7 +127,7 @@ final class Call {
 
     private void sendHeaders(int code, long length) throws IOException {
         Headers headers = exchange.getResponseHeaders();
-        headers.add("Content-Type", "application/json");
+        headers.putIfAbsent("Content-type", List.of("application/json"));
         headers.add("Cache-Control", "no-store");
         warnings.forEach(text -> headers.add("Warning", warning(text)));
         if (furtherWarnings > 0) {

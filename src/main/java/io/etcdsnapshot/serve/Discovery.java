@@ -21,6 +21,8 @@ import java.util.stream.Collectors;
 
 /** What a client asks first: the server's release, its groups, and their kinds. */
 final class Discovery {
+    static final String AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+
     private static final Pattern RELEASE = Pattern.compile("v(\\d+)\\.(\\d+)\\.\\d+([-+][-+.\\w]*)?");
 
     private final ServedCluster cluster;
@@ -81,6 +83,29 @@ final class Discovery {
                 .set("resources", Json.array(in(apiVersion), Discovery::entryOf));
     }
 
+    /** All of {@code /api} or of {@code /apis} at once. It spares a client a connection for each group. */
+    JsonNode aggregated(boolean core) {
+        Map<String, List<String>> groups = resources.keySet().stream()
+                .filter(apiVersion -> Kinds.groupOf(apiVersion).isEmpty() == core)
+                .collect(Collectors.groupingBy(Kinds::groupOf, LinkedHashMap::new, Collectors.toList()));
+        ObjectNode list =
+                Json.object().put("kind", "APIGroupDiscoveryList").put("apiVersion", "apidiscovery.k8s.io/v2");
+        return list.set("items", Json.array(List.copyOf(groups.entrySet()), group -> {
+            ObjectNode item = Json.object()
+                    .set(
+                            "versions",
+                            Json.array(
+                                    group.getValue(),
+                                    apiVersion -> Json.object()
+                                            .put("version", Kinds.versionOf(apiVersion))
+                                            .set(
+                                                    "resources",
+                                                    Json.array(in(apiVersion), Discovery::aggregatedEntryOf))));
+            item.putObject("metadata").put("name", group.getKey());
+            return item;
+        }));
+    }
+
     Resource find(String apiVersion, String plural) {
         return in(apiVersion).stream()
                 .filter(resource -> resource.kind().plural().equals(plural))
@@ -94,11 +119,26 @@ final class Discovery {
 
     private static JsonNode entryOf(Resource resource) {
         Kind kind = resource.kind();
+        return withUses(
+                kind,
+                Json.object()
+                        .put("name", kind.plural())
+                        .put("singularName", kind.singular())
+                        .put("kind", kind.name())
+                        .put("namespaced", kind.namespaced()));
+    }
+
+    private static JsonNode aggregatedEntryOf(Resource resource) {
+        Kind kind = resource.kind();
         ObjectNode entry = Json.object()
-                .put("name", kind.plural())
-                .put("singularName", kind.singular())
-                .put("kind", kind.name())
-                .put("namespaced", kind.namespaced());
+                .put("resource", kind.plural())
+                .put("singularResource", kind.singular())
+                .put("scope", kind.namespaced() ? "Namespaced" : "Cluster");
+        entry.putObject("responseKind").put("kind", kind.name());
+        return withUses(kind, entry);
+    }
+
+    private static JsonNode withUses(Kind kind, ObjectNode entry) {
         entry.set("verbs", Json.array(AccessReview.READING));
         entry.set("shortNames", Json.array(kind.shortNames()));
         return entry.set("categories", Json.array(kind.categories()));

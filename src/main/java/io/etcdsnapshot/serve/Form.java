@@ -20,11 +20,10 @@ sealed interface Form {
         for (String type : Text.commaSeparated(accept.isEmpty() ? "*/*" : accept)) {
             List<String> parts =
                     Stream.of(type.split(";", -1)).map(String::strip).toList();
-            if (!List.of("application/json", "application/*", "*/*").contains(parts.getFirst())) {
-                continue;
-            } else if (parts.containsAll(List.of("as=Table", "v=v1"))) {
+            boolean isJson = List.of("application/json", "application/*", "*/*").contains(parts.getFirst());
+            if (isJson && parts.containsAll(List.of("as=Table", "v=v1"))) {
                 return new Rows(Columns.of(resource.kind(), resource.version()), ages, call.parameter("includeObject"));
-            } else if (!type.contains("as=")) {
+            } else if (isJson && !type.contains("as=")) {
                 return new Whole(resource);
             }
         }
@@ -72,11 +71,15 @@ sealed interface Form {
         }
     }
 
-    /** @param included what each row has of its object: None, Object, or else its metadata */
+    /** What is included of its object in each row is None, Object, or else its metadata. */
     record Rows(Columns columns, Ages ages, String included) implements Form {
         @Override
         public ObjectNode frame() {
             return meta("Table").set("columnDefinitions", Json.array(columns.all(), Rows::definitionOf));
+        }
+
+        boolean hasWholeObjects() {
+            return included.equals("Object");
         }
 
         private static JsonNode definitionOf(Column column) {
@@ -97,7 +100,7 @@ sealed interface Form {
         public JsonNode item(ObjectNode object) {
             return row(
                     columns.cells(object, ages),
-                    included.equals("Object") ? object : partial(object.withObjectProperty("metadata")));
+                    hasWholeObjects() ? object : partial(object.withObjectProperty("metadata")));
         }
 
         /** Not every client shows warnings. */

@@ -26,6 +26,9 @@ import java.util.stream.Stream;
 record ListAnswer(RequestedObjects objects, String namespace, Form form, Call call) {
     private static final int BATCH_BYTES = 1 << 20;
 
+    /** Room for kubectl's 500 objects. It asks for only five pages a second, so shorter ones would slow it. */
+    private static final int PAGE_BYTES = 4 << 20;
+
     /** Even if a selector takes none of them, a page ends here, so that the work ends soon after its client has left. */
     private static final int MOST_READ_FOR_A_PAGE = 5000;
 
@@ -40,7 +43,7 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
         long limit = isRanked() || call.parameter("resourceVersion").equals("0") ? 0 : call.count("limit");
         Iterator<ObjectKey> keys = keys(position());
         ObjectNode metadata = Json.object().put("resourceVersion", objects.revision());
-        Batch first = batch(keys, limit == 0 ? Long.MAX_VALUE : limit, UnaryOperator.identity());
+        Batch first = batch(keys, limit, UnaryOperator.identity());
         if (limit > 0 && keys.hasNext()) {
             metadata.put(
                     "continue",
@@ -64,7 +67,7 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
                 && call.parameter("resourceVersion").matches("0?");
         Iterator<ObjectKey> keys = marksTheEnd || fromScratch ? keys("") : Collections.emptyIterator();
         UnaryOperator<JsonNode> added = item -> event("ADDED", form.alone(item));
-        OutputStream out = send("", batch(keys, Long.MAX_VALUE, added), keys, added, '\n');
+        OutputStream out = send("", batch(keys, 0, added), keys, added, '\n');
         if (marksTheEnd) {
             out.write(("\n" + Json.compact(event("BOOKMARK", endOfObjects()))).getBytes(UTF_8));
         }
@@ -122,16 +125,19 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
                 .iterator();
     }
 
-    private Batch batch(Iterator<ObjectKey> keys, long mostItems, UnaryOperator<JsonNode> wrap) {
+    /** With a limit other than zero, it is a page. */
+    private Batch batch(Iterator<ObjectKey> keys, long limit, UnaryOperator<JsonNode> wrap) {
+        long mostItems = limit == 0 ? Long.MAX_VALUE : limit;
+        long mostBytes = limit == 0 ? BATCH_BYTES : PAGE_BYTES;
         var items = new ArrayList<byte[]>();
         String lastPath = "";
         long size = 0;
         for (int read = 0;
-                keys.hasNext() && items.size() < mostItems && size < BATCH_BYTES && read < MOST_READ_FOR_A_PAGE;
+                keys.hasNext() && items.size() < mostItems && size < mostBytes && read < MOST_READ_FOR_A_PAGE;
                 read++) {
             ObjectKey key = keys.next();
-            Optional<byte[]> item = objects.inTurn(() -> objects.item(key, form)
-                    .map(tree -> Json.compact(wrap.apply(tree)).getBytes(UTF_8)));
+            Optional<byte[]> item = objects.inTurn(() ->
+                    objects.item(key).map(tree -> Json.compact(wrap.apply(tree)).getBytes(UTF_8)));
             item.ifPresent(items::add);
             size += item.map(bytes -> bytes.length).orElse(0);
             lastPath = key.path();
@@ -145,12 +151,12 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
             throws IOException {
         if (rest.hasNext()) {
             objects.keys(namespace, isRanked() ? "" : first.lastPath())
-                    .forEach(key -> objects.inTurn(() -> objects.item(key, form)));
+                    .forEach(key -> objects.inTurn(() -> objects.item(key)));
         }
         OutputStream out = call.stream();
         out.write(start.getBytes(UTF_8));
         boolean begun = false;
-        for (Batch batch = first; ; batch = batch(rest, Long.MAX_VALUE, wrap)) {
+        for (Batch batch = first; ; batch = batch(rest, 0, wrap)) {
             for (byte[] item : batch.items()) {
                 if (begun) {
                     out.write(separator);

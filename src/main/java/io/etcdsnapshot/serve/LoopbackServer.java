@@ -33,13 +33,14 @@ public final class LoopbackServer implements AutoCloseable {
 
     private final ReadOnlyApi api;
     private final Reporter reporter;
-    private final LoopbackIdentity identity = LoopbackIdentity.generate();
+    private final LoopbackIdentity identity;
     private final Secret token = newToken();
     private final Semaphore requests = new Semaphore(MOST_REQUESTS);
     private final CountDownLatch closed = new CountDownLatch(1);
     private final HttpsServer server;
 
-    public LoopbackServer(ServedCluster cluster, Reporter reporter) {
+    public LoopbackServer(ServedCluster cluster, LoopbackIdentity identity, Reporter reporter) {
+        this.identity = identity;
         this.api = new ReadOnlyApi(cluster, closed);
         this.reporter = reporter;
         reporter.conceal(token);

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.serve;
 
 import io.etcdsnapshot.kube.table.Ages;
+import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -40,6 +41,9 @@ final class ReadOnlyApi {
             call.answer(200, discovery.version());
         } else if (!root.equals("api") && !root.equals("apis")) {
             throw Refusal.unknownPath();
+        } else if (path.size() == 1
+                && Text.commaSeparated(call.header("Accept")).contains(Discovery.AGGREGATED)) {
+            call.answerAs(Discovery.AGGREGATED, discovery.aggregated(root.equals("api")));
         } else if (path.size() == 1) {
             call.answer(200, root.equals("api") ? discovery.coreVersions() : discovery.groups());
         } else if (path.size() < versioned) {
@@ -62,10 +66,11 @@ final class ReadOnlyApi {
         } else if (rest.size() > 2) {
             throw Refusal.badRequest("a snapshot holds objects alone, and has no " + rest.get(2) + " of one");
         }
-        var objects = new RequestedObjects(cluster, resource, call, turns);
+
         Form form = Form.askedFor(call, resource, new Ages(cluster.time()));
+        var objects = new RequestedObjects(cluster, resource, form, call, turns);
         if (rest.size() == 2) {
-            call.answer(200, objects.one(resource.kind().keyOf(namespace, rest.getLast()), form));
+            call.answer(200, objects.one(resource.kind().keyOf(namespace, rest.getLast())));
         } else if (call.isOn("watch")) {
             new ListAnswer(objects, namespace, form, call).watch(closed);
         } else {

@@ -18,20 +18,22 @@ import java.util.stream.Stream;
 final class RequestedObjects {
     private final ServedCluster cluster;
     private final Resource resource;
+    private final Form form;
     private final Call call;
     private final Semaphore turns;
     private final LabelSelector labels;
     private final FieldSelector fields;
     private final Function<ObjectKey, Reading> reader;
 
-    RequestedObjects(ServedCluster cluster, Resource resource, Call call, Semaphore turns) {
+    RequestedObjects(ServedCluster cluster, Resource resource, Form form, Call call, Semaphore turns) {
+        this.form = form;
         this.cluster = cluster;
         this.resource = resource;
         this.call = call;
         this.turns = turns;
         this.labels = labelsIn(call.parameter("labelSelector"));
         this.fields = FieldSelector.parse(call.parameter("fieldSelector"), resource);
-        this.reader = cluster.reader();
+        this.reader = cluster.reader(form instanceof Form.Rows rows && !rows.hasWholeObjects());
     }
 
     private static LabelSelector labelsIn(String text) {
@@ -65,7 +67,7 @@ final class RequestedObjects {
         }
     }
 
-    JsonNode one(ObjectKey key, Form form) {
+    JsonNode one(ObjectKey key) {
         if (!cluster.has(key)) {
             throw Refusal.notFound(resource.kind().resource() + " \"" + key.name() + "\" not found");
         }
@@ -79,7 +81,7 @@ final class RequestedObjects {
     }
 
     /** Empty if it is not selected. One that cannot be read may be. */
-    Optional<JsonNode> item(ObjectKey key, Form form) {
+    Optional<JsonNode> item(ObjectKey key) {
         return switch (reader.apply(key)) {
             case StoredObject object
             when labels.matches(object.labels()) && fields.matches(object.tree()) ->

@@ -27,12 +27,12 @@ public final class ServedCluster {
     private final KeyIndex index;
     private final Consumer<Reading> observer;
 
-    /** @param observer is shown each object that some client's request lacks in whole or in part */
+    /** Of a state that was opened to be served. The observer is shown each object that some answer lacks in whole or in part. */
     public ServedCluster(ClusterState state, Consumer<Reading> observer) {
         state.requireKubernetes();
         this.state = state;
         this.revision = state.snapshot().head().revision();
-        this.index = KeyIndex.of(state.snapshot().database());
+        this.index = state.ordered();
         this.observer = observer;
     }
 
@@ -86,7 +86,7 @@ public final class ServedCluster {
     Optional<StoredObject> first(Kind kind) {
         return keys(kind, "", "")
                 .limit(1)
-                .map(reader())
+                .map(reader(true))
                 .filter(StoredObject.class::isInstance)
                 .map(StoredObject.class::cast)
                 .findFirst();
@@ -115,9 +115,10 @@ public final class ServedCluster {
     }
 
     /** For one thread, and for keys that it has. */
-    Function<ObjectKey, Reading> reader() {
+    Function<ObjectKey, Reading> reader(boolean forRows) {
         Function<Key, Entry> entries = index.reader();
-        return key -> state.read(entries.apply(key.under(state.prefix())));
+        return entries.<ObjectKey>compose(key -> key.under(state.prefix()))
+                .andThen(forRows ? state::readForARow : state::read);
     }
 
     void noteLack(Reading reading) {

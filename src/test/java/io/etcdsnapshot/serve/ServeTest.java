@@ -190,6 +190,16 @@ class ServeTest {
     }
 
     @Test
+    void anOlderClientFindsEachKindGroupByGroup() {
+        assertThat(json(send(request("/apis")).body()).findValuesAsText("groupVersion"))
+                .contains("apps/v1");
+        assertThat(json(send(request("/apis/apps/v1")).body()).findValuesAsText("name"))
+                .contains("deployments");
+        assertThat(json(send(request("/api/v1")).body()).findValuesAsText("name"))
+                .contains("pods");
+    }
+
+    @Test
     void pagesAddUpToTheList() {
         var names = new ArrayList<String>();
         String position = "";

@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
+import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.inspect.ClusterState;
@@ -14,6 +15,7 @@ import io.etcdsnapshot.serve.KubeconfigFile;
 import io.etcdsnapshot.serve.LoopbackServer;
 import io.etcdsnapshot.serve.ServedCluster;
 import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.tls.LoopbackIdentity;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -65,7 +67,8 @@ public final class ServeCommand extends ObjectCommand {
         Optional<Client> client = client(call);
         Optional<Path> file = kubeconfig.map(path -> call.host().absolute(path.toString()));
         file.ifPresent(KubeconfigFile::requireFree);
-        try (ClusterState state = snapshots(call).openOrLive(operands.getFirst(), _ -> false)) {
+        try (Task<LoopbackIdentity> identity = Task.start(LoopbackIdentity::generate);
+                ClusterState state = snapshots(call).toServe(operands.getFirst())) {
             state.snapshot()
                     .unlisted()
                     .forEach(failure ->
@@ -78,7 +81,7 @@ public final class ServeCommand extends ObjectCommand {
                                 "The objects of " + Text.some(unserved)
                                         + " are not served, since the snapshot has no definition of them that can be used. `etcd-snapshot get SNAPSHOT all -A` shows them.");
             }
-            try (var server = new LoopbackServer(cluster, call.console())) {
+            try (var server = new LoopbackServer(cluster, identity.join(), call.console())) {
                 return serve(server, state.snapshot(), client, file, call);
             } finally {
                 tellOfGaps(call);

@@ -22,9 +22,9 @@ enum Encoding {
         return Cbor.isCbor(value) ? Optional.of(CBOR) : Optional.empty();
     }
 
-    Protobuf.Decoded decode(byte[] value) throws Undecodable {
+    Protobuf.Decoded decode(byte[] value, boolean mayLackManagedFields) throws Undecodable {
         if (this == PROTOBUF) {
-            return Protobuf.decode(value);
+            return Protobuf.decode(value, mayLackManagedFields);
         } else if ((this == JSON ? Json.parseWhole(value) : Cbor.parse(value)) instanceof ObjectNode tree) {
             return new Protobuf.Decoded(tree, List.of());
         }

@@ -12,12 +12,16 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Turns a stored value into the object that kubectl would have printed. */
-public record ObjectReader(Keyring keyring, KeyPrefix prefix) {
+public record ObjectReader(Keyring keyring, KeyPrefix prefix, boolean mayLackManagedFields) {
     /** etcd takes 1.5 MiB unless it is told otherwise, and advises against more than 10. */
     public static final int LARGEST = 16 << 20;
 
     /** JSON could be anyone's, and matters only if it is a Secret. */
     private static final Pattern OF_AN_API_SERVER = Pattern.compile("k8s\0|k8s:enc:|\\{.*\"kind\":\"Secret\"");
+
+    public ObjectReader(Keyring keyring, KeyPrefix prefix) {
+        this(keyring, prefix, false);
+    }
 
     /** Whether a value starts as only an API server's would. */
     public static boolean isKubernetes(Entry entry) {
@@ -45,7 +49,7 @@ public record ObjectReader(Keyring keyring, KeyPrefix prefix) {
         byte[] plain = decrypted(entry);
         Protobuf.Decoded decoded = Encoding.of(plain)
                 .orElseThrow(() -> Undecodable.damaged("it is neither protobuf, JSON nor CBOR"))
-                .decode(plain);
+                .decode(plain, mayLackManagedFields);
         ObjectNode tree = decoded.tree();
         if (!(tree.get("metadata") instanceof ObjectNode metadata)) {
             throw Undecodable.damaged("it has no metadata");

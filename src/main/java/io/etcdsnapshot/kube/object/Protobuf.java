@@ -69,13 +69,21 @@ public final class Protobuf {
     private final Deque<String> path = new ArrayDeque<>();
     private final CodedInputStream in;
 
-    private Protobuf(byte[] value) {
+    private final boolean skipsManagedFields;
+
+    private Protobuf(byte[] value, boolean skipsManagedFields) {
+        this.skipsManagedFields = skipsManagedFields;
         in = CodedInputStream.newInstance(value, MAGIC.length, value.length - MAGIC.length);
     }
 
     /** The value starts with the {@link #MAGIC}. */
     public static Decoded decode(byte[] value) throws Undecodable {
-        var reader = new Protobuf(value);
+        return decode(value, false);
+    }
+
+    /** The managedFields are often half of the work. */
+    static Decoded decode(byte[] value, boolean skipsManagedFields) throws Undecodable {
+        var reader = new Protobuf(value, skipsManagedFields);
         try {
             return new Decoded(reader.envelope(), List.copyOf(reader.unknown));
         } catch (IOException e) {
@@ -133,6 +141,8 @@ public final class Protobuf {
             Field field = message.fields().get(WireFormat.getTagFieldNumber(tag));
             if (field == null || field.type().equals(Field.RETIRED)) {
                 passOver(tag, field != null);
+            } else if (skipsManagedFields && field.name().equals("managedFields")) {
+                require(in.skipField(tag));
             } else {
                 read(field, tag, object);
             }

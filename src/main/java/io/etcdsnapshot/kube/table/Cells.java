@@ -1,13 +1,14 @@
 package io.etcdsnapshot.kube.table;
 
-import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The notations that several kinds' columns share. */
@@ -16,12 +17,19 @@ final class Cells {
     static final String UNSET = "<unset>";
     static final String UNKNOWN = "<unknown>";
 
+    /** The code spells them all out, so they are few. To parse each anew would be a fifth of a table's time. */
+    private static final Map<String, JsonPointer> POINTERS = new ConcurrentHashMap<>();
+
+    static JsonNode at(JsonNode object, String pointer) {
+        return object.at(POINTERS.computeIfAbsent(pointer, JsonPointer::compile));
+    }
+
     static Stream<JsonNode> items(JsonNode object, String pointer) {
-        return object.at(pointer).valueStream();
+        return at(object, pointer).valueStream();
     }
 
     static String textAt(JsonNode object, String pointer) {
-        return object.at(pointer).asText("");
+        return at(object, pointer).asText("");
     }
 
     /** One member of each item of a list, or the items themselves if the member is empty. */
@@ -31,7 +39,12 @@ final class Cells {
 
     /** The first that is not empty. */
     static String firstOf(String... texts) {
-        return Stream.of(texts).filter(not(String::isEmpty)).findFirst().orElse("");
+        for (String text : texts) {
+            if (!text.isEmpty()) {
+                return text;
+            }
+        }
+        return "";
     }
 
     static String abridged(List<String> all, int most, String separator) {

@@ -2,7 +2,6 @@ package io.etcdsnapshot.kube.table;
 
 import static io.etcdsnapshot.kube.table.Cells.firstOf;
 
-import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -53,8 +52,7 @@ public record Column(String title, String type, boolean wide, boolean isName, Ce
     }
 
     static Column text(String title, String pointer, String otherwise) {
-        JsonPointer place = JsonPointer.compile(pointer);
-        return text(title, object -> firstOf(object.at(place).asText(""), otherwise));
+        return text(title, object -> firstOf(Cells.textAt(object, pointer), otherwise));
     }
 
     static Column number(String title, String pointer) {
