@@ -7,27 +7,23 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.text.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Sends many objects, as a list or as the start of a watch, with no more than a batch of them in memory. */
-record ListAnswer(RequestedObjects objects, String namespace, Form form, Call call) {
-    private static final int BATCH_BYTES = 1 << 20;
-
-    /** Room for kubectl's 500 objects. It asks for only five pages a second, so shorter ones would slow it. */
-    private static final int PAGE_BYTES = 4 << 20;
+record ListAnswer(RequestedObjects objects, String namespace, Form form, Call call, Allowance allowance) {
+    /** Room for a page of kubectl's 500 objects. It asks for only five pages a second, so shorter ones would slow it. */
+    private static final int BATCH_BYTES = 4_000_000;
 
     /** Even if a selector takes none of them, a page ends here, so that the work ends soon after its client has left. */
     private static final int MOST_READ_FOR_A_PAGE = 5000;
@@ -35,28 +31,19 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
     /** Only a write shows that a watch's client has left. */
     private static final Duration PULSE = Duration.ofSeconds(2);
 
-    /** Some items, already as text. */
-    private record Batch(List<byte[]> items, String lastPath) {}
-
     void list() throws IOException {
         // A client that takes any resourceVersion gets all at once from a real server too.
         long limit = isRanked() || call.parameter("resourceVersion").equals("0") ? 0 : call.count("limit");
-        Iterator<ObjectKey> keys = keys(position());
-        ObjectNode metadata = Json.object().put("resourceVersion", objects.revision());
-        Batch first = batch(keys, limit, UnaryOperator.identity());
-        if (limit > 0 && keys.hasNext()) {
-            metadata.put(
-                    "continue",
-                    Base64.getUrlEncoder().encodeToString(first.lastPath().getBytes(UTF_8)));
+        String frame = Json.compact(form.frame());
+        try (var batches = new Batches(keys(position()), UnaryOperator.identity(), ',')) {
+            batches.add(frame.substring(0, frame.length() - 1) + ",\"" + form.items() + "\":[");
+            OutputStream out = limit == 0 ? batches.sendAll() : batches.sendOne(limit);
+            ObjectNode metadata = Json.object().put("resourceVersion", objects.revision());
+            if (batches.keys.hasNext()) {
+                metadata.put("continue", Base64.getUrlEncoder().encodeToString(batches.lastPath.getBytes(UTF_8)));
+            }
+            out.write(("],\"metadata\":" + Json.compact(metadata) + "}\n").getBytes(UTF_8));
         }
-        String frame = Json.compact(form.frame().set("metadata", metadata));
-        OutputStream out = send(
-                frame.substring(0, frame.length() - 1) + ",\"" + form.items() + "\":[",
-                first,
-                limit == 0 ? keys : Collections.emptyIterator(),
-                UnaryOperator.identity(),
-                ',');
-        out.write("]}\n".getBytes(UTF_8));
     }
 
     /** Nothing changes in a snapshot, so after its objects a watch only stays open. */
@@ -66,8 +53,10 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
         boolean fromScratch = call.parameter("sendInitialEvents").isEmpty()
                 && call.parameter("resourceVersion").matches("0?");
         Iterator<ObjectKey> keys = marksTheEnd || fromScratch ? keys("") : Collections.emptyIterator();
-        UnaryOperator<JsonNode> added = item -> event("ADDED", form.alone(item));
-        OutputStream out = send("", batch(keys, 0, added), keys, added, '\n');
+        OutputStream out;
+        try (var batches = new Batches(keys, item -> event("ADDED", form.alone(item)), '\n')) {
+            out = batches.sendAll();
+        }
         if (marksTheEnd) {
             out.write(("\n" + Json.compact(event("BOOKMARK", endOfObjects()))).getBytes(UTF_8));
         }
@@ -125,48 +114,66 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
                 .iterator();
     }
 
-    /** With a limit other than zero, it is a page. */
-    private Batch batch(Iterator<ObjectKey> keys, long limit, UnaryOperator<JsonNode> wrap) {
-        long mostItems = limit == 0 ? Long.MAX_VALUE : limit;
-        long mostBytes = limit == 0 ? BATCH_BYTES : PAGE_BYTES;
-        var items = new ArrayList<byte[]>();
-        String lastPath = "";
-        long size = 0;
-        for (int read = 0;
-                keys.hasNext() && items.size() < mostItems && size < mostBytes && read < MOST_READ_FOR_A_PAGE;
-                read++) {
-            ObjectKey key = keys.next();
-            Optional<byte[]> item = objects.inTurn(() ->
-                    objects.item(key).map(tree -> Json.compact(wrap.apply(tree)).getBytes(UTF_8)));
-            item.ifPresent(items::add);
-            size += item.map(bytes -> bytes.length).orElse(0);
-            lastPath = key.path();
-        }
-        return new Batch(items, lastPath);
-    }
+    /** The items as text. Warnings are headers, so none can be sent before all that will be sent have been read. */
+    private final class Batches implements AutoCloseable {
+        private final Iterator<ObjectKey> keys;
+        private final UnaryOperator<JsonNode> wrap;
+        private final char separator;
+        private final ByteArrayOutputStream batch = allowance.takeBuffer();
+        private String lastPath = "";
+        private long items;
 
-    /** Warnings are headers. So whatever follows the first batch is read twice: once for those, and once to be sent. */
-    private OutputStream send(
-            String start, Batch first, Iterator<ObjectKey> rest, UnaryOperator<JsonNode> wrap, char separator)
-            throws IOException {
-        if (rest.hasNext()) {
-            objects.keys(namespace, isRanked() ? "" : first.lastPath())
-                    .forEach(key -> objects.inTurn(() -> objects.item(key)));
+        Batches(Iterator<ObjectKey> keys, UnaryOperator<JsonNode> wrap, char separator) {
+            this.keys = keys;
+            this.wrap = wrap;
+            this.separator = separator;
         }
-        OutputStream out = call.stream();
-        out.write(start.getBytes(UTF_8));
-        boolean begun = false;
-        for (Batch batch = first; ; batch = batch(rest, 0, wrap)) {
-            for (byte[] item : batch.items()) {
-                if (begun) {
-                    out.write(separator);
-                }
-                out.write(item);
-                begun = true;
+
+        void add(String text) {
+            batch.writeBytes(text.getBytes(UTF_8));
+        }
+
+        OutputStream sendOne(long limit) throws IOException {
+            fill(limit);
+            return flushTo(call.stream());
+        }
+
+        /** Whatever follows the first batch is read twice: once for its warnings, and once to be sent. */
+        OutputStream sendAll() throws IOException {
+            fill(Long.MAX_VALUE);
+            if (keys.hasNext()) {
+                objects.keys(namespace, isRanked() ? "" : lastPath)
+                        .forEach(key -> allowance.inTurn(() -> objects.item(key)));
             }
-            if (!rest.hasNext()) {
-                return out;
+            OutputStream out = flushTo(call.stream());
+            while (keys.hasNext()) {
+                fill(Long.MAX_VALUE);
+                var _ = flushTo(out);
             }
+            return out;
+        }
+
+        private void fill(long limit) {
+            for (int read = 0;
+                    keys.hasNext() && items < limit && batch.size() < BATCH_BYTES && read < MOST_READ_FOR_A_PAGE;
+                    read++) {
+                ObjectKey key = keys.next();
+                allowance
+                        .inTurn(() -> objects.item(key).map(wrap).map(Json::compact))
+                        .ifPresent(item -> add(items++ == 0 ? item : separator + item));
+                lastPath = key.path();
+            }
+        }
+
+        private OutputStream flushTo(OutputStream out) throws IOException {
+            batch.writeTo(out);
+            batch.reset();
+            return out;
+        }
+
+        @Override
+        public void close() {
+            allowance.giveBack(batch);
         }
     }
 }

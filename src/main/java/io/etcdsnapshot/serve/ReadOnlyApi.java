@@ -5,13 +5,10 @@ import io.etcdsnapshot.text.Text;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Semaphore;
 
 /** The routes of Kubernetes' API that kubectl, helm and k9s need in order to read. */
 final class ReadOnlyApi {
-    /** Decoding is all processor and memory, so more at once would gain nothing. No turn is held while a client is waited for. */
-    private final Semaphore turns = new Semaphore(4, true);
-
+    private final Allowance allowance = new Allowance();
     private final ServedCluster cluster;
     private final Discovery discovery;
     private final CountDownLatch closed;
@@ -68,13 +65,13 @@ final class ReadOnlyApi {
         }
 
         Form form = Form.askedFor(call, resource, new Ages(cluster.time()));
-        var objects = new RequestedObjects(cluster, resource, form, call, turns);
+        var objects = new RequestedObjects(cluster, resource, form, call, allowance);
         if (rest.size() == 2) {
             call.answer(200, objects.one(resource.kind().keyOf(namespace, rest.getLast())));
         } else if (call.isOn("watch")) {
-            new ListAnswer(objects, namespace, form, call).watch(closed);
+            new ListAnswer(objects, namespace, form, call, allowance).watch(closed);
         } else {
-            new ListAnswer(objects, namespace, form, call).list();
+            new ListAnswer(objects, namespace, form, call, allowance).list();
         }
     }
 }

@@ -9,9 +9,7 @@ import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.kube.table.Columns;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads the objects that one request selects, and warns its client of all that they lack. */
@@ -20,17 +18,17 @@ final class RequestedObjects {
     private final Resource resource;
     private final Form form;
     private final Call call;
-    private final Semaphore turns;
+    private final Allowance allowance;
     private final LabelSelector labels;
     private final FieldSelector fields;
     private final Function<ObjectKey, Reading> reader;
 
-    RequestedObjects(ServedCluster cluster, Resource resource, Form form, Call call, Semaphore turns) {
+    RequestedObjects(ServedCluster cluster, Resource resource, Form form, Call call, Allowance allowance) {
         this.form = form;
         this.cluster = cluster;
         this.resource = resource;
         this.call = call;
-        this.turns = turns;
+        this.allowance = allowance;
         this.labels = labelsIn(call.parameter("labelSelector"));
         this.fields = FieldSelector.parse(call.parameter("fieldSelector"), resource);
         this.reader = cluster.reader(form instanceof Form.Rows rows && !rows.hasWholeObjects());
@@ -57,21 +55,11 @@ final class RequestedObjects {
         return cluster.keys(resource.kind(), namespace, after).filter(fields::mayMatch);
     }
 
-    /** Each turn is short, so that a long list does not hold up a short one. */
-    <T> T inTurn(Supplier<T> work) {
-        turns.acquireUninterruptibly();
-        try {
-            return work.get();
-        } finally {
-            turns.release();
-        }
-    }
-
     JsonNode one(ObjectKey key) {
         if (!cluster.has(key)) {
             throw Refusal.notFound(resource.kind().resource() + " \"" + key.name() + "\" not found");
         }
-        return inTurn(() -> switch (reader.apply(key)) {
+        return allowance.inTurn(() -> switch (reader.apply(key)) {
             case StoredObject object -> form.alone(form.item(served(object)));
             case Reading.Unreadable value -> {
                 warnOf(value);
@@ -95,7 +83,8 @@ final class RequestedObjects {
     }
 
     long rank(ObjectKey key, Columns columns) {
-        return inTurn(() -> reader.apply(key) instanceof StoredObject object ? columns.rank(object.tree()) : 0L);
+        return allowance.inTurn(
+                () -> reader.apply(key) instanceof StoredObject object ? columns.rank(object.tree()) : 0L);
     }
 
     private void warnOf(Reading.Unreadable value) {
