@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -119,12 +118,6 @@ public final class KeySpace {
             }
             return true;
         });
-    }
-
-    public boolean hasAny(Predicate<Key> test) {
-        var found = new AtomicBoolean();
-        forEach(entry -> found.set(found.get() || test.test(entry.key())));
-        return found.get();
     }
 
     /** The live keys that pass a test, in order. */

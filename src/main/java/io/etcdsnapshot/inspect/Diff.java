@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What differs between two states. */
+/** What differs between two states. It is for one use. */
 public final class Diff {
     /** For an object that changed, it has the first few paths that did. */
     public record Change(Transition.Type type, Key key, List<String> fields) {}

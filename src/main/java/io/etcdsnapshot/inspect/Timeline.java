@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -56,8 +55,14 @@ public final class Timeline {
     /** A part of the window, and what tells of it. One of snapshots may reach beyond the window. */
     public record Part(Source source, Instant from, Instant to) {}
 
-    /** It has matched if there is anything of what was asked for, changed or not. */
-    public record Result(List<Part> parts, boolean matched, List<Failure> failures) {}
+    /**
+     * How the search has gone.
+     *
+     * @param parts oldest first
+     * @param matched whether there is anything of what was asked for, changed or not
+     * @param isJournalRunning whether a last part of which nothing tells is only the lag of a journal that seems to run
+     */
+    public record Result(List<Part> parts, boolean matched, boolean isJournalRunning, List<Failure> failures) {}
 
     /** A state that can be opened. That gives nothing if it turns out to be of another cluster. */
     private record Known(Instant time, Supplier<Optional<ClusterState>> open) {}
@@ -71,9 +76,8 @@ public final class Timeline {
 
     private final List<Part> parts = new ArrayList<>();
     private final List<Failure> failures = new ArrayList<>();
-    private final Map<String, Optional<Failure>> doubtsOfWords = new LinkedHashMap<>();
+    private final Sightings sightings;
     private @Nullable NavigableMap<Instant, Known> known;
-    private boolean matched;
 
     /** The taker gets the changes, oldest first. */
     public Timeline(Snapshots snapshots, JournalReader journal, ChangeScope scope, Gaps gaps, Consumer<Change> taker) {
@@ -81,6 +85,7 @@ public final class Timeline {
         this.journal = journal;
         this.reaches = journal.changes().reaches();
         this.scope = scope;
+        this.sightings = new Sightings(scope);
         this.gaps = gaps;
         this.taker = taker;
     }
@@ -89,22 +94,21 @@ public final class Timeline {
     public Result run(Instant from, Instant to) {
         Instant reached = from;
         for (Reach reach : reaches) {
-            if (reach.from().isBefore(to) && (reach.to().isAfter(from) || reach.isUpToDate())) {
-                compare(reached, reach.from());
-                follow(reach, Collections.max(List.of(from, reach.from())), Collections.min(List.of(to, reach.to())));
-                reached = reach.isUpToDate() ? to : reach.to();
+            if (reach.from().isBefore(to) && reach.to().isAfter(from)) {
+                bridge(reached, reach.from());
+                reached = Collections.min(List.of(to, reach.to()));
+                follow(reach, Collections.max(List.of(from, reach.from())), reached);
             }
         }
-        compare(reached, to);
-        doubtsOfWords
-                .values()
-                .forEach(doubt -> doubt.ifPresent(unknown -> {
-                    throw unknown;
-                }));
+        bridge(reached, to);
         return new Result(
                 parts,
-                matched,
-                Stream.concat(journal.changes().failures().stream(), failures.stream())
+                sightings.hasSeenAny(),
+                !reaches.isEmpty()
+                        && reaches.getLast().isUpToDate()
+                        && parts.getLast().from().equals(reaches.getLast().to()),
+                Stream.of(journal.changes().failures(), failures, sightings.mistakes())
+                        .flatMap(List::stream)
                         .distinct()
                         .toList());
     }
@@ -116,7 +120,7 @@ public final class Timeline {
                 parts.add(new Part(Source.NONE, from, to));
                 return;
             }
-            List<ObjectSelection.Resolved> terms = resolve(start, term -> {
+            List<ObjectSelection.Resolved> terms = sightings.lookInto(start, term -> {
                 List<Kind> kinds = start.kinds().called(term.word());
                 return kinds.isEmpty() ? journal.kindsOf(term) : kinds;
             });
@@ -127,8 +131,8 @@ public final class Timeline {
                         .visit(selected, start.snapshot().time(), reach.arrivalOf(to), spool::hold, spool::add);
                 play(spool, start, from, to);
             }
-            matched = matched || start.keys().hasAny(selected);
-            parts.add(new Part(Source.JOURNAL, Collections.min(List.of(from, to)), to));
+
+            parts.add(new Part(Source.JOURNAL, from, to));
         }
     }
 
@@ -140,8 +144,8 @@ public final class Timeline {
             if (change.revision() <= first) {
                 continue;
             }
-            matched = true;
             Key key = change.effect().key();
+            sightings.see(key);
             ChangeSpool.Held earlier = last.put(key, held);
             if (!change.time().isBefore(from) && !change.earliest().isAfter(to)) {
                 Optional<Entry> old = earlier == null ? start.keys().find(key) : spool.valueOf(earlier);
@@ -149,12 +153,13 @@ public final class Timeline {
                 if (transition.last().entry().isPresent()) {
                     transition
                             .fields(scope.comparison(), scope.labels(), gaps)
-                            .ifPresent(fields -> hand(
+                            .ifPresent(fields -> taker.accept(new Change(
                                     change.earliest(),
                                     change.time(),
                                     Optional.of(change.revision()),
                                     transition,
-                                    fields));
+                                    fields,
+                                    transition.managers(scope.comparison(), true, gaps))));
                 }
             }
         }
@@ -165,17 +170,19 @@ public final class Timeline {
                 reader, entry.map(value -> "revision-" + value.revision()).orElse(""), key, entry);
     }
 
-    /** Each state with the next, from the last before this stretch to the first after it. */
-    private void compare(Instant from, Instant to) {
+    /** Compares each state with the next, from the last before this stretch to the first after it. */
+    private void bridge(Instant from, Instant to) {
         if (!from.isBefore(to)) {
             return;
         }
         Iterator<Known> later = known().tailMap(from, false).values().iterator();
-        Optional<ClusterState> held = known().headMap(from, true).reversed().values().stream()
-                .map(this::open)
-                .filter(Optional::isPresent)
-                .findFirst()
-                .map(Optional::get);
+        Optional<ClusterState> held = !later.hasNext()
+                ? Optional.empty()
+                : known().headMap(from, true).reversed().values().stream()
+                        .map(this::open)
+                        .filter(Optional::isPresent)
+                        .findFirst()
+                        .map(Optional::get);
         Instant reached = from;
         try {
             while (reached.isBefore(to) && later.hasNext()) {
@@ -207,45 +214,27 @@ public final class Timeline {
         var part = new Part(
                 Source.SNAPSHOTS, before.snapshot().time(), after.snapshot().time());
         var diff = new Diff(before, after, scope, gaps);
-        List<Diff.Change> changes =
-                diff.changesOf(resolve(after, term -> ObjectSelection.kindsIn(List.of(before, after), term)));
-        matched |= diff.hasMatched();
+        Function<ObjectSelection.Term, List<Kind>> kinds =
+                term -> ObjectSelection.kindsIn(List.of(before, after), term);
+        var _ = sightings.lookInto(before, kinds);
+        List<Diff.Change> changes = diff.changesOf(sightings.lookInto(after, kinds));
         Function<Diff.Change, Optional<Long>> revision = change -> change.type() == Transition.Type.REMOVED
                 ? Optional.empty()
                 : after.keys().lastRevisionOf(change.key());
         changes.stream()
                 .map(change -> Map.entry(change, revision.apply(change)))
                 .sorted(comparing(each -> each.getValue().orElse(Long.MAX_VALUE)))
-                .forEach(each -> hand(
-                        part.from(),
-                        part.to(),
-                        each.getValue(),
-                        diff.transitionOf(each.getKey()),
-                        each.getKey().fields()));
+                .forEach(each -> {
+                    Transition transition = diff.transitionOf(each.getKey());
+                    taker.accept(new Change(
+                            part.from(),
+                            part.to(),
+                            each.getValue(),
+                            transition,
+                            each.getKey().fields(),
+                            transition.managers(scope.comparison(), false, gaps)));
+                });
         return part;
-    }
-
-    private void hand(
-            Instant earliest, Instant time, Optional<Long> revision, Transition transition, List<String> fields) {
-        taker.accept(new Change(
-                earliest, time, revision, transition, fields, transition.managers(scope.comparison(), gaps)));
-    }
-
-    /** A kind may have come or gone in the window, so a word is unknown only if it is so throughout. */
-    private List<ObjectSelection.Resolved> resolve(
-            ClusterState state, Function<ObjectSelection.Term, List<Kind>> kinds) {
-        return scope.objects()
-                .map(objects -> objects.resolve(term -> {
-                    List<Kind> found = kinds.apply(term);
-                    if (found.isEmpty()) {
-                        doubtsOfWords.putIfAbsent(
-                                term.word(), Optional.of(ObjectSelection.unknownKind(term.word(), state)));
-                    } else {
-                        doubtsOfWords.put(term.word(), Optional.empty());
-                    }
-                    return found;
-                }))
-                .orElse(List.of());
     }
 
     /** The snapshots, and the two ends of each of the journal's reaches. The stores are listed only if these are needed. */

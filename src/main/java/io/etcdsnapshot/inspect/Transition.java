@@ -81,12 +81,13 @@ public record Transition(Side before, Side after) {
     }
 
     /** The field managers that made the change, as far as the object tells. Nothing tells who deleted one. */
-    List<String> managers(Comparison comparison, Gaps gaps) {
+    List<String> managers(Comparison comparison, boolean isOneWrite, Gaps gaps) {
         Optional<StoredObject> now = after.object(gaps);
         Optional<StoredObject> old = before.object(gaps);
         if (now.isEmpty() || old.isPresent() != before.entry.isPresent()) {
             return List.of();
         }
-        return ManagedFields.writers(old, now.get(), comparison::formOf);
+        List<String> owners = ManagedFields.ownersOfChanges(old, now.get(), comparison::formOf);
+        return owners.isEmpty() && isOneWrite ? ManagedFields.renewed(old, now.get(), comparison.full()) : owners;
     }
 }

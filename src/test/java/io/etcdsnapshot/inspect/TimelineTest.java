@@ -86,7 +86,10 @@ class TimelineTest {
         assertThat(changes(history(2, 4, "cm", "b", "-o=json"))).containsExactly("created b", "deleted b");
         assertThat(history(2, 2.1, "--patch").succeededCleanly().out())
                 .contains("--- revision-4:" + A, "-  x: \"1\"\n+  x: \"2\"\n");
-        history(2, 4, "cm", "bb").failed(1, "nothing of that name");
+        history(2, 4, "cm", "bb").failed(1, "cm/bb did not exist");
+        history(2, 4, "cm", "a", "bb").failed(3, "cm/bb did not exist");
+        assertThat(history(2, 4, "cm,typo", "-o=json").exited(3).json().path("errors"))
+                .hasSize(1);
         history(2, 4, "cmm").failed(2, "has no kind called");
         history(2, 4, "-n=shoop").succeeded().said("There was nothing of what was asked for");
         history(4, 2).failed(2, "is empty");
@@ -156,9 +159,13 @@ class TimelineTest {
         Result result = history(110, 250, "-o=json").succeeded().said("up to 1m40s apart", "What came and went");
         assertThat(result.json().path("changes").findValuesAsText("earliest"))
                 .containsExactly("2026-03-01T14:01:40.000Z", "2026-03-01T14:03:20.000Z");
-        history(250, 400).failed(3, "`etcd-snapshot save` takes a snapshot");
+        history(250, 400).failed(3, "`--to " + Script.at(300) + "` ends the window");
+        history(250, 300).succeeded();
         script.run("diff", "latest@" + Script.at(110), "latest@" + Script.at(120))
-                .failed(1, "no journal or snapshot has the state of any moment between");
+                .exited(1)
+                .said("is not known");
+        script.run("diff", "latest@" + Script.at(100), "latest@" + Script.at(210), "--exit-code")
+                .failed(2, "is not known");
     }
 
     @Test
@@ -183,6 +190,8 @@ class TimelineTest {
                         .succeededCleanly()
                         .out())
                 .isEqualTo("configmap/a\n");
+        script.save(2);
+        script.run("diff", "latest@" + Script.at(3), "latest").failed(2, "latest@now or live");
         script.run("get", "latest@noon", "cm").failed(2, "takes a time", "noon");
     }
 
@@ -219,5 +228,27 @@ class TimelineTest {
         }
         script.seal();
         assertThat(changes(history(from, to, "-o=json").succeededCleanly())).isEqualTo(expected);
+    }
+
+    @Test
+    void aJournalThatWasHeardFromJustNowHidesNeitherAGapNorItsOwnEnd() {
+        script.put(1, A, map("a", "1"))
+                .mark(2)
+                .unseen(B, map("b", "1"))
+                .begin(10, "restored")
+                .mark(12)
+                .seal();
+        script.machine.setClock(Script.at(40));
+        Result open = script.run("history", "--from", Script.at(0), "--store=nas", "-o=json")
+                .succeeded()
+                .said("last heard from at " + Script.at(12));
+        assertThat(changes(open)).containsExactly("changed a data.x", "created b");
+        history(20, 30, "--store=nas").failed(1, "nothing tells");
+        history(11, 30, "--store=nas").failed(3, "nothing tells");
+
+        script.wiped().begin(20, "wiped").mark(21).seal();
+        script.run("history", "--from", Script.at(11), "--store=nas", "--cluster=the-id")
+                .exited(3)
+                .said("nothing tells");
     }
 }

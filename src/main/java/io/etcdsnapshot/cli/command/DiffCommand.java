@@ -16,7 +16,10 @@ import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.Diff;
 import io.etcdsnapshot.inspect.Gaps;
 import io.etcdsnapshot.inspect.Snapshots;
+import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.read.OpenSnapshot;
+import io.etcdsnapshot.read.Point;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -89,19 +92,35 @@ public final class DiffCommand extends ObjectCommand {
         Side b = Side.of(operands.get(1), snapshots, call);
         if (a.argument().equals("latest") && operands.get(0).equals(operands.get(1))) {
             throw Failure.usage(
-                    "both sides are " + operands.get(0) + ", and --at would apply to both, so nothing could differ",
+                    "both sides are " + operands.get(0) + ", which means one moment, so nothing could differ",
                     "give each side its own time, as in `etcd-snapshot diff latest@14:00 latest@14:10`");
         }
         try (ClusterState before = a.open(scope);
                 ClusterState after = b.open(scope)) {
-            a.requireNewsSince(b, before);
-            b.requireNewsSince(a, after);
-            if (a.time().isPresent() && b.time().filter(a.time().get()::isAfter).isPresent()) {
+            boolean isTimed = AtOption.timeIn(operands.get(0))
+                    .or(() -> AtOption.timeIn(operands.get(1)))
+                    .isPresent();
+            if (isTimed && after.snapshot().time().isBefore(before.snapshot().time())) {
+                if (b.argument().equals("latest") && b.time().isEmpty()) {
+                    throw Failure.usage(
+                            "latest is the newest snapshot, which is older than " + operands.get(0),
+                            "write latest@now or live for the present");
+                }
                 call.console()
-                        .warn(operands.get(1) + " means " + b.time().get()
+                        .warn(operands.get(1) + " is as of " + after.snapshot().time()
                                 + ", which is the earlier of the two, so this shows the way back.");
             }
-            return compare(before, after, scope, call);
+            boolean isWindow = a.time().isPresent() && b.time().isPresent();
+            return compare(
+                    before,
+                    after,
+                    scope,
+                    isWindow
+                            ? Stream.of(a.shortfallOf(before), b.shortfallOf(after))
+                                    .flatMap(Optional::stream)
+                                    .toList()
+                            : List.of(),
+                    call);
         } catch (Failure e) {
             if (exitCode) {
                 return new Conclusion.Undecided(List.of(e));
@@ -128,22 +147,24 @@ public final class DiffCommand extends ObjectCommand {
             return snapshots.openOrLive(argument, scope::mayHold);
         }
 
-        /** Two times can fall back on one older state. That shows nothing of what lay between them. */
-        void requireNewsSince(Side other, ClusterState found) {
-            Instant reached = found.snapshot().time();
-            Optional<Instant> start = other.time()
-                    .filter(earlier -> time().filter(earlier::isBefore).isPresent());
-            if (start.isPresent() && !reached.isAfter(start.get())) {
-                throw Failure.of(
-                        "no journal or snapshot has the state of any moment between " + start.get() + " and "
-                                + time().orElseThrow(),
-                        "`etcd-snapshot history -A --from " + start.get() + " --to " + time().orElseThrow()
-                                + "` compares the snapshots around that");
+        /** An older state in the place of either end would show other changes than those between the two times. */
+        Optional<Failure> shortfallOf(ClusterState found) {
+            if (!(snapshots.wanted().at().orElse(null) instanceof Point.Time(var asked, var isNow))
+                    || !found.snapshot()
+                            .time()
+                            .plus(isNow ? Period.EXACT_WITHIN : Duration.ZERO)
+                            .isBefore(asked)) {
+                return Optional.empty();
             }
+            return Optional.of(Failure.of(
+                    "the state of " + asked + " is not known, so that of "
+                            + found.snapshot().time() + " was compared in its place",
+                    "`etcd-snapshot history -A` with --from and --to shows what is known of that time"));
         }
     }
 
-    private Conclusion compare(ClusterState before, ClusterState after, ChangeScope scope, Invocation call) {
+    private Conclusion compare(
+            ClusterState before, ClusterState after, ChangeScope scope, List<Failure> shortfalls, Invocation call) {
         OpenSnapshot from = before.snapshot();
         OpenSnapshot to = after.snapshot();
         if (before.isKubernetes() && after.isKubernetes() && !before.clusterId().equals(after.clusterId())) {
@@ -154,7 +175,9 @@ public final class DiffCommand extends ObjectCommand {
         List<Diff.Change> changes = diff.changes();
         Supplier<List<Failure>> failures = () -> failuresIn(
                 gaps,
-                Stream.concat(from.unlisted().stream(), to.unlisted().stream()).toList());
+                Stream.of(from.unlisted(), to.unlisted(), shortfalls)
+                        .flatMap(List::stream)
+                        .toList());
         try (Screen screen = call.screen()) {
             var report = new DiffReport(
                     screen,
@@ -176,7 +199,8 @@ public final class DiffCommand extends ObjectCommand {
         }
         call.console().info(DiffReport.summary(changes, from, to));
         if (!exitCode) {
-            return Conclusion.of(failures.get(), true);
+            return Conclusion.of(
+                    failures.get(), shortfalls.isEmpty() || !from.time().equals(to.time()));
         } else if (!failures.get().isEmpty()) {
             return new Conclusion.Undecided(failures.get());
         }

@@ -13,7 +13,6 @@ import io.etcdsnapshot.inspect.Timeline;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,23 +41,38 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
         ObjectCommand.warnOfOmissions(gaps, call);
         warnOfCoarseParts(result.parts());
         List<Timeline.Part> known = knownParts(result);
-        if (!known.isEmpty()) {
+        if (!result.matched() && failures.size() == 1 && failures.getFirst().kind() == Failure.Kind.USAGE) {
+            return new Conclusion.Stopped(failures.getFirst());
+        } else if (!known.isEmpty()) {
             if (!result.matched() && !scope.isByName()) {
                 call.console()
                         .warn("There was nothing of what was asked for. Check the namespace, the kind or the prefix.");
             }
-            Instant heard = result.parts().getLast().to();
-            if (heard.plus(Period.EXACT_WITHIN).isBefore(window.to())) {
-                call.console()
-                        .warn("The journal was last heard from at " + heard
-                                + ". If it has stopped, later changes are missing.");
-            }
+            lagIn(result)
+                    .filter(lag -> !isBrief(lag))
+                    .ifPresent(lag -> call.console()
+                            .warn("The journal was last heard from at " + lag.from()
+                                    + ". If it has stopped, later changes are missing."));
             call.console()
                     .info("From " + known.getFirst().from() + " to "
                             + known.getLast().to() + ": " + Text.count(count, "change")
                             + (failures.isEmpty() ? "." : " that can be seen."));
         }
         return Conclusion.of(failures, !known.isEmpty() && (result.matched() || !scope.isByName()));
+    }
+
+    /** A running journal is always a little behind. That is no fault, unless the very time that was asked for lies well beyond it. */
+    private Optional<Timeline.Part> lagIn(Timeline.Result result) {
+        Timeline.Part last = result.parts().getLast();
+        boolean isLag = last.source() == Timeline.Source.NONE
+                && result.isJournalRunning()
+                && !knownParts(result).isEmpty()
+                && (window.isOpen() || isBrief(last));
+        return isLag ? Optional.of(last) : Optional.empty();
+    }
+
+    private static boolean isBrief(Timeline.Part part) {
+        return part.from().plus(Period.EXACT_WITHIN).isAfter(part.to());
     }
 
     private static List<Timeline.Part> knownParts(Timeline.Result result) {
@@ -70,21 +84,22 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
     private List<Failure> troubleIn(Timeline.Result result) {
         var trouble = new ArrayList<>(result.failures());
         result.parts().stream()
-                .filter(part -> part.source() == Timeline.Source.NONE)
+                .filter(part ->
+                        part.source() == Timeline.Source.NONE && !lagIn(result).equals(Optional.of(part)))
                 .map(this::unknown)
                 .forEach(trouble::add);
-        if (scope.isByName() && !result.matched() && !knownParts(result).isEmpty()) {
-            trouble.add(Failure.of("nothing of that name existed in the window", "check the name and the namespace"));
-        }
         return trouble;
     }
 
     private Failure unknown(Timeline.Part part) {
-        return Failure.of(
-                "nothing tells what changed between " + part.from() + " and " + part.to(),
-                part.to().equals(window.to())
-                        ? "`etcd-snapshot save` takes a snapshot to compare with, and `etcd-snapshot status` shows what there is"
-                        : "`etcd-snapshot status` shows what the snapshots and the journal hold");
+        String advice = "`etcd-snapshot status` shows what the snapshots and the journal hold";
+        if (part.to().equals(window.to())) {
+            advice = (part.from().isAfter(window.from())
+                            ? "`--to " + part.from() + "` ends the window before that, and "
+                            : "")
+                    + "`etcd-snapshot diff latest live` shows what has changed since the last snapshot";
+        }
+        return Failure.of("nothing tells what changed between " + part.from() + " and " + part.to(), advice);
     }
 
     private void warnOfCoarseParts(List<Timeline.Part> parts) {

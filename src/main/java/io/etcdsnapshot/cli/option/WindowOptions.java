@@ -16,8 +16,8 @@ import picocli.CommandLine.Option;
 public final class WindowOptions {
     private static final Duration USUAL_LENGTH = Duration.ofHours(1);
 
-    /** Both ends are part of it. */
-    public record Window(Instant from, Instant to) {}
+    /** Both ends are part of it. It is open if it ends now. */
+    public record Window(Instant from, Instant to, boolean isOpen) {}
 
     @Option(
             names = "--from",
@@ -50,6 +50,6 @@ public final class WindowOptions {
                     "the window from " + start + " to " + end + " is empty",
                     "check --from and --to; a time of day that is still to come today means yesterday");
         }
-        return new Window(start, end);
+        return new Window(start, end, end.equals(now));
     }
 }

@@ -174,7 +174,15 @@ public final class ChangeSearch {
         return Reach.of(
                 Span.longestOf(
                         spans.stream().filter(span -> span.base().isGood()).toList()),
-                span -> !span.end().plus(lagOf(span)).isBefore(until));
+                this::seemsToRun);
+    }
+
+    /** A journal that has gone on to a chain which does not continue this span has more to tell, even if that is of a wiped etcd. */
+    private boolean seemsToRun(Span span) {
+        return !span.end().plus(lagOf(span)).isBefore(until)
+                && chains.values().stream()
+                        .noneMatch(chain ->
+                                chain.journal().equals(span.chain().journal()) && chain.number() > span.lastChain());
     }
 
     /** What could not be listed or read, and so may hold more. There is one for each store at most. */

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param firstRevision that of the state at its start
  * @param late the parts of it whose changes arrived too late to be dated
- * @param isUpToDate whether its journal still runs, as far as can be told
+ * @param isUpToDate whether its journal seems to run on, so that it is behind only by its usual lag
  */
 public record Reach(Instant from, Instant to, long firstRevision, List<Period> late, boolean isUpToDate) {
     /** Oldest first. */

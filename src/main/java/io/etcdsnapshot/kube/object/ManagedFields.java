@@ -16,19 +16,16 @@ import java.util.stream.Stream;
 
 /** Reads who wrote a change out of an object's {@code managedFields}. An API server gives each field to whoever changed it last. */
 public final class ManagedFields {
-    /**
-     * Those that own a field which differs. Nobody owns a field that was removed, so failing that, the one whose entry was renewed.
-     *
-     * @param form the part of an object that counts
-     */
-    public static List<String> writers(
+    /** Those that own a field which differs, within the form that counts. Nobody owns a field that was removed. */
+    public static List<String> ownersOfChanges(
             Optional<StoredObject> before, StoredObject after, Function<StoredObject, JsonNode> form) {
         JsonNode old = before.map(form).orElse(MissingNode.getInstance());
         JsonNode now = form.apply(after);
-        List<String> owners = namesOf(entriesOf(after).filter(entry -> ownsAChange(entry.path("fieldsV1"), old, now)));
-        if (!owners.isEmpty()) {
-            return owners;
-        }
+        return namesOf(entriesOf(after).filter(entry -> ownsAChange(entry.path("fieldsV1"), old, now)));
+    }
+
+    /** The one whose entry a single write has renewed, if there is just one. */
+    public static List<String> renewed(Optional<StoredObject> before, StoredObject after, boolean statusCounts) {
         Set<JsonNode> stamps = before.stream()
                 .flatMap(ManagedFields::entriesOf)
                 .map(ManagedFields::stampOf)
@@ -36,7 +33,7 @@ public final class ManagedFields {
         List<String> renewed = namesOf(entriesOf(after)
                 .filter(entry -> !stamps.contains(stampOf(entry)))
                 .filter(entry ->
-                        now.has("status") || !entry.path("subresource").asText().equals("status")));
+                        statusCounts || !entry.path("subresource").asText().equals("status")));
         return renewed.size() == 1 ? renewed : List.of();
     }
 
