@@ -83,6 +83,11 @@ final class ImageLibc {
     }
 
     @Substitute
+    static void kill(long pid, int signal) {
+        var _ = C.kill((int) pid, signal);
+    }
+
+    @Substitute
     static void exit(int code) {
         C.exit(code);
     }
@@ -118,6 +123,9 @@ final class ImageLibc {
 
         @CFunction
         static native long signal(int number, long handler);
+
+        @CFunction
+        static native int kill(int pid, int signal);
 
         @CFunction(value = "__errno_location", transition = CFunction.Transition.NO_TRANSITION)
         static native CIntPointer errno();

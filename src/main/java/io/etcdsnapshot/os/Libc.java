@@ -110,6 +110,10 @@ final class Libc {
         call("signal", number, SIG_IGN, 0, 0, 0);
     }
 
+    static void kill(long pid, int signal) {
+        call("kill", pid, signal, 0, 0, 0);
+    }
+
     static void exit(int code) {
         call("_exit", code, 0, 0, 0, 0);
     }

@@ -44,5 +44,12 @@ public final class Processes {
         }
     }
 
+    /** A shell at a terminal ignores SIGTERM, but ends on this, and passes it on to its jobs. */
+    public static void hangUp(ProcessHandle process) {
+        if (process.isAlive()) {
+            Libc.kill(process.pid(), Terminal.SIGHUP);
+        }
+    }
+
     private Processes() {}
 }

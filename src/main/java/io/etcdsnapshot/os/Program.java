@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Another program, with its arguments and all of its environment. Either may hold a secret. */
@@ -62,17 +63,20 @@ public record Program(List<String> words, Map<String, String> environment) {
         return new Program(Stream.concat(words.stream(), arguments.stream()).toList(), all);
     }
 
-    /** Gives it our own streams for as long as it runs, and returns its exit code. If we are interrupted, it is asked to end. */
-    public int runInForeground(Path directory) {
+    /** Gives it our own streams for as long as it runs, and returns its exit code. If we are interrupted, it is asked to end, and soon killed. */
+    public int runInForeground(Path directory, Consumer<ProcessHandle> askToEnd) {
         Process process = start(builder().redirectErrorStream(false).inheritIO().directory(directory.toFile()));
         // Only now, since it would inherit this.
         Terminal.leaveKeysToChild();
         try {
             return process.waitFor();
         } catch (InterruptedException e) {
-            process.destroy();
+            // They cannot be found once it has gone.
+            List<ProcessHandle> descendants = process.descendants().toList();
+            askToEnd.accept(process.toHandle());
             process.onExit().completeOnTimeout(process, 3, TimeUnit.SECONDS).join();
             kill(process);
+            descendants.forEach(ProcessHandle::destroy);
             throw Interrupted.now();
         }
     }

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 /** What the process's standard streams are connected to. */
 public final class Terminal {
     private static final int TIOCGWINSZ = 0x5413;
-    private static final int SIGHUP = 1;
+    static final int SIGHUP = 1;
     private static final int SIGINT = 2;
     private static final int SIGTSTP = 20;
 

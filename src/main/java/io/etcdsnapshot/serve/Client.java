@@ -3,6 +3,7 @@ package io.etcdsnapshot.serve;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.os.Processes;
 import io.etcdsnapshot.os.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 /**
  * The program that is run against a snapshot.
  *
- * @param isShell whether it is the user's shell, in place of a command
+ * @param isShell whether it is a shell that is to take commands from the keyboard
  */
 public record Client(Path program, List<String> arguments, boolean isShell, Host host) {
     /** In which the launcher keeps the LC_ALL that it has replaced. */
@@ -28,7 +29,11 @@ public record Client(Path program, List<String> arguments, boolean isShell, Host
                 .orElseThrow(() -> Failure.usage(
                         "there is no program " + name + " to run",
                         "give its whole path, since sudo has a PATH of its own"));
-        return new Client(program, words.stream().skip(1).toList(), words.isEmpty(), host);
+        return new Client(
+                program,
+                words.stream().skip(1).toList(),
+                words.isEmpty() || (words.size() == 1 && Shell.isKnown(program)),
+                host);
     }
 
     /** Returns its exit code. */
@@ -43,7 +48,13 @@ public record Client(Path program, List<String> arguments, boolean isShell, Host
         }
         Program plain = new Program(
                 Stream.concat(Stream.of(program.toString()), arguments.stream()).toList(), environment);
-        return (isShell ? new Shell(plain, kubeconfig, directory).pinned(reporter) : plain)
-                .runInForeground(host.workingDirectory());
+        if (isShell) {
+            return new Shell(plain, kubeconfig, directory)
+                    .pinned(reporter)
+                    .runInForeground(host.workingDirectory(), Processes::hangUp);
+        } else if (List.of("tmux", "screen", "sudo", "su").contains(String.valueOf(program.getFileName()))) {
+            reporter.warn(Shell.doubtOf(program, kubeconfig));
+        }
+        return plain.runInForeground(host.workingDirectory(), ProcessHandle::destroy);
     }
 }

@@ -10,6 +10,7 @@ import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.Schema;
+import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.kube.object.Versions;
 import io.etcdsnapshot.text.Json;
 import java.util.LinkedHashMap;
@@ -34,7 +35,7 @@ final class Discovery {
         this.cluster = cluster;
         this.resources = cluster.resources().stream()
                 .sorted(comparing((Resource resource) -> !resource.kind().isBuiltIn())
-                        .thenComparing(resource -> resource.kind().group())
+                        .thenComparing(Resource::group)
                         .thenComparing(Resource::version, Versions.PREFERRED_FIRST)
                         .thenComparing(resource -> resource.kind().plural()))
                 .collect(Collectors.groupingBy(Resource::apiVersion, LinkedHashMap::new, Collectors.toList()));
@@ -42,9 +43,12 @@ final class Discovery {
 
     /** A snapshot does not tell its API server's release, but a kubelet's is near. */
     JsonNode version() {
-        String release = cluster.first(BuiltInKinds.named("Node"))
-                .map(node -> node.tree().at("/status/nodeInfo/kubeletVersion").asText())
+        String release = cluster.some(BuiltInKinds.named("Node"), 100)
+                .map(reading -> reading instanceof StoredObject node
+                        ? node.tree().at("/status/nodeInfo/kubeletVersion").asText()
+                        : "")
                 .filter(RELEASE.asMatchPredicate())
+                .findFirst()
                 .orElse("v" + Schema.builtIn().release() + ".0");
         String[] numbers = release.substring(1).split("\\.", 3);
         return Json.object().put("major", numbers[0]).put("minor", numbers[1]).put("gitVersion", release);
@@ -91,19 +95,16 @@ final class Discovery {
         ObjectNode list =
                 Json.object().put("kind", "APIGroupDiscoveryList").put("apiVersion", "apidiscovery.k8s.io/v2");
         return list.set("items", Json.array(List.copyOf(groups.entrySet()), group -> {
-            ObjectNode item = Json.object()
-                    .set(
-                            "versions",
-                            Json.array(
-                                    group.getValue(),
-                                    apiVersion -> Json.object()
-                                            .put("version", Kinds.versionOf(apiVersion))
-                                            .set(
-                                                    "resources",
-                                                    Json.array(in(apiVersion), Discovery::aggregatedEntryOf))));
+            ObjectNode item = Json.object().set("versions", Json.array(group.getValue(), this::aggregatedVersion));
             item.putObject("metadata").put("name", group.getKey());
             return item;
         }));
+    }
+
+    private JsonNode aggregatedVersion(String apiVersion) {
+        return Json.object()
+                .put("version", Kinds.versionOf(apiVersion))
+                .set("resources", Json.array(in(apiVersion), Discovery::aggregatedEntryOf));
     }
 
     Resource find(String apiVersion, String plural) {

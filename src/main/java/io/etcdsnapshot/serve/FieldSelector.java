@@ -52,7 +52,8 @@ record FieldSelector(List<Term> terms) {
         Matcher term = TERM.matcher(text);
         int end = 0;
         for (; term.find(); end = term.end()) {
-            String field = term.group("field");
+            String field =
+                    resource.isNewerEvents() ? NewerEvents.olderPathOf(term.group("field")) : term.group("field");
             if (!selectableIn(resource).contains(field)) {
                 throw Refusal.badRequest("field label not supported: " + field);
             }
@@ -94,6 +95,10 @@ record FieldSelector(List<Term> terms) {
             case "status.successful", "status.replicas" -> "0";
             default -> "";
         };
+    }
+
+    boolean looksInside() {
+        return !terms.stream().allMatch(Term::isOnKey);
     }
 
     /** As far as that can be told without reading the object. */

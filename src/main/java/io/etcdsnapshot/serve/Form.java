@@ -10,6 +10,7 @@ import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** How a client wants its objects: whole, or as the rows of a table. */
@@ -22,7 +23,7 @@ sealed interface Form {
                     Stream.of(type.split(";", -1)).map(String::strip).toList();
             boolean isJson = List.of("application/json", "application/*", "*/*").contains(parts.getFirst());
             if (isJson && parts.containsAll(List.of("as=Table", "v=v1"))) {
-                return new Rows(Columns.of(resource.kind(), resource.version()), ages, call.parameter("includeObject"));
+                return new Rows(resource.columns(), ages, call.parameter("includeObject"));
             } else if (isJson && !type.contains("as=")) {
                 return new Whole(resource);
             }
@@ -36,7 +37,8 @@ sealed interface Form {
     /** The member of the frame that holds the items. */
     String items();
 
-    JsonNode item(ObjectNode object);
+    /** The object is as it is stored, and the other gives it in the client's version. */
+    JsonNode item(ObjectNode object, UnaryOperator<ObjectNode> convert);
 
     /** What stands for an object that cannot be read, if anything can. */
     Optional<JsonNode> placeholder(ObjectKey key);
@@ -56,8 +58,8 @@ sealed interface Form {
         }
 
         @Override
-        public JsonNode item(ObjectNode object) {
-            return object;
+        public JsonNode item(ObjectNode object, UnaryOperator<ObjectNode> convert) {
+            return convert.apply(object);
         }
 
         @Override
@@ -97,10 +99,10 @@ sealed interface Form {
         }
 
         @Override
-        public JsonNode item(ObjectNode object) {
+        public JsonNode item(ObjectNode object, UnaryOperator<ObjectNode> convert) {
             return row(
                     columns.cells(object, ages),
-                    hasWholeObjects() ? object : partial(object.withObjectProperty("metadata")));
+                    hasWholeObjects() ? convert.apply(object) : partial(object.withObjectProperty("metadata")));
         }
 
         /** Not every client shows warnings. */

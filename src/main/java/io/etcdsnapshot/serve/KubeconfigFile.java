@@ -57,11 +57,12 @@ public record KubeconfigFile(Path path, String context, Secret token) implements
         return new KubeconfigFile(path, context, server.token());
     }
 
-    /** kubectl may have rewritten it, which does no harm. One without our token is no longer ours. */
+    /** kubectl may have rewritten it, which does no harm. One that lacks our token, or has gained a server, is no longer ours. */
     @Override
     public void close() {
         try {
-            if (SmallFiles.text(path).orElse("").contains(token.reveal())) {
+            String text = SmallFiles.text(path).orElse("");
+            if (text.contains(token.reveal()) && text.indexOf("server:") == text.lastIndexOf("server:")) {
                 Files.deleteIfExists(path);
             }
         } catch (IOException e) {

@@ -32,6 +32,10 @@ record ListAnswer(RequestedObjects objects, String namespace, Form form, Call ca
     private static final Duration PULSE = Duration.ofSeconds(2);
 
     void list() throws IOException {
+        if (call.parameter("resourceVersionMatch").equals("Exact")
+                && !call.parameter("resourceVersion").equals(objects.revision())) {
+            throw Refusal.gone("this snapshot has only revision " + objects.revision());
+        }
         // A client that takes any resourceVersion gets all at once from a real server too.
         long limit = isRanked() || call.parameter("resourceVersion").equals("0") ? 0 : call.count("limit");
         String frame = Json.compact(form.frame());

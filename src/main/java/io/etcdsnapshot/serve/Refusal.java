@@ -46,6 +46,10 @@ final class Refusal extends RuntimeException {
         return new Refusal(406, "NotAcceptable", "a snapshot is served only as application/json");
     }
 
+    static Refusal gone(String message) {
+        return new Refusal(410, "Expired", message);
+    }
+
     static Refusal tooLarge() {
         return new Refusal(413, "RequestEntityTooLarge", "the request is too large");
     }

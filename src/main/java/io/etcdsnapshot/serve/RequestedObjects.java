@@ -1,8 +1,8 @@
 package io.etcdsnapshot.serve;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.LabelSelector;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.Reading;
@@ -10,6 +10,7 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.kube.table.Columns;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Reads the objects that one request selects, and warns its client of all that they lack. */
@@ -31,7 +32,8 @@ final class RequestedObjects {
         this.allowance = allowance;
         this.labels = labelsIn(call.parameter("labelSelector"));
         this.fields = FieldSelector.parse(call.parameter("fieldSelector"), resource);
-        this.reader = cluster.reader(form instanceof Form.Rows rows && !rows.hasWholeObjects());
+        this.reader = cluster.reader(form instanceof Form.Rows rows && !rows.hasWholeObjects())
+                .andThen(this::withDefaults);
     }
 
     private static LabelSelector labelsIn(String text) {
@@ -60,7 +62,13 @@ final class RequestedObjects {
             throw Refusal.notFound(resource.kind().resource() + " \"" + key.name() + "\" not found");
         }
         return allowance.inTurn(() -> switch (reader.apply(key)) {
-            case StoredObject object -> form.alone(form.item(served(object)));
+            // A client that knows a built-in kind would read it as the version that it asked for, and find it empty.
+            case StoredObject object
+            when !resource.fits(object) && resource.kind().isBuiltIn() && form instanceof Form.Whole ->
+                throw Refusal.badRequest(
+                        storedOtherwise(object) + "; ask for " + resource.kind().plural() + "."
+                                + Kinds.versionOf(object.apiVersion()) + "." + resource.group());
+            case StoredObject object -> form.alone(itemOf(object));
             case Reading.Unreadable value -> {
                 warnOf(value);
                 throw Refusal.failed(value.failure().sentence());
@@ -71,9 +79,7 @@ final class RequestedObjects {
     /** Empty if it is not selected. One that cannot be read may be. */
     Optional<JsonNode> item(ObjectKey key) {
         return switch (reader.apply(key)) {
-            case StoredObject object
-            when labels.matches(object.labels()) && fields.matches(object.tree()) ->
-                Optional.of(form.item(served(object)));
+            case StoredObject object when isSelected(object) -> Optional.of(itemOf(object));
             case StoredObject _ -> Optional.empty();
             case Reading.Unreadable value -> {
                 warnOf(value);
@@ -92,18 +98,38 @@ final class RequestedObjects {
         call.warn(value.failure().problem());
     }
 
-    /** The tree was decoded for this request alone, so it may be changed. */
-    private ObjectNode served(StoredObject object) {
+    private boolean isSelected(StoredObject object) {
+        if (!labels.matches(object.labels())) {
+            return false;
+        } else if (fields.looksInside() && !resource.fits(object)) {
+            call.warn(storedOtherwise(object) + ", so the field selector may judge it wrongly");
+        }
+        return fields.matches(object.tree());
+    }
+
+    private JsonNode itemOf(StoredObject object) {
         object.omission().ifPresent(lacking -> {
             cluster.noteLack(object);
             call.warn(resource.kind().resource() + " have " + lacking + "; that is left out");
         });
-        if (resource.servesAnyVersion()) {
-            return object.tree().put("apiVersion", resource.apiVersion());
-        } else if (!object.apiVersion().equals(resource.apiVersion())) {
-            call.warn(object.key() + " is shown as it was stored, in " + object.apiVersion()
-                    + ", since only an API server can convert it");
+        if (resource.fits(object)) {
+            return form.item(object.tree(), resource::convert);
         }
-        return object.tree();
+        call.warn(storedOtherwise(object) + ", so it is shown in that version");
+        return form.item(object.tree(), UnaryOperator.identity());
+    }
+
+    private static String storedOtherwise(StoredObject object) {
+        return object.key() + " is stored as " + object.apiVersion() + ", which only an API server can convert";
+    }
+
+    /** The tree was decoded for this request alone, so it may be changed. */
+    private Reading withDefaults(Reading reading) {
+        if (reading instanceof StoredObject object) {
+            resource.kind()
+                    .definedVersion(Kinds.versionOf(object.storedVersion()))
+                    .ifPresent(version -> version.defaults().fillIn(object.tree()));
+        }
+        return reading;
     }
 }

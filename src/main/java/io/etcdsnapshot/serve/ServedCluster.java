@@ -1,5 +1,6 @@
 package io.etcdsnapshot.serve;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.database.KeyIndex;
@@ -45,24 +46,26 @@ public final class ServedCluster {
     }
 
     List<Resource> resources() {
-        return state.kinds()
-                .all()
-                .flatMap(kind -> versionsOf(kind).map(version -> new Resource(kind, version)))
+        return Stream.concat(
+                        state.kinds()
+                                .all()
+                                .flatMap(kind ->
+                                        versionsOf(kind).map(version -> new Resource(kind, kind.group(), version))),
+                        Stream.of(new Resource(BuiltInKinds.named("Event"), NewerEvents.GROUP, "v1")))
                 .toList();
     }
 
-    /** We convert nothing, so a kind is served in the version of its objects, where it has any. */
+    /** A client takes an object only in a version that it was told of, so an alpha or beta one is added if the objects are in it. */
     private Stream<String> versionsOf(Kind kind) {
-        if (kind.isBuiltIn()) {
-            return first(kind)
-                    .map(object -> Kinds.versionOf(object.apiVersion()))
-                    .filter(version -> Schema.builtIn().knows(new Resource(kind, version).apiVersion(), kind.name()))
-                    .or(() -> BuiltInKinds.stableVersionOf(kind))
-                    .stream();
+        if (!kind.isBuiltIn()) {
+            return kind.versions().stream().map(Kind.DefinedVersion::name);
         }
-        return kind.versions().stream()
-                .filter(version -> !kind.converted() || version.isStored())
-                .map(Kind.DefinedVersion::name);
+        Stream<String> stored = some(kind, 1)
+                .filter(StoredObject.class::isInstance)
+                .map(reading -> ((StoredObject) reading).apiVersion())
+                .filter(apiVersion -> Schema.builtIn().knows(apiVersion, kind.name()))
+                .map(Kinds::versionOf);
+        return Stream.concat(stored, BuiltInKinds.stableVersionsOf(kind)).distinct();
     }
 
     /** The kinds that have objects, and that no client can ask for, since nothing tells their names and versions. */
@@ -82,13 +85,16 @@ public final class ServedCluster {
         return unserved;
     }
 
-    /** The first of a kind's objects, if that can be read. */
-    Optional<StoredObject> first(Kind kind) {
-        return keys(kind, "", "")
-                .limit(1)
-                .map(reader(true))
-                .filter(StoredObject.class::isInstance)
-                .map(StoredObject.class::cast)
+    /** The first few of a kind's objects. */
+    Stream<Reading> some(Kind kind, int most) {
+        return keys(kind, "", "").limit(most).map(reader(true));
+    }
+
+    /** Why the Secrets cannot be read, if the first of them cannot. */
+    public Optional<Failure> troubleWithSecrets() {
+        return some(BuiltInKinds.named("Secret"), 1)
+                .filter(Reading.Unreadable.class::isInstance)
+                .map(value -> ((Reading.Unreadable) value).failure())
                 .findFirst();
     }
 

@@ -61,7 +61,8 @@ class ClientIT {
                 .succeeded()
                 .said(
                         "Warning: " + Desk.SECRET + " cannot be read",
-                        "The answers lacked 1 object",
+                        "Secrets will be missing",
+                        "The answers lacked " + Desk.SECRET,
                         "--encryption-config");
         assertThat(home).isEmptyDirectory();
     }
@@ -101,7 +102,18 @@ class ClientIT {
         assertThat(atATerminal(shell, "kubectl get configmaps -o name\nexit 7\n")
                         .exited(7)
                         .out())
-                .contains("configmap/old", "(as-of-2023-11-14T22:13:20Z) ");
+                .contains("configmap/old", "(as-of-2023-11-14T22:13:20Z) ")
+                .doesNotContain("Warning: this");
+    }
+
+    @Test
+    void thePromptLosesItsMarkWithTheKubeconfigAndAnAliasThatLeadsAwayIsNamed() {
+        Programs.write(home.resolve(".bashrc"), "PS1='mine$ '; alias k='sudo kubectl'\n");
+        assertThat(atATerminal("/bin/sh", "export KUBECONFIG=/nowhere\nexit\n", "--", "bash")
+                        .succeeded()
+                        .out())
+                .contains("leads to the live cluster: alias k=", "Z) mine$ export")
+                .doesNotContain("Z) mine$ exit");
     }
 
     @Test

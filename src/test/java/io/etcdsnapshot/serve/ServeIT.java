@@ -53,6 +53,13 @@ class ServeIT {
         CLUSTER.stopControllers();
         CLUSTER.apply("states.yaml", "--validate=false");
         CLUSTER.apply("states.yaml", "--validate=false", "--subresource=status", "--force-conflicts");
+        // The stored object is older than this default.
+        CLUSTER.kubectl("", "patch", "crd/gadgets.example.com", "--type=json", "--patch", """
+        [{op: add, path: /spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/sound,
+          value: {type: object, default: {}, properties: {volume: {type: integer, default: 11}}}}]
+        """)
+                .succeeded();
+        CLUSTER.await("", "gadget/horn", "/spec/sound/volume", "11");
         CLUSTER.delete("zoo", "pod/leaving", "--wait=false");
         kinds = real("api-resources --verbs=watch -o name")
                 .out()
@@ -142,6 +149,9 @@ class ServeIT {
             strings = {
                 "get all -n zoo",
                 "get toys -n zoo",
+                "get events.events.k8s.io -n zoo -o wide",
+                "get events.events.k8s.io -A -o json",
+                "get events.events.k8s.io -A --field-selector=regarding.name=running",
                 "get nodes --show-labels",
                 "get widgets.v1beta1.example.com -n zoo",
                 "get widgets.v1beta1.example.com ball -n zoo -o yaml",

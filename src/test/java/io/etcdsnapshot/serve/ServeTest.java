@@ -9,6 +9,7 @@ import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Desk;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Stored;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Yaml;
 import io.etcdsnapshot.tls.Pem;
@@ -62,6 +63,14 @@ class ServeTest {
                         "",
                         "'data':{'a':'" + "x".repeat(30_000) + "'}"));
         Desk.with(file, "ConfigMap", "configmaps/shop-2/other", "", "");
+        for (String version : List.of("v1", "v2")) {
+            file.put(
+                    "/registry/horizontalpodautoscalers/shop/" + version,
+                    Stored.protobuf(
+                            "autoscaling/" + version,
+                            "HorizontalPodAutoscaler",
+                            Stored.message().bytes(1, Stored.metadata("shop", version))));
+        }
         Desk.with(file, "Thing", "example.org/things/shop/orphan", "", "");
         String snapshot = DESK.store(file.put("/registry/configmaps/shop/z\u010d\u010aBad: 1", new byte[] {1}));
         server = DESK.start("serve", snapshot, "--write-kubeconfig", KUBECONFIG).awaitWords("Ctrl-C");
@@ -139,6 +148,7 @@ class ServeTest {
     @CsvSource({
         "?limit=-1,400",
         "?continue=!,400",
+        "?resourceVersion=2&resourceVersionMatch=Exact,410",
         "?labelSelector=a=b=c,400",
         "?fieldSelector=a,400",
         "/absent,404",
@@ -197,6 +207,21 @@ class ServeTest {
                 .contains("deployments");
         assertThat(json(send(request("/api/v1")).body()).findValuesAsText("name"))
                 .contains("pods");
+    }
+
+    @Test
+    void anObjectInAnotherVersionIsListedWithAWarningAndNeverPassedOffAsTheOneAskedFor() {
+        String scalers = "/apis/autoscaling/%s/namespaces/shop/horizontalpodautoscalers";
+        HttpResponse<String> list = send(request(scalers.formatted("v2")));
+        assertThat(json(list.body()).path("items").findValuesAsText("apiVersion"))
+                .containsExactly("autoscaling/v1", "autoscaling/v2");
+        assertThat(list.headers().allValues("Warning"))
+                .singleElement()
+                .asString()
+                .contains("stored as autoscaling/v1");
+        assertThat(send(request(scalers.formatted("v2") + "/v1")).body())
+                .contains("ask for horizontalpodautoscalers.v1.autoscaling");
+        assertThat(send(request(scalers.formatted("v1") + "/v1")).statusCode()).isEqualTo(200);
     }
 
     @Test

@@ -81,6 +81,10 @@ public final class ServeCommand extends ObjectCommand {
                                 "The objects of " + Text.some(unserved)
                                         + " are not served, since the snapshot has no definition of them that can be used. `etcd-snapshot get SNAPSHOT all -A` shows them.");
             }
+            cluster.troubleWithSecrets()
+                    .ifPresent(failure -> call.console()
+                            .warn("Secrets will be missing, and with them Helm's releases: " + failure.sentence()
+                                    + "."));
             try (var server = new LoopbackServer(cluster, identity.join(), call.console())) {
                 return serve(server, state.snapshot(), client, file, call);
             } finally {
@@ -129,7 +133,8 @@ public final class ServeCommand extends ObjectCommand {
             call.console()
                     .info(serving
                             + (client.get().isShell()
-                                    ? " In this shell, kubectl shows that moment. `exit` ends it."
+                                    ? " kubectl shows that moment while the prompt starts with (" + written.context()
+                                            + "). `exit` ends it."
                                     : ""));
             return new Conclusion.Relayed(client.get().run(written, directory, call.console()));
         }
@@ -144,8 +149,10 @@ public final class ServeCommand extends ObjectCommand {
         List<Failure> unread = failuresIn(gaps, List.of());
         if (!unread.isEmpty()) {
             call.console()
-                    .warn("The answers lacked " + Text.count(unread.size(), "object") + ". "
-                            + unread.getLast().sentence() + ".");
+                    .warn("The answers lacked "
+                            + Text.some(gaps.unreadable().stream()
+                                    .map(value -> value.key().toString())
+                                    .toList()) + ". " + unread.getLast().sentence() + ".");
         }
         gaps.omissions()
                 .forEach(omission -> call.console()

@@ -96,13 +96,12 @@ public final class BuiltInKinds {
         return Stream.concat(Schema.builtIn().kinds().stream(), IN_JSON.stream());
     }
 
-    /** The newest version of a kind that is neither alpha nor beta, and that a server therefore has without being asked. */
-    public static Optional<String> stableVersionOf(Kind kind) {
+    /** Those that are neither alpha nor beta, and that a server therefore has without being asked. */
+    public static Stream<String> stableVersionsOf(Kind kind) {
         return everyVersion()
                 .filter(stored -> stored.kind().equals(kind.name()))
                 .map(stored -> Kinds.versionOf(stored.apiVersion()))
-                .filter(version -> version.matches("v\\d+"))
-                .min(Versions.PREFERRED_FIRST);
+                .filter(version -> version.matches("v\\d+"));
     }
 
     private static Kind kindOf(Schema.Stored stored) {

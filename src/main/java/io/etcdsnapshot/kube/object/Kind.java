@@ -17,7 +17,7 @@ import java.util.function.Predicate;
  * @param group empty for the core group
  * @param name such as {@code Deployment}
  * @param directory as in an {@link ObjectKey}
- * @param versions those that a custom resource's definition serves, the preferred one first
+ * @param versions those of a custom resource in which it can be shown, the preferred one first
  * @param converted whether only a webhook can turn an object from one of those into another
  */
 public record Kind(
@@ -32,8 +32,9 @@ public record Kind(
         Source source,
         List<DefinedVersion> versions,
         boolean converted) {
-    /** What a definition says of one of its versions, the schema aside. */
-    public record DefinedVersion(String name, boolean isStored, JsonNode printerColumns, JsonNode selectableFields) {}
+    /** What a definition says of one of its versions. */
+    public record DefinedVersion(
+            String name, boolean isStored, JsonNode printerColumns, JsonNode selectableFields, Defaults defaults) {}
 
     /** How we know of it. */
     public enum Source {
@@ -65,12 +66,13 @@ public record Kind(
                 Source.DEFINITION,
                 spec.path("versions")
                         .valueStream()
-                        .filter(version -> version.path("served").asBoolean())
+                        .filter(version -> converted || version.path("served").asBoolean())
                         .map(version -> new DefinedVersion(
                                 version.path("name").asText(),
                                 version.path("storage").asBoolean(),
                                 version.path("additionalPrinterColumns"),
-                                version.path("selectableFields")))
+                                version.path("selectableFields"),
+                                Defaults.in(version.at("/schema/openAPIV3Schema"))))
                         .sorted(comparing(DefinedVersion::name, Versions.PREFERRED_FIRST))
                         .toList(),
                 converted);
