@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds the journal's changes, which come newest first, so that they can be gone through oldest first. Their values lie in a scratch file. */
 final class ChangeSpool implements AutoCloseable {
-    /** Each takes about 300 bytes of memory. */
-    private static final int MOST_CHANGES = 1_000_000;
+    /** Each takes about a kibibyte of memory, with its row of the table. */
+    private static final int MOST_CHANGES = 500_000;
 
     /** @param length of its row, or 0 for a deletion */
     record Held(ChangeSearch.Change change, long offset, int length) {}

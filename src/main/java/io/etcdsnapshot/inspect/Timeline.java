@@ -1,6 +1,7 @@
 package io.etcdsnapshot.inspect;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
@@ -191,7 +192,10 @@ public final class Timeline {
                     break;
                 }
                 Optional<ClusterState> opened = open(next);
-                if (opened.isPresent()) {
+                if (opened.isPresent() && opened.get().snapshot().time().isBefore(next.time())) {
+                    // That moment is damaged, and an older state has stood in for it.
+                    opened.get().close();
+                } else if (opened.isPresent()) {
                     try (ClusterState before = held.orElse(null)) {
                         held = opened;
                         parts.add(
@@ -244,17 +248,8 @@ public final class Timeline {
             Opener.Shelf shelf = snapshots.opener().shelf(snapshots.wanted(), true);
             failures.addAll(shelf.unlisted());
             for (Snapshot stored : shelf.snapshots()) {
-                stored.best()
-                        .name()
-                        .time()
-                        .ifPresent(time -> all.putIfAbsent(
-                                time,
-                                new Known(
-                                        time,
-                                        () -> shelf.open()
-                                                .apply(stored)
-                                                .map(open -> ClusterState.of(
-                                                        _ -> open, scope::mayHold, snapshots.keys())))));
+                Optional<Instant> time = stored.best().name().time().filter(not(this::isInAReach));
+                time.ifPresent(taken -> all.putIfAbsent(taken, new Known(taken, () -> stateOf(shelf, stored))));
             }
             reaches.stream()
                     .flatMap(reach -> Stream.of(reach.from(), reach.to()))
@@ -262,6 +257,17 @@ public final class Timeline {
             known = all;
         }
         return known;
+    }
+
+    /** A snapshot is dated to the nearest second, so one at the very end of a reach may be on either side of that. */
+    private boolean isInAReach(Instant time) {
+        return reaches.stream()
+                .anyMatch(reach -> reach.from().isBefore(time.plusMillis(500))
+                        && reach.to().isAfter(time.minusMillis(500)));
+    }
+
+    private Optional<ClusterState> stateOf(Opener.Shelf shelf, Snapshot stored) {
+        return shelf.open().apply(stored).map(open -> ClusterState.of(_ -> open, scope::mayHold, snapshots.keys()));
     }
 
     private Known momentAt(Instant time) {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.journal.Script;
+import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Samples;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -250,5 +253,19 @@ class TimelineTest {
         script.run("history", "--from", Script.at(11), "--store=nas", "--cluster=the-id")
                 .exited(3)
                 .said("nothing tells");
+    }
+
+    @Test
+    void aDamagedBaseDoesNotLetAnOlderStateSpeakForItsTime() {
+        script.mark(2)
+                .unseen(B, map("b", "1"))
+                .begin(100, "compacted")
+                .mark(102)
+                .seal();
+        Stream.of(script.snapshots, script.share)
+                .flatMap(store -> Script.files(store, "r4-").stream())
+                .forEach(base -> Programs.write(
+                        base, Samples.flipped(Programs.unchecked(() -> Files.readAllBytes(base)), 2500)));
+        history(40, 50).exited(1).said("nothing tells");
     }
 }

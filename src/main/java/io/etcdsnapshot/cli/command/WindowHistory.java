@@ -14,7 +14,7 @@ import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -106,17 +106,18 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
         List<Timeline.Part> coarse = parts.stream()
                 .filter(part -> part.source() == Timeline.Source.SNAPSHOTS)
                 .toList();
-        coarse.stream()
-                .map(part -> Duration.between(part.from(), part.to()))
-                .max(Comparator.naturalOrder())
-                .ifPresent(
-                        longest -> call.console()
-                                .warn(
-                                        "Where no journal covers the time between "
-                                                + coarse.getFirst().from() + " and "
-                                                + coarse.getLast().to()
-                                                + ", this compares states that are up to " + Text.duration(longest)
-                                                + " apart. A time marked <= is that of the later state,"
-                                                + " so the change may be that much older, even than the window. What came and went between two states is missed."));
+        if (!coarse.isEmpty()) {
+            Duration longest = Collections.max(coarse.stream()
+                    .map(part -> Duration.between(part.from(), part.to()))
+                    .toList());
+            call.console()
+                    .warn(
+                            "Where no journal covers the time between "
+                                    + coarse.getFirst().from() + " and "
+                                    + coarse.getLast().to()
+                                    + ", this compares states that are up to " + Text.duration(longest)
+                                    + " apart. A time marked <= is that of the later state,"
+                                    + " so the change may be that much older, even than the window. What came and went between two states is missed.");
+        }
     }
 }
