@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.Snapshot;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
+import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.journal.read.Reach;
 import io.etcdsnapshot.kube.object.Kind;
@@ -15,6 +16,7 @@ import io.etcdsnapshot.read.Opener;
 import io.etcdsnapshot.read.Point;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -61,12 +63,19 @@ public final class Timeline {
      *
      * @param parts oldest first
      * @param matched whether there is anything of what was asked for, changed or not
-     * @param isJournalRunning whether a last part of which nothing tells is only the lag of a journal that seems to run
+     * @param lastHeard the end of the journal, if that seems to run on
      */
-    public record Result(List<Part> parts, boolean matched, boolean isJournalRunning, List<Failure> failures) {}
+    public record Result(List<Part> parts, boolean matched, Optional<Instant> lastHeard, List<Failure> failures) {}
 
     /** A state that can be opened. That gives nothing if it turns out to be of another cluster. */
     private record Known(Instant time, Supplier<Optional<ClusterState>> open) {}
+
+    private record Opened(Instant time, ClusterState state) implements AutoCloseable {
+        @Override
+        public void close() {
+            state.close();
+        }
+    }
 
     private final Snapshots snapshots;
     private final JournalReader journal;
@@ -98,28 +107,28 @@ public final class Timeline {
             if (reach.from().isBefore(to) && reach.to().isAfter(from)) {
                 bridge(reached, reach.from());
                 reached = Collections.min(List.of(to, reach.to()));
-                follow(reach, Collections.max(List.of(from, reach.from())), reached);
+                Instant start = Collections.max(List.of(from, reach.from()));
+                parts.add(new Part(follow(reach, start, to) ? Source.JOURNAL : Source.NONE, start, reached));
             }
         }
         bridge(reached, to);
         return new Result(
                 parts,
                 sightings.hasSeenAny(),
-                !reaches.isEmpty()
-                        && reaches.getLast().isUpToDate()
-                        && parts.getLast().from().equals(reaches.getLast().to()),
+                journal.changes().lastHeardIfRunning(),
                 Stream.of(journal.changes().failures(), failures, sightings.mistakes())
                         .flatMap(List::stream)
                         .distinct()
                         .toList());
     }
 
-    private void follow(Reach reach, Instant from, Instant to) {
-        Optional<ClusterState> opened = open(momentAt(Collections.max(List.of(reach.from(), from.minusMillis(1)))));
+    /** Returns whether it could. The reach's last changes may have arrived after its last mark, which is its end. */
+    private boolean follow(Reach reach, Instant from, Instant to) {
+        Instant before = Collections.max(List.of(reach.from(), from.minusMillis(1)));
+        Optional<ClusterState> opened = open(momentAt(before, new Point.Time(before, false)));
         try (ClusterState start = opened.orElse(null)) {
             if (start == null || start.snapshot().head().revision() < reach.firstRevision()) {
-                parts.add(new Part(Source.NONE, from, to));
-                return;
+                return false;
             }
             List<ObjectSelection.Resolved> terms = sightings.lookInto(start, term -> {
                 List<Kind> kinds = start.kinds().called(term.word());
@@ -129,11 +138,16 @@ public final class Timeline {
             try (var spool = new ChangeSpool(snapshots.scratchFile())) {
                 // The state may be older than was asked for, and then has to be brought up to the window.
                 journal.changes()
-                        .visit(selected, start.snapshot().time(), reach.arrivalOf(to), spool::hold, spool::add);
+                        .visit(
+                                selected,
+                                start.snapshot().time(),
+                                reach.arrivalOf(
+                                        Collections.min(List.of(to, reach.to().plus(Period.EXACT_WITHIN)))),
+                                spool::hold,
+                                held -> held.change().revision() > reach.lastRevision() || spool.add(held));
                 play(spool, start, from, to);
             }
-
-            parts.add(new Part(Source.JOURNAL, from, to));
+            return true;
         }
     }
 
@@ -177,26 +191,17 @@ public final class Timeline {
             return;
         }
         Iterator<Known> later = known().tailMap(from, false).values().iterator();
-        Optional<ClusterState> held = !later.hasNext()
-                ? Optional.empty()
-                : known().headMap(from, true).reversed().values().stream()
-                        .map(this::open)
-                        .filter(Optional::isPresent)
-                        .findFirst()
-                        .map(Optional::get);
+        Optional<Opened> held = later.hasNext()
+                ? firstThatOpens(known().headMap(from, true).reversed().values())
+                : Optional.empty();
         Instant reached = from;
         try {
             while (reached.isBefore(to) && later.hasNext()) {
                 Known next = later.next();
-                if (held.isEmpty() && !next.time().isBefore(to)) {
-                    break;
-                }
-                Optional<ClusterState> opened = open(next);
-                if (opened.isPresent() && opened.get().snapshot().time().isBefore(next.time())) {
-                    // That moment is damaged, and an older state has stood in for it.
-                    opened.get().close();
-                } else if (opened.isPresent()) {
-                    try (ClusterState before = held.orElse(null)) {
+                Optional<Opened> opened =
+                        held.isEmpty() && !next.time().isBefore(to) ? Optional.empty() : firstThatOpens(List.of(next));
+                if (opened.isPresent()) {
+                    try (Opened before = held.orElse(null)) {
                         held = opened;
                         parts.add(
                                 before == null
@@ -207,16 +212,27 @@ public final class Timeline {
                 }
             }
         } finally {
-            held.ifPresent(ClusterState::close);
+            held.ifPresent(Opened::close);
         }
         if (reached.isBefore(to)) {
             parts.add(new Part(Source.NONE, reached, to));
         }
     }
 
-    private Part compare(ClusterState before, ClusterState after) {
-        var part = new Part(
-                Source.SNAPSHOTS, before.snapshot().time(), after.snapshot().time());
+    private Optional<Opened> firstThatOpens(Collection<Known> states) {
+        for (Known each : states) {
+            Optional<ClusterState> state = open(each);
+            if (state.isPresent()) {
+                return Optional.of(new Opened(each.time(), state.get()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Part compare(Opened earlier, Opened later) {
+        ClusterState before = earlier.state();
+        ClusterState after = later.state();
+        var part = new Part(Source.SNAPSHOTS, earlier.time(), later.time());
         var diff = new Diff(before, after, scope, gaps);
         Function<ObjectSelection.Term, List<Kind>> kinds =
                 term -> ObjectSelection.kindsIn(List.of(before, after), term);
@@ -251,9 +267,15 @@ public final class Timeline {
                 Optional<Instant> time = stored.best().name().time().filter(not(this::isInAReach));
                 time.ifPresent(taken -> all.putIfAbsent(taken, new Known(taken, () -> stateOf(shelf, stored))));
             }
-            reaches.stream()
-                    .flatMap(reach -> Stream.of(reach.from(), reach.to()))
-                    .forEach(time -> all.put(time, momentAt(time)));
+            // By revision, since for a time an older state would stand in if that one were damaged.
+            for (Reach reach : reaches) {
+                all.put(
+                        reach.to(),
+                        momentAt(reach.to(), new Point.Revision(reach.lastRevision(), Optional.of(reach.to()))));
+                all.put(
+                        reach.from(),
+                        momentAt(reach.from(), new Point.Revision(reach.firstRevision(), Optional.of(reach.from()))));
+            }
             known = all;
         }
         return known;
@@ -270,10 +292,8 @@ public final class Timeline {
         return shelf.open().apply(stored).map(open -> ClusterState.of(_ -> open, scope::mayHold, snapshots.keys()));
     }
 
-    private Known momentAt(Instant time) {
-        return new Known(
-                time,
-                () -> Optional.of(snapshots.at(new Point.Time(time, false)).open("latest", scope::mayHold)));
+    private Known momentAt(Instant time, Point point) {
+        return new Known(time, () -> Optional.of(snapshots.at(point).open("latest", scope::mayHold)));
     }
 
     private Optional<ClusterState> open(Known state) {

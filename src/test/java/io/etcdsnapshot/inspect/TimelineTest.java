@@ -146,7 +146,11 @@ class TimelineTest {
                 .put(62, B, map("b", "1"))
                 .mark(63)
                 .seal();
-        JsonNode changes = history(20, 30, "-o=json").succeeded().json().path("changes");
+        JsonNode changes = history(20, 30, "-o=json")
+                .succeeded()
+                .said("which was late")
+                .json()
+                .path("changes");
         assertThat(changes)
                 .singleElement()
                 .satisfies(change -> assertThat(change.path("earliest").asText() + change.path("fields"))
@@ -267,5 +271,21 @@ class TimelineTest {
                 .forEach(base -> Programs.write(
                         base, Samples.flipped(Programs.unchecked(() -> Files.readAllBytes(base)), 2500)));
         history(40, 50).exited(1).said("nothing tells");
+    }
+
+    @Test
+    void aChangeBehindTheLastMarkIsListedOnce() {
+        script.mark(2).put(2.5, B, map("b", "1")).seal();
+        script.machine.setClock(Script.at(40));
+        assertThat(changes(script.run("history", "--from", Script.at(1), "--store=nas", "-o=json")
+                        .succeeded()))
+                .containsExactly("created b");
+        script.run("diff", "latest@" + Script.at(1), "latest@now", "--store=nas")
+                .succeeded()
+                .said("1 added");
+
+        script.unseen(A, map("a", "1")).save(30);
+        assertThat(changes(history(1, 30, "-o=json").succeeded())).containsExactly("created b", "changed a data.x");
+        script.run("diff", "latest@" + Script.at(20), "latest", "--exit-code").failed(2, "is not known");
     }
 }

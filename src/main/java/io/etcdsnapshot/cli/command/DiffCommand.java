@@ -15,11 +15,11 @@ import io.etcdsnapshot.inspect.ChangeScope;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.Diff;
 import io.etcdsnapshot.inspect.Gaps;
+import io.etcdsnapshot.inspect.JournalReader;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.Point;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -110,17 +110,13 @@ public final class DiffCommand extends ObjectCommand {
                         .warn(operands.get(1) + " is as of " + after.snapshot().time()
                                 + ", which is the earlier of the two, so this shows the way back.");
             }
-            boolean isWindow = a.time().isPresent() && b.time().isPresent();
-            return compare(
-                    before,
-                    after,
-                    scope,
-                    isWindow
-                            ? Stream.of(a.shortfallOf(before), b.shortfallOf(after))
-                                    .flatMap(Optional::stream)
-                                    .toList()
-                            : List.of(),
-                    call);
+            // --at alone means the nearest state before its time.
+            List<Failure> shortfalls = isTimed
+                    ? Stream.of(a.shortfallOf(before, call), b.shortfallOf(after, call))
+                            .flatMap(Optional::stream)
+                            .toList()
+                    : List.of();
+            return compare(before, after, scope, shortfalls, call);
         } catch (Failure e) {
             if (exitCode) {
                 return new Conclusion.Undecided(List.of(e));
@@ -148,18 +144,27 @@ public final class DiffCommand extends ObjectCommand {
         }
 
         /** An older state in the place of either end would show other changes than those between the two times. */
-        Optional<Failure> shortfallOf(ClusterState found) {
+        Optional<Failure> shortfallOf(ClusterState found, Invocation call) {
+            Instant reached = found.snapshot().time();
             if (!(snapshots.wanted().at().orElse(null) instanceof Point.Time(var asked, var isNow))
-                    || !found.snapshot()
-                            .time()
-                            .plus(isNow ? Period.EXACT_WITHIN : Duration.ZERO)
-                            .isBefore(asked)) {
+                    || !reached.isBefore(asked)
+                    || (isNow && isAllThatARunningJournalHas(reached, call))) {
                 return Optional.empty();
             }
             return Optional.of(Failure.of(
-                    "the state of " + asked + " is not known, so that of "
-                            + found.snapshot().time() + " was compared in its place",
+                    "the state of " + asked + " is not known, so that of " + reached + " was compared in its place",
                     "`etcd-snapshot history -A` with --from and --to shows what is known of that time"));
+        }
+
+        private boolean isAllThatARunningJournalHas(Instant reached, Invocation call) {
+            try (JournalReader journal = call.wiring().journalReader(snapshots)) {
+                // It may have been heard from again since, but only what it had at the time counts.
+                Instant expected = journal.changes()
+                        .lastHeardIfRunning()
+                        .filter(time().orElseThrow()::isAfter)
+                        .orElse(time().orElseThrow());
+                return !reached.plus(Period.EXACT_WITHIN).isBefore(expected);
+            }
         }
     }
 

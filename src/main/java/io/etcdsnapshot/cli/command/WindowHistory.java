@@ -1,5 +1,7 @@
 package io.etcdsnapshot.cli.command;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.option.WindowOptions;
 import io.etcdsnapshot.cli.output.Screen;
@@ -13,6 +15,7 @@ import io.etcdsnapshot.inspect.Timeline;
 import io.etcdsnapshot.journal.format.Period;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,6 +28,7 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
         Timeline.Result result;
         List<Failure> failures;
         long count;
+        boolean undated;
         try (JournalReader journal = call.wiring().journalReader(snapshots);
                 Screen screen = call.screen()) {
             var report = new TimelineReport(
@@ -37,9 +41,10 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
             failures = ObjectCommand.failuresIn(gaps, troubleIn(result));
             report.end(window.from(), window.to(), result.parts(), failures);
             count = report.count();
+            undated = report.hasUndatedChanges();
         }
         ObjectCommand.warnOfOmissions(gaps, call);
-        warnOfCoarseParts(result.parts());
+        warnOfCoarseParts(result.parts(), undated);
         List<Timeline.Part> known = knownParts(result);
         if (!result.matched() && failures.size() == 1 && failures.getFirst().kind() == Failure.Kind.USAGE) {
             return new Conclusion.Stopped(failures.getFirst());
@@ -65,7 +70,7 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
     private Optional<Timeline.Part> lagIn(Timeline.Result result) {
         Timeline.Part last = result.parts().getLast();
         boolean isLag = last.source() == Timeline.Source.NONE
-                && result.isJournalRunning()
+                && result.lastHeard().equals(Optional.of(last.from()))
                 && !knownParts(result).isEmpty()
                 && (window.isOpen() || isBrief(last));
         return isLag ? Optional.of(last) : Optional.empty();
@@ -86,14 +91,17 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
         result.parts().stream()
                 .filter(part ->
                         part.source() == Timeline.Source.NONE && !lagIn(result).equals(Optional.of(part)))
-                .map(this::unknown)
+                .map(part -> unknown(part, result.lastHeard()))
                 .forEach(trouble::add);
         return trouble;
     }
 
-    private Failure unknown(Timeline.Part part) {
+    private Failure unknown(Timeline.Part part, Optional<Instant> lastHeard) {
         String advice = "`etcd-snapshot status` shows what the snapshots and the journal hold";
-        if (part.to().equals(window.to())) {
+        if (lastHeard.filter(not(part.from()::isBefore)).isPresent()) {
+            advice = "the journal was last heard from at " + lastHeard.get()
+                    + ", and a store hears of a quiet cluster only every five minutes, so ask again later";
+        } else if (part.to().equals(window.to())) {
             advice = (part.from().isAfter(window.from())
                             ? "`--to " + part.from() + "` ends the window before that, and "
                             : "")
@@ -102,7 +110,7 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
         return Failure.of("nothing tells what changed between " + part.from() + " and " + part.to(), advice);
     }
 
-    private void warnOfCoarseParts(List<Timeline.Part> parts) {
+    private void warnOfCoarseParts(List<Timeline.Part> parts, boolean undated) {
         List<Timeline.Part> coarse = parts.stream()
                 .filter(part -> part.source() == Timeline.Source.SNAPSHOTS)
                 .toList();
@@ -118,6 +126,10 @@ record WindowHistory(Invocation call, Snapshots snapshots, ChangeScope scope, Wi
                                     + ", this compares states that are up to " + Text.duration(longest)
                                     + " apart. A time marked <= is that of the later state,"
                                     + " so the change may be that much older, even than the window. What came and went between two states is missed.");
+        } else if (undated) {
+            call.console()
+                    .warn(
+                            "A time marked <= is when a change reached the journal, which was late. It may have happened before the window, or after it.");
         }
     }
 }

@@ -58,6 +58,7 @@ public final class TimelineReport {
     private final LongList list;
     private final List<Row> rows = new ArrayList<>();
     private long count;
+    private boolean undated;
 
     public TimelineReport(Screen screen, OutputFormat format, Optional<UnifiedDiff> patches) {
         this.screen = screen;
@@ -69,6 +70,7 @@ public final class TimelineReport {
 
     public void add(Timeline.Change change) {
         count++;
+        undated |= change.earliest().isBefore(change.time());
         Subject subject = Subject.of(change.transition().last());
         if (format.isTree()) {
             list.add(json(change, subject));
@@ -84,6 +86,10 @@ public final class TimelineReport {
     /** How many changes it has been given. */
     public long count() {
         return count;
+    }
+
+    public boolean hasUndatedChanges() {
+        return undated;
     }
 
     public void end(Instant from, Instant to, List<Timeline.Part> parts, List<Failure> errors) {

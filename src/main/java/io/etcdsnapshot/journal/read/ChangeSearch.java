@@ -177,6 +177,14 @@ public final class ChangeSearch {
                 this::seemsToRun);
     }
 
+    /** When the journal was last heard from, if it seems to run on. */
+    public Optional<Instant> lastHeardIfRunning() {
+        return reaches().reversed().stream()
+                .findFirst()
+                .filter(Reach::isUpToDate)
+                .map(Reach::to);
+    }
+
     /** A journal that has gone on to a chain which does not continue this span has more to tell, even if that is of a wiped etcd. */
     private boolean seemsToRun(Span span) {
         return !span.end().plus(lagOf(span)).isBefore(until)

@@ -15,10 +15,12 @@ import java.util.stream.Stream;
  * A stretch of time of which the journals have every change, whichever node has kept them.
  *
  * @param firstRevision that of the state at its start
+ * @param lastRevision the newest that it has, which may have arrived just after its end
  * @param late the parts of it whose changes arrived too late to be dated
  * @param isUpToDate whether its journal seems to run on, so that it is behind only by its usual lag
  */
-public record Reach(Instant from, Instant to, long firstRevision, List<Period> late, boolean isUpToDate) {
+public record Reach(
+        Instant from, Instant to, long firstRevision, long lastRevision, List<Period> late, boolean isUpToDate) {
     /** Oldest first. */
     static List<Reach> of(List<Span> spans, Predicate<Span> isUpToDate) {
         var reaches = new ArrayList<Reach>();
@@ -29,6 +31,7 @@ public record Reach(Instant from, Instant to, long firstRevision, List<Period> l
                                 period.from(),
                                 period.to(),
                                 period.firstRevision(),
+                                period.lastRevision(),
                                 period.kind() == Period.Kind.LATE ? List.of(period) : List.of(),
                                 period.to().equals(span.end()) && isUpToDate.test(span))))
                 .sorted(comparing(Reach::from))
@@ -44,6 +47,7 @@ public record Reach(Instant from, Instant to, long firstRevision, List<Period> l
                 from,
                 Collections.max(List.of(to, next.to)),
                 firstRevision,
+                Math.max(lastRevision, next.lastRevision),
                 Stream.concat(late.stream(), next.late.stream()).toList(),
                 isUpToDate || next.isUpToDate);
     }
