@@ -55,11 +55,14 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
         List<Finding> findings = List.of(
                 Finding.attempt("etcd", check -> health(check, attempt.orThrow())),
                 ifAnswered("etcd-alarms", answer, this::alarms),
-                ifAnswered("etcd-quota", answer, this::quota),
                 Finding.attempt("certificates", new CertificateCheck(settings(), clock.instant())::run),
                 Finding.attempt("member-names", check -> memberNames(check, members)),
                 ifAnswered("peer-address", answer, this::peerAddress));
-        return new Report(findings, answer.map(found -> found.status().databaseSize()), members);
+        return new Report(
+                Stream.concat(findings.stream(), answer.flatMap(this::quota).stream())
+                        .toList(),
+                answer.map(found -> found.status().databaseSize()),
+                members);
     }
 
     private Answer ask() {
@@ -126,21 +129,19 @@ public record EtcdChecks(NodeDatastore datastore, Clock clock, Reporter reporter
                 "no alarm is raised");
     }
 
-    private Finding quota(String check, Answer answer) {
-        Optional<Fullness> told = answer.fullness().value();
-        if (told.isEmpty() || (told.get().quota().isEmpty() && !told.get().isNearlyFull())) {
-            return Finding.skip(check, "etcd does not tell its quota");
-        }
-        Fullness etcd = told.get();
-        if (etcd.hasNoSpaceAlarm()) {
-            return Finding.skip(check, "etcd has already raised its alarm");
-        }
-        long quota = etcd.quota().orElse(Fullness.USUAL_QUOTA);
-        String share = "the database takes " + etcd.size() * 100 / quota + "% of "
-                + (etcd.quota().isPresent() ? "its" : "etcd's usual") + " quota of " + Text.bytes(quota);
-        return etcd.isNearlyFull()
-                ? Finding.warn(check, share + ", at which etcd takes no more writes; " + wayToRoom(answer))
-                : Finding.ok(check, share);
+    /** Empty while there is room, and once the alarm tells the same. */
+    private Optional<Finding> quota(Answer answer) {
+        return answer.fullness()
+                .value()
+                .filter(etcd -> etcd.isNearlyFull() && !etcd.hasNoSpaceAlarm())
+                .map(etcd -> {
+                    long quota = etcd.quota().orElse(Fullness.USUAL_QUOTA);
+                    return Finding.warn(
+                            "etcd-quota",
+                            "the database takes " + etcd.size() * 100 / quota + "% of "
+                                    + (etcd.quota().isPresent() ? "its" : "etcd's usual") + " quota of "
+                                    + Text.bytes(quota) + ", at which etcd takes no more writes; " + wayToRoom(answer));
+                });
     }
 
     private String wayToRoom(Answer answer) {

@@ -22,13 +22,12 @@ class QuotaIT {
         try (var etcd =
                 EtcdServer.start("a", "--quota-backend-bytes=" + (4 << 20)).withKeys()) {
             List<Object> flags = Programs.words(etcd.flags(), "--dir", Programs.newDirectory());
-            assertThat(machine.finding("etcd-quota", flags))
-                    .matches("ok: the database takes \\d% of its quota of 4.0 MiB");
+            assertThat(machine.run("doctor", flags).succeeded().out()).doesNotContain("etcd-quota");
             while (etcd.status().findValue("dbSize").asLong() < 3_500_000) {
                 etcd.put("/hot", "x".repeat(100_000));
             }
             String warning = machine.finding("etcd-quota", flags);
-            assertThat(warning).startsWith("warn: ").contains("inspect live");
+            assertThat(warning).startsWith("warn: ").contains("of its quota of 4.0 MiB", "inspect live");
             assertThat(machine.run("inspect", "live", flags).succeeded().out())
                     .containsPattern("MOST REWRITTEN.*\n/hot ");
 
@@ -49,9 +48,7 @@ class QuotaIT {
             IntStream.of(2, 3, 4)
                     .forEach(step -> Programs.run("sh", "-c", advice.group(1) + " " + advice.group(step))
                             .succeeded());
-            assertThat(List.of("etcd-quota", "etcd-alarms"))
-                    .allSatisfy(
-                            check -> assertThat(machine.finding(check, flags)).startsWith("ok"));
+            assertThat(machine.run("doctor", flags).succeeded().out()).doesNotContain("etcd-quota");
         }
     }
 
@@ -59,7 +56,7 @@ class QuotaIT {
     void aServersQuotaIsThatOfItsConfig() {
         TestNode node = TestNode.of(EtcdServer.small());
         Path config = node.server.resolve("db/etcd/config");
-        Programs.write(config, Programs.read(config) + "\nquota-backend-bytes: 8589934592\n");
-        assertThat(node.tool().inProcess().run("doctor").out()).containsPattern("etcd-quota +ok .* quota of 8.0 GiB");
+        Programs.write(config, Programs.read(config) + "\nquota-backend-bytes: 4096\n");
+        assertThat(node.tool().inProcess().run("doctor").out()).containsPattern("etcd-quota +warn .* quota of 4.0 KiB");
     }
 }

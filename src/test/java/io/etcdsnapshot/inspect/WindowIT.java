@@ -94,15 +94,18 @@ class WindowIT {
 
     private static void awaitJournal(Tool tool, EtcdServer etcd) {
         long revision = etcd.revision();
-        Instant now = Instant.now();
+        // A base is dated to the next whole second, and a window cannot begin before that.
+        Instant now = Instant.now().plusSeconds(1);
         Programs.await(
                 "the journal",
                 () -> tool.inProcess()
-                        .run("status", "-o=json")
-                        .json()
-                        .at("/journal/0/spans")
-                        .valueStream()
-                        .anyMatch(span -> span.path("toRevision").asLong() >= revision
-                                && Instant.parse(span.path("to").asText()).isAfter(now)));
+                                .run("status", "-o=json")
+                                .json()
+                                .at("/journal/0/spans")
+                                .valueStream()
+                                .anyMatch(span -> span.path("toRevision").asLong() >= revision
+                                        && Instant.parse(span.path("to").asText())
+                                                .isAfter(now))
+                        && Instant.now().isAfter(now));
     }
 }
