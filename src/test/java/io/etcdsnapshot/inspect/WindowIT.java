@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** An incident under a real API server, with a journal that runs. */
@@ -94,18 +95,18 @@ class WindowIT {
 
     private static void awaitJournal(Tool tool, EtcdServer etcd) {
         long revision = etcd.revision();
+        Instant now = Instant.now();
         // A base is dated to the next whole second, and a window cannot begin before that.
-        Instant now = Instant.now().plusSeconds(1);
+        Predicate<JsonNode> hasCaughtUp = span -> span.path("toRevision").asLong() >= revision
+                && Instant.parse(span.path("to").asText()).isAfter(now)
+                && Instant.parse(span.path("from").asText()).isBefore(Instant.now());
         Programs.await(
                 "the journal",
                 () -> tool.inProcess()
-                                .run("status", "-o=json")
-                                .json()
-                                .at("/journal/0/spans")
-                                .valueStream()
-                                .anyMatch(span -> span.path("toRevision").asLong() >= revision
-                                        && Instant.parse(span.path("to").asText())
-                                                .isAfter(now))
-                        && Instant.now().isAfter(now));
+                        .run("status", "-o=json")
+                        .json()
+                        .at("/journal/0/spans")
+                        .valueStream()
+                        .anyMatch(hasCaughtUp));
     }
 }
