@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads and writes objects of any kind. It has no way to delete one. */
-public final class ObjectApi {
+public final class ObjectApi implements LiveObjects {
 
     /** The name under which the API server notes the fields that we set. */
     public static final String MANAGER = "etcd-snapshot";
@@ -90,7 +90,7 @@ public final class ObjectApi {
         return new ObjectApi(api, strict, true, plurals, versions);
     }
 
-    /** The kind in the first of these versions that the server has. */
+    @Override
     public Optional<Resource> resource(Kind kind, List<String> apiVersions) {
         return apiVersions.stream()
                 .filter(version -> pluralsIn(version).contains(kind.plural()))
@@ -109,7 +109,7 @@ public final class ObjectApi {
         versions.remove(group);
     }
 
-    /** The kind in the version that the server prefers. */
+    @Override
     public Optional<Resource> resource(Kind kind) {
         return resource(
                 kind,
@@ -117,28 +117,25 @@ public final class ObjectApi {
                         .get());
     }
 
-    /** Whether a status is written apart from the rest, as a controller's own. */
+    @Override
     public boolean keepsStatusApart(Resource resource) {
         return pluralsIn(resource.apiVersion()).contains(resource.kind().plural() + "/status");
     }
 
-    /** In all namespaces, if none is given. */
+    @Override
     public List<JsonNode> list(Resource resource, String namespace) {
         return api.list(resource.collection(namespace), KubeApi.JSON, item -> item)
                 .orElse(List.of());
     }
 
-    /** Something of the metadata of each object that has these labels, which may be none. */
+    @Override
     public <T> List<T> metadataIn(Resource resource, String namespace, String labels, Function<JsonNode, T> read) {
         String path = resource.collection(namespace) + (labels.isEmpty() ? "" : "?labelSelector=" + segment(labels));
         return api.list(path, KubeApi.METADATA_ONLY, item -> read.apply(item.path("metadata")))
                 .orElse(List.of());
     }
 
-    public Optional<JsonNode> find(Kind kind, ObjectKey key) {
-        return resource(kind).flatMap(resource -> find(resource, key));
-    }
-
+    @Override
     public Optional<JsonNode> find(Resource resource, ObjectKey key) {
         return api.get(resource.path(key));
     }

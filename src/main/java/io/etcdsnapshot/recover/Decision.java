@@ -7,6 +7,7 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.Action.Work;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.CopyRisks;
 import io.etcdsnapshot.recover.rule.Deployers;
 import io.etcdsnapshot.recover.rule.FreshCopy;
 import io.etcdsnapshot.recover.rule.Rule;
@@ -38,13 +39,13 @@ final class Decision {
     }
 
     Action ifMissing() {
-        return switch (rule.onCreating(candidate)) {
+        return switch (CopyRisks.rulingOn(candidate).and(() -> rule.onCreating(candidate))) {
             case Ruling.Skip(var why) ->
                 Action.settled(Fate.of(subject, Result.SKIPPED, why).advising(Deployers.adviceOnLeaving(candidate)));
             case Ruling.Hold(var why) -> Action.settled(Fate.held(subject, why));
             case Ruling.Write(var notes) -> {
                 boolean definitionIsComing = subject.kind().source() == Kind.Source.DEFINITION
-                        && scene.api().resource(subject.kind()).isEmpty();
+                        && scene.cluster().resource(subject.kind()).isEmpty();
                 if (candidate.resource().isEmpty() && !definitionIsComing) {
                     throw candidate.notServed();
                 }
@@ -81,7 +82,7 @@ final class Decision {
                             statusWaits ? List.of("only --overwrite replaces a status that is there") : List.of()),
                     differences);
         }
-        return switch (rule.onOverwriting(candidate, live)) {
+        return switch (onOverwriting(live)) {
             case Ruling.Skip(var why) -> kept(live, untouched.noting(List.of(why)), differences);
             case Ruling.Hold(var why) ->
                 Action.settled(untouched.as(Result.HELD).despite(why));
@@ -94,6 +95,10 @@ final class Decision {
         };
     }
 
+    private Ruling onOverwriting(JsonNode live) {
+        return rule.onOverwriting(candidate, live).and(() -> CopyRisks.rulingOn(candidate));
+    }
+
     static void requireStaying(JsonNode live) {
         if (live.path("metadata").has("deletionTimestamp")) {
             throw Failure.of("it is still being deleted", "run this again once it has gone");
@@ -101,7 +106,7 @@ final class Decision {
     }
 
     private List<String> differences(JsonNode live) {
-        var paths = new ArrayList<>(FreshCopy.differences(subject.kind(), candidate.object(), live));
+        var paths = new ArrayList<>(candidate.differencesFrom(live));
         if (Owners.areLackedBy(live, candidate)) {
             paths.add(Owners.PATH);
         }
@@ -162,13 +167,25 @@ final class Decision {
         }
         Optional<String> omission =
                 stored.omission(field -> !field.isInStatus()).map(fields -> "it is made without " + fields);
+        List<Subject> needs = rule.needs(candidate);
         return new Action(
                 work,
                 planned.noting(omission.stream().toList())
+                        .noting(notesOnExcluded(needs))
                         .noting(Deployers.notesOn(candidate))
                         .advising(Deployers.adviceOn(candidate)),
                 subject.holders(),
-                rule.needs(candidate),
+                needs,
                 rule.brings(candidate));
+    }
+
+    private List<String> notesOnExcluded(List<Subject> needs) {
+        return needs.stream()
+                .distinct()
+                .filter(need -> scope.exclusions().has(need)
+                        && scene.past().has(need)
+                        && scene.live(need).isEmpty())
+                .map(need -> "it goes without " + need + ", which is excluded")
+                .toList();
     }
 }

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -74,7 +75,7 @@ final class Execution {
                 .collect(partitioningBy(action -> action.rank().canRefuseOthers()));
         for (boolean last : List.of(false, true)) {
             List<Action> stage = stages.getOrDefault(last, List.of());
-            takeInOrder(stage, progress);
+            takeInOrder(stage, progress, this::take);
             if (startsWorkloads && !scene.options().dryRun()) {
                 awaitWebhooks(stage);
             }
@@ -83,13 +84,23 @@ final class Execution {
         }
     }
 
-    private void takeInOrder(List<Action> actions, Progress progress) {
+    /** Writes files in the place of objects. */
+    void export(Export export) {
+        takeInOrder(
+                List.copyOf(plan.values()),
+                new Progress(reporter, Transfer.RECOVERING, plan.size()),
+                action -> action.work() == Work.NONE
+                        ? action.planned()
+                        : export.write(candidateOf(action.subject()), action.planned()));
+    }
+
+    private void takeInOrder(List<Action> actions, Progress progress, Function<Action, Fate> taker) {
         for (List<Action> rank : actions.stream()
                 .collect(groupingBy(Action::rank, TreeMap::new, Collectors.toList()))
                 .values()) {
             Map<Group, Subject> lacking = firstLackingOfEachGroup();
             progress.forEach(rank, action -> {
-                settle(action.subject(), () -> obstacleTo(action, lacking).orElseGet(() -> take(action)));
+                settle(action.subject(), () -> obstacleTo(action, lacking).orElseGet(() -> taker.apply(action)));
                 // Some operators refuse a Secret that is not theirs, and do not look again.
                 dependents.getOrDefault(action.subject(), List.of()).forEach(this::handOverIfOwned);
             });
@@ -216,7 +227,7 @@ final class Execution {
         var wait = new WebhookWait(
                 patience,
                 action -> fateOf(action.subject()),
-                again -> takeInOrder(again, new Progress(reporter, Transfer.RECOVERING, again.size())),
+                again -> takeInOrder(again, new Progress(reporter, Transfer.RECOVERING, again.size()), this::take),
                 reporter);
         String advice = "A webhook has not answered within " + Text.duration(patience)
                 + ". Run the same command again once its Pods are ready.";

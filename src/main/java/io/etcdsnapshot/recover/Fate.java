@@ -18,10 +18,13 @@ public record Fate(Subject subject, Result result, List<String> notes, List<Stri
     public enum Result {
         CREATED,
         OVERWRITTEN,
+        EXPORTED,
         /** It is there, and was not touched. */
         EXISTS,
         /** It is for the cluster to make again, or not to be made at all. */
         SKIPPED,
+        /** It takes a flag or a name that was not given, and the operator should know. */
+        LEFT,
         /** It is wanted, but writing it might do harm. */
         HELD,
         FAILED
@@ -42,6 +45,13 @@ public record Fate(Subject subject, Result result, List<String> notes, List<Stri
     /** Whether it was wanted, and has not been written. */
     public boolean isLacking() {
         return result == Result.HELD || result == Result.FAILED;
+    }
+
+    public boolean isWritten() {
+        return switch (result) {
+            case CREATED, OVERWRITTEN, EXPORTED -> true;
+            case EXISTS, SKIPPED, LEFT, HELD, FAILED -> false;
+        };
     }
 
     Fate as(Result other) {

@@ -180,8 +180,9 @@ final class ObjectWriter {
                 .orElse(first);
     }
 
-    private List<String> alterations(JsonNode wanted, JsonNode made) {
-        List<String> paths = FreshCopy.differences(subject.kind(), wanted, made);
+    private List<String> alterations(ObjectNode wanted, JsonNode made) {
+        List<String> paths =
+                new Candidate(subject, candidate.stored().with(wanted), candidate.scene()).differencesFrom(made);
         return paths.isEmpty() ? List.of() : List.of("it differs from the snapshot in " + Text.some(paths));
     }
 }

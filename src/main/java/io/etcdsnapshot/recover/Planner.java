@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds the objects that are wanted or needed, and has a {@link Decision} made for each. It reads the cluster, and changes nothing. */
@@ -41,12 +42,15 @@ final class Planner {
     private final Scene scene;
     private final Past past;
     private final Scope scope;
+    private final Function<Subject, Optional<Action>> firstWord;
     private final Map<Group, Long> groupSizes;
     private final Map<Subject, Action> actions = new HashMap<>();
     private final Map<Subject, Subject> leftTo = new ConcurrentHashMap<>();
     private final Set<Subject> needed = new HashSet<>();
 
-    Planner(Scene scene, Scope scope) {
+    /** @param firstWord says what is to be done with an object, or nothing if that is to be recovered as usual */
+    Planner(Scene scene, Scope scope, Function<Subject, Optional<Action>> firstWord) {
+        this.firstWord = firstWord;
         this.scene = scene;
         this.past = scene.past();
         this.scope = scope;
@@ -79,17 +83,24 @@ final class Planner {
     }
 
     private Action consider(Subject subject) {
-        if (Rules.of(subject.kind()).isOfTheMoment() && !scene.isNamed(subject)) {
-            return skipped(subject, "the cluster keeps these itself");
+        if (scope.exclusions().has(subject)) {
+            return skipped(subject, Exclusions.NOTE);
         }
         try {
-            return switch (past.read(subject).orElseThrow()) {
-                case StoredObject stored -> decide(new Candidate(subject, stored, scene));
-                case Reading.Unreadable unreadable -> unreadable(subject, unreadable);
-            };
+            return firstWord.apply(subject).orElseGet(() -> recovering(subject));
         } catch (Failure e) {
             return Action.settled(Fate.failed(subject, e));
         }
+    }
+
+    private Action recovering(Subject subject) {
+        if (Rules.of(subject.kind()).isOfTheMoment() && !scene.isNamed(subject)) {
+            return skipped(subject, "the cluster keeps these itself");
+        }
+        return switch (past.read(subject).orElseThrow()) {
+            case StoredObject stored -> decide(new Candidate(subject, stored, scene));
+            case Reading.Unreadable unreadable -> unreadable(subject, unreadable);
+        };
     }
 
     private static Action skipped(Subject subject, String why) {
@@ -143,9 +154,9 @@ final class Planner {
         Subject subject = candidate.subject();
         return candidate
                 .resource()
-                .or(() -> scene.api().resource(subject.kind()))
+                .or(() -> scene.cluster().resource(subject.kind()))
                 .filter(resource -> mayBeThere(subject, resource))
-                .flatMap(resource -> scene.api().find(resource, subject.key()));
+                .flatMap(resource -> scene.cluster().find(resource, subject.key()));
     }
 
     private boolean mayBeThere(Subject subject, Resource resource) {

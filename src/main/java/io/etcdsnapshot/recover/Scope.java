@@ -1,5 +1,6 @@
 package io.etcdsnapshot.recover;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
@@ -11,14 +12,17 @@ import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.kube.object.ObjectKey;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.rule.Past;
+import io.etcdsnapshot.recover.rule.Relocation;
 import io.etcdsnapshot.recover.rule.Subject;
+import io.etcdsnapshot.text.Text;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** The objects that were asked for. */
-record Scope(Map<Subject, Role> roles) {
+record Scope(Map<Subject, Role> roles, Exclusions exclusions) {
     /** Why an object is in the plan. */
     enum Role {
         NAMED,
@@ -29,7 +33,9 @@ record Scope(Map<Subject, Role> roles) {
         NEEDED
     }
 
-    static Scope of(ObjectSelection selection, ClusterState snapshot, Past past) {
+    static Scope of(Wanted wanted, ClusterState snapshot) {
+        ObjectSelection selection = wanted.selection();
+        var past = new Past(snapshot);
         Found found = Found.in(snapshot, selection);
         if (!found.missing().isEmpty()) {
             throw found.missing().getFirst();
@@ -68,7 +74,33 @@ record Scope(Map<Subject, Role> roles) {
                             + (selection.labels().isAny() ? "" : " with those labels"),
                     "`etcd-snapshot get` shows what a snapshot holds");
         }
-        return new Scope(chosen);
+        return new Scope(chosen, Exclusions.of(wanted.excluded(), snapshot));
+    }
+
+    /** Of the one namespace in which its objects lie. */
+    Relocation relocationTo(String namespace) {
+        List<String> homes = roles.keySet().stream()
+                .map(Subject::home)
+                .filter(not(String::isEmpty))
+                .distinct()
+                .toList();
+        if (homes.size() != 1) {
+            throw Failure.usage(
+                    "--to-namespace copies from one namespace, and these objects are in "
+                            + (homes.isEmpty() ? "none" : Text.some(homes)),
+                    "name one with -n");
+        } else if (homes.contains(namespace)) {
+            throw Failure.usage(
+                    "--to-namespace names the namespace that the objects are from",
+                    "leave it out to recover them there");
+        }
+        return new Relocation(homes.getFirst(), namespace);
+    }
+
+    Scope after(Relocation relocation) {
+        var copies = new LinkedHashMap<Subject, Role>();
+        roles.forEach((subject, role) -> copies.put(relocation.copyOf(subject), role));
+        return new Scope(copies, exclusions);
     }
 
     Role roleOf(Subject subject) {

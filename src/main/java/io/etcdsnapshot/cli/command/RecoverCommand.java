@@ -4,8 +4,10 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.ExcludeOption;
 import io.etcdsnapshot.cli.option.NamespaceOption;
 import io.etcdsnapshot.cli.option.SelectionOptions;
+import io.etcdsnapshot.cli.option.WriteOptions;
 import io.etcdsnapshot.cli.output.RecoveryReport;
 import io.etcdsnapshot.cli.output.Screen;
 import io.etcdsnapshot.config.InFile;
@@ -15,15 +17,16 @@ import io.etcdsnapshot.inspect.ObjectSelection;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.journal.read.ChangeSearch;
 import io.etcdsnapshot.read.Point;
+import io.etcdsnapshot.recover.Export;
 import io.etcdsnapshot.recover.Recovery;
+import io.etcdsnapshot.recover.Wanted;
 import io.etcdsnapshot.recover.deletion.DeletionSearch;
 import io.etcdsnapshot.recover.rule.Options;
-import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,7 +46,9 @@ import picocli.CommandLine.Parameters;
             "sudo etcd-snapshot recover latest -n shop --dry-run",
             "sudo etcd-snapshot recover latest secret db -n shop",
             "sudo etcd-snapshot recover latest secret db -n shop --before-deletion",
-            "sudo etcd-snapshot recover latest --at 14:00 configmap settings -n shop --overwrite"
+            "sudo etcd-snapshot recover latest --at 14:00 configmap settings -n shop --overwrite",
+            "sudo etcd-snapshot recover latest -n shop --to-namespace shop-copy --exclude cronjobs",
+            "etcd-snapshot recover ./monday.db -n shop --export ./shop"
         })
 public final class RecoverCommand extends ObjectCommand {
     @Mixin
@@ -53,7 +58,13 @@ public final class RecoverCommand extends ObjectCommand {
     private final SelectionOptions selection = new SelectionOptions();
 
     @Mixin
+    private final ExcludeOption exclude = new ExcludeOption();
+
+    @Mixin
     private final DryRunOption dryRun = new DryRunOption();
+
+    @Mixin
+    private final WriteOptions writing = new WriteOptions();
 
     @Option(
             names = "--overwrite",
@@ -63,40 +74,34 @@ public final class RecoverCommand extends ObjectCommand {
     private boolean overwrite;
 
     @Option(
-            names = "--accept-unknown-fields",
-            description = "Put an object back even if we, or the API server, would have to drop a field of it.")
-    @Source(file = InFile.NEVER)
-    private boolean acceptUnknownFields;
-
-    @Option(
             names = "--before-deletion",
             description =
                     "Make latest the moment before the last burst of deletions among the selected objects. It needs a journal.")
     @Source(file = InFile.NEVER)
     private boolean beforeDeletion;
 
-    @Option(
-            names = "--new-volumes",
-            description = "Give a claim a new, empty volume if its own is gone, is in use, or is another cluster's.")
-    @Source(file = InFile.NEVER)
-    private boolean newVolumes;
-
     @Option(names = "--with-status", description = "Put the status of custom resources back too.")
     @Source(file = InFile.NEVER)
     private boolean withStatus;
 
-    @Option(names = "--show-all", description = "Also list the objects that are skipped or unchanged.")
+    @Option(
+            names = "--to-namespace",
+            paramLabel = "NAME",
+            converter = NamespaceOption.Valid.class,
+            description = "Make copies in this namespace, with their own addresses and empty volumes.")
     @Source(file = InFile.NEVER)
-    private boolean showAll;
+    private Optional<String> toNamespace = Optional.empty();
 
     @Option(
-            names = "--api-timeout",
-            paramLabel = "DURATION",
-            defaultValue = "2m",
-            description =
-                    "How long to wait for each answer of the API server, for a CRD to be served, and for webhooks to start.")
+            names = "--export",
+            paramLabel = "DIR",
+            description = "Write the objects as YAML files into this new directory, and leave the cluster alone.")
     @Source(file = InFile.NEVER)
-    private Duration patience = Duration.ZERO;
+    private Optional<Path> exportTo = Optional.empty();
+
+    @Option(names = "--show-secrets", description = "With --export, write the Secrets too.")
+    @Source(file = InFile.NEVER)
+    private boolean showsSecrets;
 
     @Parameters(paramLabel = "SNAPSHOT [KIND [NAME...]]")
     private List<String> operands = List.of();
@@ -108,17 +113,15 @@ public final class RecoverCommand extends ObjectCommand {
 
     @Override
     public Duration apiLimit() {
-        if (!patience.isPositive()) {
-            throw Failure.usage("--api-timeout must be more than 0", "give a time such as 5m");
-        }
-        return patience;
+        return writing.patience();
     }
 
     @Override
     public Conclusion run(Invocation call) {
         ObjectSelection objects = objects();
-        var options = new Options(
-                dryRun.isOn(), overwrite, acceptUnknownFields, newVolumes, withStatus, patience, cluster.id());
+        var wanted = new Wanted(objects, exclude.objects(), toNamespace);
+        Optional<Export> export = export(call);
+        Options options = writing.options(dryRun.isOn(), overwrite, withStatus, cluster.id());
         Snapshots all = snapshots(call);
         Optional<DeletionSearch.Accident> accident =
                 beforeDeletion ? Optional.of(lastAccident(objects, all, call)) : Optional.empty();
@@ -126,16 +129,33 @@ public final class RecoverCommand extends ObjectCommand {
         try (ClusterState state = snapshots.open(operands.getFirst(), _ -> true)) {
             Recovery recovery = call.wiring().recovery(state, options);
             try {
-                recovery.run(objects);
+                export.ifPresentOrElse(files -> recovery.export(wanted, files), () -> recovery.run(wanted));
             } catch (Interrupted e) {
                 Interrupted.despite(() -> report(state, recovery, call));
-                call.console().info("Run the same command again to do the rest.");
+                call.console()
+                        .info(
+                                export.isPresent()
+                                        ? "The export is not whole. Remove it, and run this again."
+                                        : "Run the same command again to do the rest.");
                 throw e;
             }
             RecoveryReport report = report(state, recovery, call);
             accident.ifPresent(found -> adviseOn(found, report, call));
             return Conclusion.of(report.errors(), recovery.isPartlyDone());
         }
+    }
+
+    private Optional<Export> export(Invocation call) {
+        if (call.options().isOnCommandLine("--export") && exportTo.isEmpty()) {
+            throw Failure.usage("--export is empty", "name a new directory");
+        } else if (exportTo.isPresent() && (overwrite || withStatus)) {
+            throw Failure.usage(
+                    "--overwrite and --with-status need a cluster, which --export leaves alone", "leave them out");
+        } else if (exportTo.isEmpty() && showsSecrets) {
+            throw Failure.usage(
+                    "--show-secrets applies only to --export", "leave it out; Secrets are recovered all the same");
+        }
+        return exportTo.map(directory -> new Export(directory, showsSecrets));
     }
 
     private static void adviseOn(DeletionSearch.Accident accident, RecoveryReport report, Invocation call) {
@@ -208,10 +228,10 @@ public final class RecoverCommand extends ObjectCommand {
     }
 
     private RecoveryReport report(ClusterState state, Recovery recovery, Invocation call) {
-        var report = new RecoveryReport(state.snapshot(), state.prefix(), recovery.fates(), dryRun.isOn());
+        var report = new RecoveryReport(
+                state, recovery.fates(), dryRun.isOn(), exportTo.isPresent(), toNamespace.isPresent());
         try (Screen screen = call.screen()) {
-            Set<Subject> named = recovery.named();
-            report.print(screen, call.shared().format(), subject -> showAll || named.contains(subject));
+            report.print(screen, call.shared().format(), writing.listed(recovery.named()));
         }
         call.console().info(report.summary());
         report.advice().forEach(call.console()::info);

@@ -26,6 +26,16 @@ public final class NamespaceOption {
         return name.orElse("default");
     }
 
+    /** For a namespace that is yet to be made. */
+    public static final class Valid implements Conversions.Converter<String> {
+        @Override
+        public String convert(String text) {
+            return Conversions.require(
+                    Optional.of(text).filter(name -> name.matches("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")),
+                    "a namespace's name, of up to 63 small letters, digits and inner dashes");
+        }
+    }
+
     /** A script whose variable is unset must not get another namespace, or all of them. */
     static final class NotEmpty implements Conversions.Converter<String> {
         @Override

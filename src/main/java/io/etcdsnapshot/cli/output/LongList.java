@@ -3,6 +3,7 @@ package io.etcdsnapshot.cli.output;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.YamlText;
 import java.util.List;
 import java.util.regex.Pattern;
 

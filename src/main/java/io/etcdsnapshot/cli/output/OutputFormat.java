@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.YamlText;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 

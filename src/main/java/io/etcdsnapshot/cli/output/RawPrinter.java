@@ -15,6 +15,7 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.kube.object.Undecodable;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.text.YamlText;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;

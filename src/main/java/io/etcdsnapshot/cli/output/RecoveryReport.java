@@ -1,148 +1,62 @@
 package io.etcdsnapshot.cli.output;
 
-import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
-import io.etcdsnapshot.database.KeyPrefix;
+import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.recover.Fate;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Json;
-import io.etcdsnapshot.text.Text;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code recover} prints. Scripts rely on the keys. */
-public record RecoveryReport(OpenSnapshot snapshot, KeyPrefix prefix, List<Fate> fates, boolean dryRun) {
-    private static final String VOLUMES =
-            "A snapshot holds objects only. The data on volumes is not in it, and is back only if the storage itself has survived.";
+public final class RecoveryReport {
+    private static final String COPY =
+            "The copy has the original's Secrets and settings, so it uses the same services outside its namespace, and runs the same CronJobs.";
+
+    private final OpenSnapshot snapshot;
+    private final FateTable table;
+    private final boolean exports;
+    private final boolean copies;
+
+    public RecoveryReport(ClusterState source, List<Fate> fates, boolean dryRun, boolean exports, boolean copies) {
+        this.snapshot = source.snapshot();
+        this.table = new FateTable(fates, source.prefix(), dryRun, exports ? "exported" : "recovered");
+        this.exports = exports;
+        this.copies = copies;
+    }
 
     /** The table has a routine line only if that object is wanted there. JSON has them all. */
     public void print(Screen screen, OutputFormat format, Predicate<Subject> wanted) {
-        if (format.isTree()) {
-            ObjectNode json = Json.object().put("dryRun", dryRun).set("source", Results.of(snapshot));
-            json.set("objects", Json.view(fates, this::json));
-            json.set("advice", Json.array(advice()));
-            format.render(() -> "", () -> Results.withErrors(json, errors()), screen::print);
+        if (!format.isTree()) {
+            table.print(screen, wanted);
             return;
         }
-        List<List<String>> rows = fates.stream()
-                .filter(fate -> !isRoutine(fate) || wanted.test(fate.subject()))
-                .sorted(comparing((Fate fate) -> fate.fault().isEmpty())
-                        .thenComparing(RecoveryReport::isRoutine)
-                        .thenComparing(fate -> fate.notes().isEmpty()))
-                .map(this::row)
-                .toList();
-        if (!rows.isEmpty()) {
-            Table.print(screen, List.of(dryRun ? "PLAN" : "RESULT", "NAMESPACE", "OBJECT", "NOTE"), rows);
-        }
+        ObjectNode json = Json.object().put("dryRun", table.dryRun()).set("source", Results.of(snapshot));
+        json.set("objects", Json.view(table.fates(), table::json));
+        json.set("advice", Json.array(advice()));
+        format.render(() -> "", () -> Results.withErrors(json, errors()), screen::print);
     }
 
-    private static boolean isRoutine(Fate fate) {
-        return fate.result() == Result.SKIPPED
-                || (fate.result() == Result.EXISTS && fate.remarks().isEmpty());
-    }
-
-    /** Each sentence once. */
     public List<String> advice() {
-        return Stream.concat(
-                        fates.stream().flatMap(fate -> fate.advice().stream()),
-                        touchesVolumes() ? Stream.of(VOLUMES) : Stream.empty())
-                .distinct()
+        return Stream.concat(table.advice().stream(), Stream.of(COPY).filter(_ -> copies && hasWritten()))
                 .toList();
-    }
-
-    private List<String> row(Fate fate) {
-        String namespace = fate.subject().key().namespace();
-        return List.of(
-                word(fate.result()),
-                namespace.isEmpty() ? "-" : namespace,
-                fate.subject().toString(),
-                String.join("; ", fate.remarks()));
-    }
-
-    private String word(Result result) {
-        return switch (result) {
-            case CREATED -> dryRun ? "create" : "created";
-            case OVERWRITTEN -> dryRun ? "overwrite" : "overwritten";
-            case EXISTS -> "exists";
-            case SKIPPED -> dryRun ? "skip" : "skipped";
-            case HELD -> dryRun ? "hold" : "held";
-            case FAILED -> dryRun ? "refuse" : "failed";
-        };
-    }
-
-    private JsonNode json(Fate fate) {
-        Subject subject = fate.subject();
-        return Json.object()
-                .put("result", fate.result().name().toLowerCase(Locale.ROOT))
-                .put("kind", subject.kind().name())
-                .put("group", subject.kind().group())
-                .put("namespace", subject.key().namespace())
-                .put("name", subject.key().name())
-                .put("key", subject.key().under(prefix).toString())
-                .set("notes", Json.array(fate.remarks()));
     }
 
     public String summary() {
-        return (dryRun ? "Nothing was changed. From " : "From ") + snapshot.name() + ": "
-                + Stream.of(Result.values())
-                        .filter(result -> result == Result.CREATED || count(result) > 0)
-                        .map(result -> count(result)
-                                + (result == Result.EXISTS ? " there already" : (dryRun ? " to " : " ") + word(result))
-                                + (result == Result.HELD ? " back" : ""))
-                        .collect(joining(", "))
-                + ".";
+        return (table.dryRun() ? "Nothing was changed. From " : "From ") + snapshot.name() + ": "
+                + table.counts(exports ? Result.EXPORTED : Result.CREATED) + ".";
     }
 
-    /** One for each fault, however many objects have it: a server that has gone away fails them all alike. */
     public List<Failure> errors() {
-        Collection<List<Fate>> alike = fates.stream()
-                .filter(fate -> fate.fault().isPresent())
-                .collect(groupingBy(
-                        fate -> fate.result() + fate.fault().orElseThrow(), LinkedHashMap::new, Collectors.toList()))
-                .values();
-        return Stream.concat(snapshot.unlisted().stream(), alike.stream().map(this::failureOf))
+        return Stream.concat(snapshot.unlisted().stream(), table.errors().stream())
                 .toList();
     }
 
-    private Failure failureOf(List<Fate> alike) {
-        Fate first = alike.getFirst();
-        String namespace = first.subject().key().namespace();
-        String was = alike.size() == 1 ? " was" : " were";
-        String outcome = first.result() == Result.HELD
-                ? (dryRun ? " would be" : was) + " held back: "
-                : (dryRun ? " cannot be" : was + " not") + (first.isLacking() ? " recovered: " : " wholly recovered: ");
-        return Failure.of(first.subject()
-                + (namespace.isEmpty() ? "" : " in " + namespace)
-                + (alike.size() == 1 ? "" : " and " + Text.count(alike.size() - 1, "other object"))
-                + outcome
-                + first.fault().orElseThrow());
-    }
-
     public boolean hasWritten() {
-        return count(Result.CREATED) + count(Result.OVERWRITTEN) > 0;
-    }
-
-    private boolean touchesVolumes() {
-        return fates.stream()
-                .anyMatch(fate -> fate.result() == Result.CREATED
-                        && fate.subject()
-                                .kind()
-                                .is("Namespace", "PersistentVolume", "PersistentVolumeClaim", "StatefulSet"));
-    }
-
-    private long count(Result result) {
-        return fates.stream().filter(fate -> fate.result() == result).count();
+        return table.fates().stream().anyMatch(Fate::isWritten);
     }
 }

@@ -13,6 +13,7 @@ import io.etcdsnapshot.inspect.Transition.Side;
 import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.text.Text;
+import io.etcdsnapshot.text.YamlText;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -10,13 +10,16 @@ import java.util.stream.IntStream;
 
 /** The parts of an object that the cluster keeps up by itself, and that nobody means by "has it changed?". */
 public final class Bookkeeping {
+    /** Where {@code kubectl apply} keeps the manifest that it was last given. */
+    public static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
     static final String LEADER = "control-plane.alpha.kubernetes.io/leader";
 
     private static final List<String> METADATA =
             List.of("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields");
 
     private static final List<String> ANNOTATIONS = List.of(
-            "kubectl.kubernetes.io/last-applied-configuration",
+            LAST_APPLIED,
             LEADER,
             "deployment.kubernetes.io/revision",
             "deprecated.daemonset.template.generation",

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.etcdsnapshot.text.Json;
+import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Takes the values out of a Secret, and leaves their names. */
 public final class SecretValues {
@@ -48,6 +50,11 @@ public final class SecretValues {
             }
         }
         return text;
+    }
+
+    /** Empty for binary data. */
+    public static Optional<String> textOf(JsonNode value) {
+        return Text.ofUtf8(Ciphers.fromBase64(value.asText()));
     }
 
     private SecretValues() {}

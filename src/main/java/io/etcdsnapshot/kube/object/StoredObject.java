@@ -23,6 +23,10 @@ import java.util.function.Predicate;
 public record StoredObject(
         Key key, Optional<ObjectKey> at, ObjectNode tree, String storedVersion, List<UnknownField> unknown)
         implements Reading {
+    public StoredObject with(ObjectNode other) {
+        return new StoredObject(key, at, other, storedVersion, unknown);
+    }
+
     public String apiVersion() {
         return tree.path("apiVersion").asText();
     }

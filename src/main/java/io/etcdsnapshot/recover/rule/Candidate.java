@@ -39,6 +39,18 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
         return stored.tree();
     }
 
+    /** What it is a copy of, if it goes to another namespace. */
+    public Optional<Subject> original() {
+        return scene.past().originalOf(subject);
+    }
+
+    /** The paths at which a live object is not as this would be made. A copy is meant to get its own addresses and volume. */
+    public List<String> differencesFrom(JsonNode live) {
+        ObjectNode other = live.deepCopy();
+        original().ifPresent(_ -> rule().detach(other));
+        return FreshCopy.differences(subject.kind(), object(), other);
+    }
+
     boolean isNamed() {
         return scene.isNamed(subject);
     }
@@ -47,13 +59,13 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
     public Optional<Resource> resource() {
         Kind kind = subject.kind();
         if (kind.isBuiltIn()) {
-            return scene.api().resource(kind, List.of(stored.apiVersion(), stored.storedVersion()));
+            return scene.cluster().resource(kind, List.of(stored.apiVersion(), stored.storedVersion()));
         }
-        Optional<Resource> asStored = scene.api().resource(kind, List.of(stored.storedVersion()));
+        Optional<Resource> asStored = scene.cluster().resource(kind, List.of(stored.storedVersion()));
         if (asStored.isPresent() || kind.version().isEmpty()) {
             return asStored;
         }
-        Optional<Resource> preferred = scene.api().resource(kind);
+        Optional<Resource> preferred = scene.cluster().resource(kind);
         return preferred.isPresent() && scene.once(new Interchangeable(subject.definition()))
                 ? preferred
                 : Optional.empty();
@@ -69,7 +81,7 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
             return false;
         }
         return resource()
-                .map(scene.api()::keepsStatusApart)
+                .map(scene.cluster()::keepsStatusApart)
                 .orElseGet(() -> scene.once(new HadStatusApart(subject.definition())));
     }
 

@@ -142,12 +142,17 @@ final class ClaimRule implements Rule {
     }
 
     @Override
+    public void detach(ObjectNode claim) {
+        Json.remove(claim, "/spec", List.of("volumeName", "selector", "dataSource", "dataSourceRef"));
+    }
+
+    @Override
     public void adapt(Candidate candidate, ObjectNode claim) {
         if (supplyOf(candidate) instanceof Supply.Unusable(var why, var _)) {
             if (!candidate.scene().options().newVolumes()) {
                 throw Failure.of(why, "run this again");
             }
-            Json.remove(claim, "/spec", List.of("volumeName", "selector", "dataSource", "dataSourceRef"));
+            detach(claim);
         } else {
             volumeOf(candidate)
                     .ifPresent(volume -> claim.withObjectProperty("spec").put("volumeName", volume.name()));

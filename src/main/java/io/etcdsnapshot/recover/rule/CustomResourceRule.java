@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** An operator acts on its resource at once: it makes up what Secrets and claims it does not find, and runs a task again. */
 final class CustomResourceRule implements Rule {
@@ -48,11 +47,8 @@ final class CustomResourceRule implements Rule {
 
     @Override
     public Ruling onCreating(Candidate candidate) {
-        Ruling ruling = rulingAsATask(candidate);
-        return ruling instanceof Ruling.Write(var notes)
-                ? new Ruling.Write(Stream.concat(notes.stream(), noteOnStatus(candidate).stream())
-                        .toList())
-                : ruling;
+        return rulingAsATask(candidate)
+                .and(() -> new Ruling.Write(noteOnStatus(candidate).stream().toList()));
     }
 
     private static Ruling rulingAsATask(Candidate candidate) {

@@ -71,21 +71,24 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
     }
 
     /** For a record, or an object that Helm has made. */
-    static Optional<String> adviceOn(Candidate candidate) {
-        JsonNode annotations = candidate.object().at("/metadata/annotations");
-        return recordedBy(candidate.subject())
+    public static Optional<HelmRelease> of(Subject subject, JsonNode object) {
+        JsonNode annotations = object.at("/metadata/annotations");
+        return recordedBy(subject)
                 .or(() -> Optional.ofNullable(annotations.get("meta.helm.sh/release-name"))
                         .map(name -> new HelmRelease(
                                 annotations
                                         .path("meta.helm.sh/release-namespace")
                                         .asText(),
-                                name.asText())))
-                .flatMap(release -> switch (Attempt.of(() -> candidate.scene().once(release))) {
-                    case Attempt.Succeeded<History>(var history) -> history.advice();
-                    case Attempt.Failed<History>(var cause) ->
-                        Optional.of("We could not tell whether " + release + " has changed since: " + cause.problem()
-                                + ".");
-                });
+                                name.asText())));
+    }
+
+    static Optional<String> adviceOn(Candidate candidate) {
+        return of(candidate.subject(), candidate.object()).flatMap(release -> switch (Attempt.of(
+                () -> candidate.scene().once(release))) {
+            case Attempt.Succeeded<History>(var history) -> history.advice();
+            case Attempt.Failed<History>(var cause) ->
+                Optional.of("We could not tell whether " + release + " has changed since: " + cause.problem() + ".");
+        });
     }
 
     @Override
@@ -95,7 +98,7 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
             return new History(false, Optional.empty());
         }
         Kind kind = stored.getLast().kind();
-        List<JsonNode> live = scene.api()
+        List<JsonNode> live = scene.cluster()
                 .metadataIn(
                         new ObjectApi.Resource("v1", kind), namespace, "owner=helm,name=" + name, metadata -> metadata);
         // Helm puts the time of each change to a record into its labels.

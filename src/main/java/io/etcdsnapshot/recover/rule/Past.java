@@ -1,8 +1,10 @@
 package io.etcdsnapshot.recover.rule;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
@@ -14,14 +16,32 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** A snapshot's objects, for many threads to look up. */
+/** A snapshot's objects, for many threads to look up. Those of one namespace may be seen as their copies in another. */
 public final class Past {
     private final ClusterState snapshot;
     private final Map<Kind, Map<String, List<Subject>>> byNamespace = new HashMap<>();
 
+    private final Optional<Relocation> relocation;
+    private final Set<String> movedServices;
+
     public Past(ClusterState snapshot) {
+        this(snapshot, Optional.empty());
+    }
+
+    public Past(ClusterState snapshot, Optional<Relocation> relocation) {
         this.snapshot = snapshot;
+        this.relocation = relocation;
+        this.movedServices = relocation.stream()
+                .flatMap(move -> all("Service", move.to()).stream())
+                .map(Subject::name)
+                .collect(toSet());
+    }
+
+    /** Empty unless it is a copy. */
+    Optional<Subject> originalOf(Subject subject) {
+        return relocation.filter(move -> move.isACopy(subject)).map(move -> move.originalOf(subject));
     }
 
     /** The key must be an object's. */
@@ -31,16 +51,34 @@ public final class Past {
     }
 
     public synchronized boolean has(Subject subject) {
-        return snapshot.has(subject.key());
+        return snapshot.has(originalOf(subject).orElse(subject).key());
     }
 
     public synchronized Optional<Reading> read(Subject subject) {
-        return snapshot.find(subject.key());
+        Optional<Subject> original = originalOf(subject);
+        return snapshot.find(original.orElse(subject).key())
+                .map(reading -> original.isPresent() && reading instanceof StoredObject object
+                        ? copyOf(subject, object)
+                        : reading);
+    }
+
+    private StoredObject copyOf(Subject subject, StoredObject original) {
+        ObjectNode tree = relocation.orElseThrow().mended(subject.kind(), original.tree(), movedServices);
+        // An owner that has no namespace is not copied, and would make no second one.
+        FreshCopy.removeItems(
+                tree.path("metadata"),
+                "ownerReferences",
+                reference -> ownerOf(subject, reference)
+                        .filter(owner -> owner.namespace().isEmpty())
+                        .isPresent());
+        return original.with(tree);
     }
 
     /** Empty also if it cannot be read. */
     public synchronized Optional<JsonNode> objectOf(Subject subject) {
-        return snapshot.readable(subject.key()).map(StoredObject::tree);
+        return read(subject).orElse(null) instanceof StoredObject object
+                ? Optional.of(object.tree())
+                : Optional.empty();
     }
 
     synchronized List<Subject> all(String builtIn, String namespace) {
@@ -50,6 +88,10 @@ public final class Past {
                         kind -> snapshot.keys().sorted(kind.keysUnder(snapshot.prefix())).stream()
                                 .flatMap(entry -> snapshot.objectAt(entry.key()).stream())
                                 .map(key -> new Subject(kind, key))
+                                .filter(subject -> originalOf(subject).isEmpty())
+                                .map(subject -> relocation
+                                        .map(move -> move.copyOf(subject))
+                                        .orElse(subject))
                                 .collect(groupingBy(Subject::namespace)))
                 .getOrDefault(namespace, List.of());
     }

@@ -78,6 +78,9 @@ public interface Rule {
     /** Takes out what belonged to its former life. A live object gets the same before the two are compared. */
     default void clean(ObjectNode object) {}
 
+    /** Takes out what only one object can have, for a copy that is to run beside it. */
+    default void detach(ObjectNode object) {}
+
     /** Fits a clean copy to today's cluster, before it is created. */
     default void adapt(Candidate candidate, ObjectNode object) {}
 

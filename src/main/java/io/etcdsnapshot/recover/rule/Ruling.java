@@ -2,6 +2,8 @@ package io.etcdsnapshot.recover.rule;
 
 import io.etcdsnapshot.base.Failure;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What a rule says of a write that is about to be planned. Each note and each reason is a clause. */
 public sealed interface Ruling {
@@ -13,6 +15,17 @@ public sealed interface Ruling {
 
     /** It is wanted, but might destroy data or run a finished task again. */
     record Hold(Failure why) implements Ruling {}
+
+    /** A write needs the other's consent too, and has the notes of both. */
+    default Ruling and(Supplier<Ruling> other) {
+        if (!(this instanceof Write(var first))) {
+            return this;
+        }
+        Ruling next = other.get();
+        return next instanceof Write(var more)
+                ? new Write(Stream.concat(first.stream(), more.stream()).toList())
+                : next;
+    }
 
     static Ruling write(String... notes) {
         return new Write(List.of(notes));

@@ -2,6 +2,7 @@ package io.etcdsnapshot.recover.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Lazy;
+import io.etcdsnapshot.kube.LiveObjects;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import java.util.List;
@@ -21,8 +22,8 @@ public final class Scene {
     private record Listing(String builtIn, String namespace) implements Survey<List<JsonNode>> {
         @Override
         public List<JsonNode> of(Scene scene) {
-            return scene.api.resource(BuiltInKinds.named(builtIn)).stream()
-                    .flatMap(resource -> scene.api.list(resource, namespace).stream())
+            return scene.cluster.resource(BuiltInKinds.named(builtIn)).stream()
+                    .flatMap(resource -> scene.cluster.list(resource, namespace).stream())
                     .toList();
         }
     }
@@ -31,7 +32,7 @@ public final class Scene {
         @Override
         public Set<String> of(Scene scene) {
             return scene
-                    .api
+                    .cluster
                     .metadataIn(
                             resource,
                             namespace,
@@ -43,7 +44,7 @@ public final class Scene {
     }
 
     private final Past past;
-    private final ObjectApi api;
+    private final LiveObjects cluster;
     private final Options options;
     private final Set<Subject> asked;
     private final Set<Subject> named;
@@ -51,9 +52,10 @@ public final class Scene {
     private final Map<Survey<?>, Lazy<?>> answers = new ConcurrentHashMap<>();
 
     /** @param foreign whether the snapshot is of another cluster than the API server's */
-    public Scene(Past past, ObjectApi api, Options options, Set<Subject> asked, Set<Subject> named, boolean foreign) {
+    public Scene(
+            Past past, LiveObjects cluster, Options options, Set<Subject> asked, Set<Subject> named, boolean foreign) {
         this.past = past;
-        this.api = api;
+        this.cluster = cluster;
         this.options = options;
         this.asked = asked;
         this.named = named;
@@ -64,8 +66,13 @@ public final class Scene {
         return past;
     }
 
+    public LiveObjects cluster() {
+        return cluster;
+    }
+
+    /** For the writes, which an export never gets to. */
     public ObjectApi api() {
-        return api;
+        return (ObjectApi) cluster;
     }
 
     public Options options() {
@@ -87,7 +94,7 @@ public final class Scene {
     }
 
     public Optional<JsonNode> live(Subject subject) {
-        return api.find(subject.kind(), subject.key());
+        return cluster.find(subject.kind(), subject.key());
     }
 
     /** As they were when they were first asked for. */

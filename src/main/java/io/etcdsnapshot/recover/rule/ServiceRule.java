@@ -5,13 +5,20 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A Service gives up as little as it can of its old address and node ports, and only if the server will not have them. */
-final class ServiceRule implements Rule {
+public final class ServiceRule implements Rule {
+    /** By which a load balancer or a DNS controller is asked for one certain address or name. */
+    private static final Pattern ASKS_FOR_AN_ADDRESS = Pattern.compile(
+            "(?i).*/(.*load-?balancer-?ip.*|(lb-ipam-)?ips|(internal-)?hostname|.*eip-allocations|.*pip-name|.*load-balancer-name|allow-shared-ip)");
+
     @Override
     public Rank rank() {
         return Rank.SETTINGS;
@@ -30,15 +37,32 @@ final class ServiceRule implements Rule {
     }
 
     @Override
+    public void detach(ObjectNode service) {
+        service.setAll(withoutNodePorts(withoutAddress(service), placesOfNodePorts(service)));
+        Json.remove(service, "/spec", List.of("loadBalancerIP", "externalIPs"));
+        Bookkeeping.removeAnnotations(
+                service,
+                service.at("/metadata/annotations")
+                        .propertyStream()
+                        .map(Map.Entry::getKey)
+                        .filter(ASKS_FOR_AN_ADDRESS.asMatchPredicate())
+                        .toList());
+    }
+
+    private static List<String> placesOfNodePorts(ObjectNode service) {
+        return Stream.concat(
+                        IntStream.range(0, service.at("/spec/ports").size()).mapToObj(i -> "/spec/ports/" + i),
+                        Stream.of("/spec"))
+                .toList();
+    }
+
+    @Override
     public Stream<ObjectNode> fallbacks(Candidate candidate, ObjectNode service, ObjectApi.Answer.Refused refusal) {
         // The server takes a health check's port that is in use for a fault of its own.
         if (!refusal.invalid() && !service.path("spec").has("healthCheckNodePort")) {
             return Stream.empty();
         }
-        List<String> ports = Stream.concat(
-                        IntStream.range(0, service.at("/spec/ports").size()).mapToObj(i -> "/spec/ports/" + i),
-                        Stream.of("/spec"))
-                .toList();
+        List<String> ports = placesOfNodePorts(service);
         return Stream.of(Stream.of(List.<String>of()), ports.stream().map(List::of), Stream.of(ports))
                 .flatMap(choices -> choices)
                 .map(places -> withoutNodePorts(service, places))
@@ -47,7 +71,7 @@ final class ServiceRule implements Rule {
                 .distinct();
     }
 
-    private static ObjectNode withoutAddress(ObjectNode service) {
+    public static ObjectNode withoutAddress(ObjectNode service) {
         ObjectNode copy = service.deepCopy();
         if (!service.at("/spec/clusterIP").asText().equals("None")) {
             Json.remove(copy, "/spec", List.of("clusterIP", "clusterIPs"));

@@ -24,6 +24,11 @@ public record Subject(Kind kind, ObjectKey key) {
         return key.name();
     }
 
+    /** Its namespace, where a Namespace is in itself. */
+    public String home() {
+        return kind.is("Namespace") ? name() : namespace();
+    }
+
     /** An object of a built-in kind in the same namespace, or in none if that kind has none. */
     Subject beside(String builtIn, String name) {
         return of(builtIn, namespace(), name);

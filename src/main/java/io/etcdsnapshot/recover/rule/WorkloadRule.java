@@ -25,9 +25,13 @@ class WorkloadRule implements Rule {
         this.podSpec = podSpec;
     }
 
+    final JsonNode podSpecOf(JsonNode workload) {
+        return workload.at(podSpec);
+    }
+
     @Override
     public List<Subject> needs(Candidate candidate) {
-        return namesIn(candidate.object().at(podSpec), SECRET_REFERENCES)
+        return namesIn(podSpecOf(candidate.object()), SECRET_REFERENCES)
                 .map(name -> candidate.subject().beside("Secret", name))
                 .toList();
     }
@@ -35,7 +39,7 @@ class WorkloadRule implements Rule {
     @Override
     public List<Subject> brings(Candidate candidate) {
         Subject subject = candidate.subject();
-        JsonNode spec = candidate.object().at(podSpec);
+        JsonNode spec = podSpecOf(candidate.object());
         String account = spec.path("serviceAccountName").asText();
         return Stream.of(
                         spec.findValuesAsText("claimName").stream()

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.cli.output;
+package io.etcdsnapshot.text;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
@@ -6,14 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.util.StringQuotingChecker;
-import io.etcdsnapshot.text.Json;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
 
 /** YAML as Kubernetes' printer writes it: sorted keys, and quotes only on text that would read as something else. */
-final class YamlText {
+public final class YamlText {
     private static final Pattern NOT_TEXT = Pattern.compile(
             "(?i)|~|=|<<|null|y|n|yes|no|on|off|true|false|[-+]?\\.(inf|nan)|[-+]?(0[xob][\\p{XDigit}_]+|\\.?\\d[\\d_:.]*(e[-+]?\\d+)?)|\\d{4}-\\d\\d?-\\d\\d?([T ].*)?");
 
@@ -52,7 +51,7 @@ final class YamlText {
         }
     }
 
-    static String of(JsonNode tree) {
+    public static String of(JsonNode tree) {
         YAMLFactory factory = YAMLFactory.builder()
                 .streamWriteConstraints(Json.WRITE_LIMITS)
                 .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
