@@ -1,0 +1,139 @@
+package io.etcdsnapshot.recover.merge;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.text.Json;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Takes the change from one state of an object to another out of a third.
+ *
+ * @param result the third state, with the old value in each field that is reverted or in conflict. It shares nodes with all three.
+ */
+public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conflicts) {
+    /** @param counts whether the change of a field is one to take back */
+    public static Merge of(Shape shape, JsonNode before, JsonNode after, JsonNode live, Predicate<Field> counts) {
+        var walk = new Walk(counts, new ArrayList<>(), new ArrayList<>());
+        JsonNode result = walk.merge(new Place(Field.ROOT, shape, before, after, live));
+        return new Merge((ObjectNode) result, List.copyOf(walk.reverted), List.copyOf(walk.conflicts));
+    }
+
+    public boolean changesNothing() {
+        return reverted.isEmpty() && conflicts.isEmpty();
+    }
+
+    /** Those in which the result differs from the live object. */
+    public List<Field> fields() {
+        return Stream.concat(reverted.stream(), conflicts.stream().map(Conflict::field))
+                .toList();
+    }
+
+    /** One field, in each of the three states. */
+    private record Place(Field field, Shape shape, JsonNode before, JsonNode after, JsonNode live) {
+        Place member(String name) {
+            return new Place(
+                    field.then(new Field.Member(name)),
+                    shape.member(name),
+                    before.path(name),
+                    after.path(name),
+                    live.path(name));
+        }
+
+        boolean holdsOnly(Predicate<JsonNode> type) {
+            return Stream.of(before, after, live).allMatch(value -> value.isMissingNode() || type.test(value));
+        }
+
+        /** Half a struct that has been removed, or made anew, would mean nothing. */
+        boolean goesByMember() {
+            return holdsOnly(JsonNode::isObject) && (shape.isMap() || (after.isObject() && live.isObject()));
+        }
+
+        /** A map or list that came with its first entry goes with its last. */
+        JsonNode unlessEmptied(JsonNode merged) {
+            boolean wasAbsent = before.isMissingNode() || (live.isMissingNode() && !after.isMissingNode());
+            return merged.isEmpty() && wasAbsent && !(merged.equals(live) && !after.isEmpty())
+                    ? MissingNode.getInstance()
+                    : merged;
+        }
+    }
+
+    private record Walk(Predicate<Field> counts, List<Field> reverted, List<Conflict> conflicts) {
+        JsonNode merge(Place place) {
+            if (place.before.equals(place.after) || place.before.equals(place.live)) {
+                return place.live;
+            } else if (place.goesByMember()) {
+                return byMember(place);
+            }
+            return byItem(place).orElseGet(() -> whole(place));
+        }
+
+        private JsonNode whole(Place place) {
+            if (place.before.equals(place.after) || place.before.equals(place.live) || !counts.test(place.field)) {
+                return place.live;
+            } else if (place.after.equals(place.live)) {
+                reverted.add(place.field);
+            } else {
+                conflicts.add(new Conflict(place.field, place.before, place.after, place.live));
+            }
+            return place.before;
+        }
+
+        private JsonNode byMember(Place place) {
+            if (place.before.isEmpty() && place.after.isEmpty()) {
+                // That an object such as `emptyDir: {}` is there is all that it says.
+                return place.live.isEmpty() ? whole(place) : place.live;
+            }
+            var names = new LinkedHashSet<String>();
+            place.live.fieldNames().forEachRemaining(names::add);
+            place.before.fieldNames().forEachRemaining(names::add);
+            ObjectNode merged = Json.object();
+            names.forEach(name -> merge(place.member(name)).asOptional().ifPresent(value -> merged.set(name, value)));
+            return place.unlessEmptied(merged);
+        }
+
+        /** Empty unless the keys tell each item from the others. */
+        private Optional<JsonNode> byItem(Place place) {
+            List<String> keys = place.shape.keys();
+            if (keys.isEmpty() || !place.holdsOnly(JsonNode::isArray)) {
+                return Optional.empty();
+            }
+            var before = KeyedList.of(place.before, keys);
+            var after = KeyedList.of(place.after, keys);
+            var live = KeyedList.of(place.live, keys);
+            if (!before.isWhole() || !after.isWhole() || !live.isWhole()) {
+                return Optional.empty();
+            }
+            var merged = new ArrayList<JsonNode>();
+            for (JsonNode key : before.insertedInto(order(place.field, before, after, live))) {
+                var item = new Place(
+                        place.field.then(new Field.Item(key)),
+                        place.shape.item(),
+                        before.get(key),
+                        after.get(key),
+                        live.get(key));
+                boolean isInAll = item.before.isObject() && item.after.isObject() && item.live.isObject();
+                (isInAll ? merge(item) : whole(item)).asOptional().ifPresent(merged::add);
+            }
+            return Optional.of(place.unlessEmptied(Json.array(merged, item -> item)));
+        }
+
+        /** The order of init containers, or of variables that refer to each other, is a value too. */
+        private List<JsonNode> order(Field field, KeyedList before, KeyedList after, KeyedList live) {
+            Predicate<JsonNode> isInAll = key -> before.has(key) && after.has(key) && live.has(key);
+            Iterator<JsonNode> merged = whole(new Place(
+                            field, Shape.UNKNOWN, before.keys(isInAll), after.keys(isInAll), live.keys(isInAll)))
+                    .iterator();
+            return live.keys(_ -> true)
+                    .valueStream()
+                    .map(key -> isInAll.test(key) ? merged.next() : key)
+                    .toList();
+        }
+    }
+}
