@@ -16,6 +16,7 @@ import io.etcdsnapshot.cli.option.MonitoringOptions;
 import io.etcdsnapshot.cli.option.SharedOptions;
 import io.etcdsnapshot.cli.output.Console;
 import io.etcdsnapshot.os.Host;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.util.HashMap;
@@ -121,6 +122,11 @@ public record Cli(Host host, Console console) {
             case Conclusion.Undecided(var failures) -> failures.forEach(console::fatal);
             case Conclusion.PartlyDone(var failures) -> failures.forEach(console::error);
             case Conclusion.Failed(var failures) -> failures.forEach(console::fatal);
+            case Conclusion.Undoable(var inner, var command) -> {
+                tell(inner);
+                console.info("To take this back, run:");
+                console.print(Text.printable(command) + "\n");
+            }
             case Conclusion.Stopped(var failure) -> console.fatal(failure);
             case Conclusion.Signalled(var cause) -> console.fatal("interrupted", cause);
             case Conclusion.Crashed(var cause) ->

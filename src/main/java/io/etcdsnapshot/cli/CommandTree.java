@@ -15,6 +15,7 @@ import io.etcdsnapshot.cli.command.PruneCommand;
 import io.etcdsnapshot.cli.command.ReconcileCommand;
 import io.etcdsnapshot.cli.command.RecoverCommand;
 import io.etcdsnapshot.cli.command.RestoreCommand;
+import io.etcdsnapshot.cli.command.RevertCommand;
 import io.etcdsnapshot.cli.command.SaveCommand;
 import io.etcdsnapshot.cli.command.ServeCommand;
 import io.etcdsnapshot.cli.command.StatusCommand;
@@ -67,7 +68,12 @@ public final class CommandTree {
                     new DiffCommand(),
                     new HistoryCommand(),
                     new ServeCommand()),
-            new Job("Bring back", new RecoverCommand(), new RestoreCommand(), new DownloadCommand()));
+            new Job(
+                    "Bring back",
+                    new RecoverCommand(),
+                    new RevertCommand(),
+                    new RestoreCommand(),
+                    new DownloadCommand()));
 
     private final List<Subcommand> commands =
             jobs.stream().flatMap(job -> job.commands().stream()).toList();

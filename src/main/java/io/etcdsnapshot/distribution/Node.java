@@ -18,6 +18,11 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
         return distribution.lockTarget(snapshotDir);
     }
 
+    /** Where a revert keeps the state from before it. As in the journal's usual place, no listing finds it there. */
+    public Path undoDir() {
+        return distribution.journalDir(snapshotDir).resolveSibling(".undo");
+    }
+
     public Path uploadNotes() {
         return distribution.uploadNotes(snapshotDir);
     }

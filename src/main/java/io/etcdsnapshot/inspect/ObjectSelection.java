@@ -55,7 +55,7 @@ public record ObjectSelection(List<Term> terms, Optional<String> namespace, Labe
 
     /** A term, with the kinds that its word stands for in some cluster. There are none for {@link #ALL}. */
     public record Resolved(Term term, List<Kind> kinds, Optional<String> namespace) {
-        static Predicate<Key> anyOf(KeyPrefix prefix, List<Resolved> terms) {
+        public static Predicate<Key> anyOf(KeyPrefix prefix, List<Resolved> terms) {
             return ObjectKey.where(prefix, key -> terms.stream().anyMatch(term -> term.matches(key)));
         }
 

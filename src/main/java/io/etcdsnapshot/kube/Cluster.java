@@ -3,6 +3,7 @@ package io.etcdsnapshot.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.text.Json;
 import java.net.URLEncoder;
 import java.util.List;
@@ -19,6 +20,14 @@ public record Cluster(KubeApi api, ServerNames names) {
         return api.get("/api/v1/namespaces/kube-system")
                 .map(namespace -> namespace.path("metadata").path("uid").asText())
                 .orElse("");
+    }
+
+    /** That of its datastore just now. */
+    public long revision() {
+        return api.get("/api/v1/namespaces?limit=1")
+                .map(list -> list.at("/metadata/resourceVersion").asLong())
+                .filter(revision -> revision > 0)
+                .orElseThrow(() -> Failure.of("the API server at " + api.server() + " does not tell its revision"));
     }
 
     /** What Rancher wants stored with each snapshot. */

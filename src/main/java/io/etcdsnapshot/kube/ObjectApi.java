@@ -11,6 +11,7 @@ import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.Kinds;
 import io.etcdsnapshot.kube.object.ObjectKey;
+import io.etcdsnapshot.text.Json;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads and writes objects of any kind. It has no way to delete one. */
+/** Reads and writes objects of any kind. */
 public final class ObjectApi implements LiveObjects {
 
     /** The name under which the API server notes the fields that we set. */
@@ -66,6 +67,7 @@ public final class ObjectApi implements LiveObjects {
     private final boolean dryRun;
     private final Map<String, Lazy<Set<String>>> plurals;
     private final Map<String, Lazy<List<String>>> versions;
+    private final Map<String, Lazy<Optional<JsonNode>>> schemas = new ConcurrentHashMap<>();
 
     /** A strict one has the server refuse a field that it does not know, which it would otherwise drop in silence. */
     public ObjectApi(KubeApi api, boolean strict) {
@@ -140,6 +142,12 @@ public final class ObjectApi implements LiveObjects {
         return api.get(resource.path(key));
     }
 
+    /** The OpenAPI document of one version of a group. */
+    public Optional<JsonNode> schemasOf(String apiVersion) {
+        return schemas.computeIfAbsent(apiVersion, _ -> new Lazy<>(() -> api.get("/openapi/v3" + root(apiVersion))))
+                .get();
+    }
+
     public Answer create(Resource resource, ObjectKey key, JsonNode object, String manager) {
         return write("POST", resource.collection(key.namespace()), object, manager, strict);
     }
@@ -161,6 +169,19 @@ public final class ObjectApi implements LiveObjects {
         return write("PATCH", resource.path(key), guarded, MANAGER, strict);
     }
 
+    /** It holds only if the object is still as it was seen. The garbage collector then deletes what that owns. */
+    public Answer delete(Resource resource, ObjectKey key, JsonNode seen) {
+        ObjectNode options = Json.object()
+                .put("kind", "DeleteOptions")
+                .put("apiVersion", "v1")
+                .put("propagationPolicy", "Background");
+        options.set(
+                "preconditions", seen.path("metadata").<ObjectNode>deepCopy().retain("uid", "resourceVersion"));
+        // The server ignores the query of a deletion that has a body.
+        options.set("dryRun", Json.array(dryRun ? List.of("All") : List.of()));
+        return answerTo("DELETE", resource.path(key), options);
+    }
+
     /** Repeats a read and a write, for as long as some controller's own write comes between the two. */
     public static Answer despiteConflicts(Supplier<Answer> change) {
         Answer answer = change.get();
@@ -173,8 +194,12 @@ public final class ObjectApi implements LiveObjects {
     private Answer write(String method, String path, JsonNode body, String manager, boolean strictly) {
         String query = "?fieldManager=" + segment(manager) + "&fieldValidation=" + (strictly ? "Strict" : "Ignore")
                 + (dryRun ? "&dryRun=All" : "");
+        return answerTo(method, path + query, body);
+    }
+
+    private Answer answerTo(String method, String path, JsonNode body) {
         try {
-            JsonNode stored = api.connection().send(method, path + query, body);
+            JsonNode stored = api.connection().send(method, path, body);
             return stored.has("metadata")
                     ? new Answer.Stored(stored)
                     : new Answer.Refused("its answer is no object", false);

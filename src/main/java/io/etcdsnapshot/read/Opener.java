@@ -44,6 +44,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** Turns a SNAPSHOT into one {@link OpenSnapshot}. It takes no lock. */
@@ -265,6 +266,18 @@ public record Opener(
 
     /** Takes a snapshot of the node's datastore into a scratch file. */
     public OpenSnapshot live() {
+        return live(size -> checker.scratch().file(size, reporter));
+    }
+
+    /** As above, on the disk that holds a directory, where it can be published. */
+    public OpenSnapshot liveIn(Path directory) {
+        return live(size -> {
+            headroom.require(directory, size);
+            return ScratchFile.toPublishIn(directory, size, headroom);
+        });
+    }
+
+    private OpenSnapshot live(LongFunction<ScratchFile> scratch) {
         var taken = new ArrayList<OpenSnapshot>();
         datastore.offerEach((member, current) -> {
             if (!current) {
@@ -272,18 +285,18 @@ public record Opener(
                         member.description() + " has no leader, so what it holds may not be the live state",
                         "compare with a snapshot instead");
             }
-            taken.add(take(member));
+            taken.add(take(member, scratch));
             return Optional.empty();
         });
         return taken.getFirst();
     }
 
-    private OpenSnapshot take(SnapshotSource source) {
+    private OpenSnapshot take(SnapshotSource source, LongFunction<ScratchFile> scratch) {
         try (SnapshotSource.Stream stream = source.snapshot()) {
             if (!stream.suspicions().isEmpty()) {
                 reporter.warn("The live state is suspect, because " + Suspicion.clause(stream.suspicions()) + ".");
             }
-            ScratchFile file = checker.scratch().file(stream.size(), reporter);
+            ScratchFile file = scratch.apply(stream.size());
             return Handover.of(file, () -> {
                 requireReadable(
                         source.description(),

@@ -5,6 +5,7 @@ import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Subject;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -14,8 +15,15 @@ import java.util.stream.Stream;
  * @param holders its namespace and its definition
  * @param needs the other objects without which it must not be written
  * @param brings those that merely come along
+ * @param intent what a revert has in mind for an object that is there
  */
-record Action(Work work, Fate planned, List<Subject> holders, List<Subject> needs, List<Subject> brings) {
+record Action(
+        Work work,
+        Fate planned,
+        List<Subject> holders,
+        List<Subject> needs,
+        List<Subject> brings,
+        Optional<Intent> intent) {
     enum Work {
         NONE,
         CREATE,
@@ -23,7 +31,24 @@ record Action(Work work, Fate planned, List<Subject> holders, List<Subject> need
         /** It is there, but waits for its rule's preparation, as a claim does for its volume. */
         PREPARE,
         /** It is there, but lacks its status, its owners or its field managers. */
-        COMPLETE
+        COMPLETE,
+        /** It is there, and some of its fields go back. */
+        AMEND,
+        DELETE
+    }
+
+    Action(Work work, Fate planned, List<Subject> holders, List<Subject> needs, List<Subject> brings) {
+        this(work, planned, holders, needs, brings, Optional.empty());
+    }
+
+    /** For one that a revert has found in the cluster. */
+    static Action of(Work work, Fate fate, Intent intent) {
+        return new Action(work, fate, List.of(), List.of(), List.of(), Optional.of(intent));
+    }
+
+    /** However its own revert ends, such an object keeps no other waiting. */
+    boolean isThereAnyway() {
+        return intent.isPresent();
     }
 
     /** For an object that is not there and is not coming. */

@@ -159,12 +159,8 @@ final class Decision {
     }
 
     private Action writing(Work work, Fate planned) {
+        candidate.requireKnownFields();
         StoredObject stored = candidate.stored();
-        // A status is not sent, and a field that holds a zero has most likely never been set.
-        Optional<String> loss = stored.omission(field -> !field.isInStatus() && !field.zero());
-        if (loss.isPresent() && !scene.options().acceptUnknownFields()) {
-            throw Failure.of("it has " + loss.get(), "--accept-unknown-fields puts it back without that");
-        }
         Optional<String> omission =
                 stored.omission(field -> !field.isInStatus()).map(fields -> "it is made without " + fields);
         List<Subject> needs = rule.needs(candidate);

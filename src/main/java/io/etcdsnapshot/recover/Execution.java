@@ -110,7 +110,7 @@ final class Execution {
     /** An object that has no namespace may use what lies in any, so each counts for none too. */
     private Map<Group, Subject> firstLackingOfEachGroup() {
         var lacking = new HashMap<Group, Subject>();
-        fates().stream().filter(Fate::isLacking).map(Fate::subject).forEach(subject -> {
+        plan.keySet().stream().filter(this::isLacking).forEach(subject -> {
             lacking.putIfAbsent(Group.of(subject), subject);
             lacking.putIfAbsent(new Group(subject.kind(), ""), subject);
         });
@@ -134,11 +134,13 @@ final class Execution {
     }
 
     private boolean hasFailed(Subject subject) {
-        return fates.containsKey(subject) && fateOf(subject).result() == Result.FAILED;
+        return isLacking(subject) && fateOf(subject).result() == Result.FAILED;
     }
 
     private boolean isLacking(Subject subject) {
-        return fates.containsKey(subject) && fateOf(subject).isLacking();
+        return fates.containsKey(subject)
+                && fateOf(subject).isLacking()
+                && !requireNonNull(plan.get(subject)).isThereAnyway();
     }
 
     private Fate take(Action action) {
@@ -148,17 +150,15 @@ final class Execution {
             return rehearse(action);
         }
         // This stands only if the run is interrupted.
-        fates.put(
-                action.subject(), Fate.failed(action.subject(), Failure.of("it was being written when the run ended")));
+        fates.put(action.subject(), Fate.cutShort(action.subject()));
         Candidate candidate = candidateOf(action.subject());
-        var writer = new ObjectWriter(candidate);
-        ObjectWriter.Written written = admission.outlast(action, () -> write(action, writer));
+        ObjectWriter.Written written = admission.outlast(action, () -> write(action, candidate));
         if (written.live().isEmpty()) {
             return written.fate();
         }
         List<Subject> coming = ownersToCome(candidate);
         if (coming.isEmpty()) {
-            return writer.handOver(written.fate(), written.live());
+            return new ObjectWriter(candidate).handOver(written.fate(), written.live());
         }
         ownerless.add(action.subject());
         coming.forEach(owner -> dependents
@@ -167,13 +167,19 @@ final class Execution {
         return written.fate();
     }
 
-    private static ObjectWriter.Written write(Action action, ObjectWriter writer) {
+    private static ObjectWriter.Written write(Action action, Candidate candidate) {
+        var writer = new ObjectWriter(candidate);
         return switch (action.work()) {
             case CREATE -> writer.create(action.planned());
             case OVERWRITE -> writer.overwrite(action.planned());
             case PREPARE -> writer.prepare(action.planned());
             case COMPLETE -> writer.complete(action.planned());
-            case NONE -> new ObjectWriter.Written(action.planned(), Optional.empty());
+            case AMEND ->
+                new ObjectWriter.Written(
+                        new RevertWriter(candidate).amend(action.planned(), (Intent.Amend)
+                                action.intent().orElseThrow()),
+                        Optional.empty());
+            case NONE, DELETE -> throw new IllegalArgumentException(action.work() + " is no write");
         };
     }
 
@@ -186,8 +192,7 @@ final class Execution {
             return untried;
         }
         try {
-            return write(action, new ObjectWriter(candidateOf(action.subject())))
-                    .fate();
+            return write(action, candidateOf(action.subject())).fate();
         } catch (Failure e) {
             if (action.missedBy(e).anyMatch(this::isCreated)
                     || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {

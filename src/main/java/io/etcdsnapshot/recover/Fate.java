@@ -19,6 +19,10 @@ public record Fate(Subject subject, Result result, List<String> notes, List<Stri
         CREATED,
         OVERWRITTEN,
         EXPORTED,
+        REVERTED,
+        DELETED,
+        /** It has been changed again since the window, and is left alone. */
+        CONFLICT,
         /** It is there, and was not touched. */
         EXISTS,
         /** It is for the cluster to make again, or not to be made at all. */
@@ -38,6 +42,10 @@ public record Fate(Subject subject, Result result, List<String> notes, List<Stri
         return of(subject, Result.FAILED).despite(cause);
     }
 
+    static Fate cutShort(Subject subject) {
+        return failed(subject, Failure.of("it was being written when the run ended"));
+    }
+
     static Fate held(Subject subject, Failure reason) {
         return of(subject, Result.HELD).despite(reason);
     }
@@ -49,8 +57,8 @@ public record Fate(Subject subject, Result result, List<String> notes, List<Stri
 
     public boolean isWritten() {
         return switch (result) {
-            case CREATED, OVERWRITTEN, EXPORTED -> true;
-            case EXISTS, SKIPPED, LEFT, HELD, FAILED -> false;
+            case CREATED, OVERWRITTEN, EXPORTED, REVERTED, DELETED -> true;
+            case CONFLICT, EXISTS, SKIPPED, LEFT, HELD, FAILED -> false;
         };
     }
 

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.recover.merge.FieldSet;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.text.Json;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -42,15 +44,53 @@ final class FieldManagers {
 
     /** Empty if there is nothing to hand back. Whoever has written today's status keeps that. */
     static Optional<ObjectNode> patchFor(JsonNode live, JsonNode stored) {
-        ObjectNode patch = Json.object();
-        ArrayNode entries = patch.putObject("metadata").putArray("managedFields");
-        Stream.concat(
-                        entriesOf(stored)
-                                .filter(not(FieldManagers::isOfStatus))
-                                .map(entry -> inTodaysManner(entry, live, stored)),
-                        entriesOf(live).filter(FieldManagers::isOfStatus))
+        return patchOf(
+                live,
+                Stream.concat(
+                                entriesOf(stored)
+                                        .filter(not(FieldManagers::isOfStatus))
+                                        .map(entry -> inTodaysManner(entry, live, stored)),
+                                entriesOf(live).filter(FieldManagers::isOfStatus))
+                        .filter(entry -> !isOf(entry, ObjectApi.MANAGER)));
+    }
+
+    /** As above, if we have changed only some fields. Each goes to those who owned it in the stored object, and the others stay. */
+    static Optional<ObjectNode> patchForFields(JsonNode live, JsonNode stored) {
+        var entries = new LinkedHashMap<List<String>, ObjectNode>();
+        entriesOf(live)
                 .filter(entry -> !isOf(entry, ObjectApi.MANAGER))
-                .forEach(entries::add);
+                .forEach(entry -> entries.put(identityOf(entry), entry.deepCopy()));
+        entriesOf(live)
+                .filter(entry -> isOf(entry, ObjectApi.MANAGER))
+                .forEach(ours -> entriesOf(stored)
+                        .filter(entry -> !isOfStatus(entry) && !isOf(entry, ObjectApi.MANAGER))
+                        .map(entry -> inTodaysManner(entry, live, stored))
+                        .forEach(earlier -> {
+                            FieldSet share = FieldSet.of(earlier).intersection(FieldSet.of(ours));
+                            if (!share.isEmpty()) {
+                                ObjectNode entry = entries.computeIfAbsent(
+                                        identityOf(earlier),
+                                        _ -> earlier.<ObjectNode>deepCopy().without("fieldsV1"));
+                                entry.set(
+                                        "fieldsV1",
+                                        FieldSet.of(entry).union(share).tree());
+                            }
+                        }));
+        return patchOf(live, entries.values().stream().map(JsonNode.class::cast));
+    }
+
+    /** The server keeps one entry for each. */
+    private static List<String> identityOf(JsonNode entry) {
+        boolean applies = entry.path("operation").asText().equals("Apply");
+        return Stream.of("manager", "operation", "subresource", applies ? "manager" : "apiVersion")
+                .map(name -> entry.path(name).asText())
+                .toList();
+    }
+
+    private static Optional<ObjectNode> patchOf(JsonNode live, Stream<JsonNode> wanted) {
+        ObjectNode patch = Json.object();
+        ArrayNode entries =
+                patch.putObject("metadata").putArray("managedFields").addAll(wanted.toList());
         if (entries.isEmpty()) {
             // The server takes an empty list for "no change", and this for "none".
             entries.addObject();

@@ -36,6 +36,8 @@ import java.util.stream.Stream;
 
 /** Finds the objects that are wanted or needed, and has a {@link Decision} made for each. It reads the cluster, and changes nothing. */
 final class Planner {
+    static final String MOMENTARY = "the cluster keeps these itself";
+
     /** For so many objects of a kind in one namespace, a listing is the quicker way to learn which are missing. */
     private static final int WORTH_A_LISTING = 20;
 
@@ -95,7 +97,7 @@ final class Planner {
 
     private Action recovering(Subject subject) {
         if (Rules.of(subject.kind()).isOfTheMoment() && !scene.isNamed(subject)) {
-            return skipped(subject, "the cluster keeps these itself");
+            return skipped(subject, MOMENTARY);
         }
         return switch (past.read(subject).orElseThrow()) {
             case StoredObject stored -> decide(new Candidate(subject, stored, scene));

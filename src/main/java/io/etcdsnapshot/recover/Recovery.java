@@ -14,7 +14,6 @@ import io.etcdsnapshot.recover.rule.Relocation;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -27,7 +26,7 @@ public final class Recovery {
     private final Cluster cluster;
     private final Options options;
     private final Reporter reporter;
-    private Scope scope = new Scope(Map.of(), Exclusions.NONE);
+    private Scope scope = Scope.NONE;
     private @Nullable Execution execution;
 
     /** The snapshot must have the keys of all objects, since any may be needed. */

@@ -14,6 +14,7 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.rule.Past;
 import io.etcdsnapshot.recover.rule.Relocation;
 import io.etcdsnapshot.recover.rule.Subject;
+import io.etcdsnapshot.recover.window.Window;
 import io.etcdsnapshot.text.Text;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,27 +23,75 @@ import java.util.Map;
 import java.util.Set;
 
 /** The objects that were asked for. */
-record Scope(Map<Subject, Role> roles, Exclusions exclusions) {
+record Scope(Map<Subject, Role> roles, Set<Subject> named, Exclusions exclusions) {
+    static final Scope NONE = new Scope(Map.of(), Set.of(), Exclusions.NONE);
     /** Why an object is in the plan. */
     enum Role {
         NAMED,
         SELECTED,
         /** It lies in a namespace that was named. */
         CONTAINED,
+        /** It was asked for, and a window has touched it. */
+        TOUCHED,
         /** Another cannot do without it. */
         NEEDED
     }
 
     static Scope of(Wanted wanted, ClusterState snapshot) {
         ObjectSelection selection = wanted.selection();
-        var past = new Past(snapshot);
         Found found = Found.in(snapshot, selection);
         if (!found.missing().isEmpty()) {
             throw found.missing().getFirst();
         }
+        Map<Subject, Role> chosen = rolesOf(found.items(), selection, snapshot);
+        if (chosen.isEmpty()) {
+            throw nothingIn(snapshot.name(), found.terms(), selection);
+        }
+        return new Scope(chosen, withRole(chosen, Role.NAMED), Exclusions.of(wanted.excluded(), snapshot));
+    }
+
+    /** Of the objects at either end, those that the window has touched, and those that were named. */
+    static Scope of(Wanted wanted, Window window) {
+        ObjectSelection selection = wanted.selection();
+        List<ObjectSelection.Resolved> terms = selection.resolve(window.before(), window.after());
+        var chosen = new LinkedHashMap<Subject, Role>();
+        for (ClusterState end : List.of(window.before(), window.after())) {
+            List<Entry> entries = end.keys().sorted(ObjectSelection.Resolved.anyOf(end.prefix(), terms));
+            rolesOf(entries, selection, end).forEach(chosen::putIfAbsent);
+        }
+        List<ObjectSelection.Resolved> idle = terms.stream()
+                .filter(term -> selection.isByName()
+                        && chosen.keySet().stream().noneMatch(subject -> term.matches(subject.key())))
+                .toList();
+        if (chosen.isEmpty() || !idle.isEmpty()) {
+            throw nothingIn(
+                    window.before().name() + " or " + window.after().name(), idle.isEmpty() ? terms : idle, selection);
+        }
+        Set<Subject> named = withRole(chosen, Role.NAMED);
+        chosen.keySet().removeIf(subject -> !named.contains(subject) && !window.hasTouched(subject.key()));
+        chosen.replaceAll((_, _) -> Role.TOUCHED);
+        return new Scope(chosen, named, Exclusions.of(wanted.excluded(), window.before(), window.after()));
+    }
+
+    private static Set<Subject> withRole(Map<Subject, Role> roles, Role role) {
+        return roles.keySet().stream()
+                .filter(subject -> roles.get(subject) == role)
+                .collect(toUnmodifiableSet());
+    }
+
+    private static Failure nothingIn(String source, List<ObjectSelection.Resolved> terms, ObjectSelection selection) {
+        return Failure.of(
+                "nothing in " + source + " matches "
+                        + terms.stream().map(String::valueOf).collect(joining(" or "))
+                        + (selection.labels().isAny() ? "" : " with those labels"),
+                "`etcd-snapshot get` shows what a snapshot holds");
+    }
+
+    private static Map<Subject, Role> rolesOf(List<Entry> entries, ObjectSelection selection, ClusterState snapshot) {
+        var past = new Past(snapshot);
         var chosen = new LinkedHashMap<Subject, Role>();
         var namespaces = new HashSet<String>();
-        for (Entry entry : found.items()) {
+        for (Entry entry : entries) {
             // The labels of an object that cannot be read may be any, so the plan has to tell of it.
             if (selection.labels().isAny()
                     || !(snapshot.read(entry) instanceof StoredObject object)
@@ -67,14 +116,7 @@ record Scope(Map<Subject, Role> roles, Exclusions exclusions) {
                     .sorted(ObjectKey.where(snapshot.prefix(), key -> namespaces.contains(key.namespace())))
                     .forEach(entry -> chosen.putIfAbsent(past.subjectAt(entry.key()), Role.CONTAINED));
         }
-        if (chosen.isEmpty()) {
-            throw Failure.of(
-                    "nothing in " + snapshot.snapshot().name() + " matches "
-                            + found.terms().stream().map(String::valueOf).collect(joining(" or "))
-                            + (selection.labels().isAny() ? "" : " with those labels"),
-                    "`etcd-snapshot get` shows what a snapshot holds");
-        }
-        return new Scope(chosen, Exclusions.of(wanted.excluded(), snapshot));
+        return chosen;
     }
 
     /** Of the one namespace in which its objects lie. */
@@ -100,7 +142,7 @@ record Scope(Map<Subject, Role> roles, Exclusions exclusions) {
     Scope after(Relocation relocation) {
         var copies = new LinkedHashMap<Subject, Role>();
         roles.forEach((subject, role) -> copies.put(relocation.copyOf(subject), role));
-        return new Scope(copies, exclusions);
+        return new Scope(copies, withRole(copies, Role.NAMED), exclusions);
     }
 
     Role roleOf(Subject subject) {
@@ -110,11 +152,5 @@ record Scope(Map<Subject, Role> roles, Exclusions exclusions) {
     /** Only such a one is ever overwritten. */
     boolean isChosen(Subject subject) {
         return roleOf(subject) == Role.NAMED || roleOf(subject) == Role.SELECTED;
-    }
-
-    Set<Subject> named() {
-        return roles.keySet().stream()
-                .filter(subject -> roleOf(subject) == Role.NAMED)
-                .collect(toUnmodifiableSet());
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.testbed.ApiServer;
 import io.etcdsnapshot.testbed.EtcdServer;
+import io.etcdsnapshot.testbed.Journals;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
@@ -12,7 +13,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** An incident under a real API server, with a journal that runs. */
@@ -24,7 +24,7 @@ class WindowIT {
             Tool tool = TestNode.of(etcd).in(api).tool();
             api.kubectl("create", "deployment", "web", "--image=web:1").succeeded();
             try (var _ = tool.start("journal")) {
-                awaitJournal(tool, etcd);
+                Journals.awaitCatchUp(tool, etcd);
                 Instant from = Instant.now();
                 Path applied = Programs.newDirectory().resolve("applied.yaml");
                 Consumer<String> apply = data -> api.kubectl(
@@ -48,7 +48,7 @@ class WindowIT {
                 apply.accept("{a: '1', b: '1'}");
                 apply.accept("{a: '2', b: '1'}");
                 api.kubectl("delete", "configmap", "brief").succeeded();
-                awaitJournal(tool, etcd);
+                Journals.awaitCatchUp(tool, etcd);
 
                 JsonNode changes = tool.inProcess()
                         .run("history", "deploy,cm", "-n=kube-system", "--from", from, "-o=json")
@@ -91,22 +91,5 @@ class WindowIT {
                         .contains("Snapshot  live", "/registry/deployments/kube-system/web");
             }
         }
-    }
-
-    private static void awaitJournal(Tool tool, EtcdServer etcd) {
-        long revision = etcd.revision();
-        Instant now = Instant.now();
-        // A base is dated to the next whole second, and a window cannot begin before that.
-        Predicate<JsonNode> hasCaughtUp = span -> span.path("toRevision").asLong() >= revision
-                && Instant.parse(span.path("to").asText()).isAfter(now)
-                && Instant.parse(span.path("from").asText()).isBefore(Instant.now());
-        Programs.await(
-                "the journal",
-                () -> tool.inProcess()
-                        .run("status", "-o=json")
-                        .json()
-                        .at("/journal/0/spans")
-                        .valueStream()
-                        .anyMatch(hasCaughtUp));
     }
 }

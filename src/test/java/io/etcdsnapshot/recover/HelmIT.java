@@ -93,6 +93,41 @@ class HelmIT {
     }
 
     @Test
+    void aRevertLeavesAReleaseToTheRollbackThatItNamesUnlessAnObjectIsNamed() {
+        upgrade("reverted", "mode=good");
+        List<Object> from = List.of("--from", CLUSTER.save(), "-n=reverted");
+        upgrade("reverted", "mode=bad,service=false");
+        List<Object> window = Programs.words(from, "--to", CLUSTER.save());
+
+        CLUSTER.revert(window, "--delete-created", "--overwrite")
+                .failed(3, "Helm changed shop in the window; run `helm rollback shop 1 -n reverted`");
+        assertRelease("reverted", "bad", "superseded", "deployed");
+        CLUSTER.revert(window, "cm/settings").succeededCleanly().said(": 1 reverted");
+
+        helm("reverted", "rollback", "shop", 1);
+        assertRelease("reverted", "good", "superseded", "superseded", "deployed");
+        CLUSTER.revert(window).succeededCleanly().said(": 0 reverted");
+    }
+
+    @Test
+    void aRevertItselfTakesBackAnEditByHandOrAnUninstallButNamesNoRollbackThatCostsAClaim() {
+        upgrade("edited", "mode=good");
+        List<Object> from = List.of("--from", CLUSTER.save(), "-n=edited");
+        CLUSTER.patch("edited", "cm/settings", "{'data':{'mode':'bad'}}");
+        CLUSTER.revert(from).succeededCleanly();
+        assertRelease("edited", "good", "deployed");
+
+        helm("edited", "uninstall", "shop");
+        CLUSTER.revert(from).succeededCleanly();
+        assertRelease("edited", "good", "deployed");
+
+        upgrade("edited", "mode=two,claim=true");
+        CLUSTER.revert(from)
+                .failed(3, "a rollback could cost the data of persistentvolumeclaim/uploads")
+                .neverSaid("helm rollback");
+    }
+
+    @Test
     void soDoesTheRollbackThatIsAdvised() {
         undoABadUpgrade("back")
                 .said(

@@ -75,6 +75,10 @@ public final class LiveCluster implements AutoCloseable {
         return tool.run("recover", snapshot, List.of(arguments), "-o=json");
     }
 
+    public Result revert(Object... arguments) {
+        return tool.run("revert", List.of(arguments), "--yes", "-o=json");
+    }
+
     /** As kubectl would by a server-side apply, from a file in {@code src/test/resources/objects}. */
     public void apply(String file, Object... flags) {
         api.kubectl(

@@ -34,6 +34,9 @@ public sealed interface Conclusion {
     /** It has run another program, whose exit code is to be ours. */
     record Relayed(int code) implements Conclusion {}
 
+    /** It has changed something, and its last line is the command that takes that back. */
+    record Undoable(Conclusion conclusion, String command) implements Conclusion {}
+
     /** A failure ended it before it had a result. */
     record Stopped(Failure failure) implements Conclusion {}
 

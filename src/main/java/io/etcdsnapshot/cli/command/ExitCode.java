@@ -24,6 +24,7 @@ public enum ExitCode {
             case Conclusion.Failed _, Conclusion.Crashed _, Conclusion.Differs _ -> FAILED;
             case Conclusion.Relayed(int code) -> code == 0 ? DONE : FAILED;
             case Conclusion.Undecided _ -> USAGE;
+            case Conclusion.Undoable undoable -> of(undoable.conclusion());
             case Conclusion.Stopped(var failure) ->
                 switch (failure.kind()) {
                     case FAILED -> FAILED;

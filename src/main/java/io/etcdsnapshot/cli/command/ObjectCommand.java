@@ -23,6 +23,9 @@ import picocli.CommandLine.Mixin;
 
 /** What the commands that look inside a snapshot share: how they find it, and how they tell of what they could not read. */
 abstract class ObjectCommand implements Subcommand {
+    static final Set<Concern> CONCERNS =
+            Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN, Concern.JOURNAL);
+
     @Mixin
     private final StoreOption store = new StoreOption();
 
@@ -53,7 +56,7 @@ abstract class ObjectCommand implements Subcommand {
 
     @Override
     public Set<Concern> concerns() {
-        return Set.of(Concern.SERIES, Concern.FREE_SPACE, Concern.IDENTITY, Concern.TOKEN, Concern.JOURNAL);
+        return CONCERNS;
     }
 
     final Snapshots snapshots(Invocation call) {

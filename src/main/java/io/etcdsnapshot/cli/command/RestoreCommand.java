@@ -15,8 +15,7 @@ import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.MomentOptions;
 import io.etcdsnapshot.cli.option.RestoreOptions;
 import io.etcdsnapshot.cli.option.StoreOption;
-import io.etcdsnapshot.cli.output.Console;
-import io.etcdsnapshot.cli.output.OutputFormat;
+import io.etcdsnapshot.cli.option.YesOption;
 import io.etcdsnapshot.cli.output.PlanText;
 import io.etcdsnapshot.cli.output.RestoreReport;
 import io.etcdsnapshot.cli.output.Results;
@@ -33,7 +32,6 @@ import io.etcdsnapshot.restore.RestoreRequest;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -61,9 +59,6 @@ import picocli.CommandLine.Parameters;
             "sudo etcd-snapshot restore ./snapshot.db --data-dir /var/lib/etcd --member etcd-1 --yes"
         })
 public final class RestoreCommand implements Subcommand {
-    @Option(names = "--yes", description = "Do not ask. Off a terminal, nothing is changed without it.")
-    @Source(file = InFile.NEVER)
-    private boolean yes;
 
     @Option(
             names = "--rejoin",
@@ -83,6 +78,9 @@ public final class RestoreCommand implements Subcommand {
             description = "Finish a restore that was cut short. In SNAPSHOT's place, give its directory.")
     @Source(file = InFile.NEVER)
     private boolean resume;
+
+    @Mixin
+    private final YesOption yes = new YesOption();
 
     @Mixin
     private final DryRunOption dryRun = new DryRunOption();
@@ -205,19 +203,10 @@ public final class RestoreCommand implements Subcommand {
 
     private boolean approves(List<String> plan, Invocation call) {
         plan.forEach(call::printRow);
-        if (dryRun.isOn() || yes) {
-            return !dryRun.isOn();
+        if (!dryRun.isOn()) {
+            yes.require(() -> String.join("\n", plan) + "\n", call.shared().format(), call.console());
         }
-        boolean seen = call.shared().format() == OutputFormat.TABLE && Console.isStdoutATerminal();
-        String answer = call.console()
-                .ask((seen ? "" : String.join("\n", plan) + "\n") + "\nType yes to go on: ")
-                .orElseThrow(() -> Failure.usage(
-                        "there is no terminal to ask on, so nothing was changed",
-                        "add --yes to go on, or --dry-run to see only the plan"));
-        if (!Set.of("y", "yes").contains(answer.toLowerCase(Locale.ROOT))) {
-            throw Failure.of("the answer was not yes, so nothing was changed");
-        }
-        return true;
+        return !dryRun.isOn();
     }
 
     /** The records went back with everything else. What this run's clients have learned is of the old cluster. */

@@ -74,7 +74,13 @@ import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.recover.Recovery;
+import io.etcdsnapshot.recover.Revert;
+import io.etcdsnapshot.recover.RevertOptions;
+import io.etcdsnapshot.recover.Wanted;
 import io.etcdsnapshot.recover.rule.Options;
+import io.etcdsnapshot.recover.window.WayBack;
+import io.etcdsnapshot.recover.window.Window;
+import io.etcdsnapshot.recover.window.Windows;
 import io.etcdsnapshot.restore.ClusterProbe;
 import io.etcdsnapshot.restore.Restore;
 import io.etcdsnapshot.restore.RestoreExecutor;
@@ -255,14 +261,21 @@ public final class Wiring implements AutoCloseable {
     }
 
     JournalReader journalReader(Snapshots snapshots) {
-        return new JournalReader(
-                new ChangeSearch(
-                        journals,
-                        clusters(reporter.withoutEvents()),
-                        snapshots.wanted(),
-                        openingChecker().identities(),
-                        reporter),
-                snapshots);
+        return new JournalReader(changes(snapshots), snapshots);
+    }
+
+    private ChangeSearch changes(Snapshots snapshots) {
+        return new ChangeSearch(
+                journals,
+                clusters(reporter.withoutEvents()),
+                snapshots.wanted(),
+                openingChecker().identities(),
+                reporter);
+    }
+
+    private ChangeSearch changesByNow(Snapshots snapshots) {
+        journals.forget();
+        return changes(snapshots);
     }
 
     Reconcile reconcile() {
@@ -326,6 +339,18 @@ public final class Wiring implements AutoCloseable {
 
     Recovery recovery(ClusterState snapshot, Options options) {
         return new Recovery(snapshot, cluster, options, reporter);
+    }
+
+    Windows windows(Snapshots snapshots) {
+        return new Windows(snapshots, () -> changesByNow(snapshots), clock, reporter);
+    }
+
+    Revert revert(Window window, Wanted wanted, RevertOptions options, Snapshots snapshots) {
+        return new Revert(window, wanted, options, cluster, () -> changes(snapshots), reporter);
+    }
+
+    WayBack wayBack(Snapshots snapshots) {
+        return new WayBack(cluster, snapshots, () -> changesByNow(snapshots), node.undoDir(), clock, reporter);
     }
 
     ClusterProbe probe() {

@@ -45,11 +45,15 @@ public final class WindowOptions {
         Instant start = options.isOnCommandLine("--from")
                 ? AtOption.timeOf("--from", from, clock).time()
                 : end.minus(USUAL_LENGTH);
+        requireSome(start, end);
+        return new Window(start, end, end.equals(now));
+    }
+
+    static void requireSome(Instant start, Instant end) {
         if (!start.isBefore(end)) {
             throw Failure.usage(
                     "the window from " + start + " to " + end + " is empty",
                     "check --from and --to; a time of day that is still to come today means yesterday");
         }
-        return new Window(start, end, end.equals(now));
     }
 }

@@ -78,6 +78,9 @@ record FateTable(List<Fate> fates, KeyPrefix prefix, boolean dryRun, String done
             case CREATED -> dryRun ? "create" : "created";
             case OVERWRITTEN -> dryRun ? "overwrite" : "overwritten";
             case EXPORTED -> dryRun ? "export" : "exported";
+            case REVERTED -> dryRun ? "revert" : "reverted";
+            case DELETED -> dryRun ? "delete" : "deleted";
+            case CONFLICT -> "conflict";
             case EXISTS -> "exists";
             case SKIPPED -> dryRun ? "skip" : "skipped";
             case LEFT -> dryRun ? "leave" : "left";
@@ -105,6 +108,7 @@ record FateTable(List<Fate> fates, KeyPrefix prefix, boolean dryRun, String done
                 .map(result -> count(result)
                         + switch (result) {
                             case EXISTS -> " there already";
+                            case CONFLICT -> " in conflict";
                             default -> (dryRun ? " to " : " ") + word(result) + (result == Result.HELD ? " back" : "");
                         })
                 .collect(joining(", "));
@@ -132,7 +136,8 @@ record FateTable(List<Fate> fates, KeyPrefix prefix, boolean dryRun, String done
         String was = alike.size() == 1 ? " was" : " were";
         String outcome = first.result() == Result.HELD
                 ? (dryRun ? " would be" : was) + " held back: "
-                : (dryRun ? " cannot be" : was + " not") + (first.isLacking() ? " " : " wholly ") + done + ": ";
+                : (dryRun ? " cannot be" : was + " not")
+                        + (first.isLacking() || first.result() == Result.CONFLICT ? " " : " wholly ") + done + ": ";
         return Failure.of(first.subject()
                 + (namespace.isEmpty() ? "" : " in " + namespace)
                 + (alike.size() == 1 ? "" : " and " + Text.count(alike.size() - 1, "other object"))

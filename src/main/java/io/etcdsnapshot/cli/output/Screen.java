@@ -8,9 +8,11 @@ import io.etcdsnapshot.base.Symptom;
 import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.text.Text;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Stdout, for results that hold a cluster's objects. Those can be long, and can be secret, so they never go to a log file. */
 public final class Screen implements AutoCloseable {
@@ -46,6 +48,15 @@ public final class Screen implements AutoCloseable {
         this.coloured = terminal
                 && host.variable("NO_COLOR").isEmpty()
                 && !host.variable("TERM").equals(Optional.of("dumb"));
+    }
+
+    /** What a screen that is no terminal would show. */
+    public static String textOf(Consumer<Screen> printer, int width, Host host) {
+        var text = new ByteArrayOutputStream();
+        try (var screen = new Screen(text, false, width, host)) {
+            printer.accept(screen);
+        }
+        return text.toString(UTF_8);
     }
 
     boolean isTerminal() {

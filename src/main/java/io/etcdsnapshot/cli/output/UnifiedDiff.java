@@ -24,8 +24,12 @@ public record UnifiedDiff(Comparison comparison, boolean showsSecrets, Gaps gaps
     List<String> of(Transition transition) {
         List<String> old = lines(transition.before(), transition.after(), "before");
         List<String> now = lines(transition.after(), transition.before(), "after");
-        return removalsFirst(UnifiedDiffUtils.generateUnifiedDiff(
-                label(transition.before()), label(transition.after()), old, LineDiff.of(old, now), CONTEXT));
+        return of(label(transition.before()), old, label(transition.after()), now);
+    }
+
+    static List<String> of(String oldLabel, List<String> old, String newLabel, List<String> now) {
+        return removalsFirst(
+                UnifiedDiffUtils.generateUnifiedDiff(oldLabel, newLabel, old, LineDiff.of(old, now), CONTEXT));
     }
 
     /** As one text, for JSON. */
@@ -34,7 +38,10 @@ public record UnifiedDiff(Comparison comparison, boolean showsSecrets, Gaps gaps
     }
 
     void print(Transition transition, Screen screen) {
-        List<String> lines = of(transition);
+        print(of(transition), screen);
+    }
+
+    static void print(List<String> lines, Screen screen) {
         for (int i = 0; i < lines.size(); i++) {
             String line = Text.printable(lines.get(i));
             String painted = i < 2

@@ -50,6 +50,12 @@ public final class JournalCatalog implements Moment.Search, JournalBases {
         this.clock = clock;
     }
 
+    /** For a command that waits for a journal to catch up. */
+    public void forget() {
+        listed.clear();
+        bases.clear();
+    }
+
     /** @param only empty for all */
     private List<Holding> holdings(Set<StoreId> only) {
         List<JournalFolder> chosen = folders.stream()

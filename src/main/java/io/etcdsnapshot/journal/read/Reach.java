@@ -52,6 +52,22 @@ public record Reach(
                 isUpToDate || next.isUpToDate);
     }
 
+    /** Whether it can tell the changes before a time from those after it. */
+    public boolean hasExactly(Instant time) {
+        return !time.isBefore(from)
+                && !time.isAfter(to)
+                && late.stream()
+                        .noneMatch(period ->
+                                period.from().isBefore(time) && period.to().isAfter(time));
+    }
+
+    /** The times at which it starts or ceases to be exact. */
+    public Stream<Instant> edges() {
+        return Stream.concat(
+                        Stream.of(from, to), late.stream().flatMap(period -> Stream.of(period.from(), period.to())))
+                .filter(this::hasExactly);
+    }
+
     /** By when all that was committed up to some time had arrived. */
     public Instant arrivalOf(Instant time) {
         return late.stream()

@@ -14,7 +14,7 @@ import java.util.Optional;
 /** Takes the values out of a Secret, and leaves their names. */
 public final class SecretValues {
     /** It is not Base64, so no API server would take a masked Secret for a real one. */
-    private static final String MASK = "***";
+    public static final String MASK = "***";
 
     private static final List<String> PLACES = List.of("/data", "/stringData", "/metadata/annotations");
 

@@ -35,6 +35,10 @@ public record StoredObject(
         return tree.path("metadata");
     }
 
+    public String uid() {
+        return metadata().path("uid").asText();
+    }
+
     public Map<String, String> labels() {
         return Json.strings(metadata().path("labels"));
     }

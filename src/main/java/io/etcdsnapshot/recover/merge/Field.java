@@ -54,6 +54,12 @@ public record Field(List<Step> steps) {
         return new Field(Stream.concat(steps.stream(), Stream.of(step)).toList());
     }
 
+    /** Whether one of the two is, or lies in, the other. */
+    public boolean overlaps(Field other) {
+        int shared = Math.min(steps.size(), other.steps.size());
+        return steps.subList(0, shared).equals(other.steps.subList(0, shared));
+    }
+
     /** A missing node if the object lacks it. */
     public JsonNode in(JsonNode object) {
         JsonNode value = object;

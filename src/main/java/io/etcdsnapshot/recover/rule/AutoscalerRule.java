@@ -2,6 +2,7 @@ package io.etcdsnapshot.recover.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -49,7 +50,7 @@ record AutoscalerRule(String least, int usualLeast, String most, int usualMost) 
     public Ruling onCreating(Candidate candidate) {
         Scene scene = candidate.scene();
         return setOf(candidate.subject(), candidate.object()).stream()
-                .flatMap(set -> formsOf(set, scene).flatMap(form -> ScaleDown.of(set, form, scene).stream()))
+                .flatMap(set -> risksOf(set, scene))
                 .flatMap(risk -> objectionTo(candidate, candidate.object(), risk).stream())
                 .min(Comparator.comparing(Ruling.Write.class::isInstance))
                 .orElse(Ruling.write());
@@ -58,6 +59,14 @@ record AutoscalerRule(String least, int usualLeast, String most, int usualMost) 
     @Override
     public Ruling onOverwriting(Candidate candidate, JsonNode live) {
         return onCreating(candidate);
+    }
+
+    /** A revert may leave a set with the policy of one of its forms and the replicas of the other. */
+    private static Stream<ScaleDown> risksOf(Subject set, Scene scene) {
+        List<JsonNode> forms = formsOf(set, scene).toList();
+        return forms.stream()
+                .flatMap(form -> ScaleDown.of(set, form, scene).stream())
+                .map(risk -> risk.withPodsOf(forms.getFirst()).withPodsOf(forms.getLast()));
     }
 
     /** The set as it is, and as this recovery may leave it. */

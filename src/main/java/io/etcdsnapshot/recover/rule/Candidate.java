@@ -1,13 +1,18 @@
 package io.etcdsnapshot.recover.rule;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.kube.ObjectApi.Resource;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.recover.merge.Shape;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** A stored object that may be put back. */
 public record Candidate(Subject subject, StoredObject stored, Scene scene) {
@@ -27,6 +32,19 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
             return scene.past().objectOf(definition).stream()
                     .flatMap(stored -> stored.at("/spec/versions").valueStream())
                     .anyMatch(version -> version.path("subresources").has("status"));
+        }
+    }
+
+    private record ShapeOf(Resource resource) implements Scene.Survey<Shape> {
+        @Override
+        public Shape of(Scene scene) {
+            return scene.api()
+                    .schemasOf(resource.apiVersion())
+                    .flatMap(document -> Shape.of(
+                            document, resource.apiVersion(), resource.kind().name()))
+                    .orElseThrow(() -> Failure.of(
+                            "the API server publishes no schema of its kind, so its lists cannot be merged",
+                            "run this again in a minute"));
         }
     }
 
@@ -69,6 +87,29 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
         return preferred.isPresent() && scene.once(new Interchangeable(subject.definition()))
                 ? preferred
                 : Optional.empty();
+    }
+
+    public Shape shape() {
+        return scene.once(new ShapeOf(resource().orElseThrow(this::notServed)));
+    }
+
+    /** The same object in another state. */
+    public Candidate as(JsonNode other) {
+        return new Candidate(subject, stored.with((ObjectNode) other), scene);
+    }
+
+    /** What it cannot do without, and what comes along. */
+    public Set<Subject> companions() {
+        return Stream.concat(rule().needs(this).stream(), rule().brings(this).stream())
+                .collect(toSet());
+    }
+
+    /** A status is not sent, and a field that holds a zero has most likely never been set. */
+    public void requireKnownFields() {
+        Optional<String> loss = stored.omission(field -> !field.isInStatus() && !field.zero());
+        if (loss.isPresent() && !scene.options().acceptUnknownFields()) {
+            throw Failure.of("it has " + loss.get(), "--accept-unknown-fields puts it back without that");
+        }
     }
 
     public Failure notServed() {

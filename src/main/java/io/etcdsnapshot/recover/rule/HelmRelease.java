@@ -27,12 +27,47 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
     private record Records(String namespace) implements Scene.Survey<Map<HelmRelease, List<Subject>>> {
         @Override
         public Map<HelmRelease, List<Subject>> of(Scene scene) {
+            return in(scene.past());
+        }
+
+        Map<HelmRelease, List<Subject>> in(Past past) {
             return Stream.of("Secret", "ConfigMap")
-                    .flatMap(kind -> scene.past().all(kind, namespace).stream())
+                    .flatMap(kind -> past.all(kind, namespace).stream())
                     .filter(HelmRelease::isRecord)
                     .sorted(Comparator.comparingInt(record -> revisionOf(record.name())))
                     .collect(Collectors.groupingBy(record -> recordedBy(record).orElseThrow()));
         }
+    }
+
+    /** Oldest first. */
+    List<Subject> recordsIn(Past past) {
+        return new Records(namespace).in(past).getOrDefault(this, List.of());
+    }
+
+    Optional<Subject> deployedIn(Past past) {
+        return recordsIn(past).reversed().stream()
+                .filter(record -> past.objectOf(record)
+                        .map(HelmRelease::statusOf)
+                        .orElse("")
+                        .equals("deployed"))
+                .findFirst();
+    }
+
+    private List<JsonNode> liveRecords(Kind kind, Scene scene) {
+        return scene.cluster()
+                .metadataIn(
+                        new ObjectApi.Resource("v1", kind), namespace, "owner=helm,name=" + name, metadata -> metadata);
+    }
+
+    Optional<Subject> lastLive(Kind kind, Scene scene) {
+        return lastOf(liveRecords(kind, scene), kind);
+    }
+
+    private Optional<Subject> lastOf(List<JsonNode> records, Kind kind) {
+        return records.stream()
+                .map(record -> record.path("name").asText())
+                .max(Comparator.comparingInt(HelmRelease::revisionOf))
+                .map(last -> Subject.of(kind, namespace, last));
     }
 
     public static boolean isRecord(Subject subject) {
@@ -98,9 +133,7 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
             return new History(false, Optional.empty());
         }
         Kind kind = stored.getLast().kind();
-        List<JsonNode> live = scene.cluster()
-                .metadataIn(
-                        new ObjectApi.Resource("v1", kind), namespace, "owner=helm,name=" + name, metadata -> metadata);
+        List<JsonNode> live = liveRecords(kind, scene);
         // Helm puts the time of each change to a record into its labels.
         boolean movedOn = live.stream()
                 .anyMatch(record -> scene.past()
@@ -109,11 +142,7 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
                         .filter(then -> then.at("/metadata/labels").equals(record.path("labels")))
                         .isEmpty());
         if (movedOn) {
-            String last = live.stream()
-                    .map(record -> record.path("name").asText())
-                    .max(Comparator.comparingInt(HelmRelease::revisionOf))
-                    .orElseThrow();
-            return new History(true, wayBack(stored, Subject.of(kind, namespace, last), scene));
+            return new History(true, wayBack(lastOf(live, kind).orElseThrow(), scene));
         } else if (live.isEmpty() && !scene.isAskedFor(stored.getLast())) {
             return new History(
                     false,
@@ -141,14 +170,8 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
     }
 
     /** Empty if Helm is back where it was. */
-    private Optional<String> wayBack(List<Subject> stored, Subject last, Scene scene) {
-        Optional<Subject> deployed = stored.reversed().stream()
-                .filter(record -> scene.past()
-                        .objectOf(record)
-                        .map(HelmRelease::statusOf)
-                        .orElse("")
-                        .equals("deployed"))
-                .findFirst();
+    private Optional<String> wayBack(Subject last, Scene scene) {
+        Optional<Subject> deployed = deployedIn(scene.past());
         Optional<HelmRevision> then = deployed.flatMap(scene.past()::objectOf).flatMap(HelmRevision::in);
         Optional<JsonNode> record = scene.live(last);
         Optional<HelmRevision> now = record.flatMap(HelmRevision::in);
@@ -182,10 +205,16 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
                         : " Helm 3 needs a second try at that if " + Text.some(removed) + " is back.");
     }
 
-    private String rollbackTo(Subject record) {
+    String rollbackTo(Subject record) {
+        return command("rollback", String.valueOf(revisionOf(record.name())));
+    }
+
+    /** In backticks. */
+    String command(String verb, String... operands) {
         return "`"
-                + Text.shellCommand(
-                        List.of("helm", "rollback", name, String.valueOf(revisionOf(record.name())), "-n", namespace))
+                + Text.shellCommand(Stream.of(List.of("helm", verb, name), List.of(operands), List.of("-n", namespace))
+                        .flatMap(List::stream)
+                        .toList())
                 + "`";
     }
 

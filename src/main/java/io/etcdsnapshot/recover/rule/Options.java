@@ -16,4 +16,8 @@ public record Options(
         boolean newVolumes,
         boolean withStatus,
         Duration patience,
-        Optional<String> cluster) {}
+        Optional<String> cluster) {
+    public Options withDryRun(boolean on) {
+        return new Options(on, overwrite, acceptUnknownFields, newVolumes, withStatus, patience, cluster);
+    }
+}

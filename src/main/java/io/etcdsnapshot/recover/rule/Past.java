@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
@@ -74,11 +75,19 @@ public final class Past {
         return original.with(tree);
     }
 
+    /** For a value out of the journal, which this snapshot's keys and definitions help to read. */
+    public synchronized Reading read(Entry entry) {
+        return snapshot.read(entry);
+    }
+
     /** Empty also if it cannot be read. */
-    public synchronized Optional<JsonNode> objectOf(Subject subject) {
-        return read(subject).orElse(null) instanceof StoredObject object
-                ? Optional.of(object.tree())
-                : Optional.empty();
+    public Optional<StoredObject> storedAt(Subject subject) {
+        return read(subject).filter(StoredObject.class::isInstance).map(StoredObject.class::cast);
+    }
+
+    /** As above. */
+    public Optional<JsonNode> objectOf(Subject subject) {
+        return storedAt(subject).map(StoredObject::tree);
     }
 
     synchronized List<Subject> all(String builtIn, String namespace) {

@@ -1,0 +1,64 @@
+package io.etcdsnapshot.recover.rule;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.text.Text;
+import java.util.List;
+import java.util.Optional;
+
+/** What Helm did to one release between two states of a cluster, and how Helm takes that back. */
+public record HelmWindow(HelmRelease release, Past after) implements Scene.Survey<Optional<Failure>> {
+    /** Why an object is left to Helm. Empty if it is not Helm's, or if Helm has written no revision of its release. */
+    public static Optional<Failure> claimOn(Subject subject, JsonNode object, Scene scene, Past after) {
+        return HelmRelease.of(subject, object).flatMap(release -> scene.once(new HelmWindow(release, after)));
+    }
+
+    @Override
+    public Optional<Failure> of(Scene scene) {
+        Past before = scene.past();
+        List<Subject> records = release.recordsIn(after);
+        // An uninstall leaves no record, and so nothing to roll back to.
+        if (records.stream().allMatch(record -> labelsOf(record, before).equals(labelsOf(record, after)))) {
+            return Optional.empty();
+        }
+        return Optional.of(release.deployedIn(before)
+                .map(deployed -> rollback(deployed, records.getLast(), scene))
+                .orElseGet(() -> Failure.of(
+                        release + " had no deployed revision before the window",
+                        release.command("uninstall") + " removes it, with any claim that it has made")));
+    }
+
+    /** Helm puts the time of each change to a record into its labels. */
+    private static Optional<JsonNode> labelsOf(Subject record, Past past) {
+        return past.objectOf(record).map(object -> object.at("/metadata/labels"));
+    }
+
+    private Failure rollback(Subject deployed, Subject lastOfWindow, Scene scene) {
+        String changed = "Helm changed " + release.name() + " in the window";
+        Optional<Subject> last = release.lastLive(deployed.kind(), scene);
+        Optional<HelmRevision> then = scene.past().objectOf(deployed).flatMap(HelmRevision::in);
+        Optional<HelmRevision> now = last.flatMap(scene::live).flatMap(HelmRevision::in);
+        // After a reinstall, the same number is another revision.
+        if (then.isEmpty()
+                || now.isEmpty()
+                || !scene.live(deployed).flatMap(HelmRevision::in).equals(then)) {
+            return Failure.of(
+                    changed + ", and no longer has the revision from before",
+                    "use `helm upgrade`, or name the objects to revert");
+        }
+        List<String> atStake = then.get().claimsAtStakeFrom(now.get());
+        if (!atStake.isEmpty()) {
+            return Failure.of(
+                    changed + ", and a rollback could cost the data of " + Text.some(atStake),
+                    "use `helm upgrade`, or name the objects to revert");
+        }
+        List<String> added = now.get().objectsBeyond(then.get());
+        return Failure.of(
+                changed,
+                "run " + release.rollbackTo(deployed)
+                        + (added.isEmpty() ? "" : ", which deletes " + Text.some(added))
+                        + (last.equals(Optional.of(lastOfWindow))
+                                ? ""
+                                : "; that undoes Helm's later revisions too, so to keep those, name the objects to revert"));
+    }
+}

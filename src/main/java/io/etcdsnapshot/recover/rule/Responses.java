@@ -1,0 +1,64 @@
+package io.etcdsnapshot.recover.rule;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.recover.merge.Field;
+import io.etcdsnapshot.recover.merge.FieldSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** Tells a change from what controllers did in response to it. They will respond to the revert too. */
+public final class Responses {
+    private static final Field REPLICAS = Field.of("spec", "replicas");
+
+    /** Taking it back would undo no restart, but cause one more. */
+    private static final Field RESTARTED_AT =
+            Field.of("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt");
+
+    /** By their names as field managers. Within k3s, all of Kubernetes' own have that one name. */
+    private static final Set<String> CONTROLLERS = Set.of(
+            "kube-controller-manager",
+            "kube-scheduler",
+            "kubelet",
+            "kube-apiserver",
+            "k3s",
+            "clusterrole-aggregation-controller",
+            "cainjector",
+            "cert-manager-cainjector");
+
+    public static boolean isController(String manager) {
+        return CONTROLLERS.contains(manager);
+    }
+
+    /** Whether the cluster makes the whole object and keeps it up, with no owner to say so. */
+    public static boolean isKeptUp(Subject subject, JsonNode object, Past past) {
+        return Rules.of(subject.kind()).reasonToSkip(subject, object, past).equals(Optional.of(Rules.MADE_AGAIN));
+    }
+
+    /** Of the change in one field from a stored object to a later state of it. */
+    public static boolean include(Field field, Candidate before, JsonNode after) {
+        Set<String> owners = FieldSet.ownersOf(field, field.in(after).isMissingNode() ? before.object() : after);
+        return field.equals(RESTARTED_AT)
+                || (!owners.isEmpty() && CONTROLLERS.containsAll(owners))
+                || (field.equals(REPLICAS) && isAutoscaled(before, after));
+    }
+
+    /** An autoscaler rests while there are no replicas, unless it is KEDA's. */
+    private static boolean isAutoscaled(Candidate before, JsonNode after) {
+        Subject subject = before.subject();
+        boolean rests =
+                REPLICAS.in(before.object()).asLong() == 0 || REPLICAS.in(after).asLong() == 0;
+        return before.scene().allLive("HorizontalPodAutoscaler", subject.namespace()).stream()
+                .filter(autoscaler -> autoscaler
+                                .at("/spec/scaleTargetRef/kind")
+                                .asText()
+                                .equals(subject.kind().name())
+                        && autoscaler.at("/spec/scaleTargetRef/name").asText().equals(subject.name()))
+                .anyMatch(autoscaler -> !rests
+                        || autoscaler
+                                .at("/metadata/ownerReferences/0/kind")
+                                .asText()
+                                .equals("ScaledObject"));
+    }
+
+    private Responses() {}
+}

@@ -1,0 +1,300 @@
+package io.etcdsnapshot.recover;
+
+import static io.etcdsnapshot.recover.Fates.base64;
+import static io.etcdsnapshot.recover.Fates.fates;
+import static io.etcdsnapshot.recover.Manifests.autoscaler;
+import static io.etcdsnapshot.recover.Manifests.claim;
+import static io.etcdsnapshot.recover.Manifests.definition;
+import static io.etcdsnapshot.recover.Manifests.deployment;
+import static io.etcdsnapshot.recover.Manifests.ownedBy;
+import static io.etcdsnapshot.recover.Manifests.secret;
+import static io.etcdsnapshot.recover.Manifests.statefulSet;
+import static io.etcdsnapshot.recover.Manifests.volume;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdsnapshot.kube.object.Bookkeeping;
+import io.etcdsnapshot.testbed.LiveCluster;
+import io.etcdsnapshot.testbed.Programs;
+import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.text.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Windows between snapshots, on a node that has no journal. */
+class RevertIT {
+    @AutoClose
+    private static final LiveCluster CLUSTER = new LiveCluster();
+
+    private static final String DENY_ALL =
+            "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny}, spec: {podSelector: {}, policyTypes: [Ingress]}}";
+
+    private static String settings(String name, String data) {
+        return "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {%s}}".formatted(name, data);
+    }
+
+    private static String valueOf(String namespace, String object, String pointer) {
+        return CLUSTER.get(namespace, object).at(pointer).asText();
+    }
+
+    private static void kubectl(String namespace, String words) {
+        CLUSTER.kubectl(namespace, List.of(words.split(" "))).succeeded();
+    }
+
+    /** Runs the last line of a revert. */
+    static Result undo(LiveCluster cluster, Result revert) {
+        String command = revert.out().startsWith("{")
+                ? revert.json().path("undo").asText()
+                : revert.out().lines().toList().getLast();
+        assertThat(command).startsWith("sudo etcd-snapshot revert ");
+        return cluster.revert(
+                Stream.of(command.replace("'", "").split(" ")).skip(3).toList());
+    }
+
+    @Test
+    void aBadRolloutGoesAndTheLaterImageStays() {
+        CLUSTER.create("shop", deployment("web", ""), settings("flags", "a: one"));
+        kubectl("shop", "scale deploy/web --replicas=3");
+        String before = CLUSTER.save();
+        kubectl("shop", "scale deploy/web --replicas=0");
+        CLUSTER.create("shop", DENY_ALL);
+        CLUSTER.delete("shop", "cm/flags");
+        String after = CLUSTER.save();
+        kubectl("shop", "set image deploy/web a=a:2");
+        List<Object> command = List.of("revert", "--from", before, "--to", after, "-n=shop");
+
+        Result plan = CLUSTER.tool.run(command, "--dry-run").succeededCleanly();
+        assertThat(plan.out())
+                .contains("--- live:/registry/deployments/shop/web", "\n-  replicas: 0\n+  replicas: 3\n", "+  a: one")
+                .containsPattern(
+                        "leave +shop +networkpolicy.networking.k8s.io/deny +it is new; --delete-created deletes it")
+                .doesNotContain("a:2", "pod/", "replicaset");
+        CLUSTER.tool.run(command).failed(2, "there is no terminal to ask on");
+        assertThat(valueOf("shop", "deploy/web", "/spec/replicas")).isEqualTo("0");
+
+        Result done = CLUSTER.tool.run(command, "--yes", "--delete-created").succeededCleanly();
+
+        assertThat(valueOf("shop", "deploy/web", "/spec/replicas")).isEqualTo("3");
+        assertThat(valueOf("shop", "deploy/web", "/spec/template/spec/containers/0/image"))
+                .isEqualTo("a:2");
+        assertThat(valueOf("shop", "cm/flags", "/data/a")).isEqualTo("one");
+        assertThat(CLUSTER.has("shop", "netpol/deny")).isFalse();
+
+        Result again =
+                CLUSTER.tool.run(command, "--delete-created").succeededCleanly().said(": 0 reverted");
+        assertThat(again.out()).isEmpty();
+
+        undo(CLUSTER, done).succeededCleanly();
+        assertThat(valueOf("shop", "deploy/web", "/spec/replicas")).isEqualTo("0");
+        assertThat(valueOf("shop", "deploy/web", "/spec/template/spec/containers/0/image"))
+                .isEqualTo("a:2");
+        assertThat(CLUSTER.has("shop", "netpol/deny")).isTrue();
+        assertThat(CLUSTER.has("shop", "cm/flags")).isFalse();
+    }
+
+    @Test
+    void aConflictIsNamedWithItsThreeValuesButNotThoseOfASecret() {
+        CLUSTER.create("twice", settings("flags", "a: one, b: one"), settings("calm", "a: one"), secret("db"));
+        String before = CLUSTER.save();
+        CLUSTER.create(
+                "twice",
+                settings("flags", "a: two, b: two"),
+                settings("calm", "a: two"),
+                secret("db").replace("hunter2", "hunter3"));
+        String after = CLUSTER.save();
+        CLUSTER.patch("twice", "cm/flags", "{'data':{'a':'three'}}");
+        CLUSTER.create("twice", secret("db").replace("hunter2", "hunter4"));
+        List<Object> window = List.of("--from", before, "--to", after, "-n=twice");
+
+        Result first = CLUSTER.tool
+                .run("revert", window, "--yes")
+                .exited(3)
+                .said("a later change has touched data.a; --overwrite takes the old value");
+        assertThat(first.out())
+                .containsPattern("configmap/flags +data.a +one +two +three")
+                .containsPattern("secret/db +data.word +\\*{3} +\\*{3} +\\*{3}");
+        assertThat(valueOf("twice", "cm/flags", "/data/b")).isEqualTo("two");
+        assertThat(valueOf("twice", "cm/calm", "/data/a")).isEqualTo("one");
+
+        Result forced = CLUSTER.revert(window, "--overwrite").succeededCleanly();
+        assertThat(forced.json().findValues("conflicts")).map(Json::compact).contains("""
+                [{"field":"data.a","before":"one","after":"two","live":"three"}]""");
+        assertThat(valueOf("twice", "secret/db", "/data/word")).isEqualTo(base64("hunter2"));
+        assertThat(first.out() + first.err() + forced.out() + forced.err()).doesNotContain("hunter", base64("hunter"));
+
+        Result undone = undo(CLUSTER, forced).succeededCleanly();
+        assertThat(valueOf("twice", "cm/flags", "/data/a")).isEqualTo("three");
+        undo(CLUSTER, undone).succeededCleanly();
+        assertThat(valueOf("twice", "cm/flags", "/data/a")).isEqualTo("one");
+        assertThat(CLUSTER.node.server.resolve("db/.undo").toFile().list()).hasSize(3);
+    }
+
+    @Test
+    void theFieldsGoBackToThoseWhoAppliedThem() {
+        Function<String, Result> apply = data -> CLUSTER.kubectl(
+                "applied",
+                "apply",
+                "--server-side",
+                "--field-manager=gitops",
+                "--filename",
+                Programs.write(Programs.newDirectory().resolve("a.yaml"), settings("flags", data)));
+        CLUSTER.create("applied");
+        apply.apply("a: one, b: one").succeeded();
+        String before = CLUSTER.save();
+        CLUSTER.patch("applied", "cm/flags", "{'data':{'a':'two','b':null}}");
+
+        CLUSTER.revert("--from", before, "-n=applied").succeededCleanly();
+
+        apply.apply("a: three").succeeded();
+        assertThat(Json.compact(CLUSTER.get("applied", "cm/flags").path("data")))
+                .isEqualTo("{\"a\":\"three\"}");
+    }
+
+    @Test
+    void whatControllersDidIsLeftToThem() {
+        CLUSTER.create("scaled", statefulSet("db", 2, "Retain"), autoscaler("db", 2, 9), deployment("web", ""));
+        String before = CLUSTER.save();
+        CLUSTER.create("scaled", autoscaler("db", 4, 9));
+        CLUSTER.await("scaled", "sts/db", "/status/replicas", "4");
+        kubectl("scaled", "rollout restart deploy/web");
+        CLUSTER.await("scaled", "deploy/web", "/status/replicas", "2");
+
+        Result result = CLUSTER.revert("--from", before, "-n=scaled").succeededCleanly();
+
+        assertThat(fates(result))
+                .containsEntry("HorizontalPodAutoscaler/db", "reverted; spec.minReplicas")
+                .containsEntry("StatefulSet/db", "skipped; its changes are left to controllers")
+                .containsEntry("Deployment/web", "skipped; its changes are left to controllers")
+                .containsEntry("Pod/db-3", "skipped; it is left to statefulset.apps/db")
+                .containsEntry(
+                        "PersistentVolumeClaim/data-db-3", "left; it is new; a PersistentVolumeClaim is never deleted");
+    }
+
+    @Test
+    void nothingThatHoldsDataIsDeletedOrScaledAway() {
+        CLUSTER.create("data", statefulSet("grown", 1, "Delete"), settings("old", ""));
+        String before = CLUSTER.save();
+        kubectl("data", "scale sts/grown --replicas=2");
+        CLUSTER.create(
+                "data",
+                definition("Tank", "data.example.com"),
+                volume("fresh", "Delete"),
+                deployment("owner", ""),
+                settings("adopter", ""),
+                statefulSet("brief", 0, "Retain").replace("whenScaled: Retain", "whenDeleted: Delete"),
+                secret("password"),
+                settings("used", ""));
+        CLUSTER.create(
+                "data",
+                ownedBy(settings("middle", ""), CLUSTER.get("data", "deploy/owner")),
+                ownedBy(settings("old", ""), CLUSTER.get("data", "cm/adopter")));
+        CLUSTER.create("data", ownedBy(claim("owned", "fresh"), CLUSTER.get("data", "cm/middle")));
+        CLUSTER.create("data-new");
+        CLUSTER.await("data", "sts/grown", "/status/replicas", "2");
+        String after = CLUSTER.save();
+        CLUSTER.create("data", deployment("later", "volumes: [{name: a, configMap: {name: used}}]"));
+
+        Result result = CLUSTER.revert("--from", before, "--to", after, "-n=data", "--delete-created", "--overwrite")
+                .exited(3);
+        Result named = CLUSTER.revert(
+                        "--from",
+                        before,
+                        "--to",
+                        after,
+                        "ns/data-new",
+                        "crd/tanks.data.example.com",
+                        "pv/fresh",
+                        "--delete-created")
+                .exited(3);
+
+        Map<String, String> fates = fates(result);
+        assertThat(fates.get("StatefulSet/grown")).startsWith("held").contains("it would remove grown-1");
+        assertThat(fates.get("StatefulSet/brief")).startsWith("held; its policy would delete its claims");
+        assertThat(fates.get("Deployment/owner"))
+                .startsWith("held; its deletion would take persistentvolumeclaim/owned along");
+        assertThat(fates.get("ConfigMap/adopter")).startsWith("held; its deletion would take configmap/old along");
+        assertThat(fates.get("ConfigMap/used")).startsWith("held; deployment.apps/later still uses it");
+        assertThat(fates.get("Secret/password")).startsWith("held; it may be the key to the data");
+        assertThat(fates.values()).noneMatch(fate -> fate.startsWith("deleted") || fate.startsWith("reverted"));
+        assertThat(fates(named).values())
+                .filteredOn(fate -> fate.endsWith(" is never deleted"))
+                .hasSize(3);
+    }
+
+    @Test
+    void aNewConfigMapGoesOnceTheRevertHasTakenItOutOfUseAndTheOldOneIsBack() {
+        CLUSTER.create("hashed", settings("v1", ""), deployment("web", "volumes: [{name: a, configMap: {name: v1}}]"));
+        String before = CLUSTER.save();
+        CLUSTER.create(
+                "hashed",
+                settings("v2", ""),
+                deployment("web", "volumes: [{name: a, configMap: {name: v2}}]"),
+                deployment("extra", ""));
+        CLUSTER.delete("hashed", "cm/v1");
+        String after = CLUSTER.save();
+
+        assertThat(fates(CLUSTER.revert("--from", before, "--to", after, "deploy/web", "-n=hashed", "--dry-run")
+                        .succeeded()))
+                .containsEntry("ConfigMap/v1", "created");
+        assertThat(fates(CLUSTER.revert("--from", before, "--to", after, "-n=hashed", "--delete-created", "--dry-run")
+                        .succeeded()))
+                .containsEntry("ConfigMap/v2", "deleted");
+        assertThat(CLUSTER.has("hashed", "deploy/extra")).isTrue();
+
+        Result result = CLUSTER.revert(
+                        "--from", before, "--to", after, "-n=hashed", "--delete-created", "--exclude=deploy/extra")
+                .succeededCleanly();
+
+        assertThat(fates(result))
+                .containsEntry("ConfigMap/v2", "deleted")
+                .containsEntry("Deployment/extra", "skipped; it is excluded");
+        assertThat(valueOf("hashed", "deploy/web", "/spec/template/spec/volumes/0/configMap/name"))
+                .isEqualTo("v1");
+        assertThat(CLUSTER.get("hashed", "deploy/web")
+                        .at("/metadata/annotations")
+                        .path(Bookkeeping.LAST_APPLIED)
+                        .asText())
+                .doesNotContain("v2");
+    }
+
+    @Test
+    void aDeletionAfterTheWindowStaysAndAServiceThatWasMadeAgainKeepsItsAddress() {
+        CLUSTER.create("gone", settings("flags", "a: one"));
+        kubectl("gone", "create service clusterip web --tcp=80:80");
+        String before = CLUSTER.save();
+        CLUSTER.patch("gone", "cm/flags", "{'data':{'a':'two'}}");
+        CLUSTER.delete("gone", "svc/web");
+        kubectl("gone", "create service clusterip web --tcp=81:81");
+        String after = CLUSTER.save();
+        CLUSTER.delete("gone", "cm/flags");
+        String address = valueOf("gone", "svc/web", "/spec/clusterIP");
+
+        assertThat(fates(CLUSTER.revert("--from", before, "--to", after, "-n=gone")
+                        .succeededCleanly()))
+                .containsEntry("ConfigMap/flags", "left; it was deleted after the window");
+
+        assertThat(CLUSTER.get("gone", "svc/web").findValuesAsText("port")).containsExactly("80");
+        assertThat(valueOf("gone", "svc/web", "/spec/clusterIP")).isEqualTo(address);
+    }
+
+    @Test
+    void whatCannotBeMeantIsRefused() {
+        CLUSTER.create("typo", settings("flags", ""));
+        String before = CLUSTER.save();
+        CLUSTER.patch("typo", "cm/flags", "{'data':{'a':'two'}}");
+        String after = CLUSTER.save();
+
+        CLUSTER.revert("--from", after, "--to", before, "-n=typo").failed(2, "the window would run backwards");
+        CLUSTER.revert("--from", before, "-n=tpyo").failed(1, "matches all in the namespace tpyo");
+        CLUSTER.revert("--from", before, "-n=typo", "cm", "flags", "falgs").failed(1, "matches cm/falgs");
+        CLUSTER.revert("--from", before, "-n=typo", "--manager=kubectl-path")
+                .failed(1, "there are changes by kubectl-patch");
+        CLUSTER.revert("--from", Instant.now(), "-n=typo")
+                .failed(1, "there is no journal", "give --from a snapshot, such as s");
+        assertThat(valueOf("typo", "cm/flags", "/data/a")).isEqualTo("two");
+    }
+}
