@@ -245,7 +245,9 @@ final class Reversal {
         Optional<JsonNode> live = liveOf(made);
         if (live.isEmpty()) {
             return Action.settled(Fate.of(subject, Result.SKIPPED, "it is gone already"));
-        } else if (!live.get().at("/metadata/uid").asText().equals(made.stored().uid())) {
+        } else if (!options.redo()
+                && !made.as(live.get()).stored().uid().equals(made.stored().uid())) {
+            // What a redo deletes has been made again by the revert.
             return staying(subject, Result.LEFT, "it is new, but was made again after the window");
         }
         Optional<Failure> objection = DeletionRisks.holdsData(subject.kind())

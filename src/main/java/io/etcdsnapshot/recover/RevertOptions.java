@@ -8,5 +8,7 @@ import java.util.Optional;
  *
  * @param overwrite whether a field in conflict takes its old value
  * @param manager the one field manager whose changes count
+ * @param redo whether the window runs backwards, so that its changes are made again
  */
-public record RevertOptions(boolean overwrite, boolean deleteCreated, Optional<String> manager, Options writing) {}
+public record RevertOptions(
+        boolean overwrite, boolean deleteCreated, boolean redo, Optional<String> manager, Options writing) {}

@@ -259,9 +259,11 @@ class RevertPropertyIT {
 
     private static Map<Thing, Map<String, JsonNode>> read(String namespace) {
         var world = new HashMap<Thing, Map<String, JsonNode>>();
-        for (JsonNode object : cluster.get(
-                        namespace, MODELS.stream().map(Model::resource).collect(joining(",")))
-                .path("items")) {
+        String listing = cluster.kubectl(
+                        namespace, "get", MODELS.stream().map(Model::resource).collect(joining(",")), "-o=json")
+                .succeeded()
+                .out();
+        for (JsonNode object : Json.parse(listing.getBytes(UTF_8)).path("items")) {
             THINGS.stream()
                     .filter(thing ->
                             thing.name.equals(object.at("/metadata/name").asText()))

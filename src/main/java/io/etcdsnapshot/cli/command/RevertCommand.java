@@ -164,7 +164,7 @@ public final class RevertCommand implements Subcommand {
         EndOptions.Ends ends = window.ends(call.options(), call.host().clock());
         var wanted = new Wanted(objects(), exclude.objects(), Optional.empty());
         var options = new RevertOptions(
-                overwrite, deleteCreated, manager(call), writing.options(true, true, false, Optional.empty()));
+                overwrite, deleteCreated, redo, manager(call), writing.options(true, true, false, Optional.empty()));
         if (redo && (ends.to().isNow() || options.manager().isPresent())) {
             throw Failure.usage(
                     "--redo takes a window that has ended, and no --manager",
