@@ -182,6 +182,13 @@ public final class ObjectApi implements LiveObjects {
         return answerTo("DELETE", resource.path(key), options);
     }
 
+    /** Makes a change, if there is one to make, and reads the object again if a controller has written first. */
+    public static Answer amend(JsonNode seen, Supplier<JsonNode> current, Function<JsonNode, Optional<Answer>> change) {
+        Function<JsonNode, Answer> attempt = live -> change.apply(live).orElse(new Answer.Stored(live));
+        Answer first = attempt.apply(seen);
+        return first instanceof Answer.Conflict ? despiteConflicts(() -> attempt.apply(current.get())) : first;
+    }
+
     /** Repeats a read and a write, for as long as some controller's own write comes between the two. */
     public static Answer despiteConflicts(Supplier<Answer> change) {
         Answer answer = change.get();

@@ -1,6 +1,10 @@
 package io.etcdsnapshot.recover;
 
+import static java.util.function.Predicate.not;
+
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.recover.Fate.Result;
+import io.etcdsnapshot.recover.merge.Conflict;
 import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -15,7 +19,7 @@ import java.util.stream.Stream;
  * @param holders its namespace and its definition
  * @param needs the other objects without which it must not be written
  * @param brings those that merely come along
- * @param intent what a revert has in mind for an object that is there
+ * @param intent what a revert has in mind for an object that is there, in place of any work
  */
 record Action(
         Work work,
@@ -31,10 +35,7 @@ record Action(
         /** It is there, but waits for its rule's preparation, as a claim does for its volume. */
         PREPARE,
         /** It is there, but lacks its status, its owners or its field managers. */
-        COMPLETE,
-        /** It is there, and some of its fields go back. */
-        AMEND,
-        DELETE
+        COMPLETE
     }
 
     Action(Work work, Fate planned, List<Subject> holders, List<Subject> needs, List<Subject> brings) {
@@ -42,8 +43,44 @@ record Action(
     }
 
     /** For one that a revert has found in the cluster. */
-    static Action of(Work work, Fate fate, Intent intent) {
-        return new Action(work, fate, List.of(), List.of(), List.of(), Optional.of(intent));
+    static Action of(Fate fate, Intent intent) {
+        return new Action(Work.NONE, fate, List.of(), List.of(), List.of(), Optional.of(intent));
+    }
+
+    static Action staying(Fate fate) {
+        return of(fate, new Intent.Stay(List.of()));
+    }
+
+    static Action inConflict(Subject subject, List<Conflict> conflicts, String advice) {
+        String fields =
+                FieldChange.listed(conflicts.stream().map(Conflict::field).toList());
+        return of(
+                Fate.of(subject, Result.CONFLICT).despite(Failure.of("a later change has touched " + fields, advice)),
+                new Intent.Stay(conflicts));
+    }
+
+    static Action skipped(Subject subject, String why) {
+        return settled(Fate.of(subject, Result.SKIPPED, why));
+    }
+
+    /** The same object, with nothing to be done. */
+    Action givenUp(Fate fate) {
+        return intent.map(planned -> of(fate, new Intent.Stay(planned.conflicts())))
+                .orElse(settled(fate));
+    }
+
+    boolean writes() {
+        return work != Work.NONE
+                || intent.filter(not(Intent.Stay.class::isInstance)).isPresent();
+    }
+
+    boolean deletes() {
+        return intent.orElse(null) instanceof Intent.Delete;
+    }
+
+    /** Whether it takes back a quota or a webhook, which may otherwise refuse the rest of the revert. */
+    boolean clearsTheWay() {
+        return intent.isPresent() && writes() && rank().canRefuseOthers();
     }
 
     /** However its own revert ends, such an object keeps no other waiting. */

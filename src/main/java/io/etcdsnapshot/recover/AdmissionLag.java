@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.recover.rule.Subject;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
@@ -15,6 +16,17 @@ final class AdmissionLag {
 
     private final Map<Subject, Long> writtenAt = new ConcurrentHashMap<>();
 
+    private volatile Optional<Long> clearedAt = Optional.empty();
+
+    static boolean isOfAdmission(Failure refusal) {
+        return refusal.problem().matches("(?s).*(webhook|AdmissionPolicy|quota).*");
+    }
+
+    /** For when quotas or webhooks have been taken back, which the server may go on applying. */
+    void noteClearing() {
+        clearedAt = Optional.of(System.nanoTime());
+    }
+
     /** Repeats an action's write for as long as the refusal may be of that kind. */
     <T> T outlast(Action action, Supplier<T> write) {
         while (true) {
@@ -23,7 +35,9 @@ final class AdmissionLag {
                 writtenAt.put(action.subject(), System.nanoTime());
                 return written;
             } catch (Failure refusal) {
-                if (action.missedBy(refusal).noneMatch(this::isNew)) {
+                if (action.missedBy(refusal).noneMatch(this::isNew)
+                        && !(isOfAdmission(refusal)
+                                && clearedAt.filter(AdmissionLag::isRecent).isPresent())) {
                     throw refusal;
                 }
                 Interrupted.sleep(POLL);
@@ -33,6 +47,10 @@ final class AdmissionLag {
 
     private boolean isNew(Subject subject) {
         Long time = writtenAt.get(subject);
-        return time != null && System.nanoTime() - time < LONGEST.toNanos();
+        return time != null && isRecent(time);
+    }
+
+    private static boolean isRecent(long time) {
+        return System.nanoTime() - time < LONGEST.toNanos();
     }
 }

@@ -2,6 +2,7 @@ package io.etcdsnapshot.recover;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.Action.Work;
@@ -100,7 +101,7 @@ final class Decision {
     }
 
     static void requireStaying(JsonNode live) {
-        if (live.path("metadata").has("deletionTimestamp")) {
+        if (Bookkeeping.isDying(live)) {
             throw Failure.of("it is still being deleted", "run this again once it has gone");
         }
     }

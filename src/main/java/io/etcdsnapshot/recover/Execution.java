@@ -1,6 +1,9 @@
 package io.etcdsnapshot.recover;
 
+import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.reverseOrder;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
 
@@ -15,12 +18,14 @@ import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.Action.Work;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,11 +47,15 @@ final class Execution {
     private static final String UNTRIED =
             "The API server could not try what needs objects that are not there yet, so a quota or a webhook may still refuse that.";
 
+    private static final String STILL_REFUSED =
+            "A quota or a webhook refuses some of this now. That is tried again once the window's quotas and webhooks are reverted.";
+
     private final Scene scene;
     private final Reporter reporter;
     private final SequencedMap<Subject, Action> plan = new LinkedHashMap<>();
     private final Map<Subject, Fate> fates = new ConcurrentHashMap<>();
     private final AdmissionLag admission = new AdmissionLag();
+    private final Function<Action, Fate> reviser;
     /** What has been written before its owners, and for each owner, what waits for it. */
     private final Set<Subject> ownerless = ConcurrentHashMap.newKeySet();
 
@@ -54,12 +63,23 @@ final class Execution {
     /** Only then is a webhook that does not answer worth waiting for. */
     private final boolean startsWorkloads;
 
+    /** Whether the plan takes back a quota or a webhook, whose refusals then need not be final. */
+    private final boolean clearsTheWay;
+
     Execution(Scene scene, List<Action> actions, Reporter reporter) {
+        this(scene, actions, Action::planned, reporter);
+    }
+
+    /** @param reviser carries out, or rehearses, an action that has an intent */
+    Execution(Scene scene, List<Action> actions, Function<Action, Fate> reviser, Reporter reporter) {
+        this.reviser = reviser;
+        this.clearsTheWay = actions.stream().anyMatch(Action::clearsTheWay);
         this.scene = scene;
         this.reporter = reporter;
         actions.forEach(action -> plan.put(action.subject(), action));
         this.startsWorkloads = actions.stream()
-                .anyMatch(action -> action.work() != Work.NONE
+                .anyMatch(action -> action.writes()
+                        && !action.deletes()
                         && Rules.of(action.subject().kind()).mayServeWebhooks());
     }
 
@@ -70,33 +90,45 @@ final class Execution {
 
     void run() {
         var progress = new Progress(reporter, Transfer.RECOVERING, plan.size());
+        if (clearsTheWay) {
+            takeInOrder(
+                    plan.values().stream().filter(Action::clearsTheWay).toList(), naturalOrder(), progress, this::take);
+            admission.noteClearing();
+        }
+        List<Action> others =
+                plan.values().stream().filter(not(Action::clearsTheWay)).toList();
         // The rest is finished before anything is made that could refuse the finishing.
-        Map<Boolean, List<Action>> stages = plan.values().stream()
+        Map<Boolean, List<Action>> stages = others.stream()
+                .filter(not(Action::deletes))
                 .collect(partitioningBy(action -> action.rank().canRefuseOthers()));
         for (boolean last : List.of(false, true)) {
             List<Action> stage = stages.getOrDefault(last, List.of());
-            takeInOrder(stage, progress, this::take);
+            takeInOrder(stage, naturalOrder(), progress, this::take);
             if (startsWorkloads && !scene.options().dryRun()) {
                 awaitWebhooks(stage);
             }
             List<Subject> rest = List.copyOf(ownerless);
             new Progress(reporter, Transfer.RECOVERING, rest.size()).forEach(rest, this::handOver);
         }
+        // An object goes once nothing uses it.
+        takeInOrder(others.stream().filter(Action::deletes).toList(), reverseOrder(), progress, this::take);
     }
 
     /** Writes files in the place of objects. */
     void export(Export export) {
         takeInOrder(
                 List.copyOf(plan.values()),
+                naturalOrder(),
                 new Progress(reporter, Transfer.RECOVERING, plan.size()),
                 action -> action.work() == Work.NONE
                         ? action.planned()
                         : export.write(candidateOf(action.subject()), action.planned()));
     }
 
-    private void takeInOrder(List<Action> actions, Progress progress, Function<Action, Fate> taker) {
+    private void takeInOrder(
+            List<Action> actions, Comparator<Rank> order, Progress progress, Function<Action, Fate> taker) {
         for (List<Action> rank : actions.stream()
-                .collect(groupingBy(Action::rank, TreeMap::new, Collectors.toList()))
+                .collect(groupingBy(Action::rank, () -> new TreeMap<>(order), Collectors.toList()))
                 .values()) {
             Map<Group, Subject> lacking = firstLackingOfEachGroup();
             progress.forEach(rank, action -> {
@@ -144,18 +176,18 @@ final class Execution {
     }
 
     private Fate take(Action action) {
-        if (action.work() == Work.NONE) {
+        if (!action.writes()) {
             return action.planned();
         } else if (scene.options().dryRun()) {
             return rehearse(action);
         }
         // This stands only if the run is interrupted.
         fates.put(action.subject(), Fate.cutShort(action.subject()));
-        Candidate candidate = candidateOf(action.subject());
-        ObjectWriter.Written written = admission.outlast(action, () -> write(action, candidate));
+        ObjectWriter.Written written = admission.outlast(action, () -> write(action));
         if (written.live().isEmpty()) {
             return written.fate();
         }
+        Candidate candidate = candidateOf(action.subject());
         List<Subject> coming = ownersToCome(candidate);
         if (coming.isEmpty()) {
             return new ObjectWriter(candidate).handOver(written.fate(), written.live());
@@ -167,19 +199,14 @@ final class Execution {
         return written.fate();
     }
 
-    private static ObjectWriter.Written write(Action action, Candidate candidate) {
-        var writer = new ObjectWriter(candidate);
+    private ObjectWriter.Written write(Action action) {
+        Supplier<ObjectWriter> writer = () -> new ObjectWriter(candidateOf(action.subject()));
         return switch (action.work()) {
-            case CREATE -> writer.create(action.planned());
-            case OVERWRITE -> writer.overwrite(action.planned());
-            case PREPARE -> writer.prepare(action.planned());
-            case COMPLETE -> writer.complete(action.planned());
-            case AMEND ->
-                new ObjectWriter.Written(
-                        new RevertWriter(candidate).amend(action.planned(), (Intent.Amend)
-                                action.intent().orElseThrow()),
-                        Optional.empty());
-            case NONE, DELETE -> throw new IllegalArgumentException(action.work() + " is no write");
+            case CREATE -> writer.get().create(action.planned());
+            case OVERWRITE -> writer.get().overwrite(action.planned());
+            case PREPARE -> writer.get().prepare(action.planned());
+            case COMPLETE -> writer.get().complete(action.planned());
+            case NONE -> new ObjectWriter.Written(reviser.apply(action), Optional.empty());
         };
     }
 
@@ -192,11 +219,14 @@ final class Execution {
             return untried;
         }
         try {
-            return write(action, candidateOf(action.subject())).fate();
+            return write(action).fate();
         } catch (Failure e) {
             if (action.missedBy(e).anyMatch(this::isCreated)
                     || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {
                 return untried;
+            }
+            if (clearsTheWay && !action.clearsTheWay() && AdmissionLag.isOfAdmission(e)) {
+                return action.planned().advising(List.of(STILL_REFUSED));
             }
             throw e;
         }
@@ -232,7 +262,8 @@ final class Execution {
         var wait = new WebhookWait(
                 patience,
                 action -> fateOf(action.subject()),
-                again -> takeInOrder(again, new Progress(reporter, Transfer.RECOVERING, again.size()), this::take),
+                again -> takeInOrder(
+                        again, naturalOrder(), new Progress(reporter, Transfer.RECOVERING, again.size()), this::take),
                 reporter);
         String advice = "A webhook has not answered within " + Text.duration(patience)
                 + ". Run the same command again once its Pods are ready.";
@@ -253,7 +284,7 @@ final class Execution {
     private void settle(Subject subject, Supplier<Fate> step) {
         Attempt<Fate> attempt = Attempt.of(step);
         Fate fate = attempt.failure().map(cause -> Fate.failed(subject, cause)).orElseGet(attempt::orThrow);
-        if (subject.kind().is("Secret") && fate.fault().isPresent()) {
+        if (subject.holdsSecrets() && fate.fault().isPresent()) {
             Optional<JsonNode> live =
                     Attempt.of(() -> scene.live(subject)).value().orElseGet(Optional::empty);
             for (JsonNode secret : Stream.concat(scene.past().objectOf(subject).stream(), live.stream())

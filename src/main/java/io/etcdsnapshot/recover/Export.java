@@ -15,7 +15,6 @@ import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.FreshCopy;
-import io.etcdsnapshot.recover.rule.HelmRelease;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.ServiceRule;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -49,9 +48,8 @@ public record Export(Path directory, boolean showsSecrets) {
         }
     }
 
-    /** Helm's records hold the values of a release's Secrets, even where they are ConfigMaps. */
     Optional<Action> leavingOut(Subject subject) {
-        return !showsSecrets && (subject.kind().is("Secret") || HelmRelease.isRecord(subject))
+        return !showsSecrets && subject.holdsSecrets()
                 ? Optional.of(
                         Action.settled(
                                 Fate.of(subject, Result.LEFT, "only --show-secrets writes it")

@@ -13,42 +13,28 @@ import io.etcdsnapshot.recover.merge.Field;
 import io.etcdsnapshot.recover.merge.Merge;
 import io.etcdsnapshot.recover.merge.Shape;
 import io.etcdsnapshot.recover.rule.Candidate;
-import io.etcdsnapshot.recover.rule.FreshCopy;
-import io.etcdsnapshot.recover.rule.Responses;
-import io.etcdsnapshot.recover.window.ManagerEdits;
+import io.etcdsnapshot.recover.window.Authorship;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * What is to be taken back of the difference between two states of one object.
  *
- * @param share the two forms that count, which may hold only one manager's changes
- * @param sparesResponses whether what controllers did is left out
+ * @param isResponse of a field whose change is left to controllers
  */
-record FieldChange(Candidate old, Candidate now, ManagerEdits.Change share, boolean sparesResponses) {
+record FieldChange(Candidate old, Candidate now, Authorship.Share share, Predicate<Field> isResponse) {
     /** They only describe the other fields. So they go back with those if they can, and are no reason to write or to refuse. */
     private static final Set<Field> DESCRIPTIONS = Set.of(
             Field.of("metadata", "annotations", Bookkeeping.LAST_APPLIED),
             Field.of("metadata", "annotations", "kubernetes.io/change-cause"));
 
-    /** All that a revert may change of an object. */
-    static JsonNode formOf(Candidate candidate) {
-        var form = (ObjectNode) FreshCopy.comparable(candidate.subject().kind(), candidate.object());
-        Field.of("metadata", "annotations", Bookkeeping.LAST_APPLIED)
-                .in(candidate.object())
-                .asOptional()
-                .ifPresent(
-                        manifest -> form.withObject("/metadata/annotations").set(Bookkeeping.LAST_APPLIED, manifest));
-        return form;
-    }
-
-    /** It fails if that cannot be told. */
-    static boolean isNone(Candidate old, Candidate now) {
+    /** A difference that only comes of another version, or that lies in a field which cannot be read, would be misjudged. */
+    static void requireComparable(Candidate old, Candidate now) {
         Kind kind = old.subject().kind();
-        if (!old.stored().apiVersion().equals(now.stored().apiVersion())
-                && (kind.isBuiltIn() || kind.converted() || now.subject().kind().converted())) {
+        if (!old.stored().apiVersion().equals(now.stored().apiVersion()) && (kind.isBuiltIn() || kind.converted())) {
             throw Failure.of(
                     "it was stored as " + old.stored().apiVersion() + " before the window, and as "
                             + now.stored().apiVersion() + " after it",
@@ -57,7 +43,6 @@ record FieldChange(Candidate old, Candidate now, ManagerEdits.Change share, bool
             old.requireKnownFields();
             now.requireKnownFields();
         }
-        return FreshCopy.differences(kind, old.object(), now.object()).isEmpty();
     }
 
     private static List<UnknownField> unknownOf(Candidate candidate) {
@@ -72,12 +57,13 @@ record FieldChange(Candidate old, Candidate now, ManagerEdits.Change share, bool
 
     /** Whether there is anything to take back, whatever the live object is like. */
     boolean counts() {
-        return !takenOutOf(share.after()).changesNothing()
+        return (!share.before().equals(share.after())
+                        && !takenOutOf(share.after()).changesNothing())
                 || share.unsigned().stream().anyMatch(this::counts);
     }
 
     private boolean counts(Field field) {
-        return !DESCRIPTIONS.contains(field) && !(sparesResponses && Responses.include(field, old, now.object()));
+        return !DESCRIPTIONS.contains(field) && !isResponse.test(field);
     }
 
     Merge takenOutOf(JsonNode live) {
@@ -90,9 +76,7 @@ record FieldChange(Candidate old, Candidate now, ManagerEdits.Change share, bool
         Merge merge = Merge.of(shape, before, share.after(), live, this::counts);
         Merge described = Merge.of(shape, before, share.after(), merge.result(), DESCRIPTIONS::contains);
         Stream<Conflict> tangles = share.tangles().stream()
-                .map(Conflict::field)
                 .filter(tangle -> merge.reverted().stream().anyMatch(tangle::overlaps))
-                .distinct()
                 .map(field -> new Conflict(field, field.in(before), field.in(share.after()), field.in(live)));
         return new Merge(
                 merge.changesNothing() || !described.conflicts().isEmpty() ? merge.result() : described.result(),
@@ -100,11 +84,10 @@ record FieldChange(Candidate old, Candidate now, ManagerEdits.Change share, bool
                 Stream.concat(merge.conflicts().stream(), tangles).toList());
     }
 
-    /** The fields that have yet to go back, if the manager was the one to change them. */
-    List<String> unsignedIn(JsonNode live) {
+    /** The fields that have yet to go back, if their change is one that counts. */
+    List<Field> unsignedIn(JsonNode live) {
         return share.unsigned().stream()
                 .filter(field -> counts(field) && !field.in(old.object()).equals(field.in(live)))
-                .map(Field::toString)
                 .toList();
     }
 }

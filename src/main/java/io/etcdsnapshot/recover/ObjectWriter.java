@@ -36,9 +36,7 @@ final class ObjectWriter {
         this.rule = candidate.rule();
         this.resource = candidate.resource().orElseThrow(candidate::notServed);
         this.dryRun = candidate.scene().options().dryRun();
-        this.api = dryRun
-                ? candidate.scene().api().rehearsing()
-                : candidate.scene().api();
+        this.api = candidate.scene().writer();
     }
 
     Written create(Fate planned) {
@@ -148,12 +146,8 @@ final class ObjectWriter {
         return amend(seen, live -> patch.apply(live).map(change -> api.patch(resource, subject.key(), live, change)));
     }
 
-    /** Makes a change, if there is one to make, and reads the object again if a controller has written first. */
     private JsonNode amend(JsonNode seen, Function<JsonNode, Optional<Answer>> change) {
-        Function<JsonNode, Answer> attempt = live -> change.apply(live).orElse(new Answer.Stored(live));
-        Answer first = attempt.apply(seen);
-        return (first instanceof Answer.Conflict ? ObjectApi.despiteConflicts(() -> attempt.apply(current())) : first)
-                .orThrow();
+        return ObjectApi.amend(seen, this::current, change).orThrow();
     }
 
     private JsonNode current() {

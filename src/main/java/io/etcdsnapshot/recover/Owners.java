@@ -1,7 +1,10 @@
 package io.etcdsnapshot.recover;
 
+import static java.util.function.Predicate.not;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -23,7 +26,7 @@ record Owners(List<JsonNode> references, List<String> lacking) {
             scene.past()
                     .ownerOf(candidate.subject(), reference)
                     .flatMap(scene::live)
-                    .filter(live -> !live.path("metadata").has("deletionTimestamp"))
+                    .filter(not(Bookkeeping::isDying))
                     .ifPresentOrElse(
                             live -> found.references().add(reference.deepCopy().set("uid", live.at("/metadata/uid"))),
                             () -> found.lacking().add(nameIn(reference)));

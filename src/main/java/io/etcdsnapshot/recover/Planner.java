@@ -31,11 +31,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds the objects that are wanted or needed, and has a {@link Decision} made for each. It reads the cluster, and changes nothing. */
 final class Planner {
+    /** Says what is to be done with an object, or nothing if that is to be recovered as usual. */
+    @FunctionalInterface
+    interface FirstWord {
+        /** @param isNeeded whether another object of the plan has use for it */
+        Optional<Action> on(Subject subject, boolean isNeeded);
+    }
+
     static final String MOMENTARY = "the cluster keeps these itself";
 
     /** For so many objects of a kind in one namespace, a listing is the quicker way to learn which are missing. */
@@ -44,14 +50,13 @@ final class Planner {
     private final Scene scene;
     private final Past past;
     private final Scope scope;
-    private final Function<Subject, Optional<Action>> firstWord;
+    private final FirstWord firstWord;
     private final Map<Group, Long> groupSizes;
     private final Map<Subject, Action> actions = new HashMap<>();
     private final Map<Subject, Subject> leftTo = new ConcurrentHashMap<>();
     private final Set<Subject> needed = new HashSet<>();
 
-    /** @param firstWord says what is to be done with an object, or nothing if that is to be recovered as usual */
-    Planner(Scene scene, Scope scope, Function<Subject, Optional<Action>> firstWord) {
+    Planner(Scene scene, Scope scope, FirstWord firstWord) {
         this.firstWord = firstWord;
         this.scene = scene;
         this.past = scene.past();
@@ -70,7 +75,8 @@ final class Planner {
                     .filter(needed::add)
                     .filter(past::has)
                     .filter(each -> !actions.containsKey(each)
-                            || actions.get(each).planned().result() == Result.SKIPPED)
+                            || Set.of(Result.SKIPPED, Result.LEFT)
+                                    .contains(actions.get(each).planned().result()))
                     .toList();
             wave.forEach(leftTo::remove);
         }
@@ -86,10 +92,10 @@ final class Planner {
 
     private Action consider(Subject subject) {
         if (scope.exclusions().has(subject)) {
-            return skipped(subject, Exclusions.NOTE);
+            return Action.skipped(subject, Exclusions.NOTE);
         }
         try {
-            return firstWord.apply(subject).orElseGet(() -> recovering(subject));
+            return firstWord.on(subject, needed.contains(subject)).orElseGet(() -> recovering(subject));
         } catch (Failure e) {
             return Action.settled(Fate.failed(subject, e));
         }
@@ -97,16 +103,12 @@ final class Planner {
 
     private Action recovering(Subject subject) {
         if (Rules.of(subject.kind()).isOfTheMoment() && !scene.isNamed(subject)) {
-            return skipped(subject, MOMENTARY);
+            return Action.skipped(subject, MOMENTARY);
         }
         return switch (past.read(subject).orElseThrow()) {
             case StoredObject stored -> decide(new Candidate(subject, stored, scene));
             case Reading.Unreadable unreadable -> unreadable(subject, unreadable);
         };
-    }
-
-    private static Action skipped(Subject subject, String why) {
-        return Action.settled(Fate.of(subject, Result.SKIPPED, why));
     }
 
     private Action unreadable(Subject subject, Reading.Unreadable unreadable) {
@@ -126,10 +128,10 @@ final class Planner {
             Optional<String> reason = candidate.rule().reasonToSkip(subject, candidate.object(), past);
             Optional<Subject> controller = past.controllerOf(subject, candidate.object());
             if (reason.isPresent() && !scene.isNamed(subject)) {
-                return skipped(subject, reason.get());
+                return Action.skipped(subject, reason.get());
             } else if (controller.isPresent() && isLeftTo(controller.get(), candidate)) {
                 leftTo.put(subject, controller.get());
-                return skipped(subject, "it is left to " + controller.get());
+                return Action.skipped(subject, "it is left to " + controller.get());
             }
         }
         Attempt<Optional<JsonNode>> live = Attempt.of(() -> find(candidate));
@@ -137,7 +139,7 @@ final class Planner {
                 && scope.roleOf(subject) == Role.NEEDED
                 && candidate.rule().rank().compareTo(Rank.NAMESPACES_AND_CLASSES) <= 0) {
             // Whoever administers one namespace may not see these, and can do without.
-            return skipped(subject, live.failure().get().problem());
+            return Action.skipped(subject, live.failure().get().problem());
         }
         var decision = new Decision(candidate, scope);
         return live.orThrow().map(decision::ifPresent).orElseGet(decision::ifMissing);

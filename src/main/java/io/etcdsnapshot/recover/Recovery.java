@@ -43,7 +43,8 @@ public final class Recovery {
         Past past = select(wanted);
         var api = new ObjectApi(cluster.api(), !options.acceptUnknownFields());
         var scene = new Scene(past, api, options, scope.roles().keySet(), scope.named(), isOfAnotherCluster());
-        execution = new Execution(scene, new Planner(scene, scope, _ -> Optional.empty()).plan(reporter), reporter);
+        execution =
+                new Execution(scene, new Planner(scene, scope, (_, _) -> Optional.empty()).plan(reporter), reporter);
         execution.run();
     }
 
@@ -52,8 +53,16 @@ public final class Recovery {
         Past past = select(wanted);
         var scene = new Scene(past, LiveObjects.NONE, options, scope.roles().keySet(), scope.named(), false);
         export.prepare(options.dryRun());
-        execution = new Execution(scene, new Planner(scene, scope, export::leavingOut).plan(reporter), reporter);
+        execution = new Execution(
+                scene, new Planner(scene, scope, (subject, _) -> export.leavingOut(subject)).plan(reporter), reporter);
         execution.export(export);
+        if (fates().stream().allMatch(fate -> !fate.isWritten() && fate.fault().isEmpty())) {
+            throw Failure.of(
+                    "there is nothing to export among these objects",
+                    fates().stream().anyMatch(fate -> fate.result() == Result.LEFT)
+                            ? "only --show-secrets writes a Secret"
+                            : "their controllers make them, so export those");
+        }
     }
 
     private Past select(Wanted wanted) {

@@ -1,39 +1,24 @@
 package io.etcdsnapshot.recover;
 
-import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.journal.read.ChangeSearch;
-import io.etcdsnapshot.kube.Cluster;
-import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.recover.Action.Work;
-import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.merge.Conflict;
-import io.etcdsnapshot.recover.rule.DeletionRisks;
-import io.etcdsnapshot.recover.rule.Options;
-import io.etcdsnapshot.recover.rule.Past;
-import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
-import io.etcdsnapshot.recover.window.ManagerEdits;
 import io.etcdsnapshot.recover.window.Window;
-import io.etcdsnapshot.recover.window.Writes;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** Takes the changes of a window back in the running cluster, and no others. */
+/** One run of a plan that takes the changes of a window back, as a rehearsal or for real. */
 public final class Revert {
     /**
      * One object of the plan.
@@ -44,168 +29,82 @@ public final class Revert {
     public record Preview(
             Subject subject, Optional<ObjectNode> live, Optional<ObjectNode> wanted, List<Conflict> conflicts) {}
 
-    private final Window window;
-    private final Past before;
-    private final Past after;
-    private final Cluster cluster;
-    private final RevertOptions options;
+    private final RevertPlan plan;
+    private final Map<Subject, Action> actions = new HashMap<>();
+    private final Scene scene;
+    private final Execution execution;
     private final Reporter reporter;
-    private final Scope scope;
-    private final List<Action> plan;
-    private Supplier<List<Fate>> fates = List::of;
 
-    /** It makes the plan, for which it only reads the cluster. Both ends must have the keys of all objects. */
-    public Revert(
-            Window window,
-            Wanted wanted,
-            RevertOptions options,
-            Cluster cluster,
-            Supplier<ChangeSearch> journal,
-            Reporter reporter) {
-        this.window = window;
-        this.before = new Past(window.before());
-        this.after = new Past(window.after());
-        this.cluster = cluster;
-        this.options = options;
+    Revert(RevertPlan plan, List<Action> actions, boolean dryRun, Reporter reporter) {
+        this.plan = plan;
+        actions.forEach(action -> this.actions.put(action.subject(), action));
+        this.scene = plan.scene(dryRun);
+        this.execution = new Execution(
+                scene, actions, new Reviser(scene, plan.after, plan.scope.exclusions(), actions)::carryOut, reporter);
         this.reporter = reporter;
-        requireOwnCluster();
-        this.scope = Scope.of(wanted, window);
-        Optional<ManagerEdits> edits = options.manager()
-                .map(manager -> new ManagerEdits(
-                        manager,
-                        new Writes(
-                                window,
-                                before,
-                                after,
-                                journal.get(),
-                                scope.roles().keySet().stream()
-                                        .filter(subject -> !subject.kind().is("Lease", "Event")
-                                                || scope.named().contains(subject))
-                                        .toList())));
-        Scene scene = scene(true);
-        this.plan = new ArrayList<>(
-                new Planner(scene, scope, new Reversal(scene, after, scope, options, edits)::consider).plan(reporter));
-        edits.ifPresent(this::requireSeen);
     }
 
-    private void requireOwnCluster() {
-        String theirs = window.before().clusterId();
-        String ours = cluster.id();
-        if (theirs.isEmpty()) {
-            throw Failure.of(
-                    "nothing tells which cluster the window is of, since its kube-system namespace cannot be read",
-                    "`etcd-snapshot get` shows why");
-        } else if (!theirs.equals(ours)) {
-            throw Failure.usage(
-                    "the window is of cluster " + theirs + ", and the API server at "
-                            + cluster.api().server() + " is of cluster " + ours,
-                    "check --kubeconfig; to copy objects across, use `etcd-snapshot recover`");
-        }
-    }
-
-    /** A mistyped name must not pass for "nothing to revert". */
-    private void requireSeen(ManagerEdits edits) {
-        if (!edits.seen().contains(edits.manager())
-                && plan.stream().noneMatch(action -> action.planned().fault().isPresent())) {
-            throw Failure.of(
-                    "no change by " + edits.manager() + " was found among these objects in the window",
-                    edits.seen().isEmpty()
-                            ? "`etcd-snapshot history` names the manager of each change"
-                            : "there are changes by " + String.join(", ", edits.seen()));
-        }
-    }
-
-    /** A scene remembers what it has been told of the cluster. */
-    private Scene scene(boolean dryRun) {
-        Options writing = options.writing();
-        return new Scene(
-                before,
-                new ObjectApi(cluster.api(), !writing.acceptUnknownFields()),
-                writing.withDryRun(dryRun),
-                scope.roles().keySet(),
-                scope.named(),
-                false);
-    }
-
-    /** Has the API server try each write, and returns whether any is left to make. */
-    public boolean rehearse() {
-        Map<Subject, Intent> intents = plan.stream()
-                .filter(action -> action.intent().isPresent())
-                .collect(toMap(Action::subject, action -> action.intent().orElseThrow()));
-        var risks = new DeletionRisks(
-                scene(true), after, scope.exclusions()::has, (subject, live) -> switch (intents.get(subject)) {
-                    case Intent.Amend amend when !isHeldUp(subject) -> Optional.of(amend.wanted());
-                    case Intent.Delete _ when !isHeldUp(subject) -> Optional.empty();
-                    case null, default -> Optional.of(live);
-                });
-        carryOut(risks.scene(), () -> risks);
-        Set<Subject> due = plan.stream()
-                .filter(action -> action.work() != Work.NONE)
-                .map(Action::subject)
-                .collect(toSet());
-        return fates().stream().anyMatch(fate -> due.contains(fate.subject()) && !fate.isLacking());
-    }
-
-    private boolean isHeldUp(Subject subject) {
-        return fates().stream()
-                .anyMatch(fate -> fate.subject().equals(subject) && fate.fault().isPresent());
-    }
-
-    /** What the rehearsal has held back stays so, since the operator has agreed to no more than was shown. */
     public void run() {
-        Map<Subject, Fate> held = fates().stream()
-                .filter(fate -> fate.result() == Result.HELD)
-                .collect(toMap(Fate::subject, fate -> fate));
-        plan.replaceAll(action -> held.containsKey(action.subject())
-                        && action.intent().isPresent()
-                ? Action.of(
-                        Work.NONE, held.get(action.subject()), action.intent().get())
-                : action);
-        carryOut(
-                scene(false),
-                () -> new DeletionRisks(scene(false), after, scope.exclusions()::has, (_, live) -> Optional.of(live)));
-    }
-
-    private void carryOut(Scene scene, Supplier<DeletionRisks> risks) {
-        var execution = new Execution(
-                scene,
-                plan.stream().filter(action -> action.work() != Work.DELETE).toList(),
-                reporter);
-        var deletions = new Deletions(
-                risks,
-                plan.stream().filter(action -> action.work() == Work.DELETE).toList(),
-                reporter);
-        fates = () -> Stream.concat(execution.fates().stream(), deletions.fates().stream())
-                .toList();
-        // A new webhook or quota may refuse the rest of the revert. All else goes once nothing uses it.
-        deletions.run(Rank::canRefuseOthers);
         execution.run();
-        deletions.run(not(Rank::canRefuseOthers));
     }
 
-    /** What has become of each object so far, in the rehearsal or in the run. */
+    /** What this rehearsal has given up stays so, since the operator has agreed to no more than was shown. */
+    public Revert forReal() {
+        return new Revert(
+                plan,
+                fates().stream()
+                        .map(fate ->
+                                isDue(fate) ? actionOf(fate) : actionOf(fate).givenUp(fate))
+                        .toList(),
+                false,
+                reporter);
+    }
+
+    /** Whether the rehearsal has left any write to make. */
+    public boolean hasWork() {
+        return fates().stream().anyMatch(this::isDue);
+    }
+
+    private boolean isDue(Fate fate) {
+        return actionOf(fate).writes()
+                && fate.result() == actionOf(fate).planned().result();
+    }
+
+    private Action actionOf(Fate fate) {
+        return requireNonNull(actions.get(fate.subject()));
+    }
+
+    /** What has become of each object so far. */
     public List<Fate> fates() {
-        return fates.get();
+        return execution.fates();
     }
 
-    public boolean mayCreate() {
-        return plan.stream().anyMatch(action -> action.work() == Work.CREATE);
+    public Window window() {
+        return plan.window();
     }
 
     public Set<Subject> named() {
-        return scope.named();
+        return plan.scope.named();
     }
 
-    /** In the order of the work. */
-    public List<Preview> previews() {
-        return plan.stream().map(this::previewOf).toList();
+    public boolean mayCreate() {
+        return actions.values().stream().anyMatch(action -> action.work() == Work.CREATE);
     }
 
-    private Preview previewOf(Action action) {
-        Subject subject = action.subject();
+    /** Those of the named objects that are sure to be in the cluster before this run, or after it. */
+    public List<Subject> namedAndThere() {
+        return fates().stream()
+                .filter(fate -> named().contains(fate.subject())
+                        && (fate.isWritten() || actionOf(fate).isThereAnyway()))
+                .map(Fate::subject)
+                .toList();
+    }
+
+    public Preview previewOf(Fate fate) {
+        Subject subject = fate.subject();
         Function<JsonNode, Optional<ObjectNode>> shown =
                 object -> Optional.of(Bookkeeping.without((ObjectNode) object));
-        return switch (action.intent().orElse(new Intent.Stay(List.of()))) {
+        return switch (actionOf(fate).intent().orElse(new Intent.Stay(List.of()))) {
             case Intent.Amend(var live, var wanted, var conflicts) ->
                 new Preview(subject, shown.apply(live), shown.apply(wanted), conflicts);
             case Intent.Delete(var live, var conflicts) ->
@@ -214,7 +113,7 @@ public final class Revert {
                 new Preview(
                         subject,
                         Optional.empty(),
-                        action.work() == Work.CREATE ? before.objectOf(subject).flatMap(shown) : Optional.empty(),
+                        fate.isWritten() ? scene.past().objectOf(subject).flatMap(shown) : Optional.empty(),
                         conflicts);
         };
     }

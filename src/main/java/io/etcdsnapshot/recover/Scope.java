@@ -51,7 +51,7 @@ record Scope(Map<Subject, Role> roles, Set<Subject> named, Exclusions exclusions
     }
 
     /** Of the objects at either end, those that the window has touched, and those that were named. */
-    static Scope of(Wanted wanted, Window window) {
+    static Scope of(Wanted wanted, Window window, Past after) {
         ObjectSelection selection = wanted.selection();
         List<ObjectSelection.Resolved> terms = selection.resolve(window.before(), window.after());
         var chosen = new LinkedHashMap<Subject, Role>();
@@ -68,7 +68,9 @@ record Scope(Map<Subject, Role> roles, Set<Subject> named, Exclusions exclusions
                     window.before().name() + " or " + window.after().name(), idle.isEmpty() ? terms : idle, selection);
         }
         Set<Subject> named = withRole(chosen, Role.NAMED);
-        chosen.keySet().removeIf(subject -> !named.contains(subject) && !window.hasTouched(subject.key()));
+        chosen.keySet()
+                .removeIf(subject ->
+                        !named.contains(subject) && !window.hasTouched(subject.key()) && !after.isDoomed(subject));
         chosen.replaceAll((_, _) -> Role.TOUCHED);
         return new Scope(chosen, named, Exclusions.of(wanted.excluded(), window.before(), window.after()));
     }

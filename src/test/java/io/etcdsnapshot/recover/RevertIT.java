@@ -16,7 +16,9 @@ import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.testbed.LiveCluster;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
+import io.etcdsnapshot.testbed.Tool;
 import io.etcdsnapshot.text.Json;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -130,7 +132,7 @@ class RevertIT {
         assertThat(valueOf("twice", "cm/flags", "/data/a")).isEqualTo("three");
         undo(CLUSTER, undone).succeededCleanly();
         assertThat(valueOf("twice", "cm/flags", "/data/a")).isEqualTo("one");
-        assertThat(CLUSTER.node.server.resolve("db/.undo").toFile().list()).hasSize(3);
+        assertThat(CLUSTER.node.server.resolve("db/.undo").toFile().list()).hasSize(4);
     }
 
     @Test
@@ -167,8 +169,8 @@ class RevertIT {
 
         assertThat(fates(result))
                 .containsEntry("HorizontalPodAutoscaler/db", "reverted; spec.minReplicas")
-                .containsEntry("StatefulSet/db", "skipped; its changes are left to controllers")
-                .containsEntry("Deployment/web", "skipped; its changes are left to controllers")
+                .containsEntry("StatefulSet/db", "skipped; nobody but a controller has changed it")
+                .containsEntry("Deployment/web", "skipped; nobody but a controller has changed it")
                 .containsEntry("Pod/db-3", "skipped; it is left to statefulset.apps/db")
                 .containsEntry(
                         "PersistentVolumeClaim/data-db-3", "left; it is new; a PersistentVolumeClaim is never deleted");
@@ -279,6 +281,145 @@ class RevertIT {
 
         assertThat(CLUSTER.get("gone", "svc/web").findValuesAsText("port")).containsExactly("80");
         assertThat(valueOf("gone", "svc/web", "/spec/clusterIP")).isEqualTo(address);
+    }
+
+    @Test
+    void theReplicasGoBackWithTheAutoscalerThatTheWindowAdded() {
+        CLUSTER.create("capped", statefulSet("db", 3, "Retain"));
+        String before = CLUSTER.save();
+        CLUSTER.create("capped", autoscaler("db", 1, 1));
+        CLUSTER.await("capped", "sts/db", "/spec/replicas", "1");
+
+        CLUSTER.revert("--from", before, "-n=capped", "sts,hpa", "--delete-created")
+                .succeededCleanly();
+
+        assertThat(valueOf("capped", "sts/db", "/spec/replicas")).isEqualTo("3");
+    }
+
+    @Test
+    void aWorkloadDoesNotComeBackWithoutASecretThatWasDeletedLater() {
+        CLUSTER.create("keyless", secret("db"), deployment("web", "volumes: [{name: a, secret: {secretName: db}}]"));
+        String before = CLUSTER.save();
+        CLUSTER.create("keyless", secret("db").replace("hunter2", "hunter3"));
+        CLUSTER.delete("keyless", "deploy/web");
+        String after = CLUSTER.save();
+        CLUSTER.delete("keyless", "secret/db");
+
+        CLUSTER.revert("--from", before, "--to", after, "-n=keyless").exited(3).said("it waits for secret/db");
+
+        assertThat(CLUSTER.has("keyless", "deploy/web")).isFalse();
+    }
+
+    @Test
+    void anOwnerStaysIfWhatItOwnsHasAnOperatorToCleanUpAfterIt() {
+        CLUSTER.create("owned", definition("Base", "owned.example.com"));
+        kubectl("owned", "wait --for=condition=Established crd --all");
+        String before = CLUSTER.save();
+        CLUSTER.create("owned", settings("app", ""));
+        CLUSTER.create(
+                "owned",
+                ownedBy(
+                        "{apiVersion: owned.example.com/v1, kind: Base, metadata: {name: db, finalizers: [example.com/wipe]}}",
+                        CLUSTER.get("owned", "cm/app")));
+
+        CLUSTER.revert("--from", before, "-n=owned", "--delete-created")
+                .failed(3, "base.owned.example.com/db would go with it, and its operator cleans up after it");
+    }
+
+    @Test
+    void aNamespaceWhoseDeletionOnlyBeganInTheWindowComesBackWhole() {
+        CLUSTER.create("dying", settings("flags", "a: one"));
+        String before = CLUSTER.save();
+        // The controller waits five seconds before it starts on the contents.
+        CLUSTER.delete("", "ns/dying", "--wait=false");
+        String after = CLUSTER.save();
+        kubectl("dying", "wait --for=delete ns/dying --timeout=120s");
+
+        CLUSTER.revert("--from", before, "--to", after, "-n=dying").succeededCleanly();
+
+        assertThat(valueOf("dying", "cm/flags", "/data/a")).isEqualTo("one");
+    }
+
+    @Test
+    void aNewPolicyThatRefusesTheRevertGoesFirst() {
+        CLUSTER.create("barred", settings("flags", "a: one"));
+        String before = CLUSTER.save();
+        CLUSTER.create("barred", settings("flags", "a: two"), """
+                {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: bar}, spec: {
+                  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [configmaps]}]},
+                  validations: [{expression: "object.metadata.namespace != 'barred'"}]}}""", """
+                {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: bar},
+                 spec: {policyName: bar, validationActions: [Deny]}}""");
+        Programs.await(
+                "the policy",
+                () -> CLUSTER.kubectl("barred", "label", "cm/flags", "a=b", "--dry-run=server")
+                                .exit()
+                        != 0);
+        List<Object> command = List.of("--from", before, "-n=barred", "cm,validatingadmissionpolicybindings");
+
+        CLUSTER.revert(command).failed(1, "denied request");
+        assertThat(CLUSTER.revert(command, "--delete-created", "--dry-run")
+                        .succeededCleanly()
+                        .said("is tried again")
+                        .out())
+                .contains("+  a: one");
+        CLUSTER.revert(command, "--delete-created").succeededCleanly();
+
+        assertThat(valueOf("barred", "cm/flags", "/data/a")).isEqualTo("one");
+    }
+
+    @Test
+    void theWayBackNamesNothingThatIsGoneAndTakesNoLaterDeletionBack() {
+        CLUSTER.create("back", settings("a", "a: one"), settings("b", "a: one"), settings("c", ""));
+        String before = CLUSTER.save();
+        CLUSTER.create("back", settings("a", "a: two"), settings("b", "a: two"), settings("new", ""));
+        CLUSTER.delete("back", "cm/c");
+        String after = CLUSTER.save();
+        CLUSTER.delete("back", "cm/b");
+        Result done = CLUSTER.revert(
+                        "--from", before, "--to", after, "-n=back", "cm", "a", "b", "c", "new", "--exclude=cm/c")
+                .succeededCleanly();
+        CLUSTER.delete("back", "cm/new");
+
+        undo(CLUSTER, done).succeededCleanly();
+
+        assertThat(valueOf("back", "cm/a", "/data/a")).isEqualTo("two");
+        assertThat(CLUSTER.has("back", "cm/new")).isFalse();
+    }
+
+    @Test
+    void aMachineThatOnlyHasTheSnapshotsGoesBackByMakingTheChangesAgain() {
+        CLUSTER.create("afar", settings("a", "a: one"), settings("b", ""));
+        Path before = CLUSTER.node.snapshots.resolve(CLUSTER.save());
+        CLUSTER.create("afar", settings("a", "a: two"));
+        CLUSTER.delete("afar", "cm/b");
+        Path after = CLUSTER.node.snapshots.resolve(CLUSTER.save());
+        Tool laptop = Tool.BARE.inProcess();
+
+        Result done = laptop.run(
+                        "revert",
+                        "--from",
+                        before,
+                        "--to",
+                        after,
+                        "-n=afar",
+                        "--kubeconfig",
+                        CLUSTER.api.kubeconfig(),
+                        "--encryption-config",
+                        CLUSTER.keys,
+                        "--yes")
+                .succeeded()
+                .said("The present state cannot be kept");
+        assertThat(valueOf("afar", "cm/a", "/data/a")).isEqualTo("one");
+        laptop.run(
+                        Stream.of(done.out().lines().toList().getLast().split(" "))
+                                .skip(2)
+                                .toList(),
+                        "--yes")
+                .succeeded();
+
+        assertThat(valueOf("afar", "cm/a", "/data/a")).isEqualTo("two");
+        assertThat(CLUSTER.has("afar", "cm/b")).isFalse();
     }
 
     @Test

@@ -92,12 +92,13 @@ class RevertJournalIT {
                 .succeeded();
         CLUSTER.kubectl("mixed", "create", "configmap", "robots", "--from-literal=a=0", "--field-manager=robot")
                 .succeeded();
+        CLUSTER.patch("mixed", "cm/anns", "{'data':{'a':'1'}}", "--field-manager=robot");
         Instant to = now();
         List<Object> command = List.of("--from", from, "--to", to, "-n=mixed", "--manager=robot", "--delete-created");
 
         assertThat(fates(CLUSTER.revert(command).succeededCleanly()))
                 .containsEntry("ConfigMap/robots", "deleted")
-                .containsEntry("ConfigMap/anns", "skipped; robot did not make it");
+                .containsEntry("ConfigMap/anns", "reverted; data.a");
 
         assertThat(dataIn("mixed")).isEqualTo("{a:1,b:1,c:0}");
         CLUSTER.revert(command).succeededCleanly().said(": 0 reverted");

@@ -27,6 +27,7 @@ import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.recover.Revert;
 import io.etcdsnapshot.recover.RevertOptions;
 import io.etcdsnapshot.recover.Wanted;
+import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.recover.window.Window;
 import io.etcdsnapshot.text.Text;
 import java.time.Duration;
@@ -65,6 +66,7 @@ public final class RevertCommand implements Subcommand {
             "--to-revision",
             "--redo",
             "--manager",
+            "--exclude",
             "--overwrite",
             "--delete-created",
             "--yes",
@@ -163,8 +165,7 @@ public final class RevertCommand implements Subcommand {
     public Conclusion run(Invocation call) {
         EndOptions.Ends ends = window.ends(call.options(), call.host().clock());
         var wanted = new Wanted(objects(), exclude.objects(), Optional.empty());
-        var options = new RevertOptions(
-                overwrite, deleteCreated, redo, manager(call), writing.options(true, true, false, Optional.empty()));
+        var options = new RevertOptions(overwrite, deleteCreated, redo, manager(call), writing.ofARevert());
         if (redo && (ends.to().isNow() || options.manager().isPresent())) {
             throw Failure.usage(
                     "--redo takes a window that has ended, and no --manager",
@@ -174,9 +175,10 @@ public final class RevertCommand implements Subcommand {
                 .snapshots(new SnapshotFilter(call.filter(store), cluster.id(), Optional.empty()), decryption.file());
         try (Window opened = call.wiring().windows(snapshots).open(ends.from(), ends.to())) {
             Window span = redo ? opened.reversed() : opened;
-            Revert revert = call.wiring().revert(span, wanted, options, snapshots);
-            boolean hasWork = revert.rehearse();
-            var plan = new RevertReport(span, revert, dryRun.isOn() || hasWork, showsSecrets);
+            Revert rehearsal =
+                    call.wiring().revertPlan(span, wanted, options, snapshots).rehearse(call.console());
+            boolean hasWork = rehearsal.hasWork();
+            var plan = new RevertReport(rehearsal, dryRun.isOn() || hasWork, showsSecrets);
             show(plan, hasWork && !dryRun.isOn() && !yes.isOn(), call);
             if (dryRun.isOn() || !hasWork) {
                 return conclude(plan, Optional.empty(), call);
@@ -185,7 +187,8 @@ public final class RevertCommand implements Subcommand {
                     () -> Screen.textOf(screen -> printPlan(plan, screen), call.width(), call.host()),
                     call.shared().format(),
                     call.console());
-            return carryOut(revert, span, call.wiring().wayBack(snapshots).prepare(span), call);
+            return carryOut(
+                    rehearsal.forReal(), call.wiring().wayBack(snapshots).prepare(span), call);
         }
     }
 
@@ -227,37 +230,37 @@ public final class RevertCommand implements Subcommand {
         plan.printFates(screen, writing.listed(plan.named()));
     }
 
-    private Conclusion carryOut(Revert revert, Window span, Supplier<List<String>> wayBack, Invocation call) {
+    private Conclusion carryOut(Revert revert, Supplier<List<String>> wayBack, Invocation call) {
         try {
             revert.run();
         } catch (Interrupted e) {
             var ending = new AtomicReference<Conclusion>();
-            Interrupted.despite(
-                    () -> ending.set(finish(revert, span, wayBack, _ -> new Conclusion.Signalled(e), call)));
+            Interrupted.despite(() -> ending.set(finish(revert, wayBack, _ -> new Conclusion.Signalled(e), call)));
             return requireNonNull(ending.get());
         }
-        return finish(revert, span, wayBack, conclusion -> conclusion, call);
+        return finish(revert, wayBack, conclusion -> conclusion, call);
     }
 
     private Conclusion finish(
-            Revert revert,
-            Window span,
-            Supplier<List<String>> wayBack,
-            UnaryOperator<Conclusion> ending,
-            Invocation call) {
-        String undo = undoCommand(wayBack.get(), revert.mayCreate(), call);
+            Revert revert, Supplier<List<String>> wayBack, UnaryOperator<Conclusion> ending, Invocation call) {
+        String undo = undoCommand(wayBack.get(), revert, call);
         Conclusion conclusion =
-                ending.apply(conclude(new RevertReport(span, revert, false, showsSecrets), Optional.of(undo), call));
+                ending.apply(conclude(new RevertReport(revert, false, showsSecrets), Optional.of(undo), call));
         return call.shared().format().isTree() ? conclusion : new Conclusion.Undoable(conclusion, undo);
     }
 
-    private String undoCommand(List<String> ends, boolean deletes, Invocation call) {
+    /** A name that neither end of its window has would be refused as a mistake. */
+    private String undoCommand(List<String> ends, Revert revert, Invocation call) {
+        List<String> names = revert.namedAndThere().stream()
+                .map(Subject::toString)
+                .distinct()
+                .toList();
         return Text.shellCommand(Stream.of(
                         List.of("sudo", "etcd-snapshot", "revert"),
                         ends,
-                        operands,
+                        names.isEmpty() ? operands : names,
                         call.options().repeat(not(OF_THIS_RUN::contains)),
-                        deletes ? List.of("--delete-created") : List.<String>of())
+                        revert.mayCreate() ? List.of("--delete-created") : List.<String>of())
                 .flatMap(List::stream)
                 .toList());
     }

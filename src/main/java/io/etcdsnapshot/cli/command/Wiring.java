@@ -74,8 +74,8 @@ import io.etcdsnapshot.records.Reconciler;
 import io.etcdsnapshot.records.RecordApi;
 import io.etcdsnapshot.records.RecordedStore;
 import io.etcdsnapshot.recover.Recovery;
-import io.etcdsnapshot.recover.Revert;
 import io.etcdsnapshot.recover.RevertOptions;
+import io.etcdsnapshot.recover.RevertPlan;
 import io.etcdsnapshot.recover.Wanted;
 import io.etcdsnapshot.recover.rule.Options;
 import io.etcdsnapshot.recover.window.WayBack;
@@ -345,8 +345,8 @@ public final class Wiring implements AutoCloseable {
         return new Windows(snapshots, () -> changesByNow(snapshots), clock, reporter);
     }
 
-    Revert revert(Window window, Wanted wanted, RevertOptions options, Snapshots snapshots) {
-        return new Revert(window, wanted, options, cluster, () -> changes(snapshots), reporter);
+    RevertPlan revertPlan(Window window, Wanted wanted, RevertOptions options, Snapshots snapshots) {
+        return new RevertPlan(window, wanted, options, cluster, () -> changes(snapshots), reporter);
     }
 
     WayBack wayBack(Snapshots snapshots) {

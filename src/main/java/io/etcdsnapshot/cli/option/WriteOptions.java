@@ -49,6 +49,11 @@ public final class WriteOptions {
         return new Options(dryRun, overwrite, acceptUnknownFields, newVolumes, withStatus, patience, cluster);
     }
 
+    /** The rules have to reckon with changes to the objects that are there. */
+    public Options ofARevert() {
+        return new Options(false, true, acceptUnknownFields, newVolumes, false, patience, Optional.empty());
+    }
+
     /** The objects that get a line even if there is nothing to say of them. */
     public Predicate<Subject> listed(Set<Subject> named) {
         return subject -> showAll || named.contains(subject);

@@ -1,6 +1,5 @@
 package io.etcdsnapshot.cli.output;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
@@ -23,10 +22,8 @@ import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.YamlText;
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -39,20 +36,18 @@ public final class RevertReport {
 
     private final Window window;
     private final FateTable table;
-    private final SequencedMap<Subject, Preview> previews = new LinkedHashMap<>();
-    private final Set<Subject> named;
+    private final Revert revert;
     private final boolean showsSecrets;
 
-    public RevertReport(Window window, Revert revert, boolean dryRun, boolean showsSecrets) {
-        this.window = window;
+    public RevertReport(Revert revert, boolean dryRun, boolean showsSecrets) {
+        this.revert = revert;
+        this.window = revert.window();
         this.table = new FateTable(revert.fates(), window.before().prefix(), dryRun, "reverted");
-        this.named = revert.named();
         this.showsSecrets = showsSecrets;
-        revert.previews().forEach(preview -> previews.put(preview.subject(), preview));
     }
 
     public Set<Subject> named() {
-        return named;
+        return revert.named();
     }
 
     /** The diff of each object that is to be written, and then the conflicts. */
@@ -62,7 +57,8 @@ public final class RevertReport {
             UnifiedDiff.print(diff, screen);
             screen.print(diff.isEmpty() ? "" : "\n");
         }
-        List<List<String>> rows = previews.values().stream()
+        List<List<String>> rows = table.fates().stream()
+                .map(revert::previewOf)
                 .flatMap(preview -> preview.conflicts().stream().map(conflict -> rowOf(preview.subject(), conflict)))
                 .toList();
         if (!rows.isEmpty()) {
@@ -77,10 +73,10 @@ public final class RevertReport {
     }
 
     private List<String> diffOf(Fate fate) {
-        Preview preview = requireNonNull(previews.get(fate.subject()));
         if (!fate.isWritten()) {
             return List.of();
         }
+        Preview preview = revert.previewOf(fate);
         Key key = fate.subject().key().under(table.prefix());
         return UnifiedDiff.of(
                 preview.live().isPresent() ? "live:" + key : "/dev/null",
@@ -96,7 +92,7 @@ public final class RevertReport {
     }
 
     private boolean isMasked(Subject subject) {
-        return !showsSecrets && subject.kind().is("Secret");
+        return !showsSecrets && subject.holdsSecrets();
     }
 
     private List<JsonNode> valuesOf(Subject subject, Conflict conflict) {
@@ -156,17 +152,13 @@ public final class RevertReport {
         ObjectNode json = table.json(fate);
         Json.putUnlessEmpty(
                 json, "diff", diffOf(fate).stream().map(line -> line + "\n").collect(joining()));
-        return json.set(
-                "conflicts",
-                Json.array(requireNonNull(previews.get(fate.subject())).conflicts(), conflict -> {
-                    ObjectNode entry =
-                            Json.object().put("field", conflict.field().toString());
-                    Iterator<JsonNode> values =
-                            valuesOf(fate.subject(), conflict).iterator();
-                    List.of("before", "after", "live")
-                            .forEach(name -> values.next().asOptional().ifPresent(value -> entry.set(name, value)));
-                    return entry;
-                }));
+        return json.set("conflicts", Json.array(revert.previewOf(fate).conflicts(), conflict -> {
+            ObjectNode entry = Json.object().put("field", conflict.field().toString());
+            Iterator<JsonNode> values = valuesOf(fate.subject(), conflict).iterator();
+            List.of("before", "after", "live")
+                    .forEach(name -> values.next().asOptional().ifPresent(value -> entry.set(name, value)));
+            return entry;
+        }));
     }
 
     public String summary() {

@@ -40,6 +40,11 @@ public final class Bookkeeping {
         return copy;
     }
 
+    /** Whether it has been deleted, and only waits for its finalizers or its grace period. */
+    public static boolean isDying(JsonNode object) {
+        return object.path("metadata").has("deletionTimestamp");
+    }
+
     /** An object that is left with none has no empty map of them either. */
     public static void removeAnnotations(ObjectNode object, List<String> names) {
         Json.remove(object, "/metadata/annotations", names);

@@ -6,11 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * A list such as a Pod's containers, whose items are known by some of their members.
@@ -26,6 +29,23 @@ record KeyedList(SequencedMap<JsonNode, JsonNode> items, boolean isWhole) {
             items.put(key, item);
         }
         return new KeyedList(items, items.size() == list.size() && !items.containsKey(Json.object()));
+    }
+
+    /** Whether one item has another key in each list, as a mount has that was moved twice. By their keys, it would come back twice. */
+    static boolean hasRekeyedTwice(KeyedList before, KeyedList after, KeyedList live) {
+        Set<JsonNode> moved = before.contentsBeyond(after, live);
+        moved.retainAll(after.contentsBeyond(before, live));
+        moved.retainAll(live.contentsBeyond(before, after));
+        return !moved.isEmpty();
+    }
+
+    /** Of the items that the others lack, all but their keys. */
+    private Set<JsonNode> contentsBeyond(KeyedList second, KeyedList third) {
+        return items.keySet().stream()
+                .filter(key -> !second.has(key) && !third.has(key))
+                .<JsonNode>map(key -> get(key).<ObjectNode>deepCopy()
+                        .without(key.propertyStream().map(Map.Entry::getKey).toList()))
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     boolean has(JsonNode key) {

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.recover.merge;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.text.Json;
 import java.util.ArrayList;
@@ -23,6 +22,11 @@ public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conf
         var walk = new Walk(counts, new ArrayList<>(), new ArrayList<>());
         JsonNode result = walk.merge(new Place(Field.ROOT, shape, before, after, live));
         return new Merge((ObjectNode) result, List.copyOf(walk.reverted), List.copyOf(walk.conflicts));
+    }
+
+    /** The fields in which two states of an object differ. */
+    public static List<Field> differences(Shape shape, JsonNode one, JsonNode other) {
+        return of(shape, one, other, other, _ -> true).reverted();
     }
 
     public boolean changesNothing() {
@@ -50,17 +54,28 @@ public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conf
             return Stream.of(before, after, live).allMatch(value -> value.isMissingNode() || type.test(value));
         }
 
-        /** Half a struct that has been removed, or made anew, would mean nothing. */
+        /** Half a struct would mean nothing, so one that some state lacks is one value. */
         boolean goesByMember() {
-            return holdsOnly(JsonNode::isObject) && (shape.isMap() || (after.isObject() && live.isObject()));
+            return holdsOnly(JsonNode::isObject)
+                    && !shape.isAtomic()
+                    && (shape.isMap() || (isInAll() && !hasSwappedTwice()));
         }
 
-        /** A map or list that came with its first entry goes with its last. */
-        JsonNode unlessEmptied(JsonNode merged) {
-            boolean wasAbsent = before.isMissingNode() || (live.isMissingNode() && !after.isMissingNode());
-            return merged.isEmpty() && wasAbsent && !(merged.equals(live) && !after.isEmpty())
-                    ? MissingNode.getInstance()
-                    : merged;
+        boolean isInAll() {
+            return before.isObject() && after.isObject() && live.isObject();
+        }
+
+        /** As a volume may have its source, or a probe its kind, of which there can be only one. */
+        private boolean hasSwappedTwice() {
+            return hasItsOwnPart(before, after, live)
+                    && hasItsOwnPart(after, before, live)
+                    && hasItsOwnPart(live, before, after);
+        }
+
+        private static boolean hasItsOwnPart(JsonNode struct, JsonNode second, JsonNode third) {
+            return struct.propertyStream()
+                    .anyMatch(part ->
+                            part.getValue().isObject() && !second.has(part.getKey()) && !third.has(part.getKey()));
         }
     }
 
@@ -68,10 +83,16 @@ public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conf
         JsonNode merge(Place place) {
             if (place.before.equals(place.after) || place.before.equals(place.live)) {
                 return place.live;
-            } else if (place.goesByMember()) {
-                return byMember(place);
             }
-            return byItem(place).orElseGet(() -> whole(place));
+            int edits = reverted.size() + conflicts.size();
+            Optional<JsonNode> merged = place.goesByMember() ? byMember(place) : byItem(place);
+            if (merged.isEmpty()) {
+                return whole(place);
+            } else if (edits == reverted.size() + conflicts.size()) {
+                return place.live;
+            }
+            // A map or a list that came with its first entry goes with its last.
+            return merged.get().isEmpty() && place.before.isMissingNode() ? place.before : merged.get();
         }
 
         private JsonNode whole(Place place) {
@@ -85,17 +106,17 @@ public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conf
             return place.before;
         }
 
-        private JsonNode byMember(Place place) {
-            if (place.before.isEmpty() && place.after.isEmpty()) {
-                // That an object such as `emptyDir: {}` is there is all that it says.
-                return place.live.isEmpty() ? whole(place) : place.live;
+        /** Empty for an object that says nothing but that it is there. */
+        private Optional<JsonNode> byMember(Place place) {
+            if (place.before.isEmpty() && place.after.isEmpty() && place.live.isEmpty()) {
+                return Optional.empty();
             }
             var names = new LinkedHashSet<String>();
             place.live.fieldNames().forEachRemaining(names::add);
             place.before.fieldNames().forEachRemaining(names::add);
             ObjectNode merged = Json.object();
             names.forEach(name -> merge(place.member(name)).asOptional().ifPresent(value -> merged.set(name, value)));
-            return place.unlessEmptied(merged);
+            return Optional.of(merged);
         }
 
         /** Empty unless the keys tell each item from the others. */
@@ -107,7 +128,10 @@ public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conf
             var before = KeyedList.of(place.before, keys);
             var after = KeyedList.of(place.after, keys);
             var live = KeyedList.of(place.live, keys);
-            if (!before.isWhole() || !after.isWhole() || !live.isWhole()) {
+            if (!before.isWhole()
+                    || !after.isWhole()
+                    || !live.isWhole()
+                    || KeyedList.hasRekeyedTwice(before, after, live)) {
                 return Optional.empty();
             }
             var merged = new ArrayList<JsonNode>();
@@ -118,10 +142,9 @@ public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conf
                         before.get(key),
                         after.get(key),
                         live.get(key));
-                boolean isInAll = item.before.isObject() && item.after.isObject() && item.live.isObject();
-                (isInAll ? merge(item) : whole(item)).asOptional().ifPresent(merged::add);
+                (item.isInAll() ? merge(item) : whole(item)).asOptional().ifPresent(merged::add);
             }
-            return Optional.of(place.unlessEmptied(Json.array(merged, item -> item)));
+            return Optional.of(Json.array(merged, item -> item));
         }
 
         /** The order of init containers, or of variables that refer to each other, is a value too. */

@@ -49,6 +49,11 @@ public final class Shape {
         return says("properties").isEmpty();
     }
 
+    /** Such as a selector, or a reference to one key of one Secret. */
+    boolean isAtomic() {
+        return says("x-kubernetes-map-type").asText().equals("atomic");
+    }
+
     /** The members by which an item of this list is known. A list that has none is one value. */
     List<String> keys() {
         JsonNode keys = says("x-kubernetes-list-map-keys");

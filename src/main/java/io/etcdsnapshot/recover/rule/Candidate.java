@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.kube.ObjectApi.Resource;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
@@ -46,6 +47,17 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
                             "the API server publishes no schema of its kind, so its lists cannot be merged",
                             "run this again in a minute"));
         }
+    }
+
+    /** For a rule to look at an object that the API server has given. */
+    public static Candidate ofLive(Subject subject, JsonNode live, Scene scene) {
+        var object = new StoredObject(
+                subject.key().under(KeyPrefix.USUAL),
+                Optional.of(subject.key()),
+                (ObjectNode) live,
+                live.path("apiVersion").asText(),
+                List.of());
+        return new Candidate(subject, object, scene);
     }
 
     public Rule rule() {

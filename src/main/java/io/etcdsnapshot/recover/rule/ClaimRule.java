@@ -218,7 +218,7 @@ final class ClaimRule implements Rule {
     private static Supply survivor(Candidate claim, Subject volume, JsonNode live) {
         String its = "its volume " + volume.name();
         Subject holder = VolumeRule.claimOf(live).orElse(claim.subject());
-        if (live.path("metadata").has("deletionTimestamp")) {
+        if (Bookkeeping.isDying(live)) {
             return new Supply.Unusable(its + " is being deleted", "");
         } else if (!holder.equals(claim.subject())) {
             return new Supply.Unusable(

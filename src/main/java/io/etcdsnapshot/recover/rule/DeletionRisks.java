@@ -1,56 +1,60 @@
 package io.etcdsnapshot.recover.rule;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.etcdsnapshot.database.KeyPrefix;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
+import io.etcdsnapshot.recover.rule.Dependents.Dependent;
 import io.etcdsnapshot.text.Text;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What speaks against deleting an object that a window has made.
  *
  * @param after the cluster at the end of the window
- * @param outcome what will have become of a live object by then. It is empty for one that is deleted too.
+ * @param mustStay of an object that the revert is to leave alone
+ * @param outcome what has become of a live object in this run so far. It is empty for one that was deleted.
+ * @param isWidespread whether so many namespaces have deletions that one look at the whole cluster is quicker
  */
 public record DeletionRisks(
         Scene scene,
         Past after,
-        Predicate<Subject> isExcluded,
-        BiFunction<Subject, JsonNode, Optional<JsonNode>> outcome) {
+        Predicate<Subject> mustStay,
+        Function<Candidate, Optional<JsonNode>> outcome,
+        boolean isWidespread) {
     private static final List<String> WORKLOADS = List.of(
             "Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ReplicaSet", "ReplicationController", "Pod");
+    private static final String BY_HAND = "delete it yourself, if that is what you want";
 
-    /** The workloads of a namespace, by what each will still use. */
-    private record Users(DeletionRisks risks, String namespace) implements Scene.Survey<Map<Subject, Subject>> {
+    /** The live workloads of a namespace, by what they use. */
+    private record Users(String namespace) implements Scene.Survey<Map<Subject, List<Candidate>>> {
         @Override
-        public Map<Subject, Subject> of(Scene scene) {
-            var users = new HashMap<Subject, Subject>();
+        public Map<Subject, List<Candidate>> of(Scene scene) {
+            var users = new HashMap<Subject, List<Candidate>>();
             for (String kind : WORKLOADS) {
                 for (JsonNode live : scene.allLive(kind, namespace)) {
-                    Subject user = Subject.of(
-                            kind, namespace, live.at("/metadata/name").asText());
-                    risks.outcome
-                            .apply(user, live)
-                            .filter(object -> risks.standsAlone(user, object))
-                            .ifPresent(object ->
-                                    usesOf(user, object, scene).forEach(used -> users.putIfAbsent(used, user)));
+                    Candidate user = Candidate.ofLive(
+                            Subject.of(
+                                    kind, namespace, live.at("/metadata/name").asText()),
+                            live,
+                            scene);
+                    user.companions()
+                            .forEach(used -> users.computeIfAbsent(used, _ -> new ArrayList<>())
+                                    .add(user));
                 }
             }
             return users;
-        }
-
-        private static Set<Subject> usesOf(Subject user, JsonNode object, Scene scene) {
-            var stored = new StoredObject(
-                    user.key().under(KeyPrefix.USUAL), Optional.of(user.key()), (ObjectNode) object, "", List.of());
-            return new Candidate(user, stored, scene).companions();
         }
     }
 
@@ -61,37 +65,39 @@ public record DeletionRisks(
     }
 
     public Ruling rulingOn(Candidate live) {
-        if (live.subject().kind().is("StatefulSet")
+        Subject subject = live.subject();
+        if (subject.kind().is("StatefulSet")
                 && live.object()
                         .at("/spec/persistentVolumeClaimRetentionPolicy/whenDeleted")
                         .asText()
                         .equals("Delete")
                 && !live.object().at("/spec/volumeClaimTemplates").isEmpty()) {
-            return Ruling.hold(
-                    "its policy would delete its claims with it", "delete it yourself, if that is what you want");
+            return Ruling.hold("its policy would delete its claims with it", BY_HAND);
         }
-        return rulingOnDependents(live)
-                .and(() ->
-                        riskOf(live).map(risk -> Ruling.unlessNamed(live, risk)).orElse(Ruling.write()));
-    }
-
-    private Ruling rulingOnDependents(Candidate live) {
-        List<String> kept = scene
-                .once(new Dependents.In(live.subject().namespace()))
-                .of(live.stored().uid())
-                .stream()
+        Collection<Dependent> along = scene.once(new Dependents.In(isWidespread ? "" : subject.namespace()))
+                .of(live.stored().uid());
+        List<String> kept = along.stream()
                 .filter(each ->
-                        holdsData(each.subject().kind()) || isExcluded.test(each.subject()) || wasThereBefore(each))
+                        holdsData(each.subject().kind()) || mustStay.test(each.subject()) || wasThereBefore(each))
                 .map(each -> each.subject().toString())
                 .toList();
-        return kept.isEmpty()
-                ? Ruling.write()
-                : Ruling.hold(
-                        "its deletion would take " + Text.some(kept) + " along",
-                        "delete it yourself, if that is what you want");
+        if (!kept.isEmpty()) {
+            return Ruling.hold("its deletion would take " + Text.some(kept) + " along", BY_HAND);
+        }
+        Set<Subject> going = Stream.concat(Stream.of(subject), along.stream().map(Dependent::subject))
+                .collect(toSet());
+        return riskOf(Dependent.of(subject.kind(), live.stored().metadata()), going)
+                .or(() -> along.stream()
+                        .flatMap(each ->
+                                riskOf(each, going)
+                                        .map(risk -> each.subject() + " would go with it, and " + risk)
+                                        .stream())
+                        .findFirst())
+                .map(risk -> Ruling.unlessNamed(live, risk))
+                .orElse(Ruling.write());
     }
 
-    private boolean wasThereBefore(Dependents.Dependent dependent) {
+    private boolean wasThereBefore(Dependent dependent) {
         return scene.past().has(dependent.subject())
                 && scene.past()
                         .storedAt(dependent.subject())
@@ -100,17 +106,17 @@ public record DeletionRisks(
                         .equals(dependent.uid());
     }
 
-    private Optional<String> riskOf(Candidate live) {
-        Subject subject = live.subject();
-        if (!subject.kind().isBuiltIn()) {
-            return Optional.of("its operator cleans up after it, and may delete data")
-                    .filter(_ -> !live.stored().metadata().path("finalizers").isEmpty());
+    private Optional<String> riskOf(Dependent object, Set<Subject> going) {
+        Subject subject = object.subject();
+        if (!subject.kind().isBuiltIn() && object.hasFinalizers()) {
+            return Optional.of("its operator cleans up after it, and may delete data");
         } else if (!subject.kind().is("Secret", "ConfigMap", "ServiceAccount")) {
             return Optional.empty();
         }
-        return Optional.ofNullable(
-                        scene.once(new Users(this, subject.namespace())).get(subject))
-                .map(user -> user + " still uses it")
+        return scene.once(new Users(subject.namespace())).getOrDefault(subject, List.of()).stream()
+                .filter(user -> !going.contains(user.subject()) && standsAlone(user) && stillUses(user, subject))
+                .findFirst()
+                .map(user -> user.subject() + " still uses it")
                 .or(() -> after.all("PersistentVolumeClaim", subject.namespace()).stream()
                         .filter(claim ->
                                 subject.kind().is("Secret") && !scene.past().has(claim))
@@ -118,13 +124,19 @@ public record DeletionRisks(
                         .map(claim -> "it may be the key to the data in " + claim + ", which is new too"));
     }
 
+    private boolean stillUses(Candidate user, Subject used) {
+        return outcome.apply(user)
+                .filter(object -> user.as(object).companions().contains(used))
+                .isPresent();
+    }
+
     /** What a built-in controller owns follows that, and what any other owns goes when that does. */
-    private boolean standsAlone(Subject workload, JsonNode object) {
-        return !object.path("metadata").has("deletionTimestamp")
-                && after.controllerOf(workload, object)
+    private boolean standsAlone(Candidate workload) {
+        return !Bookkeeping.isDying(workload.object())
+                && after.controllerOf(workload.subject(), workload.object())
                         .map(owner -> !owner.kind().isBuiltIn()
                                 && scene.live(owner)
-                                        .flatMap(live -> outcome.apply(owner, live))
+                                        .flatMap(live -> outcome.apply(Candidate.ofLive(owner, live, scene)))
                                         .isPresent())
                         .orElse(true);
     }

@@ -16,7 +16,17 @@ import java.util.stream.Stream;
 
 /** What the garbage collector would delete along with an object. It takes a listing of every kind. */
 final class Dependents {
-    record Dependent(Subject subject, String uid) {}
+    record Dependent(Subject subject, String uid, boolean hasFinalizers) {
+        static Dependent of(Kind kind, JsonNode metadata) {
+            return new Dependent(
+                    Subject.of(
+                            kind,
+                            metadata.path("namespace").asText(),
+                            metadata.path("name").asText()),
+                    metadata.path("uid").asText(),
+                    !metadata.path("finalizers").isEmpty());
+        }
+    }
 
     /** @param namespace empty for the whole cluster, in any part of which an object that has none may own others */
     record In(String namespace) implements Scene.Survey<Dependents> {
@@ -43,12 +53,7 @@ final class Dependents {
         }
 
         private static List<Map.Entry<String, Dependent>> linksIn(JsonNode metadata, Kind kind) {
-            var dependent = new Dependent(
-                    Subject.of(
-                            kind,
-                            metadata.path("namespace").asText(),
-                            metadata.path("name").asText()),
-                    metadata.path("uid").asText());
+            var dependent = Dependent.of(kind, metadata);
             return metadata.path("ownerReferences")
                     .valueStream()
                     .map(owner -> Map.entry(owner.path("uid").asText(), dependent))

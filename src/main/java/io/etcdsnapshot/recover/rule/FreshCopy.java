@@ -78,6 +78,19 @@ public final class FreshCopy {
         return plain.without("apiVersion");
     }
 
+    /** All that a revert may change of an object: the above, and the manifest that {@code kubectl apply} goes by. */
+    public static JsonNode revertible(Candidate candidate) {
+        var form = (ObjectNode) comparable(candidate.subject().kind(), candidate.object());
+        candidate
+                .object()
+                .at("/metadata/annotations")
+                .path(Bookkeeping.LAST_APPLIED)
+                .asOptional()
+                .ifPresent(
+                        manifest -> form.withObject("/metadata/annotations").set(Bookkeeping.LAST_APPLIED, manifest));
+        return form;
+    }
+
     /** Makes these members of an object as they are in the live one. */
     public static void carryOver(JsonNode live, ObjectNode object, String pointer, String... names) {
         for (ObjectNode part : Json.objectsAt(object, pointer)) {

@@ -2,6 +2,7 @@ package io.etcdsnapshot.recover.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Optional;
@@ -18,19 +19,29 @@ public record HelmWindow(HelmRelease release, Past after) implements Scene.Surve
         Past before = scene.past();
         List<Subject> records = release.recordsIn(after);
         // An uninstall leaves no record, and so nothing to roll back to.
-        if (records.stream().allMatch(record -> labelsOf(record, before).equals(labelsOf(record, after)))) {
+        if (records.stream().allMatch(record -> isAsItWas(record, before))) {
             return Optional.empty();
         }
         return Optional.of(release.deployedIn(before)
                 .map(deployed -> rollback(deployed, records.getLast(), scene))
-                .orElseGet(() -> Failure.of(
-                        release + " had no deployed revision before the window",
-                        release.command("uninstall") + " removes it, with any claim that it has made")));
+                .orElseGet(() -> release.recordsIn(before).isEmpty()
+                        ? Failure.of(
+                                "Helm installed " + release.name() + " in the window",
+                                release.command("uninstall") + " removes it, with any claim that it has made")
+                        : Failure.of(
+                                "Helm changed " + release.name()
+                                        + " in the window, and no record from before says that it was deployed",
+                                "see " + release.command("history"))));
     }
 
     /** Helm puts the time of each change to a record into its labels. */
-    private static Optional<JsonNode> labelsOf(Subject record, Past past) {
-        return past.objectOf(record).map(object -> object.at("/metadata/labels"));
+    private boolean isAsItWas(Subject record, Past before) {
+        Optional<JsonNode> labels = after.objectOf(record).map(object -> object.at("/metadata/labels"));
+        return before.entryOf(record)
+                        .map(Entry::revision)
+                        .equals(after.entryOf(record).map(Entry::revision))
+                || (labels.isPresent()
+                        && labels.equals(before.objectOf(record).map(object -> object.at("/metadata/labels"))));
     }
 
     private Failure rollback(Subject deployed, Subject lastOfWindow, Scene scene) {

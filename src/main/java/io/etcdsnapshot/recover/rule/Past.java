@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.database.Entry;
 import io.etcdsnapshot.database.Key;
 import io.etcdsnapshot.inspect.ClusterState;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.ObjectKey;
@@ -24,6 +25,7 @@ public final class Past {
     private final ClusterState snapshot;
     private final Map<Kind, Map<String, List<Subject>>> byNamespace = new HashMap<>();
 
+    private final Map<Subject, Boolean> dyingHolders = new HashMap<>();
     private final Optional<Relocation> relocation;
     private final Set<String> movedServices;
 
@@ -73,6 +75,21 @@ public final class Past {
                         .filter(owner -> owner.namespace().isEmpty())
                         .isPresent());
         return original.with(tree);
+    }
+
+    /** Whether it is there, and is not being deleted. */
+    public boolean hasStaying(Subject subject) {
+        return has(subject) && objectOf(subject).filter(Bookkeeping::isDying).isEmpty();
+    }
+
+    /** Whether its namespace or its definition is being deleted, so that it is about to be. */
+    public synchronized boolean isDoomed(Subject subject) {
+        return subject.holders().stream()
+                .anyMatch(holder -> dyingHolders.computeIfAbsent(holder, _ -> has(holder) && !hasStaying(holder)));
+    }
+
+    public synchronized Optional<Entry> entryOf(Subject subject) {
+        return snapshot.keys().find(subject.key().under(snapshot.prefix()));
     }
 
     /** For a value out of the journal, which this snapshot's keys and definitions help to read. */

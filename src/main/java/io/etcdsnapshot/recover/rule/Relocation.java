@@ -52,17 +52,24 @@ public record Relocation(String from, String to) {
         Bookkeeping.removeAnnotations(copy, List.of(Bookkeeping.LAST_APPLIED));
         Deployers.untrack(copy);
         Rules.of(kind).detach(copy);
+        mend(kind, copy, services);
+        // Its name may look like an address.
+        FreshCopy.carryOver(original, copy, "/metadata", "name");
         if (kind.is("Namespace")) {
             copy.withObjectProperty("metadata").put("name", to);
         }
+        return copy;
+    }
+
+    private void mend(Kind kind, ObjectNode copy, Set<String> services) {
         var mending = new Mending(this, services);
         if (kind.is("Secret") && copy.remove("data") instanceof ObjectNode data) {
             mending.mend("", copy);
             data.properties().forEach(value -> value.setValue(mending.ofEncoded(value.getKey(), value.getValue())));
-            return copy.set("data", data);
+            copy.set("data", data);
+        } else {
+            mending.mend("", copy);
         }
-        mending.mend("", copy);
-        return copy;
     }
 
     private static final class Mending {

@@ -5,9 +5,11 @@ import io.etcdsnapshot.recover.merge.Field;
 import io.etcdsnapshot.recover.merge.FieldSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Tells a change from what controllers did in response to it. They will respond to the revert too. */
 public final class Responses {
+    private static final String AUTOSCALER = "HorizontalPodAutoscaler";
     private static final Field REPLICAS = Field.of("spec", "replicas");
 
     /** Taking it back would undo no restart, but cause one more. */
@@ -34,25 +36,32 @@ public final class Responses {
         return Rules.of(subject.kind()).reasonToSkip(subject, object, past).equals(Optional.of(Rules.MADE_AGAIN));
     }
 
-    /** Of the change in one field from a stored object to a later state of it. */
-    public static boolean include(Field field, Candidate before, JsonNode after) {
+    /**
+     * Of the change in one field from a stored object to a later state of it.
+     *
+     * @param willStay of a live autoscaler. Replicas that no autoscaler will look after go back, whoever has set them.
+     */
+    public static boolean include(Field field, Candidate before, JsonNode after, Predicate<Subject> willStay) {
+        if (field.equals(REPLICAS)) {
+            return isAutoscaled(before, after, willStay);
+        }
         Set<String> owners = FieldSet.ownersOf(field, field.in(after).isMissingNode() ? before.object() : after);
-        return field.equals(RESTARTED_AT)
-                || (!owners.isEmpty() && CONTROLLERS.containsAll(owners))
-                || (field.equals(REPLICAS) && isAutoscaled(before, after));
+        return field.equals(RESTARTED_AT) || (!owners.isEmpty() && CONTROLLERS.containsAll(owners));
     }
 
     /** An autoscaler rests while there are no replicas, unless it is KEDA's. */
-    private static boolean isAutoscaled(Candidate before, JsonNode after) {
+    private static boolean isAutoscaled(Candidate before, JsonNode after, Predicate<Subject> willStay) {
         Subject subject = before.subject();
         boolean rests =
                 REPLICAS.in(before.object()).asLong() == 0 || REPLICAS.in(after).asLong() == 0;
-        return before.scene().allLive("HorizontalPodAutoscaler", subject.namespace()).stream()
+        return before.scene().allLive(AUTOSCALER, subject.namespace()).stream()
                 .filter(autoscaler -> autoscaler
                                 .at("/spec/scaleTargetRef/kind")
                                 .asText()
                                 .equals(subject.kind().name())
-                        && autoscaler.at("/spec/scaleTargetRef/name").asText().equals(subject.name()))
+                        && autoscaler.at("/spec/scaleTargetRef/name").asText().equals(subject.name())
+                        && willStay.test(subject.beside(
+                                AUTOSCALER, autoscaler.at("/metadata/name").asText())))
                 .anyMatch(autoscaler -> !rests
                         || autoscaler
                                 .at("/metadata/ownerReferences/0/kind")

@@ -75,6 +75,11 @@ public final class Scene {
         return (ObjectApi) cluster;
     }
 
+    /** As above, but in a dry run it stores nothing. */
+    public ObjectApi writer() {
+        return options.dryRun() ? api().rehearsing() : api();
+    }
+
     public Options options() {
         return options;
     }

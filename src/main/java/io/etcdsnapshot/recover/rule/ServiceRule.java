@@ -31,7 +31,7 @@ public final class ServiceRule implements Rule {
 
     @Override
     public void keep(JsonNode live, ObjectNode service) {
-        if (!service.at("/spec/type").asText().equals("ExternalName")) {
+        if (!service.at("/spec/type").asText().equals("ExternalName") && isHeadless(live) == isHeadless(service)) {
             FreshCopy.carryOver(live, service, "/spec", "clusterIP", "clusterIPs");
         }
     }
@@ -47,6 +47,10 @@ public final class ServiceRule implements Rule {
                         .map(Map.Entry::getKey)
                         .filter(ASKS_FOR_AN_ADDRESS.asMatchPredicate())
                         .toList());
+    }
+
+    private static boolean isHeadless(JsonNode service) {
+        return service.at("/spec/clusterIP").asText().equals("None");
     }
 
     private static List<String> placesOfNodePorts(ObjectNode service) {
@@ -73,7 +77,7 @@ public final class ServiceRule implements Rule {
 
     public static ObjectNode withoutAddress(ObjectNode service) {
         ObjectNode copy = service.deepCopy();
-        if (!service.at("/spec/clusterIP").asText().equals("None")) {
+        if (!isHeadless(service)) {
             Json.remove(copy, "/spec", List.of("clusterIP", "clusterIPs"));
         }
         return copy;

@@ -34,6 +34,11 @@ public record Subject(Kind kind, ObjectKey key) {
         return of(builtIn, namespace(), name);
     }
 
+    /** Helm's records hold the values of a release's Secrets, even where they are ConfigMaps. */
+    public boolean holdsSecrets() {
+        return kind.is("Secret") || HelmRelease.isRecord(this);
+    }
+
     /** Its namespace and its definition. Whatever ends those ends it too. */
     public List<Subject> holders() {
         var holders = new ArrayList<Subject>();

@@ -2,6 +2,7 @@ package io.etcdsnapshot.recover.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.Map;
@@ -109,8 +110,8 @@ final class VolumeRule implements Rule {
         // A claim that outlived its volume takes it back only if the volume names that very claim.
         claimOf(volume)
                 .flatMap(scene::live)
-                .filter(claim -> claim.at("/spec/volumeName").equals(volume.at("/metadata/name"))
-                        && !claim.path("metadata").has("deletionTimestamp"))
+                .filter(claim ->
+                        claim.at("/spec/volumeName").equals(volume.at("/metadata/name")) && !Bookkeeping.isDying(claim))
                 .ifPresent(claim -> volume.withObject("/spec/claimRef").set("uid", claim.at("/metadata/uid")));
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.kube.ObjectApi;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +31,7 @@ final class VolumeSnapshotRule implements Rule {
             JsonNode reference = live.at("/spec/volumeSnapshotRef");
             return live.at("/spec/source/snapshotHandle").asText().equals(SnapshotContentRule.handleOf(stored))
                     && !reference.has("uid")
-                    && !live.path("metadata").has("deletionTimestamp")
+                    && !Bookkeeping.isDying(live)
                     && Stream.of("name", "namespace")
                             .allMatch(field -> reference
                                     .path(field)

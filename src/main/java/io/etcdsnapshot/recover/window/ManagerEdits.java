@@ -1,13 +1,16 @@
 package io.etcdsnapshot.recover.window;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.inspect.Overview.Share;
 import io.etcdsnapshot.kube.object.ManagedFields;
 import io.etcdsnapshot.kube.object.StoredObject;
-import io.etcdsnapshot.recover.merge.Conflict;
 import io.etcdsnapshot.recover.merge.Field;
 import io.etcdsnapshot.recover.merge.FieldSet;
 import io.etcdsnapshot.recover.merge.Merge;
 import io.etcdsnapshot.recover.merge.Shape;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.FreshCopy;
 import io.etcdsnapshot.recover.rule.Subject;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,24 +22,23 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Function;
 
-/** Tells one field manager's changes from the others' in a window. Many threads may ask. */
-public final class ManagerEdits {
-    /**
-     * A change of one object, between two of its forms.
-     *
-     * @param tangles the fields that somebody else changed between two of the manager's writes
-     * @param unsigned the changed fields of which nothing tells who changed them
-     */
-    public record Change(JsonNode before, JsonNode after, List<Conflict> tangles, List<Field> unsigned) {
-        public static Change between(JsonNode before, JsonNode after) {
-            return new Change(before, after, List.of(), List.of());
-        }
-    }
-
+/** Tells one field manager's changes from the others'. */
+public final class ManagerEdits implements Authorship {
     private record Edit(JsonNode before, JsonNode after, Set<Field> fields) {
         /** If what holds one of its fields has gone since, a merge asks about that. */
         boolean covers(Field field) {
             return fields.contains(field) || fields.stream().anyMatch(own -> own.overlaps(field));
+        }
+    }
+
+    private record Edits(List<Edit> own, Set<Field> unsigned) {
+        JsonNode replayedOn(JsonNode start, Shape shape) {
+            JsonNode object = start;
+            for (Edit edit : own) {
+                object = Merge.of(shape, edit.after, edit.before, object, edit::covers)
+                        .result();
+            }
+            return object;
         }
     }
 
@@ -49,93 +51,101 @@ public final class ManagerEdits {
         this.writes = writes;
     }
 
-    public String manager() {
-        return manager;
+    @Override
+    public Optional<String> manager() {
+        return Optional.of(manager);
     }
 
-    /** Those that have written any of the objects that were asked about. */
-    public List<String> seen() {
-        return List.copyOf(seen);
+    /** A mistyped name must not pass for "nothing to revert". It goes by the objects that have been asked about. */
+    public void requireSeen() {
+        if (!seen.contains(manager)) {
+            throw Failure.of(
+                    "no change by " + manager + " was found among these objects in the window",
+                    seen.isEmpty()
+                            ? "`etcd-snapshot history` names the manager of each change"
+                            : "there are changes by " + String.join(", ", seen));
+        }
     }
 
-    /** Those that may have made an object which is new. If there is not just one, it is not known. */
-    public Set<String> makersOf(Subject subject, Function<StoredObject, JsonNode> form) {
-        List<String> makers = ManagedFields.ownersOfChanges(Optional.empty(), firstOf(writes.stepsOf(subject)), form);
+    /** The object with the values that the manager gave last, and the same with its changes taken back. */
+    @Override
+    public Share shareOf(Candidate old, Candidate now) {
+        Edits edits = editsOf(old);
+        JsonNode after = edits.replayedOn(FreshCopy.revertible(now), old.shape());
+        JsonNode before = after;
+        var tangles = new LinkedHashSet<Field>();
+        for (Edit edit : edits.own.reversed()) {
+            Merge undone = Merge.of(old.shape(), edit.before, edit.after, before, edit::covers);
+            undone.conflicts().forEach(conflict -> tangles.add(conflict.field()));
+            before = undone.result();
+        }
+        return new Share(before, after, List.copyOf(tangles), List.copyOf(edits.unsigned));
+    }
+
+    @Override
+    public Maker makerOf(Subject subject) {
+        List<String> makers = ManagedFields.ownersOfChanges(Optional.empty(), firstOf(subject), StoredObject::tree);
         seen.addAll(makers);
-        return Set.copyOf(makers);
+        if (makers.equals(List.of(manager))) {
+            return Maker.COUNTS;
+        }
+        return makers.isEmpty() || makers.contains(manager) ? Maker.UNKNOWN : Maker.OTHER;
+    }
+
+    @Override
+    public Candidate firstStateOf(Candidate made) {
+        return made.as(firstOf(made.subject()).tree());
+    }
+
+    @Override
+    public JsonNode asLeft(Candidate made) {
+        return editsOf(made).replayedOn(FreshCopy.revertible(firstStateOf(made)), made.shape());
     }
 
     /** Others of its name may have come and gone before. */
-    private static StoredObject firstOf(List<Writes.Step> steps) {
-        return steps.stream()
-                .map(Writes.Step::after)
-                .filter(object -> object.uid().equals(steps.getLast().after().uid()))
+    private StoredObject firstOf(Subject subject) {
+        List<StoredObject> states =
+                writes.stepsOf(subject).stream().map(Writes.Step::after).toList();
+        return states.stream()
+                .filter(state -> state.uid().equals(states.getLast().uid()))
                 .findFirst()
                 .orElseThrow();
     }
 
-    /** An object that is new, with none of the changes that others have made to it. */
-    public JsonNode asLeft(Subject subject, Shape shape, Function<StoredObject, JsonNode> form) {
-        List<Writes.Step> steps = writes.stepsOf(subject);
-        return replayed(editsOf(steps, shape, form, new HashSet<>()), shape, form.apply(firstOf(steps)));
-    }
-
-    /** The manager's share: the object with the values that it gave last, and the same with its changes taken back. */
-    public Change shareOf(Subject subject, Shape shape, Function<StoredObject, JsonNode> form) {
-        List<Writes.Step> steps = writes.stepsOf(subject);
-        var unsigned = new LinkedHashSet<Field>();
-        List<Edit> edits = editsOf(steps, shape, form, unsigned);
-        JsonNode after = replayed(edits, shape, form.apply(steps.getLast().after()));
-        JsonNode before = after;
-        var tangles = new ArrayList<Conflict>();
-        for (Edit edit : edits.reversed()) {
-            Merge undone = Merge.of(shape, edit.before, edit.after, before, edit::covers);
-            tangles.addAll(undone.conflicts());
-            before = undone.result();
-        }
-        return new Change(before, after, tangles, List.copyOf(unsigned));
-    }
-
-    private static JsonNode replayed(List<Edit> edits, Shape shape, JsonNode start) {
-        JsonNode object = start;
-        for (Edit edit : edits) {
-            object = Merge.of(shape, edit.after, edit.before, object, edit::covers)
-                    .result();
-        }
-        return object;
-    }
-
-    private List<Edit> editsOf(
-            List<Writes.Step> steps, Shape shape, Function<StoredObject, JsonNode> form, Set<Field> unsigned) {
-        var edits = new ArrayList<Edit>();
-        for (Writes.Step step : steps) {
+    private Edits editsOf(Candidate object) {
+        var edits = new Edits(new ArrayList<>(), new LinkedHashSet<>());
+        Function<StoredObject, JsonNode> form = state -> FreshCopy.revertible(object.as(state.tree()));
+        for (Writes.Step step : writes.stepsOf(object.subject())) {
             JsonNode now = form.apply(step.after());
             JsonNode old = step.before().map(form).orElse(now);
+            List<Field> changed = old.equals(now) ? List.of() : Merge.differences(object.shape(), old, now);
+            Function<Field, Collection<String>> writersOf = changed.isEmpty() ? _ -> List.of() : writersIn(step, form);
             var own = new HashSet<Field>();
-            for (Field field : Merge.of(shape, old, now, now, _ -> true).reverted()) {
-                Collection<String> writers = writersOf(field, step, form);
+            for (Field field : changed) {
+                Collection<String> writers = writersOf.apply(field);
                 seen.addAll(writers);
                 if (writers.isEmpty() || (writers.contains(manager) && writers.size() > 1)) {
-                    unsigned.add(field);
+                    edits.unsigned.add(field);
                 } else if (writers.contains(manager)) {
                     own.add(field);
                 }
             }
             if (!own.isEmpty()) {
-                edits.add(new Edit(old, now, own));
+                edits.own.add(new Edit(old, now, own));
             }
         }
         return edits;
     }
 
-    /** Nobody owns a field that was removed, but the write that removed it may have left its mark on others. */
-    private static Collection<String> writersOf(Field field, Writes.Step step, Function<StoredObject, JsonNode> form) {
+    /** Nobody owns a field that was removed, but the one write that removed it may have left its mark on others. */
+    private static Function<Field, Collection<String>> writersIn(
+            Writes.Step step, Function<StoredObject, JsonNode> form) {
+        JsonNode after = step.after().tree();
         if (!step.isOneWrite()) {
-            return field.in(step.after().tree()).isMissingNode()
-                    ? List.of()
-                    : FieldSet.ownersOf(field, step.after().tree());
+            return field -> field.in(after).isMissingNode() ? List.of() : FieldSet.ownersOf(field, after);
         }
         List<String> owners = ManagedFields.ownersOfChanges(step.before(), step.after(), form);
-        return owners.isEmpty() ? ManagedFields.renewed(step.before(), step.after(), false) : owners;
+        List<String> writers = owners.isEmpty() ? ManagedFields.renewed(step.before(), step.after(), false) : owners;
+        return _ -> writers;
     }
 }

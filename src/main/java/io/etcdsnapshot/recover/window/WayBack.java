@@ -18,11 +18,10 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
- * Sees to it, before a revert's first write, that the revert can be reverted. A journal that runs will have both its ends.
- * Otherwise the datastore is kept as it is now.
+ * Sees to it that a revert can be reverted, as the window from before its first write to after its last. A journal that runs
+ * will have both ends. Otherwise the datastore is kept as it is at each.
  *
  * @param directory for the states that are kept
  */
@@ -33,38 +32,51 @@ public record WayBack(
         Path directory,
         Clock clock,
         Reporter reporter) {
-    private static final String STEM = "before-revert-";
-    private static final int KEPT = 3;
+    private static final String STEM = "revert-";
+
+    /** Those of two reverts. */
+    private static final int KEPT = 4;
 
     /**
-     * Returns the flags that name the window of the way back. They are to be asked for after the last write.
+     * Notes the start. What it returns notes the end, and gives the flags that name both.
      *
      * @param window the one that is about to be reverted
      */
     public Supplier<List<String>> prepare(Window window) {
         if (journal.get().lastHeardIfRunning().isPresent()) {
-            String from = "--from-revision=" + cluster.revision();
-            return () -> Stream.concat(
-                            Stream.of(from), Attempt.of(() -> "--to-revision=" + cluster.revision()).value().stream())
-                    .toList();
+            return until("--from-revision=" + cluster.revision(), () -> "--to-revision=" + cluster.revision());
         }
-        List<String> flags = withoutAJournal(window);
-        return () -> flags;
+        Attempt<Path> start = Attempt.of(() -> keep(window));
+        if (start instanceof Attempt.Failed<Path>(var cause)) {
+            List<String> flags = redoing(window, cause);
+            return () -> flags;
+        }
+        reporter.info(
+                "No journal is running, so the states before and after this revert are kept in " + directory + ".");
+        return until("--from=" + start.orThrow(), () -> "--to=" + keep(window));
     }
 
-    private List<String> withoutAJournal(Window window) {
-        try {
-            return List.of("--redo", flagFor("--from", window.before()), "--to=" + keep(window));
-        } catch (Failure e) {
-            if (window.after().snapshot().copy().isEmpty()) {
-                throw e.within("nothing was changed, since the state to come back to cannot be kept");
+    private Supplier<List<String>> until(String start, Supplier<String> end) {
+        return () -> {
+            try {
+                return List.of(start, end.get());
+            } catch (Failure e) {
+                reporter.warn("The way back has no end, so it takes later changes back too: " + e.sentence() + ".");
+                return List.of(start);
             }
-            reporter.warn("The present state cannot be kept, because " + e.problem() + ". So the way back leads to "
-                    + window.after().name() + ", and not to a later value that --overwrite replaces.");
-            return window.firstRevision() <= window.lastRevision()
-                    ? List.of("--redo", flagFor("--from", window.before()), flagFor("--to", window.after()))
-                    : List.of(flagFor("--from", window.after()), flagFor("--to", window.before()));
+        };
+    }
+
+    /** For a machine that can only read snapshots. */
+    private List<String> redoing(Window window, Failure cause) {
+        if (window.after().snapshot().copy().isEmpty()) {
+            throw cause.within("nothing was changed, since the state to come back to cannot be kept");
         }
+        reporter.warn("The present state cannot be kept, because " + cause.problem() + ". So the way back leads to "
+                + window.after().name() + ", and not to a later value that --overwrite replaces.");
+        return window.firstRevision() <= window.lastRevision()
+                ? List.of("--redo", flagFor("--from", window.before()), flagFor("--to", window.after()))
+                : List.of(flagFor("--from", window.after()), flagFor("--to", window.before()));
     }
 
     /** Neither {@code latest} nor {@code 10m} would mean the same state again. */
@@ -81,30 +93,30 @@ public record WayBack(
                 throw Failure.of("this machine is no node of the cluster");
             }
             PrivateFiles.createDirectories(directory);
-            Path file = directory.resolve(STEM + clock.millis());
             try (ClusterState live =
                     ClusterState.of(_ -> snapshots.opener().liveIn(directory), _ -> false, snapshots.keys())) {
+                Path file = directory.resolve(STEM + clock.millis());
                 if (!live.clusterId().equals(window.before().clusterId())) {
                     throw Failure.of("this machine's datastore is of another cluster");
                 } else if (!live.snapshot().file().publishAs(file)) {
-                    throw Failure.of(file + " is there already", "run this again");
+                    throw Failure.of(file + " is there already");
                 }
+                removeOlderThan(file, window);
+                return file;
             }
-            removeOlderThan(file, window);
-            reporter.info("No journal is running, so the state before this revert is kept in " + file + ".");
-            return file;
         } catch (IOException e) {
             throw Failure.cannot("write in", directory, e);
         }
     }
 
+    /** The window's own ends stay, since a run that is only partly done is run again. */
     private void removeOlderThan(Path newest, Window window) throws IOException {
-        String needed = flagFor("--from", window.before());
+        List<String> inUse = List.of(window.before().name(), window.after().name());
         List<Path> surplus = Trees.entries(directory).stream()
                 .filter(file -> String.valueOf(file.getFileName()).matches(STEM + "\\d+") && !file.equals(newest))
                 .sorted(reverseOrder())
                 .skip(KEPT - 1)
-                .filter(file -> !needed.endsWith("/" + file.getFileName()))
+                .filter(file -> !inUse.contains(String.valueOf(file.getFileName())))
                 .toList();
         for (Path file : surplus) {
             Files.deleteIfExists(file);

@@ -24,9 +24,9 @@ public record Window(ClusterState before, ClusterState after) implements AutoClo
     public boolean hasTouched(ObjectKey key) {
         Optional<Entry> old = before.keys().find(key.under(before.prefix()));
         Optional<Entry> now = after.keys().find(key.under(after.prefix()));
-        return old.isEmpty() || now.isEmpty()
-                ? old.isPresent() || now.isPresent()
-                : !old.get().hasSameValueAs(now.get());
+        return (old.isPresent() && now.isPresent())
+                ? !old.get().hasSameValueAs(now.get())
+                : old.isPresent() != now.isPresent();
     }
 
     @Override

@@ -17,7 +17,6 @@ import io.etcdsnapshot.snapshot.Copy;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -68,7 +67,7 @@ public record Windows(Snapshots snapshots, Supplier<ChangeSearch> journal, Clock
                 .filter(each -> each.hasExactly(time))
                 .findFirst()
                 .orElseThrow(() -> gapAt(flag, time, reaches));
-        Instant wanted = Collections.max(List.of(reach.from(), time.minus(lead)));
+        Instant wanted = reach.hasExactly(time.minus(lead)) ? time.minus(lead) : time;
         ClusterState state = at(new Point.Time(wanted, false));
         if (state.snapshot().time().isBefore(wanted)) {
             state.close();

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.recover.window;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.database.Entry;
@@ -33,15 +32,15 @@ public final class Writes {
     private final Past before;
     private final Past after;
     private final List<Reach> reaches;
-    private final Map<Key, NavigableMap<Long, Entry>> journaled = new HashMap<>();
+    private final Set<Subject> followed;
+    private final Map<Key, Map<Long, Entry>> journaled = new HashMap<>();
 
-    /** It reads the journal at once. The two pasts are of the window's ends. */
+    /** It reads the journal at once, for these subjects alone. The two pasts are of the window's ends. */
     public Writes(Window window, Past before, Past after, ChangeSearch journal, Collection<Subject> subjects) {
         this.window = window;
         this.before = before;
         this.after = after;
         Set<Key> keys = subjects.stream().map(this::keyOf).collect(toSet());
-        subjects.forEach(subject -> journaled.put(keyOf(subject), new TreeMap<>()));
         // The revisions decide. The times only spare a search of the whole journal.
         Instant end = window.after().snapshot().time();
         journal.visit(
@@ -56,21 +55,24 @@ public final class Writes {
                     if (change.revision() > window.firstRevision() && change.revision() <= window.lastRevision()) {
                         change.effect()
                                 .value()
-                                .ifPresent(entry -> writesOf(entry.key()).put(change.revision(), entry));
+                                .ifPresent(entry -> journaled
+                                        .computeIfAbsent(entry.key(), _ -> new TreeMap<>())
+                                        .put(change.revision(), entry));
                     }
                     return true;
                 });
         this.reaches = journal.failures().isEmpty() ? journal.reaches() : List.of();
-        keys.forEach(key ->
-                window.after().keys().find(key).ifPresent(last -> writesOf(key).put(last.revision(), last)));
+        this.followed = Set.copyOf(subjects);
     }
 
     private Key keyOf(Subject subject) {
         return subject.key().under(window.after().prefix());
     }
 
-    private NavigableMap<Long, Entry> writesOf(Key key) {
-        return requireNonNull(journaled.get(key));
+    private NavigableMap<Long, Entry> writesOf(Subject subject) {
+        var writes = new TreeMap<Long, Entry>(journaled.getOrDefault(keyOf(subject), Map.of()));
+        after.entryOf(subject).ifPresent(last -> writes.put(last.revision(), last));
+        return writes;
     }
 
     /** Oldest first. A write that cannot be read is part of the next step. */
@@ -79,11 +81,14 @@ public final class Writes {
         Optional<StoredObject> last = before.storedAt(subject);
         long revision = window.firstRevision();
         boolean hasSkipped = false;
-        for (Map.Entry<Long, Entry> write : writesOf(keyOf(subject)).entrySet()) {
+        for (Map.Entry<Long, Entry> write : writesOf(subject).entrySet()) {
             if (after.read(write.getValue()) instanceof StoredObject object) {
                 boolean isRemade =
                         last.filter(old -> !old.uid().equals(object.uid())).isPresent();
-                steps.add(new Step(last, object, !hasSkipped && !isRemade && hasAll(revision, write.getKey())));
+                steps.add(new Step(
+                        last,
+                        object,
+                        followed.contains(subject) && !hasSkipped && !isRemade && hasAll(revision, write.getKey())));
                 last = Optional.of(object);
                 revision = write.getKey();
                 hasSkipped = false;

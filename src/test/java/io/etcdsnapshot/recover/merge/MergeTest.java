@@ -16,6 +16,7 @@ class MergeTest {
             {'components': {'schemas': {
               'Pod': {'x-kubernetes-group-version-kind': [{'group': '', 'version': 'v1', 'kind': 'Pod'}], 'properties': {
                 'labels': {'additionalProperties': {'type': 'string'}},
+                'ref': {'x-kubernetes-map-type': 'atomic'},
                 'probe': {'allOf': [{'$ref': '#/components/schemas/Probe'}]},
                 'ports': {'items': {}, 'x-kubernetes-list-map-keys': ['port', 'protocol'], 'x-kubernetes-patch-merge-key': 'port'},
                 'env': {'items': {'$ref': '#/components/schemas/Variable'}, 'x-kubernetes-patch-merge-key': 'name'}}},
@@ -51,7 +52,12 @@ class MergeTest {
             'on':{}                | ""                      | ""                             | 'on':{}                      | ""
             ""                     | 'on':{}                 | 'on':{}                        | ""                           | ""
             ""                     | 'probe':{'path':1}      | 'probe':{'path':1}             | ""                           | ""
-            ""                     | 'probe':{'path':1}      | 'probe':{'path':1,'period':2}  | 'probe':{'period':2}         | ""
+            ""                     | 'probe':{'path':1}      | 'probe':{'path':1,'period':2}  | ""                           | probe
+            'probe':{'path':1}     | 'probe':{'path':2}      | 'probe':{'path':2,'period':2}  | 'probe':{'path':1,'period':2} | ""
+            'probe':{'get':{}}     | 'probe':{'tcp':{}}      | 'probe':{'run':{}}             | 'probe':{'get':{}}           | probe
+            'ref':{'a':1,'b':1}    | 'ref':{'a':2,'b':1}     | 'ref':{'a':2,'b':2}            | 'ref':{'a':1,'b':1}          | ref
+            'env':[a1]             | 'env':[b1]              | 'env':[c1]                     | 'env':[a1]                   | env
+            'env':[a1]             | 'env':[b2]              | 'env':[c3]                     | 'env':[a1,c3]                | ""
             'probe':{'path':1}     | 'probe':{'path':2}      | ""                             | 'probe':{'path':1}           | probe
             'probe':{'path':1}     | ""                      | 'probe':{'period':2}           | 'probe':{'path':1}           | probe
             'args':[1,2]           | 'args':[1,3]            | 'args':[1,3]                   | 'args':[1,2]                 | ""
@@ -101,5 +107,8 @@ class MergeTest {
 
         assertThat((JsonNode) merge.result()).isEqualTo(pod("'a':3,'b':1"));
         assertThat(merge.conflicts()).isEmpty();
+        assertThat((JsonNode) Merge.of(POD, pod("'labels':{'a':1}"), pod(""), pod(""), _ -> false)
+                        .result())
+                .isEqualTo(pod(""));
     }
 }
