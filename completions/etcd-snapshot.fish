@@ -375,6 +375,7 @@ complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l encryption-
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l manager -x -d 'Only the changes of this field manager, as history names it'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l overwrite -d 'Give a field that is in conflict its old value'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l delete-created -d 'Delete what the window created, but never a namespace, a CRD, a claim or a volume'
+complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l only -r -F -d 'Only the objects in this list, which a revert has written for its way back'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l redo -d 'Make the window'\''s changes again, after they have been reverted'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from revert' -l show-secrets -d 'Show the values of Secrets in the plan and in conflicts'
 complete -c etcd-snapshot -n '__fish_seen_subcommand_from restore' -l journal-dir -r -F -d 'The journal'\''s directory'

@@ -78,9 +78,11 @@ record Action(
         return intent.orElse(null) instanceof Intent.Delete;
     }
 
-    /** Whether it takes back a quota or a webhook, which may otherwise refuse the rest of the revert. */
+    /** Whether it takes back a quota, a webhook or an autoscaler, which could refuse or overrule the rest of the revert. */
     boolean clearsTheWay() {
-        return intent.isPresent() && writes() && rank().canRefuseOthers();
+        return intent.isPresent()
+                && writes()
+                && (rank().canRefuseOthers() || subject().kind().is("HorizontalPodAutoscaler"));
     }
 
     /** However its own revert ends, such an object keeps no other waiting. */

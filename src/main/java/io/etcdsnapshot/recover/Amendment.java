@@ -18,7 +18,6 @@ import io.etcdsnapshot.recover.rule.Subject;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Decides on an object whose fields may have to go back. */
@@ -35,7 +34,9 @@ record Amendment(Hindsight view) {
         }
         FieldChange.requireComparable(old, now);
         FieldChange change = view.changeOf(old, now, view.authors().shareOf(old, now));
-        if (!change.counts()) {
+        if (!change.counts()
+                && (change.notesOnTies(now.object()).isEmpty()
+                        || view.authors().manager().isPresent())) {
             return Action.skipped(
                     subject,
                     view.authors()
@@ -50,7 +51,9 @@ record Amendment(Hindsight view) {
         Merge merge = change.takenOutOf(live.get());
         List<Field> unsigned = change.unsignedIn(live.get());
         if (merge.changesNothing() && unsigned.isEmpty()) {
-            return Action.staying(Fate.of(subject, Result.EXISTS));
+            List<String> ties = change.notesOnTies(live.get());
+            return Action.staying(Fate.of(subject, ties.isEmpty() ? Result.EXISTS : Result.LEFT)
+                    .noting(ties));
         } else if (!view.scene().isNamed(subject)
                 && (controller.isPresent() || now.rule().isOfTheMoment())) {
             String fields = FieldChange.listed(
@@ -66,7 +69,7 @@ record Amendment(Hindsight view) {
                         ? Optional.empty()
                         : view.authors().doubtOf("changed " + FieldChange.listed(unsigned)))
                 .map(why -> Action.staying(Fate.held(subject, why)))
-                .orElseGet(() -> amending(old, live.get(), merge));
+                .orElseGet(() -> amending(old, live.get(), merge, change.notesOnTies(live.get())));
     }
 
     /** Why it is for Kubernetes or Helm to keep, and for nobody to look at. */
@@ -102,10 +105,10 @@ record Amendment(Hindsight view) {
         return Optional.of(view.authors()
                 .doubtOf("deleted it")
                 .map(why -> Action.staying(Fate.held(old.subject(), why)))
-                .orElseGet(() -> amending(old, live, new Merge(merge.result(), List.of(), conflicts))));
+                .orElseGet(() -> amending(old, live, new Merge(merge.result(), List.of(), conflicts), List.of())));
     }
 
-    private Action amending(Candidate old, JsonNode live, Merge merge) {
+    private Action amending(Candidate old, JsonNode live, Merge merge, List<String> remarks) {
         Subject subject = old.subject();
         Candidate wanted = old.as(merge.result());
         String fields = FieldChange.listed(merge.fields());
@@ -121,16 +124,19 @@ record Amendment(Hindsight view) {
             case Ruling.Write(var notes) -> {
                 old.requireKnownFields();
                 Set<Subject> inUse = old.as(live).companions();
-                Predicate<Subject> isNeeded = each -> !inUse.contains(each) || !view.hasOutlasted(each);
+                List<Subject> needs = wanted.companions().stream()
+                        .filter(each -> !inUse.contains(each) || !view.hasOutlasted(each))
+                        .toList();
                 yield new Action(
                         Work.NONE,
                         Fate.of(subject, Result.REVERTED, fields)
                                 .noting(notes)
+                                .noting(remarks)
                                 .noting(Deployers.notesOn(wanted))
                                 .advising(Deployers.adviceOn(wanted)),
                         List.of(),
-                        wanted.rule().needs(wanted).stream().filter(isNeeded).toList(),
-                        wanted.rule().brings(wanted).stream().filter(isNeeded).toList(),
+                        needs,
+                        List.of(),
                         Optional.of(new Intent.Amend(live, merge.result(), merge.conflicts())));
             }
         };

@@ -64,7 +64,7 @@ final class Execution {
     private final boolean startsWorkloads;
 
     /** Whether the plan takes back a quota or a webhook, whose refusals then need not be final. */
-    private final boolean clearsTheWay;
+    private final boolean liftsRefusals;
 
     Execution(Scene scene, List<Action> actions, Reporter reporter) {
         this(scene, actions, Action::planned, reporter);
@@ -73,7 +73,8 @@ final class Execution {
     /** @param reviser carries out, or rehearses, an action that has an intent */
     Execution(Scene scene, List<Action> actions, Function<Action, Fate> reviser, Reporter reporter) {
         this.reviser = reviser;
-        this.clearsTheWay = actions.stream().anyMatch(Action::clearsTheWay);
+        this.liftsRefusals = actions.stream()
+                .anyMatch(action -> action.clearsTheWay() && action.rank().canRefuseOthers());
         this.scene = scene;
         this.reporter = reporter;
         actions.forEach(action -> plan.put(action.subject(), action));
@@ -90,9 +91,8 @@ final class Execution {
 
     void run() {
         var progress = new Progress(reporter, Transfer.RECOVERING, plan.size());
-        if (clearsTheWay) {
-            takeInOrder(
-                    plan.values().stream().filter(Action::clearsTheWay).toList(), naturalOrder(), progress, this::take);
+        takeInOrder(plan.values().stream().filter(Action::clearsTheWay).toList(), reverseOrder(), progress, this::take);
+        if (liftsRefusals) {
             admission.noteClearing();
         }
         List<Action> others =
@@ -225,7 +225,7 @@ final class Execution {
                     || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {
                 return untried;
             }
-            if (clearsTheWay && !action.clearsTheWay() && AdmissionLag.isOfAdmission(e)) {
+            if (liftsRefusals && !action.clearsTheWay() && AdmissionLag.isOfAdmission(e)) {
                 return action.planned().advising(List.of(STILL_REFUSED));
             }
             throw e;

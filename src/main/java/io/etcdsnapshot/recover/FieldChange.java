@@ -1,6 +1,7 @@
 package io.etcdsnapshot.recover;
 
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,15 +18,15 @@ import io.etcdsnapshot.recover.window.Authorship;
 import io.etcdsnapshot.text.Text;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
  * What is to be taken back of the difference between two states of one object.
  *
- * @param isResponse of a field whose change is left to controllers
+ * @param isResponse of a field whose change is left to controllers, given the live object
  */
-record FieldChange(Candidate old, Candidate now, Authorship.Share share, Predicate<Field> isResponse) {
+record FieldChange(Candidate old, Candidate now, Authorship.Share share, BiPredicate<Field, JsonNode> isResponse) {
     /** They only describe the other fields. So they go back with those if they can, and are no reason to write or to refuse. */
     private static final Set<Field> DESCRIPTIONS = Set.of(
             Field.of("metadata", "annotations", Bookkeeping.LAST_APPLIED),
@@ -59,11 +60,11 @@ record FieldChange(Candidate old, Candidate now, Authorship.Share share, Predica
     boolean counts() {
         return (!share.before().equals(share.after())
                         && !takenOutOf(share.after()).changesNothing())
-                || share.unsigned().stream().anyMatch(this::counts);
+                || share.unsigned().stream().anyMatch(field -> counts(field, share.after()));
     }
 
-    private boolean counts(Field field) {
-        return !DESCRIPTIONS.contains(field) && !isResponse.test(field);
+    private boolean counts(Field field, JsonNode live) {
+        return !DESCRIPTIONS.contains(field) && !isResponse.test(field, live);
     }
 
     Merge takenOutOf(JsonNode live) {
@@ -73,7 +74,7 @@ record FieldChange(Candidate old, Candidate now, Authorship.Share share, Predica
             old.rule().keep(share.after(), before);
         }
         Shape shape = old.shape();
-        Merge merge = Merge.of(shape, before, share.after(), live, this::counts);
+        Merge merge = Merge.of(shape, before, share.after(), live, field -> counts(field, live));
         Merge described = Merge.of(shape, before, share.after(), merge.result(), DESCRIPTIONS::contains);
         Stream<Conflict> tangles = share.tangles().stream()
                 .filter(tangle -> merge.reverted().stream().anyMatch(tangle::overlaps))
@@ -84,10 +85,29 @@ record FieldChange(Candidate old, Candidate now, Authorship.Share share, Predica
                 Stream.concat(merge.conflicts().stream(), tangles).toList());
     }
 
+    /** What the window changed of an object's owners and finalizers, which are never reverted. */
+    List<String> notesOnTies(JsonNode live) {
+        return Stream.of("ownerReferences", "finalizers")
+                .filter(name -> !tiesOf(old.object(), name).equals(tiesOf(now.object(), name))
+                        && !tiesOf(old.object(), name).equals(tiesOf(live, name)))
+                .map(name -> "the change to its " + name + " stays")
+                .toList();
+    }
+
+    private static Set<String> tiesOf(JsonNode object, String name) {
+        return object.path("metadata")
+                .path(name)
+                .valueStream()
+                .map(tie -> tie.asText()
+                        + tie.path("kind").asText()
+                        + tie.path("name").asText())
+                .collect(toSet());
+    }
+
     /** The fields that have yet to go back, if their change is one that counts. */
     List<Field> unsignedIn(JsonNode live) {
         return share.unsigned().stream()
-                .filter(field -> counts(field) && !field.in(old.object()).equals(field.in(live)))
+                .filter(field -> counts(field, live) && !field.in(old.object()).equals(field.in(live)))
                 .toList();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.Reading;
 import io.etcdsnapshot.kube.object.StoredObject;
@@ -46,16 +47,15 @@ record Hindsight(Scene scene, Past after, RevertOptions options, Authorship auth
         };
     }
 
-    /** In the version of the stored object. Empty also if it is being deleted. */
+    /** Empty also if it is being deleted. */
     Optional<JsonNode> liveOf(Candidate candidate) {
-        if (candidate.resource().isEmpty()
+        Optional<ObjectApi.Resource> resource = candidate.resourceToEdit();
+        if (resource.isEmpty()
                 && scene.cluster().resource(candidate.subject().kind()).isPresent()) {
             throw candidate.notServed();
         }
-        return candidate
-                .resource()
-                .flatMap(resource ->
-                        scene.cluster().find(resource, candidate.subject().key()))
+        return resource.flatMap(
+                        found -> scene.cluster().find(found, candidate.subject().key()))
                 .filter(not(Bookkeeping::isDying));
     }
 
@@ -74,7 +74,10 @@ record Hindsight(Scene scene, Past after, RevertOptions options, Authorship auth
         Predicate<Subject> willStay =
                 autoscaler -> !options.deleteCreated() || before().has(autoscaler) || !after.has(autoscaler);
         return new FieldChange(
-                old, now, share, field -> !isAController && Responses.include(field, old, now.object(), willStay));
+                old,
+                now,
+                share,
+                (field, live) -> !isAController && Responses.include(field, old, now.object(), live, willStay));
     }
 
     /** What it would take to make a live object as a form of a stored one is. */

@@ -83,7 +83,7 @@ record Reversal(Hindsight view, Scope scope) implements Planner.FirstWord {
         if (HelmRelease.isRecord(subject) && view.helmsClaimOn(old).isPresent()) {
             return Optional.of(Action.skipped(subject, HELMS_RECORD));
         }
-        Optional<JsonNode> live = view.liveOf(old);
+        Optional<JsonNode> live = view.isGone(subject) ? Optional.empty() : view.liveOf(old);
         if (live.isPresent()) {
             return DeletionRisks.holdsData(subject.kind()) || HelmRelease.isRecord(subject)
                     ? Optional.empty()

@@ -10,6 +10,7 @@ import io.etcdsnapshot.recover.Action.Work;
 import io.etcdsnapshot.recover.merge.Conflict;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
+import io.etcdsnapshot.recover.window.ObjectList;
 import io.etcdsnapshot.recover.window.Window;
 import java.util.HashMap;
 import java.util.List;
@@ -91,13 +92,11 @@ public final class Revert {
         return actions.values().stream().anyMatch(action -> action.work() == Work.CREATE);
     }
 
-    /** Those of the named objects that are sure to be in the cluster before this run, or after it. */
-    public List<Subject> namedAndThere() {
-        return fates().stream()
-                .filter(fate -> named().contains(fate.subject())
-                        && (fate.isWritten() || actionOf(fate).isThereAnyway()))
-                .map(Fate::subject)
-                .toList();
+    /** Those that it is to write. */
+    public ObjectList objects() {
+        return ObjectList.of(actions.values().stream()
+                .filter(Action::writes)
+                .map(action -> action.subject().key()));
     }
 
     public Preview previewOf(Fate fate) {

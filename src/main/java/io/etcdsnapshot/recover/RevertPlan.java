@@ -42,10 +42,11 @@ public final class RevertPlan {
         this.cluster = cluster;
         this.writing = options.writing();
         requireOwnCluster();
-        this.scope = Scope.of(wanted, window, after);
-        Optional<ManagerEdits> edits = options.manager()
-                .map(manager ->
-                        new ManagerEdits(manager, new Writes(window, before, after, journal.get(), followed())));
+        this.scope = Scope.of(wanted, window, after)
+                .narrowedTo(subject ->
+                        options.only().map(list -> list.has(subject.key())).orElse(true));
+        Optional<ManagerEdits> edits =
+                options.manager().map(manager -> new ManagerEdits(manager, writesIn(journal.get(), reporter)));
         Scene scene = scene(true);
         var view = new Hindsight(scene, after, options, edits.isPresent() ? edits.get() : Authorship.EVERYONE);
         this.actions = new Planner(scene, scope, new Reversal(view, scope)).plan(reporter);
@@ -67,6 +68,16 @@ public final class RevertPlan {
                             + cluster.api().server() + " is of cluster " + ours,
                     "check --kubeconfig; to copy objects across, use `etcd-snapshot recover`");
         }
+    }
+
+    private Writes writesIn(ChangeSearch journal, Reporter reporter) {
+        var writes = new Writes(window, before, after, journal, followed());
+        if (!writes.areAllKnown()) {
+            reporter.warn(
+                    "No journal has every write of this window. Where one is lacking, a field counts as changed by the last manager to"
+                            + " set it, and goes back past any earlier change.");
+        }
+        return writes;
     }
 
     /** Those whose every write is worth keeping in memory. The others are most of a journal, and are hardly ever asked about. */

@@ -37,12 +37,14 @@ final class Reviser {
 
     private final Scene scene;
     private final ObjectApi api;
+    private final Exclusions exclusions;
     private final DeletionRisks risks;
     private final Map<Subject, Optional<JsonNode>> outcomes = new ConcurrentHashMap<>();
 
     Reviser(Scene scene, Past after, Exclusions exclusions, List<Action> plan) {
         this.scene = scene;
         this.api = scene.writer();
+        this.exclusions = exclusions;
         Set<Subject> faulty = plan.stream()
                 .filter(action -> action.planned().fault().isPresent())
                 .map(Action::subject)
@@ -65,9 +67,22 @@ final class Reviser {
         return switch (action.intent().orElseThrow()) {
             case Intent.Stay _ -> action.planned();
             case Intent.Amend(var live, var wanted, var _) ->
-                amend(Candidate.ofLive(subject, live, scene), wanted, action.planned());
+                lostNeedOf(action)
+                        .map(need -> Fate.held(
+                                subject,
+                                Failure.of("it needs " + need + ", which has been deleted since the plan was made")))
+                        .orElseGet(() -> amend(Candidate.ofLive(subject, live, scene), wanted, action.planned()));
             case Intent.Delete(var live, var _) -> delete(Candidate.ofLive(subject, live, scene), action.planned());
         };
+    }
+
+    private Optional<Subject> lostNeedOf(Action action) {
+        return action.needs().stream()
+                .filter(need -> !scene.options().dryRun()
+                        && scene.past().has(need)
+                        && !exclusions.has(need)
+                        && scene.live(need).isEmpty())
+                .findFirst();
     }
 
     private Fate amend(Candidate seen, ObjectNode wanted, Fate planned) {

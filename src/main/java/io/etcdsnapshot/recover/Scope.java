@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The objects that were asked for. */
 record Scope(Map<Subject, Role> roles, Set<Subject> named, Exclusions exclusions) {
@@ -145,6 +146,12 @@ record Scope(Map<Subject, Role> roles, Set<Subject> named, Exclusions exclusions
         var copies = new LinkedHashMap<Subject, Role>();
         roles.forEach((subject, role) -> copies.put(relocation.copyOf(subject), role));
         return new Scope(copies, withRole(copies, Role.NAMED), exclusions);
+    }
+
+    Scope narrowedTo(Predicate<Subject> wanted) {
+        var fewer = new LinkedHashMap<>(roles);
+        fewer.keySet().removeIf(not(wanted));
+        return new Scope(fewer, named, exclusions);
     }
 
     Role roleOf(Subject subject) {

@@ -128,6 +128,21 @@ class HelmIT {
     }
 
     @Test
+    void aRevertMasksHelmsRecordsEvenWhereTheyAreConfigMaps() {
+        CLUSTER.create(
+                "plain",
+                "{apiVersion: v1, kind: ConfigMap, metadata: {name: sh.helm.release.v1.shop.v1}, data: {release: hunter2}}");
+        String before = CLUSTER.save();
+        CLUSTER.delete("plain", "cm/sh.helm.release.v1.shop.v1");
+
+        assertThat(CLUSTER.revert("--from", before, "-n=plain", "--dry-run")
+                        .succeeded()
+                        .out())
+                .contains("release: '***'")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
     void soDoesTheRollbackThatIsAdvised() {
         undoABadUpgrade("back")
                 .said(

@@ -132,7 +132,9 @@ class RevertIT {
         assertThat(valueOf("twice", "cm/flags", "/data/a")).isEqualTo("three");
         undo(CLUSTER, undone).succeededCleanly();
         assertThat(valueOf("twice", "cm/flags", "/data/a")).isEqualTo("one");
-        assertThat(CLUSTER.node.server.resolve("db/.undo").toFile().list()).hasSize(4);
+        assertThat(CLUSTER.node.server.resolve("db/.undo").toFile().list())
+                .filteredOn(name -> !name.endsWith(".json"))
+                .hasSize(4);
     }
 
     @Test
@@ -369,7 +371,7 @@ class RevertIT {
     }
 
     @Test
-    void theWayBackNamesNothingThatIsGoneAndTakesNoLaterDeletionBack() {
+    void theWayBackTakesNoLaterDeletionBack() {
         CLUSTER.create("back", settings("a", "a: one"), settings("b", "a: one"), settings("c", ""));
         String before = CLUSTER.save();
         CLUSTER.create("back", settings("a", "a: two"), settings("b", "a: two"), settings("new", ""));
@@ -420,6 +422,91 @@ class RevertIT {
 
         assertThat(valueOf("afar", "cm/a", "/data/a")).isEqualTo("two");
         assertThat(CLUSTER.has("afar", "cm/b")).isFalse();
+    }
+
+    @Test
+    void aFieldThatOnlyANewerVersionOfItsKindHasStays() {
+        String version =
+                "{name: %s, served: true, storage: %s, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {%s}}}}}}";
+        String first = "a: {type: string}";
+        CLUSTER.create(
+                "grown", definition("Tree", "grown.example.com", "Namespaced", version.formatted("v1", true, first)));
+        kubectl("grown", "wait --for=condition=Established crd --all");
+        CLUSTER.create("grown", "{apiVersion: grown.example.com/v1, kind: Tree, metadata: {name: t}, spec: {a: one}}");
+        String before = CLUSTER.save();
+        CLUSTER.patch("grown", "tree/t", "{'spec':{'a':'two'}}");
+        String after = CLUSTER.save();
+        CLUSTER.create(
+                "grown",
+                definition(
+                        "Tree",
+                        "grown.example.com",
+                        "Namespaced",
+                        version.formatted("v1", false, first) + ","
+                                + version.formatted("v2", true, first + ", b: {type: string}")));
+        String path = "/apis/grown.example.com/v2";
+        Programs.await(
+                "the new version",
+                () -> CLUSTER.api.kubectl("get", "--raw", "/openapi/v3" + path).exit() == 0
+                        && CLUSTER.kubectl(
+                                        "grown",
+                                        "patch",
+                                        "trees.v2.grown.example.com/t",
+                                        "--type=merge",
+                                        "--patch={\"spec\":{\"b\":\"later\"}}",
+                                        "-o=json")
+                                .out()
+                                .contains("later"));
+
+        CLUSTER.revert("--from", before, "--to", after, "-n=grown").succeededCleanly();
+
+        assertThat(Json.compact(
+                        CLUSTER.get("grown", "trees.v2.grown.example.com/t").path("spec")))
+                .isEqualTo("{\"a\":\"one\",\"b\":\"later\"}");
+    }
+
+    @Test
+    void whatALaterObjectBelongsToOrUsesIsNotDeleted() {
+        CLUSTER.create("used");
+        String before = CLUSTER.save();
+        CLUSTER.create("used", settings("parent", ""));
+        kubectl("used", "create service clusterip web --tcp=80");
+        kubectl("used", "create role reader --verb=get --resource=pods");
+        String after = CLUSTER.save();
+        CLUSTER.create(
+                "used",
+                ownedBy(secret("later"), CLUSTER.get("used", "cm/parent"))
+                        .replace("controller: true", "controller: false"));
+        kubectl("used", "create ingress web --rule=a.example.com/=web:80");
+        kubectl("used", "create rolebinding reader --role=reader --user=ann");
+
+        CLUSTER.revert("--from", before, "--to", after, "-n=used", "--delete-created")
+                .exited(3)
+                .said(
+                        "would take secret/later along",
+                        "ingress.networking.k8s.io/web still uses it",
+                        "rolebinding.rbac.authorization.k8s.io/reader still uses it");
+    }
+
+    @Test
+    void aPersonsChangeToWhatAControllerKeepsIsRevertedOrListed() {
+        CLUSTER.create(
+                "meddled",
+                statefulSet("db", 3, "Retain"),
+                autoscaler("db", 1, 9),
+                settings("flags", ""),
+                settings("tied", ""));
+        CLUSTER.patch("meddled", "cm/flags", "{'data':{'a':'one'}}", "--field-manager=k3s");
+        String before = CLUSTER.save();
+        CLUSTER.patch("meddled", "cm/flags", "{'data':{'a':null}}");
+        CLUSTER.patch("meddled", "cm/tied", "{'metadata':{'finalizers':['example.com/wait']}}");
+        kubectl("meddled", "scale sts/db --replicas=1");
+
+        assertThat(fates(
+                        CLUSTER.revert("--from", before, "-n=meddled", "cm,sts").succeededCleanly()))
+                .containsEntry("ConfigMap/flags", "reverted; data.a")
+                .containsEntry("StatefulSet/db", "reverted; spec.replicas")
+                .containsEntry("ConfigMap/tied", "left; the change to its finalizers stays");
     }
 
     @Test

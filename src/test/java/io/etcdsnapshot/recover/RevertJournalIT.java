@@ -12,6 +12,7 @@ import io.etcdsnapshot.text.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -126,6 +127,33 @@ class RevertJournalIT {
         CLUSTER.revert(command, "--overwrite").exited(3);
         assertThat(dataIn("tangled")).isEqualTo("{a:0}");
         assertThat(CLUSTER.has("tangled", "cm/lost")).isFalse();
+    }
+
+    @Test
+    void theWayBackLeavesWhatOthersWroteInTheSameSeconds() {
+        CLUSTER.create(
+                "busy",
+                "{apiVersion: v1, kind: ConfigMap, metadata: {name: flags}}",
+                deployment("web", "volumes: [{name: a, configMap: {name: flags}}]"));
+        Instant from = now();
+        CLUSTER.delete("busy", "deploy/web", "cm/flags");
+        String undo = CLUSTER.revert("--from", from, "-n=busy", "deploy/web")
+                .succeededCleanly()
+                .json()
+                .path("undo")
+                .asText();
+        CLUSTER.create("busy", Manifests.secret("theirs"));
+
+        // With no end, its window holds the Secret too.
+        CLUSTER.revert(Stream.of(undo.split(" "))
+                        .skip(3)
+                        .filter(word -> !word.startsWith("--to-revision"))
+                        .toList())
+                .succeededCleanly();
+
+        assertThat(CLUSTER.get("busy", "deploy,cm,secret").findValuesAsText("name"))
+                .contains("theirs")
+                .doesNotContain("web", "flags");
     }
 
     @Test

@@ -27,9 +27,10 @@ import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.recover.Revert;
 import io.etcdsnapshot.recover.RevertOptions;
 import io.etcdsnapshot.recover.Wanted;
-import io.etcdsnapshot.recover.rule.Subject;
+import io.etcdsnapshot.recover.window.ObjectList;
 import io.etcdsnapshot.recover.window.Window;
 import io.etcdsnapshot.text.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +59,7 @@ import picocli.CommandLine.Parameters;
             "sudo etcd-snapshot revert --from latest deployment web -n shop"
         })
 public final class RevertCommand implements Subcommand {
-    /** The way back has its own window, and is to ask again. */
+    /** The way back has its own window and objects, and is to ask again. */
     private static final Set<String> OF_THIS_RUN = Set.of(
             "--from",
             "--to",
@@ -67,6 +68,10 @@ public final class RevertCommand implements Subcommand {
             "--redo",
             "--manager",
             "--exclude",
+            "--namespace",
+            "--all-namespaces",
+            "--selector",
+            "--only",
             "--overwrite",
             "--delete-created",
             "--yes",
@@ -125,6 +130,13 @@ public final class RevertCommand implements Subcommand {
     @Source(file = InFile.NEVER)
     private boolean deleteCreated;
 
+    @Option(
+            names = "--only",
+            paramLabel = "FILE",
+            description = "Only the objects in this list, which a revert has written for its way back.")
+    @Source(file = InFile.NEVER)
+    private Optional<Path> only = Optional.empty();
+
     @Option(names = "--redo", description = "Make the window's changes again, after they have been reverted.")
     @Source(file = InFile.NEVER)
     private boolean redo;
@@ -165,7 +177,7 @@ public final class RevertCommand implements Subcommand {
     public Conclusion run(Invocation call) {
         EndOptions.Ends ends = window.ends(call.options(), call.host().clock());
         var wanted = new Wanted(objects(), exclude.objects(), Optional.empty());
-        var options = new RevertOptions(overwrite, deleteCreated, redo, manager(call), writing.ofARevert());
+        var options = new RevertOptions(overwrite, deleteCreated, redo, manager(call), only(call), writing.ofARevert());
         if (redo && (ends.to().isNow() || options.manager().isPresent())) {
             throw Failure.usage(
                     "--redo takes a window that has ended, and no --manager",
@@ -187,8 +199,8 @@ public final class RevertCommand implements Subcommand {
                     () -> Screen.textOf(screen -> printPlan(plan, screen), call.width(), call.host()),
                     call.shared().format(),
                     call.console());
-            return carryOut(
-                    rehearsal.forReal(), call.wiring().wayBack(snapshots).prepare(span), call);
+            Revert revert = rehearsal.forReal();
+            return carryOut(revert, call.wiring().wayBack(snapshots).prepare(span, revert.objects()), call);
         }
     }
 
@@ -210,6 +222,13 @@ public final class RevertCommand implements Subcommand {
             throw Failure.usage("--manager is empty", "`etcd-snapshot history` names the manager of each change");
         }
         return Optional.of(manager).filter(not(String::isEmpty));
+    }
+
+    private Optional<ObjectList> only(Invocation call) {
+        if (only.isEmpty() && call.options().isOnCommandLine("--only")) {
+            throw Failure.usage("--only is empty", "run the command that the revert has printed");
+        }
+        return only.map(ObjectList::read);
     }
 
     /** Unless there is a question, the table of the results follows at once. */
@@ -249,16 +268,10 @@ public final class RevertCommand implements Subcommand {
         return call.shared().format().isTree() ? conclusion : new Conclusion.Undoable(conclusion, undo);
     }
 
-    /** A name that neither end of its window has would be refused as a mistake. */
-    private String undoCommand(List<String> ends, Revert revert, Invocation call) {
-        List<String> names = revert.namedAndThere().stream()
-                .map(Subject::toString)
-                .distinct()
-                .toList();
+    private static String undoCommand(List<String> window, Revert revert, Invocation call) {
         return Text.shellCommand(Stream.of(
                         List.of("sudo", "etcd-snapshot", "revert"),
-                        ends,
-                        names.isEmpty() ? operands : names,
+                        window,
                         call.options().repeat(not(OF_THIS_RUN::contains)),
                         revert.mayCreate() ? List.of("--delete-created") : List.<String>of())
                 .flatMap(List::stream)

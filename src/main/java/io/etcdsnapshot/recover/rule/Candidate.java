@@ -17,13 +17,11 @@ import java.util.stream.Stream;
 
 /** A stored object that may be put back. */
 public record Candidate(Subject subject, StoredObject stored, Scene scene) {
-    /** Whether a kind's versions differ in nothing but their names, and what their schemas allow. */
-    private record Interchangeable(Subject definition) implements Scene.Survey<Boolean> {
+
+    private record DefinedToday(Subject definition) implements Scene.Survey<Optional<Kind>> {
         @Override
-        public Boolean of(Scene scene) {
-            return scene.live(definition)
-                    .filter(live -> !Kind.defined(live).version().isEmpty())
-                    .isPresent();
+        public Optional<Kind> of(Scene scene) {
+            return scene.live(definition).map(Kind::defined);
         }
     }
 
@@ -96,13 +94,33 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
             return asStored;
         }
         Optional<Resource> preferred = scene.cluster().resource(kind);
-        return preferred.isPresent() && scene.once(new Interchangeable(subject.definition()))
-                ? preferred
-                : Optional.empty();
+        // Unless a webhook converts them, a kind's versions differ in nothing but their names and what their schemas
+        // allow.
+        return preferred.filter(_ -> scene.once(new DefinedToday(subject.definition()))
+                .filter(today -> !today.version().isEmpty())
+                .isPresent());
     }
 
     public Shape shape() {
-        return scene.once(new ShapeOf(resource().orElseThrow(this::notServed)));
+        return scene.once(new ShapeOf(resourceToEdit().orElseThrow(this::notServed)));
+    }
+
+    /** Where the live object can be read and written back whole. An older version's schema would drop the newer fields. */
+    public Optional<Resource> resourceToEdit() {
+        Kind kind = subject.kind();
+        Optional<Kind> defined =
+                kind.isBuiltIn() ? Optional.empty() : scene.once(new DefinedToday(subject.definition()));
+        Optional<String> storage =
+                defined.flatMap(today -> today.definedVersion("")).map(version -> kind.group() + "/" + version.name());
+        if (storage.isEmpty() || storage.get().equals(stored.storedVersion())) {
+            return resource();
+        } else if (defined.orElseThrow().converted()) {
+            throw Failure.of(
+                    "it is stored as " + storage.get() + " by now, into which only a webhook can turn "
+                            + stored.storedVersion(),
+                    "change it yourself, or set it back as a whole with `recover --overwrite`");
+        }
+        return scene.cluster().resource(kind, List.of(storage.get()));
     }
 
     /** The same object in another state. */

@@ -33,15 +33,23 @@ public final class CopyRisks {
         if (original.isEmpty()) {
             return Ruling.write();
         }
+        List<String> mentions = candidate.scene().past().mentionsIn(candidate.subject(), candidate.object());
+        return rulingOnCopy(candidate, original.get())
+                .and(() -> mentions.isEmpty()
+                        ? Ruling.write()
+                        : Ruling.write("it still says " + original.get().home() + " in " + Text.some(mentions)));
+    }
+
+    private static Ruling rulingOnCopy(Candidate candidate, Subject original) {
         Kind kind = candidate.subject().kind();
         if (HelmRelease.isRecord(candidate.subject())) {
             return new Ruling.Skip("Helm's history is of the original, and a rollback would write there");
         } else if (candidate.rule() instanceof VolumeSnapshotRule) {
             return new Ruling.Skip("its contents are the original's");
         } else if (kind.is("PersistentVolumeClaim")) {
-            return onClaim(candidate, original.get());
+            return onClaim(candidate, original);
         } else if (ROUTES.contains(kind.name())
-                && candidate.scene().live(original.get()).isPresent()) {
+                && candidate.scene().live(original).isPresent()) {
             return Ruling.unlessNamed(candidate, "it has the original's hosts and paths, and may get its traffic");
         }
         List<String> shared = sharedVolumesOf(candidate);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.kube.object.Bookkeeping;
+import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.rule.Dependents.Dependent;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -33,29 +35,59 @@ public record DeletionRisks(
         Predicate<Subject> mustStay,
         Function<Candidate, Optional<JsonNode>> outcome,
         boolean isWidespread) {
-    private static final List<String> WORKLOADS = List.of(
-            "Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ReplicaSet", "ReplicationController", "Pod");
+    private static final List<String> USERS = List.of(
+            "Deployment",
+            "StatefulSet",
+            "DaemonSet",
+            "CronJob",
+            "Job",
+            "ReplicaSet",
+            "ReplicationController",
+            "Pod",
+            "Ingress",
+            "ServiceAccount",
+            "RoleBinding",
+            "ClusterRoleBinding");
     private static final String BY_HAND = "delete it yourself, if that is what you want";
 
-    /** The live workloads of a namespace, by what they use. */
+    /** The live objects of a namespace, or those that have none, by what they use. */
     private record Users(String namespace) implements Scene.Survey<Map<Subject, List<Candidate>>> {
         @Override
         public Map<Subject, List<Candidate>> of(Scene scene) {
             var users = new HashMap<Subject, List<Candidate>>();
-            for (String kind : WORKLOADS) {
-                for (JsonNode live : scene.allLive(kind, namespace)) {
+            for (String kind : USERS) {
+                boolean fits = BuiltInKinds.named(kind).namespaced() != namespace.isEmpty();
+                for (JsonNode live : fits ? scene.allLive(kind, namespace) : List.<JsonNode>of()) {
                     Candidate user = Candidate.ofLive(
                             Subject.of(
                                     kind, namespace, live.at("/metadata/name").asText()),
                             live,
                             scene);
-                    user.companions()
+                    usesOf(user)
                             .forEach(used -> users.computeIfAbsent(used, _ -> new ArrayList<>())
                                     .add(user));
                 }
             }
             return users;
         }
+    }
+
+    private static Stream<Subject> usesOf(Candidate user) {
+        JsonNode object = user.object();
+        BiFunction<String, List<JsonNode>, Stream<Subject>> named = (kind, references) -> references.stream()
+                .map(each -> user.subject().beside(kind, each.path("name").asText(each.asText())));
+        return switch (user.subject().kind().builtInName()) {
+            case "Ingress" ->
+                Stream.concat(
+                        named.apply("Secret", object.findValues("secretName")),
+                        named.apply("Service", object.path("spec").findValues("service")));
+            case "ServiceAccount" ->
+                named.apply(
+                        "Secret", object.path("imagePullSecrets").valueStream().toList());
+            case "RoleBinding", "ClusterRoleBinding" ->
+                named.apply(object.at("/roleRef/kind").asText(), List.of(object.path("roleRef")));
+            default -> user.companions().stream();
+        };
     }
 
     /** Whether the kind holds data or other objects, and so is never deleted. */
@@ -77,8 +109,10 @@ public record DeletionRisks(
         Collection<Dependent> along = scene.once(new Dependents.In(isWidespread ? "" : subject.namespace()))
                 .of(live.stored().uid());
         List<String> kept = along.stream()
-                .filter(each ->
-                        holdsData(each.subject().kind()) || mustStay.test(each.subject()) || wasThereBefore(each))
+                .filter(each -> holdsData(each.subject().kind())
+                        || mustStay.test(each.subject())
+                        || isIn(scene.past(), each)
+                        || !(each.isControlled() || isIn(after, each)))
                 .map(each -> each.subject().toString())
                 .toList();
         if (!kept.isEmpty()) {
@@ -97,10 +131,9 @@ public record DeletionRisks(
                 .orElse(Ruling.write());
     }
 
-    private boolean wasThereBefore(Dependent dependent) {
-        return scene.past().has(dependent.subject())
-                && scene.past()
-                        .storedAt(dependent.subject())
+    private static boolean isIn(Past past, Dependent dependent) {
+        return past.has(dependent.subject())
+                && past.storedAt(dependent.subject())
                         .map(StoredObject::uid)
                         .orElse(dependent.uid())
                         .equals(dependent.uid());
@@ -110,7 +143,7 @@ public record DeletionRisks(
         Subject subject = object.subject();
         if (!subject.kind().isBuiltIn() && object.hasFinalizers()) {
             return Optional.of("its operator cleans up after it, and may delete data");
-        } else if (!subject.kind().is("Secret", "ConfigMap", "ServiceAccount")) {
+        } else if (!subject.kind().is("Secret", "ConfigMap", "ServiceAccount", "Service", "Role", "ClusterRole")) {
             return Optional.empty();
         }
         return scene.once(new Users(subject.namespace())).getOrDefault(subject, List.of()).stream()
@@ -125,9 +158,15 @@ public record DeletionRisks(
     }
 
     private boolean stillUses(Candidate user, Subject used) {
-        return outcome.apply(user)
-                .filter(object -> user.as(object).companions().contains(used))
-                .isPresent();
+        // A new account's turn comes after that of its Secrets.
+        boolean goesLater = user.subject().kind().is("ServiceAccount")
+                && after.has(user.subject())
+                && !scene.past().has(user.subject())
+                && !mustStay.test(user.subject());
+        return !goesLater
+                && outcome.apply(user)
+                        .filter(object -> usesOf(user.as(object)).anyMatch(used::equals))
+                        .isPresent();
     }
 
     /** What a built-in controller owns follows that, and what any other owns goes when that does. */

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** What the garbage collector would delete along with an object. It takes a listing of every kind. */
 final class Dependents {
-    record Dependent(Subject subject, String uid, boolean hasFinalizers) {
+    record Dependent(Subject subject, String uid, boolean hasFinalizers, boolean isControlled) {
         static Dependent of(Kind kind, JsonNode metadata) {
             return new Dependent(
                     Subject.of(
@@ -24,7 +24,10 @@ final class Dependents {
                             metadata.path("namespace").asText(),
                             metadata.path("name").asText()),
                     metadata.path("uid").asText(),
-                    !metadata.path("finalizers").isEmpty());
+                    !metadata.path("finalizers").isEmpty(),
+                    metadata.path("ownerReferences")
+                            .valueStream()
+                            .anyMatch(owner -> owner.path("controller").asBoolean()));
         }
     }
 

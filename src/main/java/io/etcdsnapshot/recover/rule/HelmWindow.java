@@ -22,16 +22,19 @@ public record HelmWindow(HelmRelease release, Past after) implements Scene.Surve
         if (records.stream().allMatch(record -> isAsItWas(record, before))) {
             return Optional.empty();
         }
-        return Optional.of(release.deployedIn(before)
-                .map(deployed -> rollback(deployed, records.getLast(), scene))
-                .orElseGet(() -> release.recordsIn(before).isEmpty()
+        Optional<Subject> deployed = release.deployedIn(before);
+        if (deployed.isPresent()) {
+            return rollback(deployed.get(), records.getLast(), scene);
+        }
+        return Optional.of(
+                release.recordsIn(before).isEmpty()
                         ? Failure.of(
                                 "Helm installed " + release.name() + " in the window",
                                 release.command("uninstall") + " removes it, with any claim that it has made")
                         : Failure.of(
                                 "Helm changed " + release.name()
                                         + " in the window, and no record from before says that it was deployed",
-                                "see " + release.command("history"))));
+                                "see " + release.command("history")));
     }
 
     /** Helm puts the time of each change to a record into its labels. */
@@ -44,32 +47,37 @@ public record HelmWindow(HelmRelease release, Past after) implements Scene.Surve
                         && labels.equals(before.objectOf(record).map(object -> object.at("/metadata/labels"))));
     }
 
-    private Failure rollback(Subject deployed, Subject lastOfWindow, Scene scene) {
-        String changed = "Helm changed " + release.name() + " in the window";
+    /** Empty once Helm is back where it was. What is left then was done by hand. */
+    private Optional<Failure> rollback(Subject deployed, Subject lastOfWindow, Scene scene) {
         Optional<Subject> last = release.lastLive(deployed.kind(), scene);
+        Optional<JsonNode> record = last.flatMap(scene::live);
         Optional<HelmRevision> then = scene.past().objectOf(deployed).flatMap(HelmRevision::in);
-        Optional<HelmRevision> now = last.flatMap(scene::live).flatMap(HelmRevision::in);
-        // After a reinstall, the same number is another revision.
-        if (then.isEmpty()
+        Optional<HelmRevision> now = record.flatMap(HelmRevision::in);
+        String changed = "Helm changed " + release.name() + " in the window";
+        String otherwise = "use `helm upgrade`, or name the objects to revert";
+        if (then.isPresent()
+                && then.equals(now)
+                && HelmRelease.statusOf(record.orElseThrow()).equals("deployed")) {
+            return Optional.empty();
+        } else if (then.isEmpty()
                 || now.isEmpty()
                 || !scene.live(deployed).flatMap(HelmRevision::in).equals(then)) {
-            return Failure.of(
-                    changed + ", and no longer has the revision from before",
-                    "use `helm upgrade`, or name the objects to revert");
+            // After a reinstall, the same number is another revision.
+            return Optional.of(Failure.of(changed + ", and no longer has the revision from before", otherwise));
         }
         List<String> atStake = then.get().claimsAtStakeFrom(now.get());
-        if (!atStake.isEmpty()) {
-            return Failure.of(
-                    changed + ", and a rollback could cost the data of " + Text.some(atStake),
-                    "use `helm upgrade`, or name the objects to revert");
-        }
         List<String> added = now.get().objectsBeyond(then.get());
-        return Failure.of(
-                changed,
-                "run " + release.rollbackTo(deployed)
-                        + (added.isEmpty() ? "" : ", which deletes " + Text.some(added))
-                        + (last.equals(Optional.of(lastOfWindow))
-                                ? ""
-                                : "; that undoes Helm's later revisions too, so to keep those, name the objects to revert"));
+        return Optional.of(
+                atStake.isEmpty()
+                        ? Failure.of(
+                                changed,
+                                "run " + release.rollbackTo(deployed)
+                                        + (added.isEmpty() ? "" : ", which deletes " + Text.some(added))
+                                        + (last.equals(Optional.of(lastOfWindow))
+                                                ? ""
+                                                : "; that undoes Helm's later revisions too, so to keep those, name the objects to revert"))
+                        : Failure.of(
+                                changed + ", and a rollback could cost the data of " + Text.some(atStake), otherwise));
     }
+    // CUT
 }

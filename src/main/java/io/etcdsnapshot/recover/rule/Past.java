@@ -47,6 +47,11 @@ public final class Past {
         return relocation.filter(move -> move.isACopy(subject)).map(move -> move.originalOf(subject));
     }
 
+    /** Where a copy still has its original's namespace as a word. */
+    List<String> mentionsIn(Subject copy, JsonNode object) {
+        return relocation.map(move -> move.mentionsIn(copy.kind(), object)).orElse(List.of());
+    }
+
     /** The key must be an object's. */
     public synchronized Subject subjectAt(Key stored) {
         ObjectKey key = snapshot.objectAt(stored).orElseThrow();

@@ -11,10 +11,12 @@ import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.SecretValues;
 import io.etcdsnapshot.text.Json;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -22,7 +24,9 @@ import java.util.stream.IntStream;
 public record Relocation(String from, String to) {
     private static final String NAME_LABEL = "kubernetes.io/metadata.name";
     private static final Pattern NAMES_A_NAMESPACE =
-            Pattern.compile("(?i).*namespaces?|matchNames|" + Pattern.quote(NAME_LABEL));
+            Pattern.compile("(?i).*namespaces?|-n|matchNames|" + Pattern.quote(NAME_LABEL));
+    private static final Pattern MEANS_NO_NAMESPACE = Pattern.compile(
+            "name|.*Name|.*/release-name|serviceAccount|image|labels|selector|podSelector|labelSelector|managedFields|status");
     private static final String END_OF_NAME = "(?![\\w-]|\\.\\w)";
 
     /** Where the copy of an object lies. Any other stays where it is. */
@@ -57,11 +61,45 @@ public record Relocation(String from, String to) {
         FreshCopy.carryOver(original, copy, "/metadata", "name");
         if (kind.is("Namespace")) {
             copy.withObjectProperty("metadata").put("name", to);
+            renameIn(copy.at("/metadata/labels"));
         }
         return copy;
     }
 
+    /** Before Kubernetes labelled each namespace with its name, people did that themselves. */
+    private void renameIn(JsonNode labels) {
+        if (labels instanceof ObjectNode object && object.path("name").asText().equals(from)) {
+            object.put("name", to);
+        }
+    }
+
+    /** The paths of the values that still have the old name as a word, and are not known to mean something else by it. */
+    List<String> mentionsIn(Kind kind, JsonNode copy) {
+        var paths = new ArrayList<String>();
+        var word = Pattern.compile("(?<![\\w-])" + Pattern.quote(from) + "(?![\\w-])");
+        findMentions("", copy, (path, value) -> {
+            Optional<String> text = (kind.is("Secret") && path.startsWith("data."))
+                    ? SecretValues.textOf(value)
+                    : Optional.of(value.asText());
+            text.filter(word.asPredicate()).ifPresent(_ -> paths.add(path));
+        });
+        return paths;
+    }
+
+    private static void findMentions(String path, JsonNode value, BiConsumer<String, JsonNode> visitor) {
+        if (value.isTextual()) {
+            visitor.accept(path, value);
+        } else if (value.isArray()) {
+            IntStream.range(0, value.size()).forEach(i -> findMentions(path + "[" + i + "]", value.get(i), visitor));
+        }
+        value.propertyStream()
+                .filter(field -> !MEANS_NO_NAMESPACE.matcher(field.getKey()).matches())
+                .forEach(field ->
+                        findMentions((path.isEmpty() ? "" : path + ".") + field.getKey(), field.getValue(), visitor));
+    }
+
     private void mend(Kind kind, ObjectNode copy, Set<String> services) {
+        copy.findValues("namespaceSelector").forEach(selector -> renameIn(selector.path("matchLabels")));
         var mending = new Mending(this, services);
         if (kind.is("Secret") && copy.remove("data") instanceof ObjectNode data) {
             mending.mend("", copy);
@@ -84,10 +122,10 @@ public record Relocation(String from, String to) {
             this.to = relocation.to();
             this.services = services;
             String old = Pattern.quote(from);
-            this.inText = Pattern.compile("(?:(\\.)" + old
-                    + "(?=\\.svc\\b))|(?:(system:serviceaccounts?:|(?i:namespace)[\"']?[ \\t]{0,8}[=: ][ \\t]{0,8}[\"']?)"
+            this.inText = Pattern.compile("(?:(\\.|(?<![\\w-]))" + old
+                    + "(?=\\.svc\\b))|(?:(system:serviceaccounts?:|/namespaces/|(?<!\\S)-n[ =]|(?i:namespace)[\"']?[ \\t]{0,8}[=: ][ \\t]{0,8}[\"']?)"
                     + old + END_OF_NAME + ")");
-            this.shortAddress = Pattern.compile("(?<![\\w-])([\\w-]++)\\." + old + END_OF_NAME);
+            this.shortAddress = Pattern.compile("(?<!\\w|\\w-)(\\w[\\w-]*+)\\." + old + END_OF_NAME);
         }
 
         /** The name is that of the field which has the value. */
@@ -99,7 +137,15 @@ public record Relocation(String from, String to) {
                         .forEach(field -> field.setValue(
                                 mend(field.getKey().matches("values?") ? called : field.getKey(), field.getValue())));
             } else if (value instanceof ArrayNode items) {
-                IntStream.range(0, items.size()).forEach(i -> items.set(i, mend(name, items.get(i))));
+                // In a command, a value follows its flag.
+                IntStream.range(0, items.size())
+                        .forEach(i -> items.set(
+                                i,
+                                mend(
+                                        items.path(i - 1).asText().startsWith("-")
+                                                ? items.get(i - 1).asText()
+                                                : name,
+                                        items.get(i))));
             } else if (value.isTextual()) {
                 return TextNode.valueOf(ofText(name, value.asText()));
             }

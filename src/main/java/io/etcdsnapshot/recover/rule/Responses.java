@@ -23,6 +23,7 @@ public final class Responses {
             "kubelet",
             "kube-apiserver",
             "k3s",
+            "keda",
             "clusterrole-aggregation-controller",
             "cainjector",
             "cert-manager-cainjector");
@@ -41,12 +42,15 @@ public final class Responses {
      *
      * @param willStay of a live autoscaler. Replicas that no autoscaler will look after go back, whoever has set them.
      */
-    public static boolean include(Field field, Candidate before, JsonNode after, Predicate<Subject> willStay) {
+    public static boolean include(
+            Field field, Candidate before, JsonNode after, JsonNode live, Predicate<Subject> willStay) {
+        // Nobody owns a field that was removed, and its last owner need not be who removed it.
+        Set<String> owners = field.in(after).isMissingNode() ? Set.of() : FieldSet.ownersOf(field, after);
+        boolean isAControllers = !owners.isEmpty() && CONTROLLERS.containsAll(owners);
         if (field.equals(REPLICAS)) {
-            return isAutoscaled(before, after, willStay);
+            return (isAControllers || !field.in(live).equals(field.in(after))) && isAutoscaled(before, after, willStay);
         }
-        Set<String> owners = FieldSet.ownersOf(field, field.in(after).isMissingNode() ? before.object() : after);
-        return field.equals(RESTARTED_AT) || (!owners.isEmpty() && CONTROLLERS.containsAll(owners));
+        return isAControllers || field.equals(RESTARTED_AT);
     }
 
     /** An autoscaler rests while there are no replicas, unless it is KEDA's. */

@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.inspect.ClusterState;
 import io.etcdsnapshot.inspect.Snapshots;
 import io.etcdsnapshot.journal.read.ChangeSearch;
+import io.etcdsnapshot.journal.read.Reach;
 import io.etcdsnapshot.kube.Cluster;
 import io.etcdsnapshot.os.PrivateFiles;
 import io.etcdsnapshot.os.Trees;
@@ -16,8 +17,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Sees to it that a revert can be reverted, as the window from before its first write to after its last. A journal that runs
@@ -42,8 +46,19 @@ public record WayBack(
      *
      * @param window the one that is about to be reverted
      */
-    public Supplier<List<String>> prepare(Window window) {
-        if (journal.get().lastHeardIfRunning().isPresent()) {
+    public Supplier<List<String>> prepare(Window window, ObjectList objects) {
+        String only = "--only=" + keep(objects);
+        Supplier<List<String>> ends = endsFor(window);
+        return () -> Stream.concat(ends.get().stream(), Stream.of("--all-namespaces", only))
+                .toList();
+    }
+
+    private Supplier<List<String>> endsFor(Window window) {
+        // One that has just been killed still seems to run.
+        Instant now = clock.instant();
+        Predicate<Reach> runs =
+                reach -> reach.isUpToDate() && (!isOnANode() || !reach.to().isBefore(now));
+        if (Windows.reachesOnceCaughtUp(journal, runs).stream().anyMatch(runs)) {
             return until("--from-revision=" + cluster.revision(), () -> "--to-revision=" + cluster.revision());
         }
         Attempt<Path> start = Attempt.of(() -> keep(window));
@@ -87,9 +102,28 @@ public record WayBack(
                 : flag + "=" + snapshot.copy().orElseThrow().location();
     }
 
+    private boolean isOnANode() {
+        return Files.isDirectory(Trees.parent(directory));
+    }
+
+    private Path keep(ObjectList objects) {
+        try {
+            if (!isOnANode() || !Files.isWritable(Trees.nearest(directory))) {
+                return Files.write(Files.createTempFile("etcd-snapshot-" + STEM, ".json"), objects.text());
+            }
+            PrivateFiles.createDirectories(directory);
+            Path file = directory.resolve(STEM + clock.millis() + ".json");
+            PrivateFiles.createWhole(file, objects.text());
+            return file;
+        } catch (IOException e) {
+            throw Failure.cannot("write", "the list of objects for the way back", e)
+                    .within("nothing was changed");
+        }
+    }
+
     private Path keep(Window window) {
         try {
-            if (!Files.isDirectory(Trees.parent(directory))) {
+            if (!isOnANode()) {
                 throw Failure.of("this machine is no node of the cluster");
             }
             PrivateFiles.createDirectories(directory);

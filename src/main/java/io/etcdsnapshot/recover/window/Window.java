@@ -25,7 +25,7 @@ public record Window(ClusterState before, ClusterState after) implements AutoClo
         Optional<Entry> old = before.keys().find(key.under(before.prefix()));
         Optional<Entry> now = after.keys().find(key.under(after.prefix()));
         return (old.isPresent() && now.isPresent())
-                ? !old.get().hasSameValueAs(now.get())
+                ? old.get().revision() != now.get().revision() || !old.get().hasSameValueAs(now.get())
                 : old.isPresent() != now.isPresent();
     }
 

@@ -47,7 +47,7 @@ public record Windows(Snapshots snapshots, Supplier<ChangeSearch> journal, Clock
             case End.Stored(var argument) -> snapshots.openOrLive(argument, _ -> true);
             case End.At(Point.Time time) -> atTime(flag, time.time(), lead);
             case End.At(Point.Revision revision) -> {
-                var _ = reachesOnceCaughtUp(reach -> reach.lastRevision() >= revision.number());
+                var _ = reachesOnceCaughtUp(journal, reach -> reach.lastRevision() >= revision.number());
                 yield at(revision);
             }
             case End.Present() -> present();
@@ -62,7 +62,7 @@ public record Windows(Snapshots snapshots, Supplier<ChangeSearch> journal, Clock
         if (time.isAfter(clock.instant())) {
             throw Failure.usage(flag + " is " + time + ", which has yet to come", "check the time and its zone");
         }
-        List<Reach> reaches = reachesOnceCaughtUp(reach -> !reach.to().isBefore(time));
+        List<Reach> reaches = reachesOnceCaughtUp(journal, reach -> !reach.to().isBefore(time));
         Reach reach = reaches.stream()
                 .filter(each -> each.hasExactly(time))
                 .findFirst()
@@ -79,7 +79,8 @@ public record Windows(Snapshots snapshots, Supplier<ChangeSearch> journal, Clock
         return state;
     }
 
-    private List<Reach> reachesOnceCaughtUp(Predicate<Reach> hasCaughtUp) {
+    /** It waits only for a journal that seems to run. */
+    static List<Reach> reachesOnceCaughtUp(Supplier<ChangeSearch> journal, Predicate<Reach> hasCaughtUp) {
         List<Reach> reaches = journal.get().reaches();
         for (int poll = 0;
                 poll < POLLS

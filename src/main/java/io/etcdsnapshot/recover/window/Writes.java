@@ -99,6 +99,11 @@ public final class Writes {
         return steps;
     }
 
+    /** Whether the journal has each write of the window. */
+    public boolean areAllKnown() {
+        return hasAll(window.firstRevision(), window.lastRevision());
+    }
+
     private boolean hasAll(long from, long to) {
         return reaches.stream().anyMatch(reach -> reach.firstRevision() <= from && to <= reach.lastRevision());
     }

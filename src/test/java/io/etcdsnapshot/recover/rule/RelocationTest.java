@@ -31,6 +31,10 @@ class RelocationTest {
             system:serviceaccount:shop:web   | system:serviceaccount:copy:web
             --namespace=shop                 | --namespace=copy
             namespace: "shop"                | namespace: "copy"
+            shop.svc.cluster.local           | copy.svc.cluster.local
+            ${DB:-db.shop:5432}              | ${DB:-db.copy:5432}
+            kubectl -n shop get pods         | kubectl -n copy get pods
+            /api/v1/namespaces/shop/pods     | /api/v1/namespaces/copy/pods
             shop                             | shop
             db.shop.example.com              | db.shop.example.com
             example.shop                     | example.shop
@@ -62,12 +66,23 @@ class RelocationTest {
                  'subjects':[{'name':'shop','namespace':'%1$s'},{'namespace':'other'}],
                  'env':[{'name':'POD_NAMESPACE','value':'%1$s'},{'name':'DATABASE','value':'shop'}],
                  'matchLabels':{'kubernetes.io/metadata.name':'%1$s'},
+                 'args':['-n','%1$s','--namespace','%1$s'],'namespaceSelector':{'matchLabels':{'name':'%1$s'}},
                  'matchExpressions':[{'key':'kubernetes.io/metadata.name','values':['%1$s','other']},{'key':'app','values':['shop']}]}
                 """;
         assertThat(mended("RoleBinding", object.formatted("shop")))
                 .isEqualTo(mended("RoleBinding", object.formatted("copy")));
         assertThat(Json.compact(mended("RoleBinding", object.formatted("shop"))).split("shop"))
                 .hasSize(6);
+    }
+
+    @Test
+    void whatMayStillMeanItIsFound() {
+        ObjectNode copy = mended(
+                "ConfigMap",
+                "{'metadata':{'name':'shop','labels':{'app':'shop'}},'data':{'a':'shop/db','b':'db.shop','c':'workshop'}}");
+
+        assertThat(new Relocation("shop", "copy").mentionsIn(BuiltInKinds.named("ConfigMap"), copy))
+                .containsExactly("data.a");
     }
 
     @Test
