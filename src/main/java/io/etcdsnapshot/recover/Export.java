@@ -15,6 +15,7 @@ import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.FreshCopy;
+import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.ServiceRule;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -103,7 +104,10 @@ public record Export(Path directory, boolean showsSecrets) {
                 : plain.substring(0, Math.min(plain.length(), LONGEST_NAME)) + "+"
                         + Digests.shortSha256(subject.key().path(), 12);
         return String.format(
-                Locale.ROOT, "%02d-%s.yaml", Rules.of(subject.kind()).rank().ordinal(), name);
+                Locale.ROOT,
+                "%02d-%s.yaml",
+                List.of(Rank.values()).indexOf(Rules.of(subject.kind()).rank()),
+                name);
     }
 
     private List<String> adviceOn(Subject subject) {

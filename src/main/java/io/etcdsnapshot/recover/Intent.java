@@ -12,9 +12,9 @@ public sealed interface Intent {
 
     record Stay(List<Conflict> conflicts) implements Intent {}
 
-    /** @param live as it was when the plan was made */
+    /** The live object is as it was when the plan was made. */
     record Amend(JsonNode live, ObjectNode wanted, List<Conflict> conflicts) implements Intent {}
 
-    /** @param live as above */
+    /** As above. */
     record Delete(JsonNode live, List<Conflict> conflicts) implements Intent {}
 }

@@ -9,11 +9,11 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.ObjectApi.Answer;
 import io.etcdsnapshot.kube.ObjectApi.Resource;
+import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.merge.Merge;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.DeletionRisks;
-import io.etcdsnapshot.recover.rule.FreshCopy;
 import io.etcdsnapshot.recover.rule.Past;
 import io.etcdsnapshot.recover.rule.Ruling;
 import io.etcdsnapshot.recover.rule.Scene;
@@ -31,9 +31,6 @@ import java.util.function.Function;
 final class Reviser {
     /** Beyond so many namespaces, listing the whole cluster takes fewer requests than it saves. */
     private static final int FEW_NAMESPACES = 5;
-
-    /** What controllers write beside a status. */
-    private static final String[] REPORTED = {"resourceVersion", "managedFields", "generation", "finalizers"};
 
     private final Scene scene;
     private final ObjectApi api;
@@ -92,9 +89,11 @@ final class Reviser {
             return Fate.held(subject, why);
         }
         Optional<JsonNode> written = unlessOvertaken(seen, live -> {
-            ObjectNode object = wanted.deepCopy();
-            FreshCopy.carryOver(live, object, "", "status");
-            FreshCopy.carryOver(live, object, "/metadata", REPORTED);
+            // What controllers have reported since the plan was made is carried over.
+            JsonNode object = live.equals(seen.object())
+                    ? wanted
+                    : Merge.of(seen.shape(), wanted, seen.object(), live, _ -> true)
+                            .result();
             return api.replace(resourceOf(seen), subject.key(), object);
         });
         if (written.isEmpty()) {
@@ -156,7 +155,7 @@ final class Reviser {
                                 : List.of("it stays until " + Text.some(finalizers) + " is done"));
     }
 
-    /** Empty if somebody has changed the object since. A controller's report of its status is no such change. */
+    /** Empty if somebody has changed the object since. A controller's bookkeeping is no such change. */
     private Optional<JsonNode> unlessOvertaken(Candidate seen, Function<JsonNode, Answer> write) {
         JsonNode settings = settingsOf(seen.object());
         Answer answer = ObjectApi.amend(
@@ -168,9 +167,9 @@ final class Reviser {
     }
 
     private static JsonNode settingsOf(JsonNode object) {
-        ObjectNode settings = object.<ObjectNode>deepCopy().without("status");
-        Json.remove(settings, "/metadata", List.of(REPORTED));
-        return settings;
+        ObjectNode settings = Bookkeeping.without((ObjectNode) object);
+        Json.remove(settings, "/metadata", List.of("finalizers"));
+        return settings.put("uid", object.at("/metadata/uid").asText());
     }
 
     private Optional<JsonNode> current(Candidate seen) {

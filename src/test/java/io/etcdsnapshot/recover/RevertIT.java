@@ -6,6 +6,7 @@ import static io.etcdsnapshot.recover.Manifests.autoscaler;
 import static io.etcdsnapshot.recover.Manifests.claim;
 import static io.etcdsnapshot.recover.Manifests.definition;
 import static io.etcdsnapshot.recover.Manifests.deployment;
+import static io.etcdsnapshot.recover.Manifests.job;
 import static io.etcdsnapshot.recover.Manifests.ownedBy;
 import static io.etcdsnapshot.recover.Manifests.secret;
 import static io.etcdsnapshot.recover.Manifests.statefulSet;
@@ -14,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.testbed.LiveCluster;
+import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Tool;
@@ -26,6 +28,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Windows between snapshots, on a node that has no journal. */
 class RevertIT {
@@ -507,6 +511,96 @@ class RevertIT {
                 .containsEntry("ConfigMap/flags", "reverted; data.a")
                 .containsEntry("StatefulSet/db", "reverted; spec.replicas")
                 .containsEntry("ConfigMap/tied", "left; the change to its finalizers stays");
+    }
+
+    /** It does something when the plan has been agreed to, just before the first write. */
+    private static Result revertDespite(Runnable meddling, Object... arguments) {
+        return Machine.real()
+                .runWatched(
+                        line -> {
+                            if (line.contains("No journal is running")) {
+                                meddling.run();
+                            }
+                        },
+                        CLUSTER.tool.flags(),
+                        "revert",
+                        "--yes",
+                        List.of(arguments));
+    }
+
+    @Test
+    void onlyTheVersionThatWasPlannedIsWrittenWhateverItsStatus() {
+        CLUSTER.create(
+                "raced",
+                settings("flags", "a: one"),
+                settings("old", ""),
+                deployment("web", "volumes: [{name: a, configMap: {name: old}}]"),
+                job("task"));
+        String before = CLUSTER.save();
+        CLUSTER.create("raced", settings("flags", "a: two"), settings("new", ""), deployment("web", ""));
+        kubectl("raced", "annotate job/task a=b");
+
+        Result result = revertDespite(
+                () -> {
+                    kubectl("raced", "label cm/flags cm/new later=yes");
+                    CLUSTER.delete("raced", "cm/old");
+                    CLUSTER.patch(
+                            "raced",
+                            "job/task",
+                            "{'status':{'conditions':[{'type':'Seen','status':'True'}]}}",
+                            "--subresource=status");
+                },
+                "--from",
+                before,
+                "-n=raced",
+                "--delete-created",
+                "-o=json");
+
+        assertThat(fates(result.exited(3)))
+                .containsEntry("ConfigMap/flags", "conflict; it has changed since the plan was made; run this again")
+                .containsEntry("ConfigMap/new", "conflict; it has changed since the plan was made; run this again")
+                .containsEntry(
+                        "Deployment/web",
+                        "held; it needs configmap/old, which has been deleted since the plan was made")
+                .containsEntry("Job/task", "reverted; metadata.annotations.a");
+        assertThat(CLUSTER.get("raced", "cm/flags", "cm/new").findValuesAsText("later"))
+                .hasSize(2);
+    }
+
+    @Test
+    void anInterruptedRunStillGivesTheWayBack() {
+        CLUSTER.create("cut", settings("flags", "a: one"));
+        String before = CLUSTER.save();
+        CLUSTER.create("cut", settings("flags", "a: two"));
+
+        undo(
+                        CLUSTER,
+                        revertDespite(() -> Thread.currentThread().interrupt(), "--from", before, "-n=cut")
+                                .exited(130))
+                .succeededCleanly();
+
+        assertThat(valueOf("cut", "cm/flags", "/data/a")).isEqualTo("two");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            -A                                  | where the window starts
+            --from=5m                           | whose changes to take back
+            --from= -A                          | --from takes a time
+            --from=14:3 -A                      | --from takes a time
+            --from=5m --to= -A                  | --to takes a time
+            --from=live -A                      | a window that starts now
+            --from=5m --to=10m -A               | is empty
+            --from=2999-01-01T00:00:00Z -A      | has yet to come
+            --from=5m --from-revision=7 -A      | cannot be used together
+            --from=5m -A --manager=             | --manager is empty
+            --from=5m -A --only=                | --only is empty
+            --from=5m -A --only=/dev/null       | is no list of objects
+            --from=5m -A --redo                 | a window that has ended
+            --from=5m /registry/a               | takes no raw key
+            """)
+    void wrongUsageIsNamed(String words, String said) {
+        CLUSTER.revert(List.of(words.split(" "))).failed(2, said);
     }
 
     @Test

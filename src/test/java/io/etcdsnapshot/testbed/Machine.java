@@ -46,7 +46,7 @@ public final class Machine {
     }
 
     /** The real root directory, with the working directory and the variables that {@link Programs} gives a process. */
-    static Machine real() {
+    public static Machine real() {
         return new Machine(Path.of("/"), Programs.SCRATCH, Programs.ENVIRONMENT);
     }
 
