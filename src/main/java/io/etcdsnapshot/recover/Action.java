@@ -78,11 +78,16 @@ record Action(
         return intent.orElse(null) instanceof Intent.Delete;
     }
 
-    /** Whether it takes back a quota, a webhook or an autoscaler, which could refuse or overrule the rest of the revert. */
+    /** Whether it amends or deletes what is there. */
+    boolean revises() {
+        return intent.isPresent() && writes();
+    }
+
+    /** Whether it takes back something that could refuse or overrule the rest of a revert, such as a webhook or an autoscaler. */
     boolean clearsTheWay() {
-        return intent.isPresent()
-                && writes()
-                && (rank().canRefuseOthers() || subject().kind().is("HorizontalPodAutoscaler"));
+        return (revises() && (rank() == Rank.ADMISSION || subject().kind().is("HorizontalPodAutoscaler")))
+                || (intent.orElse(null) instanceof Intent.Delete deletion
+                        && (deletion.isInTheWay() || rank().canRefuseOthers()));
     }
 
     /** However its own revert ends, such an object keeps no other waiting. */

@@ -18,8 +18,12 @@ final class AdmissionLag {
 
     private volatile Optional<Long> clearedAt = Optional.empty();
 
-    static boolean isOfAdmission(Failure refusal) {
-        return refusal.problem().matches("(?s).*(webhook|AdmissionPolicy|quota).*");
+    static boolean isOfAWebhook(String refusal) {
+        return refusal.contains("webhook") || refusal.contains("AdmissionPolicy");
+    }
+
+    static boolean isOfAQuota(String refusal) {
+        return refusal.contains("exceeded quota") || refusal.contains("failed quota");
     }
 
     /** For when quotas or webhooks have been taken back, which the server may go on applying. */
@@ -35,14 +39,17 @@ final class AdmissionLag {
                 writtenAt.put(action.subject(), System.nanoTime());
                 return written;
             } catch (Failure refusal) {
-                if (action.missedBy(refusal).noneMatch(this::isNew)
-                        && !(isOfAdmission(refusal)
-                                && clearedAt.filter(AdmissionLag::isRecent).isPresent())) {
+                if (action.missedBy(refusal).noneMatch(this::isNew) && !mayBeLifted(refusal.problem())) {
                     throw refusal;
                 }
                 Interrupted.sleep(POLL);
             }
         }
+    }
+
+    private boolean mayBeLifted(String refusal) {
+        return (isOfAWebhook(refusal) || isOfAQuota(refusal))
+                && clearedAt.filter(AdmissionLag::isRecent).isPresent();
     }
 
     private boolean isNew(Subject subject) {

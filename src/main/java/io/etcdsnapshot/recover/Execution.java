@@ -48,7 +48,7 @@ final class Execution {
             "The API server could not try what needs objects that are not there yet, so a quota or a webhook may still refuse that.";
 
     private static final String STILL_REFUSED =
-            "A quota or a webhook refuses some of this now. That is tried again once the window's quotas and webhooks are reverted.";
+            "A quota or a webhook refuses some of this now. That is tried again, since the revert may lift the refusal.";
 
     private final Scene scene;
     private final Reporter reporter;
@@ -63,8 +63,11 @@ final class Execution {
     /** Only then is a webhook that does not answer worth waiting for. */
     private final boolean startsWorkloads;
 
-    /** Whether the plan takes back a quota or a webhook, whose refusals then need not be final. */
-    private final boolean liftsRefusals;
+    /** Whether a revert takes webhooks back, whose refusals then need not be final. */
+    private final boolean liftsWebhooks;
+
+    /** The same for quotas, under which a deletion makes room too. */
+    private final boolean liftsQuotas;
 
     Execution(Scene scene, List<Action> actions, Reporter reporter) {
         this(scene, actions, Action::planned, reporter);
@@ -73,8 +76,9 @@ final class Execution {
     /** @param reviser carries out, or rehearses, an action that has an intent */
     Execution(Scene scene, List<Action> actions, Function<Action, Fate> reviser, Reporter reporter) {
         this.reviser = reviser;
-        this.liftsRefusals = actions.stream()
-                .anyMatch(action -> action.clearsTheWay() && action.rank().canRefuseOthers());
+        this.liftsWebhooks = actions.stream().anyMatch(action -> action.revises() && action.rank() == Rank.ADMISSION);
+        this.liftsQuotas = actions.stream()
+                .anyMatch(action -> action.deletes() || (action.revises() && action.rank() == Rank.QUOTAS));
         this.scene = scene;
         this.reporter = reporter;
         actions.forEach(action -> plan.put(action.subject(), action));
@@ -90,13 +94,27 @@ final class Execution {
     }
 
     void run() {
-        var progress = new Progress(reporter, Transfer.RECOVERING, plan.size());
-        takeInOrder(plan.values().stream().filter(Action::clearsTheWay).toList(), reverseOrder(), progress, this::take);
-        if (liftsRefusals) {
+        run(List.copyOf(plan.values()));
+        if (liftsQuotas
+                && !scene.options().dryRun()
+                && fates().stream()
+                        .anyMatch(fate ->
+                                fate.fault().filter(AdmissionLag::isOfAQuota).isPresent())) {
+            admission.noteClearing();
+            run(plan.values().stream()
+                    .filter(action ->
+                            action.writes() && fateOf(action.subject()).isLacking())
+                    .toList());
+        }
+    }
+
+    private void run(List<Action> actions) {
+        var progress = new Progress(reporter, Transfer.RECOVERING, actions.size());
+        takeInOrder(actions.stream().filter(Action::clearsTheWay).toList(), reverseOrder(), progress, this::take);
+        if (liftsWebhooks) {
             admission.noteClearing();
         }
-        List<Action> others =
-                plan.values().stream().filter(not(Action::clearsTheWay)).toList();
+        List<Action> others = actions.stream().filter(not(Action::clearsTheWay)).toList();
         // The rest is finished before anything is made that could refuse the finishing.
         Map<Boolean, List<Action>> stages = others.stream()
                 .filter(not(Action::deletes))
@@ -225,7 +243,8 @@ final class Execution {
                     || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {
                 return untried;
             }
-            if (liftsRefusals && !action.clearsTheWay() && AdmissionLag.isOfAdmission(e)) {
+            if ((liftsWebhooks && AdmissionLag.isOfAWebhook(e.problem()))
+                    || (liftsQuotas && AdmissionLag.isOfAQuota(e.problem()))) {
                 return action.planned().advising(List.of(STILL_REFUSED));
             }
             throw e;

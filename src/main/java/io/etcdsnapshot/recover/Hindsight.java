@@ -23,7 +23,7 @@ import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.recover.window.Authorship;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 
 /**
  * All that a revert can look at to decide on one object.
@@ -71,13 +71,23 @@ record Hindsight(Scene scene, Past after, RevertOptions options, Authorship auth
     FieldChange changeOf(Candidate old, Candidate now, Authorship.Share share) {
         boolean isAController =
                 authors.manager().filter(Responses::isController).isPresent();
-        Predicate<Subject> willStay =
-                autoscaler -> !options.deleteCreated() || before().has(autoscaler) || !after.has(autoscaler);
+
         return new FieldChange(
                 old,
                 now,
                 share,
-                (field, live) -> !isAController && Responses.include(field, old, now.object(), live, willStay));
+                (field, live) ->
+                        !isAController && Responses.include(field, old, now.object(), live, this::keepsItsTarget));
+    }
+
+    /** Whether a live autoscaler will still be there after the revert, and scale what it does now. */
+    private boolean keepsItsTarget(Subject autoscaler) {
+        Function<Past, Optional<JsonNode>> target =
+                past -> past.objectOf(autoscaler).map(object -> object.at("/spec/scaleTargetRef"));
+        return !after.has(autoscaler)
+                || (before().has(autoscaler)
+                        ? target.apply(before()).equals(target.apply(after))
+                        : !options.deleteCreated());
     }
 
     /** What it would take to make a live object as a form of a stored one is. */

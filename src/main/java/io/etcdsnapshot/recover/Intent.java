@@ -15,6 +15,6 @@ public sealed interface Intent {
     /** The live object is as it was when the plan was made. */
     record Amend(JsonNode live, ObjectNode wanted, List<Conflict> conflicts) implements Intent {}
 
-    /** As above. */
-    record Delete(JsonNode live, List<Conflict> conflicts) implements Intent {}
+    /** As above. It is in the way if it has taken something that another object is to get back. */
+    record Delete(JsonNode live, List<Conflict> conflicts, boolean isInTheWay) implements Intent {}
 }

@@ -38,7 +38,7 @@ final class Planner {
     /** Says what is to be done with an object, or nothing if that is to be recovered as usual. */
     @FunctionalInterface
     interface FirstWord {
-        /** @param isNeeded whether another object of the plan has use for it */
+        /** An object is needed if another of the plan has use for it. */
         Optional<Action> on(Subject subject, boolean isNeeded);
     }
 

@@ -10,6 +10,7 @@ import io.etcdsnapshot.recover.rule.DeletionRisks;
 import io.etcdsnapshot.recover.rule.Deployers;
 import io.etcdsnapshot.recover.rule.HelmRelease;
 import io.etcdsnapshot.recover.rule.Responses;
+import io.etcdsnapshot.recover.rule.ServiceRule;
 import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.recover.window.Authorship;
 import java.util.List;
@@ -52,9 +53,9 @@ record Removal(Hindsight view) {
                 .orElseGet(() -> deleting(made, live.get()));
     }
 
-    /** What a redo deletes has always been made again, by the revert. */
+    /** What the way back deletes may have been made again by the revert itself. */
     private boolean isRemade(Candidate made, JsonNode live) {
-        return !view.options().redo()
+        return view.options().only().isEmpty()
                 && !made.as(live).stored().uid().equals(made.stored().uid());
     }
 
@@ -79,7 +80,7 @@ record Removal(Hindsight view) {
         return conflicts.isEmpty() || view.options().overwrite()
                 ? Action.of(
                         Fate.of(made.subject(), Result.DELETED).noting(Deployers.notesOn(made)),
-                        new Intent.Delete(live, conflicts))
+                        new Intent.Delete(live, conflicts, ServiceRule.hasTakenANodePort(made)))
                 : Action.inConflict(made.subject(), conflicts, "it is new, and --overwrite deletes it all the same");
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.recover.Action.Work;
+import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.merge.Conflict;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -77,7 +78,11 @@ public final class Revert {
 
     /** What has become of each object so far. */
     public List<Fate> fates() {
-        return execution.fates();
+        return execution.fates().stream()
+                .map(fate -> (actionOf(fate).work() == Work.CREATE && fate.result() == Result.EXISTS)
+                        ? Reviser.overtaken(fate.subject())
+                        : fate)
+                .toList();
     }
 
     public Window window() {
@@ -92,11 +97,17 @@ public final class Revert {
         return actions.values().stream().anyMatch(action -> action.work() == Work.CREATE);
     }
 
-    /** Those that it is to write. */
-    public ObjectList objects() {
+    public ObjectList planned() {
         return ObjectList.of(actions.values().stream()
                 .filter(Action::writes)
                 .map(action -> action.subject().key()));
+    }
+
+    /** A write that seems to have failed may have been made. */
+    public ObjectList written() {
+        return ObjectList.of(fates().stream()
+                .filter(fate -> actionOf(fate).writes() && (fate.isWritten() || fate.result() == Result.FAILED))
+                .map(fate -> fate.subject().key()));
     }
 
     public Preview previewOf(Fate fate) {
@@ -106,7 +117,7 @@ public final class Revert {
         return switch (actionOf(fate).intent().orElse(new Intent.Stay(List.of()))) {
             case Intent.Amend(var live, var wanted, var conflicts) ->
                 new Preview(subject, shown.apply(live), shown.apply(wanted), conflicts);
-            case Intent.Delete(var live, var conflicts) ->
+            case Intent.Delete(var live, var conflicts, var _) ->
                 new Preview(subject, shown.apply(live), Optional.empty(), conflicts);
             case Intent.Stay(var conflicts) ->
                 new Preview(

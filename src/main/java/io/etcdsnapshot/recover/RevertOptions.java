@@ -9,13 +9,13 @@ import java.util.Optional;
  *
  * @param overwrite whether a field in conflict takes its old value
  * @param manager the one field manager whose changes count
- * @param redo whether the window runs backwards, so that its changes are made again
+ *
  * @param only the objects that an earlier revert has written, if this one is to take that back
  */
 public record RevertOptions(
         boolean overwrite,
         boolean deleteCreated,
-        boolean redo,
+
         Optional<String> manager,
         Optional<ObjectList> only,
         Options writing) {}

@@ -69,7 +69,8 @@ final class Reviser {
                                 subject,
                                 Failure.of("it needs " + need + ", which has been deleted since the plan was made")))
                         .orElseGet(() -> amend(Candidate.ofLive(subject, live, scene), wanted, action.planned()));
-            case Intent.Delete(var live, var _) -> delete(Candidate.ofLive(subject, live, scene), action.planned());
+            case Intent.Delete(var live, var _, var _) ->
+                delete(Candidate.ofLive(subject, live, scene), action.planned());
         };
     }
 
@@ -163,13 +164,13 @@ final class Reviser {
                 () -> current(seen).orElse(Json.object()),
                 live -> Optional.of(
                         settingsOf(live).equals(settings) ? write.apply(live) : new Answer.Conflict("it has changed")));
-        return answer instanceof Answer.Conflict ? Optional.empty() : Optional.of(answer.orThrow());
+        boolean hasGone = answer instanceof Answer.Refused && current(seen).isEmpty();
+        return (hasGone || answer instanceof Answer.Conflict) ? Optional.empty() : Optional.of(answer.orThrow());
     }
 
     private static JsonNode settingsOf(JsonNode object) {
-        ObjectNode settings = Bookkeeping.without((ObjectNode) object);
-        Json.remove(settings, "/metadata", List.of("finalizers"));
-        return settings.put("uid", object.at("/metadata/uid").asText());
+        return Bookkeeping.without((ObjectNode) object)
+                .put("uid", object.at("/metadata/uid").asText());
     }
 
     private Optional<JsonNode> current(Candidate seen) {
@@ -180,7 +181,7 @@ final class Reviser {
         return new Resource(live.stored().apiVersion(), live.subject().kind());
     }
 
-    private static Fate overtaken(Subject subject) {
+    static Fate overtaken(Subject subject) {
         return Fate.of(subject, Result.CONFLICT)
                 .despite(Failure.of("it has changed since the plan was made", "run this again"));
     }

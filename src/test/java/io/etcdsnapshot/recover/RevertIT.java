@@ -476,6 +476,9 @@ class RevertIT {
         CLUSTER.create("used", settings("parent", ""));
         kubectl("used", "create service clusterip web --tcp=80");
         kubectl("used", "create role reader --verb=get --resource=pods");
+        kubectl("used", "create priorityclass high --value=9");
+        CLUSTER.create("used", settings("maker", ""));
+        CLUSTER.create("used", ownedBy(secret("key"), CLUSTER.get("used", "cm/maker")));
         String after = CLUSTER.save();
         CLUSTER.create(
                 "used",
@@ -483,11 +486,16 @@ class RevertIT {
                         .replace("controller: true", "controller: false"));
         kubectl("used", "create ingress web --rule=a.example.com/=web:80");
         kubectl("used", "create rolebinding reader --role=reader --user=ann");
+        CLUSTER.create("used", deployment("urgent", "priorityClassName: high"));
+
+        CLUSTER.revert("--from", before, "--to", after, "priorityclasses", "--delete-created")
+                .failed(3, "deployment.apps/urgent still uses it");
 
         CLUSTER.revert("--from", before, "--to", after, "-n=used", "--delete-created")
                 .exited(3)
                 .said(
                         "would take secret/later along",
+                        "secret/key would go with it",
                         "ingress.networking.k8s.io/web still uses it",
                         "rolebinding.rbac.authorization.k8s.io/reader still uses it");
     }
@@ -513,6 +521,26 @@ class RevertIT {
                 .containsEntry("ConfigMap/tied", "left; the change to its finalizers stays");
     }
 
+    @Test
+    void aServiceGetsItsPortAndItsRoomBackFromTheOneThatReplacedIt() {
+        CLUSTER.create(
+                "swapped",
+                "{apiVersion: v1, kind: ResourceQuota, metadata: {name: few}, spec: {hard: {count/secrets: 1}}}");
+        CLUSTER.await("swapped", "quota/few", "/status/used/count~1secrets", "0");
+        kubectl("swapped", "create secret generic old");
+        kubectl("swapped", "create service nodeport old --tcp=80 --node-port=30080");
+        String before = CLUSTER.save();
+        CLUSTER.delete("swapped", "svc/old", "secret/old");
+        CLUSTER.await("swapped", "quota/few", "/status/used/count~1secrets", "0");
+        kubectl("swapped", "create secret generic new");
+        kubectl("swapped", "create service nodeport new --tcp=80 --node-port=30080");
+
+        CLUSTER.revert("--from", before, "-n=swapped", "--delete-created").succeededCleanly();
+
+        assertThat(valueOf("swapped", "svc/old", "/spec/ports/0/nodePort")).isEqualTo("30080");
+        assertThat(CLUSTER.get("swapped", "secrets").findValuesAsText("name")).containsExactly("old");
+    }
+
     /** It does something when the plan has been agreed to, just before the first write. */
     private static Result revertDespite(Runnable meddling, Object... arguments) {
         return Machine.real()
@@ -534,16 +562,19 @@ class RevertIT {
                 "raced",
                 settings("flags", "a: one"),
                 settings("old", ""),
+                settings("lost", "a: one"),
                 deployment("web", "volumes: [{name: a, configMap: {name: old}}]"),
                 job("task"));
         String before = CLUSTER.save();
         CLUSTER.create("raced", settings("flags", "a: two"), settings("new", ""), deployment("web", ""));
         kubectl("raced", "annotate job/task a=b");
+        CLUSTER.delete("raced", "cm/lost");
 
         Result result = revertDespite(
                 () -> {
                     kubectl("raced", "label cm/flags cm/new later=yes");
                     CLUSTER.delete("raced", "cm/old");
+                    CLUSTER.create("raced", settings("lost", "a: other"));
                     CLUSTER.patch(
                             "raced",
                             "job/task",
@@ -562,7 +593,9 @@ class RevertIT {
                 .containsEntry(
                         "Deployment/web",
                         "held; it needs configmap/old, which has been deleted since the plan was made")
+                .containsEntry("ConfigMap/lost", "conflict; it has changed since the plan was made; run this again")
                 .containsEntry("Job/task", "reverted; metadata.annotations.a");
+        assertThat(fates(undo(CLUSTER, result).succeededCleanly())).containsOnlyKeys("Job/task");
         assertThat(CLUSTER.get("raced", "cm/flags", "cm/new").findValuesAsText("later"))
                 .hasSize(2);
     }

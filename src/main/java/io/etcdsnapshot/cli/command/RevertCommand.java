@@ -36,7 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -177,7 +177,7 @@ public final class RevertCommand implements Subcommand {
     public Conclusion run(Invocation call) {
         EndOptions.Ends ends = window.ends(call.options(), call.host().clock());
         var wanted = new Wanted(objects(), exclude.objects(), Optional.empty());
-        var options = new RevertOptions(overwrite, deleteCreated, redo, manager(call), only(call), writing.ofARevert());
+        var options = new RevertOptions(overwrite, deleteCreated, manager(call), only(call), writing.ofARevert());
         if (redo && (ends.to().isNow() || options.manager().isPresent())) {
             throw Failure.usage(
                     "--redo takes a window that has ended, and no --manager",
@@ -200,7 +200,7 @@ public final class RevertCommand implements Subcommand {
                     call.shared().format(),
                     call.console());
             Revert revert = rehearsal.forReal();
-            return carryOut(revert, call.wiring().wayBack(snapshots).prepare(span, revert.objects()), call);
+            return carryOut(revert, call.wiring().wayBack(snapshots).prepare(span, revert.planned()), call);
         }
     }
 
@@ -249,7 +249,7 @@ public final class RevertCommand implements Subcommand {
         plan.printFates(screen, writing.listed(plan.named()));
     }
 
-    private Conclusion carryOut(Revert revert, Supplier<List<String>> wayBack, Invocation call) {
+    private Conclusion carryOut(Revert revert, Function<ObjectList, List<String>> wayBack, Invocation call) {
         try {
             revert.run();
         } catch (Interrupted e) {
@@ -261,8 +261,11 @@ public final class RevertCommand implements Subcommand {
     }
 
     private Conclusion finish(
-            Revert revert, Supplier<List<String>> wayBack, UnaryOperator<Conclusion> ending, Invocation call) {
-        String undo = undoCommand(wayBack.get(), revert, call);
+            Revert revert,
+            Function<ObjectList, List<String>> wayBack,
+            UnaryOperator<Conclusion> ending,
+            Invocation call) {
+        String undo = undoCommand(wayBack.apply(revert.written()), revert, call);
         Conclusion conclusion =
                 ending.apply(conclude(new RevertReport(revert, false, showsSecrets), Optional.of(undo), call));
         return call.shared().format().isTree() ? conclusion : new Conclusion.Undoable(conclusion, undo);

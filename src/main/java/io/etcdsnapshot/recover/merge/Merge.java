@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param result the third state, with the old value in each field that is reverted or in conflict. It shares nodes with all three.
  */
 public record Merge(ObjectNode result, List<Field> reverted, List<Conflict> conflicts) {
-    /** @param counts whether the change of a field is one to take back */
+    /** It leaves alone the fields whose change does not count. */
     public static Merge of(Shape shape, JsonNode before, JsonNode after, JsonNode live, Predicate<Field> counts) {
         var walk = new Walk(counts, new ArrayList<>(), new ArrayList<>());
         JsonNode result = walk.merge(new Place(Field.ROOT, shape, before, after, live));

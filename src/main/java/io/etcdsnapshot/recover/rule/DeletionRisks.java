@@ -4,19 +4,14 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.kube.object.Bookkeeping;
-import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
 import io.etcdsnapshot.recover.rule.Dependents.Dependent;
 import io.etcdsnapshot.text.Text;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -35,60 +30,8 @@ public record DeletionRisks(
         Predicate<Subject> mustStay,
         Function<Candidate, Optional<JsonNode>> outcome,
         boolean isWidespread) {
-    private static final List<String> USERS = List.of(
-            "Deployment",
-            "StatefulSet",
-            "DaemonSet",
-            "CronJob",
-            "Job",
-            "ReplicaSet",
-            "ReplicationController",
-            "Pod",
-            "Ingress",
-            "ServiceAccount",
-            "RoleBinding",
-            "ClusterRoleBinding");
+
     private static final String BY_HAND = "delete it yourself, if that is what you want";
-
-    /** The live objects of a namespace, or those that have none, by what they use. */
-    private record Users(String namespace) implements Scene.Survey<Map<Subject, List<Candidate>>> {
-        @Override
-        public Map<Subject, List<Candidate>> of(Scene scene) {
-            var users = new HashMap<Subject, List<Candidate>>();
-            for (String kind : USERS) {
-                boolean fits = BuiltInKinds.named(kind).namespaced() != namespace.isEmpty();
-                for (JsonNode live : fits ? scene.allLive(kind, namespace) : List.<JsonNode>of()) {
-                    Candidate user = Candidate.ofLive(
-                            Subject.of(
-                                    kind, namespace, live.at("/metadata/name").asText()),
-                            live,
-                            scene);
-                    usesOf(user)
-                            .forEach(used -> users.computeIfAbsent(used, _ -> new ArrayList<>())
-                                    .add(user));
-                }
-            }
-            return users;
-        }
-    }
-
-    private static Stream<Subject> usesOf(Candidate user) {
-        JsonNode object = user.object();
-        BiFunction<String, List<JsonNode>, Stream<Subject>> named = (kind, references) -> references.stream()
-                .map(each -> user.subject().beside(kind, each.path("name").asText(each.asText())));
-        return switch (user.subject().kind().builtInName()) {
-            case "Ingress" ->
-                Stream.concat(
-                        named.apply("Secret", object.findValues("secretName")),
-                        named.apply("Service", object.path("spec").findValues("service")));
-            case "ServiceAccount" ->
-                named.apply(
-                        "Secret", object.path("imagePullSecrets").valueStream().toList());
-            case "RoleBinding", "ClusterRoleBinding" ->
-                named.apply(object.at("/roleRef/kind").asText(), List.of(object.path("roleRef")));
-            default -> user.companions().stream();
-        };
-    }
 
     /** Whether the kind holds data or other objects, and so is never deleted. */
     public static boolean holdsData(Kind kind) {
@@ -127,8 +70,23 @@ public record DeletionRisks(
                                         .map(risk -> each.subject() + " would go with it, and " + risk)
                                         .stream())
                         .findFirst())
+                .or(() -> along.stream()
+                        .map(Dependent::subject)
+                        .filter(Subject::holdsSecrets)
+                        .findFirst()
+                        .map(secret -> secret + " would go with it, and could not be made again"))
                 .map(risk -> Ruling.unlessNamed(live, risk))
-                .orElse(Ruling.write());
+                .orElse(Ruling.write())
+                .and(() -> noteOn(along));
+    }
+
+    private static Ruling noteOn(Collection<Dependent> along) {
+        List<String> names = along.stream()
+                .map(Dependent::subject)
+                .filter(each -> !each.kind().is("Pod", "ReplicaSet", "ControllerRevision", "EndpointSlice"))
+                .map(Subject::toString)
+                .toList();
+        return names.isEmpty() ? Ruling.write() : Ruling.write("it takes " + Text.some(names) + " along");
     }
 
     private static boolean isIn(Past past, Dependent dependent) {
@@ -143,10 +101,8 @@ public record DeletionRisks(
         Subject subject = object.subject();
         if (!subject.kind().isBuiltIn() && object.hasFinalizers()) {
             return Optional.of("its operator cleans up after it, and may delete data");
-        } else if (!subject.kind().is("Secret", "ConfigMap", "ServiceAccount", "Service", "Role", "ClusterRole")) {
-            return Optional.empty();
         }
-        return scene.once(new Users(subject.namespace())).getOrDefault(subject, List.of()).stream()
+        return Users.of(subject, scene).stream()
                 .filter(user -> !going.contains(user.subject()) && standsAlone(user) && stillUses(user, subject))
                 .findFirst()
                 .map(user -> user.subject() + " still uses it")
@@ -165,7 +121,7 @@ public record DeletionRisks(
                 && !mustStay.test(user.subject());
         return !goesLater
                 && outcome.apply(user)
-                        .filter(object -> usesOf(user.as(object)).anyMatch(used::equals))
+                        .filter(object -> Users.usesOf(user.as(object)).anyMatch(used::equals))
                         .isPresent();
     }
 

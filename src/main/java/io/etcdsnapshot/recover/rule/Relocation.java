@@ -123,14 +123,16 @@ public record Relocation(String from, String to) {
             this.services = services;
             String old = Pattern.quote(from);
             this.inText = Pattern.compile("(?:(\\.|(?<![\\w-]))" + old
-                    + "(?=\\.svc\\b))|(?:(system:serviceaccounts?:|/namespaces/|(?<!\\S)-n[ =]|(?i:namespace)[\"']?[ \\t]{0,8}[=: ][ \\t]{0,8}[\"']?)"
+                    + "(?=\\.svc\\b))|(?:(system:serviceaccounts?:|/namespaces/|\\b(?:kubectl|helm)\\b[^\\n;|&]{0,200}? -n[ =]|(?i:namespace)[\"']?[ \\t]{0,8}[=: ][ \\t]{0,8}[\"']?)"
                     + old + END_OF_NAME + ")");
             this.shortAddress = Pattern.compile("(?<!\\w|\\w-)(\\w[\\w-]*+)\\." + old + END_OF_NAME);
         }
 
         /** The name is that of the field which has the value. */
         JsonNode mend(String name, JsonNode value) {
-            if (value instanceof ObjectNode object) {
+            if (name.equals("image") || name.equals("nodeSelector")) {
+                return value;
+            } else if (value instanceof ObjectNode object) {
                 // A variable and a selector's expression have their names beside their values.
                 String called = object.path("name").asText(object.path("key").asText());
                 object.properties()

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.kube.ObjectApi;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.text.Json;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -47,6 +48,19 @@ public final class ServiceRule implements Rule {
                         .map(Map.Entry::getKey)
                         .filter(ASKS_FOR_AN_ADDRESS.asMatchPredicate())
                         .toList());
+    }
+
+    /** Whether it is a Service with a node port that another in its namespace has in the snapshot. */
+    public static boolean hasTakenANodePort(Candidate later) {
+        List<JsonNode> ports = later.subject().kind().is("Service")
+                ? later.object().path("spec").findValues("nodePort")
+                : List.of();
+        Past past = later.scene().past();
+        return !ports.isEmpty()
+                && past.all("Service", later.subject().namespace()).stream()
+                        .flatMap(other -> past.objectOf(other).stream())
+                        .anyMatch(other ->
+                                !Collections.disjoint(ports, other.path("spec").findValues("nodePort")));
     }
 
     private static boolean isHeadless(JsonNode service) {

@@ -35,7 +35,7 @@ public final class ManagerEdits implements Authorship {
         JsonNode replayedOn(JsonNode start, Shape shape) {
             JsonNode object = start;
             for (Edit edit : own) {
-                object = Merge.of(shape, edit.after, edit.before, object, edit::covers)
+                object = Merge.of(shape, /* before= */ edit.after, /* after= */ edit.before, object, edit::covers)
                         .result();
             }
             return object;

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -42,15 +43,23 @@ public record WayBack(
     private static final int KEPT = 4;
 
     /**
-     * Notes the start. What it returns notes the end, and gives the flags that name both.
+     * Notes the start. What it returns takes the objects that have been written, notes the end, and gives the flags for it all.
      *
      * @param window the one that is about to be reverted
      */
-    public Supplier<List<String>> prepare(Window window, ObjectList objects) {
-        String only = "--only=" + keep(objects);
+    public Function<ObjectList, List<String>> prepare(Window window, ObjectList planned) {
+        Path list = keep(planned);
         Supplier<List<String>> ends = endsFor(window);
-        return () -> Stream.concat(ends.get().stream(), Stream.of("--all-namespaces", only))
-                .toList();
+        return written -> {
+            try {
+                PrivateFiles.replace(list, written.text(), "rw-------");
+            } catch (IOException e) {
+                reporter.warn("The way back has all the objects of the plan: "
+                        + Failure.cannot("write", list, e).sentence() + ".");
+            }
+            return Stream.concat(ends.get().stream(), Stream.of("--all-namespaces", "--only=" + list))
+                    .toList();
+        };
     }
 
     private Supplier<List<String>> endsFor(Window window) {

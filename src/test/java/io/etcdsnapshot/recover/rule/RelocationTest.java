@@ -36,6 +36,7 @@ class RelocationTest {
             kubectl -n shop get pods         | kubectl -n copy get pods
             /api/v1/namespaces/shop/pods     | /api/v1/namespaces/copy/pods
             shop                             | shop
+            echo -n shop                     | echo -n shop
             db.shop.example.com              | db.shop.example.com
             example.shop                     | example.shop
             my-db.shop                       | my-db.shop
