@@ -595,7 +595,7 @@ class RevertIT {
                         "held; it needs configmap/old, which has been deleted since the plan was made")
                 .containsEntry("ConfigMap/lost", "conflict; it has changed since the plan was made; run this again")
                 .containsEntry("Job/task", "reverted; metadata.annotations.a");
-        assertThat(fates(undo(CLUSTER, result).succeededCleanly())).containsOnlyKeys("Job/task");
+        assertThat(fates(undo(CLUSTER, result).succeeded())).containsOnlyKeys("Job/task");
         assertThat(CLUSTER.get("raced", "cm/flags", "cm/new").findValuesAsText("later"))
                 .hasSize(2);
     }
