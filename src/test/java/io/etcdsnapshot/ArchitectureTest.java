@@ -38,6 +38,7 @@ class ArchitectureTest {
                     "restore",
                     "recover",
                     "recover.deletion",
+                    "recover.removal",
                     "recover.window",
                     "recover.rule",
                     "recover.merge",

@@ -112,7 +112,7 @@ public final class Past {
         return storedAt(subject).map(StoredObject::tree);
     }
 
-    synchronized List<Subject> all(String builtIn, String namespace) {
+    public synchronized List<Subject> all(String builtIn, String namespace) {
         return byNamespace
                 .computeIfAbsent(
                         BuiltInKinds.named(builtIn),

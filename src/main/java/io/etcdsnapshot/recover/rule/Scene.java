@@ -103,7 +103,7 @@ public final class Scene {
     }
 
     /** As they were when they were first asked for. */
-    List<JsonNode> allLive(String builtIn, String namespace) {
+    public List<JsonNode> allLive(String builtIn, String namespace) {
         return once(new Listing(builtIn, namespace));
     }
 
@@ -113,7 +113,7 @@ public final class Scene {
     }
 
     @SuppressWarnings("unchecked") // Each answer lies under the survey that gave it.
-    <T> T once(Survey<T> survey) {
+    public <T> T once(Survey<T> survey) {
         return (T) answers.computeIfAbsent(survey, _ -> new Lazy<>(() -> survey.of(this)))
                 .get();
     }

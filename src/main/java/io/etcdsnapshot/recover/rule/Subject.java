@@ -12,7 +12,7 @@ public record Subject(Kind kind, ObjectKey key) {
         return of(BuiltInKinds.named(builtIn), namespace, name);
     }
 
-    static Subject of(Kind kind, String namespace, String name) {
+    public static Subject of(Kind kind, String namespace, String name) {
         return new Subject(kind, kind.keyOf(namespace, name));
     }
 

@@ -1,7 +1,10 @@
-package io.etcdsnapshot.recover.rule;
+package io.etcdsnapshot.recover.removal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.Subject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.recover.rule;
+package io.etcdsnapshot.recover.removal;
 
 import static java.util.stream.Collectors.groupingBy;
 
@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.kube.object.BuiltInKinds;
 import io.etcdsnapshot.kube.object.Kind;
+import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.Subject;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.LinkedHashSet;

@@ -1,4 +1,4 @@
-package io.etcdsnapshot.recover.rule;
+package io.etcdsnapshot.recover.removal;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -6,7 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.kube.object.Bookkeeping;
 import io.etcdsnapshot.kube.object.Kind;
 import io.etcdsnapshot.kube.object.StoredObject;
-import io.etcdsnapshot.recover.rule.Dependents.Dependent;
+import io.etcdsnapshot.recover.removal.Dependents.Dependent;
+import io.etcdsnapshot.recover.rule.Candidate;
+import io.etcdsnapshot.recover.rule.Past;
+import io.etcdsnapshot.recover.rule.Ruling;
+import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
 import java.util.Collection;
 import java.util.List;
