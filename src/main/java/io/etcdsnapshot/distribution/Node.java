@@ -18,7 +18,7 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
         return distribution.lockTarget(snapshotDir);
     }
 
-    /** Where a revert keeps the state from before it. As in the journal's usual place, no listing finds it there. */
+    /** Where a revert keeps what its way back needs. As in the journal's usual place, no listing finds it there. */
     public Path undoDir() {
         return distribution.journalDir(snapshotDir).resolveSibling(".undo");
     }

@@ -126,9 +126,7 @@ public final class ClusterState implements AutoCloseable {
 
     /** The uid of its kube-system namespace. Empty if there is none, or none that can be read. */
     public String clusterId() {
-        return kubeSystem.map(this::read).orElse(null) instanceof StoredObject namespace
-                ? namespace.metadata().path("uid").asText()
-                : "";
+        return kubeSystem.map(this::read).orElse(null) instanceof StoredObject namespace ? namespace.uid() : "";
     }
 
     /** For when a search by kind has found nothing, which says nothing of a snapshot whose objects we cannot see. */

@@ -87,7 +87,8 @@ public record Transition(Side before, Side after) {
         if (now.isEmpty() || old.isPresent() != before.entry.isPresent()) {
             return List.of();
         }
-        List<String> owners = ManagedFields.ownersOfChanges(old, now.get(), comparison::formOf);
-        return owners.isEmpty() && isOneWrite ? ManagedFields.renewed(old, now.get(), comparison.full()) : owners;
+        return isOneWrite
+                ? ManagedFields.writersOf(old, now.get(), comparison::formOf, comparison.full())
+                : ManagedFields.ownersOfChanges(old, now.get(), comparison::formOf);
     }
 }

@@ -75,20 +75,18 @@ record Amendment(Hindsight view) {
     /** Why it is for Kubernetes or Helm to keep, and for nobody to look at. */
     private Optional<String> keeperOf(Candidate old, Candidate now, Optional<Subject> controller) {
         Subject subject = now.subject();
-        boolean named = view.scene().isNamed(subject);
+
         if (HelmRelease.isRecord(subject)) {
             return Optional.of(Reversal.HELMS_RECORD);
-        } else if (!named
+        } else if (!view.scene().isNamed(subject)
                 && Responses.isKeptUp(subject, old.object(), view.before())
                 && Responses.isKeptUp(subject, now.object(), view.after())) {
             return Optional.of(Planner.MOMENTARY);
         }
-        boolean follows = switch (now.rule().whenControlled()) {
-            case LEAVE_UNLESS_NAMED -> !named;
-            case LEAVE_TO_BUILT_IN -> true;
-            case RECOVER -> false;
-        };
-        return controller.filter(owner -> follows && owner.kind().isBuiltIn()).map(owner -> "it is left to " + owner);
+
+        return controller
+                .filter(owner -> owner.kind().isBuiltIn() && now.isLeftTo(owner))
+                .map(owner -> "it is left to " + owner);
     }
 
     /** For one that was deleted in the window, and is there again. Empty if a run of ours has yet to finish it. */

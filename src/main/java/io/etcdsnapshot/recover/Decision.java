@@ -58,7 +58,7 @@ final class Decision {
     }
 
     private List<String> noteIfDying() {
-        return candidate.stored().metadata().has("deletionTimestamp")
+        return Bookkeeping.isDying(candidate.object())
                 ? List.of("it was being deleted when the snapshot was taken"
                         + (subject.kind().is("Namespace") ? ", so an earlier one may hold more of it" : ""))
                 : List.of();

@@ -15,7 +15,6 @@ import io.etcdsnapshot.recover.rule.FreshCopy;
 import io.etcdsnapshot.recover.rule.HelmRelease;
 import io.etcdsnapshot.recover.rule.HelmWindow;
 import io.etcdsnapshot.recover.rule.Past;
-import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Responses;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Scene;
@@ -59,13 +58,11 @@ record Hindsight(Scene scene, Past after, RevertOptions options, Authorship auth
                 .filter(not(Bookkeeping::isDying));
     }
 
-    /** Whoever administers one namespace may not see that, or the definitions and classes. The server then has the last word. */
+    /** Of one that we may not see, the server has the last word when it is written to. */
     boolean isGone(Subject subject) {
         Attempt<Boolean> gone = Attempt.of(
                 () -> scene.live(subject).filter(not(Bookkeeping::isDying)).isEmpty());
-        return Rules.of(subject.kind()).rank().compareTo(Rank.NAMESPACES_AND_CLASSES) <= 0
-                ? gone.value().orElse(false)
-                : gone.orThrow();
+        return Rules.of(subject.kind()).rank().mayBeHidden() ? gone.value().orElse(false) : gone.orThrow();
     }
 
     FieldChange changeOf(Candidate old, Candidate now, Authorship.Share share) {

@@ -175,8 +175,7 @@ final class ObjectWriter {
     }
 
     private List<String> alterations(ObjectNode wanted, JsonNode made) {
-        List<String> paths =
-                new Candidate(subject, candidate.stored().with(wanted), candidate.scene()).differencesFrom(made);
+        List<String> paths = candidate.as(wanted).differencesFrom(made);
         return paths.isEmpty() ? List.of() : List.of("it differs from the snapshot in " + Text.some(paths));
     }
 }

@@ -19,7 +19,6 @@ import io.etcdsnapshot.recover.Scope.Role;
 import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.OneOffTasks;
 import io.etcdsnapshot.recover.rule.Past;
-import io.etcdsnapshot.recover.rule.Rank;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Scene;
 import io.etcdsnapshot.recover.rule.Subject;
@@ -129,7 +128,7 @@ final class Planner {
             Optional<Subject> controller = past.controllerOf(subject, candidate.object());
             if (reason.isPresent() && !scene.isNamed(subject)) {
                 return Action.skipped(subject, reason.get());
-            } else if (controller.isPresent() && isLeftTo(controller.get(), candidate)) {
+            } else if (controller.isPresent() && candidate.isLeftTo(controller.get())) {
                 leftTo.put(subject, controller.get());
                 return Action.skipped(subject, "it is left to " + controller.get());
             }
@@ -137,21 +136,11 @@ final class Planner {
         Attempt<Optional<JsonNode>> live = Attempt.of(() -> find(candidate));
         if (live.failure().isPresent()
                 && scope.roleOf(subject) == Role.NEEDED
-                && candidate.rule().rank().compareTo(Rank.NAMESPACES_AND_CLASSES) <= 0) {
-            // Whoever administers one namespace may not see these, and can do without.
+                && candidate.rule().rank().mayBeHidden()) {
             return Action.skipped(subject, live.failure().get().problem());
         }
         var decision = new Decision(candidate, scope);
         return live.orThrow().map(decision::ifPresent).orElseGet(decision::ifMissing);
-    }
-
-    private boolean isLeftTo(Subject controller, Candidate candidate) {
-        boolean named = scene.isNamed(candidate.subject());
-        return switch (candidate.rule().whenControlled()) {
-            case LEAVE_UNLESS_NAMED -> !named;
-            case LEAVE_TO_BUILT_IN -> !named || controller.kind().isBuiltIn();
-            case RECOVER -> false;
-        };
     }
 
     private Optional<JsonNode> find(Candidate candidate) {

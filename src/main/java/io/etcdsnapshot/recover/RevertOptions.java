@@ -9,7 +9,6 @@ import java.util.Optional;
  *
  * @param overwrite whether a field in conflict takes its old value
  * @param manager the one field manager whose changes count
- *
  * @param only the objects that an earlier revert has written, if this one is to take that back
  */
 public record RevertOptions(

@@ -111,6 +111,15 @@ public final class Json {
                 .toList();
     }
 
+    /** The first item of a list that has all these members, or else a missing node. */
+    public static JsonNode itemWith(JsonNode list, JsonNode members) {
+        return list.valueStream()
+                .filter(item -> members.propertyStream()
+                        .allMatch(member -> item.path(member.getKey()).equals(member.getValue())))
+                .findFirst()
+                .orElse(NODES.missingNode());
+    }
+
     /** Takes these members out of each of the {@link #objectsAt} a pointer. */
     public static void remove(JsonNode tree, String pointer, List<String> names) {
         objectsAt(tree, pointer).forEach(object -> object.remove(names));

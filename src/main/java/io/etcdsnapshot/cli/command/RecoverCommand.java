@@ -219,12 +219,7 @@ public final class RecoverCommand extends ObjectCommand {
                     "recover takes a snapshot, and what to recover from it",
                     "name a namespace with -n, or a KIND and a NAME; `all -A` is everything that is missing");
         }
-        List<String> words = operands.size() == 1 ? List.of(ObjectSelection.ALL) : operands.subList(1, operands.size());
-        if (words.getFirst().startsWith("/")) {
-            throw Failure.usage(
-                    "recover works through the API server, and so takes no raw key", "name a KIND and a NAME");
-        }
-        return selection.objects(words, namespace);
+        return selection.objectsToWrite(name(), operands.subList(1, operands.size()), namespace);
     }
 
     private RecoveryReport report(ClusterState state, Recovery recovery, Invocation call) {

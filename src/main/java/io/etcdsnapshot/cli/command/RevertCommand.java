@@ -209,11 +209,8 @@ public final class RevertCommand implements Subcommand {
             throw Failure.usage(
                     "revert needs to know whose changes to take back",
                     "name a namespace with -n, or a KIND and a NAME; -A is everything");
-        } else if (!operands.isEmpty() && operands.getFirst().startsWith("/")) {
-            throw Failure.usage(
-                    "revert works through the API server, and so takes no raw key", "name a KIND and a NAME");
         }
-        return selection.objects(operands.isEmpty() ? List.of(ObjectSelection.ALL) : operands, namespace);
+        return selection.objectsToWrite(name(), operands, namespace);
     }
 
     /** A script whose variable is unset must not revert everybody's changes. */

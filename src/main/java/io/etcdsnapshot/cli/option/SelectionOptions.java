@@ -49,6 +49,15 @@ public final class SelectionOptions {
         return ObjectSelection.parse(operands, where, labels());
     }
 
+    /** As above, for a command that writes them. Without operands, it is all that the flags select. */
+    public ObjectSelection objectsToWrite(String command, List<String> operands, NamespaceOption namespace) {
+        if (!operands.isEmpty() && operands.getFirst().startsWith("/")) {
+            throw Failure.usage(
+                    command + " works through the API server, and so takes no raw key", "name a KIND and a NAME");
+        }
+        return objects(operands.isEmpty() ? List.of(ObjectSelection.ALL) : operands, namespace);
+    }
+
     static final class Labels implements Conversions.Converter<LabelSelector> {
         @Override
         public LabelSelector convert(String text) {

@@ -104,7 +104,7 @@ record FateTable(List<Fate> fates, KeyPrefix prefix, boolean dryRun, String done
     /** The command's main result is counted even if no object has it. */
     String counts(Result main) {
         return Stream.of(Result.values())
-                .filter(result -> result == main || count(result) > 0)
+                .filter(result -> result == main || has(result))
                 .map(result -> count(result)
                         + switch (result) {
                             case EXISTS -> " there already";
@@ -112,6 +112,14 @@ record FateTable(List<Fate> fates, KeyPrefix prefix, boolean dryRun, String done
                             default -> (dryRun ? " to " : " ") + word(result) + (result == Result.HELD ? " back" : "");
                         })
                 .collect(joining(", "));
+    }
+
+    boolean has(Result result) {
+        return count(result) > 0;
+    }
+
+    boolean hasWritten() {
+        return fates.stream().anyMatch(Fate::isWritten);
     }
 
     private long count(Result result) {

@@ -57,6 +57,6 @@ public final class RecoveryReport {
     }
 
     public boolean hasWritten() {
-        return table.fates().stream().anyMatch(Fate::isWritten);
+        return table.hasWritten();
     }
 }

@@ -190,15 +190,8 @@ public final class RevertReport {
                 .toList();
     }
 
-    private boolean has(Result result) {
-        return table.fates().stream().anyMatch(fate -> fate.result() == result);
-    }
-
     /** Whether anything was done, or held back, or is as it should be. */
     public boolean isPartlyDone() {
-        return table.fates().stream().anyMatch(Fate::isWritten)
-                || has(Result.HELD)
-                || has(Result.CONFLICT)
-                || has(Result.EXISTS);
+        return table.hasWritten() || table.has(Result.HELD) || table.has(Result.CONFLICT) || table.has(Result.EXISTS);
     }
 }

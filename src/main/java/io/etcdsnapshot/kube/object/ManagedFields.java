@@ -24,6 +24,16 @@ public final class ManagedFields {
         return namesOf(entriesOf(after).filter(entry -> ownsAChange(entry.path("fieldsV1"), old, now)));
     }
 
+    /** Who made one single write. Where that only removed fields, it may have left its mark on their manager's entry. */
+    public static List<String> writersOf(
+            Optional<StoredObject> before,
+            StoredObject after,
+            Function<StoredObject, JsonNode> form,
+            boolean statusCounts) {
+        List<String> owners = ownersOfChanges(before, after, form);
+        return owners.isEmpty() ? renewed(before, after, statusCounts) : owners;
+    }
+
     /** The one whose entry a single write has renewed, if there is just one. */
     public static List<String> renewed(Optional<StoredObject> before, StoredObject after, boolean statusCounts) {
         Set<JsonNode> stamps = before.stream()
@@ -74,13 +84,9 @@ public final class ManagedFields {
             return node.isMissingNode() ? node : BooleanNode.TRUE;
         }
         JsonNode wanted = Json.parse(step.substring(2).getBytes(UTF_8));
-        return node.valueStream()
-                .filter(item -> step.startsWith("v:")
-                        ? item.equals(wanted)
-                        : wanted.propertyStream()
-                                .allMatch(key -> item.path(key.getKey()).equals(key.getValue())))
-                .findFirst()
-                .orElse(MissingNode.getInstance());
+        return step.startsWith("k:")
+                ? Json.itemWith(node, wanted)
+                : node.valueStream().filter(wanted::equals).findFirst().orElse(MissingNode.getInstance());
     }
 
     private ManagedFields() {}

@@ -3,7 +3,7 @@ package io.etcdsnapshot.recover.merge;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import io.etcdsnapshot.text.Json;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -31,11 +31,7 @@ public record Field(List<Step> steps) {
     record Item(JsonNode key) implements Step {
         @Override
         public JsonNode in(JsonNode parent) {
-            return parent.valueStream()
-                    .filter(item -> key.propertyStream()
-                            .allMatch(part -> item.path(part.getKey()).equals(part.getValue())))
-                    .findFirst()
-                    .orElse(MissingNode.getInstance());
+            return Json.itemWith(parent, key);
         }
 
         @Override

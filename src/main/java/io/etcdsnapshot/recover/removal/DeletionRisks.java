@@ -11,6 +11,7 @@ import io.etcdsnapshot.recover.rule.Candidate;
 import io.etcdsnapshot.recover.rule.Past;
 import io.etcdsnapshot.recover.rule.Ruling;
 import io.etcdsnapshot.recover.rule.Scene;
+import io.etcdsnapshot.recover.rule.StatefulSetRule;
 import io.etcdsnapshot.recover.rule.Subject;
 import io.etcdsnapshot.text.Text;
 import java.util.Collection;
@@ -46,12 +47,7 @@ public record DeletionRisks(
 
     public Ruling rulingOn(Candidate live) {
         Subject subject = live.subject();
-        if (subject.kind().is("StatefulSet")
-                && live.object()
-                        .at("/spec/persistentVolumeClaimRetentionPolicy/whenDeleted")
-                        .asText()
-                        .equals("Delete")
-                && !live.object().at("/spec/volumeClaimTemplates").isEmpty()) {
+        if (subject.kind().is("StatefulSet") && StatefulSetRule.deletesClaims(live.object(), "whenDeleted")) {
             return Ruling.hold("its policy would delete its claims with it", BY_HAND);
         }
         Collection<Dependent> along = scene.once(new Dependents.In(isWidespread ? "" : subject.namespace()))

@@ -74,9 +74,21 @@ public record Candidate(Subject subject, StoredObject stored, Scene scene) {
 
     /** The paths at which a live object is not as this would be made. A copy is meant to get its own addresses and volume. */
     public List<String> differencesFrom(JsonNode live) {
-        ObjectNode other = live.deepCopy();
-        original().ifPresent(_ -> rule().detach(other));
-        return FreshCopy.differences(subject.kind(), object(), other);
+        if (original().isEmpty()) {
+            return FreshCopy.differences(subject.kind(), object(), live);
+        }
+        ObjectNode detached = live.deepCopy();
+        rule().detach(detached);
+        return FreshCopy.differences(subject.kind(), object(), detached);
+    }
+
+    /** Whether it is for the controller that owns it to make and to change. */
+    public boolean isLeftTo(Subject controller) {
+        return switch (rule().whenControlled()) {
+            case LEAVE_UNLESS_NAMED -> !isNamed();
+            case LEAVE_TO_BUILT_IN -> !isNamed() || controller.kind().isBuiltIn();
+            case RECOVER -> false;
+        };
     }
 
     boolean isNamed() {

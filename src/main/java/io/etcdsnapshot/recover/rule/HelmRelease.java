@@ -24,13 +24,9 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
     /** @param advice what makes Helm agree with the snapshot's objects, if it does not */
     record History(boolean hasMovedOn, Optional<String> advice) {}
 
-    private record Records(String namespace) implements Scene.Survey<Map<HelmRelease, List<Subject>>> {
+    private record Records(String namespace, Past past) implements Scene.Survey<Map<HelmRelease, List<Subject>>> {
         @Override
         public Map<HelmRelease, List<Subject>> of(Scene scene) {
-            return in(scene.past());
-        }
-
-        Map<HelmRelease, List<Subject>> in(Past past) {
             return Stream.of("Secret", "ConfigMap")
                     .flatMap(kind -> past.all(kind, namespace).stream())
                     .filter(HelmRelease::isRecord)
@@ -40,12 +36,14 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
     }
 
     /** Oldest first. */
-    List<Subject> recordsIn(Past past) {
-        return new Records(namespace).in(past).getOrDefault(this, List.of());
+    List<Subject> recordsIn(Past past, Scene scene) {
+        return scene.once(new Records(namespace, past)).getOrDefault(this, List.of());
     }
 
-    Optional<Subject> deployedIn(Past past) {
-        return recordsIn(past).reversed().stream()
+    /** In the scene's own snapshot. */
+    Optional<Subject> deployedIn(Scene scene) {
+        Past past = scene.past();
+        return recordsIn(past, scene).reversed().stream()
                 .filter(record -> past.objectOf(record)
                         .map(HelmRelease::statusOf)
                         .orElse("")
@@ -128,7 +126,7 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
 
     @Override
     public History of(Scene scene) {
-        List<Subject> stored = scene.once(new Records(namespace)).getOrDefault(this, List.of());
+        List<Subject> stored = recordsIn(scene.past(), scene);
         if (stored.isEmpty()) {
             return new History(false, Optional.empty());
         }
@@ -171,24 +169,18 @@ public record HelmRelease(String namespace, String name) implements Scene.Survey
 
     /** Empty if Helm is back where it was. */
     private Optional<String> wayBack(Subject last, Scene scene) {
-        Optional<Subject> deployed = deployedIn(scene.past());
-        Optional<HelmRevision> then = deployed.flatMap(scene.past()::objectOf).flatMap(HelmRevision::in);
         Optional<JsonNode> record = scene.live(last);
-        Optional<HelmRevision> now = record.flatMap(HelmRevision::in);
-        String status = record.map(HelmRelease::statusOf).orElse("gone");
-        if (then.isPresent() && then.equals(now) && status.equals("deployed")) {
-            return Optional.empty();
-        }
-        String changed = "Since the snapshot, " + this + " has changed: by Helm's account, revision "
-                + revisionOf(last.name()) + " is " + status + ". ";
-        // After a reinstall, the same number is another revision.
-        if (then.isEmpty()
-                || now.isEmpty()
-                || !deployed.flatMap(scene::live).flatMap(HelmRevision::in).equals(then)) {
-            return Optional.of(
-                    changed + "Helm no longer has the snapshot's revision, so go on with `helm upgrade --install`.");
-        }
-        return Optional.of(changed + rollbackAdvice(deployed.orElseThrow(), then.get(), now.get()));
+        String changed =
+                "Since the snapshot, " + this + " has changed: by Helm's account, revision " + revisionOf(last.name())
+                        + " is " + record.map(HelmRelease::statusOf).orElse("gone") + ". ";
+        return switch (HelmRollback.of(deployedIn(scene), record, scene)) {
+            case HelmRollback.Needless() -> Optional.empty();
+            case HelmRollback.Impossible() ->
+                Optional.of(changed
+                        + "Helm no longer has the snapshot's revision, so go on with `helm upgrade --install`.");
+            case HelmRollback.Possible(var deployed, var then, var now) ->
+                Optional.of(changed + rollbackAdvice(deployed, then, now));
+        };
     }
 
     private String rollbackAdvice(Subject record, HelmRevision then, HelmRevision now) {

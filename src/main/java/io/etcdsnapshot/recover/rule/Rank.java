@@ -20,6 +20,11 @@ public enum Rank {
     QUOTAS,
     ADMISSION;
 
+    /** Whoever administers one namespace may not see these, and can do without. */
+    public boolean mayBeHidden() {
+        return compareTo(NAMESPACES_AND_CLASSES) <= 0;
+    }
+
     /** A quota does until it has been counted, and a webhook until its Pods run. */
     public boolean canRefuseOthers() {
         return this == QUOTAS || this == ADMISSION;

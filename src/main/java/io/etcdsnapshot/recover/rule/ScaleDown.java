@@ -26,10 +26,7 @@ record ScaleDown(Subject set, long first, List<Long> pods) {
 
     /** Empty if its policy is to keep them. */
     static Optional<ScaleDown> of(Subject set, JsonNode object, Scene scene) {
-        if (!object.at("/spec/persistentVolumeClaimRetentionPolicy/whenScaled")
-                        .asText()
-                        .equals("Delete")
-                || object.at("/spec/volumeClaimTemplates").isEmpty()) {
+        if (!StatefulSetRule.deletesClaims(object, "whenScaled")) {
             return Optional.empty();
         }
         List<Long> running = scene.once(new PodsByStem(set.namespace())).getOrDefault(set.name(), List.of()).stream()

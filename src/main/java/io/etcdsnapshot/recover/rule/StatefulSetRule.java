@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Without its claims, a StatefulSet would make empty ones. With fewer replicas than Pods, it may delete some. */
-final class StatefulSetRule extends WorkloadRule {
+public final class StatefulSetRule extends WorkloadRule {
     private static final Pattern ORDINAL = Pattern.compile("-\\d{1,10}$");
 
     /** A set's claims are named for their template, the set, and a number. */
@@ -21,6 +21,15 @@ final class StatefulSetRule extends WorkloadRule {
             return scene.past().all("PersistentVolumeClaim", namespace).stream()
                     .collect(Collectors.groupingBy(claim -> stemOf(claim.name())));
         }
+    }
+
+    /** The occasion is {@code whenScaled} or {@code whenDeleted}. */
+    public static boolean deletesClaims(JsonNode set, String occasion) {
+        return set.at("/spec/persistentVolumeClaimRetentionPolicy")
+                        .path(occasion)
+                        .asText()
+                        .equals("Delete")
+                && !set.at("/spec/volumeClaimTemplates").isEmpty();
     }
 
     /** Empty for a name that ends in no number. */

@@ -118,10 +118,12 @@ public final class ManagerEdits implements Authorship {
         for (Writes.Step step : writes.stepsOf(object.subject())) {
             JsonNode now = form.apply(step.after());
             JsonNode old = step.before().map(form).orElse(now);
-            List<Field> changed = old.equals(now) ? List.of() : Merge.differences(object.shape(), old, now);
-            Function<Field, Collection<String>> writersOf = changed.isEmpty() ? _ -> List.of() : writersIn(step, form);
+            if (old.equals(now)) {
+                continue;
+            }
+            Function<Field, Collection<String>> writersOf = writersIn(step, form);
             var own = new HashSet<Field>();
-            for (Field field : changed) {
+            for (Field field : Merge.differences(object.shape(), old, now)) {
                 Collection<String> writers = writersOf.apply(field);
                 seen.addAll(writers);
                 if (writers.isEmpty() || (writers.contains(manager) && writers.size() > 1)) {
@@ -137,15 +139,14 @@ public final class ManagerEdits implements Authorship {
         return edits;
     }
 
-    /** Nobody owns a field that was removed, but the one write that removed it may have left its mark on others. */
+    /** Of several writes, only the last owner of each field is known, and nobody owns one that was removed. */
     private static Function<Field, Collection<String>> writersIn(
             Writes.Step step, Function<StoredObject, JsonNode> form) {
         JsonNode after = step.after().tree();
         if (!step.isOneWrite()) {
             return field -> field.in(after).isMissingNode() ? List.of() : FieldSet.ownersOf(field, after);
         }
-        List<String> owners = ManagedFields.ownersOfChanges(step.before(), step.after(), form);
-        List<String> writers = owners.isEmpty() ? ManagedFields.renewed(step.before(), step.after(), false) : owners;
+        List<String> writers = ManagedFields.writersOf(step.before(), step.after(), form, false);
         return _ -> writers;
     }
 }
