@@ -200,15 +200,20 @@ final class Execution {
             return rehearse(action);
         }
         // This stands only if the run is interrupted.
-        fates.put(action.subject(), Fate.cutShort(action.subject()));
-        ObjectWriter.Written written = admission.outlast(action, () -> write(action));
+        fates.put(
+                action.subject(), Fate.failed(action.subject(), Failure.of("it was being written when the run ended")));
+        if (action.revises()) {
+            return admission.outlast(action, () -> reviser.apply(action));
+        }
+        Candidate candidate = candidateOf(action.subject());
+        var writer = new ObjectWriter(candidate);
+        ObjectWriter.Written written = admission.outlast(action, () -> write(action, writer));
         if (written.live().isEmpty()) {
             return written.fate();
         }
-        Candidate candidate = candidateOf(action.subject());
         List<Subject> coming = ownersToCome(candidate);
         if (coming.isEmpty()) {
-            return new ObjectWriter(candidate).handOver(written.fate(), written.live());
+            return writer.handOver(written.fate(), written.live());
         }
         ownerless.add(action.subject());
         coming.forEach(owner -> dependents
@@ -217,14 +222,13 @@ final class Execution {
         return written.fate();
     }
 
-    private ObjectWriter.Written write(Action action) {
-        Supplier<ObjectWriter> writer = () -> new ObjectWriter(candidateOf(action.subject()));
+    private static ObjectWriter.Written write(Action action, ObjectWriter writer) {
         return switch (action.work()) {
-            case CREATE -> writer.get().create(action.planned());
-            case OVERWRITE -> writer.get().overwrite(action.planned());
-            case PREPARE -> writer.get().prepare(action.planned());
-            case COMPLETE -> writer.get().complete(action.planned());
-            case NONE -> new ObjectWriter.Written(reviser.apply(action), Optional.empty());
+            case CREATE -> writer.create(action.planned());
+            case OVERWRITE -> writer.overwrite(action.planned());
+            case PREPARE -> writer.prepare(action.planned());
+            case COMPLETE -> writer.complete(action.planned());
+            case NONE -> new ObjectWriter.Written(action.planned(), Optional.empty());
         };
     }
 
@@ -237,7 +241,10 @@ final class Execution {
             return untried;
         }
         try {
-            return write(action).fate();
+            return action.revises()
+                    ? reviser.apply(action)
+                    : write(action, new ObjectWriter(candidateOf(action.subject())))
+                            .fate();
         } catch (Failure e) {
             if (action.missedBy(e).anyMatch(this::isCreated)
                     || (startsWorkloads && WebhookWait.silenceIn(e.problem()).isPresent())) {

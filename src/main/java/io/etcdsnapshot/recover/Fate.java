@@ -42,10 +42,6 @@ public record Fate(Subject subject, Result result, List<String> notes, List<Stri
         return of(subject, Result.FAILED).despite(cause);
     }
 
-    static Fate cutShort(Subject subject) {
-        return failed(subject, Failure.of("it was being written when the run ended"));
-    }
-
     static Fate held(Subject subject, Failure reason) {
         return of(subject, Result.HELD).despite(reason);
     }

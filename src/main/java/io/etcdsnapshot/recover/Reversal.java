@@ -3,6 +3,7 @@ package io.etcdsnapshot.recover;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
+import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.recover.Fate.Result;
 import io.etcdsnapshot.recover.Scope.Role;
 import io.etcdsnapshot.recover.removal.DeletionRisks;
@@ -11,14 +12,30 @@ import io.etcdsnapshot.recover.rule.HelmRelease;
 import io.etcdsnapshot.recover.rule.Rule;
 import io.etcdsnapshot.recover.rule.Rules;
 import io.etcdsnapshot.recover.rule.Subject;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Says for each object what it takes to revert a window. What it has nothing to say of is recovered as usual. */
-record Reversal(Hindsight view, Scope scope) implements Planner.FirstWord {
+final class Reversal implements Planner.FirstWord {
     static final String HELMS_RECORD = "it is Helm's own record";
+
+    private final Hindsight view;
+    private final Scope scope;
+    private final Map<Subject, Lazy<Boolean>> holdersGoneSince = new ConcurrentHashMap<>();
+
+    Reversal(Hindsight view, Scope scope) {
+        this.view = view;
+        this.scope = scope;
+    }
 
     @Override
     public Optional<Action> on(Subject subject, boolean isNeeded) {
+        if (Rules.of(subject.kind()).isOfTheMoment()
+                && !subject.kind().is("Node")
+                && !view.scene().isNamed(subject)) {
+            return Optional.of(Action.skipped(subject, Planner.MOMENTARY));
+        }
         boolean hasOutlasted = view.hasOutlasted(subject);
         boolean isAskedFor = scope.roleOf(subject) != Role.NEEDED;
         if (isNeeded && hasOutlasted && view.isGone(subject)) {
@@ -32,10 +49,6 @@ record Reversal(Hindsight view, Scope scope) implements Planner.FirstWord {
             return hasOutlasted
                     ? Optional.of(Action.skipped(subject, "it is not among the changes"))
                     : Optional.empty();
-        } else if (Rules.of(subject.kind()).isOfTheMoment()
-                && !subject.kind().is("Node")
-                && !view.scene().isNamed(subject)) {
-            return Optional.of(Action.skipped(subject, Planner.MOMENTARY));
         } else if (hasOutlasted) {
             return Optional.of(outlasting(subject));
         } else if (view.before().hasStaying(subject)) {
@@ -90,12 +103,19 @@ record Reversal(Hindsight view, Scope scope) implements Planner.FirstWord {
                     : new Amendment(view).ofRemade(old, live.get());
         }
         return subject.holders().stream()
-                .filter(holder -> view.hasOutlasted(holder) && view.isGone(holder))
+                .filter(this::hasGoneSince)
                 .findFirst()
                 .map(holder -> Fate.of(subject, Result.LEFT, holder + " was deleted after the window"))
                 .or(() -> view.helmsClaimOn(old)
                         .or(() -> view.authors().doubtOf("deleted it"))
                         .map(why -> Fate.held(subject, why)))
                 .map(Action::settled);
+    }
+
+    /** All the objects of a namespace, or of a kind, ask the same. */
+    private boolean hasGoneSince(Subject holder) {
+        return holdersGoneSince
+                .computeIfAbsent(holder, _ -> new Lazy<>(() -> view.hasOutlasted(holder) && view.isGone(holder)))
+                .get();
     }
 }

@@ -28,8 +28,7 @@ public final class Revert {
      * @param live absent unless it is to be changed or deleted
      * @param wanted absent unless it is to be changed or made
      */
-    public record Preview(
-            Subject subject, Optional<ObjectNode> live, Optional<ObjectNode> wanted, List<Conflict> conflicts) {}
+    public record Preview(Subject subject, Optional<ObjectNode> live, Optional<ObjectNode> wanted) {}
 
     private final RevertPlan plan;
     private final Map<Subject, Action> actions = new HashMap<>();
@@ -110,21 +109,23 @@ public final class Revert {
                 .map(fate -> fate.subject().key()));
     }
 
+    public List<Conflict> conflictsOf(Fate fate) {
+        return actionOf(fate).intent().map(Intent::conflicts).orElse(List.of());
+    }
+
+    /** Of an object that is written. */
     public Preview previewOf(Fate fate) {
         Subject subject = fate.subject();
         Function<JsonNode, Optional<ObjectNode>> shown =
                 object -> Optional.of(Bookkeeping.without((ObjectNode) object));
-        return switch (actionOf(fate).intent().orElse(new Intent.Stay(List.of()))) {
-            case Intent.Amend(var live, var wanted, var conflicts) ->
-                new Preview(subject, shown.apply(live), shown.apply(wanted), conflicts);
-            case Intent.Delete(var live, var conflicts, var _) ->
-                new Preview(subject, shown.apply(live), Optional.empty(), conflicts);
-            case Intent.Stay(var conflicts) ->
+        return switch (actionOf(fate).intent().orElse(null)) {
+            case Intent.Amend amend -> new Preview(subject, shown.apply(amend.live()), shown.apply(amend.wanted()));
+            case Intent.Delete delete -> new Preview(subject, shown.apply(delete.live()), Optional.empty());
+            case null, default ->
                 new Preview(
                         subject,
                         Optional.empty(),
-                        fate.isWritten() ? scene.past().objectOf(subject).flatMap(shown) : Optional.empty(),
-                        conflicts);
+                        scene.past().objectOf(subject).flatMap(shown));
         };
     }
 }

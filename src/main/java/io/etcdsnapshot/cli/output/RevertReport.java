@@ -58,8 +58,7 @@ public final class RevertReport {
             screen.print(diff.isEmpty() ? "" : "\n");
         }
         List<List<String>> rows = table.fates().stream()
-                .map(revert::previewOf)
-                .flatMap(preview -> preview.conflicts().stream().map(conflict -> rowOf(preview.subject(), conflict)))
+                .flatMap(fate -> revert.conflictsOf(fate).stream().map(conflict -> rowOf(fate.subject(), conflict)))
                 .toList();
         if (!rows.isEmpty()) {
             Table.print(screen, List.of("NAMESPACE", "OBJECT", "CONFLICT", "BEFORE", "AFTER", "LIVE"), rows);
@@ -152,7 +151,7 @@ public final class RevertReport {
         ObjectNode json = table.json(fate);
         Json.putUnlessEmpty(
                 json, "diff", diffOf(fate).stream().map(line -> line + "\n").collect(joining()));
-        return json.set("conflicts", Json.array(revert.previewOf(fate).conflicts(), conflict -> {
+        return json.set("conflicts", Json.array(revert.conflictsOf(fate), conflict -> {
             ObjectNode entry = Json.object().put("field", conflict.field().toString());
             Iterator<JsonNode> values = valuesOf(fate.subject(), conflict).iterator();
             List.of("before", "after", "live")

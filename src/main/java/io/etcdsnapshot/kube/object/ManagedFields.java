@@ -35,7 +35,7 @@ public final class ManagedFields {
     }
 
     /** The one whose entry a single write has renewed, if there is just one. */
-    public static List<String> renewed(Optional<StoredObject> before, StoredObject after, boolean statusCounts) {
+    private static List<String> renewed(Optional<StoredObject> before, StoredObject after, boolean statusCounts) {
         Set<JsonNode> stamps = before.stream()
                 .flatMap(ManagedFields::entriesOf)
                 .map(ManagedFields::stampOf)
