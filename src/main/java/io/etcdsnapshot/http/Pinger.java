@@ -18,6 +18,9 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
@@ -29,9 +32,12 @@ import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuil
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.io.CloseMode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a healthchecks service that a job has started, succeeded or failed. Whoever knows the URL can speak for the job,
@@ -39,14 +45,18 @@ import org.apache.hc.core5.io.CloseMode;
  */
 public final class Pinger {
     public enum Signal {
-        START("/start"),
-        SUCCESS(""),
-        FAILURE("/fail");
+        START("/start", 1),
+        SUCCESS("", 2),
+        FAILURE("/fail", 3);
 
         private final String suffix;
 
-        Signal(String suffix) {
+        /** That of its word among the {@link #STATES}. */
+        private final int place;
+
+        Signal(String suffix, int place) {
             this.suffix = suffix;
+            this.place = place;
         }
     }
 
@@ -56,52 +66,81 @@ public final class Pinger {
     private static final int ATTEMPTS = 3;
     private static final Duration PAUSE = Duration.ofMillis(200);
 
+    /** The words for the start, for success and for failure, where a service takes the state in the query. */
+    private static final Pattern STATES = Pattern.compile("\\{([\\w.-]*)\\|([\\w.-]+)\\|([\\w.-]+)}");
+
+    /** Healthchecks answers 200 even to a ping that it drops, and gives the reason behind its OK. */
+    private static final Pattern DROPPED = Pattern.compile("OK \\((not found|rate limited)\\)\\s*");
+
+    private static final int LONGEST_EXCUSE = 32;
+
+    private record Answer(int status, String excuse) {}
+
+    private final Secret template;
     private final Url url;
     private final Host host;
 
-    public Pinger(Secret url, Host host) {
-        this.url = Url.parse(url.reveal().strip())
-                .orElseThrow(() -> Failure.of("the ping URL is not an http:// or https:// URL with a host"));
+    public Pinger(Secret template, Host host) {
+        this.template = template;
+        this.url = urlWith("$2");
         this.host = host;
+    }
+
+    private Url urlWith(String state) {
+        return Url.parse(STATES.matcher(template.reveal().strip()).replaceAll(state))
+                .orElseThrow(() -> Failure.of("the ping URL is not an http:// or https:// URL with a host"));
     }
 
     /** Fails unless the service has taken it within the limit. */
     public void send(Signal signal) {
-        try (Task<Integer> request = Task.start(() -> persist(target(signal)))) {
-            int status = request.join(LIMIT)
+        Optional<String> target = target(signal);
+        if (target.isEmpty()) {
+            return;
+        }
+        try (Task<Answer> request = Task.start(() -> persist(target.get()))) {
+            Answer answer = request.join(LIMIT)
                     .orElseThrow(() -> Failure.of(url + " did not answer within " + Text.duration(LIMIT)));
-            if (status / 100 != 2) {
-                throw Failure.of(url + " answered with HTTP " + status, "check the ping URL");
+            if (answer.status() / 100 != 2) {
+                throw Failure.of(url + " answered with HTTP " + answer.status(), "check the ping URL");
+            } else if (!answer.excuse().isEmpty()) {
+                throw Failure.of(url + " has dropped it (" + answer.excuse() + ")", "check the ping URL");
             }
         }
     }
 
-    /** The suffix goes before the query, in which services take options. */
-    private String target(Signal signal) {
-        URI given = URI.create(url.standIn().toASCIIString());
-        String path = signal == Signal.SUCCESS
+    /** Empty if the service has no word for it. A suffix goes before the query, in which services take options. */
+    private Optional<String> target(Signal signal) {
+        Matcher states = STATES.matcher(template.reveal());
+        boolean placed = states.find();
+        if (placed && states.group(signal.place).isEmpty()) {
+            return Optional.empty();
+        }
+        URI given = URI.create(urlWith("$" + signal.place).standIn().toASCIIString());
+        String path = placed || signal == Signal.SUCCESS
                 ? given.getRawPath()
                 : given.getRawPath().replaceFirst("/+$", "") + signal.suffix;
-        return (path.isEmpty() ? "/" : path) + (given.getRawQuery() == null ? "" : "?" + given.getRawQuery());
+        return Optional.of(
+                (path.isEmpty() ? "/" : path) + (given.getRawQuery() == null ? "" : "?" + given.getRawQuery()));
     }
 
     /** A ping that is lost raises a false alarm. */
-    private int persist(String target) {
+    private Answer persist(String target) {
         for (int attempt = 1; ; attempt++, Interrupted.sleep(PAUSE)) {
-            Attempt<Integer> answer = Attempt.of(() -> get(target));
+            Attempt<Answer> answer = Attempt.of(() -> get(target));
             if (attempt == ATTEMPTS
-                    || answer.value().filter(status -> status < 500).isPresent()) {
+                    || answer.value().filter(given -> given.status() < 500).isPresent()) {
                 return answer.orThrow();
             }
         }
     }
 
-    private int get(String target) {
+    private Answer get(String target) {
         var request = new BasicClassicHttpRequest("GET", address(url), target);
         url.login().ifPresent(login -> request.addHeader("Authorization", basic(login)));
         CloseableHttpClient client = client();
         try {
-            return client.executeOpen(null, request, null).getCode();
+            ClassicHttpResponse response = client.executeOpen(null, request, null);
+            return new Answer(response.getCode(), excuseIn(response.getEntity()));
         } catch (IOException e) {
             // A complaint about an answer may quote it, and an answer may quote the request.
             String why = e instanceof SocketException || e instanceof SSLException || e instanceof UnknownHostException
@@ -109,8 +148,17 @@ public final class Pinger {
                     : "what it sent is no HTTP answer";
             throw Failure.of(url + " cannot be reached (" + why + ")");
         } finally {
-            client.close(CloseMode.IMMEDIATE); // The body is of no use, and may never end.
+            client.close(CloseMode.IMMEDIATE); // The body may never end.
         }
+    }
+
+    /** Only a body that is known to be short is read. */
+    private static String excuseIn(@Nullable HttpEntity body) throws IOException {
+        if (body == null || body.getContentLength() < 0 || body.getContentLength() > LONGEST_EXCUSE) {
+            return "";
+        }
+        Matcher dropped = DROPPED.matcher(new String(body.getContent().readAllBytes(), UTF_8));
+        return dropped.matches() ? dropped.group(1) : "";
     }
 
     private CloseableHttpClient client() {

@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.testbed.HttpProxy;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.PingService;
 import io.etcdsnapshot.testbed.Programs;
@@ -51,6 +52,27 @@ class PingsTest {
         Programs.write(snapshot, Samples.flipped(Samples.snapshot(1), 100));
         verify("--ping-url", service.url(path)).exited(1);
         assertThat(service.pings()).containsExactly(start, success, start, failure);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/p?state={run|complete|fail}&a=1,/p?state=run&a=1 /p?state=complete&a=1 /p?state=run&a=1 /p?state=fail&a=1",
+        "/push?status={|up|down},/push?status=up /push?status=down"
+    })
+    void aUrlCanPlaceTheState(String path, String pings) {
+        verify("--ping-url", service.url(path)).succeededCleanly();
+        Programs.write(snapshot, Samples.flipped(Samples.snapshot(1), 100));
+        verify("--ping-url", service.url(path)).exited(1);
+        assertThat(String.join(" ", service.pings())).isEqualTo(pings);
+    }
+
+    @Test
+    void aPingThatTheServiceDropsBehindItsOkIsAWarning() {
+        try (var polite = new HttpProxy("", (_, _) -> HttpProxy.Reply.of(200, "OK (not found)"))) {
+            verify("--ping-url", polite.url() + "/" + TOKEN)
+                    .succeeded()
+                    .said("has dropped it (not found); check the ping URL");
+        }
     }
 
     @Test
