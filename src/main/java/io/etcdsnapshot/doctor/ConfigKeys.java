@@ -25,6 +25,7 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
             "etcd-disable-snapshots",
             "etcd-snapshot-name",
             "etcd-snapshot-reconcile-interval",
+            "etcd-snapshot-restrictions",
             "etcd-snapshot-schedule-cron",
             "token",
             "with-node-id",
@@ -53,7 +54,9 @@ public record ConfigKeys(List<String> keys, List<String> flagsOnly) {
                 String word = key.replaceFirst("(?s)[^-\\w].*", "");
                 advice(key, known)
                         .or(() -> onlyOurs
-                                ? Optional.of("the nearest that this tool knows is " + Spelling.nearest(word, known))
+                                ? Optional.of(Spelling.nearest(word, known)
+                                        .map("the nearest that this tool knows is "::concat)
+                                        .orElse("this tool knows no such key"))
                                 : Optional.empty())
                         .ifPresent(advice -> faults.add(word + " (" + origin + ") is ignored: " + advice));
             }

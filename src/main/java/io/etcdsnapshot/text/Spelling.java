@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -35,18 +36,21 @@ public final class Spelling {
         return List.of();
     }
 
-    /** The known word that is most like this one, however little that is. There must be some. */
-    public static String nearest(String word, List<String> known) {
+    /** The known word that is most like this one, if it is like it at all. */
+    public static Optional<String> nearest(String word, List<String> known) {
         String typed = word.replaceAll("(?<=[a-z\\d])(?=[A-Z])|_", "-").toLowerCase(Locale.ROOT);
-        Set<String> pairs = pairsIn(typed);
         return similar(typed, known).stream()
                 .min(Comparator.comparingInt(String::length))
                 .or(() -> known.stream()
-                        .max(Comparator.comparingDouble(other -> (double) pairsIn(other).stream()
-                                        .filter(pairs::contains)
-                                        .count()
-                                / (other.length() + typed.length()))))
-                .orElseThrow();
+                        .filter(other -> likeness(typed, other) >= 0.6)
+                        .max(Comparator.comparingDouble(other -> likeness(typed, other))));
+    }
+
+    /** The share of their pairs of letters that two words have in common. */
+    private static double likeness(String one, String other) {
+        Set<String> ours = pairsIn(one);
+        Set<String> theirs = pairsIn(other);
+        return 2.0 * ours.stream().filter(theirs::contains).count() / (ours.size() + theirs.size());
     }
 
     private static Set<String> pairsIn(String word) {

@@ -165,7 +165,9 @@ public final class StoreKeys {
             String word = key.replaceFirst("(?s)[^-\\w].*", "");
             throw Failure.of(
                     origin + ": a store has no key \"" + word + "\"",
-                    "the nearest is " + Spelling.nearest(word, known()));
+                    Spelling.nearest(word, known())
+                            .map("the nearest is "::concat)
+                            .orElse("the manual's page on stores lists the keys"));
         }
     }
 
