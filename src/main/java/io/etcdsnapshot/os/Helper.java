@@ -68,6 +68,14 @@ public final class Helper implements AutoCloseable {
         this.program = program;
     }
 
+    /** The launcher names itself, and a native image is its own program. */
+    public static Helper ofThisProgram() {
+        return new Helper(
+                System.getProperty("org.graalvm.nativeimage.imagecode") != null
+                        ? Optional.of("/proc/" + ProcessHandle.current().pid() + "/exe")
+                        : Optional.ofNullable(System.getProperty("etcd-snapshot.program")));
+    }
+
     /** An interrupt ends the wait, but not the job. */
     @SuppressWarnings("unchecked") // The outcome is that of this very job.
     public <T> T run(Job<T> job) {
