@@ -1,7 +1,7 @@
 # The image that the manifests in packaging/kubernetes run. Its context is the built program:
 #
 #   scripts/build --no-packages
-#   buildah build --file Containerfile --tag etcd-snapshot:1.0.0 target/dist
+#   buildah build --file Containerfile --tag etcd-snapshot:2.0.0 target/dist
 #
 # Any base with glibc, a POSIX shell and grep will do.
 ARG BASE=debian:13-slim

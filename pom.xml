@@ -5,7 +5,7 @@
 
   <groupId>io.etcdsnapshot</groupId>
   <artifactId>etcd-snapshot</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <name>etcd-snapshot</name>
   <description>Backs up the etcd of k3s, RKE2, kubeadm and plain clusters to disk and S3</description>
 
@@ -531,6 +531,15 @@
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>META-INF/jandex.idx</exclude>
+                    <exclude>**/*.proto</exclude>
+                    <!-- They are in the notices. -->
+                    <exclude>META-INF/license/**</exclude>
+                    <!-- The HTTP client would parse this list at each start, for cookies that we never keep. -->
+                    <exclude>org/publicsuffix/**</exclude>
+                    <!-- We ask for objects by their paths, and bind nothing but the kubeconfig. fabric8 would load each model in this list. -->
+                    <exclude>META-INF/services/io.fabric8.kubernetes.api.model.KubernetesResource</exclude>
+                    <exclude>io/fabric8/kubernetes/api/model/*/**/*Builder.class</exclude>
+                    <exclude>io/fabric8/kubernetes/api/model/*/**/*Fluent*.class</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -673,14 +682,17 @@
       </build>
     </profile>
 
-    <!-- A single binary at target/etcd-snapshot. It needs GraalVM 25 in GRAALVM_HOME. -->
+    <!-- A single binary at target/etcd-snapshot. It needs GraalVM 25 in GRAALVM_HOME, and OpenSSL's libcrypto.a. -->
     <profile>
       <id>native</id>
       <properties>
-        <program>${project.build.directory}/etcd-snapshot</program>
+        <program>${project.basedir}/target/etcd-snapshot</program>
         <native.optimize>2</native.optimize>
+        <native.libcrypto>/usr/lib/${sqlite.platform}-linux-gnu</native.libcrypto>
       </properties>
       <build>
+        <!-- The classes of another build would be taken as up to date, and picocli's processor would never see them. -->
+        <directory>${project.basedir}/target/native</directory>
         <plugins>
           <!-- Tells the image builder of the fields that picocli finds by reflection. -->
           <plugin>
@@ -720,6 +732,7 @@
                 </goals>
                 <configuration>
                   <imageName>etcd-snapshot</imageName>
+                  <outputDirectory>${project.basedir}/target</outputDirectory>
                   <mainClass>${main.class}</mainClass>
                   <!-- The execution above has copied in all that we need from it. -->
                   <metadataRepository>
@@ -728,6 +741,7 @@
                   <buildArgs>
                     <arg>-O${native.optimize}</arg>
                     <arg>-march=${native.march}</arg>
+                    <arg>-H:CLibraryPath=${native.libcrypto}</arg>
                     <arg>--enable-url-protocols=http,https</arg>
                     <!-- The kubeconfig parser looks up UTF-32. -->
                     <arg>-H:+AddAllCharsets</arg>
@@ -737,15 +751,38 @@
                     <arg>--enable-native-access=ALL-UNNAMED</arg>
                     <arg>-R:MaxHeapSize=1g</arg>
                     <arg>-R:MaxNewSize=32m</arg>
-                    <!-- Netty's own options would initialise much of it at build time. -->
+                    <!-- Their own options would initialise much of them at build time. -->
                     <arg>--exclude-config</arg>
-                    <arg>netty-.*[.]jar</arg>
+                    <arg>(netty|azure-core)-.*[.]jar</arg>
                     <arg>native-image[.]properties</arg>
                     <!-- Its options name one of the classes for newer JDKs. -->
                     <arg>--exclude-config</arg>
                     <arg>sqlite-jdbc-.*[.]jar</arg>
                     <arg>native-image[.]properties</arg>
                   </buildArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- An image whose metadata is missing builds well, and then refuses every flag. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>try-image</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${program}</executable>
+                  <arguments>
+                    <argument>inspect</argument>
+                    <argument>--distro=etcd</argument>
+                    <argument>${project.basedir}/src/test/resources/samples/etcd-3.6.db</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>

@@ -1,9 +1,9 @@
-# scripts/lib/package defines our_version, our_files and our_prerm.
+# scripts/lib/package defines our_version, our_files and our_scripts.
 
 # Every rpm can read gzip. zstd needs RHEL 8.2, and xz takes minutes to write.
 %global _binary_payload w6.gzdio
 %global _binary_filedigest_algorithm 8
-# The files must stay as they were built, times included, or the JVM passes over the AOT caches.
+# The files must stay as they were built, times included, or the JVM passes over the AOT cache.
 %global __os_install_post %{nil}
 %global source_date_epoch_from_changelog 0
 %global debug_package %{nil}
@@ -27,7 +27,9 @@ It brings its own Java runtime.
 mkdir -p "%{buildroot}"
 cp -al "%{our_files}" "%{buildroot}/usr"
 
-%preun -f %{our_prerm}
+%preun -f %{our_scripts}/prerm
+
+%posttrans -f %{our_scripts}/postinst
 
 %files
 /usr/bin/etcd-snapshot

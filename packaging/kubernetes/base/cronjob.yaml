@@ -19,6 +19,8 @@ spec:
         spec:
           serviceAccountName: etcd-snapshot
           restartPolicy: Never
+          # A node that is full must still be backed up.
+          priorityClassName: system-cluster-critical
           # etcd listens on the node's loopback. With the node's DNS too, a backup does not depend on the cluster's network.
           hostNetwork: true
           dnsPolicy: Default
@@ -30,7 +32,7 @@ spec:
             - {key: CriticalAddonsOnly, operator: Exists}
           containers:
             - name: save
-              image: etcd-snapshot:1.0.0
+              image: etcd-snapshot:2.0.0
               args:
                 - save
                 - --node-name=$(NODE_NAME)

@@ -34,7 +34,7 @@ spec:
       containers:
         # It has no probe, since it waits out trouble by itself, and a restart would mend none.
         - name: journal
-          image: etcd-snapshot:1.0.0
+          image: etcd-snapshot:2.0.0
           args:
             - journal
             - --node-name=$(NODE_NAME)

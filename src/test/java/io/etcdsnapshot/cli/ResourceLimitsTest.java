@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launcher and its JVM options, on a real JVM under {@code ulimit}. */
 class ResourceLimitsTest {
@@ -40,11 +40,10 @@ class ResourceLimitsTest {
                 List.of(arguments));
     }
 
-    /** The journal has a collector and options of its own. */
     @ParameterizedTest
-    @CsvSource({"2048000000,save", "unlimited,save", "2048000000,journal", "unlimited,journal"})
-    void withEnoughAddressSpaceItStartsInSilence(String addressSpace, String command) {
-        Result run = startUnder("--as=" + addressSpace, "", command).succeeded();
+    @ValueSource(strings = {"2048000000", "unlimited"})
+    void withEnoughAddressSpaceItStartsInSilence(String addressSpace) {
+        Result run = startUnder("--as=" + addressSpace, "", "save").succeeded();
 
         assertThat(run.out()).startsWith("openjdk");
         assertThat(run.err()).isEmpty();

@@ -124,7 +124,7 @@ class CompatibilityIT {
                             List.of("env", "--chdir", Path.of("").toAbsolutePath()),
                             lib.resolve("runtime/bin/java"),
                             "@" + lib.resolve("jvm.options"),
-                            "-XX:AOTCache=" + lib.resolve("full.aot"),
+                            "-XX:AOTCache=" + lib.resolve("etcd-snapshot.aot"),
                             "-XX:TieredStopAtLevel=1",
                             "-Djava.library.path=" + lib.resolve("native"),
                             "-Dprogram=" + Tool.PROGRAM,

@@ -92,9 +92,7 @@ class PackagesIT {
     @CsvSource({"deb, remove, upgrade", "rpm, 0, 1"})
     void removingDisablesEveryUnitAndUpgradingNone(String form, String removal, String upgrade) {
         String script = form.equals("deb") ? query("dpkg-deb --info *.deb prerm") : rpmTag("PREUN");
-        Path systemctl = Programs.write(Programs.newDirectory().resolve("systemctl"), "#!/bin/sh\necho \"$@\"\n");
-        assertThat(systemctl.toFile().setExecutable(true)).isTrue();
-        List<Object> run = Programs.words("env", "PATH=" + systemctl.getParent(), "/bin/sh", "-c", script, "sh");
+        List<Object> run = besideSystemctl(script);
         List<String> expected = TestNode.namesIn(DIST.resolve("lib/systemd/system")).stream()
                 .filter(unit -> Programs.read(DIST.resolve("lib/systemd/system").resolve(unit))
                         .contains("[Install]"))
@@ -107,12 +105,24 @@ class PackagesIT {
         assertThat(Programs.run(run, upgrade).succeeded().out()).isEmpty();
     }
 
-    @Test
-    void installingRunsNoScript() {
+    @ParameterizedTest
+    @ValueSource(strings = {"deb", "rpm"})
+    void installingRestartsOnlyAJournalThatRuns(String form) {
+        String script = form.equals("deb") ? query("dpkg-deb --info *.deb postinst") : rpmTag("POSTTRANS");
+
+        assertThat(Programs.run(besideSystemctl(script)).succeeded().out().lines())
+                .containsExactly("daemon-reload", "try-restart etcd-snapshot-journal.service");
         assertThat(query("dpkg-deb --ctrl-tarfile *.deb | tar -t").lines())
-                .containsExactlyInAnyOrder("./", "./control", "./md5sums", "./prerm");
-        assertThat(Stream.of("PRETRANS", "PREIN", "POSTIN", "POSTTRANS").map(PackagesIT::rpmTag))
+                .containsExactlyInAnyOrder("./", "./control", "./md5sums", "./postinst", "./prerm");
+        assertThat(Stream.of("PRETRANS", "PREIN", "POSTIN").map(PackagesIT::rpmTag))
                 .containsOnly("(none)");
+    }
+
+    /** The command that runs a package's script, with a systemctl that only prints its arguments. */
+    private static List<Object> besideSystemctl(String script) {
+        Path systemctl = Programs.write(Programs.newDirectory().resolve("systemctl"), "#!/bin/sh\necho \"$@\"\n");
+        assertThat(systemctl.toFile().setExecutable(true)).isTrue();
+        return Programs.words("env", "PATH=" + systemctl.getParent(), "/bin/sh", "-c", script, "sh");
     }
 
     @Test
@@ -202,7 +212,7 @@ class PackagesIT {
 
         Programs.run("touch", lib.resolve("etcd-snapshot.jar")).succeeded();
         assertThat(Programs.run(save).succeededCleanly().out()).isEmpty();
-        Programs.write(lib.resolve("full.aot"), "from another machine");
+        Programs.write(lib.resolve("etcd-snapshot.aot"), "from another machine");
         assertThat(Programs.run(save).succeededCleanly().out()).isEmpty();
         assertThat(node.files()).hasSize(2);
     }
@@ -210,7 +220,7 @@ class PackagesIT {
     @Test
     void aLocalListLoadsNoClient() {
         // The cache would load all that it holds, so it is left out.
-        Programs.write(install("tar").resolve("lib/etcd-snapshot/local.aot"), "");
+        Programs.write(install("tar").resolve("lib/etcd-snapshot/etcd-snapshot.aot"), "");
         node.holding(Samples.names("on-demand-n1", 1)).in(ApiServer.fresh());
         List<String> classes = Programs.run(
                         "env", CLASS_LOG, prefix.resolve("bin/etcd-snapshot"), "list", "--config", node.config)

@@ -6,6 +6,7 @@ import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.SnapshotOptions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.journal.write.JournalIntervals;
+import io.etcdsnapshot.journal.write.SmallHeap;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.util.Optional;
@@ -82,7 +83,7 @@ public final class JournalCommand implements Subcommand {
                     "the journal never goes to the store s3, where a server would take its files for snapshots",
                     "name a store for it under stores: in the config");
         }
-        try {
+        try (var _ = SmallHeap.keep()) {
             call.wiring().journal(intervals, maxSize).run();
         } catch (Interrupted _) {
             call.console().info("The journal has stopped.");
