@@ -115,6 +115,11 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
         return seconds <= LAST_SECOND ? Optional.of(Instant.ofEpochSecond(seconds)) : Optional.empty();
     }
 
+    /** Many files end in a dash and a number, but few in a time of this century. */
+    public boolean hasALikelyTime() {
+        return time().filter(time -> time.getEpochSecond() > 1_000_000_000).isPresent();
+    }
+
     /** The series, if this is a name that {@code node} gives. */
     public Optional<String> seriesOn(String node) {
         String head = seriesAndNode();

@@ -39,6 +39,7 @@ public class BlobStore implements Store {
 
     private final Map<Copy, Optional<Origin>> origins = new ConcurrentHashMap<>();
     private final Set<String> badLinks = ConcurrentHashMap.newKeySet();
+    private volatile List<String> folders = List.of();
 
     public BlobStore(StoreSite site) {
         this.site = site;
@@ -82,11 +83,39 @@ public class BlobStore implements Store {
         site.place().admit(PlaceCheck.Use.READ);
         sidecars.forget();
         origins.clear();
-        return folder.list("").stream()
+        List<Blob> entries = folder.list("");
+        folders = entries.stream()
+                .filter(blob ->
+                        blob.kind() == Blob.Kind.FOLDER && blob.linkTarget().isEmpty())
+                .map(Blob::name)
+                .sorted()
+                .toList();
+        return entries.stream()
                 .filter(this::counts)
                 .flatMap(blob -> copyOf(blob).stream())
                 .sorted(Copy.OLDEST_FIRST)
                 .toList();
+    }
+
+    @Override
+    public List<String> folders() {
+        return folders;
+    }
+
+    @Override
+    public boolean wasWrittenTo() {
+        return (isOnDisk() || folders.contains(Layout.METADATA))
+                && sidecars.has(site.layout().marker());
+    }
+
+    @Override
+    public boolean mayBeShared() {
+        return isOnDisk() || sidecars.startingWith(site.layout().clusterNotes()).size() > 1;
+    }
+
+    @Override
+    public Optional<CheckLog> checks() {
+        return Optional.of(new CheckLog(site, sidecars));
     }
 
     /** In a bucket, an empty object stands for a folder. */
@@ -147,9 +176,7 @@ public class BlobStore implements Store {
 
     @Override
     public void describe(Copy copy, Summary summary) {
-        if (!folder.ask(copy.name().toString(), Blobs::isOwn)) {
-            throw Failure.of(copy.location() + " is another user's, who could not read a summary of ours");
-        }
+        sidecars.requireOwn(copy);
         sidecars.putSummary(copy.name(), summary.withOrigin(site.asStored(summary.origin())));
     }
 

@@ -53,14 +53,9 @@ final class FolderSearch {
         }
     }
 
-    /** Many files end in a dash and a number, but few in a time of this century. */
     private static boolean isSnapshot(Blob entry) {
         SnapshotName name = SnapshotName.parse(entry.name());
-        return entry.isFile()
-                && name.isListed()
-                && name.time()
-                        .filter(time -> time.getEpochSecond() > 1_000_000_000)
-                        .isPresent();
+        return entry.isFile() && name.isListed() && name.hasALikelyTime();
     }
 
     private FolderSearch() {}

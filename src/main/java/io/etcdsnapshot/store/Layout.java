@@ -5,6 +5,7 @@ import io.etcdsnapshot.snapshot.SnapshotName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Where a store keeps what goes with its copies. In a directory a summary is written to one of two places and looked for in both, so
@@ -16,7 +17,8 @@ import java.util.Optional;
  */
 public record Layout(String sidecars, boolean hidesSummaries, Optional<Path> directory) {
     public static final String SIDECARS_OF_A_SERVER = "../.metadata/";
-    private static final String SIDECARS = ".metadata/";
+    static final String METADATA = ".metadata";
+    private static final String SIDECARS = METADATA + "/";
     private static final String MARKER = ".etcd-snapshot-store";
 
     public static final Layout BUCKET = new Layout(SIDECARS, false, Optional.empty());
@@ -37,7 +39,10 @@ public record Layout(String sidecars, boolean hidesSummaries, Optional<Path> dir
     }
 
     Layout within(String subfolder) {
-        return directory.map(path -> apart(path.resolve(subfolder))).orElse(this);
+        return directory
+                .map(path -> apart(path.resolve(subfolder)))
+                .map(inner -> inner.isNamedAsAServers() ? ofNode(inner.directory.orElseThrow()) : inner)
+                .orElse(this);
     }
 
     String metadata(SnapshotName name) {
@@ -50,6 +55,21 @@ public record Layout(String sidecars, boolean hidesSummaries, Optional<Path> dir
 
     String marker() {
         return (directory.isPresent() ? "" : sidecars) + MARKER;
+    }
+
+    /** How the paths of the results of checks start: among the sidecars, and in a directory also among the copies. */
+    List<String> checkResults() {
+        String owner = sidecars.equals(SIDECARS_OF_A_SERVER)
+                ? directoryName().map("."::concat).orElse("")
+                : "";
+        return Stream.concat(Stream.of(sidecars + owner), directory.stream().map(_ -> ""))
+                .map(place -> place + ".check-")
+                .toList();
+    }
+
+    /** How the paths of a bucket's notes start, of which it has one for each cluster that has sent it a copy. */
+    String clusterNotes() {
+        return sidecars + ".cluster-";
     }
 
     String summaryAmongSidecars(SnapshotName name) {

@@ -6,9 +6,12 @@ import static java.util.stream.Collectors.toCollection;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.SmallFiles;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
 import io.etcdsnapshot.snapshot.Origin;
@@ -35,6 +38,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The small blobs that go with a store's copies: a server's extra metadata, our summaries, and the node's keys. */
@@ -61,13 +65,27 @@ public final class Sidecars {
         present = null;
     }
 
-    private synchronized boolean isListed(String path) {
+    private synchronized Set<String> listed() {
         if (present == null) {
             present = folder.list(layout.sidecars()).stream()
                     .map(blob -> layout.sidecars() + blob.name())
                     .collect(toCollection(HashSet::new));
         }
-        return present.contains(path);
+        return present;
+    }
+
+    private synchronized boolean isListed(String path) {
+        return listed().contains(path);
+    }
+
+    /** The paths that start so, which all lie in one folder. */
+    synchronized List<String> startingWith(String start) {
+        String place = start.substring(0, start.lastIndexOf('/') + 1);
+        Stream<String> paths = folder.traits().isOnDisk()
+                ? unlessClosed(() -> folder.list(place), _ -> List.<Blob>of()).stream()
+                        .map(blob -> place + blob.name())
+                : listed().stream();
+        return paths.filter(path -> path.startsWith(start)).toList();
     }
 
     private synchronized void note(Consumer<Set<String>> change) {
@@ -170,8 +188,36 @@ public final class Sidecars {
                 && (has(layout.hiddenSummary(name))
                         || (has(amongSidecars)
                                 ? isANeighbours(name, amongSidecars)
-                                : !(summary.addedLater() && (layout.isNamedAsAServers() || has(layout.sidecars())))));
+                                : !summary.addedLater() || hidesAdditions()));
         return hidden ? layout.hiddenSummary(name) : amongSidecars;
+    }
+
+    /** Whether a reader may leave a hidden file among the copies. In its own directory, a server would take that for a snapshot. */
+    boolean hidesAdditions() {
+        return layout.hidesSummaries() && !layout.isNamedAsAServers() && !has(layout.sidecars());
+    }
+
+    void requireOwn(Copy copy) {
+        if (!folder.ask(copy.name().toString(), Blobs::isOwn)) {
+            throw Failure.of(copy.location() + " is another user's, who could not read a file of ours beside it");
+        }
+    }
+
+    /** A new file that tells of no one copy. */
+    void add(String path, JsonNode json) {
+        var _ = folder.create(
+                path, Payload.of((Json.compact(json) + "\n").getBytes(UTF_8)), label(Label.JSON, Origin.UNKNOWN));
+        note(paths -> paths.add(path));
+    }
+
+    /** Clusters that share a folder may share their nodes' names too. Without this, only all their summaries would show that. */
+    void noteCluster(ClusterId cluster) {
+        cluster.label().filter(_ -> !folder.traits().isOnDisk()).ifPresent(label -> {
+            String path = layout.clusterNotes() + Digests.shortSha256(label, 12);
+            if (!Attempt.of(() -> isListed(path)).value().orElse(false)) {
+                add(path, Json.object().put("version", 1).put("cluster", label));
+            }
+        });
     }
 
     private byte[] bytes(String path, Summary summary) {
@@ -235,7 +281,7 @@ public final class Sidecars {
                 .forEach(this::delete);
     }
 
-    private void delete(String path) {
+    void delete(String path) {
         if (has(path)) {
             var _ = unlessClosed(() -> folder.delete(path), _ -> Blobs.Removal.FREED);
             note(paths -> paths.remove(path));

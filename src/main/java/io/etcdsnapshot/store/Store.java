@@ -88,6 +88,25 @@ public interface Store {
         return List.of();
     }
 
+    /** The names of the folders that its last listing showed, hidden ones too, but no links. */
+    default List<String> folders() {
+        return List.of();
+    }
+
+    /** Whether this program has kept copies here, whatever has become of them. */
+    default boolean wasWrittenTo() {
+        return false;
+    }
+
+    /** False if it can tell at little cost that no two clusters have sent it copies with this release. */
+    default boolean mayBeShared() {
+        return true;
+    }
+
+    default Optional<CheckLog> checks() {
+        return Optional.empty();
+    }
+
     /** Whether it may lock its copies against deletion. */
     default boolean isLocked() {
         return false;

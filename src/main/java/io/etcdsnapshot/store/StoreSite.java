@@ -34,6 +34,7 @@ public record StoreSite(
         return withHidden ? new AllVersions(this) : new BlobStore(this);
     }
 
+    /** A folder at any depth, whose path ends in a slash. */
     public StoreSite within(String subfolder) {
         return new StoreSite(
                 id,

@@ -148,6 +148,10 @@ final class StoreWriter {
         }
         sidecars.putKeys(folder, name, marks);
         sidecars.putMetadata(name, marks).ifPresent(warnings::add);
+        if (summary.suspicions().isEmpty()) {
+            Attempt.failureOf(() -> sidecars.noteCluster(summary.origin().cluster()))
+                    .ifPresent(failure -> site.reporter().debug(failure.sentence()));
+        }
     }
 
     private boolean hasASummary() {

@@ -41,7 +41,7 @@ public record TestBucket(Minio minio, String name) {
                 .out()
                 .lines()
                 .map(line -> line.substring(path("").length()).replaceFirst("^prod/", ""))
-                .filter(key -> !key.endsWith(TestNode.MARKER))
+                .filter(key -> !TestNode.isANote(key))
                 .sorted()
                 .toList();
     }
@@ -85,7 +85,7 @@ public record TestBucket(Minio minio, String name) {
                 .formatted(Json.compact(Json.array(List.of(actions))), name);
     }
 
-    private String path(String key) {
+    public String path(String key) {
         return "m/" + name + "/" + key;
     }
 }

@@ -1,0 +1,34 @@
+package io.etcdsnapshot.snapshot;
+
+import java.time.Instant;
+import java.util.Locale;
+
+/**
+ * What a {@code verify} or a {@code drill} found of one cluster's copies in one store.
+ *
+ * @param cluster as {@link ClusterId#label}, or empty if the check did not get as far as telling
+ * @param node the machine that made the check
+ * @param detail one sentence for whoever audits it
+ */
+public record CheckResult(Instant time, Kind kind, Outcome outcome, String cluster, String node, String detail) {
+    public enum Kind {
+        VERIFY,
+        DRILL;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** The best first. */
+    public enum Outcome {
+        PASSED,
+        /** Nothing failed, but some copies were left out or stayed encrypted, or no etcd was started. */
+        PARTIAL,
+        FAILED;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}
