@@ -8,32 +8,35 @@ groups:
     for: 15m
     labels: {severity: critical}
     annotations:
-      summary: "{{ $labels.instance }} has no good snapshot younger than max-age in the store {{ $labels.store }}"
+      summary: "{{ $labels.instance }} has no good snapshot younger than max-age in the store {{ $labels.store }}{{ with $labels.folder }}, folder {{ . }}{{ end }}{{ with $labels.cluster_id }}, of cluster {{ . }}{{ end }}"
   - alert: EtcdSnapshotStoreUnreadable
     expr: etcd_snapshot_store_up == 0
     for: 1h
     labels: {severity: critical}
     annotations:
-      summary: "{{ $labels.instance }} cannot read the store {{ $labels.store }}; run etcd-snapshot doctor"
+      summary: "{{ $labels.instance }} cannot read the store {{ $labels.store }}{{ with $labels.folder }}, folder {{ . }}{{ end }}; run etcd-snapshot doctor"
   - alert: EtcdSnapshotBadCopies
-    expr: etcd_snapshot_suspect_files + etcd_snapshot_damaged_files > 0
+    expr: etcd_snapshot_suspect_files + etcd_snapshot_damaged_files > 0 or etcd_snapshot_last_copy_good == 0
     labels: {severity: warning}
     annotations:
       summary: "{{ $labels.instance }} has suspect or damaged copies in the store {{ $labels.store }}; run etcd-snapshot list --wide"
 
   - alert: EtcdSnapshotStatusMissing
     expr: |
-      time() - max without (store, name) (etcd_snapshot_checked_timestamp_seconds) > 2 * 3600
+      time() - max without (store, name, folder, cluster_id) (etcd_snapshot_checked_timestamp_seconds) > 2 * 3600
       or absent(etcd_snapshot_checked_timestamp_seconds)
     for: 15m
     labels: {severity: warning}
     annotations:
       summary: etcd-snapshot status is not reporting
-  # The other rules fall silent when a node's samples vanish. This one remembers the node for a week.
+  # The other rules fall silent when a node's samples vanish. This one remembers the node for a week, and knows it again
+  # when its exporter is another Pod, or has another address.
   - alert: EtcdSnapshotNodeSilent
     expr: |
-      group without (store, name) (last_over_time(etcd_snapshot_checked_timestamp_seconds[7d]))
-      unless group without (store, name) (etcd_snapshot_checked_timestamp_seconds)
+      group without (store, name, folder, cluster_id, pod) (last_over_time(etcd_snapshot_checked_timestamp_seconds[7d]))
+      unless group without (store, name, folder, cluster_id, pod) (etcd_snapshot_checked_timestamp_seconds)
+      unless group without (store, name, pod, node_name, machine)
+        (last_over_time(etcd_snapshot_node_info[7d]) and on (node_name, machine) etcd_snapshot_node_info)
     for: 1h
     labels: {severity: critical}
     annotations:
@@ -101,3 +104,18 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: "{{ $labels.instance }} has not drilled the store {{ $labels.store }} for nine days"
+  # A drill on any machine that leaves its result in a store ends these two, for 90 days.
+  - alert: EtcdSnapshotStoreNotDrilled
+    expr: etcd_snapshot_drill_passed_over == 1 unless ignoring (name) time() - etcd_snapshot_drilled_timestamp_seconds < 90 * 86400
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: "Nothing shows that the store {{ $labels.store }} of {{ $labels.instance }} can be decrypted; drill it where the key is"
+  - alert: EtcdSnapshotNeverBooted
+    expr: |
+      max without (store, name) (etcd_snapshot_drill_booted) == 0
+      unless time() - max without (store, name) (etcd_snapshot_booted_timestamp_seconds) < 90 * 86400
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: "No drill has started an etcd on a snapshot of {{ $labels.instance }}; drill with --etcd-binary"

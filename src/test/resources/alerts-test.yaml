@@ -119,3 +119,56 @@ tests:
     - {labels: '{alertname="EtcdSnapshotJournalDamaged",instance="b",store="nas"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotVerifyOverdue",instance="b",store="local"}', value: 1}
     - {labels: '{alertname="EtcdSnapshotDrillOverdue",instance="b",store="local"}', value: 1}
+
+- name: a node is not silent because its exporter is another Pod, or has another address
+  interval: 5m
+  input_series:
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="host",pod="old",store="s3"}', values: 0+300x3}
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="host",pod="new",store="s3"}', values: 0+300x60}
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="first",pod="a",store="s3"}', values: 0+300x3}
+  - {series: 'etcd_snapshot_node_info{instance="first",pod="a",store="local",node_name="n1",machine="m1"}', values: 1x3}
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="second",pod="b",store="s3"}', values: 0+300x60}
+  - {series: 'etcd_snapshot_node_info{instance="second",pod="b",store="local",node_name="n1",machine="m1"}', values: 1x60}
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="namesake",pod="c",store="s3"}', values: 0+300x3}
+  - {series: 'etcd_snapshot_node_info{instance="namesake",pod="c",store="local",node_name="n1",machine="m2"}', values: 1x3}
+  promql_expr_test:
+  - expr: *firing
+    eval_time: 4h
+    exp_samples:
+    - {labels: '{alertname="EtcdSnapshotNodeSilent",instance="namesake"}', value: 1}
+
+- name: a fleet's alert names the cluster, and one that has left it is not missed
+  interval: 5m
+  input_series:
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="w",store="s3",folder="eu/a",cluster_id="1"}', values: 0+300x60}
+  - {series: 'etcd_snapshot_newest_timestamp_seconds{instance="w",store="s3",folder="eu/a",cluster_id="1"}', values: 0x60}
+  - {series: 'etcd_snapshot_max_age_seconds{instance="w",store="s3",folder="eu/a",cluster_id="1"}', values: 7200x60}
+  - {series: 'etcd_snapshot_store_up{instance="w",store="s3",folder="eu/a",cluster_id="1"}', values: 1x60}
+  - {series: 'etcd_snapshot_checked_timestamp_seconds{instance="w",store="s3",folder="eu/b",cluster_id="2"}', values: 0+300x3}
+  promql_expr_test:
+  - expr: *firing
+    eval_time: 4h
+    exp_samples:
+    - {labels: '{alertname="EtcdSnapshotStale",instance="w",store="s3"}', value: 1}
+  alert_rule_test:
+  - alertname: EtcdSnapshotStale
+    eval_time: 4h
+    exp_alerts:
+    - exp_labels: {instance: w, store: s3, folder: eu/a, cluster_id: "1", severity: critical}
+      exp_annotations: {summary: "w has no good snapshot younger than max-age in the store s3, folder eu/a, of cluster 1"}
+
+- name: what no drill has proved raises an alert, until one on any machine has
+  interval: 1h
+  input_series:
+  - {series: 'etcd_snapshot_drill_booted{instance="never",store="local"}', values: 0x5}
+  - {series: 'etcd_snapshot_drill_passed_over{instance="never",store="s3"}', values: 1x5}
+  - {series: 'etcd_snapshot_drill_booted{instance="elsewhere",store="local"}', values: 0x5}
+  - {series: 'etcd_snapshot_drill_passed_over{instance="elsewhere",store="s3"}', values: 1x5}
+  - {series: 'etcd_snapshot_drilled_timestamp_seconds{instance="elsewhere",store="s3",name="scheduled"}', values: 0+3600x5}
+  - {series: 'etcd_snapshot_booted_timestamp_seconds{instance="elsewhere",store="s3",name="scheduled"}', values: 0+3600x5}
+  promql_expr_test:
+  - expr: group by (alertname, instance) (ALERTS{alertname=~".*(NeverBooted|NotDrilled)"})
+    eval_time: 4h
+    exp_samples:
+    - {labels: '{alertname="EtcdSnapshotNeverBooted",instance="never"}', value: 1}
+    - {labels: '{alertname="EtcdSnapshotStoreNotDrilled",instance="never"}', value: 1}

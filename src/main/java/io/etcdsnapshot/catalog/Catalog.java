@@ -219,15 +219,17 @@ public final class Catalog {
                     })
                     .ifPresent(failure -> failures.put(store.id(), store.id().blame(failure)));
         }
-        Set<Copy> wanted =
-                new HashSet<>(narrowed(found.stream().map(StoredCopy::copy).toList(), filter));
         return new Listing(
                 chosen,
-                found.stream()
-                        .filter(copy -> wanted.contains(copy.copy()))
-                        .sorted(StoredCopy.OLDEST_FIRST)
-                        .toList(),
+                narrow(found, filter).stream().sorted(StoredCopy.OLDEST_FIRST).toList(),
                 failures);
+    }
+
+    /** Those of the filter's series. */
+    public List<StoredCopy> narrow(List<StoredCopy> some, Filter filter) {
+        Set<Copy> wanted =
+                new HashSet<>(narrowed(some.stream().map(StoredCopy::copy).toList(), filter));
+        return some.stream().filter(copy -> wanted.contains(copy.copy())).toList();
     }
 
     /** Tells of the wanted copies that a store hides. Whoever finds nothing may not think of them. */

@@ -1,6 +1,5 @@
 package io.etcdsnapshot.catalog;
 
-import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -8,15 +7,11 @@ import static java.util.stream.Collectors.joining;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
-import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Ownership;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,8 +26,6 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         RESTORE
     }
 
-    private record Group(Lineage cluster, List<StoredCopy> newestFirst) {}
-
     /** It may be {@code named} by an id, or the start of one. */
     public Lineage among(List<StoredCopy> copies, Optional<String> named, Purpose purpose) {
         List<StoredCopy> newestFirst =
@@ -44,7 +37,7 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         if (purpose == Purpose.WATCH && ours.isKnown()) {
             return ours;
         }
-        List<Group> groups = usable(groups(ours, newestFirst));
+        List<ClusterCopies> groups = usable(groups(ours, newestFirst));
         if (purpose == Purpose.RESTORE || groups.isEmpty() || groups.getFirst().cluster() != ours) {
             readEnds(newestFirst);
             ours = own.among(newestFirst);
@@ -59,13 +52,19 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         return groups.isEmpty() ? ours.isKnown() ? ours : Lineage.ANY : decide(ours, groups, purpose);
     }
 
-    public static boolean areOfSeveral(List<StoredCopy> copies) {
-        return copies.size() > 1 && groups(copies).size() > 1;
+    /** As {@link #areOfSeveral}, but it reads some of those that do not say whose they are. */
+    public boolean areSeveralAmong(List<StoredCopy> oldestFirst) {
+        readEnds(oldestFirst.reversed());
+        return areOfSeveral(oldestFirst.reversed());
     }
 
-    private Lineage decide(Lineage ours, List<Group> groups, Purpose purpose) {
+    public static boolean areOfSeveral(List<StoredCopy> copies) {
+        return copies.size() > 1 && ClusterCopies.among(copies).size() > 1;
+    }
+
+    private Lineage decide(Lineage ours, List<ClusterCopies> groups, Purpose purpose) {
         Lineage first = groups.getFirst().cluster();
-        List<Group> others = groups.subList(1, groups.size());
+        List<ClusterCopies> others = groups.subList(1, groups.size());
         if (purpose == Purpose.RESTORE
                 && others.stream().anyMatch(other -> first != ours || mayHaveBeen(ours, other))) {
             throw undecided("there are snapshots of several clusters", groups);
@@ -88,7 +87,7 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
     }
 
     /** Only of two plain etcds can one be sure that the other is not its own earlier or later self. */
-    private static boolean mayHaveBeen(Lineage ours, Group other) {
+    private static boolean mayHaveBeen(Lineage ours, ClusterCopies other) {
         EtcdIdentity etcd = ours.id().etcd();
         return ours.id().isKubernetes()
                 || other.cluster().id().isKubernetes()
@@ -109,13 +108,13 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
                     .peek(examiner::read)
                     .anyMatch(isCalled);
         }
-        List<Group> groups = groups(newestFirst);
-        List<Group> meant = groups.stream()
+        List<ClusterCopies> groups = ClusterCopies.among(newestFirst);
+        List<ClusterCopies> meant = groups.stream()
                 .filter(group -> group.newestFirst().stream().anyMatch(isCalled))
                 .toList();
         if (meant.size() > 1) {
-            List<Group> good = usable(meant);
-            List<Group> exactly = good.size() == 1
+            List<ClusterCopies> good = usable(meant);
+            List<ClusterCopies> exactly = good.size() == 1
                     ? good
                     : meant.stream()
                             .filter(group -> group.cluster().label().equals(start))
@@ -127,12 +126,12 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         } else if (meant.isEmpty() && !groups.isEmpty()) {
             throw undecided("there is no such snapshot of cluster " + start + ", only of others", groups);
         }
-        return meant.stream().map(Group::cluster).findFirst().orElseGet(() -> Lineage.called(start));
+        return meant.stream().map(ClusterCopies::cluster).findFirst().orElseGet(() -> Lineage.called(start));
     }
 
     /** Of the copies that do not say whose they are, each node's first and last show whether its cluster was replaced in between. */
     private void readEnds(List<StoredCopy> newestFirst) {
-        boolean several = groups(newestFirst).size() > 1;
+        boolean several = ClusterCopies.among(newestFirst).size() > 1;
         newestFirst.stream()
                 .filter(copy -> copy.hidesItsOrigin()
                         && (several || !copy.originIfTold().etcd().hasAnId()))
@@ -145,40 +144,18 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
     }
 
     /** With this node's first, if there is any of it. */
-    private static List<Group> groups(Lineage ours, List<StoredCopy> newestFirst) {
+    private static List<ClusterCopies> groups(Lineage ours, List<StoredCopy> newestFirst) {
         Map<Boolean, List<StoredCopy>> byOwner = newestFirst.stream()
                 .filter(not(ours::isOfAClone))
                 .collect(Collectors.partitioningBy(copy -> ours.isKnown() && ours.ownerOf(copy) == Ownership.OURS));
         return Stream.concat(
-                        Stream.of(new Group(ours, byOwner.getOrDefault(true, List.of()))),
-                        groups(byOwner.getOrDefault(false, List.of())).stream())
+                        Stream.of(new ClusterCopies(ours, byOwner.getOrDefault(true, List.of()))),
+                        ClusterCopies.among(byOwner.getOrDefault(false, List.of())).stream())
                 .toList();
-    }
-
-    /** Each is built around the copy that says most of it. */
-    private static List<Group> groups(List<StoredCopy> newestFirst) {
-        var groups = new ArrayList<Group>();
-        List<StoredCopy> left = newestFirst.stream()
-                .filter(copy -> copy.originIfTold().cluster().label().isPresent())
-                .toList();
-        while (!left.isEmpty()) {
-            StoredCopy seed = Collections.min(
-                    left,
-                    comparing((StoredCopy copy) ->
-                                    copy.originIfTold().cluster().uid().isEmpty())
-                            .thenComparing(copy -> copy.originIfTold().cluster() instanceof ClusterId.Unknown));
-            Lineage cluster = Lineage.around(seed.originIfTold(), left, Set::of);
-            Map<Boolean, List<StoredCopy>> byOwner = left.stream()
-                    .collect(
-                            Collectors.partitioningBy(copy -> copy == seed || cluster.ownerOf(copy) == Ownership.OURS));
-            groups.add(new Group(cluster, byOwner.getOrDefault(true, List.of())));
-            left = byOwner.getOrDefault(false, List.of());
-        }
-        return groups;
     }
 
     /** What a wipe has left is no cluster to choose. One whose store will not say may be. */
-    private List<Group> usable(List<Group> groups) {
+    private List<ClusterCopies> usable(List<ClusterCopies> groups) {
         return groups.stream()
                 .filter(group -> group.newestFirst().stream()
                         .anyMatch(
@@ -188,7 +165,7 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
                 .toList();
     }
 
-    private static Failure undecided(String problem, List<Group> groups) {
+    private static Failure undecided(String problem, List<ClusterCopies> groups) {
         String choices = groups.stream()
                 .map(group -> group.cluster().label() + " (newest: "
                         + group.newestFirst().getFirst().name() + ")")

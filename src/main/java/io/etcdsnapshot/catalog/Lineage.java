@@ -138,6 +138,11 @@ public final class Lineage {
         return id().label().orElse(ClusterId.NONE);
     }
 
+    /** Every label that its copies are known to have had. */
+    public Set<String> labels() {
+        return forms.stream().flatMap(form -> form.cluster().label().stream()).collect(toSet());
+    }
+
     /** One that {@linkplain StoredCopy#hidesItsOrigin hides its origin} may be unknown only until it has been read. */
     public Ownership ownerOf(StoredCopy copy) {
         if (this == ANY) {

@@ -9,11 +9,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How one store's backups stand.
+ * How one cluster's backups stand in one store.
  *
  * @param location empty if the store's settings are unusable
  * @param newest the newest good one of this cluster that has a past time in its name; nothing else makes a store fresh
  * @param verdicts on every copy but the bad ones of other clusters, if they were asked for and could be had
+ * @param checks absent if the store would not say
  * @param failure why the store could not be read
  */
 public record Freshness(
@@ -25,18 +26,25 @@ public record Freshness(
         Optional<Duration> age,
         boolean stale,
         Optional<List<Verdict>> verdicts,
+        Optional<LastChecks> checks,
         Optional<Failure> failure) {
+
     public static Freshness cutShort(StoreId store) {
+        return unreadable(store, "", Failure.of("the check was cut short"));
+    }
+
+    static Freshness unreadable(StoreId store, String location, Failure why) {
         return new Freshness(
                 store,
-                "",
+                location,
                 0,
                 0,
                 Optional.empty(),
                 Optional.empty(),
                 true,
                 Optional.empty(),
-                Optional.of(Failure.of("the check was cut short")));
+                Optional.empty(),
+                Optional.of(why));
     }
 
     public Optional<Long> count(Class<? extends Verdict> kind) {

@@ -43,7 +43,8 @@ public record Cli(Host host, Console console) {
             WarmUp.before(arguments);
             return switch (RequestParser.parse(arguments)) {
                 case Request.Run run -> execute(run, pings);
-                case Request.ShowHelp(var page) -> show(HelpPages.of(page));
+                case Request.ShowHelp(var page, var whole) ->
+                    show(whole ? HelpPages.whole(page) : HelpPages.brief(page));
                 case Request.ShowOverview() -> show(CommandTree.whole().overview());
                 case Request.Complete request -> show(Suggestions.of(request, host));
                 case Request.ShowVersion() -> show(RootCommand.NAME + " " + HelpPages.version() + "\n");

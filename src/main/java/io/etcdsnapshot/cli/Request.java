@@ -18,7 +18,8 @@ sealed interface Request {
 
     record ShowOverview() implements Request {}
 
-    record ShowHelp(Manual.Page page) implements Request {}
+    /** @param whole whether the shared options are explained too */
+    record ShowHelp(Manual.Page page, boolean whole) implements Request {}
 
     /**
      * The shell asks what could come next.
@@ -52,7 +53,8 @@ sealed interface Request {
         }
 
         SettingsReader settingsReader(Map<String, String> inForce, Host host, Console console) {
-            return new SettingsReader(shared, OptionInfo.allOf(spec), command.concerns(), inForce, host, console);
+            return new SettingsReader(
+                    shared, OptionInfo.allOf(spec), command.concerns(), command.restrictions(), inForce, host, console);
         }
     }
 }

@@ -3,19 +3,13 @@ package io.etcdsnapshot.cli;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.command.MonitoredCommand;
 import io.etcdsnapshot.cli.command.Subcommand;
-import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.cli.option.AtOption;
 import io.etcdsnapshot.cli.option.MonitoringOptions;
-import io.etcdsnapshot.cli.option.Section;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Has picocli parse a line as far as its command, builds that branch of the tree, and has picocli parse the rest. */
@@ -23,12 +17,10 @@ final class RequestParser {
     private final OtherWords others = new OtherWords();
     private final CommandTree tree = new CommandTree(others);
     private final List<String> arguments;
-    private final Map<String, String> defaults;
+
     private List<String> unread;
 
-    /** @param defaults flags that the line's own take the place of */
-    private RequestParser(List<String> arguments, Map<String, String> defaults) {
-        this.defaults = defaults;
+    private RequestParser(List<String> arguments) {
         this.arguments = arguments;
         this.unread = arguments;
     }
@@ -38,32 +30,7 @@ final class RequestParser {
         if (arguments.size() > 1 && arguments.getFirst().equals("__complete")) {
             return new Request.Complete(arguments.get(1).equals("store"), arguments.subList(2, arguments.size()));
         }
-        int marker = arguments.indexOf(MonitoringOptions.FLAGS_OF_SAVE);
-        return marker < 0
-                ? new RequestParser(arguments, Map.of()).parse()
-                : new RequestParser(
-                                arguments.subList(0, marker),
-                                placesOfSave(arguments.subList(marker + 1, arguments.size())))
-                        .parse();
-    }
-
-    /** The units of the checks are given the flags of the save's unit, and take those that say where etcd and the stores are. */
-    private static Map<String, String> placesOfSave(List<String> words) {
-        List<String> line = Stream.concat(Stream.of("save"), words.stream()).toList();
-        if (!(new RequestParser(line, Map.of()).parse() instanceof Request.Run save)) {
-            return Map.of();
-        }
-        var flags = new HashMap<>(save.flags());
-        Set<String> places = OptionInfo.allOf(save.spec()).stream()
-                .filter(option -> Section.of(option) != Section.COMMON && Section.of(option) != Section.OUTPUT)
-                .map(OptionInfo::name)
-                .collect(Collectors.toCollection(HashSet::new));
-        // A save that passes the disk by leaves it empty. With the disk among them, a check would keep only the last.
-        if (!save.storeFlags().contains("local")) {
-            places.add("store");
-        }
-        flags.keySet().retainAll(places);
-        return flags;
+        return new RequestParser(arguments).parse();
     }
 
     private Request parse() {
@@ -96,8 +63,8 @@ final class RequestParser {
         List<OtherWords.Flag> foreign = others.takeFlags();
         if (isOn("version")) {
             return new Request.ShowVersion();
-        } else if (isOn("help")) {
-            return new Request.ShowHelp(tree.manual().commands().getFirst());
+        } else if (isOn("help") || isOn("help-all")) {
+            return help();
         } else if (!foreign.isEmpty()) {
             throw Failure.usage(
                     spec.name() + " has no " + foreign.getFirst().spelling(),
@@ -110,7 +77,7 @@ final class RequestParser {
         }
         List<String> operands = others.takeWords();
         spec.positionalParameters().getFirst().setValue(operands);
-        var flags = new HashMap<>(defaults);
+        var flags = new HashMap<String, String>();
         if (command instanceof MonitoredCommand monitored && isOn(MonitoringOptions.SCHEDULED)) {
             flags.putAll(monitored.scheduledFlags());
         }
@@ -151,7 +118,11 @@ final class RequestParser {
             return new Request.ShowOverview();
         }
         tree.add(tree.find(topic.get()).orElseThrow(() -> Mistakes.unknownCommand(topic.get(), tree.names())));
-        return new Request.ShowHelp(tree.manual().commands().getFirst());
+        return help();
+    }
+
+    private Request help() {
+        return new Request.ShowHelp(tree.manual().commands().getFirst(), isOn("help-all"));
     }
 
     private boolean isOn(String name) {

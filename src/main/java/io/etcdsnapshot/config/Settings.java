@@ -62,12 +62,25 @@ public record Settings(
 
     /** Whether this machine has no etcd, no directory and no bucket to work with. */
     public boolean hasNoStore() {
-        return s3.isEmpty()
-                && named.isEmpty()
-                && node.snapshotDir().isDefault()
-                && Files.notExists(node.snapshotDir().path())
-                && givenJournalDir.isEmpty()
-                && etcd.hasNoAddress();
+        return s3.isEmpty() && named.isEmpty() && hasNothingOfItsOwn();
+    }
+
+    /** Whether this machine has no etcd, and no snapshots or journal on its own disk. */
+    public boolean hasNothingOfItsOwn() {
+        return hasNoSnapshotDir() && givenJournalDir.isEmpty() && etcd.hasNoAddress();
+    }
+
+    private boolean hasNoSnapshotDir() {
+        return node.snapshotDir().isDefault()
+                && Files.notExists(node.snapshotDir().path());
+    }
+
+    /** Whether it has other stores, but nothing that shows a cluster, and has never saved one. */
+    public boolean hasOnlyRemoteStores() {
+        return node.distribution() instanceof PlainEtcd plain
+                && plain.assumed()
+                && (s3.isPresent() || !named.isEmpty())
+                && hasNoSnapshotDir();
     }
 
     public Path journalDir() {

@@ -9,6 +9,7 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.os.Trees;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.local.SnapshotDir;
+import io.etcdsnapshot.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -101,6 +102,24 @@ public sealed interface Distribution permits RancherServer, Kubeadm, PlainEtcd {
     /** The file with the keys by which this node's API server encrypts Secrets, if it does. */
     default Optional<Path> encryptionConfig() {
         return Optional.empty();
+    }
+
+    /** The {@code --etcd-servers-overrides} of this node's API server. */
+    default Optional<String> etcdOverrides() {
+        return Optional.empty();
+    }
+
+    /** What is wrong if the API server keeps more than Events in another etcd. Those are not missed after a restore. */
+    default Optional<String> objectsElsewhere() {
+        List<String> resources = Text.commaSeparated(etcdOverrides().orElse("")).stream()
+                .map(override -> override.replaceFirst("#.*", ""))
+                .filter(resource -> !resource.matches("(events\\.k8s\\.io)?/events"))
+                .toList();
+        return resources.isEmpty()
+                ? Optional.empty()
+                : Optional.of("the API server keeps " + Text.some(resources)
+                        + " in another etcd, by --etcd-servers-overrides, so this one's snapshots lack them;"
+                        + " save that etcd too, with its --endpoints and a --name of its own");
     }
 
     /** The token that a restore of today's snapshots would need. */

@@ -94,8 +94,17 @@ public record Kubeadm(
         return apiServersFile("client-ca-file").map(Trees::parent).orElse(host.system("/etc/kubernetes/pki"));
     }
 
+    @Override
+    public Optional<String> etcdOverrides() {
+        return apiServer().flatMap(pod -> pod.flag("etcd-servers-overrides")).map(PodVariables.Value::text);
+    }
+
     private Optional<Path> apiServersFile(String flag) {
-        return StaticPod.read(manifests().find(Manifests.API_SERVER, host), "kube-apiserver", "mend the manifest", host)
-                .flatMap(pod -> pod.path(flag));
+        return apiServer().flatMap(pod -> pod.path(flag));
+    }
+
+    private Optional<StaticPod> apiServer() {
+        return StaticPod.read(
+                manifests().find(Manifests.API_SERVER, host), "kube-apiserver", "mend the manifest", host);
     }
 }

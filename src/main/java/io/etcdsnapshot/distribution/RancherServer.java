@@ -93,6 +93,11 @@ public record RancherServer(Distro distro, DataDir data, GivenPaths given, Serve
                         .filter(not(Files::notExists)));
     }
 
+    @Override
+    public Optional<String> etcdOverrides() {
+        return passedOn(servicesConfig().all("kube-apiserver-arg"), "etcd-servers-overrides");
+    }
+
     /** One that takes the place of the server's own, which a snapshot would hold. */
     Optional<Path> operatorsEncryptionConfig(ServerConfig services) {
         return passedOn(services.all("kube-apiserver-arg"), "encryption-provider-config")

@@ -1,5 +1,6 @@
 package io.etcdsnapshot.doctor;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.distribution.Distribution;
 import io.etcdsnapshot.restore.UnfinishedRestore;
@@ -23,6 +24,10 @@ public record Doctor(
                     findings.add(Finding.fail("restore", unfinished.failure().sentence())));
             findings.addAll(report.findings());
             findings.add(EtcdArgs.check(distribution));
+            Attempt.of(distribution::objectsElsewhere)
+                    .value()
+                    .flatMap(found -> found)
+                    .ifPresent(fault -> findings.add(Finding.warn("etcd-overrides", fault)));
             findings.add(stores.directory());
             findings.add(stores.space(report.databaseSize()));
             findings.addAll(remote.join());

@@ -7,6 +7,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.check.Evidence;
 import io.etcdsnapshot.config.Settings;
 import io.etcdsnapshot.database.Amendment;
 import io.etcdsnapshot.database.Contents;
@@ -16,7 +17,6 @@ import io.etcdsnapshot.database.KeyPrefix;
 import io.etcdsnapshot.database.PageReport;
 import io.etcdsnapshot.database.RaftStart;
 import io.etcdsnapshot.distribution.EtcdDataDir;
-import io.etcdsnapshot.distribution.PlainEtcd;
 import io.etcdsnapshot.distribution.RestoreTarget;
 import io.etcdsnapshot.etcd.EtcdConnection;
 import io.etcdsnapshot.etcd.MemberStatus;
@@ -54,6 +54,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Rehearses a restore in scratch space, and changes nothing on the node. */
 public final class Drill {
@@ -64,6 +65,7 @@ public final class Drill {
     private final Opener opener;
     private final ClusterProbe probe;
     private final KeySearch keySearch;
+    private final Evidence evidence;
     private final Host host;
     private final Reporter reporter;
 
@@ -73,9 +75,11 @@ public final class Drill {
             Opener opener,
             ClusterProbe probe,
             KeySearch keySearch,
+            Evidence evidence,
             Host host,
             Reporter reporter) {
         this.keySearch = keySearch;
+        this.evidence = evidence;
         this.settings = settings;
         this.stores = stores;
         this.opener = opener;
@@ -91,8 +95,7 @@ public final class Drill {
      * @param program the etcd to boot; the one on the PATH, if any, if it is absent
      * @param unattended whether to pass over the stores whose key is kept away from this node, as it should be
      */
-    public List<DrillResult> run(
-            Optional<String> snapshot, SnapshotFilter wanted, Optional<Path> program, boolean unattended) {
+    public Drills run(Optional<String> snapshot, SnapshotFilter wanted, Optional<Path> program, boolean unattended) {
         if (program.filter(file -> !Files.isRegularFile(file) || !Files.isExecutable(file))
                 .isPresent()) {
             throw Failure.usage("--etcd-binary " + program.get() + " is not a program");
@@ -103,14 +106,44 @@ public final class Drill {
         Set<StoreId> named = wanted.filter().stores();
         // Not every store is meant to have a given revision.
         if (snapshot.isPresent() || (named.isEmpty() && wanted.at().orElse(null) instanceof Point.Revision)) {
-            return List.of(new Run(snapshot.orElse("latest"), wanted, program).rehearse());
+            DrillResult drill = new Run(snapshot.orElse("latest"), wanted, program).rehearse();
+            // A file from elsewhere, or a name that is mistyped, says nothing of any store.
+            return drill.source()
+                            .filter(source -> evidence.isStored(source.copy()))
+                            .isPresent()
+                    ? kept(List.of(drill), List.of())
+                    : new Drills(List.of(drill), List.of(), List.of());
         }
         List<StoreId> chosen =
                 named.isEmpty() ? storesInUse() : named.stream().sorted().toList();
-        return (unattended && named.isEmpty() ? thatCanBeOpened(chosen) : chosen)
-                .stream()
+        List<StoreId> open = unattended && named.isEmpty() ? thatCanBeOpened(chosen) : chosen;
+        return kept(
+                open.stream()
                         .map(store -> new Run("latest", wanted.in(store), program).rehearse())
-                        .toList();
+                        .toList(),
+                chosen.stream().filter(not(open::contains)).toList());
+    }
+
+    /** Leaves each result in its store, and finds what neither this drill nor any before it has shown. */
+    private Drills kept(List<DrillResult> drills, List<StoreId> passedOver) {
+        drills.forEach(drill -> evidence.keep(
+                drill.store(),
+                drill.asEvidence(host.clock().instant(), settings.node().name())));
+        Set<String> clusters =
+                drills.stream().flatMap(drill -> drill.cluster().stream()).collect(toSet());
+        Stream<Drills.Unproved> notBooted = drills.stream()
+                .filter(drill -> drill.passed() && !drill.booted())
+                .filter(drill -> evidence.lastIn(
+                                drill.store(),
+                                Set.copyOf(drill.cluster().stream().toList()))
+                        .booted()
+                        .isEmpty())
+                .map(drill -> new Drills.Unproved(drill.store(), Drills.Claim.BOOTS));
+        Stream<Drills.Unproved> notOpened = passedOver.stream()
+                .filter(store -> evidence.lastIn(store, clusters).drilled().isEmpty())
+                .map(store -> new Drills.Unproved(store, Drills.Claim.OPENS));
+        return new Drills(
+                drills, passedOver, Stream.concat(notBooted, notOpened).toList());
     }
 
     /** If that would leave none, they all stay: a drill of nothing must not pass. */
@@ -131,12 +164,10 @@ public final class Drill {
 
     /** A machine that only has a bucket's settings is not expected to have snapshots of its own. */
     private List<StoreId> storesInUse() {
-        boolean bare = settings.node().distribution() instanceof PlainEtcd plain
-                && plain.assumed()
-                && !stores.remote().isEmpty()
-                && settings.node().snapshotDir().isDefault()
-                && Files.notExists(stores.local().directory());
-        return stores.all().stream().skip(bare ? 1 : 0).map(Store::id).toList();
+        return stores.all().stream()
+                .skip(settings.hasOnlyRemoteStores() ? 1 : 0)
+                .map(Store::id)
+                .toList();
     }
 
     /** One snapshot's way through the stages. A check that fails does not keep the later stages from telling their part. */

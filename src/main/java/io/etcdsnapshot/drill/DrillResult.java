@@ -3,8 +3,10 @@ package io.etcdsnapshot.drill;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.read.PassedOver;
+import io.etcdsnapshot.snapshot.CheckResult;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,7 +28,7 @@ public record DrillResult(
 
     static final String BOOT = "boot";
 
-    public static DrillResult cutShort(StoreId store) {
+    static DrillResult cutShort(StoreId store) {
         return new DrillResult(
                 store,
                 Optional.empty(),
@@ -41,6 +43,27 @@ public record DrillResult(
     /** Whether a real etcd came up on the data. */
     public boolean booted() {
         return stages.stream().anyMatch(stage -> stage.name().equals(BOOT) && stage.result() == Result.OK);
+    }
+
+    Optional<String> cluster() {
+        return source.flatMap(intact -> intact.summary().origin().cluster().label());
+    }
+
+    CheckResult asEvidence(Instant time, String node) {
+        String finding = stages.stream()
+                .filter(stage -> stage.result() == Result.FAILED)
+                .map(stage -> "it failed at " + stage.name() + ": " + stage.detail())
+                .findFirst()
+                .orElse(booted() ? "an etcd started on it" : "no etcd was started on it");
+        return new CheckResult(
+                time,
+                CheckResult.Kind.DRILL,
+                !passed()
+                        ? CheckResult.Outcome.FAILED
+                        : booted() ? CheckResult.Outcome.PASSED : CheckResult.Outcome.PARTIAL,
+                cluster().orElse(""),
+                node,
+                source.map(intact -> intact.copy().name() + ": ").orElse("") + finding);
     }
 
     public Optional<Contents> contents() {

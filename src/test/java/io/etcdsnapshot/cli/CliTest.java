@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.cli.manual.Manual;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
@@ -113,6 +114,11 @@ class CliTest {
             assertThat(run(manual.name() + " -h").succeeded().out())
                     .isEqualTo(run("help " + manual.name()).out())
                     .contains(manual.examples())
+                    .contains("--help-all")
+                    .satisfies(page -> assertThat(page.lines()).hasSizeLessThanOrEqualTo(70));
+            assertThat(run(manual.name() + " --help-all").succeeded().out())
+                    .contains(
+                            manual.options().stream().map(OptionInfo::spelling).toList())
                     .contains("Exit codes:");
             assertThat(manual.examples())
                     .isNotEmpty()
@@ -254,11 +260,14 @@ class CliTest {
 
     @Test
     void helpShowsOnlyTheFlagsThatAffectItsCommandWithTheCommonOnesFirst() {
-        assertThat(run("list --help").out())
+        assertThat(run("list --help-all").out())
                 .containsSubsequence("--name PREFIX", "--store local", "--output", "--s3-bucket NAME", "--data-dir")
                 .doesNotContain(
                         "--snapshot-compress", "--endpoints", "--wait", "--s3-sse", "retention", "--etcd-server");
         assertThat(run("save --help").out())
+                .contains("--keep-daily N", "\n  S3      --s3, ")
+                .doesNotContain("--s3-sse");
+        assertThat(run("save --help-all").out())
                 .containsSubsequence(
                         "--snapshot-compress ", "--keep-daily N", "--s3-sse", "--wait", "--endpoints URLS");
     }

@@ -42,11 +42,24 @@ class HintsTest {
     }
 
     @Test
-    void aMachineThatOnlyWatchesIsToldToLeaveItsDiskOut() {
+    void aMachineThatOnlyWatchesLeavesItsDiskOut() {
         new StoresConfig()
                 .with("nas", "dir: " + directoryWith("share", ".keep"))
                 .on(machine);
-        machine.run("status").exited(1).said("snapshots/; this machine has no etcd", "(store nas); check the schedule");
+        machine.run("status").failed(1, "(store nas); check the schedule");
+        machine.run("status", "--store=local").failed(1, "snapshots/; this machine has no etcd");
+    }
+
+    @Test
+    void hiddenFoldersAreNoHintAndNorIsAKeyThatIsNothingLikeTheOneGiven() {
+        directoryWith("share/.journal/bases", "r2-n1-1700000000");
+        directoryWith("share/.metadata", "daily-n1-1700000000");
+        machine.write("etc/etcd-snapshot/config.yaml", "colour: blue\n");
+
+        machine.run("list", "--dir", machine.root.resolve("share"))
+                .succeeded()
+                .said("colour", "this tool knows no such key")
+                .neverSaid("nearest", ".journal", ".metadata");
     }
 
     @Test

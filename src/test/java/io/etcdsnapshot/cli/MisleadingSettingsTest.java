@@ -36,6 +36,21 @@ class MisleadingSettingsTest {
                 .forEach(name -> Programs.write(snapshots.resolve(name), Samples.contentFor(name)));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"all", "[s3-bucket, snapshot-dir]", "s3-proxy,snapshot-dir"})
+    void aDirectoryThatTheServerHasPinnedIsNotLeftAndNothingIsRemovedInItsPlace(String pins) {
+        program.write(CONFIG, "etcd-snapshot-restrictions: " + pins);
+        Path other =
+                program.write("other/on-demand-host.example-1700000000", "").getParent();
+
+        program.run("prune --snapshot-retention 1 --dir " + other)
+                .failed(2, "etcd-snapshot-restrictions", "line 1", "--dir");
+        assertThat(left()).hasSize(9);
+        assertThat(program.run("list --dir " + other).succeededCleanly().out()).contains(other.toString());
+        program.run("prune --snapshot-retention 2 --dir " + snapshots).succeededCleanly();
+        assertThat(left()).hasSize(2);
+    }
+
     private List<String> left() {
         return TestNode.namesIn(snapshots);
     }

@@ -17,7 +17,6 @@ import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Result;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.StoresConfig;
-import io.etcdsnapshot.testbed.TestBucket;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Tool;
 import java.io.IOException;
@@ -107,7 +106,9 @@ class TimersIT {
         for (String store : List.of("local", "nas")) {
             assertThat(samples("save")).contains("save_success{store=" + store + ",name=scheduled} 1");
             assertThat(samples("status"))
-                    .contains("max_age_seconds{store=" + store + "} 25200", "suspect_files{store=" + store + "} 0");
+                    .contains(
+                            "max_age_seconds{store=" + store + ",name=scheduled} 25200",
+                            "suspect_files{store=" + store + ",name=scheduled} 0");
             assertThat(samples("verify"))
                     .contains("verify_success{store=" + store + "} 1", "verify_copies{store=" + store + "} 1");
             assertThat(samples("drill")).contains("drill_success{store=" + store + "} 1");
@@ -123,6 +124,8 @@ class TimersIT {
                 .contains(Pattern.compile("etcd_snapshot_\\w+")
                         .matcher(Programs.read(ALERTS))
                         .results()
+                        .filter(name ->
+                                !name.group().matches(".*(passed_over|last_copy_good)")) // Other tests see these.
                         .map(name -> "\n" + name.group() + "{")
                         .toList());
     }
@@ -152,8 +155,8 @@ class TimersIT {
         assertThat(samples("save"))
                 .contains("save_success{store=local,name=scheduled} 1", "save_success{store=nas,name=scheduled} 0");
         assertThat(samples("status"))
-                .contains("store_up{store=nas} 0")
-                .noneMatch(line -> line.startsWith("suspect_files{store=nas}"));
+                .contains("store_up{store=nas,name=scheduled} 0")
+                .noneMatch(line -> line.startsWith("suspect_files{store=nas"));
         assertThat(samples("verify")).contains("verify_success{store=local} 1", "verify_success{store=nas} 0");
         assertThat(samples("drill")).contains("drill_success{store=local} 1", "drill_success{store=nas} 0");
     }
@@ -171,11 +174,14 @@ class TimersIT {
     void aCopyThatIsNotGoodIsCounted() {
         configure("");
         start("save").succeeded();
-        Programs.write(node.node.snapshots.resolve("on-demand-n1-1700000000"), "cut short");
-        Programs.write(node.node.snapshots.resolve(node.save()), Samples.snapshot(1)); // Its summary tells of another.
+        Programs.write(node.node.snapshots.resolve("scheduled-n1-1700000000"), "cut short");
+        Programs.write(
+                node.node.snapshots.resolve(node.run("save", "--name=scheduled").saved()),
+                Samples.snapshot(1)); // Its summary tells of another.
         start("status").succeeded();
         start("verify").exited(1);
-        assertThat(samples("status")).contains("suspect_files{store=local} 1", "damaged_files{store=local} 1");
+        assertThat(samples("status"))
+                .contains("suspect_files{store=local,name=scheduled} 1", "damaged_files{store=local,name=scheduled} 1");
         assertThat(samples("verify"))
                 .contains(
                         "verify_success{store=local} 0",
@@ -198,31 +204,57 @@ class TimersIT {
     }
 
     @Test
-    void theSavesOwnFlagsApplyAloneAndTheirStoreIsCheckedToo() {
-        configure("");
-        TestBucket bucket = Minio.plain().newBucket();
-        node.machine.write(
-                "etc/default/etcd-snapshot",
-                "ETCD_SNAPSHOT_ARGS=\"--name mine --accept --ping-url " + service.url("/mine") + " "
-                        + bucket.flags().stream().map(String::valueOf).collect(joining(" ")) + "\"\n");
-        start("save").succeeded().neverSaid("Applying", ".zip", "scheduled");
-        start("status").succeeded();
-        start("verify").succeeded();
-        assertThat(samples("status")).contains("stale{store=s3} 0");
-        assertThat(samples("verify")).contains("verify_copies{store=s3} 1");
-        assertThat(service.pings())
-                .containsExactly("/mine/start", "/mine", "/status/start", "/status", "/verify/start", "/verify");
+    void aNodeThatStillHasFlagsInItsEnvironmentKeepsALocalCopyAndPrunesAndSendsNothing() {
+        configure("keep-last: 1\nkeep-within: 0h\nkeep-daily: 0\n" + new StoresConfig().with("nas", node.inShare()));
+        node.machine.environment.put("ETCD_SNAPSHOT_ARGS", "--scheduled --keep-daily 90 --s3-secret-key MARKER");
+
+        for (int i = 0; i < 2; i++) {
+            start("save").failed(3, "ETCD_SNAPSHOT_ARGS is set", "config.yaml").neverSaid("MARKER");
+        }
+        assertThat(node.copies()).hasSize(2).allMatch(copy -> copy.startsWith("local scheduled-"));
+        assertThat(samples("save")).contains("save_errors{store=local,name=scheduled} 1");
+        Stream.of("status", "verify", "drill")
+                .forEach(check ->
+                        start(check).exited(check.equals("verify") ? 3 : 1).said("ETCD_SNAPSHOT_ARGS is set"));
+        assertThat(service.pings()).allMatch(ping -> ping.matches(".*/(start|fail)"));
+
+        // The unit of release 2 sets it so, until systemd has been reloaded.
+        node.machine.environment.put("ETCD_SNAPSHOT_ARGS", "--scheduled");
+        start("save").succeededCleanly();
     }
 
     @Test
-    void aSaveThatPassesTheDiskByIsCheckedWhereItGoes() {
-        configure("metrics-file: " + node.share.resolve(".by-hand.prom") + "\n"
-                + new StoresConfig().with("nas", node.inShare()));
-        node.machine.write("etc/default/etcd-snapshot", "ETCD_SNAPSHOT_ARGS=--scheduled --store nas -o json\n");
-        COMMANDS.forEach(command -> start(command).succeeded());
-        assertThat(start("status").out()).startsWith("Store ");
-        node.run("status").exited(1);
-        assertThat(samples("status")).contains("stale{store=nas} 0").noneMatch(line -> line.contains("local"));
+    void anotherSeriesDoesNotHideThatTheTimersHasStopped() {
+        configure("");
+        node.run("save", "--name", "etcd-snapshot").succeeded();
+
+        node.run("status").succeeded();
+        start("status").failed(1, "no whole snapshot named scheduled", "--name watches another series");
+        node.run("status", "--scheduled", "--name", "etcd-snapshot").succeeded();
+    }
+
+    @Test
+    void aSaveThatIsSentPastTheServersRestrictionsStaysWithinThem() {
+        Path other = Programs.newDirectory();
+        configure("etcd-snapshot-restrictions: all\n");
+        node.save();
+
+        node.run("save", "--dir", other, "--s3", "--s3-bucket=theirs", "--prune", "--keep-last=1")
+                .succeeded()
+                .said("does not allow --dir or --s3-bucket");
+        assertThat(other).isEmptyDirectory();
+        assertThat(node.copies()).hasSize(2);
+    }
+
+    @Test
+    void objectsInAnotherEtcdAreMissedButEventsAreNot() {
+        node.node.configured("kube-apiserver-arg: etcd-servers-overrides=/events#https://a:2379;https://b:2379");
+        start("save").succeededCleanly();
+
+        node.node.configured(
+                "kube-apiserver-arg: 'etcd-servers-overrides=/events#https://a:2379,/secrets#https://c:2379'");
+        start("save").succeeded().said("keeps /secrets in another etcd");
+        assertThat(node.run("doctor").out()).contains("etcd-overrides");
     }
 
     @Test
@@ -231,7 +263,9 @@ class TimersIT {
         start("save").succeeded();
         start("status").succeeded();
         node.run("status", "--scheduled", "--store", "s3").exited(2);
-        assertThat(samples("status")).contains("store_up{store=s3} 0").doesNotContain("stale{store=local} 0");
+        assertThat(samples("status"))
+                .contains("store_up{store=s3,name=scheduled} 0")
+                .noneMatch(line -> line.startsWith("stale{store=local"));
     }
 
     @Test
@@ -243,12 +277,21 @@ class TimersIT {
         configure(stores);
         start("save").succeeded();
         start("drill").succeeded().said("The store nas is not drilled");
-        assertThat(samples("drill")).noneMatch(line -> line.contains("nas"));
+        assertThat(start("drill").out()).contains("Never proved: that the copies in the store nas can be decrypted");
+        assertThat(samples("drill"))
+                .filteredOn(line -> line.contains("nas"))
+                .containsExactly("drill_passed_over{store=nas} 1");
         node.run("drill", "--store", "nas", "--scheduled").exited(1);
 
         configure(stores + "identity: " + key.file() + "\n");
         start("drill").succeededCleanly();
         assertThat(samples("drill")).contains("drill_success{store=nas} 1");
+
+        configure(stores);
+        assertThat(start("drill").succeeded().out()).doesNotContain("Never proved");
+        start("status").succeeded();
+        assertThat(samples("status"))
+                .anyMatch(line -> line.matches("booted_timestamp_seconds\\{store=nas.* [1-9]\\d+"));
     }
 
     /** systemd ends a unit that takes too long in this way. */

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.Restrictions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.CopyTable;
 import java.util.List;
@@ -33,6 +34,11 @@ public final class DeleteCommand implements Subcommand {
     @Override
     public StoreChoice stores() {
         return StoreChoice.only(store.toChange());
+    }
+
+    @Override
+    public Restrictions restrictions() {
+        return Restrictions.REFUSE_THE_FLAG;
     }
 
     @Override

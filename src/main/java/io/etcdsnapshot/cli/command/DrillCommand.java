@@ -14,6 +14,7 @@ import io.etcdsnapshot.cli.output.Gauges;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.drill.DrillResult;
+import io.etcdsnapshot.drill.Drills;
 import io.etcdsnapshot.read.SnapshotFilter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "drill",
-        header = "Rehearse a restore, and change nothing.",
+        header = "Rehearse a restore, and leave the cluster alone.",
         description = """
                 It fetches the newest good snapshot of each store, or SNAPSHOT, makes a restore's checks, decodes every object,
                 and builds a data directory in scratch space. If there is an etcd program, it starts that on the directory,
@@ -93,16 +94,15 @@ public final class DrillCommand extends MonitoredCommand {
         MetricsFile metrics = metrics(metricsFile.file(), call);
         SnapshotFilter wanted = call.wanted(store, cluster, at);
         Instant time = call.host().clock().instant();
-        List<DrillResult> drills = metrics.around(
+        Drills drills = metrics.around(
                 () -> call.wiring()
                         .drill(decryption.file())
                         .run(names.stream().findFirst(), wanted, program, monitoring.isScheduled()),
-                () -> Gauges.ofDrill(call.wiring().storeIds(store.toRead()).stream()
-                        .map(DrillResult::cutShort)
-                        .toList()));
+                () -> Gauges.ofDrill(Drills.cutShort(call.wiring().storeIds(store.toRead()))));
 
         var failures = new ArrayList<Failure>();
-        for (DrillResult drill : drills) {
+        monitoring.unreadFlags(call.host()).ifPresent(failures::add);
+        for (DrillResult drill : drills.results()) {
             drill.stages().stream()
                     .filter(stage -> stage.result() == DrillResult.Result.FAILED)
                     .forEach(stage -> failures.add(Failure.of("the drill of store " + drill.store() + " failed at "

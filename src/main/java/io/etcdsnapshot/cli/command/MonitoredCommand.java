@@ -9,6 +9,8 @@ import picocli.CommandLine.Mixin;
 
 /** A command that a timer runs, and of which the operator's monitoring hears through pings and metrics. */
 public abstract class MonitoredCommand implements Subcommand {
+    static final String SCHEDULED_SERIES = "scheduled";
+
     @Mixin
     final MonitoringOptions monitoring = new MonitoringOptions();
 

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.option.Restrictions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Reasons;
 import io.etcdsnapshot.cli.output.Table;
@@ -45,6 +46,11 @@ public final class PruneCommand implements Subcommand {
     @Override
     public StoreChoice stores() {
         return StoreChoice.only(store.toChange());
+    }
+
+    @Override
+    public Restrictions restrictions() {
+        return Restrictions.REFUSE_THE_FLAG;
     }
 
     @Override

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
+import io.etcdsnapshot.cli.option.Restrictions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Results;
 import io.etcdsnapshot.cli.output.Table;
@@ -41,6 +42,11 @@ public final class ReconcileCommand implements Subcommand {
     @Override
     public StoreChoice stores() {
         return StoreChoice.only(store.toChange());
+    }
+
+    @Override
+    public Restrictions restrictions() {
+        return Restrictions.REFUSE_THE_FLAG;
     }
 
     @Override

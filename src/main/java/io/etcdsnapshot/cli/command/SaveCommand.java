@@ -10,12 +10,15 @@ import io.etcdsnapshot.cli.flag.OptionInfo;
 import io.etcdsnapshot.cli.flag.Source;
 import io.etcdsnapshot.cli.option.KeepOptions;
 import io.etcdsnapshot.cli.option.MetricsFileOption;
+import io.etcdsnapshot.cli.option.MonitoringOptions;
+import io.etcdsnapshot.cli.option.Restrictions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.Gauges;
 import io.etcdsnapshot.cli.output.MetricsFile;
 import io.etcdsnapshot.config.InFile;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.etcd.Fullness;
+import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.text.GoValues;
 import java.util.EnumSet;
@@ -85,6 +88,11 @@ public final class SaveCommand extends MonitoredCommand {
         return EnumSet.complementOf(EnumSet.of(Concern.IDENTITY));
     }
 
+    @Override
+    public Restrictions restrictions() {
+        return Restrictions.IGNORE_THE_FLAG;
+    }
+
     /** It has a better complaint of its own about a machine that has nothing. */
     @Override
     public boolean usesStores() {
@@ -102,7 +110,14 @@ public final class SaveCommand extends MonitoredCommand {
 
     @Override
     public Map<String, String> scheduledFlags() {
-        return Map.of("name", "scheduled", "snapshot-compress", "true", "prune", "true");
+        return Map.of("name", SCHEDULED_SERIES, "snapshot-compress", "true", "prune", "true");
+    }
+
+    @Override
+    public Map<String, String> impliedFlags(Map<String, String> given, List<String> operands, Host host) {
+        return Boolean.parseBoolean(given.get(MonitoringOptions.SCHEDULED)) && MonitoringOptions.hasUnreadFlags(host)
+                ? Map.of("store", StoreId.LOCAL.text())
+                : Map.of();
     }
 
     @Override
@@ -114,7 +129,7 @@ public final class SaveCommand extends MonitoredCommand {
         Optional<Fullness> fullness = metrics.isWanted() ? call.wiring().fullness() : Optional.empty();
         Optional<Failure> unwritten =
                 metrics.write(Gauges.ofSave(stores, Optional.of(outcome)).and(Gauges.ofFullness(stores, fullness)));
-        if (monitoring.isScheduled()) {
+        if (monitoring.isScheduled() && monitoring.unreadFlags(call.host()).isEmpty()) {
             followUp = Optional.of(() -> call.wiring().catchUp(retention.get()).after(outcome));
         }
         return call.report(unwritten.map(outcome::and).orElse(outcome), false, () -> "");
@@ -125,13 +140,21 @@ public final class SaveCommand extends MonitoredCommand {
         if (!prune && !given.isEmpty()) {
             throw Failure.usage(given.getFirst().spelling() + " applies only when pruning", "add --prune");
         }
-        call.settings().etcd().requireAddress();
+
         if (monitoring.isScheduled()) {
             keep.fillAsScheduled();
         }
-        RetentionSettings retention = rules.get();
-        var request =
-                new Save.Request(retention.series(), call.shared().snapshot().suffixes(), prune, accept);
-        return call.wiring().save(retention).run(request);
+        Optional<Failure> unread = monitoring.unreadFlags(call.host());
+        try {
+            call.settings().etcd().requireAddress();
+            RetentionSettings retention = rules.get();
+            var request = new Save.Request(
+                    retention.series(), call.shared().snapshot().suffixes(), prune && unread.isEmpty(), accept);
+            Outcome outcome = call.wiring().save(retention).run(request);
+            return unread.map(outcome::and).orElse(outcome);
+        } catch (Failure e) {
+            unread.ifPresent(call.console()::error); // Those flags may have been the way to etcd.
+            throw e;
+        }
     }
 }

@@ -52,7 +52,7 @@ final class StoreWiring implements AutoCloseable {
     private final Reporter reporter;
     private final Optional<Lazy<S3ConfigSecret>> secret;
     private final Map<StoreId, S3Blobs> buckets = new HashMap<>();
-    private final Helper helper = new Helper(Optional.ofNullable(System.getProperty("etcd-snapshot.program")));
+    private final Helper helper = Helper.ofThisProgram();
     private final boolean withHidden;
     private final Markers markers;
     private final List<StoreSite> sites = new ArrayList<>();
@@ -108,6 +108,11 @@ final class StoreWiring implements AutoCloseable {
 
     Stores stores() {
         return stores;
+    }
+
+    /** That of a store's own folder. */
+    StoreSite site(StoreId id) {
+        return sites.stream().filter(site -> site.id().equals(id)).findFirst().orElseGet(stores.local()::site);
     }
 
     JournalDirectory ownJournal() {

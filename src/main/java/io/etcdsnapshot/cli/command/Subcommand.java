@@ -1,6 +1,7 @@
 package io.etcdsnapshot.cli.command;
 
 import io.etcdsnapshot.cli.flag.Concern;
+import io.etcdsnapshot.cli.option.Restrictions;
 import io.etcdsnapshot.kube.KubeApi;
 import io.etcdsnapshot.os.Host;
 import java.time.Duration;
@@ -26,6 +27,10 @@ public interface Subcommand {
     /** Whether this run is refused on a machine that has no store at all. */
     default boolean usesStores() {
         return true;
+    }
+
+    default Restrictions restrictions() {
+        return Restrictions.DO_NOT_APPLY;
     }
 
     default StoreChoice stores() {

@@ -4,6 +4,7 @@ import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.cli.flag.Concern;
 import io.etcdsnapshot.cli.option.DryRunOption;
 import io.etcdsnapshot.cli.option.KeepOptions;
+import io.etcdsnapshot.cli.option.Restrictions;
 import io.etcdsnapshot.cli.option.StoreOption;
 import io.etcdsnapshot.cli.output.CopyTable;
 import java.util.List;
@@ -36,6 +37,11 @@ public final class UploadCommand implements Subcommand {
 
     @Parameters(paramLabel = "[NAME...]")
     private List<String> names = List.of();
+
+    @Override
+    public Restrictions restrictions() {
+        return Restrictions.REFUSE_THE_FLAG;
+    }
 
     @Override
     public Set<Concern> concerns() {

@@ -109,7 +109,17 @@ public final class VerifyCommand extends MonitoredCommand {
                                         chain -> call.printRow(JournalReport.line(chain))),
                         ofNoResult)
                 : ChainCheck.Result.NOTHING;
+        call.wiring()
+                .evidence()
+                .keep(
+                        result,
+                        journal,
+                        names.isEmpty()
+                                && wanted.filter().series().isEmpty()
+                                && wanted.at().isEmpty());
+
         var failures = new ArrayList<>(result.unlisted());
+        monitoring.unreadFlags(call.host()).ifPresent(failures::add);
         failures.addAll(result.missing());
         if (monitoring.isScheduled() && names.isEmpty() && failures.isEmpty()) {
             stores.stream()

@@ -26,8 +26,11 @@ import io.etcdsnapshot.catalog.NodeIdentity;
 import io.etcdsnapshot.catalog.OwnCluster;
 import io.etcdsnapshot.catalog.Stores;
 import io.etcdsnapshot.catalog.SummaryCache;
+import io.etcdsnapshot.check.Evidence;
+import io.etcdsnapshot.check.Fleet;
 import io.etcdsnapshot.check.StatusCheck;
 import io.etcdsnapshot.check.Verify;
+import io.etcdsnapshot.check.WatchedFolder;
 import io.etcdsnapshot.config.NodeDatastore;
 import io.etcdsnapshot.config.RetentionSettings;
 import io.etcdsnapshot.config.Settings;
@@ -90,7 +93,9 @@ import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Ownership;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.store.StoreSite;
 import io.etcdsnapshot.text.Yaml;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -151,6 +156,10 @@ public final class Wiring implements AutoCloseable {
         warnIfServerCannotRestore(stores);
         warnOfPlainStores(stores);
         warnOfUnfinishedRestore();
+        reporter.attempt("the API server's flags", node.distribution()::objectsElsewhere)
+                .flatMap(found -> found)
+                .filter(_ -> settings.etcd().endpoints().isEmpty())
+                .ifPresent(fault -> reporter.warn("Not all of the cluster is saved: " + fault + "."));
         NodeDatastore datastore = datastore();
         return new Save(
                 datastore,
@@ -169,6 +178,15 @@ public final class Wiring implements AutoCloseable {
         return only.isEmpty()
                 ? stores.all().stream().map(Store::id).toList()
                 : only.stream().sorted().toList();
+    }
+
+    /** As {@link #storeIds}, but a machine that only has the settings of stores is not expected to have snapshots of its own. */
+    List<StoreId> watchedStores(Set<StoreId> only) {
+        boolean bare = only.isEmpty() && settings.hasNothingOfItsOwn() && !settings.hasNoStore();
+        return stores.only(only).all().stream()
+                .skip(bare ? 1 : 0)
+                .map(Store::id)
+                .toList();
     }
 
     public Catalog catalog() {
@@ -329,6 +347,7 @@ public final class Wiring implements AutoCloseable {
                 opener(),
                 probe(),
                 KeySearch.of(settings, encryptionConfig, reporter),
+                evidence(),
                 host,
                 reporter);
     }
@@ -359,6 +378,25 @@ public final class Wiring implements AutoCloseable {
 
     StatusCheck status() {
         return new StatusCheck(catalog, clusters(reporter), clock, reporter);
+    }
+
+    Fleet fleet() {
+        return new Fleet(this::watchedFolder, clock, reporter);
+    }
+
+    private WatchedFolder watchedFolder(StoreId id, String path) {
+        StoreSite site = path.isEmpty() ? storage.site(id) : storage.site(id).within(path);
+        boolean isOwnDisk = id.equals(StoreId.LOCAL) && path.isEmpty();
+        Store store = isOwnDisk ? stores.local() : site.store();
+        var alone = new Stores(stores.local(), isOwnDisk ? List.of() : List.of(store), stores.terms(), Set.of());
+        var apart = new Catalog(alone, node, SummaryCache.of(host), false, reporter);
+        var journal =
+                new JournalCatalog(List.of(isOwnDisk ? storage.ownJournal() : JournalFolder.in(site)), apart, clock);
+        return new WatchedFolder(path, store, apart, new Examiner(apart, journal, this::checker, reporter), journal);
+    }
+
+    Evidence evidence() {
+        return new Evidence(catalog, node.name(), clock, reporter);
     }
 
     Doctor doctor() {

@@ -12,13 +12,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.SortedMap;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** What {@code --help} and {@code --version} print. */
 public final class HelpPages {
+    private static final int WIDTH = 100;
+    private static final int NARROW = 80;
+    private static final int FEW = 4;
     /** Lists the commands under their jobs, each of which comes with the names of its commands. */
     public static String overview(Manual manual, SequencedMap<String, List<String>> jobs) {
         Manual.Page program = manual.program();
@@ -27,12 +32,28 @@ public final class HelpPages {
                 .filter(command -> names.contains(command.name()))
                 .map(command -> "  %-11s%s\n".formatted(command.name(), command.summary()))
                 .collect(joining("", "\n" + job + ":\n", ""))));
-        return introduction(program) + commands + examples(program)
+        return introduction(program, NARROW) + commands + examples(program)
                 + "\nRun `etcd-snapshot COMMAND --help` for a command's options.\n";
     }
 
-    public static String of(Manual.Page command) {
-        var page = new StringBuilder(introduction(command)).append(examples(command));
+    /** A command's own options, and the first few of each group that it shares with the others. */
+    public static String brief(Manual.Page command) {
+        var page = new StringBuilder(introduction(command, WIDTH)).append(examples(command));
+        SortedMap<Section, List<OptionInfo>> sections = command.sections();
+        Optional.ofNullable(sections.remove(Section.COMMON))
+                .ifPresent(own -> page.append("\nOptions:\n").append(optionList(own)));
+        page.append("\nShared options, which --help-all explains, with the exit codes:\n");
+        sections.forEach((section, options) -> page.append("  %-8s%s\n".formatted(section.word(), firstFew(options))));
+        return page.toString();
+    }
+
+    private static String firstFew(List<OptionInfo> options) {
+        return options.stream().limit(FEW).map(OptionInfo::spelling).collect(joining(", "))
+                + (options.size() > FEW ? " and " + (options.size() - FEW) + " more" : "");
+    }
+
+    public static String whole(Manual.Page command) {
+        var page = new StringBuilder(introduction(command, WIDTH)).append(examples(command));
         command.sections()
                 .forEach((section, options) -> page.append('\n')
                         .append(section.heading())
@@ -45,11 +66,11 @@ public final class HelpPages {
         return page.toString();
     }
 
-    private static String introduction(Manual.Page page) {
+    private static String introduction(Manual.Page page, int width) {
         List<String> aliases = page.names().subList(1, page.names().size());
         return "Usage: " + page.synopsis() + "\n"
                 + (aliases.isEmpty() ? "" : "Aliases: " + String.join(", ", aliases) + "\n") + "\n" + page.summary()
-                + "\n\n" + page.description();
+                + "\n\n" + page.description().replace('\n', ' ').replaceAll("(\\S.{0," + (width - 1) + "}) ", "$1\n");
     }
 
     private static String examples(Manual.Page page) {
@@ -58,7 +79,7 @@ public final class HelpPages {
 
     private static String optionList(List<OptionInfo> options) {
         CommandSpec spec = CommandSpec.create().interpolateVariables(false);
-        spec.usageMessage().width(100).longOptionsMaxWidth(30).sortOptions(false);
+        spec.usageMessage().width(WIDTH).longOptionsMaxWidth(30).sortOptions(false);
         spec.parser().separator(" ");
         options.forEach(option -> spec.addOption(forShow(option)));
         return new CommandLine.Help(spec, CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF)).optionList();

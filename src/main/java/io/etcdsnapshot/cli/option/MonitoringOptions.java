@@ -2,6 +2,7 @@ package io.etcdsnapshot.cli.option;
 
 import static java.util.function.Predicate.not;
 
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Secret;
 import io.etcdsnapshot.cli.flag.Options;
 import io.etcdsnapshot.cli.flag.Source;
@@ -16,7 +17,8 @@ import picocli.CommandLine.Option;
 /** What the four commands that timers run have in common. */
 public final class MonitoringOptions {
     public static final String SCHEDULED = "scheduled";
-    public static final String FLAGS_OF_SAVE = "--flags-of-save";
+
+    private static final String FLAGS_VARIABLE = "ETCD_SNAPSHOT_ARGS";
     private static final String PING_URL = "ping-url";
     private static final String PING_VARIABLE = "ETCD_SNAPSHOT_PING_URL";
 
@@ -30,7 +32,8 @@ public final class MonitoringOptions {
     @Option(
             names = "--" + PING_URL,
             paramLabel = "URL",
-            description = "Request URL/start, and at the end URL, or URL/fail unless the exit code is 0.")
+            description =
+                    "Request URL/start, and at the end URL, or URL/fail unless the exit code is 0. {START|OK|FAIL} in the URL places those three words instead.")
     @Source(file = InFile.NEVER, variables = PING_VARIABLE)
     @SuppressWarnings("unused") // It is read before the config, which may be the trouble.
     private Optional<Secret> pingUrl = Optional.empty();
@@ -41,12 +44,6 @@ public final class MonitoringOptions {
             description =
                     "Write the metrics to etcd-snapshot-COMMAND.prom here. As a config key, it applies only with --scheduled.")
     private Optional<Path> metricsDir = Optional.empty();
-
-    /** The parser takes it out of the line, with all that follows it. */
-    @Option(names = FLAGS_OF_SAVE, hidden = true)
-    @Source(file = InFile.NEVER)
-    @SuppressWarnings("unused")
-    private boolean flagsOfSave;
 
     /** The URL of the flag, or else of the variable. */
     public static Optional<Secret> pingUrl(Map<String, String> flags, Host host) {
@@ -66,6 +63,24 @@ public final class MonitoringOptions {
                 .map(Setting::value)
                 .filter(not(String::isEmpty))
                 .map(Secret::new);
+    }
+
+    /** Whether the timers' environment has flags for them, which they would not get. Those may be all that encrypts a copy, or keeps it. */
+    public static boolean hasUnreadFlags(Host host) {
+        return host.variable(FLAGS_VARIABLE)
+                .filter(flags -> !flags.matches("\\s*(--" + SCHEDULED + ")?\\s*"))
+                .isPresent();
+    }
+
+    /** The flags are not repeated, since they may hold a secret. */
+    public Optional<Failure> unreadFlags(Host host) {
+        return scheduled && hasUnreadFlags(host)
+                ? Optional.of(
+                        Failure.of(
+                                FLAGS_VARIABLE
+                                        + " is set, and is no longer read, so scheduled saves go only to this node's disk, and prune nothing",
+                                "write its flags as keys in /etc/etcd-snapshot/config.yaml, and take it out of /etc/default/etcd-snapshot"))
+                : Optional.empty();
     }
 
     public boolean isScheduled() {

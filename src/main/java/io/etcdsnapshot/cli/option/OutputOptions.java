@@ -43,9 +43,13 @@ public final class OutputOptions {
 
     @Option(
             names = {"--help", "-h"},
-            description = "Show this help.")
+            description = "Show the command's own options.")
     @Source(file = InFile.NEVER)
     boolean help;
+
+    @Option(names = "--help-all", description = "Show all its options, and the exit codes.")
+    @Source(file = InFile.NEVER)
+    boolean helpAll;
 
     @Option(
             names = {"--version", "-v"},

@@ -5,11 +5,11 @@ import java.util.Map;
 
 /** The headings under which help lists options, the most used first. */
 public enum Section {
-    COMMON("Options"),
-    OUTPUT("Output options"),
-    S3("S3 options"),
-    NODE("Node options"),
-    ETCD("etcd options (discovered on k3s, RKE2 and kubeadm)");
+    COMMON("Own", "Options"),
+    OUTPUT("Output", "Output options"),
+    S3("S3", "S3 options"),
+    NODE("Node", "Node options"),
+    ETCD("etcd", "etcd options (discovered on k3s, RKE2 and kubeadm)");
 
     private static final Map<Class<?>, Section> BY_MIXIN = Map.of(
             OutputOptions.class,
@@ -31,14 +31,20 @@ public enum Section {
             EtcdOptions.class,
             ETCD);
 
+    private final String word;
     private final String heading;
 
-    Section(String heading) {
+    Section(String word, String heading) {
+        this.word = word;
         this.heading = heading;
     }
 
     public static Section of(OptionInfo option) {
         return BY_MIXIN.getOrDefault(option.owner(), COMMON);
+    }
+
+    public String word() {
+        return word;
     }
 
     public String heading() {

@@ -25,6 +25,7 @@ import io.etcdsnapshot.os.Host;
 import io.etcdsnapshot.scratch.Headroom;
 import io.etcdsnapshot.text.Setting;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ public final class SettingsReader {
     private final SharedOptions shared;
     private final List<OptionInfo> accepted;
     private final Set<Concern> concerns;
+    private final Restrictions restrictions;
     private final Map<String, String> flags;
     private final Host host;
     private final Console console;
@@ -47,13 +49,15 @@ public final class SettingsReader {
             SharedOptions shared,
             List<OptionInfo> accepted,
             Set<Concern> concerns,
+            Restrictions restrictions,
             Map<String, String> flags,
             Host host,
             Console console) {
         this.shared = shared;
         this.accepted = accepted;
         this.concerns = concerns;
-        this.flags = flags;
+        this.restrictions = restrictions;
+        this.flags = new HashMap<>(flags);
         this.host = host;
         this.console = console;
     }
@@ -92,6 +96,8 @@ public final class SettingsReader {
                 .orElseGet(() -> new PlainEtcd(paths.dataDir(), true));
         Setting name =
                 new NodeName(distribution, config, host, console).find(options.setting(options.named("--node-name")));
+        restrictions.enforce(flags, options, distribution, config, host, console);
+        options.fillEarly("--dir");
         var node = new Node(distribution, name.value(), distribution.snapshotDir(given.dir, host));
         node.requireOutsideEtcd("--dir", node.snapshotDir().path());
         output.log.ifPresent(file -> logTo(

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.drill.DrillResult;
+import io.etcdsnapshot.drill.Drills;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.math.BigDecimal;
@@ -18,8 +19,23 @@ import java.util.Optional;
 
 /** What {@code drill} prints. Scripts rely on the keys. */
 public final class DrillReport {
-    public static String text(int width, List<DrillResult> drills) {
-        return drills.stream().map(drill -> text(width, drill)).collect(joining("\n"));
+    public static String text(int width, Drills drills) {
+        return drills.results().stream().map(drill -> text(width, drill)).collect(joining("\n"))
+                + drills.neverProved().stream()
+                        .map(gap -> Text.printable(sentence(gap)) + "\n")
+                        .collect(joining("", drills.neverProved().isEmpty() ? "" : "\n", ""));
+    }
+
+    private static String sentence(Drills.Unproved gap) {
+        return "Never proved: "
+                + switch (gap.claim()) {
+                    case OPENS ->
+                        "that the copies in the store " + gap.store()
+                                + " can be decrypted. Drill it on a machine that has the key.";
+                    case BOOTS ->
+                        "that an etcd starts on a snapshot from the store " + gap.store()
+                                + ". Drill it with --etcd-binary.";
+                };
     }
 
     private static String text(int width, DrillResult drill) {
@@ -54,7 +70,8 @@ public final class DrillReport {
     }
 
     /** The revision and the keys at the top are those of the newest snapshot. */
-    public static ObjectNode json(List<DrillResult> drills, Instant time) {
+    public static ObjectNode json(Drills run, Instant time) {
+        List<DrillResult> drills = run.results();
         Optional<Contents> newest = drills.stream()
                 .flatMap(drill -> drill.source().stream())
                 .max(comparing(source -> source.copy().created()))
@@ -63,7 +80,14 @@ public final class DrillReport {
                 .put("time", time.truncatedTo(ChronoUnit.SECONDS).toString())
                 .put("ok", drills.stream().allMatch(DrillResult::passed))
                 .put("booted", drills.stream().allMatch(DrillResult::booted));
-        return with(newest, json).set("drills", Json.array(drills, DrillReport::json));
+        with(newest, json).set("drills", Json.array(drills, DrillReport::json));
+        return json.set(
+                "neverProved",
+                Json.array(
+                        run.neverProved(),
+                        gap -> Json.object()
+                                .put("store", gap.store().text())
+                                .put("claim", gap.claim().name().toLowerCase(Locale.ROOT))));
     }
 
     private static JsonNode json(DrillResult drill) {

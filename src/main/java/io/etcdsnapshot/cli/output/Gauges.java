@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.etcdsnapshot.backup.Outcome;
 import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.check.FleetRow;
 import io.etcdsnapshot.check.Freshness;
+import io.etcdsnapshot.check.LastChecks;
 import io.etcdsnapshot.check.Verify;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.drill.DrillResult;
+import io.etcdsnapshot.drill.Drills;
 import io.etcdsnapshot.etcd.Fullness;
 import io.etcdsnapshot.journal.read.ChainCheck;
 import io.etcdsnapshot.journal.read.Coverage;
@@ -28,46 +31,112 @@ import java.util.stream.Stream;
 /** The metrics of each command that a timer runs. No two commands share a name, since one collector reads all their files. */
 public final class Gauges {
     public static Metrics<?> ofStatus(List<Freshness> stores, Duration maxAge) {
-        return new Metrics<>(stores, Freshness::store)
-                .whether(
+        return freshness(new Metrics<>(stores, Freshness::store), store -> store, maxAge);
+    }
+
+    /** A cluster that has been replaced has no sample by which an alert could take it for stale. */
+    public static Metrics<?> ofFleet(List<FleetRow> rows, Duration maxAge) {
+        List<FleetRow> live = rows.stream().filter(not(FleetRow::replaced)).toList();
+        return freshness(byCluster(live), FleetRow::freshness, maxAge)
+                .ifKnown(
+                        "last_copy_good",
+                        "Whether the cluster's very last copy is good.",
+                        row -> row.verdict().map(last -> last.isGood() ? 1L : 0L))
+                .and(journal(
+                        byCluster(live.stream()
+                                .filter(row ->
+                                        row.lag().isPresent() || !row.breaches().isEmpty())
+                                .filter(row -> row.journal().isPresent())
+                                .toList()),
+                        row -> row.journal().orElseThrow()))
+                .and(byCluster(rows.stream().filter(FleetRow::replaced).toList())
+                        .whether("replaced", "Whether a reinstall has replaced the cluster.", FleetRow::replaced));
+    }
+
+    /** Many a Prometheus has a label {@code cluster} of its own. */
+    private static Metrics<FleetRow> byCluster(List<FleetRow> rows) {
+        return new Metrics<>(rows, row -> row.freshness().store())
+                .label("folder", FleetReport::folder)
+                .label("cluster_id", row -> row.cluster().orElse(""));
+    }
+
+    private static <T> Metrics<T> freshness(Metrics<T> metrics, Function<T, Freshness> of, Duration maxAge) {
+        return metrics.whether(
                         "store_up",
                         "Whether the store could be read.",
-                        store -> store.failure().isEmpty())
-                .number("files", "Snapshots in the store.", Freshness::count)
-                .number("size_bytes", "Their total size.", Freshness::size)
+                        row -> of.apply(row).failure().isEmpty())
+                .number("files", "Snapshots in the store.", row -> of.apply(row).count())
+                .number("size_bytes", "Their total size.", row -> of.apply(row).size())
                 .ifKnown(
                         "suspect_files",
                         "How many of this cluster's are suspect.",
-                        store -> store.count(Verdict.Suspect.class))
+                        row -> of.apply(row).count(Verdict.Suspect.class))
                 .ifKnown(
                         "damaged_files",
                         "How many of this cluster's can be told to be damaged without reading them.",
-                        store -> store.count(Verdict.Damaged.class))
+                        row -> of.apply(row).count(Verdict.Damaged.class))
                 .number(
                         "newest_timestamp_seconds",
                         "When the newest good snapshot was taken; 0 if there is none.",
-                        store -> timestamp(store.newest()))
+                        row -> timestamp(of.apply(row).newest()))
                 .number(
                         "newest_age_seconds",
                         "Its age at the time of the check; -1 if there is none.",
-                        store -> store.age().map(Duration::toSeconds).orElse(-1L))
+                        row -> of.apply(row).age().map(Duration::toSeconds).orElse(-1L))
                 .number("max_age_seconds", "The limit on that age.", _ -> maxAge.toSeconds())
-                .whether("stale", "Whether that snapshot is missing or older than the limit.", Freshness::stale)
+                .whether(
+                        "stale",
+                        "Whether that snapshot is missing or older than the limit.",
+                        row -> of.apply(row).stale())
+                .ifKnown(
+                        "verified_timestamp_seconds",
+                        "When a verify, on any machine, last found no fault; 0 if none has.",
+                        of.andThen(last(LastChecks::verified)))
+                .ifKnown("drilled_timestamp_seconds", "The same of a drill.", of.andThen(last(LastChecks::drilled)))
+                .ifKnown(
+                        "booted_timestamp_seconds",
+                        "The same of a drill that started an etcd.",
+                        of.andThen(last(LastChecks::booted)))
                 .start("checked_timestamp_seconds", "When the store was checked.");
     }
 
+    private static Function<Freshness, Optional<Long>> last(Function<LastChecks, Optional<Instant>> time) {
+        return store -> store.checks()
+                .map(checks -> time.apply(checks).map(Instant::getEpochSecond).orElse(0L));
+    }
+
+    /** By these labels an alert knows a machine again when its exporter has moved to another Pod or address. */
+    public static Metrics<?> ofMachine(String node, String machine) {
+        return new Metrics<>(List.of(StoreId.LOCAL), store -> store)
+                .label("node_name", _ -> node)
+                .label("machine", _ -> machine)
+                .number("node_info", "The machine on which status ran.", _ -> 1);
+    }
+
     public static Metrics<?> ofJournal(List<Coverage> stores) {
-        return new Metrics<>(stores, Coverage::store)
-                .number(
+        return journal(new Metrics<>(stores, Coverage::store), store -> store);
+    }
+
+    private static <T> Metrics<T> journal(Metrics<T> metrics, Function<T, Coverage> of) {
+        return metrics.number(
                         "journal_lag_seconds",
                         "How long ago the newest recoverable moment was, at the time of the check; -1 if there is none.",
-                        store -> store.lag().map(Duration::toSeconds).orElse(-1L))
+                        row -> of.apply(row).lag().map(Duration::toSeconds).orElse(-1L))
                 .number(
                         "journal_oldest_timestamp_seconds",
                         "The oldest recoverable moment; 0 if there is none.",
-                        store -> store.oldest().map(Instant::getEpochSecond).orElse(0L))
-                .number("journal_gaps", "The gaps between the two.", Coverage::gaps)
-                .number("journal_size_bytes", "The size of all bases and segments.", Coverage::size);
+                        row -> of.apply(row)
+                                .oldest()
+                                .map(Instant::getEpochSecond)
+                                .orElse(0L))
+                .number(
+                        "journal_gaps",
+                        "The gaps between the two.",
+                        row -> of.apply(row).gaps())
+                .number(
+                        "journal_size_bytes",
+                        "The size of all bases and segments.",
+                        row -> of.apply(row).size());
     }
 
     public static Metrics<?> ofChains(ChainCheck.Result result) {
@@ -158,8 +227,10 @@ public final class Gauges {
                 .duration("verify_duration_seconds");
     }
 
-    public static Metrics<?> ofDrill(List<DrillResult> drills) {
-        return new Metrics<>(drills, DrillResult::store)
+    public static Metrics<?> ofDrill(Drills drills) {
+        return new Metrics<>(drills.results(), DrillResult::store)
+                .and(new Metrics<>(drills.passedOver(), store -> store)
+                        .whether("drill_passed_over", "Whether the drill had no key for the store.", _ -> true))
                 .whether("drill_success", "Whether no step of the drill failed.", DrillResult::passed)
                 .whether("drill_booted", "Whether an etcd started on the restored data.", DrillResult::booted)
                 .start("drill_timestamp_seconds", "When the drill ran.")

@@ -1,31 +1,40 @@
 package io.etcdsnapshot.cli.output;
 
+import static java.util.stream.Collectors.joining;
+
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
-/** Gauges that have a sample for each store. Alerts rely on their names and labels. */
+/** Gauges that have a sample for each store, or for each cluster in one. Alerts rely on their names and labels. */
 public final class Metrics<T> {
     record Run(Instant start, Duration took) {}
 
     private record Gauge<T>(String name, String help, BiFunction<T, Run, Optional<Long>> value) {}
 
     private final List<T> stores;
-    private final Function<T, StoreId> id;
+    private final List<Map.Entry<String, Function<T, String>>> labels = new ArrayList<>();
     private final List<Gauge<T>> gauges = new ArrayList<>();
     private final List<Metrics<?>> others = new ArrayList<>();
 
     /** @param stores what is known of each */
     Metrics(List<T> stores, Function<T, StoreId> id) {
         this.stores = stores;
-        this.id = id;
+        labels.add(Map.entry("store", store -> id.apply(store).text()));
+    }
+
+    /** One that is empty is left out, which Prometheus takes for the same. */
+    Metrics<T> label(String name, Function<T, String> value) {
+        labels.add(Map.entry(name, value));
+        return this;
     }
 
     /** With more gauges, which have stores of their own. Where those are none, not even their names are written. */
@@ -74,12 +83,18 @@ public final class Metrics<T> {
             for (T store : stores) {
                 gauge.value()
                         .apply(store, run)
-                        .ifPresent(value -> text.append(metric + "{store=\""
-                                + escaped(id.apply(store).text()) + "\"" + name + "} " + value + "\n"));
+                        .ifPresent(value -> text.append(metric + "{" + labelsOf(store) + name + "} " + value + "\n"));
             }
         }
         others.forEach(more -> text.append(more.text(series, run)));
         return text.toString();
+    }
+
+    private String labelsOf(T store) {
+        return labels.stream()
+                .filter(label -> !label.getValue().apply(store).isEmpty())
+                .map(label -> label.getKey() + "=\"" + escaped(label.getValue().apply(store)) + "\"")
+                .collect(joining(","));
     }
 
     private static String escaped(String label) {

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toMap;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.catalog.ClusterChoice;
+import io.etcdsnapshot.catalog.Examiner;
 import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.format.Chain;
@@ -70,6 +71,14 @@ public record Coverage(
         // Only of this node's journal is it known which stores it should reach.
         Optional<Instant> start = cluster.isPresent() ? Optional.empty() : journals.startOnThisNode();
         return holdings.stream().map(holding -> of(holding, ours, start, now)).toList();
+    }
+
+    /** Of any one cluster, in a catalog that has one store. Empty if that has no journal. */
+    public static Optional<Coverage> of(JournalCatalog journals, Examiner examiner, Lineage cluster) {
+        Predicate<Span> ours = span -> examiner.ownerOf(span.base().stored(), cluster) == Ownership.OURS;
+        return journals.inUse(Set.of()).stream()
+                .findFirst()
+                .map(holding -> of(holding, ours, Optional.empty(), journals.now()));
     }
 
     private static Coverage of(

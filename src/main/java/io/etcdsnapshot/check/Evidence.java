@@ -1,0 +1,117 @@
+package io.etcdsnapshot.check;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.base.Task;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.Verification;
+import io.etcdsnapshot.journal.read.ChainCheck;
+import io.etcdsnapshot.snapshot.CheckResult;
+import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.Store;
+import io.etcdsnapshot.text.Text;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Leaves the result of a check in the store that it checked, where we may write. No check fails for want of that. */
+public record Evidence(Catalog catalog, String node, Clock clock, Reporter reporter) {
+    /** One result, as an auditor is shown it. */
+    public record Item(StoreId store, String folder, CheckResult result) {}
+
+    /** Oldest first. */
+    static List<Item> since(Instant start, Store store, String folder) {
+        return store.checks().stream()
+                .flatMap(log -> Task.map(
+                        log.entries().stream()
+                                .filter(entry -> !entry.time().isBefore(start))
+                                .toList(),
+                        store.parallelism(),
+                        log::read)
+                        .stream())
+                .map(result -> new Item(store.id(), folder, result))
+                .toList();
+    }
+
+    /**
+     * One for each cluster in each store.
+     *
+     * @param whole whether every copy was asked for
+     */
+    public void keep(Verify.Result result, ChainCheck.Result journal, boolean whole) {
+        Instant now = clock.instant();
+        Set<Verification> failed = Set.copyOf(result.failed());
+        Set<Verification> unread = new HashSet<>(result.unopened());
+        unread.addAll(result.excused());
+        result.copies().stream()
+                .filter(each -> isStored(each.copy()))
+                .collect(groupingBy(each -> each.copy().store()))
+                .forEach((store, checked) -> {
+                    long broken = journal.failed().stream()
+                            .filter(chain -> chain.store().equals(store))
+                            .count();
+                    checked.stream().collect(groupingBy(this::clusterOf)).forEach((cluster, copies) -> {
+                        long bad = copies.stream().filter(failed::contains).count();
+                        long closed = copies.stream().filter(unread::contains).count();
+                        keep(
+                                store,
+                                new CheckResult(
+                                        now,
+                                        CheckResult.Kind.VERIFY,
+                                        bad + broken > 0
+                                                ? CheckResult.Outcome.FAILED
+                                                : whole && closed == 0
+                                                        ? CheckResult.Outcome.PASSED
+                                                        : CheckResult.Outcome.PARTIAL,
+                                        cluster,
+                                        node,
+                                        (copies.size() - bad) + " of " + copies.size() + (whole ? "" : " chosen")
+                                                + " copies passed"
+                                                + (closed == 0
+                                                        ? ""
+                                                        : ", but " + closed + " stayed encrypted or archived")
+                                                + (broken == 0
+                                                        ? ""
+                                                        : "; " + Text.count(broken, "chain")
+                                                                + " of the journal failed")));
+                    });
+                });
+    }
+
+    private String clusterOf(Verification checked) {
+        return catalog.get(checked.copy()).originIfTold().cluster().label().orElse("");
+    }
+
+    /** False for a file that was named by its path, and lies in no store. */
+    public boolean isStored(Copy copy) {
+        return catalog.stores()
+                .find(copy.store())
+                .flatMap(store -> store.nameAt(copy.location()))
+                .isPresent();
+    }
+
+    /** A place that has no copies gets none, since it may be the wrong place. */
+    public void keep(StoreId id, CheckResult result) {
+        catalog.stores()
+                .find(id)
+                .ifPresent(store -> Attempt.failureOf(() -> catalog.in(store).reversed().stream()
+                                .findFirst()
+                                .ifPresent(newest -> store.checks().ifPresent(log -> log.add(result, newest.copy()))))
+                        .ifPresent(failure ->
+                                reporter.debug("The result is not kept in " + id + ": " + failure.sentence())));
+    }
+
+    /** None if the store will not say. */
+    public LastChecks lastIn(StoreId id, Set<String> clusters) {
+        return catalog.stores()
+                .find(id)
+                .flatMap(store -> reporter.attempt(
+                        "the results in " + id, () -> LastChecks.in(store, () -> clusters, clock.instant())))
+                .orElse(LastChecks.NONE);
+    }
+}

@@ -1,0 +1,117 @@
+package io.etcdsnapshot.check;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.etcdsnapshot.base.Reporter;
+import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.ClusterCopies;
+import io.etcdsnapshot.catalog.Examiner;
+import io.etcdsnapshot.catalog.Lineage;
+import io.etcdsnapshot.catalog.StoredCopy;
+import io.etcdsnapshot.journal.read.Coverage;
+import io.etcdsnapshot.journal.read.JournalCatalog;
+import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.JournalFolder;
+import io.etcdsnapshot.store.Store;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * One folder of a store, and the clusters in it. It is read apart from all others, so that it can be forgotten once it has its rows.
+ *
+ * @param path below the store's own folder, which is empty
+ */
+public record WatchedFolder(String path, Store store, Catalog catalog, Examiner examiner, JournalCatalog journals) {
+    /** The files that have a snapshot's name, oldest first. */
+    private List<StoredCopy> copies(Instant now) {
+        return catalog.in(store).stream()
+                .filter(copy -> copy.name().hasALikelyTime() && !copy.copy().isFromTheFuture(now))
+                .toList();
+    }
+
+    /** Makes most of the requests that {@link #rows} needs, but reads no snapshot, so that many folders can do this at once. */
+    void askAhead(Instant now) {
+        List<StoredCopy> copies = copies(now);
+        StoredCopy.askAbout(ClusterCopies.ends(copies));
+        copies.reversed().stream().findFirst().ifPresent(last -> {
+            var _ = last.verdict();
+        });
+        if (hasJournal()) {
+            var _ = journals.highestRevision();
+        }
+    }
+
+    private boolean hasJournal() {
+        return store.folders().contains(JournalFolder.NAME) || store.id().equals(StoreId.LOCAL);
+    }
+
+    List<String> subfolders() {
+        return store.folders().stream()
+                .filter(name -> name.matches("[^.\\x00][^\\x00]*"))
+                .map(name -> path + name + "/")
+                .toList();
+    }
+
+    /** None if it has never held snapshots. */
+    List<FleetRow> rows(Fleet.Request request, Instant now, Reporter reporter) {
+        var rule = new FreshnessRule(examiner, now, request.maxAge(), reporter);
+        List<ClusterCopies> clusters = ClusterCopies.allIn(store, copies(now), examiner);
+        if (clusters.isEmpty()) {
+            // A lifecycle rule may have removed the last copies of a cluster that has stopped.
+            return store.wasWrittenTo() ? List.of(emptyRow(request, now, reporter)) : List.of();
+        }
+        return clusters.stream()
+                .filter(each -> request.wanted()
+                        .cluster()
+                        .map(each.cluster().id()::isCalled)
+                        .orElse(true))
+                .map(each -> row(each, clusters, request, rule))
+                .toList();
+    }
+
+    FleetRow emptyRow(Fleet.Request request, Instant now, Reporter reporter) {
+        return FleetRow.bare(
+                path,
+                new FreshnessRule(examiner, now, request.maxAge(), reporter)
+                        .of(store, List.of(), () -> Lineage.ANY, false));
+    }
+
+    private FleetRow row(ClusterCopies own, List<ClusterCopies> all, Fleet.Request request, FreshnessRule rule) {
+        List<StoredCopy> watched =
+                catalog.narrow(own.newestFirst().reversed(), request.wanted().filter());
+        boolean replaced = all.stream().anyMatch(other -> other != own && replaces(other, own, request.maxAge()));
+        Optional<Coverage> journal = hasJournal() ? Coverage.of(journals, examiner, own.cluster()) : Optional.empty();
+        return new FleetRow(
+                path,
+                own.cluster().id().label(),
+                nodesOf(ClusterCopies.ends(own.newestFirst().reversed()).stream()).stream()
+                        .sorted()
+                        .toList(),
+                rule.of(store, watched, own::cluster, false),
+                watched.reversed().stream().findFirst().map(StoredCopy::verdict),
+                replaced,
+                journal,
+                replaced
+                        ? List.of()
+                        : request.lagLimit().breaches(journal.stream().toList()));
+    }
+
+    /** A reinstall keeps the names of the nodes, and one cluster's snapshots end before the other's begin. */
+    private boolean replaces(ClusterCopies later, ClusterCopies earlier, Duration maxAge) {
+        Instant end = earlier.newestFirst().getFirst().created();
+        Stream<StoredCopy> last =
+                earlier.newestFirst().stream().takeWhile(copy -> !copy.created().isBefore(end.minus(maxAge)));
+        return later.newestFirst().getLast().created().isAfter(end)
+                && nodesOf(later.newestFirst().stream()).containsAll(nodesOf(last))
+                && later.cluster().isKnown()
+                && later.newestFirst().stream().anyMatch(examiner::isGood);
+    }
+
+    private static Set<String> nodesOf(Stream<StoredCopy> copies) {
+        return copies.map(copy -> copy.originIfTold().node()).collect(toSet());
+    }
+}
