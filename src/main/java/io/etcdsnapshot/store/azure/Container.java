@@ -50,6 +50,8 @@ final class Container {
     private final BlobContainerClient client;
 
     Container(AzureSettings settings, Host host, Reporter reporter) {
+        // The SDK looks for a file below this directory, which a native image does not have.
+        System.getProperties().putIfAbsent("java.home", "/dev/null");
         this.settings = settings;
         this.proxy = Proxies.choose("", settings.endpoint(), settings.endpoint().host(), host);
         var service = new BlobServiceClientBuilder()
