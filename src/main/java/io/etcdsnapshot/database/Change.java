@@ -52,8 +52,9 @@ record Change(long revision, long sub, Kind kind, Slice key, Slice value, long v
         row.require(
                 (deletion || at.length == REVISION_LENGTH) && at[8] == '_' && at[0] >= 0,
                 "holds a row whose key is no revision");
-        long revision = ByteBuffer.wrap(at).getLong(0);
-        long sub = ByteBuffer.wrap(at).getLong(9);
+        ByteBuffer numbers = ByteBuffer.wrap(at);
+        long revision = numbers.getLong(0);
+        long sub = numbers.getLong(9);
 
         Slice key = row.value().part(0, 0);
         Slice value = key;

@@ -12,6 +12,7 @@ final class LastRows {
     static final int MOST_SLOTS = 1 << 22;
 
     private static final int DELETED = -1;
+    private static final int BATCH = 256;
 
     private final KeyHash hasher = KeyHash.random();
 
@@ -21,6 +22,15 @@ final class LastRows {
     private long[] hashes = new long[256];
 
     private int[] rows = new int[hashes.length];
+    /** Each key's slot is a miss in the processor's cache, and a batch of those is waited for only once. */
+    private final long[] waitingHashes = new long[BATCH];
+
+    private final int[] waitingRows = new int[BATCH];
+    private int waiting;
+
+    @SuppressWarnings("unused") // It keeps a compiler from leaving out the reads that fill the cache.
+    private long fetched;
+
     private int used;
     private int live;
 
@@ -40,15 +50,18 @@ final class LastRows {
     }
 
     boolean isExact() {
+        settle();
         return thinning == 0;
     }
 
     long liveKeys() {
+        settle();
         return (long) live << thinning;
     }
 
     /** Whether this row holds the key's value at the end. Unless the table {@link #isExact}, some that do are missed. */
     boolean isLive(Slice key, long row) throws IOException {
+        settle();
         long hash = hasher.of(key);
         int slot = KeyHash.slotIn(hashes, hash);
         return hashes[slot] == hash && rows[slot] == number(row);
@@ -59,18 +72,33 @@ final class LastRows {
     }
 
     private void set(long hash, int row) {
-        insert(hash, row);
-        if (used > hashes.length / 4 * 3) {
-            if (hashes.length < mostSlots) {
-                grow();
-            } else {
-                thin();
-            }
+        waitingHashes[waiting] = hash;
+        waitingRows[waiting] = row;
+        if (++waiting == BATCH) {
+            settle();
         }
     }
 
+    private void settle() {
+        for (int i = 0; i < waiting; i++) {
+            int slot = (int) waitingHashes[i] & (hashes.length - 1);
+            fetched += hashes[slot] + rows[slot];
+        }
+        for (int i = 0; i < waiting; i++) {
+            insert(waitingHashes[i], waitingRows[i]);
+            if (used > hashes.length / 4 * 3) {
+                if (hashes.length < mostSlots) {
+                    grow();
+                } else {
+                    thin();
+                }
+            }
+        }
+        waiting = 0;
+    }
+
     private void insert(long hash, int row) {
-        if (Long.numberOfLeadingZeros(hash) < thinning) {
+        if (thinning > 0 && Long.numberOfLeadingZeros(hash) < thinning) {
             return;
         }
         int slot = KeyHash.slotIn(hashes, hash);

@@ -1,10 +1,10 @@
 package io.etcdsnapshot.database.bolt;
 
+import static io.etcdsnapshot.database.bolt.Window.u32;
+
 import io.etcdsnapshot.base.Interrupted;
 import io.etcdsnapshot.format.Damaged;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -187,46 +187,37 @@ public final class Tree {
             throw damaged(node.page(), "is empty");
         }
         file.expect(node.start(), node.end() - node.start());
-        ByteBuffer elements = ByteBuffer.wrap(file.bytes(node.start() + HEADER, count * HEADER))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        while (elements.hasRemaining()) {
+        byte[] elements = file.bytes(node.start() + HEADER, count * HEADER);
+        for (int i = 0; i < elements.length; i += HEADER) {
             // An element gives the place of its key as a distance from itself.
-            long element = node.start() + HEADER + elements.position();
+            long element = node.start() + HEADER + i;
             if (kind == BRANCH) {
-                byte[] key = key(node, element + u32(elements), next, u32(elements), 0);
+                byte[] key = key(node, file, element + u32(elements, i), next, u32(elements, i + 4), 0);
                 next += key.length;
                 order.pass(node.page(), key, true);
-                descent.into(new Child(key, elements.getLong()));
+                descent.into(new Child(key, u32(elements, i + 8) | u32(elements, i + 12) << Integer.SIZE));
             } else {
-                Row row = row(node, elements, element, next);
-                next = row.value().end();
-                order.pass(node.page(), row.key(), false);
-                visitor.visit(row);
+                long flags = u32(elements, i);
+                long at = element + u32(elements, i + 4);
+                long keyLength = u32(elements, i + 8);
+                var value = new Slice(file, at + keyLength, u32(elements, i + 12));
+                if (flags > 1) {
+                    throw damaged(node.page(), "holds a row of no known kind");
+                }
+                byte[] key = key(node, file, at, next, keyLength, value.length());
+                next = value.end();
+                order.pass(node.page(), key, false);
+                visitor.visit(new Row(node.page(), node.depth(), flags == 1, key, value));
             }
         }
     }
 
-    private Row row(Node node, ByteBuffer elements, long element, long expected) throws IOException {
-        long flags = u32(elements);
-        long at = element + u32(elements);
-        long keyLength = u32(elements);
-        var value = new Slice(window(node.depth()), at + keyLength, u32(elements));
-        if (flags > 1) {
-            throw damaged(node.page(), "holds a row of no known kind");
-        }
-        return new Row(
-                node.page(), node.depth(), flags == 1, key(node, at, expected, keyLength, value.length()), value);
-    }
-
-    private static long u32(ByteBuffer from) {
-        return Integer.toUnsignedLong(from.getInt());
-    }
-
-    private byte[] key(Node node, long at, long expected, long length, long valueLength) throws IOException {
+    private static byte[] key(Node node, Window file, long at, long expected, long length, long valueLength)
+            throws IOException {
         if (at != expected || length == 0 || length > LONGEST_KEY || at + length + valueLength > node.end()) {
             throw damaged(node.page(), "holds a row whose place or size is wrong");
         }
-        return window(node.depth()).bytes(at, (int) length);
+        return file.bytes(at, (int) length);
     }
 
     private Window window(int depth) {

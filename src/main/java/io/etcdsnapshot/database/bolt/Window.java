@@ -3,7 +3,6 @@ package io.etcdsnapshot.database.bolt;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /**
  * A buffer that slides over a file. It reads further ahead for as long as it is read in order. Mapping the file would be
@@ -14,51 +13,64 @@ public final class Window {
     private static final int LEAST_AHEAD = 8 << 10;
 
     private final Source source;
-    private final ByteBuffer buffer;
+    /** Every row passes through here, and most walks are over before a compiler could see through a {@link ByteBuffer}. */
+    private final byte[] held;
+
     private long start;
+    private long end;
     private int ahead = LEAST_AHEAD;
 
     public Window(Source source) {
-        this(source, ByteBuffer.allocate(SIZE).limit(0));
+        this(source, new byte[SIZE], 0);
     }
 
-    private Window(Source source, ByteBuffer buffer) {
+    private Window(Source source, byte[] held, long end) {
         this.source = source;
-        this.buffer = buffer.order(ByteOrder.LITTLE_ENDIAN);
+        this.held = held;
+        this.end = end;
     }
 
     /** Over bytes that are in memory, and so never have to be read. */
     static Window over(byte[] bytes) {
-        return new Window((_, _) -> -1, ByteBuffer.wrap(bytes));
+        return new Window((_, _) -> -1, bytes, bytes.length);
     }
 
     public int u8(long at) throws IOException {
-        return Byte.toUnsignedInt(buffer.get(show(at, Byte.BYTES)));
+        return held[show(at, Byte.BYTES)] & 0xFF;
     }
 
     int u16(long at) throws IOException {
-        return Short.toUnsignedInt(buffer.getShort(show(at, Short.BYTES)));
+        int i = show(at, Short.BYTES);
+        return (held[i] & 0xFF) | (held[i + 1] & 0xFF) << 8;
     }
 
     long u32(long at) throws IOException {
-        return Integer.toUnsignedLong(buffer.getInt(show(at, Integer.BYTES)));
+        return u32(held, show(at, Integer.BYTES));
     }
 
     /** A number of 2⁶³ or more comes out negative. */
     public long u64(long at) throws IOException {
-        return buffer.getLong(show(at, Long.BYTES));
+        int i = show(at, Long.BYTES);
+        return u32(held, i) | u32(held, i + Integer.BYTES) << Integer.SIZE;
+    }
+
+    static long u32(byte[] bytes, int i) {
+        return (bytes[i] & 0xFF)
+                | (bytes[i + 1] & 0xFF) << 8
+                | (bytes[i + 2] & 0xFF) << 16
+                | (bytes[i + 3] & 0xFFL) << 24;
     }
 
     /** At most {@link #SIZE} bytes, which are valid until the next call. */
     ByteBuffer view(long at, int length) throws IOException {
-        return buffer.slice(show(at, length), length);
+        return ByteBuffer.wrap(held).slice(show(at, length), length);
     }
 
     public byte[] bytes(long at, int length) throws IOException {
         byte[] bytes = new byte[length];
         for (int done = 0; done < length; done += SIZE) {
             int count = Math.min(SIZE, length - done);
-            buffer.get(show(at + done, count), bytes, done, count);
+            System.arraycopy(held, show(at + done, count), bytes, done, count);
         }
         return bytes;
     }
@@ -70,17 +82,17 @@ public final class Window {
 
     /** Has the buffer hold a stretch of the file, and returns where in the buffer that starts. */
     private int show(long at, int length) throws IOException {
-        if (at < start || at + length > start + buffer.limit()) {
+        if (at < start || at + length > end) {
             slide(at, length);
         }
         return (int) (at - start);
     }
 
     private void slide(long at, int length) throws IOException {
-        boolean inOrder = at >= start && at < start + buffer.limit() + LEAST_AHEAD;
+        boolean inOrder = at >= start && at < end + LEAST_AHEAD;
         ahead = inOrder ? Math.min(2 * ahead, SIZE) : LEAST_AHEAD;
         start = at;
-        buffer.clear().limit(Math.max(length, ahead));
+        ByteBuffer buffer = ByteBuffer.wrap(held).limit(Math.max(length, ahead));
         try {
             while (buffer.position() < length) {
                 if (source.read(buffer, at + buffer.position()) < 1) {
@@ -88,7 +100,7 @@ public final class Window {
                 }
             }
         } finally {
-            buffer.flip();
+            end = at + buffer.position();
         }
     }
 }
