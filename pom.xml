@@ -750,7 +750,8 @@
                     <arg>-J-Djdk.util.jar.enableMultiRelease=false</arg>
                     <arg>--enable-native-access=ALL-UNNAMED</arg>
                     <arg>-R:MaxHeapSize=1g</arg>
-                    <arg>-R:MaxNewSize=32m</arg>
+                    <!-- A small save then needs no collection, which would add a tenth to its time. -->
+                    <arg>-R:MaxNewSize=64m</arg>
                     <!-- Their own options would initialise much of them at build time. -->
                     <arg>--exclude-config</arg>
                     <arg>(netty|azure-core)-.*[.]jar</arg>

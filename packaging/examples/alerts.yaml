@@ -106,7 +106,9 @@ groups:
       summary: "{{ $labels.instance }} has not drilled the store {{ $labels.store }} for nine days"
   # A drill on any machine that leaves its result in a store ends these two, for 90 days.
   - alert: EtcdSnapshotStoreNotDrilled
-    expr: etcd_snapshot_drill_passed_over == 1 unless ignoring (name) time() - etcd_snapshot_drilled_timestamp_seconds < 90 * 86400
+    expr: |
+      etcd_snapshot_drill_passed_over == 1
+      unless ignoring (name, folder, cluster_id) time() - etcd_snapshot_drilled_timestamp_seconds < 90 * 86400
     for: 1h
     labels: {severity: warning}
     annotations:
@@ -114,7 +116,7 @@ groups:
   - alert: EtcdSnapshotNeverBooted
     expr: |
       max without (store, name) (etcd_snapshot_drill_booted) == 0
-      unless time() - max without (store, name) (etcd_snapshot_booted_timestamp_seconds) < 90 * 86400
+      unless time() - max without (store, name, folder, cluster_id) (etcd_snapshot_booted_timestamp_seconds) < 90 * 86400
     for: 1h
     labels: {severity: warning}
     annotations:

@@ -164,8 +164,8 @@ tests:
   - {series: 'etcd_snapshot_drill_passed_over{instance="never",store="s3"}', values: 1x5}
   - {series: 'etcd_snapshot_drill_booted{instance="elsewhere",store="local"}', values: 0x5}
   - {series: 'etcd_snapshot_drill_passed_over{instance="elsewhere",store="s3"}', values: 1x5}
-  - {series: 'etcd_snapshot_drilled_timestamp_seconds{instance="elsewhere",store="s3",name="scheduled"}', values: 0+3600x5}
-  - {series: 'etcd_snapshot_booted_timestamp_seconds{instance="elsewhere",store="s3",name="scheduled"}', values: 0+3600x5}
+  - {series: 'etcd_snapshot_drilled_timestamp_seconds{instance="elsewhere",store="s3",name="scheduled",cluster_id="1"}', values: 0+3600x5}
+  - {series: 'etcd_snapshot_booted_timestamp_seconds{instance="elsewhere",store="s3",name="scheduled",cluster_id="1"}', values: 0+3600x5}
   promql_expr_test:
   - expr: group by (alertname, instance) (ALERTS{alertname=~".*(NeverBooted|NotDrilled)"})
     eval_time: 4h

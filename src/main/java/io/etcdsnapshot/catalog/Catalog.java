@@ -36,12 +36,19 @@ public final class Catalog {
         public static final Filter NONE = new Filter(Optional.empty(), Set.of());
     }
 
+    /** Where what has been found out about a copy may be kept. */
+    public enum Keeping {
+        BESIDE_THE_COPY,
+        ON_THIS_MACHINE,
+        NOWHERE
+    }
+
     private record Held(List<StoredCopy> oldestFirst, Map<String, List<StoredCopy>> byStem) {}
 
     private final Stores stores;
     private final Node node;
     private final SummaryCache cache;
-    private final boolean dryRun;
+    private final Keeping keeping;
     private final Reporter reporter;
     private final Map<Store, FutureTask<Held>> listings = new ConcurrentHashMap<>();
     private final Map<Store, Held> listed = new ConcurrentHashMap<>();
@@ -49,11 +56,11 @@ public final class Catalog {
     private final AtomicBoolean cacheSwept = new AtomicBoolean();
     private final Map<Store, Map<Copy, Summary>> heldBack = new ConcurrentHashMap<>();
 
-    public Catalog(Stores stores, Node node, SummaryCache cache, boolean dryRun, Reporter reporter) {
+    public Catalog(Stores stores, Node node, SummaryCache cache, Keeping keeping, Reporter reporter) {
         this.stores = stores;
         this.node = node;
         this.cache = cache;
-        this.dryRun = dryRun;
+        this.keeping = keeping;
         this.reporter = reporter;
     }
 
@@ -157,16 +164,17 @@ public final class Catalog {
     /** Beside the copy where we may write, and else on this machine. An append-only store gets none that may have to be taken back. */
     void keep(Store store, Copy copy, Summary summary) {
         Map<Copy, Summary> forLater = heldBack.get(store);
-        if (dryRun) {
+        if (keeping == Keeping.NOWHERE) {
             return;
         } else if (forLater != null) {
             forLater.put(copy, summary);
             return;
         }
         Optional<Boolean> stored = reporter.attempt("a new summary of " + copy.location(), () -> {
-            boolean may = !stores.formatOf(store).appendOnly()
-                    || (summary.suspicions().stream().noneMatch(Suspicion::isOfTheCopy)
-                            && store.summary(copy).isEmpty());
+            boolean may = keeping == Keeping.BESIDE_THE_COPY
+                    && (!stores.formatOf(store).appendOnly()
+                            || (summary.suspicions().stream().noneMatch(Suspicion::isOfTheCopy)
+                                    && store.summary(copy).isEmpty()));
             if (may) {
                 store.describe(copy, summary);
             }

@@ -7,7 +7,9 @@ import static java.util.stream.Collectors.groupingBy;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Ownership;
+import io.etcdsnapshot.store.ClusterNotes;
 import io.etcdsnapshot.store.Store;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -64,9 +66,24 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                 .toList();
     }
 
+    /** The {@link #ends}, and those that the store's notes do not vouch for. Clusters that share a folder may share their nodes' names. */
+    public static List<StoredCopy> worthAsking(Store store, List<StoredCopy> oldestFirst) {
+        List<ClusterNotes.Note> notes =
+                store.clusterNotes().map(ClusterNotes::all).orElse(List.of());
+        Instant aloneSince =
+                notes.stream().map(ClusterNotes.Note::subject).distinct().count() == 1
+                        ? Collections.max(notes, comparing(ClusterNotes.Note::since))
+                                .since()
+                        : Instant.MAX;
+        Set<StoredCopy> ends = Set.copyOf(ends(oldestFirst));
+        return oldestFirst.stream()
+                .filter(copy -> ends.contains(copy) || copy.created().isBefore(aloneSince))
+                .toList();
+    }
+
     /**
-     * Sorts all of a store's copies, but asks only about the {@link #ends} unless something shows a second cluster. Those that
-     * cannot be placed make up a cluster that is not known.
+     * Sorts all of a store's copies, but asks only about those that are {@link #worthAsking}, unless they show a second cluster.
+     * Those that cannot be placed make up a cluster that is not known.
      *
      * @throws Failure if the store will not say
      */
@@ -81,8 +98,8 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                     .filter(not(ClusterCopies::isLabelled))
                     .forEach(examiner::read);
         }
-        List<StoredCopy> asked =
-                store.mayBeShared() || among(ends(oldestFirst).reversed()).size() > 1 ? oldestFirst : ends(oldestFirst);
+        List<StoredCopy> sample = worthAsking(store, oldestFirst);
+        List<StoredCopy> asked = among(sample.reversed()).size() > 1 ? oldestFirst : sample;
         var _ = Task.map(asked, store.parallelism(), StoredCopy::origin);
 
         var owners = new HashMap<StoredCopy, Lineage>();

@@ -17,6 +17,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Leaves the result of a check in the store that it checked, where we may write. No check fails for want of that. */
@@ -48,39 +49,38 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
         Set<Verification> failed = Set.copyOf(result.failed());
         Set<Verification> unread = new HashSet<>(result.unopened());
         unread.addAll(result.excused());
-        result.copies().stream()
+        Map<Map.Entry<StoreId, String>, List<Verification>> byOwner = result.copies().stream()
                 .filter(each -> isStored(each.copy()))
-                .collect(groupingBy(each -> each.copy().store()))
-                .forEach((store, checked) -> {
-                    long broken = journal.failed().stream()
-                            .filter(chain -> chain.store().equals(store))
-                            .count();
-                    checked.stream().collect(groupingBy(this::clusterOf)).forEach((cluster, copies) -> {
-                        long bad = copies.stream().filter(failed::contains).count();
-                        long closed = copies.stream().filter(unread::contains).count();
-                        keep(
-                                store,
-                                new CheckResult(
-                                        now,
-                                        CheckResult.Kind.VERIFY,
-                                        bad + broken > 0
-                                                ? CheckResult.Outcome.FAILED
-                                                : whole && closed == 0
-                                                        ? CheckResult.Outcome.PASSED
-                                                        : CheckResult.Outcome.PARTIAL,
-                                        cluster,
-                                        node,
-                                        (copies.size() - bad) + " of " + copies.size() + (whole ? "" : " chosen")
-                                                + " copies passed"
-                                                + (closed == 0
-                                                        ? ""
-                                                        : ", but " + closed + " stayed encrypted or archived")
-                                                + (broken == 0
-                                                        ? ""
-                                                        : "; " + Text.count(broken, "chain")
-                                                                + " of the journal failed")));
-                    });
-                });
+                .collect(groupingBy(each -> Map.entry(each.copy().store(), clusterOf(each))));
+        byOwner.forEach((owner, copies) -> {
+            long bad = copies.stream().filter(failed::contains).count();
+            long closed = copies.stream().filter(unread::contains).count();
+            long broken = journal.failed().stream()
+                    .filter(chain -> chain.store().equals(owner.getKey())
+                            && chain.cluster().map(owner.getValue()::equals).orElse(true))
+                    .count();
+            String detail = (copies.size() - bad) + " of " + copies.size() + (whole ? "" : " chosen") + " copies passed"
+                    + (closed == 0 ? "" : ", but " + closed + " stayed encrypted or archived")
+                    + (broken == 0 ? "" : "; " + Text.count(broken, "chain") + " of the journal failed");
+            keep(
+                    owner.getKey(),
+                    new CheckResult(
+                            now,
+                            CheckResult.Kind.VERIFY,
+                            outcome(bad + broken, closed, whole),
+                            owner.getValue(),
+                            node,
+                            detail));
+        });
+    }
+
+    private static CheckResult.Outcome outcome(long faults, long unread, boolean whole) {
+        if (faults > 0) {
+            return CheckResult.Outcome.FAILED;
+        } else if (!whole) {
+            return CheckResult.Outcome.SPOT;
+        }
+        return unread > 0 ? CheckResult.Outcome.PARTIAL : CheckResult.Outcome.PASSED;
     }
 
     private String clusterOf(Verification checked) {
@@ -104,6 +104,15 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
                                 .ifPresent(newest -> store.checks().ifPresent(log -> log.add(result, newest.copy()))))
                         .ifPresent(failure ->
                                 reporter.debug("The result is not kept in " + id + ": " + failure.sentence())));
+    }
+
+    /** Whether its newest copy cannot be read without an identity. */
+    public boolean isEncrypted(StoreId id) {
+        return catalog.stores()
+                .find(id)
+                .flatMap(store -> Attempt.of(() -> catalog.in(store)).value())
+                .filter(copies -> !copies.isEmpty() && copies.getLast().name().isEncrypted())
+                .isPresent();
     }
 
     /** None if the store will not say. */

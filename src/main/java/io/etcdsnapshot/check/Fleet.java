@@ -58,7 +58,7 @@ public record Fleet(BiFunction<StoreId, String, WatchedFolder> folders, Clock cl
                     .map(path -> folders.apply(store, path))
                     .toList();
             // Each trouble shows again below, without another request.
-            var _ = Task.map(some, AT_ONCE, folder -> Attempt.failureOf(() -> folder.askAhead(now)));
+            var _ = Task.map(some, AT_ONCE, folder -> Attempt.failureOf(folder::askAhead));
             for (WatchedFolder folder : some) {
                 Attempt.failureOf(() -> {
                             List<FleetRow> rows = folder.rows(request, now, reporter);

@@ -6,6 +6,7 @@ import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.Verdict;
+import io.etcdsnapshot.store.ClusterNotes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -19,6 +20,7 @@ import java.util.Optional;
  * @param cluster its label, unless there are no copies, or they do not tell
  * @param verdict on its very last copy, which may be later than the newest good one
  * @param replaced whether its nodes have since been reinstalled, and now save another cluster here
+ * @param lastTrace the location of its note, if that is all that is left of it
  * @param journal absent if the folder has none
  * @param breaches of the limit on the journal's lag
  */
@@ -29,6 +31,7 @@ public record FleetRow(
         Freshness freshness,
         Optional<Verdict> verdict,
         boolean replaced,
+        Optional<String> lastTrace,
         Optional<Coverage> journal,
         List<Failure> breaches) {
 
@@ -53,7 +56,28 @@ public record FleetRow(
     /** Of a folder in which no cluster can be seen. */
     public static FleetRow bare(String folder, Freshness freshness) {
         return new FleetRow(
-                folder, Optional.empty(), List.of(), freshness, Optional.empty(), false, Optional.empty(), List.of());
+                folder,
+                Optional.empty(),
+                List.of(),
+                freshness,
+                Optional.empty(),
+                false,
+                Optional.empty(),
+                Optional.empty(),
+                List.of());
+    }
+
+    static FleetRow vanished(String folder, ClusterNotes.Content note, Freshness nothing) {
+        return new FleetRow(
+                folder,
+                Optional.of(note.cluster()),
+                List.of(note.node()),
+                nothing,
+                Optional.empty(),
+                false,
+                Optional.of(note.location()),
+                Optional.empty(),
+                List.of());
     }
 
     public Standing standing() {

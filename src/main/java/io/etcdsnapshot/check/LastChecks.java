@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 /**
  * What the checks of one cluster's copies in one store have shown.
  *
- * @param verified when a verify last found no fault
+ * @param verify the last one, but a failure stays until all the copies have been verified again
+ * @param verified when a verify of them all last found no fault
  * @param drilled when a drill last did
  * @param booted when a drill last had an etcd serve a snapshot
  */
@@ -27,7 +28,7 @@ public record LastChecks(
 
     public static final LastChecks NONE = of(List.of());
 
-    /** @param clusters the labels of the cluster, which are asked for only if the store has results */
+    /** The {@code clusters} are the labels that one cluster has had. They are asked for only if the store has results. */
     public static LastChecks in(Store store, Supplier<Set<String>> clusters, Instant now) {
         List<CheckLog.Entry> all = store.checks().map(CheckLog::entries).orElse(List.of());
         Set<String> labels = all.isEmpty() ? Set.of() : clusters.get();
@@ -38,8 +39,15 @@ public record LastChecks(
     }
 
     private static LastChecks of(List<CheckLog.Entry> all) {
+        Optional<CheckLog.Entry> unmended = last(
+                        all.stream()
+                                .filter(entry -> entry.outcome() != CheckResult.Outcome.SPOT)
+                                .toList(),
+                        CheckResult.Kind.VERIFY,
+                        CheckResult.Outcome.FAILED)
+                .filter(entry -> entry.outcome() == CheckResult.Outcome.FAILED);
         return new LastChecks(
-                last(all, CheckResult.Kind.VERIFY, CheckResult.Outcome.FAILED),
+                unmended.or(() -> last(all, CheckResult.Kind.VERIFY, CheckResult.Outcome.FAILED)),
                 last(all, CheckResult.Kind.DRILL, CheckResult.Outcome.FAILED),
                 last(all, CheckResult.Kind.VERIFY, CheckResult.Outcome.PARTIAL).map(CheckLog.Entry::time),
                 last(all, CheckResult.Kind.DRILL, CheckResult.Outcome.PARTIAL).map(CheckLog.Entry::time),

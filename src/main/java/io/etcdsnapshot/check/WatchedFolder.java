@@ -10,11 +10,14 @@ import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.journal.read.JournalCatalog;
+import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.ClusterNotes;
 import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.store.Store;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,16 +30,18 @@ import java.util.stream.Stream;
  */
 public record WatchedFolder(String path, Store store, Catalog catalog, Examiner examiner, JournalCatalog journals) {
     /** The files that have a snapshot's name, oldest first. */
-    private List<StoredCopy> copies(Instant now) {
+    private List<StoredCopy> copies() {
         return catalog.in(store).stream()
-                .filter(copy -> copy.name().hasALikelyTime() && !copy.copy().isFromTheFuture(now))
+                .filter(copy -> copy.name().hasALikelyTime())
                 .toList();
     }
 
     /** Makes most of the requests that {@link #rows} needs, but reads no snapshot, so that many folders can do this at once. */
-    void askAhead(Instant now) {
-        List<StoredCopy> copies = copies(now);
-        StoredCopy.askAbout(ClusterCopies.ends(copies));
+    void askAhead() {
+        List<StoredCopy> copies = copies();
+        if (!copies.isEmpty()) {
+            StoredCopy.askAbout(ClusterCopies.worthAsking(store, copies));
+        }
         copies.reversed().stream().findFirst().ifPresent(last -> {
             var _ = last.verdict();
         });
@@ -51,7 +56,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
 
     List<String> subfolders() {
         return store.folders().stream()
-                .filter(name -> name.matches("[^.\\x00][^\\x00]*"))
+                .filter(Store::mayBeAStore)
                 .map(name -> path + name + "/")
                 .toList();
     }
@@ -59,18 +64,37 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
     /** None if it has never held snapshots. */
     List<FleetRow> rows(Fleet.Request request, Instant now, Reporter reporter) {
         var rule = new FreshnessRule(examiner, now, request.maxAge(), reporter);
-        List<ClusterCopies> clusters = ClusterCopies.allIn(store, copies(now), examiner);
+        List<ClusterCopies> clusters = ClusterCopies.allIn(store, copies(), examiner);
         if (clusters.isEmpty()) {
             // A lifecycle rule may have removed the last copies of a cluster that has stopped.
             return store.wasWrittenTo() ? List.of(emptyRow(request, now, reporter)) : List.of();
         }
-        return clusters.stream()
-                .filter(each -> request.wanted()
-                        .cluster()
-                        .map(each.cluster().id()::isCalled)
-                        .orElse(true))
+        List<FleetRow> rows = clusters.stream()
                 .map(each -> row(each, clusters, request, rule))
                 .toList();
+        return Stream.concat(
+                        rows.stream(),
+                        vanished(
+                                clusters, rows, emptyRow(request, now, reporter).freshness()))
+                .filter(row -> request.wanted()
+                        .cluster()
+                        .map(start -> row.cluster().orElse(ClusterId.NONE).startsWith(start))
+                        .orElse(true))
+                .toList();
+    }
+
+    private List<ClusterNotes.Note> notes() {
+        return store.clusterNotes().map(ClusterNotes::all).orElse(List.of());
+    }
+
+    /** The clusters that have a note and no copy, unless their node has gone on to save another. */
+    private Stream<FleetRow> vanished(List<ClusterCopies> clusters, List<FleetRow> rows, Freshness nothing) {
+        return notes().stream()
+                .filter(note -> clusters.stream()
+                        .noneMatch(each -> note.isOfAny(each.cluster().labels())))
+                .map(note -> store.clusterNotes().orElseThrow().read(note))
+                .filter(note -> rows.stream().noneMatch(row -> row.nodes().contains(note.node())))
+                .map(note -> FleetRow.vanished(path, note, nothing));
     }
 
     FleetRow emptyRow(Fleet.Request request, Instant now, Reporter reporter) {
@@ -94,21 +118,37 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
                 rule.of(store, watched, own::cluster, false),
                 watched.reversed().stream().findFirst().map(StoredCopy::verdict),
                 replaced,
+                Optional.empty(),
                 journal,
                 replaced
                         ? List.of()
                         : request.lagLimit().breaches(journal.stream().toList()));
     }
 
-    /** A reinstall keeps the names of the nodes, and one cluster's snapshots end before the other's begin. */
+    /** A reinstall keeps the nodes and their schedule, and one cluster's snapshots end before the other's begin. */
     private boolean replaces(ClusterCopies later, ClusterCopies earlier, Duration maxAge) {
         Instant end = earlier.newestFirst().getFirst().created();
         Stream<StoredCopy> last =
                 earlier.newestFirst().stream().takeWhile(copy -> !copy.created().isBefore(end.minus(maxAge)));
+        ClusterId before = earlier.cluster().id();
+        ClusterId after = later.cluster().id();
         return later.newestFirst().getLast().created().isAfter(end)
+                && notes().stream()
+                        .filter(note -> note.isOfAny(later.cluster().labels()))
+                        .allMatch(note -> note.since().isAfter(end))
                 && nodesOf(later.newestFirst().stream()).containsAll(nodesOf(last))
+                && !Collections.disjoint(seriesOf(later), seriesOf(earlier))
+                && (after.isKubernetes() || !before.isKubernetes())
+                && !(after.isKubernetes() && before instanceof ClusterId.Plain)
+                && !after.etcd().hasOtherPortsThan(before.etcd())
                 && later.cluster().isKnown()
                 && later.newestFirst().stream().anyMatch(examiner::isGood);
+    }
+
+    private static Set<String> seriesOf(ClusterCopies cluster) {
+        return cluster.newestFirst().stream()
+                .map(copy -> copy.name().seriesAndNode())
+                .collect(toSet());
     }
 
     private static Set<String> nodesOf(Stream<StoredCopy> copies) {

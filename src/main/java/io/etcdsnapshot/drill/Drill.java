@@ -111,7 +111,7 @@ public final class Drill {
             return drill.source()
                             .filter(source -> evidence.isStored(source.copy()))
                             .isPresent()
-                    ? kept(List.of(drill), List.of())
+                    ? kept(List.of(drill), List.of(), wanted)
                     : new Drills(List.of(drill), List.of(), List.of());
         }
         List<StoreId> chosen =
@@ -121,14 +121,17 @@ public final class Drill {
                 open.stream()
                         .map(store -> new Run("latest", wanted.in(store), program).rehearse())
                         .toList(),
-                chosen.stream().filter(not(open::contains)).toList());
+                chosen.stream().filter(not(open::contains)).toList(),
+                wanted);
     }
 
     /** Leaves each result in its store, and finds what neither this drill nor any before it has shown. */
-    private Drills kept(List<DrillResult> drills, List<StoreId> passedOver) {
-        drills.forEach(drill -> evidence.keep(
-                drill.store(),
-                drill.asEvidence(host.clock().instant(), settings.node().name())));
+    private Drills kept(List<DrillResult> drills, List<StoreId> passedOver, SnapshotFilter wanted) {
+        drills.stream()
+                .filter(drill -> tellsOfItsStore(drill, wanted))
+                .forEach(drill -> evidence.keep(
+                        drill.store(),
+                        drill.asEvidence(host.clock().instant(), settings.node().name())));
         Set<String> clusters =
                 drills.stream().flatMap(drill -> drill.cluster().stream()).collect(toSet());
         Stream<Drills.Unproved> notBooted = drills.stream()
@@ -144,6 +147,16 @@ public final class Drill {
                 .map(store -> new Drills.Unproved(store, Drills.Claim.OPENS));
         return new Drills(
                 drills, passedOver, Stream.concat(notBooted, notOpened).toList());
+    }
+
+    /** One that has found no snapshot may only have been asked for the wrong one, or been given no key. */
+    private boolean tellsOfItsStore(DrillResult drill, SnapshotFilter wanted) {
+        return drill.source().isPresent()
+                || !(drill.misused()
+                        || wanted.filter().series().isPresent()
+                        || wanted.cluster().isPresent()
+                        || wanted.at().isPresent()
+                        || (settings.identityFiles().isEmpty() && evidence.isEncrypted(drill.store())));
     }
 
     /** If that would leave none, they all stay: a drill of nothing must not pass. */
@@ -188,6 +201,7 @@ public final class Drill {
         DrillResult rehearse() {
             Optional<Verification.Intact> source = Optional.empty();
             List<PassedOver> passedOver = List.of();
+            boolean misused = false;
             try (DrillDirectory scratch = DrillDirectory.create(settings.node(), host, reporter);
                     OpenSnapshot staged = opener.toRestore(snapshot, wanted, scratch.path())) {
                 source = Optional.of(staged.verified());
@@ -205,12 +219,13 @@ public final class Drill {
                         && wanted.filter().stores().isEmpty()) {
                     throw e;
                 }
+                misused = e.kind() == Failure.Kind.USAGE;
                 end(DrillResult.Result.FAILED, e.sentence());
             }
             StoreId store = source.map(intact -> intact.copy().store())
                     .or(() -> wanted.filter().stores().stream().sorted().findFirst())
                     .orElse(new StoreId("any"));
-            return new DrillResult(store, source, passedOver, List.copyOf(stages));
+            return new DrillResult(store, source, misused, passedOver, List.copyOf(stages));
         }
 
         private void fetched(OpenSnapshot staged) {

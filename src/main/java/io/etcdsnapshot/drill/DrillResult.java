@@ -14,10 +14,15 @@ import java.util.Optional;
  * What a drill did with one store's snapshot.
  *
  * @param source absent if no copy could be fetched
+ * @param misused whether it has failed for wrong usage
  * @param passedOver the copies that would have been taken first, had they been good
  */
 public record DrillResult(
-        StoreId store, Optional<Verification.Intact> source, List<PassedOver> passedOver, List<Stage> stages) {
+        StoreId store,
+        Optional<Verification.Intact> source,
+        boolean misused,
+        List<PassedOver> passedOver,
+        List<Stage> stages) {
     public enum Result {
         OK,
         SKIPPED,
@@ -32,6 +37,7 @@ public record DrillResult(
         return new DrillResult(
                 store,
                 Optional.empty(),
+                false,
                 List.of(),
                 List.of(new Stage("drill", Result.FAILED, "it was cut short", Duration.ZERO)));
     }
@@ -52,7 +58,7 @@ public record DrillResult(
     CheckResult asEvidence(Instant time, String node) {
         String finding = stages.stream()
                 .filter(stage -> stage.result() == Result.FAILED)
-                .map(stage -> "it failed at " + stage.name() + ": " + stage.detail())
+                .map(stage -> "it failed at " + stage.name())
                 .findFirst()
                 .orElse(booted() ? "an etcd started on it" : "no etcd was started on it");
         return new CheckResult(

@@ -88,7 +88,11 @@ public final class Pinger {
 
     private Url urlWith(String state) {
         return Url.parse(STATES.matcher(template.reveal().strip()).replaceAll(state))
-                .orElseThrow(() -> Failure.of("the ping URL is not an http:// or https:// URL with a host"));
+                .orElseThrow(() -> Failure.of(
+                        "the ping URL is not an http:// or https:// URL with a host",
+                        template.reveal().contains("{")
+                                ? "braces take three words, of which only the first may be empty, as in {|up|down}"
+                                : ""));
     }
 
     /** Fails unless the service has taken it within the limit. */

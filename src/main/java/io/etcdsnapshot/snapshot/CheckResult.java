@@ -8,7 +8,7 @@ import java.util.Locale;
  *
  * @param cluster as {@link ClusterId#label}, or empty if the check did not get as far as telling
  * @param node the machine that made the check
- * @param detail one sentence for whoever audits it
+ * @param detail one sentence for whoever audits it, which quotes nothing from a snapshot, since it is never encrypted
  */
 public record CheckResult(Instant time, Kind kind, Outcome outcome, String cluster, String node, String detail) {
     public enum Kind {
@@ -23,8 +23,10 @@ public record CheckResult(Instant time, Kind kind, Outcome outcome, String clust
     /** The best first. */
     public enum Outcome {
         PASSED,
-        /** Nothing failed, but some copies were left out or stayed encrypted, or no etcd was started. */
+        /** Nothing failed, but some copies stayed encrypted or archived, or no etcd was started. */
         PARTIAL,
+        /** The copies that were chosen have passed, which says nothing of the others. */
+        SPOT,
         FAILED;
 
         public String word() {

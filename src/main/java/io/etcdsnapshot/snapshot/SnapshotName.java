@@ -115,9 +115,10 @@ public record SnapshotName(String stem, List<Suffix> suffixes) implements Compar
         return seconds <= LAST_SECOND ? Optional.of(Instant.ofEpochSecond(seconds)) : Optional.empty();
     }
 
-    /** Many files end in a dash and a number, but few in a time of this century. */
+    /** Many files end in a dash and a number, but few in a time of our age. */
     public boolean hasALikelyTime() {
-        return time().filter(time -> time.getEpochSecond() > 1_000_000_000).isPresent();
+        return time().filter(time -> time.getEpochSecond() > 1_000_000_000 && time.getEpochSecond() < 10_000_000_000L)
+                .isPresent();
     }
 
     /** The series, if this is a name that {@code node} gives. */

@@ -109,8 +109,8 @@ public class BlobStore implements Store {
     }
 
     @Override
-    public boolean mayBeShared() {
-        return isOnDisk() || sidecars.startingWith(site.layout().clusterNotes()).size() > 1;
+    public Optional<ClusterNotes> clusterNotes() {
+        return Optional.of(new ClusterNotes(site, sidecars));
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.etcdsnapshot.store;
 import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.CheckResult;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.text.Json;
@@ -27,9 +27,9 @@ public final class CheckLog {
 
     private static final int VERSION = 1;
     private static final int LARGEST = 16 << 10;
-    private static final int LONGEST_DETAIL = 1000;
+
     private static final Pattern NAME =
-            Pattern.compile("(\\d{1,15})-(verify|drill)-(passed|partial|failed)-(\\p{XDigit}{12})\\.json");
+            Pattern.compile("(\\d{1,15})-(verify|drill)-(passed|partial|spot|failed)-(\\p{XDigit}{12})\\.json");
 
     /** One result, as far as its name tells. */
     public record Entry(String path, Instant time, CheckResult.Kind kind, CheckResult.Outcome outcome, String subject) {
@@ -38,8 +38,8 @@ public final class CheckLog {
 
         /** A failure that names no cluster may be any cluster's. */
         public boolean isOfAny(Set<String> clusters) {
-            return clusters.stream().map(CheckLog::subjectOf).anyMatch(subject::equals)
-                    || (outcome == CheckResult.Outcome.FAILED && subject.equals(subjectOf("")));
+            return clusters.stream().map(Layout::subjectOf).anyMatch(subject::equals)
+                    || (outcome == CheckResult.Outcome.FAILED && subject.equals(Layout.subjectOf("")));
         }
     }
 
@@ -49,10 +49,6 @@ public final class CheckLog {
     CheckLog(StoreSite site, Sidecars sidecars) {
         this.site = site;
         this.sidecars = sidecars;
-    }
-
-    private static String subjectOf(String cluster) {
-        return Digests.shortSha256(cluster, 12);
     }
 
     /** Oldest first. */
@@ -92,7 +88,9 @@ public final class CheckLog {
     /** Adds a result beside this copy, and lets the oldest of its kind go once they are old enough. */
     public void add(CheckResult result, Copy beside) {
         sidecars.requireOwn(beside);
-        String subject = subjectOf(result.cluster());
+        String place = sidecars.placeForResults(beside.name())
+                .orElseThrow(() -> Failure.of("a server may keep its snapshots there"));
+        String subject = Layout.subjectOf(result.cluster());
         String name = String.join(
                 "-",
                 Long.toString(result.time().toEpochMilli()),
@@ -106,11 +104,8 @@ public final class CheckLog {
                 .put("result", result.outcome().word())
                 .put("cluster", result.cluster())
                 .put("node", result.node())
-                .put(
-                        "detail",
-                        result.detail().substring(0, Math.min(result.detail().length(), LONGEST_DETAIL)));
-        List<String> places = site.layout().checkResults();
-        sidecars.add((sidecars.hidesAdditions() ? places.getLast() : places.getFirst()) + name + ".json", json);
+                .put("detail", result.detail());
+        sidecars.add(place + name + ".json", json);
 
         if (!site.terms().appendOnly()) {
             entries().stream()

@@ -41,7 +41,7 @@ final class FolderSearch {
                 entries.stream()
                         .filter(entry -> entry.kind() == Blob.Kind.FOLDER
                                 && entry.linkTarget().isEmpty()
-                                && entry.name().matches("[^.\\x00][^\\x00]*"))
+                                && Store.mayBeAStore(entry.name()))
                         .map(entry -> next + entry.name() + "/")
                         .sorted()
                         .forEach(queue::add);

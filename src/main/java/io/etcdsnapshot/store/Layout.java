@@ -1,5 +1,6 @@
 package io.etcdsnapshot.store;
 
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.SnapshotName;
 import java.nio.file.Path;
@@ -39,10 +40,12 @@ public record Layout(String sidecars, boolean hidesSummaries, Optional<Path> dir
     }
 
     Layout within(String subfolder) {
-        return directory
-                .map(path -> apart(path.resolve(subfolder)))
-                .map(inner -> inner.isNamedAsAServers() ? ofNode(inner.directory.orElseThrow()) : inner)
-                .orElse(this);
+        return directory.map(path -> apart(path.resolve(subfolder))).orElse(this);
+    }
+
+    /** Of a folder that anyone may have filled, a server included. */
+    Layout foundAt(String subfolder) {
+        return directory.map(path -> ofNode(path.resolve(subfolder))).orElse(this);
     }
 
     String metadata(SnapshotName name) {
@@ -67,9 +70,14 @@ public record Layout(String sidecars, boolean hidesSummaries, Optional<Path> dir
                 .toList();
     }
 
-    /** How the paths of a bucket's notes start, of which it has one for each cluster that has sent it a copy. */
+    /** How the paths of the {@link ClusterNotes} start. */
     String clusterNotes() {
-        return sidecars + ".cluster-";
+        return (directory.isPresent() ? "" : sidecars) + ".cluster-";
+    }
+
+    /** Stands for a cluster's label in a file's name. */
+    static String subjectOf(String cluster) {
+        return Digests.shortSha256(cluster, 12);
     }
 
     String summaryAmongSidecars(SnapshotName name) {

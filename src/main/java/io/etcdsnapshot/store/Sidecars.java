@@ -1,16 +1,15 @@
 package io.etcdsnapshot.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toCollection;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdsnapshot.base.Attempt;
-import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.os.SmallFiles;
-import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.KeysFile;
 import io.etcdsnapshot.snapshot.Marks;
@@ -188,13 +187,30 @@ public final class Sidecars {
                 && (has(layout.hiddenSummary(name))
                         || (has(amongSidecars)
                                 ? isANeighbours(name, amongSidecars)
-                                : !summary.addedLater() || hidesAdditions()));
+                                : !(summary.addedLater() && mayBeAServers())));
         return hidden ? layout.hiddenSummary(name) : amongSidecars;
     }
 
-    /** Whether a reader may leave a hidden file among the copies. In its own directory, a server would take that for a snapshot. */
-    boolean hidesAdditions() {
-        return layout.hidesSummaries() && !layout.isNamedAsAServers() && !has(layout.sidecars());
+    /** In its own directory, a server would take a hidden file for a snapshot. */
+    private boolean mayBeAServers() {
+        return layout.isNamedAsAServers() || has(layout.sidecars());
+    }
+
+    /** How the path of a check's result starts. It is empty for a directory that is not shown to be either ours or a server's. */
+    Optional<String> placeForResults(SnapshotName beside) {
+        List<String> places = layout.checkResults();
+        if (!layout.hidesSummaries()) {
+            return Optional.of(places.getFirst());
+        } else if (!layout.isNamedAsAServers() && (has(layout.marker()) || wasSavedHere(beside))) {
+            return Optional.of(places.getLast());
+        }
+        return Optional.of(places.getFirst())
+                .filter(_ -> layout.sidecars().equals(Layout.SIDECARS_OF_A_SERVER) && mayBeAServers());
+    }
+
+    private boolean wasSavedHere(SnapshotName name) {
+        return has(layout.hiddenSummary(name))
+                && summary(name).filter(not(Summary::addedLater)).isPresent();
     }
 
     void requireOwn(Copy copy) {
@@ -208,16 +224,6 @@ public final class Sidecars {
         var _ = folder.create(
                 path, Payload.of((Json.compact(json) + "\n").getBytes(UTF_8)), label(Label.JSON, Origin.UNKNOWN));
         note(paths -> paths.add(path));
-    }
-
-    /** Clusters that share a folder may share their nodes' names too. Without this, only all their summaries would show that. */
-    void noteCluster(ClusterId cluster) {
-        cluster.label().filter(_ -> !folder.traits().isOnDisk()).ifPresent(label -> {
-            String path = layout.clusterNotes() + Digests.shortSha256(label, 12);
-            if (!Attempt.of(() -> isListed(path)).value().orElse(false)) {
-                add(path, Json.object().put("version", 1).put("cluster", label));
-            }
-        });
     }
 
     private byte[] bytes(String path, Summary summary) {

@@ -98,9 +98,13 @@ public interface Store {
         return false;
     }
 
-    /** False if it can tell at little cost that no two clusters have sent it copies with this release. */
-    default boolean mayBeShared() {
-        return true;
+    /** Whether a folder of this name may hold another store. */
+    static boolean mayBeAStore(String folder) {
+        return folder.matches("[^.\\x00][^\\x00]*");
+    }
+
+    default Optional<ClusterNotes> clusterNotes() {
+        return Optional.empty();
     }
 
     default Optional<CheckLog> checks() {

@@ -34,7 +34,12 @@ public record StoreSite(
         return withHidden ? new AllVersions(this) : new BlobStore(this);
     }
 
-    /** A folder at any depth, whose path ends in a slash. */
+    /** Another store that lies below this one, at a path that ends in a slash. */
+    public StoreSite below(String path) {
+        return new StoreSite(
+                id, folder.within(path), layout.foundAt(path), place, terms, withHidden, node, clock, reporter);
+    }
+
     public StoreSite within(String subfolder) {
         return new StoreSite(
                 id,

@@ -15,6 +15,7 @@ import io.etcdsnapshot.store.blob.Transient;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -148,8 +149,10 @@ final class StoreWriter {
         }
         sidecars.putKeys(folder, name, marks);
         sidecars.putMetadata(name, marks).ifPresent(warnings::add);
-        if (summary.suspicions().isEmpty()) {
-            Attempt.failureOf(() -> sidecars.noteCluster(summary.origin().cluster()))
+        // A journal's bases lie in a folder within the store, and need no note.
+        if (summary.suspicions().isEmpty() && folder.prefix().isEmpty()) {
+            Attempt.failureOf(() -> new ClusterNotes(site, sidecars)
+                            .add(summary.origin(), name.time().orElse(Instant.EPOCH)))
                     .ifPresent(failure -> site.reporter().debug(failure.sentence()));
         }
     }

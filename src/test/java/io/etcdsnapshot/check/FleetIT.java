@@ -2,6 +2,7 @@ package io.etcdsnapshot.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdsnapshot.base.Digests;
 import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.EtcdServer;
@@ -46,12 +47,14 @@ class FleetIT {
     @Test
     void twoHundredTakeAFewRequestsEachAndTheOneThatHasStoppedIsNamed() {
         for (int cluster = 0; cluster < 200; cluster++) {
+            String folder = "region-" + cluster % 4 + "/site-" + cluster;
             for (int copy = 0; copy < 4; copy++) {
-                plant(
-                        "region-" + cluster % 4 + "/site-" + cluster,
-                        "id-" + cluster,
-                        6 * copy + (cluster == 137 ? 48 : 1));
+                plant(folder, "id-" + cluster, 6 * copy + (cluster == 137 ? 48 : 1));
             }
+            Programs.write(
+                    tree.resolve(folder)
+                            .resolve(".metadata/.cluster-" + Digests.shortSha256("id-" + cluster, 12) + "-1700000000"),
+                    "{\"version\":1,\"cluster\":\"id-" + cluster + "\",\"node\":\"n1\"}");
         }
         bucket.minio().mc("mirror", "--quiet", tree, bucket.path("prod")).succeeded();
 
@@ -63,25 +66,53 @@ class FleetIT {
                 .allMatch(request -> request.method().matches("GET|HEAD"));
     }
 
-    /** Only the notes that the saves leave tell that the copies in between are worth asking about. */
     @Test
-    void aClusterWhoseCopiesAllLieBetweenThoseOfItsNamesakeIsSeen() {
+    void withNoNotesAClusterWhoseCopiesAllLieBetweenThoseOfItsNamesakeIsSeen() {
+        plant("", "a", 72);
+        plant("", "b", 48);
+        plant("", "a", 1);
+        bucket.minio().mc("mirror", "--quiet", tree, bucket.path("prod")).succeeded();
+
+        assertThat(rows()).containsExactly("stale 1", "ok 2");
+    }
+
+    @Test
+    void aClusterThatHasStoppedFailsWhateverBecomesOfItsCopiesAndOfItsNeighbours() {
         try (var one = EtcdServer.start(EtcdServer.MEMBER).withKeys();
                 var other = EtcdServer.start("other").withKeys()) {
             Machine first = new Machine();
-            save(first, one, 72);
-            save(new Machine(), other, 48);
+            String oldest = save(first, one, 72);
+            String stopped = save(new Machine(), other, 48);
             save(first, one, 0);
-        }
+            assertThat(rows()).containsExactly("stale 1", "ok 2");
 
-        assertThat(watch("-o=json").exited(1).json().path("stores"))
-                .map(row -> row.path("status").asText() + " " + row.path("count"))
-                .containsExactly("stale 1", "ok 2");
+            bucket.remove(oldest);
+            assertThat(rows()).containsExactly("stale 1", "ok 1");
+
+            bucket.remove(stopped);
+            bucket.remove(save(new Machine(), other, 47, "--node-name=n2", "--s3-folder=prod/sub")
+                    .replaceFirst("^", "sub/"));
+            save(first, one, 0, "--name=again", "--s3-folder=prod/sub");
+        }
+        assertThat(rows()).containsExactlyInAnyOrder("stale 0", "ok 1", "ok 1");
+        watch().failed(1, "of n2 in", "remove s3://", "/sub/.metadata/.cluster-");
     }
 
-    private void save(Machine machine, EtcdServer etcd, int hoursAgo) {
+    private List<String> rows() {
+        return watch("-o=json")
+                .exited(1)
+                .json()
+                .path("stores")
+                .valueStream()
+                .map(row -> row.path("status").asText() + " " + row.path("count"))
+                .toList();
+    }
+
+    private String save(Machine machine, EtcdServer etcd, int hoursAgo, String... flags) {
         machine.setClock(now.minusSeconds(3600L * hoursAgo));
-        machine.run("save", etcd.flags(), bucket.flags()).succeeded();
+        return machine.run("save", etcd.flags(), bucket.flags(), List.of(flags))
+                .succeeded()
+                .saved();
     }
 
     @Test

@@ -44,6 +44,10 @@ class FleetTest {
                         .snapshot());
     }
 
+    private void mark() {
+        Programs.write(share.resolve(TestNode.MARKER), "{}");
+    }
+
     private List<String> rows(int exit, Object... flags) {
         return watcher.run("status", "-o=json", List.of(flags))
                 .exited(exit)
@@ -138,6 +142,59 @@ class FleetTest {
     }
 
     @Test
+    void aClusterIsNotReplacedByAnotherEtcdOfItsNode() {
+        save("a", "n1", "a", 100);
+        Programs.write(
+                share.resolve("a/events-n1-" + now.getEpochSecond()),
+                new BoltFile()
+                        .withMember(77, "events", "https://n1.a:2382")
+                        .withKeys(20)
+                        .snapshot());
+        assertThat(rows(1, "--recursive")).hasSize(2).first().isEqualTo("stale a a");
+    }
+
+    @Test
+    void aClusterWhoseClockRanAheadIsStillShown() {
+        save("", "n1", "a", 1);
+        save("", "n2", "b", -1000);
+        assertThat(rows(1, "--recursive")).containsExactly("stale  b", "ok  a");
+    }
+
+    @Test
+    void nothingIsLeftInADirectoryThatAServerMayRead() {
+        Path copy = save("k3s", "n1", "a", 1);
+        assertThat(rows(0, "--recursive")).hasSize(1);
+        assertThat(copy.getParent().toFile().list()).hasSize(1);
+
+        watcher.run("verify", "--store=local", "--dir", copy.getParent()).succeeded();
+        assertThat(copy.getParent().toFile().list()).noneMatch(name -> name.contains("check"));
+
+        Programs.write(share.resolve(".metadata/other"), "");
+        watcher.run("verify", "--store=local", "--dir", copy.getParent()).succeeded();
+        assertThat(copy.getParent().toFile().list()).noneMatch(name -> name.contains("check"));
+        assertThat(row("--recursive").at("/lastVerify/result").asText()).isEqualTo("passed");
+    }
+
+    @Test
+    void aDrillThatIsAskedWronglyIsNoFailureOfTheStoreButOneOfADamagedCopyIs() {
+        mark();
+        List<Path> copies = List.of(save("", "n1", "a", 1), save("", "n2", "b", 1));
+        watcher.run("drill").exited(1).said("--cluster");
+        watcher.run("drill", "--cluster=a", "--name=typo").exited(1);
+        assertThat(watcher.run("status", "--since=1h", "-o=json").json().path("checks"))
+                .isEmpty();
+
+        Programs.unchecked(() -> Files.deleteIfExists(copies.getLast()));
+        Programs.write(
+                copies.getFirst(),
+                Samples.flipped(Programs.unchecked(() -> Files.readAllBytes(copies.getFirst())), 5000));
+        watcher.run("drill").exited(1);
+        assertThat(watcher.run("status", "--since=1h", "-o=json").json().path("checks"))
+                .map(check -> check.path("detail").asText())
+                .containsExactly("it failed at fetch");
+    }
+
+    @Test
     void aStoreWithNoSnapshotAtAllFails() {
         assertThat(rows(1, "--recursive")).containsExactly("stale  -");
         new StoresConfig().with("nas", "dir: " + share.resolve("unmounted")).on(watcher);
@@ -153,6 +210,7 @@ class FleetTest {
 
     @Test
     void eachCheckLeavesItsResultForItsOwnClusterAndTheLastIsShown() {
+        mark();
         Path first = save("", "n1", "a", 2);
         save("", "n1", "a", 1);
         assertThat(row().path("lastVerify").isNull()).isTrue();
@@ -160,9 +218,10 @@ class FleetTest {
         watcher.run("verify").succeeded();
         assertThat(row().at("/lastVerify/result").asText()).isEqualTo("passed");
         watcher.run("verify", "latest").succeeded();
-        assertThat(row().at("/lastVerify/result").asText()).isEqualTo("partial");
+        assertThat(row().at("/lastVerify/result").asText()).isEqualTo("spot");
         Programs.write(first, Samples.flipped(Programs.unchecked(() -> Files.readAllBytes(first)), 5000));
         watcher.run("verify").exited(1);
+        watcher.run("verify", "latest").succeeded();
         assertThat(watcher.run("status").succeeded().out()).containsPattern("nas +failed,\\d+s +never");
 
         save("", "n2", "b", 1);
@@ -172,8 +231,9 @@ class FleetTest {
                         + check.path("detail").asText())
                 .containsExactly(
                         "passed: 2 of 2 copies passed",
-                        "partial: 1 of 1 chosen copies passed",
-                        "failed: 1 of 2 copies passed");
+                        "spot: 1 of 1 chosen copies passed",
+                        "failed: 1 of 2 copies passed",
+                        "spot: 1 of 1 chosen copies passed");
         watcher.stepClock(Duration.ofDays(91));
         assertThat(watcher.run("status", "--since=90d", "-o=json").json().path("checks"))
                 .isEmpty();
@@ -194,6 +254,7 @@ class FleetTest {
 
     @Test
     void resultsAreKeptForOverAYearAndAWrongClockNeitherEmptiesNorHeadsThem() {
+        mark();
         save("", "n1", "a", 1);
         IntStream.range(0, 5).forEach(_ -> watcher.run("verify", "latest").succeeded());
         watcher.stepClock(Duration.ofDays(4000));
@@ -202,6 +263,6 @@ class FleetTest {
 
         assertThat(watcher.run("status", "--since=1h", "-o=json").json().path("checks"))
                 .hasSize(4);
-        assertThat(row().at("/lastVerify/result").asText()).isEqualTo("partial");
+        assertThat(row().at("/lastVerify/result").asText()).isEqualTo("spot");
     }
 }

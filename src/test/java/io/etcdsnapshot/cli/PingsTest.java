@@ -60,7 +60,7 @@ class PingsTest {
         "/push?status={|up|down},/push?status=up /push?status=down"
     })
     void aUrlCanPlaceTheState(String path, String pings) {
-        verify("--ping-url", service.url(path)).succeededCleanly();
+        verify("--ping-url", service.url(path)).succeeded().neverSaid("level=warning");
         Programs.write(snapshot, Samples.flipped(Samples.snapshot(1), 100));
         verify("--ping-url", service.url(path)).exited(1);
         assertThat(String.join(" ", service.pings())).isEqualTo(pings);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Has a released program write the fixtures that {@link CompatibilityIT} reads. It is no part of the suite, and runs once
- * for each release that stores something new; docs/development.md has the command.
+ * for each release that stores something new; docs/internals/development.md has the command.
  */
 class FixtureRecorder {
     @Test

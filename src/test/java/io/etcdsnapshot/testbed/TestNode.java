@@ -94,7 +94,7 @@ public final class TestNode {
     /** But for a store's marker, and the node's notes on stores. */
     /** Whether the file tells of its store, and not of any one copy. */
     public static boolean isANote(String path) {
-        return path.endsWith(MARKER) || path.matches(".*\\.(check-\\d+-.*\\.json|cluster-\\p{XDigit}+)");
+        return path.endsWith(MARKER) || path.matches(".*\\.(check-\\d+-.*\\.json|cluster-\\p{XDigit}+-\\d+)");
     }
 
     public static List<String> namesIn(Path directory) {

@@ -168,7 +168,8 @@ public final class Workbench {
 
     /** What one run of the program knows. Each operation learns it afresh. */
     public final class Run {
-        public final Catalog catalog = new Catalog(stores, node, SummaryCache.of(host), false, reports);
+        public final Catalog catalog =
+                new Catalog(stores, node, SummaryCache.of(host), Catalog.Keeping.BESIDE_THE_COPY, reports);
         public final Examiner examiner;
         final OwnCluster own;
         public final ClusterChoice clusters;

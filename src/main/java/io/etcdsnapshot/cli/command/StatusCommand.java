@@ -236,11 +236,23 @@ public final class StatusCommand extends MonitoredCommand {
                                 .map(age -> "the newest good snapshot of " + whose + tooOld(age))
                                 .orElse("there is no good snapshot" + series(call)
                                         + (row.cluster().isPresent() ? " of " : " in ") + whose),
-                        "run `etcd-snapshot doctor` on its nodes, or if the cluster is retired, "
-                                + (row.nodes().isEmpty() ? "remove its folder" : "move or delete its snapshots")));
+                        cure(row)));
             case BEHIND -> row.breaches().stream().map(breach -> breach.within(whose));
             case OK, REPLACED -> Stream.empty();
         };
+    }
+
+    private String cure(FleetRow row) {
+        if (row.nodes().isEmpty()) {
+            return "check that this is the right folder, and remove it if its cluster is retired";
+        }
+        return "run `etcd-snapshot doctor` on its nodes, or if the cluster is retired, "
+                + row.lastTrace().map("remove "::concat).orElse("move or delete its snapshots")
+                + otherSeries();
+    }
+
+    private String otherSeries() {
+        return monitoring.isScheduled() ? "; --name watches another series, or any if it is empty" : "";
     }
 
     private Failure stale(Freshness store, Invocation call) {
@@ -253,8 +265,7 @@ public final class StatusCommand extends MonitoredCommand {
                     "there is no whole snapshot" + series(call) + " in " + place,
                     onlyWatches
                             ? "this machine has no etcd, so name the stores to watch with --store"
-                            : "check the schedule, and run `etcd-snapshot doctor`"
-                                    + (monitoring.isScheduled() ? "; --name watches another series" : ""));
+                            : "check the schedule, and run `etcd-snapshot doctor`" + otherSeries());
         }
         return Failure.of(
                 store.age()

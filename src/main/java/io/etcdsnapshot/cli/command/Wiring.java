@@ -144,7 +144,12 @@ public final class Wiring implements AutoCloseable {
                 cluster, settings.s3().isPresent() || !settings.named().isEmpty(), reporter));
         this.storage = new StoreWiring(settings, choice, cluster, host, reporter);
         this.stores = storage.stores();
-        this.catalog = new Catalog(stores, node, SummaryCache.of(host), dryRun, reporter);
+        this.catalog = new Catalog(
+                stores,
+                node,
+                SummaryCache.of(host),
+                dryRun ? Catalog.Keeping.NOWHERE : Catalog.Keeping.BESIDE_THE_COPY,
+                reporter);
         this.journals = new JournalCatalog(storage.journals(), catalog, clock);
         this.examiner =
                 new Examiner(catalog, journals, () -> requireNonNullElseGet(openingChecker, this::checker), reporter);
@@ -261,7 +266,7 @@ public final class Wiring implements AutoCloseable {
 
     /** A journal outlives whatever the stores or the API server have said, so it asks the first afresh, and the second never. */
     private Judge judgeOfBases(Reporter quiet) {
-        var fresh = new Catalog(stores, node, SummaryCache.of(host), false, quiet);
+        var fresh = new Catalog(stores, node, SummaryCache.of(host), Catalog.Keeping.BESIDE_THE_COPY, quiet);
         var reader = new Examiner(fresh, new JournalCatalog(storage.journals(), fresh, clock), this::checker, quiet);
         return new Judge(self(() -> ClusterFacts.NONE), reader.baselines(), clock, quiet);
     }
@@ -385,11 +390,12 @@ public final class Wiring implements AutoCloseable {
     }
 
     private WatchedFolder watchedFolder(StoreId id, String path) {
-        StoreSite site = path.isEmpty() ? storage.site(id) : storage.site(id).within(path);
+        StoreSite site = path.isEmpty() ? storage.site(id) : storage.site(id).below(path);
         boolean isOwnDisk = id.equals(StoreId.LOCAL) && path.isEmpty();
         Store store = isOwnDisk ? stores.local() : site.store();
         var alone = new Stores(stores.local(), isOwnDisk ? List.of() : List.of(store), stores.terms(), Set.of());
-        var apart = new Catalog(alone, node, SummaryCache.of(host), false, reporter);
+        // Nothing tells whether a server reads a folder that we have come across.
+        var apart = new Catalog(alone, node, SummaryCache.of(host), Catalog.Keeping.ON_THIS_MACHINE, reporter);
         var journal =
                 new JournalCatalog(List.of(isOwnDisk ? storage.ownJournal() : JournalFolder.in(site)), apart, clock);
         return new WatchedFolder(path, store, apart, new Examiner(apart, journal, this::checker, reporter), journal);

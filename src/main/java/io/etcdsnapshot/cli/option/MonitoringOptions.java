@@ -75,11 +75,11 @@ public final class MonitoringOptions {
     /** The flags are not repeated, since they may hold a secret. */
     public Optional<Failure> unreadFlags(Host host) {
         return scheduled && hasUnreadFlags(host)
-                ? Optional.of(
-                        Failure.of(
-                                FLAGS_VARIABLE
-                                        + " is set, and is no longer read, so scheduled saves go only to this node's disk, and prune nothing",
-                                "write its flags as keys in /etc/etcd-snapshot/config.yaml, and take it out of /etc/default/etcd-snapshot"))
+                ? Optional.of(Failure.of(
+                        FLAGS_VARIABLE
+                                + " is set, and is no longer read, so the timer's saves go only to this node's disk, and prune nothing",
+                        "write its flags as keys in /etc/etcd-snapshot/config.yaml, but --name, --store and --prune=false into the services with"
+                                + " `systemctl edit`, and take it out of /etc/default/etcd-snapshot"))
                 : Optional.empty();
     }
 

@@ -72,7 +72,8 @@ public enum Restrictions {
         flags.keySet()
                 .removeIf(name -> name.equals("prune") || name.equals("s3-retention") || name.startsWith("keep-"));
         if (against.stream().anyMatch(option -> option.name().matches("s3-(endpoint|bucket)"))) {
-            flags.remove("s3"); // The server may have no bucket.
+            // The server may have no bucket, and the keys to the other one are not the keys to its own.
+            flags.keySet().removeIf(name -> name.startsWith("s3"));
         }
     }
 
@@ -87,6 +88,7 @@ public enum Restrictions {
                         .equals(distribution
                                 .snapshotDir(Optional.of(given).filter(not(String::isEmpty)), host)
                                 .path())
-                : given.equals(pinned.orElse(option.byDefault()));
+                : given.replaceFirst("/+$", "")
+                        .equals(pinned.orElse(option.byDefault()).replaceFirst("/+$", ""));
     }
 }

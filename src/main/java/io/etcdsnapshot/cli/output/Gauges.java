@@ -20,6 +20,7 @@ import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Verdict;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,13 @@ public final class Gauges {
     }
 
     /** A cluster that has been replaced has no sample by which an alert could take it for stale. */
-    public static Metrics<?> ofFleet(List<FleetRow> rows, Duration maxAge) {
+    public static Metrics<?> ofFleet(List<FleetRow> worstFirst, Duration maxAge) {
+        // Two etcds that nothing can tell apart have one id. The worse row stands for both, since a sample must not
+        // come twice.
+        var seen = new HashSet<List<?>>();
+        List<FleetRow> rows = worstFirst.stream()
+                .filter(row -> seen.add(List.of(row.freshness().store(), row.folder(), row.cluster())))
+                .toList();
         List<FleetRow> live = rows.stream().filter(not(FleetRow::replaced)).toList();
         return freshness(byCluster(live), FleetRow::freshness, maxAge)
                 .ifKnown(

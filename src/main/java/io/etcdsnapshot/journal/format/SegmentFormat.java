@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
-/** A segment's bytes, as docs/journal-format.md describes them. The tail is a segment that still lacks its checksum. */
+/** A segment's bytes, as docs/internals/journal-format.md describes them. The tail is a segment that still lacks its checksum. */
 @SuppressWarnings("ByteBufferBackingArray") // Each buffer here is newly allocated, or wraps a whole array.
 public final class SegmentFormat {
     /** Room for the largest revision, behind a segment that was all but full. */

@@ -35,6 +35,7 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
     /**
      * What was found of one chain.
      *
+     * @param cluster its label, if a base tells
      * @param opened false if some of it is encrypted, and stayed so
      * @param problem a clause that can follow "because"
      * @param damaged whether the problem is the chain's own, and not that it could not be read
@@ -42,6 +43,7 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
     public record Checked(
             StoreId store,
             String location,
+            Optional<String> cluster,
             long segments,
             long firstRevision,
             long lastRevision,
@@ -115,6 +117,9 @@ public record ChainCheck(JournalCatalog journals, ClusterChoice clusters, CopyCh
         return new Checked(
                 chain.folder().id(),
                 chain.location(),
+                chain.bases().stream()
+                        .flatMap(base -> base.stored().originIfTold().cluster().label().stream())
+                        .findFirst(),
                 segments.getLast().name().last() - segments.getFirst().name().first() + 1,
                 segments.getFirst().name().from(),
                 segments.getLast().name().to(),

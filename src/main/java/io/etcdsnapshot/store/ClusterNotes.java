@@ -1,0 +1,74 @@
+package io.etcdsnapshot.store;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.text.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Each cluster leaves a note in a store with its first good copy. Notes outlast pruning, and a listing shows them all. So they tell
+ * when a cluster began, that one has lost all its copies, and that a folder is not shared.
+ */
+public final class ClusterNotes {
+    private static final Pattern NAME = Pattern.compile("(\\p{XDigit}{12})-(\\d{1,11})");
+    private static final int LARGEST = 4 << 10;
+
+    /**
+     * One note, as far as its name tells.
+     *
+     * @param since the time of the snapshot that came with it
+     */
+    public record Note(String path, String subject, Instant since) {
+        public boolean isOfAny(Set<String> clusters) {
+            return clusters.stream().map(Layout::subjectOf).anyMatch(subject::equals);
+        }
+    }
+
+    /** What is in a note. Text that cannot be read is empty. */
+    public record Content(String location, String cluster, String node) {}
+
+    private final StoreSite site;
+    private final Sidecars sidecars;
+
+    ClusterNotes(StoreSite site, Sidecars sidecars) {
+        this.site = site;
+        this.sidecars = sidecars;
+    }
+
+    public List<Note> all() {
+        String start = site.layout().clusterNotes();
+        return sidecars.startingWith(start).stream()
+                .map(path -> NAME.matcher(path.substring(start.length())))
+                .filter(Matcher::matches)
+                .map(name -> new Note(
+                        start + name.group(), name.group(1), Instant.ofEpochSecond(Long.parseLong(name.group(2)))))
+                .toList();
+    }
+
+    public Content read(Note note) {
+        JsonNode json = Json.parse(site.folder().read(note.path(), 0, LARGEST).orElse(new byte[0]));
+        return new Content(
+                site.folder().location(note.path()),
+                json.path("cluster").asText(),
+                json.path("node").asText());
+    }
+
+    /** Keys that may not list always write the same name, so that their notes do not pile up. */
+    void add(Origin origin, Instant taken) {
+        origin.cluster().label().ifPresent(label -> {
+            Optional<List<Note>> known = Attempt.of(this::all).value();
+            if (known.orElse(List.of()).stream().noneMatch(note -> note.isOfAny(Set.of(label)))) {
+                sidecars.add(
+                        site.layout().clusterNotes() + Layout.subjectOf(label) + "-"
+                                + (known.isPresent() ? taken.getEpochSecond() : 0),
+                        Json.object().put("version", 1).put("cluster", label).put("node", origin.node()));
+            }
+        });
+    }
+}
