@@ -33,7 +33,7 @@ public record Fleet(BiFunction<StoreId, String, WatchedFolder> folders, Clock cl
     public record Request(
             SnapshotFilter wanted, boolean recursive, Duration maxAge, LagLimit lagLimit, Optional<Instant> since) {}
 
-    /** @param rows the worst first, and at least one for each store unless a cluster was named */
+    /** The worst rows come first. Each store has at least one, unless a cluster was named. */
     public record Survey(List<FleetRow> rows, List<Evidence.Item> checks) {}
 
     public Survey survey(List<StoreId> stores, Request request) {

@@ -107,7 +107,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
     private FleetRow row(ClusterCopies own, List<ClusterCopies> all, Fleet.Request request, FreshnessRule rule) {
         List<StoredCopy> watched =
                 catalog.narrow(own.newestFirst().reversed(), request.wanted().filter());
-        boolean replaced = all.stream().anyMatch(other -> other != own && replaces(other, own, request.maxAge()));
+        boolean replaced = all.stream().anyMatch(other -> replaces(other, own, request.maxAge()));
         Optional<Coverage> journal = hasJournal() ? Coverage.of(journals, examiner, own.cluster()) : Optional.empty();
         return new FleetRow(
                 path,
