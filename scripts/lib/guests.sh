@@ -41,7 +41,7 @@ rig_destroy() {
 bootstrap_debian() {
   [[ ! -e $GUEST_ROOT.complete ]] || return 0
   local packages=systemd,systemd-sysv,systemd-container,dbus,iproute2,iptables,nftables,conntrack,ethtool,procps,sudo,strace
-  packages+=,openssh-server,ca-certificates,curl,jq,containerd,runc,containernetworking-plugins,busybox-static,libstdc++6
+  packages+=,openssh-server,ca-certificates,curl,jq,containerd,runc,containernetworking-plugins,busybox-static,libstdc++6,rpm
   say "Installing Debian 13 into $GUEST_ROOT"
   rm -rf "$GUEST_ROOT"
   unshare --mount debootstrap --variant=minbase --include=$packages trixie "$GUEST_ROOT" "$(debian_mirror)" >"$RIG/debootstrap.log" 2>&1 ||

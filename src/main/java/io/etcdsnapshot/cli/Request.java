@@ -18,7 +18,7 @@ sealed interface Request {
 
     record ShowOverview() implements Request {}
 
-    /** @param whole whether the shared options are explained too */
+    /** Only the {@code whole} page explains the shared options. */
     record ShowHelp(Manual.Page page, boolean whole) implements Request {}
 
     /**

@@ -91,12 +91,12 @@ public final class TestNode {
         return namesIn(snapshots);
     }
 
-    /** But for a store's marker, and the node's notes on stores. */
     /** Whether the file tells of its store, and not of any one copy. */
     public static boolean isANote(String path) {
         return path.endsWith(MARKER) || path.matches(".*\\.(check-\\d+-.*\\.json|cluster-\\p{XDigit}+-\\d+)");
     }
 
+    /** But for a store's marker, and the node's notes on stores. */
     public static List<String> namesIn(Path directory) {
         return Stream.of(requireNonNullElse(directory.toFile().list(), new String[0]))
                 .filter(name -> !isANote(name) && !name.equals(".stores"))

@@ -20,14 +20,19 @@ import java.util.stream.Stream;
 /** What {@code status} prints of one cluster, and of the checks. Scripts rely on the keys, and on the first table. */
 public final class StatusReport {
     public static String text(int width, List<Freshness> stores, Instant now) {
-        String checks = Table.of(
-                width,
-                List.of("Checks", "Verify", "Drill"),
-                stores,
-                store -> List.of(
-                        store.store().text(),
-                        last(store, LastChecks::verify, now),
-                        last(store, LastChecks::drill, now)));
+        // No row starts with a store's name, by which scripts find those of the first table.
+        List<List<String>> rows = stores.stream()
+                .flatMap(store -> Stream.of(
+                        List.of(
+                                CheckResult.Kind.VERIFY.word(),
+                                store.store().text(),
+                                last(store, LastChecks::verify, now)),
+                        List.of(
+                                CheckResult.Kind.DRILL.word(),
+                                store.store().text(),
+                                last(store, LastChecks::drill, now))))
+                .toList();
+        String checks = Table.of(width, List.of("Check", "Store", "Last"), rows, row -> row);
         return Table.of(width, List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusReport::row)
                 + (stores.stream().flatMap(store -> store.checks().stream()).allMatch(LastChecks::isEmpty)
                         ? ""
