@@ -35,7 +35,7 @@ jobs:
         run: |
           apt-get update
           apt-get install --yes --no-install-recommends binutils bzip2 ca-certificates curl gcc git iproute2 libc6-dev \
-            openssl procps rpm strace unzip zip zlib1g-dev
+            libssl-dev openssl procps rpm strace unzip zip zlib1g-dev
       - uses: actions/checkout@v4
       - name: Check that the tag is the project's version
         if: github.ref_type == 'tag'
