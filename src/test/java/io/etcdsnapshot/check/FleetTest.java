@@ -222,8 +222,8 @@ class FleetTest {
         Programs.write(first, Samples.flipped(Programs.unchecked(() -> Files.readAllBytes(first)), 5000));
         watcher.run("verify").exited(1);
         watcher.run("verify", "latest").succeeded();
-        assertThat(watcher.run("status").succeeded().out())
-                .containsPattern("verify nas +failed,\\d+s\ndrill +nas +never");
+        assertThat(watcher.run("status").succeeded().err())
+                .containsPattern("Store nas: last verify \\d+s ago, failed; last drill never");
 
         save("", "n2", "b", 1);
         assertThat(row("--cluster=b").path("lastVerify").isNull()).isTrue();

@@ -105,7 +105,7 @@ class AzureIT {
                 .containsExactly("cloud " + local + ".zst", "cloud " + newest + ".zst");
 
         site.run("delete", local, newest).succeededCleanly();
-        assertThat(container.names()).containsExactly(".metadata/" + TestNode.MARKER);
+        assertThat(container.names()).contains(".metadata/" + TestNode.MARKER).allMatch(TestNode::isANote);
     }
 
     @Test

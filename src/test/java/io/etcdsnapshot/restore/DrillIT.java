@@ -90,7 +90,9 @@ class DrillIT {
                 .containsExactly(504L, 12L);
         assertThat(result.at("/drills/0/steps/4/detail").asText())
                 .endsWith("HashKV " + verified.findPath("hashKV").asText());
-        assertThat(TestNode.fingerprint(directory)).isEqualTo(before);
+        // The first line is that of the directory itself, which has gained the drill's result.
+        assertThat(TestNode.fingerprint(directory).lines().skip(1).filter(line -> !line.contains("-drill-passed-")))
+                .containsExactlyElementsOf(before.lines().skip(1).toList());
     }
 
     @Test

@@ -143,7 +143,7 @@ public final class StatusCommand extends MonitoredCommand {
             start.ifPresent(_ -> json.set("checks", Json.array(checks, StatusReport::json)));
             return Results.withErrors(json, failures);
         });
-        mention(found.journal(), call.console());
+        found.remarks().run();
         return Conclusion.ofCheck(failures);
     }
 
@@ -152,7 +152,7 @@ public final class StatusCommand extends MonitoredCommand {
             List<Failure> failures,
             Metrics<?> gauges,
             List<Evidence.Item> checks,
-            List<Coverage> journal,
+            Runnable remarks,
             Supplier<String> text,
             Supplier<ObjectNode> json) {}
 
@@ -196,9 +196,8 @@ public final class StatusCommand extends MonitoredCommand {
                 Gauges.ofStatus(stores, maxAge).and(Gauges.ofJournal(journal)),
                 start.map(time -> check.checksSince(time, wanted.filter().stores()))
                         .orElse(List.of()),
-                journal,
-                () -> StatusReport.text(
-                                call.width(), stores, call.host().clock().instant())
+                () -> remark(stores, journal, call),
+                () -> StatusReport.table(call.width(), stores)
                         + (journal.isEmpty() ? "" : JournalReport.text(call.width(), journal)),
                 () -> {
                     ObjectNode json = Json.object().set("stores", Json.array(stores, StatusReport::json));
@@ -217,7 +216,7 @@ public final class StatusCommand extends MonitoredCommand {
                         : rows.stream().flatMap(row -> faultsOf(row, call)).toList(),
                 Gauges.ofFleet(rows, maxAge),
                 survey.checks(),
-                List.of(),
+                () -> {},
                 () -> FleetReport.text(call.width(), rows, call.host().clock().instant()),
                 () -> Json.object().set("stores", Json.array(rows, FleetReport::json)));
     }
@@ -282,7 +281,9 @@ public final class StatusCommand extends MonitoredCommand {
         return " is stale: " + Text.duration(age) + " old, against a limit of " + Text.duration(maxAge);
     }
 
-    private static void mention(List<Coverage> journal, Console console) {
+    private static void remark(List<Freshness> stores, List<Coverage> journal, Invocation call) {
+        Console console = call.console();
+        StatusReport.lastChecks(stores, call.host().clock().instant()).forEach(console::info);
         // On a node's own disk, another cluster is the one that was there before.
         journal.stream()
                 .filter(each -> each.store().equals(StoreId.LOCAL))

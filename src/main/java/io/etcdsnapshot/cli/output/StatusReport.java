@@ -17,26 +17,32 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What {@code status} prints of one cluster, and of the checks. Scripts rely on the keys, and on the first table. */
+/** What {@code status} prints of one cluster, and of the checks. Scripts rely on the keys, and on the table of stores. */
 public final class StatusReport {
-    public static String text(int width, List<Freshness> stores, Instant now) {
-        // No row starts with a store's name, by which scripts find those of the first table.
-        List<List<String>> rows = stores.stream()
-                .flatMap(store -> Stream.of(
-                        List.of(
-                                CheckResult.Kind.VERIFY.word(),
-                                store.store().text(),
-                                last(store, LastChecks::verify, now)),
-                        List.of(
-                                CheckResult.Kind.DRILL.word(),
-                                store.store().text(),
-                                last(store, LastChecks::drill, now))))
-                .toList();
-        String checks = Table.of(width, List.of("Check", "Store", "Last"), rows, row -> row);
-        return Table.of(width, List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusReport::row)
-                + (stores.stream().flatMap(store -> store.checks().stream()).allMatch(LastChecks::isEmpty)
-                        ? ""
-                        : "\n" + checks);
+    public static String table(int width, List<Freshness> stores) {
+        return Table.of(width, List.of("Store", "Status", "Count", "Size", "Age", "Newest"), stores, StatusReport::row);
+    }
+
+    /** One sentence for each store, or none if no check has left a result. They are no part of the table, which scripts read. */
+    public static List<String> lastChecks(List<Freshness> stores, Instant now) {
+        return stores.stream().flatMap(store -> store.checks().stream()).allMatch(LastChecks::isEmpty)
+                ? List.of()
+                : stores.stream()
+                        .flatMap(store -> store.checks().stream()
+                                .map(checks ->
+                                        "Store " + store.store() + ": last verify " + phrase(checks.verify(), now)
+                                                + "; last drill " + phrase(checks.drill(), now) + "."))
+                        .toList();
+    }
+
+    private static String phrase(Optional<CheckLog.Entry> last, Instant now) {
+        return last.map(entry -> age(entry, now) + " ago, " + entry.outcome().word())
+                .orElse("never");
+    }
+
+    private static String age(CheckLog.Entry entry, Instant now) {
+        return Text.duration(Duration.ofSeconds(
+                Math.max(0, Duration.between(entry.time(), now).toSeconds())));
     }
 
     private static List<String> row(Freshness store) {
@@ -57,9 +63,7 @@ public final class StatusReport {
     static String last(Freshness store, Function<LastChecks, Optional<CheckLog.Entry>> kind, Instant now) {
         return store.checks()
                 .map(checks -> kind.apply(checks)
-                        .map(last -> last.outcome().word() + ","
-                                + Text.duration(Duration.ofSeconds(Math.max(
-                                        0, Duration.between(last.time(), now).toSeconds()))))
+                        .map(last -> last.outcome().word() + "," + age(last, now))
                         .orElse("never"))
                 .orElse("-");
     }
