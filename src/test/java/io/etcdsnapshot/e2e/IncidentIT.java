@@ -42,8 +42,10 @@ class IncidentIT {
             cluster.kubectl("shop", "scale", "deployment/web", "--replicas=0").succeeded();
             cluster.delete("shop", "configmap/settings");
             cluster.patch("shop", "configmap/limits", "{'data': {'workers': '1'}}");
-            cluster.api.create(
-                    "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny-all, namespace: shop}, spec: {podSelector: {}}}");
+            Path policy = Programs.write(
+                    Programs.newDirectory().resolve("policy.yaml"),
+                    "---\n{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny-all}, spec: {podSelector: {}}}");
+            cluster.kubectl("shop", "create", "--filename", policy).succeeded();
             String after = now();
             cluster.patch("shop", "configmap/limits", "{'data': {'workers': '4'}}");
             cluster.kubectl("shop", "set", "image", "deployment/web", "web=web:2")
@@ -86,10 +88,12 @@ class IncidentIT {
 
     private Result run(String line) {
         List<String> words = List.of(line.split(" "));
-        return cluster.tool.run(
-                words.getFirst(),
-                line.startsWith("revert") ? List.of("--yes") : List.of(),
-                words.subList(1, words.size()));
+        return cluster.tool
+                .asProcess()
+                .run(
+                        words.getFirst(),
+                        line.startsWith("revert") ? List.of("--yes") : List.of(),
+                        words.subList(1, words.size()));
     }
 
     /** Without what differs from run to run. */

@@ -106,6 +106,6 @@ class RestartingEtcdIT {
     void theUnitLeavesTheWaitingToUsAndHasALimit() {
         assertThat(Programs.read(Path.of("packaging/systemd/etcd-snapshot.service")))
                 .doesNotContainPattern("(?m)^(After|Requires|Wants)=")
-                .contains("\nTimeoutStartSec=4h\n", " --wait 10m ");
+                .contains("\nTimeoutStartSec=4h\n", " --wait 10m\n");
     }
 }

@@ -205,11 +205,11 @@ class TimersIT {
 
     @Test
     void aNodeThatStillHasFlagsInItsEnvironmentKeepsALocalCopyAndPrunesAndSendsNothing() {
-        configure("keep-last: 1\nkeep-within: 0h\nkeep-daily: 0\n" + new StoresConfig().with("nas", node.inShare()));
+        configure(new StoresConfig().with("nas", node.inShare()).toString());
         node.machine.environment.put("ETCD_SNAPSHOT_ARGS", "--scheduled --keep-daily 90 --s3-secret-key MARKER");
 
         for (int i = 0; i < 2; i++) {
-            start("save").failed(3, "ETCD_SNAPSHOT_ARGS is set", "config.yaml").neverSaid("MARKER");
+            start("save").failed(3, "ETCD_SNAPSHOT_ARGS is set", "config.yaml").neverSaid("MARKER", "Applying");
         }
         assertThat(node.copies()).hasSize(2).allMatch(copy -> copy.startsWith("local scheduled-"));
         assertThat(samples("save")).contains("save_errors{store=local,name=scheduled} 1");
@@ -288,10 +288,13 @@ class TimersIT {
         assertThat(samples("drill")).contains("drill_success{store=nas} 1");
 
         configure(stores);
-        assertThat(start("drill").succeeded().out()).doesNotContain("Never proved");
+        assertThat(start("drill").succeeded().out())
+                .contains("Never proved: that an etcd starts")
+                .doesNotContain("decrypted");
         start("status").succeeded();
         assertThat(samples("status"))
-                .anyMatch(line -> line.matches("booted_timestamp_seconds\\{store=nas.* [1-9]\\d+"));
+                .anyMatch(line -> line.matches("drilled_timestamp_seconds\\{store=nas.* [1-9]\\d+"))
+                .contains("booted_timestamp_seconds{store=nas,name=scheduled} 0");
     }
 
     /** systemd ends a unit that takes too long in this way. */
