@@ -64,7 +64,7 @@ class IncidentIT {
                         .contains(command.group(2)
                                 .lines()
                                 .filter(shown -> !shown.matches("\\.\\.\\.|Type yes.*|"))
-                                .map(shown -> steady(shown.replaceFirst("^sudo (.*) --all-namespaces.*", "$1")))
+                                .map(shown -> steady(afterYes(shown)))
                                 .toList());
             }
         }
@@ -94,6 +94,13 @@ class IncidentIT {
                         words.getFirst(),
                         line.startsWith("revert") ? List.of("--yes") : List.of(),
                         words.subList(1, words.size()));
+    }
+
+    /** With {@code --yes}, the plan is printed as a result. The way back has the test's own paths. */
+    private static String afterYes(String shown) {
+        return shown.replaceFirst("^PLAN", "RESULT")
+                .replaceFirst("^(revert|creat|delet)e? ", "$1ed ")
+                .replaceFirst(" --only=.*", "");
     }
 
     /** Without what differs from run to run. */
