@@ -62,25 +62,33 @@ public record Settings(
 
     /** Whether this machine has no etcd, no directory and no bucket to work with. */
     public boolean hasNoStore() {
-        return s3.isEmpty() && named.isEmpty() && hasNothingOfItsOwn();
+        return !hasRemoteStores()
+                && node.snapshotDir().isDefault()
+                && Files.notExists(node.snapshotDir().path())
+                && givenJournalDir.isEmpty()
+                && etcd.hasNoAddress();
     }
 
-    /** Whether this machine has no etcd, and no snapshots or journal on its own disk. */
-    public boolean hasNothingOfItsOwn() {
-        return hasNoSnapshotDir() && givenJournalDir.isEmpty() && etcd.hasNoAddress();
-    }
-
-    private boolean hasNoSnapshotDir() {
-        return node.snapshotDir().isDefault()
-                && Files.notExists(node.snapshotDir().path());
+    private boolean hasRemoteStores() {
+        return s3.isPresent() || !named.isEmpty();
     }
 
     /** Whether it has other stores, but nothing that shows a cluster, and has never saved one. */
     public boolean hasOnlyRemoteStores() {
+        // Whoever deletes a copy in another store keeps that store's marker here.
+        String[] held = node.snapshotDir().path().toFile().list();
         return node.distribution() instanceof PlainEtcd plain
                 && plain.assumed()
-                && (s3.isPresent() || !named.isEmpty())
-                && hasNoSnapshotDir();
+                && hasRemoteStores()
+                && node.snapshotDir().isDefault()
+                && (held == null
+                        ? Files.notExists(node.snapshotDir().path())
+                        : List.of(held).equals(List.of(Node.STORE_NOTES)));
+    }
+
+    /** As {@link #hasOnlyRemoteStores}, and it has been told of no etcd and no journal either. */
+    public boolean onlyWatches() {
+        return hasOnlyRemoteStores() && givenJournalDir.isEmpty() && etcd.hasNoAddress();
     }
 
     public Path journalDir() {

@@ -10,6 +10,9 @@ import java.util.function.Predicate;
 
 /** This machine, as far as snapshots are concerned. */
 public record Node(Distribution distribution, String name, SnapshotDir snapshotDir) {
+
+    public static final String STORE_NOTES = ".stores";
+
     public Distro distro() {
         return distribution.distro();
     }
@@ -31,7 +34,7 @@ public record Node(Distribution distribution, String name, SnapshotDir snapshotD
     public Path notesOn(String storeAddress) {
         return distribution
                 .storeNotes(snapshotDir)
-                .resolve(".stores")
+                .resolve(STORE_NOTES)
                 .resolve(Digests.shortSha256(name + " " + storeAddress, 16));
     }
 

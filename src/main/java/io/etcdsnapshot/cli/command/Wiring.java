@@ -187,7 +187,7 @@ public final class Wiring implements AutoCloseable {
 
     /** As {@link #storeIds}, but a machine that only has the settings of stores is not expected to have snapshots of its own. */
     List<StoreId> watchedStores(Set<StoreId> only) {
-        boolean bare = only.isEmpty() && settings.hasNothingOfItsOwn() && !settings.hasNoStore();
+        boolean bare = only.isEmpty() && settings.onlyWatches();
         return stores.only(only).all().stream()
                 .skip(bare ? 1 : 0)
                 .map(Store::id)
