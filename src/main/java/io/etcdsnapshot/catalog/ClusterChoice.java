@@ -52,10 +52,11 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         return groups.isEmpty() ? ours.isKnown() ? ours : Lineage.ANY : decide(ours, groups, purpose);
     }
 
-    /** As {@link #areOfSeveral}, but it reads some of those that do not say whose they are. */
+    /** As {@link #areOfSeveral}, but a clone counts, and it reads some of those that do not say whose they are. */
     public boolean areSeveralAmong(List<StoredCopy> oldestFirst) {
         readEnds(oldestFirst.reversed());
-        return areOfSeveral(oldestFirst.reversed());
+        return oldestFirst.size() > 1
+                && ClusterCopies.withClonesApart(oldestFirst).size() > 1;
     }
 
     public static boolean areOfSeveral(List<StoredCopy> copies) {

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.catalog;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -27,6 +29,16 @@ import java.util.stream.Stream;
 public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
     /** Each is built around the copy that says most of it. A copy that says nothing is in none. */
     static List<ClusterCopies> among(List<StoredCopy> newestFirst) {
+        return among(newestFirst, (cluster, _) -> cluster);
+    }
+
+    /** A clone has the id of its original, and must not make that look fresh. */
+    static List<ClusterCopies> withClonesApart(List<StoredCopy> oldestFirst) {
+        return among(oldestFirst.reversed(), Lineage::withoutClones);
+    }
+
+    private static List<ClusterCopies> among(
+            List<StoredCopy> newestFirst, BiFunction<Lineage, List<StoredCopy>, Lineage> narrowing) {
         var groups = new ArrayList<ClusterCopies>();
         List<StoredCopy> left =
                 newestFirst.stream().filter(ClusterCopies::isLabelled).toList();
@@ -36,7 +48,7 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                     comparing((StoredCopy copy) ->
                                     copy.originIfTold().cluster().uid().isEmpty())
                             .thenComparing(copy -> copy.originIfTold().cluster() instanceof ClusterId.Unknown));
-            Lineage cluster = Lineage.around(seed.originIfTold(), left, Set::of);
+            Lineage cluster = narrowing.apply(Lineage.around(seed.originIfTold(), left, Set::of), left);
             Map<Boolean, List<StoredCopy>> byOwner = left.stream()
                     .collect(
                             Collectors.partitioningBy(copy -> copy == seed || cluster.ownerOf(copy) == Ownership.OURS));
@@ -57,6 +69,11 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                 .values();
     }
 
+    /** The last of each node's copies in each series. */
+    public static List<StoredCopy> lasts(List<StoredCopy> oldestFirst) {
+        return runs(oldestFirst).stream().map(List::getLast).toList();
+    }
+
     /** The first and the last of each node's copies in each series. */
     public static List<StoredCopy> ends(List<StoredCopy> oldestFirst) {
         return runs(oldestFirst).stream()
@@ -72,8 +89,10 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                 store.clusterNotes().map(ClusterNotes::all).orElse(List.of());
         Instant aloneSince =
                 notes.stream().map(ClusterNotes.Note::subject).distinct().count() == 1
-                        ? Collections.max(notes, comparing(ClusterNotes.Note::since))
-                                .since()
+                        ? notes.stream()
+                                .flatMap(note -> note.since().stream())
+                                .max(naturalOrder())
+                                .orElse(Instant.MAX)
                         : Instant.MAX;
         Set<StoredCopy> ends = Set.copyOf(ends(oldestFirst));
         return oldestFirst.stream()
@@ -99,11 +118,11 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                     .forEach(examiner::read);
         }
         List<StoredCopy> sample = worthAsking(store, oldestFirst);
-        List<StoredCopy> asked = among(sample.reversed()).size() > 1 ? oldestFirst : sample;
+        List<StoredCopy> asked = withClonesApart(sample).size() > 1 ? oldestFirst : sample;
         var _ = Task.map(asked, store.parallelism(), StoredCopy::origin);
 
         var owners = new HashMap<StoredCopy, Lineage>();
-        among(asked.reversed()).forEach(group -> group.newestFirst.forEach(copy -> owners.put(copy, group.cluster)));
+        withClonesApart(asked).forEach(group -> group.newestFirst.forEach(copy -> owners.put(copy, group.cluster)));
         Lineage unknown = Lineage.called("");
         for (List<StoredCopy> run : runs) {
             Lineage last = run.reversed().stream()

@@ -1,6 +1,7 @@
 package io.etcdsnapshot.check;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.journal.read.Coverage;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One cluster in one folder of a store.
@@ -21,7 +23,7 @@ import java.util.Optional;
  * @param verdict on its very last copy, which may be later than the newest good one
  * @param replaced whether its nodes have since been reinstalled, and now save another cluster here
  * @param lastTrace the location of its note, if that is all that is left of it
- * @param journal absent if the folder has none
+ * @param journal absent if the cluster has none here
  * @param breaches of the limit on the journal's lag
  */
 public record FleetRow(
@@ -70,8 +72,8 @@ public record FleetRow(
     static FleetRow vanished(String folder, ClusterNotes.Content note, Freshness nothing) {
         return new FleetRow(
                 folder,
-                Optional.of(note.cluster()),
-                List.of(note.node()),
+                Optional.of(note.cluster()).filter(not(String::isEmpty)),
+                Stream.of(note.node()).filter(not(String::isEmpty)).toList(),
                 nothing,
                 Optional.empty(),
                 false,

@@ -5,6 +5,7 @@ import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.ClusterChoice;
+import io.etcdsnapshot.catalog.ClusterCopies;
 import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.Listing;
 import io.etcdsnapshot.read.SnapshotFilter;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds how fresh this cluster's copies are in each store. */
 public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, Reporter reporter) {
@@ -36,11 +38,15 @@ public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, 
         }
     }
 
-    /** A node that knows its cluster need not ask about every copy. */
+    /** A node that knows its cluster need not ask about every copy. The last of each other node shows whether that is a clone's. */
     private Lineage clusterIn(Listing listing, Optional<String> named) {
         return Optional.of(clusters.own())
                 .filter(_ -> named.isEmpty())
-                .map(own -> own.among(listing.in(catalog.stores().local())))
+                .map(own -> own.among(Stream.concat(
+                                listing.in(catalog.stores().local()).stream(),
+                                ClusterCopies.lasts(listing.copies()).stream())
+                        .distinct()
+                        .toList()))
                 .filter(own -> !(own.id() instanceof ClusterId.Unknown))
                 .orElseGet(() -> clusters.among(listing.copies(), named, ClusterChoice.Purpose.WATCH));
     }
@@ -48,7 +54,12 @@ public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, 
     /** Whether the stores hold several clusters, none of which is this machine's. */
     public boolean watchesSeveral(Set<StoreId> stores) {
         Listing listing = catalog.listQuietly(new Catalog.Filter(Optional.empty(), stores));
-        return !clusters.own().among(listing.copies()).isKnown() && clusters.areSeveralAmong(listing.copies());
+        return !clusters.own().among(listing.copies()).isKnown()
+                && (clusters.areSeveralAmong(listing.copies())
+                        || listing.listed().stream()
+                                .flatMap(store -> store.clusterNotes().stream())
+                                .anyMatch(notes ->
+                                        Attempt.of(notes::areOfSeveral).value().orElse(false)));
     }
 
     /** The results that the stores have of any cluster's checks. Those that cannot be listed have been named already. */

@@ -18,6 +18,7 @@ import io.etcdsnapshot.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -74,8 +75,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
                 .toList();
         return Stream.concat(
                         rows.stream(),
-                        vanished(
-                                clusters, rows, emptyRow(request, now, reporter).freshness()))
+                        vanished(clusters, emptyRow(request, now, reporter).freshness()))
                 .filter(row -> request.wanted()
                         .cluster()
                         .map(start -> row.cluster().orElse(ClusterId.NONE).startsWith(start))
@@ -87,14 +87,31 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
         return store.clusterNotes().map(ClusterNotes::all).orElse(List.of());
     }
 
+    private Stream<ClusterNotes.Note> notesOf(ClusterCopies cluster) {
+        return notes().stream().filter(note -> note.isOfAny(cluster.cluster().labels()));
+    }
+
     /** The clusters that have a note and no copy, unless their node has gone on to save another. */
-    private Stream<FleetRow> vanished(List<ClusterCopies> clusters, List<FleetRow> rows, Freshness nothing) {
-        return notes().stream()
-                .filter(note -> clusters.stream()
-                        .noneMatch(each -> note.isOfAny(each.cluster().labels())))
-                .map(note -> store.clusterNotes().orElseThrow().read(note))
-                .filter(note -> rows.stream().noneMatch(row -> row.nodes().contains(note.node())))
-                .map(note -> FleetRow.vanished(path, note, nothing));
+    private Stream<FleetRow> vanished(List<ClusterCopies> clusters, Freshness nothing) {
+        return store.clusterNotes().stream()
+                .flatMap(notes -> notes.all().stream()
+                        .filter(note -> clusters.stream().flatMap(this::notesOf).noneMatch(note::equals))
+                        .filter(note -> !notes.hasSuccessor(note)
+                                && clusters.stream()
+                                        .noneMatch(later ->
+                                                tookOver(later, notes.read(note).node(), note)))
+                        .map(note -> FleetRow.vanished(path, notes.read(note), nothing)));
+    }
+
+    private boolean tookOver(ClusterCopies later, String node, ClusterNotes.Note earlier) {
+        return beganAfter(later, earlier.since().orElse(Instant.EPOCH))
+                && nodesOf(later).contains(node);
+    }
+
+    /** Pruning moves the first copy, but not the note. */
+    private boolean beganAfter(ClusterCopies cluster, Instant time) {
+        return cluster.newestFirst().getLast().created().isAfter(time)
+                && notesOf(cluster).allMatch(note -> note.mayBeAfter(time));
     }
 
     FleetRow emptyRow(Fleet.Request request, Instant now, Reporter reporter) {
@@ -108,7 +125,12 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
         List<StoredCopy> watched =
                 catalog.narrow(own.newestFirst().reversed(), request.wanted().filter());
         boolean replaced = all.stream().anyMatch(other -> replaces(other, own, request.maxAge()));
-        Optional<Coverage> journal = hasJournal() ? Coverage.of(journals, examiner, own.cluster()) : Optional.empty();
+        // Not every cluster of a fleet keeps one.
+        Optional<Coverage> journal = hasJournal()
+                ? Coverage.of(journals, examiner, own.cluster())
+                        .filter(kept ->
+                                !kept.periods().isEmpty() || kept.failure().isPresent())
+                : Optional.empty();
         return new FleetRow(
                 path,
                 own.cluster().id().label(),
@@ -120,9 +142,9 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
                 replaced,
                 Optional.empty(),
                 journal,
-                replaced
-                        ? List.of()
-                        : request.lagLimit().breaches(journal.stream().toList()));
+                journal.filter(kept -> !replaced)
+                        .map(kept -> request.lagLimit().breaches(List.of(kept)))
+                        .orElse(List.of()));
     }
 
     /** A reinstall keeps the nodes and their schedule, and one cluster's snapshots end before the other's begin. */
@@ -132,11 +154,8 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
                 earlier.newestFirst().stream().takeWhile(copy -> !copy.created().isBefore(end.minus(maxAge)));
         ClusterId before = earlier.cluster().id();
         ClusterId after = later.cluster().id();
-        return later.newestFirst().getLast().created().isAfter(end)
-                && notes().stream()
-                        .filter(note -> note.isOfAny(later.cluster().labels()))
-                        .allMatch(note -> note.since().isAfter(end))
-                && nodesOf(later.newestFirst().stream()).containsAll(nodesOf(last))
+        return beganAfter(later, end)
+                && nodesOf(later).containsAll(nodesOf(last))
                 && !Collections.disjoint(seriesOf(later), seriesOf(earlier))
                 && (after.isKubernetes() || !before.isKubernetes())
                 && !(after.isKubernetes() && before instanceof ClusterId.Plain)
@@ -147,8 +166,20 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
 
     private static Set<String> seriesOf(ClusterCopies cluster) {
         return cluster.newestFirst().stream()
-                .map(copy -> copy.name().seriesAndNode())
+                .map(copy -> copy.name()
+                        .seriesOn(copy.originIfTold().node())
+                        .orElse(copy.name().seriesAndNode()))
                 .collect(toSet());
+    }
+
+    /** With the one that saved it first, which may have left since. */
+    private Set<String> nodesOf(ClusterCopies cluster) {
+        Set<String> nodes =
+                new HashSet<>(nodesOf(ClusterCopies.ends(cluster.newestFirst().reversed()).stream()));
+        notesOf(cluster)
+                .forEach(note ->
+                        nodes.add(store.clusterNotes().orElseThrow().read(note).node()));
+        return nodes;
     }
 
     private static Set<String> nodesOf(Stream<StoredCopy> copies) {

@@ -1,5 +1,7 @@
 package io.etcdsnapshot.store;
 
+import static java.util.function.Predicate.not;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.snapshot.Origin;
@@ -22,9 +24,14 @@ public final class ClusterNotes {
     /**
      * One note, as far as its name tells.
      *
-     * @param since the time of the snapshot that came with it
+     * @param since the time of the snapshot that came with it, unless its writer could not tell that this was its first
      */
-    public record Note(String path, String subject, Instant since) {
+    public record Note(String path, String subject, Optional<Instant> since) {
+        /** False only if it is known to be the earlier. */
+        public boolean mayBeAfter(Instant time) {
+            return since.map(time::isBefore).orElse(true);
+        }
+
         public boolean isOfAny(Set<String> clusters) {
             return clusters.stream().map(Layout::subjectOf).anyMatch(subject::equals);
         }
@@ -47,7 +54,10 @@ public final class ClusterNotes {
                 .map(path -> NAME.matcher(path.substring(start.length())))
                 .filter(Matcher::matches)
                 .map(name -> new Note(
-                        start + name.group(), name.group(1), Instant.ofEpochSecond(Long.parseLong(name.group(2)))))
+                        start + name.group(),
+                        name.group(1),
+                        Optional.of(Instant.ofEpochSecond(Long.parseLong(name.group(2))))
+                                .filter(Instant.EPOCH::isBefore)))
                 .toList();
     }
 
@@ -57,6 +67,27 @@ public final class ClusterNotes {
                 site.folder().location(note.path()),
                 json.path("cluster").asText(),
                 json.path("node").asText());
+    }
+
+    /** Whether the node that left this note has gone on to leave another cluster's. */
+    public boolean hasSuccessor(Note note) {
+        String node = read(note).node();
+        return all().stream()
+                .filter(other -> !other.subject().equals(note.subject())
+                        && other.mayBeAfter(note.since().orElse(Instant.MAX)))
+                .anyMatch(other -> !node.isEmpty() && read(other).node().equals(node));
+    }
+
+    /** Whether they tell of more than one cluster that ought to be saving still. */
+    public boolean areOfSeveral() {
+        List<Note> all = all();
+        return all.size() > 1
+                && all.stream()
+                                .filter(not(this::hasSuccessor))
+                                .map(Note::subject)
+                                .distinct()
+                                .count()
+                        > 1;
     }
 
     /** Keys that may not list always write the same name, so that their notes do not pile up. */

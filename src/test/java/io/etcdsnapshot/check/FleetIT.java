@@ -90,12 +90,13 @@ class FleetIT {
             assertThat(rows()).containsExactly("stale 1", "ok 1");
 
             bucket.remove(stopped);
+            assertThat(rows()).containsExactly("stale 0", "ok 1");
             bucket.remove(save(new Machine(), other, 47, "--node-name=n2", "--s3-folder=prod/sub")
                     .replaceFirst("^", "sub/"));
             save(first, one, 0, "--name=again", "--s3-folder=prod/sub");
         }
-        assertThat(rows()).containsExactlyInAnyOrder("stale 0", "ok 1", "ok 1");
-        watch().failed(1, "of n2 in", "remove s3://", "/sub/.metadata/.cluster-");
+        assertThat(rows()).containsExactlyInAnyOrder("stale 0", "stale 0", "ok 1", "ok 1");
+        watch().exited(1).said("of n2 in", "remove s3://", "/sub/.metadata/.cluster-");
     }
 
     private List<String> rows() {

@@ -4,12 +4,20 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
+import io.etcdsnapshot.snapshot.Member;
+import io.etcdsnapshot.snapshot.Origin;
+import io.etcdsnapshot.snapshot.Summary;
+import io.etcdsnapshot.store.SummaryJson;
 import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Machine;
 import io.etcdsnapshot.testbed.Programs;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.StoresConfig;
 import io.etcdsnapshot.testbed.TestNode;
+import io.etcdsnapshot.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,6 +50,18 @@ class FleetTest {
                         .withMember(node, "https://" + node + "." + cluster + ":2380")
                         .withKeys(20)
                         .snapshot());
+    }
+
+    /** The node is its etcd's only member. */
+    private void saveWithSummary(String node, String cluster, int hoursAgo) {
+        Path copy = save("", node, cluster, hoursAgo);
+        var etcd = new EtcdIdentity(
+                node, List.of(new Member(node.length(), node, List.of("https://" + node + ".test:2380"))), 2379, "");
+        Summary summary = Samples.summary(
+                Programs.unchecked(() -> Files.readAllBytes(copy)),
+                new Origin("k3s", node, ClusterId.of(cluster, etcd), ""));
+        Programs.write(
+                copy.resolveSibling("." + copy.getFileName() + ".summary"), Json.compact(SummaryJson.of(summary)));
     }
 
     private void mark() {
@@ -151,6 +171,52 @@ class FleetTest {
                         .withKeys(20)
                         .snapshot());
         assertThat(rows(1, "--recursive")).hasSize(2).first().isEqualTo("stale a a");
+    }
+
+    @Test
+    void aCloneDoesNotMakeItsOriginalLookFresh() {
+        saveWithSummary("prod", "a", 240);
+        saveWithSummary("prod", "a", 96);
+        saveWithSummary("staging", "a", 192);
+        saveWithSummary("staging", "a", 1);
+        assertThat(rows(1, "--recursive")).containsExactly("stale  a", "ok  a");
+        assertThat(rows(1)).containsExactly("stale  a", "ok  a");
+    }
+
+    private void note(String cluster, String node, int hoursAgo) {
+        Programs.write(
+                share.resolve(".cluster-" + Digests.shortSha256(cluster, 12) + "-"
+                        + now.minusSeconds(3600L * hoursAgo).getEpochSecond()),
+                "{\"version\":1,\"cluster\":\"" + cluster + "\",\"node\":\"" + node + "\"}");
+    }
+
+    @Test
+    void aClusterWhoseCopiesHaveExpiredFailsUnlessItsNodeHasBegunAnotherSince() {
+        save("", "n1", "a", 1);
+        note("a", "n1", 500);
+        note("before", "n1", 900);
+        assertThat(rows(0, "--recursive")).containsExactly("ok  a");
+
+        note("beside", "n2", 300);
+        assertThat(rows(1)).containsExactly("stale  beside", "ok  a");
+        note("namesake", "n1", 300);
+        assertThat(rows(1, "--recursive")).contains("stale  namesake");
+    }
+
+    @Test
+    void aClusterStaysReplacedWhenItsSuccessorMovesToAnotherNode() {
+        saveWithSummary("n1", "old", 100);
+        saveWithSummary("n2", "new", 1);
+        note("new", "n1", 90);
+        assertThat(rows(0, "--recursive", "--max-lag=1m")).containsExactly("ok  new", "replaced  old");
+    }
+
+    @Test
+    void aWatcherThatHasDeletedACopyStillLeavesItsDiskOut() {
+        save("", "n1", "a", 1);
+        watcher.run("delete", "--store=nas", save("", "n1", "a", 2).getFileName())
+                .succeeded();
+        assertThat(rows(0, "--recursive")).containsExactly("ok  a");
     }
 
     @Test

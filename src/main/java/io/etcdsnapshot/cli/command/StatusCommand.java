@@ -32,6 +32,7 @@ import io.etcdsnapshot.journal.read.LagLimit;
 import io.etcdsnapshot.read.SnapshotFilter;
 import io.etcdsnapshot.restore.UnfinishedRestore;
 import io.etcdsnapshot.snapshot.StoreId;
+import io.etcdsnapshot.store.JournalFolder;
 import io.etcdsnapshot.text.Json;
 import io.etcdsnapshot.text.Text;
 import java.nio.file.Path;
@@ -236,18 +237,32 @@ public final class StatusCommand extends MonitoredCommand {
                                 .orElse("there is no good snapshot" + series(call)
                                         + (row.cluster().isPresent() ? " of " : " in ") + whose),
                         cure(row)));
-            case BEHIND -> row.breaches().stream().map(breach -> breach.within(whose));
+            case BEHIND ->
+                row.breaches().stream()
+                        .map(breach -> Failure.of(
+                                whose + ": " + breach.problem(),
+                                "check the journal on its nodes, or if it was stopped for good, remove its files from "
+                                        + store.location() + JournalFolder.NAME));
             case OK, REPLACED -> Stream.empty();
         };
     }
 
     private String cure(FleetRow row) {
+        String retired = "if the cluster is retired, "
+                + row.lastTrace()
+                        .map("remove "::concat)
+                        .orElse(
+                                row.nodes().isEmpty()
+                                        ? "remove the folder with its hidden files"
+                                        : "move its snapshots away");
         if (row.nodes().isEmpty()) {
-            return "check that this is the right folder, and remove it if its cluster is retired";
+            return "check that this is the right folder, or " + retired;
         }
-        return "run `etcd-snapshot doctor` on its nodes, or if the cluster is retired, "
-                + row.lastTrace().map("remove "::concat).orElse("move or delete its snapshots")
-                + otherSeries();
+        return monitoring.isScheduled()
+                        && row.freshness().count() == 0
+                        && row.lastTrace().isEmpty()
+                ? "it has snapshots in other series" + otherSeries()
+                : "run `etcd-snapshot doctor` on its nodes, or " + retired;
     }
 
     private String otherSeries() {

@@ -51,8 +51,6 @@ public final class Gauges {
                         row -> row.verdict().map(last -> last.isGood() ? 1L : 0L))
                 .and(journal(
                         byCluster(live.stream()
-                                .filter(row ->
-                                        row.lag().isPresent() || !row.breaches().isEmpty())
                                 .filter(row -> row.journal().isPresent())
                                 .toList()),
                         row -> row.journal().orElseThrow()))
