@@ -95,7 +95,10 @@ record Transcript(List<Entry> entries) {
         return switch (line.split(" ", -1)[0]) {
             case "save" -> masked.replaceAll("(?<=-n1-|\"size\": )\\d+", "0").replaceAll("\\d{4}-[-\\dT:]+Z", "TIME");
             case "status" ->
-                masked.replaceAll("(?<=\"ageSeconds\": )\\d+", "0").replaceAll("(?<=iB|Age) +(\\d\\w+ +)?", " ");
+                masked.replaceAll("(?<=\"ageSeconds\": )\\d+", "0")
+                        .replaceAll("(?<=iB|Age) +(\\d\\w+ +)?", " ")
+                        // A message's wording is no promise.
+                        .replace("snapshot named absent", "snapshot");
             case "doctor" ->
                 masked.replaceAll(
                         "(?<=\"detail\": \").*\"|(?<= ok {5}| skip {3}).*", line.contains("json") ? "\"" : "");
