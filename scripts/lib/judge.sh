@@ -79,9 +79,9 @@ check_exit_code() {
   fi
 }
 
-# What retention must keep in a store: of each series the newest good ones of every cluster, and the newest of today's.
-due_in() {
-  tac "$SANDBOX/$1.ledger" | awk -v keep="$KEEP" -v cluster="$CLUSTER" '
+# What retention must keep of the ledger on stdin: of each series the newest good ones of every cluster, and the newest of today's.
+due() {
+  tac | awk -v keep="$KEEP" -v cluster="$CLUSTER" '
     $4 == cluster && all[$5]++ < keep { print $2 }
     $3 == "healthy" && good[$4, $5]++ < keep { print $2 }' | sort -u
 }
@@ -89,16 +89,20 @@ due_in() {
 check_nothing_is_lost() {
   local store lost
   for store in local s3; do
-    lost=$(due_in $store | comm -23 - "$SANDBOX/$store.now")
+    lost=$(due <"$SANDBOX/$store.ledger" | comm -23 - "$SANDBOX/$store.now")
     [[ -z $lost ]] || fail "$store has lost $lost"
   done
 }
+
+# attributable STORE: its ledger, without what a wiped or damaged etcd gave under the node's former name. Any machine may have
+# the ids of an etcd on loopback, so nothing shows whose those are, and they neither count nor go.
+attributable() { awk -v node="-$NODE_NAME-" '$3 !~ /wipe|damage/ || index($2, node)' "$SANDBOX/$1.ledger"; }
 
 # check_nothing_is_left_over SERIES: or a tool that never deleted anything would pass.
 check_nothing_is_left_over() {
   local store name
   for store in local s3; do
-    for name in $(due_in $store | comm -13 - "$SANDBOX/$store.now"); do
+    for name in $(attributable $store | due | comm -13 - "$SANDBOX/$store.now" | grep -xFf <(attributable $store | cut -d ' ' -f 2)); do
       [[ $name != "$1"-* || ${CLUSTER_OF[$name]} != "$CLUSTER" ]] || fail "$store still has $name"
     done
   done
