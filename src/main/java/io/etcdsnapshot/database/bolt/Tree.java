@@ -195,7 +195,7 @@ public final class Tree {
                 byte[] key = key(node, file, element + u32(elements, i), next, u32(elements, i + 4), 0);
                 next += key.length;
                 order.pass(node.page(), key, true);
-                descent.into(new Child(key, u32(elements, i + 8) | u32(elements, i + 12) << Integer.SIZE));
+                descent.into(new Child(key, Window.u64(elements, i + 8)));
             } else {
                 long flags = u32(elements, i);
                 long at = element + u32(elements, i + 4);

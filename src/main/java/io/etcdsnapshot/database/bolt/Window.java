@@ -50,8 +50,11 @@ public final class Window {
 
     /** A number of 2⁶³ or more comes out negative. */
     public long u64(long at) throws IOException {
-        int i = show(at, Long.BYTES);
-        return u32(held, i) | u32(held, i + Integer.BYTES) << Integer.SIZE;
+        return u64(held, show(at, Long.BYTES));
+    }
+
+    static long u64(byte[] bytes, int i) {
+        return u32(bytes, i) | u32(bytes, i + Integer.BYTES) << Integer.SIZE;
     }
 
     static long u32(byte[] bytes, int i) {
