@@ -34,6 +34,7 @@ public class BlobStore implements Store {
     protected final BlobFolder folder;
     protected final Reporter reporter;
     protected final Sidecars sidecars;
+    private final ClusterNotes clusterNotes;
 
     private final Map<SnapshotName, Path> links = new ConcurrentHashMap<>();
 
@@ -46,6 +47,7 @@ public class BlobStore implements Store {
         this.folder = site.folder();
         this.reporter = site.reporter();
         this.sidecars = new Sidecars(folder, site.layout(), site.clock(), reporter);
+        this.clusterNotes = new ClusterNotes(site, sidecars);
     }
 
     @Override
@@ -85,8 +87,7 @@ public class BlobStore implements Store {
         origins.clear();
         List<Blob> entries = folder.list("");
         folders = entries.stream()
-                .filter(blob ->
-                        blob.kind() == Blob.Kind.FOLDER && blob.linkTarget().isEmpty())
+                .filter(Blob::isRealFolder)
                 .map(Blob::name)
                 .sorted()
                 .toList();
@@ -110,7 +111,7 @@ public class BlobStore implements Store {
 
     @Override
     public Optional<ClusterNotes> clusterNotes() {
-        return Optional.of(new ClusterNotes(site, sidecars));
+        return Optional.of(clusterNotes);
     }
 
     @Override

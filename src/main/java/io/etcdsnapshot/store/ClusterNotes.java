@@ -8,8 +8,10 @@ import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.text.Json;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -43,6 +45,9 @@ public final class ClusterNotes {
     private final StoreSite site;
     private final Sidecars sidecars;
 
+    /** A note is never rewritten, and each is compared with all the others. */
+    private final Map<Note, Content> contents = new ConcurrentHashMap<>();
+
     ClusterNotes(StoreSite site, Sidecars sidecars) {
         this.site = site;
         this.sidecars = sidecars;
@@ -62,6 +67,10 @@ public final class ClusterNotes {
     }
 
     public Content read(Note note) {
+        return contents.computeIfAbsent(note, this::fetch);
+    }
+
+    private Content fetch(Note note) {
         JsonNode json = Json.parse(site.folder().read(note.path(), 0, LARGEST).orElse(new byte[0]));
         return new Content(
                 site.folder().location(note.path()),

@@ -39,9 +39,7 @@ final class FolderSearch {
                     found.add(folder.traits().isOnDisk() ? place.toString() : scheme + place + "/");
                 }
                 entries.stream()
-                        .filter(entry -> entry.kind() == Blob.Kind.FOLDER
-                                && entry.linkTarget().isEmpty()
-                                && Store.mayBeAStore(entry.name()))
+                        .filter(entry -> entry.isRealFolder() && Store.mayBeAStore(entry.name()))
                         .map(entry -> next + entry.name() + "/")
                         .sorted()
                         .forEach(queue::add);

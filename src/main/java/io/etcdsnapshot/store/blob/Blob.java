@@ -32,6 +32,11 @@ public record Blob(String name, Kind kind, long size, Instant modified, String v
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
+    /** A folder itself, and no link to one. */
+    public boolean isRealFolder() {
+        return kind == Kind.FOLDER && linkTarget.isEmpty();
+    }
+
     public boolean isFile() {
         return kind == Kind.FILE;
     }
