@@ -70,13 +70,7 @@ public record Fleet(BiFunction<StoreId, String, WatchedFolder> folders, Clock cl
                         })
                         .ifPresent(why -> found.rows()
                                 .add(FleetRow.bare(
-                                        folder.path(),
-                                        Freshness.unreadable(
-                                                store,
-                                                Attempt.of(folder.store()::prefix)
-                                                        .value()
-                                                        .orElse(""),
-                                                store.blame(why)))));
+                                        folder.path(), Freshness.unreadable(folder.store(), store.blame(why)))));
                 waiting.addAll(request.recursive() ? folder.subfolders() : List.of());
             }
         }

@@ -1,9 +1,11 @@
 package io.etcdsnapshot.check;
 
+import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Verdict;
+import io.etcdsnapshot.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +35,11 @@ public record Freshness(
         return unreadable(store, "", Failure.of("the check was cut short"));
     }
 
-    static Freshness unreadable(StoreId store, String location, Failure why) {
+    static Freshness unreadable(Store store, Failure why) {
+        return unreadable(store.id(), Attempt.of(store::prefix).value().orElse(""), why);
+    }
+
+    private static Freshness unreadable(StoreId store, String location, Failure why) {
         return new Freshness(
                 store,
                 location,

@@ -55,6 +55,10 @@ record FreshnessRule(Examiner examiner, Instant now, Duration maxAge, Reporter r
                 failure);
     }
 
+    Freshness ofNoCopies(Store store) {
+        return of(store, List.of(), () -> Lineage.ANY, false);
+    }
+
     private Optional<StoredCopy> newest(List<StoredCopy> held, Supplier<Lineage> ours) {
         var undecided = new ArrayList<StoredCopy>();
         Optional<StoredCopy> newest = Optional.empty();

@@ -29,10 +29,7 @@ public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, 
         try (var ours = new Lazy<>(() -> clusterIn(listing, wanted.cluster()))) {
             return listing.stores().stream()
                     .map(store -> Optional.ofNullable(listing.failures().get(store.id()))
-                            .map(why -> Freshness.unreadable(
-                                    store.id(),
-                                    Attempt.of(store::prefix).value().orElse(""),
-                                    why))
+                            .map(why -> Freshness.unreadable(store, why))
                             .orElseGet(() -> rule.of(store, listing.in(store), ours, judgeAll)))
                     .toList();
         }

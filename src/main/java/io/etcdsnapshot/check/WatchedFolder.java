@@ -6,7 +6,6 @@ import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.catalog.Catalog;
 import io.etcdsnapshot.catalog.ClusterCopies;
 import io.etcdsnapshot.catalog.Examiner;
-import io.etcdsnapshot.catalog.Lineage;
 import io.etcdsnapshot.catalog.StoredCopy;
 import io.etcdsnapshot.journal.read.Coverage;
 import io.etcdsnapshot.journal.read.JournalCatalog;
@@ -70,12 +69,8 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
             // A lifecycle rule may have removed the last copies of a cluster that has stopped.
             return store.wasWrittenTo() ? List.of(emptyRow(request, now, reporter)) : List.of();
         }
-        List<FleetRow> rows = clusters.stream()
-                .map(each -> row(each, clusters, request, rule))
-                .toList();
         return Stream.concat(
-                        rows.stream(),
-                        vanished(clusters, emptyRow(request, now, reporter).freshness()))
+                        clusters.stream().map(each -> row(each, clusters, request, rule)), vanished(clusters, rule))
                 .filter(row -> request.wanted()
                         .cluster()
                         .map(start -> row.cluster().orElse(ClusterId.NONE).startsWith(start))
@@ -92,7 +87,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
     }
 
     /** The clusters that have a note and no copy, unless their node has gone on to save another. */
-    private Stream<FleetRow> vanished(List<ClusterCopies> clusters, Freshness nothing) {
+    private Stream<FleetRow> vanished(List<ClusterCopies> clusters, FreshnessRule rule) {
         return store.clusterNotes().stream()
                 .flatMap(notes -> notes.all().stream()
                         .filter(note -> clusters.stream().flatMap(this::notesOf).noneMatch(note::equals))
@@ -100,7 +95,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
                                 && clusters.stream()
                                         .noneMatch(later ->
                                                 tookOver(later, notes.read(note).node(), note)))
-                        .map(note -> FleetRow.vanished(path, notes.read(note), nothing)));
+                        .map(note -> FleetRow.vanished(path, notes.read(note), rule.ofNoCopies(store))));
     }
 
     private boolean tookOver(ClusterCopies later, String node, ClusterNotes.Note earlier) {
@@ -115,10 +110,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
     }
 
     FleetRow emptyRow(Fleet.Request request, Instant now, Reporter reporter) {
-        return FleetRow.bare(
-                path,
-                new FreshnessRule(examiner, now, request.maxAge(), reporter)
-                        .of(store, List.of(), () -> Lineage.ANY, false));
+        return FleetRow.bare(path, new FreshnessRule(examiner, now, request.maxAge(), reporter).ofNoCopies(store));
     }
 
     private FleetRow row(ClusterCopies own, List<ClusterCopies> all, Fleet.Request request, FreshnessRule rule) {
@@ -134,9 +126,7 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
         return new FleetRow(
                 path,
                 own.cluster().id().label(),
-                nodesOf(ClusterCopies.ends(own.newestFirst().reversed()).stream()).stream()
-                        .sorted()
-                        .toList(),
+                nodesAtTheEndsOf(own).stream().sorted().toList(),
                 rule.of(store, watched, own::cluster, false),
                 watched.reversed().stream().findFirst().map(StoredCopy::verdict),
                 replaced,
@@ -174,12 +164,15 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
 
     /** With the one that saved it first, which may have left since. */
     private Set<String> nodesOf(ClusterCopies cluster) {
-        Set<String> nodes =
-                new HashSet<>(nodesOf(ClusterCopies.ends(cluster.newestFirst().reversed()).stream()));
+        Set<String> nodes = new HashSet<>(nodesAtTheEndsOf(cluster));
         notesOf(cluster)
                 .forEach(note ->
                         nodes.add(store.clusterNotes().orElseThrow().read(note).node()));
         return nodes;
+    }
+
+    private static Set<String> nodesAtTheEndsOf(ClusterCopies cluster) {
+        return nodesOf(ClusterCopies.ends(cluster.newestFirst().reversed()).stream());
     }
 
     private static Set<String> nodesOf(Stream<StoredCopy> copies) {
