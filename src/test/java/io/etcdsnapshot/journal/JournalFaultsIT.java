@@ -345,6 +345,8 @@ class JournalFaultsIT {
                 etcd.ctl("compact", etcd.revision() - 1, "--physical").succeeded();
             }
 
+            awaitLastBase(keeper, inside);
+
             assertThat(journal.errors())
                     .contains("before its time, because its disk is short of room")
                     .doesNotContain("must stay free");
@@ -370,10 +372,26 @@ class JournalFaultsIT {
                     .exited(1);
             Programs.await(
                     "the pause", () -> journal.errors().contains("must stay free for etcd, a save and a restore"));
+            // That is for the database as it has grown. When the journal began, 16 MiB would have done.
+            assertThat(journal.errors()).containsPattern("and [3-9]\\d\\.\\d MiB must stay free");
             etcd.put("/k", "meanwhile");
             Programs.run(inside, "rm", keeper.snapshots.resolve(".ballast")).succeeded();
             keeper.awaitCaughtUp("nas", etcd);
             assertThat(keeper.gaps("nas")).isEmpty();
         }
+    }
+
+    /** The last burst may have ended a chain, which then goes as soon as the next has its base, even from under a reader. */
+    private void awaitLastBase(JournalNode keeper, List<Object> inside) {
+        for (String value : List.of("the burst is weighed", "the next chain has begun")) {
+            etcd.put("/k", value);
+            keeper.awaitCaughtUp("nas", etcd);
+        }
+        String newestHasBase = "cd \"$0\" && ls bases/*-$(ls *.json | tail -n 1 | cut -d . -f 1)-*.zst";
+        Programs.await(
+                "the newest chain's base",
+                () -> Programs.run(inside, "sh", "-c", newestHasBase, keeper.journal)
+                                .exit()
+                        == 0);
     }
 }

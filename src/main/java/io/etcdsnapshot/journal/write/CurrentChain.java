@@ -50,6 +50,10 @@ final class CurrentChain implements AutoCloseable {
     private Optional<Task<Attempt<Chain.Base>>> taking = Optional.empty();
     private long nextAttempt = System.nanoTime();
     private long bytes;
+
+    /** Of the chain before. Until this one has its base, a moment is built from that one's, with the changes of both. */
+    private long inheritedBytes;
+
     private long segments;
 
     /**
@@ -123,7 +127,7 @@ final class CurrentChain implements AutoCloseable {
     }
 
     void requireRoom(long databaseSize) {
-        workers.requireRoom(databaseSize, bytes);
+        workers.requireRoom(databaseSize, bytes + (base.isEmpty() ? inheritedBytes : 0));
     }
 
     /** As {@link Recorder#tend}. */
@@ -166,6 +170,7 @@ final class CurrentChain implements AutoCloseable {
         base = Optional.empty();
         outdated = false;
         segments = 0;
+        inheritedBytes = bytes;
         bytes = 0;
         journal.note(id, note);
         JournalDisk.Sealing first = journal.storeEmpty(id, next);

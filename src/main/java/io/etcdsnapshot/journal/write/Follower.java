@@ -44,6 +44,9 @@ final class Follower {
     private long probes;
     private long bytesSinceRoom;
 
+    /** A burst of writes can double the database long before its size is next due. */
+    private long bytesSinceSize;
+
     Follower(ChangeSource etcd, CurrentChain chain, Bases bases, Runnable onCaughtUp) {
         this.etcd = etcd;
         this.chain = chain;
@@ -110,6 +113,7 @@ final class Follower {
                 return Optional.of("the datastore did not send revision " + (last.revision() + 1));
             } else if (!unconfirmed) {
                 bytesSinceRoom += revision.size();
+                bytesSinceSize += revision.size();
                 if (bytesSinceRoom >= BYTES_BETWEEN_ROOM_CHECKS) {
                     requireRoom();
                 }
@@ -129,8 +133,9 @@ final class Follower {
             return Optional.of(COMPACTED)
                     .filter(_ ->
                             probes > 2 && etcd.hasCompacted(chain.position().revision()));
-        } else if (probes % PROBES_BETWEEN_SIZES == 0) {
+        } else if (probes % PROBES_BETWEEN_SIZES == 0 || bytesSinceSize >= BYTES_BETWEEN_ROOM_CHECKS) {
             databaseSize = etcd.standing().databaseSize();
+            bytesSinceSize = 0;
         }
         mark();
         requireRoom();
