@@ -48,7 +48,7 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
                     comparing((StoredCopy copy) ->
                                     copy.originIfTold().cluster().uid().isEmpty())
                             .thenComparing(copy -> copy.originIfTold().cluster() instanceof ClusterId.Unknown));
-            Lineage cluster = narrowing.apply(Lineage.around(seed.originIfTold(), left, Set::of), left);
+            Lineage cluster = narrowing.apply(Lineage.around(seed.originIfTold(), left, Set::of), newestFirst);
             Map<Boolean, List<StoredCopy>> byOwner = left.stream()
                     .collect(
                             Collectors.partitioningBy(copy -> copy == seed || cluster.ownerOf(copy) == Ownership.OURS));

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.snapshot.ClusterId;
+import io.etcdsnapshot.snapshot.Copy;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.Ownership;
@@ -102,8 +103,25 @@ public final class Lineage {
         return new Lineage(forms, since, others, otherNodes);
     }
 
+    public boolean hasClones() {
+        return !clones.isEmpty();
+    }
+
+    /** For each clone, our last copy from before its last. Without that, one that has stopped would pass for our former self. */
+    public Set<Copy> witnessesOfClones(List<StoredCopy> copies) {
+        List<StoredCopy> newestFirst =
+                copies.stream().sorted(StoredCopy.OLDEST_FIRST.reversed()).toList();
+        return clones.stream()
+                .flatMap(clone -> newestFirst.stream()
+                        .dropWhile(copy -> !copy.originIfTold().etcd().id().equals(clone))
+                        .filter(copy -> ownerOf(copy) == Ownership.OURS)
+                        .limit(1))
+                .map(StoredCopy::copy)
+                .collect(toSet());
+    }
+
     boolean isOfAClone(StoredCopy copy) {
-        return !clones.isEmpty()
+        return hasClones()
                 && clones.contains(copy.originIfTold().etcd().id())
                 && id().uid().equals(copy.originIfTold().cluster().uid());
     }

@@ -31,6 +31,8 @@ public sealed interface Reason {
         /** It could not be read, and would stay if it were good. */
         NOT_EXAMINED,
         OTHER_CLUSTER,
+        /** It shows that a cluster with our id has run beside ours. */
+        WITNESS_OF_A_CLONE,
         /** Nothing shows whose it is. */
         OF_UNKNOWN_CLUSTER,
         /** It bears a cluster's id, and we could not find out our own. */

@@ -16,6 +16,7 @@ import io.etcdsnapshot.testbed.BoltFile;
 import io.etcdsnapshot.testbed.Samples;
 import io.etcdsnapshot.testbed.TestNode;
 import io.etcdsnapshot.testbed.Workbench;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -62,6 +63,19 @@ class CloneTest {
         assertThat(bench.reports.warnings("a clone of this cluster")).hasSize(1);
         keepOne();
         assertThat(bench.s3.names()).hasSameElementsAs(names.subList(1, 4));
+    }
+
+    @Test
+    void oneThatHasStoppedKeepsItsCopiesHoweverOftenOursIsPruned() {
+        var kept = new ArrayList<>(List.of(saved("prod", 12), saved("n1", 11), saved("prod", 10)));
+
+        for (int hoursAgo = 9; hoursAgo > 5; hoursAgo--) {
+            saved("n1", hoursAgo);
+            keepOne();
+        }
+
+        kept.add(Workbench.hoursAgo(6));
+        assertThat(bench.s3.names()).hasSameElementsAs(kept);
     }
 
     @Test

@@ -26,7 +26,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -48,7 +47,10 @@ public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner,
                 .filter(not(Set.copyOf(coming)::contains))
                 .map(catalog::get)
                 .toList();
-        Map<Copy, Reason> exempt = exempt(candidates);
+        Lineage ours = clusterAmong(candidates);
+        var exempt = new HashMap<Copy, Reason>();
+        candidates.forEach(copy -> exemption(copy, ours).ifPresent(reason -> exempt.put(copy.copy(), reason)));
+        Set<Copy> witnesses = ours.witnessesOfClones(candidates);
         candidates.forEach(copy -> nodes.add(copy.marks().node()));
         List<Copy> counted = all.stream().filter(not(exempt::containsKey)).toList();
         // Those that are likely to stay are the ones that retention will ask about, so ask side by side.
@@ -75,7 +77,8 @@ public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner,
                                                 linkTargets.contains(
                                                         decision.copy().name().toString()),
                                                 Reason.Exempt.LINKED_TO)
-                                        .unless(unproven.contains(decision.copy()), Reason.Exempt.NOT_EXAMINED)),
+                                        .unless(unproven.contains(decision.copy()), Reason.Exempt.NOT_EXAMINED)
+                                        .unless(witnesses.contains(decision.copy()), Reason.Exempt.WITNESS_OF_A_CLONE)),
                         exempt.entrySet().stream().map(each -> new Decision(each.getKey(), each.getValue())))
                 .sorted(comparing(Decision::copy, Copy.OLDEST_FIRST))
                 .toList();
@@ -96,19 +99,17 @@ public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner,
                 .toList();
     }
 
-    /** The copies that stay and are not counted. Nothing goes from a store that will not say whose its copies are. */
-    private Map<Copy, Reason> exempt(List<StoredCopy> candidates) {
+    /** Nothing goes from a store that will not say whose its copies are. */
+    private Lineage clusterAmong(List<StoredCopy> candidates) {
         Lineage atFirst = own.among(candidates);
         candidates.forEach(copy -> {
             var _ = copy.origin();
             var _ = examiner.ownerOf(copy, atFirst);
         });
-        Lineage ours = own.among(candidates);
-        var exempt = new HashMap<Copy, Reason>();
-        candidates.forEach(copy -> exemption(copy, ours).ifPresent(reason -> exempt.put(copy.copy(), reason)));
-        return exempt;
+        return own.among(candidates);
     }
 
+    /** Why a copy stays and is not counted. */
     private static Optional<Reason> exemption(StoredCopy copy, Lineage ours) {
         ClusterId theirs = copy.origin().cluster();
         Ownership owner = ours.ownerOf(copy);

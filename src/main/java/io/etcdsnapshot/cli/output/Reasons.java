@@ -28,6 +28,7 @@ public final class Reasons {
             case Reason.Exempt.JUST_SAVED -> "just saved";
             case Reason.Exempt.NOT_COMPARED_WITH -> "the later ones could not be compared with it";
             case Reason.Exempt.HAS_KEYS -> "the newest that has the node's keys";
+            case Reason.Exempt.WITNESS_OF_A_CLONE -> "shows that a clone has run beside this cluster";
             case Reason.Exempt.LINK -> "a link, which is not counted";
             case Reason.Exempt.LINKED_TO -> "a link leads to it";
             case Reason.Exempt.SUMMARY_ILLEGIBLE -> "its summary cannot be read";
