@@ -1,6 +1,8 @@
 package io.etcdsnapshot.check;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
@@ -15,6 +17,8 @@ import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.text.Text;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,9 +53,8 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
         Set<Verification> failed = Set.copyOf(result.failed());
         Set<Verification> unread = new HashSet<>(result.unopened());
         unread.addAll(result.excused());
-        Map<Map.Entry<StoreId, String>, List<Verification>> byOwner = result.copies().stream()
-                .filter(each -> isStored(each.copy()))
-                .collect(groupingBy(each -> Map.entry(each.copy().store(), clusterOf(each))));
+        Map<Map.Entry<StoreId, String>, List<Verification>> byOwner = byOwner(
+                result.copies().stream().filter(each -> isStored(each.copy())).toList());
         byOwner.forEach((owner, copies) -> {
             long bad = copies.stream().filter(failed::contains).count();
             long closed = copies.stream().filter(unread::contains).count();
@@ -81,6 +84,26 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
             return CheckResult.Outcome.SPOT;
         }
         return unread > 0 ? CheckResult.Outcome.PARTIAL : CheckResult.Outcome.PASSED;
+    }
+
+    /** A copy that is too damaged to tell its cluster counts against each that has others of its node and series. */
+    private Map<Map.Entry<StoreId, String>, List<Verification>> byOwner(List<Verification> copies) {
+        Map<List<Object>, Set<String>> clustersOfRuns = copies.stream()
+                .filter(each -> !clusterOf(each).isEmpty())
+                .collect(groupingBy(Evidence::runOf, mapping(this::clusterOf, toSet())));
+        var byOwner = new HashMap<Map.Entry<StoreId, String>, List<Verification>>();
+        for (Verification each : copies) {
+            Set<String> own = Set.of(clusterOf(each));
+            for (String cluster : own.contains("") ? clustersOfRuns.getOrDefault(runOf(each), own) : own) {
+                byOwner.computeIfAbsent(Map.entry(each.copy().store(), cluster), _ -> new ArrayList<>())
+                        .add(each);
+            }
+        }
+        return byOwner;
+    }
+
+    private static List<Object> runOf(Verification checked) {
+        return List.of(checked.copy().store(), checked.copy().name().seriesAndNode());
     }
 
     private String clusterOf(Verification checked) {

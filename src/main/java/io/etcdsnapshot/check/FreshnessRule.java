@@ -51,6 +51,8 @@ record FreshnessRule(Examiner examiner, Instant now, Duration maxAge, Reporter r
                         : Optional.empty(),
                 failure.isEmpty()
                         ? reporter.attempt("the results in " + store.id(), () -> LastChecks.in(store, labels, now))
+                                .map(last ->
+                                        last.drill().isPresent() && ours.get().hasClones() ? last.besideAClone() : last)
                         : Optional.empty(),
                 failure);
     }

@@ -61,6 +61,16 @@ public record LastChecks(
                 .findFirst();
     }
 
+    /** A result bears only the id, so a drill that has passed may have been of the clone's snapshot. */
+    LastChecks besideAClone() {
+        return new LastChecks(
+                verify,
+                drill.filter(last -> last.outcome() == CheckResult.Outcome.FAILED),
+                verified,
+                Optional.empty(),
+                Optional.empty());
+    }
+
     public boolean isEmpty() {
         return verify.isEmpty() && drill.isEmpty();
     }

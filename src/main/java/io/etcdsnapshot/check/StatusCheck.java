@@ -1,5 +1,7 @@
 package io.etcdsnapshot.check;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Lazy;
 import io.etcdsnapshot.base.Reporter;
@@ -52,11 +54,17 @@ public record StatusCheck(Catalog catalog, ClusterChoice clusters, Clock clock, 
     public boolean watchesSeveral(Set<StoreId> stores) {
         Listing listing = catalog.listQuietly(new Catalog.Filter(Optional.empty(), stores));
         return !clusters.own().among(listing.copies()).isKnown()
-                && (clusters.areSeveralAmong(listing.copies())
-                        || listing.listed().stream()
-                                .flatMap(store -> store.clusterNotes().stream())
-                                .anyMatch(notes ->
-                                        Attempt.of(notes::areOfSeveral).value().orElse(false)));
+                && (clusters.areSeveralAmong(listing.copies()) || notesTellOfSeveral(listing));
+    }
+
+    private static boolean notesTellOfSeveral(Listing listing) {
+        Set<String> withCopies = listing.copies().stream()
+                .flatMap(copy -> copy.originIfTold().cluster().label().stream())
+                .collect(toSet());
+        return listing.listed().stream()
+                .flatMap(store -> store.clusterNotes().stream())
+                .anyMatch(notes ->
+                        Attempt.of(() -> notes.areOfSeveral(withCopies)).value().orElse(false));
     }
 
     /** The results that the stores have of any cluster's checks. Those that cannot be listed have been named already. */

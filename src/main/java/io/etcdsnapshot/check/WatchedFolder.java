@@ -92,15 +92,15 @@ public record WatchedFolder(String path, Store store, Catalog catalog, Examiner 
                 .flatMap(notes -> notes.all().stream()
                         .filter(note -> clusters.stream().flatMap(this::notesOf).noneMatch(note::equals))
                         .filter(note -> !notes.hasSuccessor(note)
-                                && clusters.stream()
-                                        .noneMatch(later ->
-                                                tookOver(later, notes.read(note).node(), note)))
+                                && clusters.stream().noneMatch(later -> tookOver(later, notes.read(note), note)))
                         .map(note -> FleetRow.vanished(path, notes.read(note), rule.ofNoCopies(store))));
     }
 
-    private boolean tookOver(ClusterCopies later, String node, ClusterNotes.Note earlier) {
+    private boolean tookOver(ClusterCopies later, ClusterNotes.Content content, ClusterNotes.Note earlier) {
         return beganAfter(later, earlier.since().orElse(Instant.EPOCH))
-                && nodesOf(later).contains(node);
+                && nodesOf(later).stream()
+                        .anyMatch(node ->
+                                content.isOf(node, later.cluster().id().etcd().clientPort()));
     }
 
     /** Pruning moves the first copy, but not the note. */

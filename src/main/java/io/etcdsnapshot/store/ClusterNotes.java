@@ -39,8 +39,13 @@ public final class ClusterNotes {
         }
     }
 
-    /** What is in a note. Text that cannot be read is empty. */
-    public record Content(String location, String cluster, String node) {}
+    /** What is in a note. Text that cannot be read is empty, and a port that is not known is 0. */
+    public record Content(String location, String cluster, String node, int port) {
+        /** Two etcds of one node can run side by side if their ports differ. */
+        public boolean isOf(String otherNode, int clientPort) {
+            return !node.isEmpty() && node.equals(otherNode) && (port == 0 || clientPort == 0 || port == clientPort);
+        }
+    }
 
     private final StoreSite site;
     private final Sidecars sidecars;
@@ -75,28 +80,24 @@ public final class ClusterNotes {
         return new Content(
                 site.folder().location(note.path()),
                 json.path("cluster").asText(),
-                json.path("node").asText());
+                json.path("node").asText(),
+                json.path("port").asInt());
     }
 
-    /** Whether the node that left this note has gone on to leave another cluster's. */
+    /** Whether the node that left this note has gone on to leave another cluster's, from the same port. */
     public boolean hasSuccessor(Note note) {
-        String node = read(note).node();
         return all().stream()
                 .filter(other -> !other.subject().equals(note.subject())
                         && other.mayBeAfter(note.since().orElse(Instant.MAX)))
-                .anyMatch(other -> !node.isEmpty() && read(other).node().equals(node));
+                .map(this::read)
+                .anyMatch(later -> read(note).isOf(later.node(), later.port()));
     }
 
-    /** Whether they tell of more than one cluster that ought to be saving still. */
-    public boolean areOfSeveral() {
-        List<Note> all = all();
-        return all.size() > 1
-                && all.stream()
-                                .filter(not(this::hasSuccessor))
-                                .map(Note::subject)
-                                .distinct()
-                                .count()
-                        > 1;
+    /** Whether they tell of more than one cluster that ought to be saving still, or of another than those which have copies. */
+    public boolean areOfSeveral(Set<String> withCopies) {
+        List<Note> current = all().stream().filter(not(this::hasSuccessor)).toList();
+        return current.stream().map(Note::subject).distinct().count() > 1
+                || (!withCopies.isEmpty() && current.stream().anyMatch(note -> !note.isOfAny(withCopies)));
     }
 
     /** Keys that may not list always write the same name, so that their notes do not pile up. */
@@ -107,7 +108,11 @@ public final class ClusterNotes {
                 sidecars.add(
                         site.layout().clusterNotes() + Layout.subjectOf(label) + "-"
                                 + (known.isPresent() ? taken.getEpochSecond() : 0),
-                        Json.object().put("version", 1).put("cluster", label).put("node", origin.node()));
+                        Json.object()
+                                .put("version", 1)
+                                .put("cluster", label)
+                                .put("node", origin.node())
+                                .put("port", origin.etcd().clientPort()));
             }
         });
     }

@@ -183,11 +183,51 @@ class FleetTest {
         assertThat(rows(1)).containsExactly("stale  a", "ok  a");
     }
 
+    @Test
+    void norDoesItsDrillCountForItsOriginal() {
+        saveWithSummary("prod", "a", 4);
+        Programs.write(share.resolve(".check-1798000000000-drill-passed-ca978112ca1b.json"), "{}");
+        assertThat(row().at("/lastDrill/result").asText()).isEqualTo("passed");
+
+        saveWithSummary("staging", "a", 3);
+        saveWithSummary("prod", "a", 2);
+        saveWithSummary("staging", "a", 1);
+        assertThat(watcher.run("status", "-o=json").json().findValues("lastDrill"))
+                .hasSize(2)
+                .allMatch(JsonNode::isNull);
+    }
+
+    @Test
+    void aCopyThatIsCutShortCountsAgainstItsClustersResult() {
+        mark();
+        Programs.write(save("", "n1", "a", 2), "short");
+        save("", "n1", "a", 1);
+
+        watcher.run("verify").exited(1);
+
+        assertThat(watcher.run("status", "--since=1h", "-o=json").json().path("checks"))
+                .map(check -> check.path("cluster").asText() + " "
+                        + check.path("detail").asText())
+                .containsExactly("a 1 of 2 copies passed");
+    }
+
+    @Test
+    void anEtcdAtAnotherPortOfItsNodeIsNoSuccessorOfAClusterWhoseCopiesHaveExpired() {
+        saveWithSummary("n1", "a", 1);
+        note("a", "n1", 500, 2379);
+        note("events", "n1", 900, 2381);
+        assertThat(rows(1)).containsExactly("stale  events", "ok  a");
+    }
+
     private void note(String cluster, String node, int hoursAgo) {
+        note(cluster, node, hoursAgo, 0);
+    }
+
+    private void note(String cluster, String node, int hoursAgo, int port) {
         Programs.write(
                 share.resolve(".cluster-" + Digests.shortSha256(cluster, 12) + "-"
                         + now.minusSeconds(3600L * hoursAgo).getEpochSecond()),
-                "{\"version\":1,\"cluster\":\"" + cluster + "\",\"node\":\"" + node + "\"}");
+                "{\"version\":1,\"cluster\":\"" + cluster + "\",\"node\":\"" + node + "\",\"port\":" + port + "}");
     }
 
     @Test
@@ -304,6 +344,25 @@ class FleetTest {
         watcher.stepClock(Duration.ofDays(91));
         assertThat(watcher.run("status", "--since=90d", "-o=json").json().path("checks"))
                 .isEmpty();
+    }
+
+    @Test
+    void theResultsAndTheNoteOfFormat3AreRead() {
+        Path stored = Programs.copyOf(Path.of("src/test/resources/format-3/plain/share"));
+        new StoresConfig().with("nas", "dir: " + stored).on(watcher);
+        assertThat(watcher.run("status", "--since=2027-01-01T00:00:00Z", "-o=json")
+                        .json()
+                        .path("checks"))
+                .map(check -> check.path("check").asText() + " "
+                        + check.path("result").asText() + " by "
+                        + check.path("node").asText())
+                .containsExactly("verify passed by n1", "drill passed by n1");
+
+        Programs.run("sh", "-c", "rm \"$0\"/on-demand-*", stored).succeeded();
+        save("", "n2", "b", 1);
+        Programs.run("cp", "--recursive", stored + "/.", share).succeeded();
+        nameTheShare();
+        watcher.run("status").failed(1, "of n1 in", "remove file://" + share + "/.cluster-");
     }
 
     @Test

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a release stored still opens, and what it printed is still printed. The fixtures are that release's own work. */
 @ParameterizedClass
-@CsvSource({"format-1,40", "format-2,44"})
+@CsvSource({"format-1,40", "format-2,44", "format-3,44"})
 class CompatibilityIT {
     private final Path fixtures;
     private final int commandLines;

@@ -57,31 +57,33 @@ class FixtureRecorder {
         }
     }
 
-    /** A plain etcd's good snapshot and that of its wipe, on disk and in a named store, and the note of a restore. */
+    /** A plain etcd's good snapshot and that of its wipe, on disk and in a named store, with the results of checks and the note of a restore. */
     private static void storePlainEtcd(Path fixtures) throws IOException {
         Path varLib = Programs.newDirectory();
         Files.createDirectories(varLib.resolve("snapshots"));
         Files.createDirectories(varLib.resolve("share"));
-        Path config = Programs.write(
+        Programs.write(
                 varLib.resolve("config.yaml"),
                 new StoresConfig()
                         .with("share", "dir: /var/lib/share", "compression: zstd")
                         .toString());
         Tool tool = Tool.BARE
                 .afterMounting("mount --bind " + varLib + " /var/lib")
-                .with("--config", config, "--distro=etcd", "--node-name=n1", "--dir=/var/lib/snapshots");
+                .with("--config=/var/lib/config.yaml", "--distro=etcd", "--node-name=n1", "--dir=/var/lib/snapshots");
         try (var full = EtcdServer.start("billing").filledWith("/invoices/", 200, 10);
                 var wiped = EtcdServer.start("billing")) {
             tool.save(full.flags());
+            tool.run("verify").succeeded();
+            tool.run("drill", "--store=share").succeeded();
             tool.run("save", wiped.flags()).exited(3);
             wiped.close();
             Files.move(wiped.dataDir(), varLib.resolve("etcd"));
         }
         tool.run("restore", "latest", "--data-dir=/var/lib/etcd", "--yes").succeeded();
-        Installation.copy(varLib.resolve("snapshots"), fixtures.resolve("snapshots"));
-        Installation.copy(varLib.resolve("share"), fixtures.resolve("share"));
-        try (Stream<Path> notes =
-                Files.find(varLib, 4, (file, _) -> file.toString().endsWith(".json"))) {
+        Files.createDirectories(fixtures);
+        Programs.run("cp", "--recursive", varLib.resolve("snapshots"), varLib.resolve("share"), fixtures)
+                .succeeded();
+        try (Stream<Path> notes = Files.find(varLib, 4, (file, _) -> file.endsWith("restore.json"))) {
             notes.forEach(note ->
                     Programs.write(fixtures.resolve("restore").resolve(note.getFileName()), Programs.read(note)));
         }

@@ -51,6 +51,9 @@ final class Installation implements AutoCloseable {
         copy(node.snapshots, fixtures.resolve("snapshots"));
         copy(node.sidecar(""), fixtures.resolve("sidecars"), clusterId(), CLUSTER_ID);
 
+        // Only releases 1 and 2 marked their files.
+        Programs.write(fixtures.resolve("token-marks.json"), "{}");
+
         ObjectNode headers = Json.object();
         for (String key : bucket.allKeys()) {
             Programs.write(
@@ -101,7 +104,7 @@ final class Installation implements AutoCloseable {
         return Json.parse(Files.readAllBytes(fixtures.resolve(file)));
     }
 
-    static void copy(Path from, Path to) throws IOException {
+    private static void copy(Path from, Path to) throws IOException {
         for (String name : TestNode.namesIn(from)) {
             Programs.write(to.resolve(name), Files.readAllBytes(from.resolve(name)));
         }

@@ -96,6 +96,7 @@ record Transcript(List<Entry> entries) {
             case "save" -> masked.replaceAll("(?<=-n1-|\"size\": )\\d+", "0").replaceAll("\\d{4}-[-\\dT:]+Z", "TIME");
             case "status" ->
                 masked.replaceAll("(?<=\"ageSeconds\": )\\d+", "0")
+                        .replaceAll("(?<=\"time\": \")[^\"]+", "TIME")
                         .replaceAll("(?<=iB|Age) +(\\d\\w+ +)?", " ")
                         // A message's wording is no promise.
                         .replace("snapshot named absent", "snapshot");
