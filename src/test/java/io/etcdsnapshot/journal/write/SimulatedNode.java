@@ -90,7 +90,7 @@ final class SimulatedNode {
     static Bases basesOn(JournalDisk disk, DiskBudget budget, Reports reports) {
         return new Bases(
                 disk,
-                new ScratchSpace(List.of(), new Headroom(Optional.empty())),
+                new ScratchSpace(List.of(Programs.newDirectory()), new Headroom(Optional.empty())),
                 budget,
                 () -> {
                     throw new AssertionError("no base is taken from an etcd");
