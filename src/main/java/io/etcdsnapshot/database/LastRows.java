@@ -19,7 +19,7 @@ final class LastRows {
     private final int mostSlots;
 
     /** Zero marks a free slot. */
-    private long[] hashes = new long[256];
+    private long[] hashes = new long[512];
 
     private int[] rows = new int[hashes.length];
     /** Each key's slot is a miss in the processor's cache, and a batch of those is waited for only once. */
@@ -117,10 +117,11 @@ final class LastRows {
         live -= rows[slot] == DELETED ? 0 : 1;
     }
 
+    /** Fourfold, since the tables that it has outgrown stay in memory. */
     private void grow() {
         long[] oldHashes = hashes;
         int[] oldRows = rows;
-        hashes = new long[2 * oldHashes.length];
+        hashes = new long[Math.min(4 * oldHashes.length, mostSlots)];
         rows = new int[hashes.length];
         used = 0;
         live = 0;
