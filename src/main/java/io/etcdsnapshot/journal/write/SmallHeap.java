@@ -10,7 +10,9 @@ import java.time.Duration;
  */
 public final class SmallHeap {
     private static final long SLACK = 4 << 20;
-    private static final Duration PAUSE = Duration.ofSeconds(2);
+
+    /** A flood of changes leaves about 70 MiB of old garbage a second. */
+    private static final Duration PAUSE = Duration.ofMillis(100);
 
     /** Until the task is closed. */
     public static Task<?> keep() {
