@@ -5,7 +5,6 @@
 begin_journal() {
   clean
   renew_etcd
-  rm -rf "$SRV/db/journal"
   fill_etcd "$1"
   sandbox_stores offsite "$(new_recipient)" >"$SANDBOX/journal.yaml"
   JOURNALED=("${PROGRAMS[0]}" --config "$SANDBOX/journal.yaml")
