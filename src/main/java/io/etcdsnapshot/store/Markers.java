@@ -79,6 +79,9 @@ public final class Markers {
         private volatile boolean warned;
         private volatile boolean created;
 
+        /** The one that we are giving it, which a reader may meet before it has been accepted. */
+        private volatile Optional<String> offered = Optional.empty();
+
         Marked(StoreSite site, Runnable vetting) {
             this.site = site;
             this.folder = site.folder();
@@ -94,7 +97,8 @@ public final class Markers {
             // A share can be unmounted at any time.
             Optional<String> accepted = folder.traits().isOnDisk() ? noted(ACCEPTED) : Optional.empty();
             Optional<String> found = accepted.flatMap(_ -> read());
-            if (!found.equals(accepted)) {
+            boolean isOurNewOne = use == Use.READ && found.isPresent() && found.equals(offered);
+            if (!found.equals(accepted) && !isOurNewOne) {
                 requireSameShare(use, found);
             }
             if (use != Use.READ && !(admitted.contains(use) && found.equals(accepted))) {
@@ -156,6 +160,7 @@ public final class Markers {
                             () -> Json.compact(Json.object()
                                             .put("version", 1)
                                             .put("id", UUID.randomUUID().toString())) + "\n");
+            offered = Optional.of(marker);
             created = folder.create(
                     path,
                     Payload.of(marker.getBytes(UTF_8)),
