@@ -185,13 +185,11 @@ public final class OwnCluster {
     }
 
     private static boolean mayHaveTaken(Origin us, Origin origin) {
-        int port = us.etcd().clientPort();
         return us.sharesNode(origin)
                 && us.mayShareToken(origin)
                 && origin.cluster().label().isPresent()
-                && (port == 0
-                        || origin.etcd().clientPort() == 0
-                        || origin.etcd().clientPort() == port);
+                && EtcdIdentity.mayBeOnePort(
+                        us.etcd().clientPort(), origin.etcd().clientPort());
     }
 
     /** What a wipe has left says less than what was there before. */

@@ -96,12 +96,17 @@ public record EtcdIdentity(String id, List<Member> members, int clientPort, Stri
                 : members.stream().anyMatch(member -> member.id() == DEFAULT_MEMBER);
     }
 
+    /** A port that is not known is 0, and may be any. */
+    public static boolean mayBeOnePort(int one, int other) {
+        return one == 0 || other == 0 || one == other;
+    }
+
     /** Whether the two could run side by side on one machine. */
     public boolean hasOtherPortsThan(EtcdIdentity other) {
         if (clientPort == 0 && other.clientPort == 0) {
             return false;
         }
-        return (clientPort != 0 && other.clientPort != 0 && clientPort != other.clientPort)
+        return !mayBeOnePort(clientPort, other.clientPort)
                 || (isComplete() && other.isComplete() && !overlap(peerPorts(), other.peerPorts()));
     }
 

@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.text.Json;
 import java.time.Instant;
@@ -43,7 +44,7 @@ public final class ClusterNotes {
     public record Content(String location, String cluster, String node, int port) {
         /** Two etcds of one node can run side by side if their ports differ. */
         public boolean isOf(String otherNode, int clientPort) {
-            return !node.isEmpty() && node.equals(otherNode) && (port == 0 || clientPort == 0 || port == clientPort);
+            return !node.isEmpty() && node.equals(otherNode) && EtcdIdentity.mayBeOnePort(port, clientPort);
         }
     }
 
