@@ -27,7 +27,7 @@ record FleetStatus(Invocation call, StatusTerms terms) {
                                 "there is no snapshot of cluster "
                                         + terms.wanted().cluster().orElseThrow(),
                                 "leave out --cluster to see all that there are"))
-                        : rows.stream().flatMap(row -> faultsOf(row)).toList(),
+                        : rows.stream().flatMap(this::faultsOf).toList(),
                 Gauges.ofFleet(rows, terms.maxAge()),
                 survey.checks(),
                 () -> {},
