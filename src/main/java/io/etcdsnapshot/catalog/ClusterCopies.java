@@ -37,6 +37,12 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
         return among(oldestFirst.reversed(), Lineage::withoutClones);
     }
 
+    /** Whether the cluster that has had these labels shares the folder with a clone. */
+    public static boolean showACloneOf(Set<String> labels, List<StoredCopy> oldestFirst) {
+        return withClonesApart(ends(oldestFirst)).stream()
+                .anyMatch(group -> group.cluster.hasClones() && labels.contains(group.cluster.label()));
+    }
+
     private static List<ClusterCopies> among(
             List<StoredCopy> newestFirst, BiFunction<Lineage, List<StoredCopy>, Lineage> narrowing) {
         var groups = new ArrayList<ClusterCopies>();

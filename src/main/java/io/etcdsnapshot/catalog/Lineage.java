@@ -109,10 +109,9 @@ public final class Lineage {
 
     /** For each clone, our last copy from before its last. Without that, one that has stopped would pass for our former self. */
     public Set<Copy> witnessesOfClones(List<StoredCopy> copies) {
-        List<StoredCopy> newestFirst =
-                copies.stream().sorted(StoredCopy.OLDEST_FIRST.reversed()).toList();
         return clones.stream()
-                .flatMap(clone -> newestFirst.stream()
+                .flatMap(clone -> copies.stream()
+                        .sorted(StoredCopy.OLDEST_FIRST.reversed())
                         .dropWhile(copy -> !copy.originIfTold().etcd().id().equals(clone))
                         .filter(copy -> ownerOf(copy) == Ownership.OURS)
                         .limit(1))

@@ -8,6 +8,7 @@ import io.etcdsnapshot.base.Attempt;
 import io.etcdsnapshot.base.Reporter;
 import io.etcdsnapshot.base.Task;
 import io.etcdsnapshot.catalog.Catalog;
+import io.etcdsnapshot.catalog.ClusterCopies;
 import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.journal.read.ChainCheck;
 import io.etcdsnapshot.snapshot.CheckResult;
@@ -143,7 +144,12 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
         return catalog.stores()
                 .find(id)
                 .flatMap(store -> reporter.attempt(
-                        "the results in " + id, () -> LastChecks.in(store, () -> clusters, clock.instant())))
+                        "the results in " + id,
+                        () -> LastChecks.in(
+                                store,
+                                () -> clusters,
+                                () -> ClusterCopies.showACloneOf(clusters, catalog.in(store)),
+                                clock.instant())))
                 .orElse(LastChecks.NONE);
     }
 }

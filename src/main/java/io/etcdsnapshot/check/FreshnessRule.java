@@ -50,9 +50,10 @@ record FreshnessRule(Examiner examiner, Instant now, Duration maxAge, Reporter r
                         ? reporter.attempt("the verdicts in " + store.id(), () -> verdicts(store, held, ours))
                         : Optional.empty(),
                 failure.isEmpty()
-                        ? reporter.attempt("the results in " + store.id(), () -> LastChecks.in(store, labels, now))
-                                .map(last ->
-                                        last.drill().isPresent() && ours.get().hasClones() ? last.besideAClone() : last)
+                        ? reporter.attempt(
+                                "the results in " + store.id(),
+                                () -> LastChecks.in(
+                                        store, labels, () -> ours.get().hasClones(), now))
                         : Optional.empty(),
                 failure);
     }

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -28,14 +29,15 @@ public record LastChecks(
 
     public static final LastChecks NONE = of(List.of());
 
-    /** The {@code clusters} are the labels that one cluster has had. They are asked for only if the store has results. */
-    public static LastChecks in(Store store, Supplier<Set<String>> clusters, Instant now) {
+    /** The {@code clusters} are the labels that one cluster has had. Neither question is asked unless its answer matters. */
+    static LastChecks in(Store store, Supplier<Set<String>> clusters, BooleanSupplier hasClones, Instant now) {
         List<CheckLog.Entry> all = store.checks().map(CheckLog::entries).orElse(List.of());
         Set<String> labels = all.isEmpty() ? Set.of() : clusters.get();
         // What a wrong clock has dated must not stand for ever as the last.
-        return of(all.stream()
+        LastChecks last = of(all.stream()
                 .filter(entry -> entry.isOfAny(labels) && entry.time().isBefore(now.plus(Copy.CLOCK_TOLERANCE)))
                 .toList());
+        return last.drill.isPresent() && hasClones.getAsBoolean() ? last.besideAClone() : last;
     }
 
     private static LastChecks of(List<CheckLog.Entry> all) {
@@ -62,7 +64,7 @@ public record LastChecks(
     }
 
     /** A result bears only the id, so a drill that has passed may have been of the clone's snapshot. */
-    LastChecks besideAClone() {
+    private LastChecks besideAClone() {
         return new LastChecks(
                 verify,
                 drill.filter(last -> last.outcome() == CheckResult.Outcome.FAILED),

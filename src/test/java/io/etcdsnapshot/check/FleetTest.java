@@ -188,6 +188,7 @@ class FleetTest {
         saveWithSummary("prod", "a", 4);
         Programs.write(share.resolve(".check-1798000000000-drill-passed-ca978112ca1b.json"), "{}");
         assertThat(row().at("/lastDrill/result").asText()).isEqualTo("passed");
+        assertThat(watcher.run("drill").succeeded().out()).doesNotContain("Never proved");
 
         saveWithSummary("staging", "a", 3);
         saveWithSummary("prod", "a", 2);
@@ -195,6 +196,7 @@ class FleetTest {
         assertThat(watcher.run("status", "-o=json").json().findValues("lastDrill"))
                 .hasSize(2)
                 .allMatch(JsonNode::isNull);
+        assertThat(watcher.run("drill").succeeded().out()).contains("Never proved: that an etcd starts");
     }
 
     @Test

@@ -90,6 +90,7 @@ public final class Samples {
     }
 
     public static Summary summary(byte[] stored, Origin origin, long keys) {
+        byte[] pages = stored.length % 512 == 32 ? Arrays.copyOf(stored, stored.length - 32) : stored;
         return new Summary(
                 origin,
                 "",
@@ -97,7 +98,7 @@ public final class Samples {
                 Optional.of(new Summary.State(keys + 1, keys)),
                 true,
                 true,
-                new Fingerprint(digest(stored), digest(stored)),
+                new Fingerprint(digest(pages), digest(stored)),
                 List.of());
     }
 
