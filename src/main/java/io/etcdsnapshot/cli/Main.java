@@ -7,11 +7,14 @@ import io.etcdsnapshot.os.ProcessEnd;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.TooManyListenersException;
 
 /** The process around {@link Cli}: its streams and its exit. */
 public final class Main {
-    // Whatever is used here, TrainingRun must use too: one class outside the AOT cache costs the opening of the jar.
+    // Whatever is used here of ours, TrainingRun must use too: one class outside the AOT cache costs the opening of the
+    // jar.
     public static void main(String[] arguments) {
+        readyTheDecompressor();
         prepareRuntime();
         if (List.of(arguments).equals(List.of(Helper.ARGUMENT))) {
             Helper.serve();
@@ -23,6 +26,14 @@ public final class Main {
         if (signals.finishUnsignalled()) {
             ending.now(exit);
         }
+    }
+
+    /**
+     * The JVM sets up the decompressor of its runtime image, without a lock, for the first class that the AOT cache
+     * lacks. Two threads that get there together crash it. So this one goes first, with a class that no training run loads.
+     */
+    private static void readyTheDecompressor() {
+        var _ = TooManyListenersException.class;
     }
 
     static void prepareRuntime() {

@@ -175,6 +175,11 @@ class PackagesIT {
                 .singleElement()
                 .asString()
                 .contains("shared objects file");
+        assertThat(save.out().lines().filter(line -> line.contains("source: jrt:")))
+                .as("the first class to be decompressed is the one that Main loads before it starts a thread")
+                .first()
+                .asString()
+                .contains("java.util.TooManyListenersException");
         // A JVM may refuse the cache for a jar with another time. That of JDK 25.0.3 does not look.
         String jar = "lib/etcd-snapshot/etcd-snapshot.jar";
         assertThat(Files.getLastModifiedTime(home.resolve(jar)))
