@@ -36,6 +36,9 @@ public final class ScratchFile extends BlockOutput {
 
     private static final long COPY_STRIDE = 16 << 20;
 
+    /** The kernel caches a larger write in larger runs of memory, which a virtual machine may have to get back from its host. */
+    private static final int LARGEST_WRITE = 32 << 10;
+
     /** Release 2 left out the "etcd-". */
     private static final Pattern LEFT_BEHIND = Pattern.compile("\\.(etcd-)?snapshot-\\d+\\.part");
 
@@ -157,8 +160,8 @@ public final class ScratchFile extends BlockOutput {
             requireRoom();
         }
         try {
-            while (block.hasRemaining()) {
-                size += channel.write(block);
+            for (int end = block.limit(); block.position() < end; ) {
+                size += channel.write(block.limit(Math.min(end, block.position() + LARGEST_WRITE)));
             }
         } catch (IOException e) {
             throw Failure.cannot("write", what, e);
