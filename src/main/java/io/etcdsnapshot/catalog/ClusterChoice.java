@@ -30,9 +30,24 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
     public Lineage among(List<StoredCopy> copies, Optional<String> named, Purpose purpose) {
         List<StoredCopy> newestFirst =
                 copies.stream().sorted(StoredCopy.OLDEST_FIRST.reversed()).toList();
-        if (named.isPresent()) {
-            return called(named.get(), newestFirst);
+        Lineage chosen = named.map(start -> called(start, newestFirst)).orElseGet(() -> unnamed(newestFirst, purpose));
+        if (purpose == Purpose.RESTORE && !chosen.hasClones()) {
+            requireNoClones(chosen, newestFirst);
         }
+        return chosen;
+    }
+
+    /** Neither a new machine nor an id tells the original from its clone. */
+    private static void requireNoClones(Lineage chosen, List<StoredCopy> newestFirst) {
+        List<ClusterCopies> apart = ClusterCopies.withClonesApart(newestFirst.reversed().stream()
+                .filter(copy -> chosen.ownerOf(copy) == Ownership.OURS)
+                .toList());
+        if (apart.stream().anyMatch(group -> group.cluster().hasClones())) {
+            throw undecided("there are snapshots of a cluster and of its clone", apart);
+        }
+    }
+
+    private Lineage unnamed(List<StoredCopy> newestFirst, Purpose purpose) {
         Lineage ours = own.among(newestFirst);
         if (purpose == Purpose.WATCH && ours.isKnown()) {
             return ours;

@@ -1,7 +1,6 @@
 package io.etcdsnapshot.catalog;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.snapshot.ClusterId;
@@ -20,7 +19,7 @@ import java.util.stream.Stream;
 /** One cluster, with what its copies add to the picture of it: its other nodes, and the etcds that it has lived in. */
 public final class Lineage {
     /** For when nothing tells any copies apart, or nobody has asked to. */
-    public static final Lineage ANY = new Lineage(List.of(Origin.UNKNOWN), Instant.MAX, Set.of(), Set::of);
+    public static final Lineage ANY = new Lineage(List.of(Origin.UNKNOWN), Instant.MAX, Clones.NONE, Set::of);
 
     /** The first is the one that it was built around. */
     private final List<Origin> forms;
@@ -28,12 +27,10 @@ public final class Lineage {
     /** When its etcd, as it is now, was first saved. */
     private final Instant since;
 
-    /** The ids of the etcds that were restored from it, or it from them, and that run beside it. */
-    private final Set<String> clones;
-
+    private final Clones clones;
     private final Supplier<Set<String>> otherNodes;
 
-    private Lineage(List<Origin> forms, Instant since, Set<String> clones, Supplier<Set<String>> otherNodes) {
+    private Lineage(List<Origin> forms, Instant since, Clones clones, Supplier<Set<String>> otherNodes) {
         this.forms = forms;
         this.since = since;
         this.clones = clones;
@@ -67,61 +64,37 @@ public final class Lineage {
         return new Lineage(
                 Stream.concat(Stream.of(seed), others).distinct().toList(),
                 same.stream().map(StoredCopy::created).min(naturalOrder()).orElse(Instant.MAX),
-                Set.of(),
+                Clones.NONE,
                 otherNodes);
     }
 
-    /** A clone has our uid. Unlike the etcd that a restore has replaced, it has gone on saving since this node first saved its own. */
+    /** With the copies of its {@link Clones} counted as another cluster's. */
     Lineage withoutClones(List<StoredCopy> newestFirst) {
-        List<StoredCopy> kin = newestFirst.stream()
-                .filter(copy -> id().uid().isPresent()
-                        && id().uid().equals(copy.originIfTold().cluster().uid())
-                        && copy.originIfTold().etcd().isComplete())
-                .toList();
-        Optional<Origin> own = kin.stream()
-                .map(StoredCopy::originIfTold)
-                .filter(origin()::sharesNode)
-                .findFirst();
-        if (own.isEmpty()) {
-            return this;
-        }
-        EtcdIdentity etcd = own.get().etcd();
-        Instant first = kin.stream()
-                .filter(copy -> etcd.sharesId(copy.originIfTold().etcd()))
-                .map(StoredCopy::created)
-                .min(naturalOrder())
-                .orElse(Instant.MAX);
-        Set<String> others = kin.stream()
-                .filter(copy -> copy.created().isAfter(first))
-                .map(StoredCopy::originIfTold)
-                .filter(other -> !other.sharesNode(origin())
-                        && !etcd.sharesId(other.etcd())
-                        && !etcd.sharesChosenPeerUrl(other.etcd()))
-                .map(other -> other.etcd().id())
-                .filter(not(String::isEmpty))
-                .collect(toSet());
-        return new Lineage(forms, since, others, otherNodes);
+        return new Lineage(forms, since, Clones.of(origin(), newestFirst), otherNodes);
     }
 
     public boolean hasClones() {
         return !clones.isEmpty();
     }
 
-    /** For each clone, our last copy from before its last. Without that, one that has stopped would pass for our former self. */
+    /** The ids that tell it from its clones, if it has any. */
+    public Optional<Set<String>> etcdsBesideClones() {
+        return Optional.of(clones.ownEtcds()).filter(_ -> hasClones());
+    }
+
+    /** Those of these copies that must stay, to show that a clone has run beside it. */
     public Set<Copy> witnessesOfClones(List<StoredCopy> copies) {
-        return clones.stream()
-                .flatMap(clone -> copies.stream()
-                        .sorted(StoredCopy.OLDEST_FIRST.reversed())
-                        .dropWhile(copy -> !copy.originIfTold().etcd().id().equals(clone))
+        return clones
+                .witnessesAmong(copies.stream()
                         .filter(copy -> ownerOf(copy) == Ownership.OURS)
-                        .limit(1))
+                        .toList())
+                .stream()
                 .map(StoredCopy::copy)
                 .collect(toSet());
     }
 
     boolean isOfAClone(StoredCopy copy) {
-        return hasClones()
-                && clones.contains(copy.originIfTold().etcd().id())
+        return clones.haveTaken(copy)
                 && id().uid().equals(copy.originIfTold().cluster().uid());
     }
 

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.base.Attempt;
+import io.etcdsnapshot.base.Failure;
 import io.etcdsnapshot.distribution.Distro;
 import io.etcdsnapshot.kube.ClusterNode;
 import io.etcdsnapshot.snapshot.ClusterId;
@@ -46,12 +47,42 @@ public final class OwnCluster {
     /** With what these copies add. */
     public synchronized Lineage among(List<StoredCopy> copies) {
         StoredCopy.askAbout(copies);
-        List<StoredCopy> seen = Stream.concat(catalog.onDisk().stream(), copies.stream())
+        List<StoredCopy> seen = seenWith(copies);
+        return Lineage.around(justSaved.orElseGet(() -> self.origin(find(seen, copies))), seen, this::nodes)
+                .withoutClones(seen);
+    }
+
+    /**
+     * As {@link #among}, for whoever removes some of them. What shows a clone may lie in another series.
+     *
+     * @throws Failure if a store will not say
+     */
+    public Lineage amongAllSeries(List<StoredCopy> copies) {
+        Lineage ours = among(copies);
+        if (ours.id().uid().isEmpty()) {
+            return ours;
+        }
+        List<StoredCopy> ends = copies.stream()
+                .map(StoredCopy::store)
+                .distinct()
+                .map(catalog::in)
+                .filter(held -> held.stream()
+                        .anyMatch(copy -> copy.name().seriesOn(catalog.node()).isEmpty()))
+                .flatMap(held -> ClusterCopies.ends(held).stream())
+                .toList();
+        StoredCopy.askAbout(ends);
+        ends.forEach(end -> {
+            var _ = end.origin();
+        });
+        return ours.withoutClones(
+                seenWith(Stream.concat(copies.stream(), ends.stream()).toList()));
+    }
+
+    private List<StoredCopy> seenWith(List<StoredCopy> copies) {
+        return Stream.concat(catalog.onDisk().stream(), copies.stream())
                 .distinct()
                 .sorted(comparing(OwnCluster::isSuspect).thenComparing(StoredCopy.OLDEST_FIRST.reversed()))
                 .toList();
-        return Lineage.around(justSaved.orElseGet(() -> self.origin(find(seen, copies))), seen, this::nodes)
-                .withoutClones(seen);
     }
 
     /** One machine may save several plain etcds, each in a series of its own. Then the copies in question show which is meant. */

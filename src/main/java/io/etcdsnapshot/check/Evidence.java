@@ -13,6 +13,7 @@ import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.journal.read.ChainCheck;
 import io.etcdsnapshot.snapshot.CheckResult;
 import io.etcdsnapshot.snapshot.Copy;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.store.Store;
 import io.etcdsnapshot.text.Text;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Leaves the result of a check in the store that it checked, where we may write. No check fails for want of that. */
@@ -73,6 +75,7 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
                             CheckResult.Kind.VERIFY,
                             outcome(bad + broken, closed, whole),
                             owner.getValue(),
+                            "",
                             node,
                             detail));
         });
@@ -139,17 +142,23 @@ public record Evidence(Catalog catalog, String node, Clock clock, Reporter repor
                 .isPresent();
     }
 
-    /** None if the store will not say. */
-    public LastChecks lastIn(StoreId id, Set<String> clusters) {
+    /** Of the clusters that these snapshots are of. None if the store will not say. */
+    public LastChecks lastIn(StoreId id, List<Origin> taken) {
         return catalog.stores()
                 .find(id)
                 .flatMap(store -> reporter.attempt(
                         "the results in " + id,
-                        () -> LastChecks.in(
-                                store,
-                                () -> clusters,
-                                () -> ClusterCopies.showACloneOf(clusters, catalog.in(store)),
-                                clock.instant())))
+                        () -> LastChecks.in(store, () -> subjectOf(taken, store), clock.instant())))
                 .orElse(LastChecks.NONE);
+    }
+
+    private LastChecks.Subject subjectOf(List<Origin> taken, Store store) {
+        Set<String> labels = taken.stream()
+                .flatMap(origin -> origin.cluster().label().stream())
+                .collect(toSet());
+        return new LastChecks.Subject(
+                labels,
+                Optional.of(taken.stream().map(origin -> origin.etcd().id()).collect(toSet()))
+                        .filter(_ -> ClusterCopies.showACloneOf(labels, catalog.in(store))));
     }
 }

@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -34,10 +33,15 @@ record FreshnessRule(Examiner examiner, Instant now, Duration maxAge, Reporter r
                 Math.max(0, now.getEpochSecond() - copy.created().getEpochSecond())));
         Attempt<String> location = Attempt.of(store::prefix);
         Optional<Failure> failure = search.failure().or(location::failure);
-        Supplier<Set<String>> labels = () -> Stream.concat(
-                        ours.get().labels().stream(),
-                        newest.flatMap(copy -> copy.originIfTold().cluster().label()).stream())
-                .collect(toSet());
+        Supplier<LastChecks.Subject> subject = () -> new LastChecks.Subject(
+                Stream.concat(
+                                ours.get().labels().stream(),
+                                newest
+                                        .flatMap(copy ->
+                                                copy.originIfTold().cluster().label())
+                                        .stream())
+                        .collect(toSet()),
+                ours.get().etcdsBesideClones());
         return new Freshness(
                 store.id(),
                 location.value().orElse(""),
@@ -50,10 +54,7 @@ record FreshnessRule(Examiner examiner, Instant now, Duration maxAge, Reporter r
                         ? reporter.attempt("the verdicts in " + store.id(), () -> verdicts(store, held, ours))
                         : Optional.empty(),
                 failure.isEmpty()
-                        ? reporter.attempt(
-                                "the results in " + store.id(),
-                                () -> LastChecks.in(
-                                        store, labels, () -> ours.get().hasClones(), now))
+                        ? reporter.attempt("the results in " + store.id(), () -> LastChecks.in(store, subject, now))
                         : Optional.empty(),
                 failure);
     }

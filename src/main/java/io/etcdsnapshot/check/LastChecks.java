@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,15 +28,29 @@ public record LastChecks(
 
     public static final LastChecks NONE = of(List.of());
 
-    /** The {@code clusters} are the labels that one cluster has had. Neither question is asked unless its answer matters. */
-    static LastChecks in(Store store, Supplier<Set<String>> clusters, BooleanSupplier hasClones, Instant now) {
+    /**
+     * The cluster whose results are wanted.
+     *
+     * @param labels all that it has had
+     * @param etcds the ids of its own, if a clone has the same label
+     */
+    record Subject(Set<String> labels, Optional<Set<String>> etcds) {
+        private boolean owns(CheckLog.Entry entry) {
+            return entry.isOfAny(labels) && etcds.map(entry::isOfNoOtherThan).orElse(true);
+        }
+    }
+
+    /** The subject is asked for only if the store has results. */
+    static LastChecks in(Store store, Supplier<Subject> subject, Instant now) {
         List<CheckLog.Entry> all = store.checks().map(CheckLog::entries).orElse(List.of());
-        Set<String> labels = all.isEmpty() ? Set.of() : clusters.get();
+        if (all.isEmpty()) {
+            return NONE;
+        }
         // What a wrong clock has dated must not stand for ever as the last.
-        LastChecks last = of(all.stream()
-                .filter(entry -> entry.isOfAny(labels) && entry.time().isBefore(now.plus(Copy.CLOCK_TOLERANCE)))
+        return of(all.stream()
+                .filter(subject.get()::owns)
+                .filter(entry -> entry.time().isBefore(now.plus(Copy.CLOCK_TOLERANCE)))
                 .toList());
-        return last.drill.isPresent() && hasClones.getAsBoolean() ? last.besideAClone() : last;
     }
 
     private static LastChecks of(List<CheckLog.Entry> all) {
@@ -61,16 +74,6 @@ public record LastChecks(
         return oldestFirst.reversed().stream()
                 .filter(entry -> entry.kind() == kind && entry.outcome().compareTo(atWorst) <= 0)
                 .findFirst();
-    }
-
-    /** A result bears only the id, so a drill that has passed may have been of the clone's snapshot. */
-    private LastChecks besideAClone() {
-        return new LastChecks(
-                verify,
-                drill.filter(last -> last.outcome() == CheckResult.Outcome.FAILED),
-                verified,
-                Optional.empty(),
-                Optional.empty());
     }
 
     public boolean isEmpty() {

@@ -38,6 +38,7 @@ import io.etcdsnapshot.restore.InitialCluster;
 import io.etcdsnapshot.restore.NewData;
 import io.etcdsnapshot.restore.Preflight;
 import io.etcdsnapshot.scratch.ScratchFile;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import io.etcdsnapshot.snapshot.Suspicion;
 import io.etcdsnapshot.store.Store;
@@ -132,18 +133,15 @@ public final class Drill {
                 .forEach(drill -> evidence.keep(
                         drill.store(),
                         drill.asEvidence(host.clock().instant(), settings.node().name())));
-        Set<String> clusters =
-                drills.stream().flatMap(drill -> drill.cluster().stream()).collect(toSet());
+        List<Origin> taken = drills.stream().map(DrillResult::origin).toList();
         Stream<Drills.Unproved> notBooted = drills.stream()
                 .filter(drill -> drill.passed() && !drill.booted())
-                .filter(drill -> evidence.lastIn(
-                                drill.store(),
-                                Set.copyOf(drill.cluster().stream().toList()))
+                .filter(drill -> evidence.lastIn(drill.store(), List.of(drill.origin()))
                         .booted()
                         .isEmpty())
                 .map(drill -> new Drills.Unproved(drill.store(), Drills.Claim.BOOTS));
         Stream<Drills.Unproved> notOpened = passedOver.stream()
-                .filter(store -> evidence.lastIn(store, clusters).drilled().isEmpty())
+                .filter(store -> evidence.lastIn(store, taken).drilled().isEmpty())
                 .map(store -> new Drills.Unproved(store, Drills.Claim.OPENS));
         return new Drills(
                 drills, passedOver, Stream.concat(notBooted, notOpened).toList());

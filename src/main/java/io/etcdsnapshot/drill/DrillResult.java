@@ -4,6 +4,7 @@ import io.etcdsnapshot.catalog.Verification;
 import io.etcdsnapshot.database.Contents;
 import io.etcdsnapshot.read.PassedOver;
 import io.etcdsnapshot.snapshot.CheckResult;
+import io.etcdsnapshot.snapshot.Origin;
 import io.etcdsnapshot.snapshot.StoreId;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,8 +52,8 @@ public record DrillResult(
         return stages.stream().anyMatch(stage -> stage.name().equals(BOOT) && stage.result() == Result.OK);
     }
 
-    Optional<String> cluster() {
-        return source.flatMap(intact -> intact.summary().origin().cluster().label());
+    Origin origin() {
+        return source.map(intact -> intact.summary().origin()).orElse(Origin.UNKNOWN);
     }
 
     CheckResult asEvidence(Instant time, String node) {
@@ -67,7 +68,8 @@ public record DrillResult(
                 !passed()
                         ? CheckResult.Outcome.FAILED
                         : booted() ? CheckResult.Outcome.PASSED : CheckResult.Outcome.PARTIAL,
-                cluster().orElse(""),
+                origin().cluster().label().orElse(""),
+                origin().etcd().id(),
                 node,
                 source.map(intact -> intact.copy().name() + ": ").orElse("") + finding);
     }

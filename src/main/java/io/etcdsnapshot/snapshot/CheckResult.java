@@ -7,10 +7,12 @@ import java.util.Locale;
  * What a {@code verify} or a {@code drill} found of one cluster's copies in one store.
  *
  * @param cluster as {@link ClusterId#label}, or empty if the check did not get as far as telling
+ * @param etcd the id of the one whose snapshot a drill took, which tells a cluster from its clones; otherwise empty
  * @param node the machine that made the check
  * @param detail one sentence for whoever audits it, which quotes nothing from a snapshot, since it is never encrypted
  */
-public record CheckResult(Instant time, Kind kind, Outcome outcome, String cluster, String node, String detail) {
+public record CheckResult(
+        Instant time, Kind kind, Outcome outcome, String cluster, String etcd, String node, String detail) {
     public enum Kind {
         VERIFY,
         DRILL;

@@ -28,11 +28,17 @@ public final class CheckLog {
     private static final int VERSION = 1;
     private static final int LARGEST = 16 << 10;
 
-    private static final Pattern NAME =
-            Pattern.compile("(\\d{1,15})-(verify|drill)-(passed|partial|spot|failed)-(\\p{XDigit}{12})\\.json");
+    private static final Pattern NAME = Pattern.compile(
+            "(\\d{1,15})-(verify|drill)-(passed|partial|spot|failed)-(\\p{XDigit}{12})(?:-(\\p{XDigit}{12}))?\\.json");
 
     /** One result, as far as its name tells. */
-    public record Entry(String path, Instant time, CheckResult.Kind kind, CheckResult.Outcome outcome, String subject) {
+    public record Entry(
+            String path,
+            Instant time,
+            CheckResult.Kind kind,
+            CheckResult.Outcome outcome,
+            String subject,
+            Optional<String> etcd) {
         /** Of two at one time, the worse counts as the later. */
         static final Comparator<Entry> OLDEST_FIRST = comparing(Entry::time).thenComparing(Entry::outcome);
 
@@ -40,6 +46,12 @@ public final class CheckLog {
         public boolean isOfAny(Set<String> clusters) {
             return clusters.stream().map(Layout::subjectOf).anyMatch(subject::equals)
                     || (outcome == CheckResult.Outcome.FAILED && subject.equals(Layout.subjectOf("")));
+        }
+
+        /** Whether a cluster that has lived in these etcds answers for it, and not a clone. A verify reads the copies of both. */
+        public boolean isOfNoOtherThan(Set<String> etcds) {
+            return etcd.map(own -> etcds.stream().map(Layout::subjectOf).anyMatch(own::equals))
+                    .orElse(kind == CheckResult.Kind.VERIFY || outcome == CheckResult.Outcome.FAILED);
         }
     }
 
@@ -67,7 +79,8 @@ public final class CheckLog {
                         Instant.ofEpochMilli(Long.parseLong(name.group(1))),
                         CheckResult.Kind.valueOf(name.group(2).toUpperCase(Locale.ROOT)),
                         CheckResult.Outcome.valueOf(name.group(3).toUpperCase(Locale.ROOT)),
-                        name.group(4)));
+                        name.group(4),
+                        Optional.ofNullable(name.group(5))));
     }
 
     /** A file that is garbled, or of a later version, still has its name. */
@@ -79,10 +92,17 @@ public final class CheckLog {
                         entry.kind(),
                         entry.outcome(),
                         json.path("cluster").asText(),
+                        json.path("etcd").asText(),
                         json.path("node").asText(),
                         json.path("detail").asText())
                 : new CheckResult(
-                        entry.time(), entry.kind(), entry.outcome(), "", "", "its file cannot be read by this release");
+                        entry.time(),
+                        entry.kind(),
+                        entry.outcome(),
+                        "",
+                        "",
+                        "",
+                        "its file cannot be read by this release");
     }
 
     /** Adds a result beside this copy, and lets the oldest of its kind go once they are old enough. */
@@ -96,13 +116,14 @@ public final class CheckLog {
                 Long.toString(result.time().toEpochMilli()),
                 result.kind().word(),
                 result.outcome().word(),
-                subject);
+                result.etcd().isEmpty() ? subject : subject + "-" + Layout.subjectOf(result.etcd()));
         JsonNode json = Json.object()
                 .put("version", VERSION)
                 .put("time", result.time().toString())
                 .put("check", result.kind().word())
                 .put("result", result.outcome().word())
                 .put("cluster", result.cluster())
+                .put("etcd", result.etcd())
                 .put("node", result.node())
                 .put("detail", result.detail());
         sidecars.add(place + name + ".json", json);

@@ -3,6 +3,7 @@ package io.etcdsnapshot.catalog;
 import static io.etcdsnapshot.testbed.Workbench.keeping;
 import static io.etcdsnapshot.testbed.Workbench.under;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdsnapshot.read.OpenSnapshot;
 import io.etcdsnapshot.read.SnapshotFilter;
@@ -22,16 +23,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two etcds that look alike, because one was restored from the other or was set up like it. */
 class CloneTest {
     private final Workbench bench = new Workbench();
 
     private String saved(String node, int hoursAgo) {
-        String name = Workbench.hoursAgo(hoursAgo).replace("n1", node);
+        return saved("a", node, node, hoursAgo);
+    }
+
+    private String saved(String series, String node, String etcd, int hoursAgo) {
+        String name = Workbench.hoursAgo(hoursAgo).replace("a-n1", series + "-" + node);
         byte[] content = new BoltFile().ofCluster("ours").snapshot();
-        var member = new Member(node.hashCode(), node, List.of("https://" + node + ".test:2380"));
-        var cluster = new ClusterId.Kubernetes("ours", new EtcdIdentity(node, List.of(member), 0, "a"));
+        var member = new Member((node + etcd).hashCode(), node, List.of("https://" + node + ".test:2380"));
+        var cluster = new ClusterId.Kubernetes("ours", new EtcdIdentity(etcd, List.of(member), 0, "a"));
         var origin = new Origin("k3s", node, cluster, TestNode.TOKEN_HASH);
         bench.s3.plant(
                 name,
@@ -69,13 +76,69 @@ class CloneTest {
     void oneThatHasStoppedKeepsItsCopiesHoweverOftenOursIsPruned() {
         var kept = new ArrayList<>(List.of(saved("prod", 12), saved("n1", 11), saved("prod", 10)));
 
+        kept.add(goOnSaving("n1"));
+
+        assertThat(bench.s3.names()).hasSameElementsAs(kept);
+    }
+
+    /** Returns the last name. */
+    private String goOnSaving(String etcd) {
         for (int hoursAgo = 9; hoursAgo > 5; hoursAgo--) {
-            saved("n1", hoursAgo);
+            saved("a", "n1", etcd, hoursAgo);
             keepOne();
         }
+        return Workbench.hoursAgo(6);
+    }
 
-        kept.add(Workbench.hoursAgo(6));
+    @ParameterizedTest
+    @ValueSource(strings = {"early-in-the-alphabet", "prod"})
+    void soDoesOneWhoseLastSaveWasInTheSameSecondAsOneOfOurs(String other) {
+        var kept = new ArrayList<>(List.of(saved(other, 12), saved(other, 10), saved("n1", 10)));
+
+        kept.add(goOnSaving("n1"));
+
         assertThat(bench.s3.names()).hasSameElementsAs(kept);
+    }
+
+    @Test
+    void aRestoreOfOursDoesNotMakeItForgetTheOther() {
+        var kept = new ArrayList<>(List.of(saved("prod", 12), saved("n1", 11), saved("prod", 10)));
+
+        kept.add(goOnSaving("refreshed"));
+
+        assertThat(bench.s3.names()).hasSameElementsAs(kept);
+    }
+
+    @Test
+    void theOtherMembersOfOursBeforeItsRestoreAreNoClone() {
+        saved("a", "n1", "ha", 12);
+        saved("a", "n2", "ha", 11);
+        saved("a", "n2", "ha", 10);
+
+        String last = goOnSaving("restored");
+
+        assertThat(bench.s3.names()).containsExactly(last);
+    }
+
+    @Test
+    void oneThatShowsOnlyInAnotherSeriesKeepsItsCopiesToo() {
+        var kept = new ArrayList<>(List.of(saved("prod", 12), saved("n1", 11), saved("b", "prod", "prod", 10)));
+
+        kept.add(goOnSaving("n1"));
+
+        assertThat(bench.s3.names()).hasSameElementsAs(kept);
+    }
+
+    @Test
+    void aNewMachineDoesNotGuessWhichOfTheTwoToRestore() {
+        List<String> names = List.of(saved("prod", 4), saved("staging", 3), saved("prod", 2), saved("staging", 1));
+
+        assertThatThrownBy(() -> bench.opener().toRestore("latest", SnapshotFilter.ANY.forRestore(), bench.directory))
+                .hasMessageContainingAll("a cluster and of its clone", names.get(2), names.get(3));
+        try (OpenSnapshot named =
+                bench.opener().toRestore(names.get(2), SnapshotFilter.ANY.forRestore(), bench.directory)) {
+            assertThat(named.name()).isEqualTo(names.get(2));
+        }
     }
 
     @Test

@@ -53,7 +53,7 @@ class FleetTest {
     }
 
     /** The node is its etcd's only member. */
-    private void saveWithSummary(String node, String cluster, int hoursAgo) {
+    private Path saveWithSummary(String node, String cluster, int hoursAgo) {
         Path copy = save("", node, cluster, hoursAgo);
         var etcd = new EtcdIdentity(
                 node, List.of(new Member(node.length(), node, List.of("https://" + node + ".test:2380"))), 2379, "");
@@ -62,6 +62,7 @@ class FleetTest {
                 new Origin("k3s", node, ClusterId.of(cluster, etcd), ""));
         Programs.write(
                 copy.resolveSibling("." + copy.getFileName() + ".summary"), Json.compact(SummaryJson.of(summary)));
+        return copy;
     }
 
     private void mark() {
@@ -185,18 +186,30 @@ class FleetTest {
 
     @Test
     void norDoesItsDrillCountForItsOriginal() {
+        mark();
         saveWithSummary("prod", "a", 4);
         Programs.write(share.resolve(".check-1798000000000-drill-passed-ca978112ca1b.json"), "{}");
         assertThat(row().at("/lastDrill/result").asText()).isEqualTo("passed");
         assertThat(watcher.run("drill").succeeded().out()).doesNotContain("Never proved");
 
         saveWithSummary("staging", "a", 3);
-        saveWithSummary("prod", "a", 2);
+        Path original = saveWithSummary("prod", "a", 2);
         saveWithSummary("staging", "a", 1);
-        assertThat(watcher.run("status", "-o=json").json().findValues("lastDrill"))
-                .hasSize(2)
-                .allMatch(JsonNode::isNull);
+        assertThat(lastDrills()).containsExactlyInAnyOrder("prod partial", "staging never");
+
+        watcher.run("drill", original.getFileName(), "--etcd-binary=/bin/false").exited(1);
         assertThat(watcher.run("drill").succeeded().out()).contains("Never proved: that an etcd starts");
+        assertThat(lastDrills()).containsExactlyInAnyOrder("prod failed", "staging partial");
+    }
+
+    private List<String> lastDrills() {
+        return watcher.run("status", "-o=json")
+                .json()
+                .path("stores")
+                .valueStream()
+                .map(row -> row.at("/nodes/0").asText() + " "
+                        + row.at("/lastDrill/result").asText("never"))
+                .toList();
     }
 
     @Test

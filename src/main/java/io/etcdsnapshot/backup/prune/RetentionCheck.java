@@ -106,7 +106,7 @@ public record RetentionCheck(Catalog catalog, OwnCluster own, Examiner examiner,
             var _ = copy.origin();
             var _ = examiner.ownerOf(copy, atFirst);
         });
-        return own.among(candidates);
+        return own.amongAllSeries(candidates);
     }
 
     /** Why a copy stays and is not counted. */
