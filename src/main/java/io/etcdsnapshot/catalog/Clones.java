@@ -1,33 +1,60 @@
 package io.etcdsnapshot.catalog;
 
-import static java.util.Comparator.comparing;
-import static java.util.Comparator.naturalOrder;
-import static java.util.function.BinaryOperator.maxBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Origin;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * The etcds that were restored from a cluster, or it from them, and that have run beside it. A clone has our uid. Unlike the
- * etcd that a restore has replaced, it has gone on saving since this node first saved one of its own.
+ * The etcds that were restored from a cluster, or it from them, and that have run beside it. A clone has our uid, but so has the
+ * etcd that a restore has replaced. Only the times of their copies tell the two apart.
  *
- * @param lastSaved by the id of each
  * @param ownEtcds the ids of those that this node has saved
  */
-record Clones(Map<String, Instant> lastSaved, Set<String> ownEtcds) {
-    static final Clones NONE = new Clones(Map.of(), Set.of());
+record Clones(List<Life> lives, Set<String> ownEtcds) {
+    static final Clones NONE = new Clones(List.of(), Set.of());
 
-    /** One etcd that this node has saved, and when any node first did. */
-    private record Life(EtcdIdentity etcd, Instant since) {
-        boolean includes(EtcdIdentity other) {
+    /** One etcd, as its copies show it. */
+    record Life(EtcdIdentity etcd, Set<String> nodes, Instant first, Instant last) {
+        static Life of(EtcdIdentity etcd, List<StoredCopy> kin) {
+            List<StoredCopy> copies =
+                    kin.stream().filter(copy -> etcd.sharesId(etcdOf(copy))).toList();
+            List<Instant> times = copies.stream().map(StoredCopy::created).toList();
+            return new Life(
+                    etcd,
+                    copies.stream().map(copy -> copy.originIfTold().node()).collect(toSet()),
+                    Collections.min(times),
+                    Collections.max(times));
+        }
+
+        boolean sharesAMemberWith(EtcdIdentity other) {
             return etcd.sharesId(other) || etcd.sharesChosenPeerUrl(other);
+        }
+
+        boolean ranBeside(Life other) {
+            return !first.isAfter(other.last)
+                    && !other.first.isAfter(last)
+                    && !sharesAMemberWith(other.etcd)
+                    && Collections.disjoint(nodes, other.nodes);
+        }
+
+        /** One from within this life, or else one from each side of it. */
+        Stream<StoredCopy> witnessesIn(List<StoredCopy> oldestFirst) {
+            Optional<StoredCopy> before = oldestFirst.reversed().stream()
+                    .filter(copy -> !copy.created().isAfter(last))
+                    .findFirst();
+            Optional<StoredCopy> after = before.filter(copy -> copy.created().isBefore(first))
+                    .flatMap(_ -> oldestFirst.stream()
+                            .filter(copy -> copy.created().isAfter(last))
+                            .findFirst());
+            return Stream.concat(before.stream(), after.stream());
         }
     }
 
@@ -39,39 +66,42 @@ record Clones(Map<String, Instant> lastSaved, Set<String> ownEtcds) {
                                 .equals(copy.originIfTold().cluster().uid())
                         && etcdOf(copy).isComplete())
                 .toList();
-        List<Life> lives = livesOf(node, kin);
-        var lastSaved = new HashMap<String, Instant>();
-        // A restore of this node begins a new life, and must not make it forget who ran beside an earlier one.
-        for (int i = 0; i < lives.size(); i++) {
-            List<Life> fromThen = lives.subList(i, lives.size());
-            kin.stream()
-                    .filter(copy -> !copy.created().isBefore(fromThen.getFirst().since())
-                            && !etcdOf(copy).id().isEmpty()
-                            && !copy.originIfTold().sharesNode(node)
-                            && fromThen.stream().noneMatch(life -> life.includes(etcdOf(copy))))
-                    .forEach(copy -> lastSaved.merge(etcdOf(copy).id(), copy.created(), maxBy(naturalOrder())));
-        }
-        return new Clones(
-                Map.copyOf(lastSaved),
-                lives.stream().map(life -> life.etcd().id()).collect(toSet()));
-    }
-
-    /** Oldest first. */
-    private static List<Life> livesOf(Origin node, List<StoredCopy> newestFirst) {
-        return newestFirst.stream()
+        List<EtcdIdentity> own = kin.stream()
                 .filter(copy -> copy.originIfTold().sharesNode(node))
                 .map(Clones::etcdOf)
+                .toList();
+        if (own.isEmpty()) {
+            return NONE;
+        }
+        Life current = Life.of(own.getFirst(), kin);
+        Set<String> ownEtcds = own.stream().map(EtcdIdentity::id).collect(toSet());
+        Set<String> savedSince = kin.stream()
+                .filter(copy -> !copy.created().isBefore(current.first)
+                        && !copy.originIfTold().sharesNode(node)
+                        && !current.sharesAMemberWith(etcdOf(copy)))
+                .map(copy -> etcdOf(copy).id())
+                .collect(toSet());
+        List<Life> all = livesAmong(kin);
+        // Of two that ran side by side before ours began, either may be the one that it has replaced, unless this node
+        // saved it.
+        return new Clones(
+                all.stream()
+                        .filter(life -> savedSince.contains(life.etcd.id())
+                                || (!ownEtcds.contains(life.etcd.id())
+                                        && !current.sharesAMemberWith(life.etcd)
+                                        && all.stream().anyMatch(life::ranBeside)))
+                        .toList(),
+                ownEtcds);
+    }
+
+    private static List<Life> livesAmong(List<StoredCopy> newestFirst) {
+        return newestFirst.stream()
+                .map(Clones::etcdOf)
+                .filter(etcd -> !etcd.id().isEmpty())
                 .collect(Collectors.toMap(EtcdIdentity::id, etcd -> etcd, (newer, _) -> newer))
                 .values()
                 .stream()
-                .map(etcd -> new Life(
-                        etcd,
-                        newestFirst.stream()
-                                .filter(copy -> etcd.sharesId(etcdOf(copy)))
-                                .map(StoredCopy::created)
-                                .min(naturalOrder())
-                                .orElseThrow()))
-                .sorted(comparing(Life::since))
+                .map(etcd -> Life.of(etcd, newestFirst))
                 .toList();
     }
 
@@ -80,21 +110,20 @@ record Clones(Map<String, Instant> lastSaved, Set<String> ownEtcds) {
     }
 
     boolean isEmpty() {
-        return lastSaved.isEmpty();
+        return lives.isEmpty();
     }
 
     boolean haveTaken(StoredCopy copy) {
-        return !isEmpty() && lastSaved.containsKey(etcdOf(copy).id());
+        return lives.stream()
+                .anyMatch(clone -> clone.etcd.id().equals(etcdOf(copy).id()));
     }
 
-    /** For each clone, our last copies that are no later than its last. Without those, one that has stopped would pass for our former self. */
-    List<StoredCopy> witnessesAmong(List<StoredCopy> ours) {
-        return lastSaved.values().stream()
-                .flatMap(last -> ClusterCopies.lasts(ours.stream()
-                                .filter(copy -> !copy.created().isAfter(last))
-                                .sorted(StoredCopy.OLDEST_FIRST)
-                                .toList())
-                        .stream())
-                .toList();
+    /** Without these, a clone that has stopped would pass for our former self. Each node and series has its own. */
+    Stream<StoredCopy> witnessesAmong(List<StoredCopy> ours) {
+        return lives.stream()
+                .flatMap(clone -> ClusterCopies.runs(
+                                ours.stream().sorted(StoredCopy.OLDEST_FIRST).toList())
+                        .stream()
+                        .flatMap(clone::witnessesIn));
     }
 }

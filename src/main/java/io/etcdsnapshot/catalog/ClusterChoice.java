@@ -31,20 +31,24 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
         List<StoredCopy> newestFirst =
                 copies.stream().sorted(StoredCopy.OLDEST_FIRST.reversed()).toList();
         Lineage chosen = named.map(start -> called(start, newestFirst)).orElseGet(() -> unnamed(newestFirst, purpose));
-        if (purpose == Purpose.RESTORE && !chosen.hasClones()) {
-            requireNoClones(chosen, newestFirst);
-        }
-        return chosen;
+        return purpose == Purpose.READ || chosen.hasClones() ? chosen : apartFromClones(chosen, newestFirst, purpose);
     }
 
-    /** Neither a new machine nor an id tells the original from its clone. */
-    private static void requireNoClones(Lineage chosen, List<StoredCopy> newestFirst) {
+    /** An id does not tell the original from its clone. Only a node that has saved one of them knows which is its own. */
+    private Lineage apartFromClones(Lineage chosen, List<StoredCopy> newestFirst, Purpose purpose) {
         List<ClusterCopies> apart = ClusterCopies.withClonesApart(newestFirst.reversed().stream()
                 .filter(copy -> chosen.ownerOf(copy) == Ownership.OURS)
                 .toList());
-        if (apart.stream().anyMatch(group -> group.cluster().hasClones())) {
-            throw undecided("there are snapshots of a cluster and of its clone", apart);
+        if (apart.stream().noneMatch(group -> group.cluster().hasClones())) {
+            return chosen;
         }
+        return Optional.of(own.among(newestFirst))
+                .filter(ours -> ours.hasClones() && ours.label().equals(chosen.label()))
+                .orElseThrow(() -> Failure.usage(
+                        "there are snapshots of a cluster and of its clone: " + choices(apart),
+                        purpose == Purpose.WATCH
+                                ? "use --recursive, which gives each a row"
+                                : "give the name of a snapshot"));
     }
 
     private Lineage unnamed(List<StoredCopy> newestFirst, Purpose purpose) {
@@ -181,14 +185,17 @@ public record ClusterChoice(OwnCluster own, Examiner examiner, Reporter reporter
                 .toList();
     }
 
-    private static Failure undecided(String problem, List<ClusterCopies> groups) {
-        String choices = groups.stream()
+    private static String choices(List<ClusterCopies> groups) {
+        return groups.stream()
                 .map(group -> group.cluster().label() + " (newest: "
                         + group.newestFirst().getFirst().name() + ")")
                 .sorted()
                 .collect(joining(", "));
+    }
+
+    private static Failure undecided(String problem, List<ClusterCopies> groups) {
         return Failure.usage(
-                problem + ": " + choices,
+                problem + ": " + choices(groups),
                 groups.stream().map(group -> group.cluster().label()).distinct().count() == groups.size()
                         ? "choose one with --cluster ID"
                         : "give the name of a snapshot");

@@ -69,7 +69,7 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
     }
 
     /** The copies that each node took in each series, oldest first. */
-    private static Collection<List<StoredCopy>> runs(List<StoredCopy> oldestFirst) {
+    static Collection<List<StoredCopy>> runs(List<StoredCopy> oldestFirst) {
         return oldestFirst.stream()
                 .collect(groupingBy(copy -> copy.name().seriesAndNode(), TreeMap::new, Collectors.toList()))
                 .values();

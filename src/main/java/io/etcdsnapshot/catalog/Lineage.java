@@ -84,11 +84,9 @@ public final class Lineage {
 
     /** Those of these copies that must stay, to show that a clone has run beside it. */
     public Set<Copy> witnessesOfClones(List<StoredCopy> copies) {
-        return clones
-                .witnessesAmong(copies.stream()
+        return clones.witnessesAmong(copies.stream()
                         .filter(copy -> ownerOf(copy) == Ownership.OURS)
                         .toList())
-                .stream()
                 .map(StoredCopy::copy)
                 .collect(toSet());
     }

@@ -110,6 +110,36 @@ class CloneTest {
     }
 
     @Test
+    void norDoesAMoveOfOursToThisNode() {
+        var kept = new ArrayList<>(List.of(saved("prod", 12), saved("staging", 11), saved("prod", 10)));
+
+        kept.add(goOnSaving("moved"));
+
+        assertThat(bench.s3.names()).hasSameElementsAs(kept);
+    }
+
+    @Test
+    void oneThatSavedOnlyBetweenTwoOfOursIsRememberedByBoth() {
+        var kept = new ArrayList<>(List.of(saved("n1", 14), saved("prod", 13), saved("n1", 12)));
+        saved("n1", 11);
+        keepOne();
+
+        kept.add(goOnSaving("refreshed"));
+
+        assertThat(bench.s3.names()).hasSameElementsAs(kept);
+    }
+
+    @Test
+    void aNodeThatOursHasLivedOnInBetweenIsNoClone() {
+        saved("n1", 12);
+        saved("spare", 11);
+
+        String last = goOnSaving("back");
+
+        assertThat(bench.s3.names()).containsExactly(last);
+    }
+
+    @Test
     void theOtherMembersOfOursBeforeItsRestoreAreNoClone() {
         saved("a", "n1", "ha", 12);
         saved("a", "n2", "ha", 11);

@@ -182,6 +182,7 @@ class FleetTest {
         saveWithSummary("staging", "a", 1);
         assertThat(rows(1, "--recursive")).containsExactly("stale  a", "ok  a");
         assertThat(rows(1)).containsExactly("stale  a", "ok  a");
+        watcher.run("status", "--cluster=a").exited(1).said("a cluster and of its clone", "--recursive");
     }
 
     @Test
