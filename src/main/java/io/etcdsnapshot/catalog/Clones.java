@@ -82,8 +82,7 @@ record Clones(List<Life> lives, Set<String> ownEtcds) {
                 .map(copy -> etcdOf(copy).id())
                 .collect(toSet());
         List<Life> all = livesAmong(kin);
-        // Of two that ran side by side before ours began, either may be the one that it has replaced, unless this node
-        // saved it.
+        // Of two that ran side by side before ours began, only this node's own copies tell which it has replaced.
         return new Clones(
                 all.stream()
                         .filter(life -> savedSince.contains(life.etcd.id())

@@ -37,7 +37,7 @@ public record ClusterCopies(Lineage cluster, List<StoredCopy> newestFirst) {
         return among(oldestFirst.reversed(), Lineage::withoutClones);
     }
 
-    /** Whether the cluster that has had these labels shares the folder with a clone. */
+    /** Whether a cluster with one of these labels shares the folder with a clone. */
     public static boolean showACloneOf(Set<String> labels, List<StoredCopy> oldestFirst) {
         return withClonesApart(ends(oldestFirst)).stream()
                 .anyMatch(group -> group.cluster.hasClones() && labels.contains(group.cluster.label()));

@@ -11,8 +11,7 @@ import java.util.TooManyListenersException;
 
 /** The process around {@link Cli}: its streams and its exit. */
 public final class Main {
-    // Whatever is used here of ours, TrainingRun must use too: one class outside the AOT cache costs the opening of the
-    // jar.
+    // TrainingRun must use every class of ours that this does: one outside the AOT cache costs the opening of the jar.
     public static void main(String[] arguments) {
         readyTheDecompressor();
         prepareRuntime();
