@@ -8,7 +8,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RestoreProgressTest {
     @ParameterizedTest
-    @CsvSource({"format-2,on-demand-n1-1798683158", "format-3,on-demand-n1-1798887798"})
+    @CsvSource({"format-2,on-demand-n1-1798683158", "format-3,on-demand-n1-1798904827"})
     void theNoteOfAReleaseStillOpens(String format, String snapshot) {
         RestoreProgress note = RestoreProgress.readIn(Path.of("src/test/resources", format, "plain/restore"))
                 .orElseThrow();
