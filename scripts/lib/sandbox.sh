@@ -16,7 +16,7 @@ sandbox_create() {
   TLS=$SRV/tls/etcd
   CONFIG=$SANDBOX/config.yaml
   PLAIN_CONFIG=$SANDBOX/plain.yaml
-  mkdir -p "$TLS" "$SRV/cred" "$SRV/db/etcd" "$DATA/agent"
+  mkdir -p "$TLS" "$SRV/cred" "$SRV/db/etcd" "$DATA/agent" "$SANDBOX/ports"
 
   # Nothing here may reach a real cluster, bucket, proxy or metadata service.
   unset "${!AWS_@}" "${!ETCDCTL_@}" "${!K3S_@}" "${!RKE2_@}" {HTTP,HTTPS,ALL}_PROXY {http,https,all}_proxy
@@ -54,10 +54,12 @@ issue_certificate() {
   cat "$TLS/server-ca.crt" >>"$1.crt"
 }
 
-# Below the range from which the kernel picks ports for clients.
+# Below the range from which the kernel picks ports for clients. A directory marks each, since its server may have yet to listen.
 free_port() {
   local port
-  while port=$((10000 + RANDOM % 20000)) && is_listening "$port"; do :; done
+  while port=$((10000 + RANDOM % 20000)) && { is_listening "$port" || ! mkdir "$SANDBOX/ports/$port" 2>/dev/null; }; do
+    [[ -d $SANDBOX/ports ]] || return
+  done
   echo "$port"
 }
 

@@ -5,7 +5,7 @@
 create_neighbour() {
   local client peer
   client=http://127.0.0.1:$(free_port)
-  until peer=http://127.0.0.1:$(free_port) && [[ $peer != "$client" ]]; do :; done
+  peer=http://127.0.0.1:$(free_port)
   ETCD_UNSUPPORTED_ARCH=arm64 etcd --name dns --data-dir "$SANDBOX/dns" --listen-client-urls "$client" --advertise-client-urls "$client" \
     --listen-peer-urls "$peer" --initial-advertise-peer-urls "$peer" --initial-cluster "dns=$peer" >>"$SANDBOX/dns.log" 2>&1 &
   await dns etcdctl --endpoints "$client" put /dns/zone example
