@@ -119,10 +119,7 @@ record Clones(List<Life> lives, Set<String> ownEtcds) {
 
     /** Without these, a clone that has stopped would pass for our former self. Each node and series has its own. */
     Stream<StoredCopy> witnessesAmong(List<StoredCopy> ours) {
-        return lives.stream()
-                .flatMap(clone -> ClusterCopies.runs(
-                                ours.stream().sorted(StoredCopy.OLDEST_FIRST).toList())
-                        .stream()
-                        .flatMap(clone::witnessesIn));
+        return ClusterCopies.runs(ours.stream().sorted(StoredCopy.OLDEST_FIRST).toList()).stream()
+                .flatMap(run -> lives.stream().flatMap(clone -> clone.witnessesIn(run)));
     }
 }

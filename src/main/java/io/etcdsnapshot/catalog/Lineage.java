@@ -84,6 +84,9 @@ public final class Lineage {
 
     /** Those of these copies that must stay, to show that a clone has run beside it. */
     public Set<Copy> witnessesOfClones(List<StoredCopy> copies) {
+        if (!hasClones()) {
+            return Set.of();
+        }
         return clones.witnessesAmong(copies.stream()
                         .filter(copy -> ownerOf(copy) == Ownership.OURS)
                         .toList())
