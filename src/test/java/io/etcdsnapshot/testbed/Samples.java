@@ -1,6 +1,7 @@
 package io.etcdsnapshot.testbed;
 
 import io.etcdsnapshot.base.Digests;
+import io.etcdsnapshot.format.Checksum;
 import io.etcdsnapshot.snapshot.ClusterId;
 import io.etcdsnapshot.snapshot.EtcdIdentity;
 import io.etcdsnapshot.snapshot.Fingerprint;
@@ -90,7 +91,9 @@ public final class Samples {
     }
 
     public static Summary summary(byte[] stored, Origin origin, long keys) {
-        byte[] pages = stored.length % 512 == 32 ? Arrays.copyOf(stored, stored.length - 32) : stored;
+        byte[] pages = Checksum.isPlausibleSize(stored.length)
+                ? Arrays.copyOf(stored, stored.length - Checksum.LENGTH)
+                : stored;
         return new Summary(
                 origin,
                 "",
